@@ -1,0 +1,1 @@
+//! Throng's workloads.

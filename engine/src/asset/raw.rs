@@ -1,0 +1,193 @@
+//! A character as plain, editable data. Nothing here is checked until it is baked.
+//!
+//! The types may gain fields, so make them with `new` or `default` and assign the rest.
+
+use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
+
+/// Everything that a model file says about a character.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RawCharacter {
+    /// The hierarchy, in any order. An imported joint has its glTF node's index.
+    pub joints: Vec<RawJoint>,
+    /// The sets of joints that meshes are bound to.
+    pub skins: Vec<RawSkin>,
+    /// The geometry.
+    pub meshes: Vec<RawMesh>,
+    /// The images that materials refer to.
+    pub images: Vec<RawImage>,
+    /// The animations.
+    pub clips: Vec<RawClip>,
+    /// What was lost or repaired on import, a line each.
+    pub warnings: Vec<String>,
+}
+
+/// A node of the hierarchy, with its rest transform relative to its parent.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RawJoint {
+    /// May be empty.
+    pub name: String,
+    /// An index into [`RawCharacter::joints`].
+    pub parent: Option<usize>,
+    /// Applied last.
+    pub translation: Vec3,
+    /// Normalised when baked.
+    pub rotation: Quat,
+    /// Applied first.
+    pub scale: Vec3,
+}
+
+impl RawJoint {
+    /// A joint at `translation` from its parent, neither rotated nor scaled.
+    pub fn new(name: impl Into<String>, parent: Option<usize>, translation: Vec3) -> Self {
+        Self { name: name.into(), parent, translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+}
+
+/// The joints that a mesh is bound to.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RawSkin {
+    /// Indices into [`RawCharacter::joints`].
+    pub joints: Vec<usize>,
+    /// For each of `joints`, the transform from the mesh's space to that joint's.
+    pub inverse_binds: Vec<Affine3A>,
+}
+
+/// Triangles of one material.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RawMesh {
+    /// The joint that holds the mesh. It moves the mesh only if there is no `skin`.
+    pub joint: usize,
+    /// Which of that joint's glTF primitives this is.
+    pub primitive: usize,
+    /// An index into [`RawCharacter::skins`], or `None` for a rigid part.
+    pub skin: Option<usize>,
+    /// One a vertex.
+    pub positions: Vec<Vec3>,
+    /// One a vertex, or empty to have them computed.
+    pub normals: Vec<Vec3>,
+    /// Coordinates in the material's image: one a vertex, or empty.
+    pub uvs: Vec<Vec2>,
+    /// Linear colours that multiply the material's: one a vertex, or empty.
+    pub colors: Vec<Vec3>,
+    /// An index into the skin's joints and a weight, equally many for each vertex, vertex by
+    /// vertex. A vertex's weights are divided by their sum.
+    pub influences: Vec<(u32, f32)>,
+    /// Three vertices a triangle, counter-clockwise.
+    pub indices: Vec<u32>,
+    /// How the surface looks.
+    pub material: RawMaterial,
+}
+
+/// The look of a surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawMaterial {
+    /// Linear base colour and opacity.
+    pub color: Vec4,
+    /// An index into [`RawCharacter::images`]. The image multiplies `color`.
+    pub image: Option<usize>,
+    /// How the image continues past its edges, across and down.
+    pub wrap: [Wrap; 2],
+    /// The surface is cut away where its opacity is below this. `None` is opaque.
+    pub alpha_cutoff: Option<f32>,
+    /// Whether the backs of triangles are drawn.
+    pub double_sided: bool,
+    /// How much of an agent's tint the surface takes, from 0 (skin) to 1 (a shirt).
+    pub tint: f32,
+}
+
+impl Default for RawMaterial {
+    fn default() -> Self {
+        Self {
+            color: Vec4::ONE,
+            image: None,
+            wrap: [Wrap::Repeat; 2],
+            alpha_cutoff: None,
+            double_sided: false,
+            tint: 1.0,
+        }
+    }
+}
+
+/// How an image continues past an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// It starts again.
+    Repeat,
+    /// It runs backwards.
+    Mirror,
+    /// The edge's colour goes on.
+    Clamp,
+}
+
+/// A decoded image.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RawImage {
+    /// In pixels.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+    /// sRGB colour and linear opacity, row by row from the top.
+    pub pixels: Vec<[u8; 4]>,
+}
+
+/// An animation. It starts at time zero and ends with its last key.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RawClip {
+    /// May be empty.
+    pub name: String,
+    /// What has no track keeps its rest value. Of two tracks for one property, the later counts.
+    pub tracks: Vec<RawTrack>,
+}
+
+/// The keys of one property of one joint. Before the first key and after the last, it holds still.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RawTrack {
+    /// An index into [`RawCharacter::joints`].
+    pub joint: usize,
+    /// In seconds, never decreasing. A time that repeats is a jump.
+    pub times: Vec<f32>,
+    /// One a time; for a cubic spline three: in-tangent, value, out-tangent.
+    pub values: RawValues,
+    /// The curve between keys.
+    pub interpolation: Interpolation,
+}
+
+impl RawTrack {
+    /// A track that is interpolated linearly.
+    pub fn new(joint: usize, times: Vec<f32>, values: RawValues) -> Self {
+        Self { joint, times, values, interpolation: Interpolation::Linear }
+    }
+}
+
+/// A track's values, and the property that they replace.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum RawValues {
+    /// [`RawJoint::translation`].
+    Translation(Vec<Vec3>),
+    /// [`RawJoint::rotation`].
+    Rotation(Vec<Quat>),
+    /// [`RawJoint::scale`].
+    Scale(Vec<Vec3>),
+}
+
+/// The curve between two keys, as glTF defines it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interpolation {
+    /// The earlier key holds.
+    Step,
+    /// A straight line; for rotations, the shorter arc at a constant rate.
+    Linear,
+    /// A Hermite spline, with tangents in units a second.
+    CubicSpline,
+}
