@@ -1,0 +1,147 @@
+//! Parses the JSON, and checks that its version and required extensions are supported.
+
+use std::borrow::Cow;
+
+use gltf::json::Root;
+use serde_json::{Value, json};
+
+use super::container::VERSION_1;
+use super::limits::{MAX_JSON_OBJECTS, MAX_JSON_VALUES};
+use super::report::{Warnings, excerpt, invalid};
+use super::{compression, materials, meshes};
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// The extensions that a file may require. Lighting is the host's, so the last two change nothing.
+const SUPPORTED: [&str; 7] = [
+    compression::EXTENSIONS[0],
+    compression::EXTENSIONS[1],
+    materials::SPECULAR_GLOSSINESS,
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+    "KHR_lights_punctual",
+    "KHR_materials_unlit",
+];
+
+pub fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Root> {
+    let decoded = decode_text(bytes);
+    // Some writers pad a GLB's JSON with zeros instead of spaces.
+    let text = decoded.trim_start_matches('\u{feff}').trim_end_matches('\0');
+    ensure!(!text.trim().is_empty(), "the file is empty");
+    ensure!(text.trim_start().starts_with('{'), "this is not glTF: it is neither a GLB nor a JSON object");
+    check_size(text)?;
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        warnings.add("some text in the file is not valid UTF-8, so names may be garbled");
+    }
+
+    let root: Root = match serde_json::from_str(text) {
+        Ok(root) => root,
+        Err(error) if error.is_data() => parse_leniently(text, &error)?,
+        Err(error) => return Err(json_error(&error)),
+    };
+    check_version(&root.asset.version)?;
+    for name in &root.extensions_required {
+        ensure!(name != meshes::DRACO, "{}", meshes::DRACO_REFUSAL);
+        ensure!(
+            SUPPORTED.contains(&name.as_str()),
+            "the required extension {} is not supported; export the model without it",
+            excerpt(name)
+        );
+    }
+    Ok(root)
+}
+
+/// glTF is UTF-8, but Windows editors and PowerShell's `>` save UTF-16 with a byte-order mark.
+fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    let unit: fn([u8; 2]) -> u16 = match bytes {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8_lossy(bytes),
+    };
+    let units = bytes.as_chunks().0.iter().copied().map(unit);
+    char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+}
+
+/// Bounds the parser's memory by counting the punctuation outside strings.
+fn check_size(text: &str) -> Result<()> {
+    let (mut objects, mut values, mut in_string) = (0, 1, false);
+    let mut bytes = text.bytes();
+    while let Some(byte) = bytes.next() {
+        match (in_string, byte) {
+            (_, b'"') => in_string = !in_string,
+            (true, b'\\') => _ = bytes.next(),
+            // The parser takes an array in place of an object, at the same cost.
+            (false, b'{' | b'[') => objects += 1,
+            (false, b',') => values += 1,
+            _ => {}
+        }
+    }
+    ensure!(
+        objects <= MAX_JSON_OBJECTS,
+        "the JSON has {objects} objects and arrays; the limit is {MAX_JSON_OBJECTS}"
+    );
+    ensure!(values <= MAX_JSON_VALUES, "the JSON has {values} values; the limit is {MAX_JSON_VALUES}");
+    Ok(())
+}
+
+fn check_version(version: &str) -> Result<()> {
+    let major = version.split('.').next();
+    ensure!(major != Some("1"), "{VERSION_1}");
+    ensure!(major == Some("2"), "glTF version {} is not supported, only 2.0", excerpt(version));
+    Ok(())
+}
+
+/// Accepts the forms that the specification allows and the `gltf` crate's types do not. It goes
+/// through a tree several times the size of those types, so it is only the second attempt.
+fn parse_leniently(text: &str, strict_error: &serde_json::Error) -> Result<Root> {
+    let mut tree: Value = serde_json::from_str(text).map_err(|error| json_error(&error))?;
+    match &tree["asset"]["version"] {
+        Value::String(version) => check_version(version)?,
+        Value::Number(version) => check_version(&version.to_string())?,
+        // Version 1 keyed its items by name, and did not have to state a version.
+        _ if tree["nodes"].is_object() => return Err(invalid(VERSION_1)),
+        _ => return Err(invalid("this JSON is not glTF: it has no asset.version")),
+    }
+    make_integers(&mut tree);
+    for scene in items(&mut tree, "scenes").filter_map(Value::as_object_mut) {
+        scene.entry("nodes").or_insert(json!([]));
+    }
+    // A channel without a node belongs to an extension. An unknown path has it skipped.
+    for channel in items(&mut tree, "animations").flat_map(|animation| items(animation, "channels")) {
+        if let Some(target) = channel.get_mut("target").filter(|target| target.get("node").is_none()) {
+            *target = json!({ "node": 0, "path": "" });
+        }
+    }
+    serde_json::from_value(tree).map_err(|error| {
+        // Only the first attempt knows the line and column.
+        let same_cause = strict_error.to_string().starts_with(&error.to_string());
+        json_error(if same_cause { strict_error } else { &error })
+    })
+}
+
+fn items<'a>(object: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    object.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
+}
+
+/// Turns `3.0` into `3`. The parser has already bounded the depth of this recursion.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(values) => values.iter_mut().for_each(make_integers),
+        Value::Object(values) => values.values_mut().for_each(make_integers),
+        _ => {
+            if let Some(integer) = whole_number(value) {
+                *value = integer.into();
+            }
+        }
+    }
+}
+
+/// JSON does not tell `3.0` from `3`.
+pub fn whole_number(value: &Value) -> Option<u32> {
+    value.as_f64().filter(|&number| f64::from(number as u32) == number).map(|number| number as u32)
+}
+
+fn json_error(error: &serde_json::Error) -> Error {
+    let problem = if error.is_eof() { "the JSON is cut off" } else { "the JSON is not valid glTF" };
+    invalid(format_args!("{problem}: {}", excerpt(&error.to_string())))
+}

@@ -1,0 +1,104 @@
+//! Resolves URIs to bytes: data URIs and regular files, nothing else.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use percent_encoding::percent_decode_str;
+
+use super::container::refuse_other_formats;
+use super::limits::Budget;
+use super::report::{excerpt, invalid};
+use crate::error::ensure;
+use crate::{Error, Result};
+
+/// Outside the model's folder a file must be named as what it is asked for. Otherwise a model
+/// could have any of the user's files read as its vertices.
+pub const BUFFER_SUFFIXES: &[&str] = &["bin", "glbin", "glbuf"];
+pub const IMAGE_SUFFIXES: &[&str] = &["png", "jpg", "jpeg"];
+
+pub struct Files<'a> {
+    folder: Option<&'a Path>,
+    budget: Budget,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(folder: Option<&'a Path>, model_bytes: usize) -> Result<Self> {
+        let budget = Budget::for_files();
+        budget.spend(model_bytes as u64, 1)?;
+        // The parent of a bare file name is the empty path, which cannot be canonicalised.
+        let folder = folder.map(|path| if path.as_os_str().is_empty() { Path::new(".") } else { path });
+        Ok(Self { folder, budget })
+    }
+
+    pub fn read(&self, uri: &str, suffixes: &[&str]) -> Result<Vec<u8>> {
+        if let Some((scheme, rest)) = uri.split_once(':')
+            && scheme.eq_ignore_ascii_case("data")
+        {
+            return decode_data(rest);
+        }
+        self.read_relative(uri, suffixes).map_err(|cause| invalid(format_args!("{}: {cause}", excerpt(uri))))
+    }
+
+    fn read_relative(&self, uri: &str, suffixes: &[&str]) -> Result<Vec<u8>> {
+        let decoded = relative_path(&percent_decode_str(uri).decode_utf8_lossy())?;
+        let folder = self.folder.ok_or_else(|| invalid("no folder was given to find it in"))?;
+        let path = match folder.join(decoded).canonicalize() {
+            Ok(path) => path,
+            // Some exporters do not encode a name that has a percent sign in it.
+            Err(error) => folder.join(relative_path(uri)?).canonicalize().map_err(|_| io_error(error))?,
+        };
+        let suffix = path.extension().unwrap_or_default();
+        ensure!(
+            suffixes.iter().any(|allowed| suffix.eq_ignore_ascii_case(allowed))
+                || path.starts_with(folder.canonicalize().map_err(io_error)?),
+            "it is outside the model's folder, and is not a .{} file",
+            suffixes.join(" or .")
+        );
+        let bytes = read_regular(&path, &self.budget)?;
+        refuse_other_formats(&bytes)?;
+        Ok(bytes)
+    }
+}
+
+/// Refuses schemes, drives and absolute paths, among which are Windows' network shares.
+fn relative_path(text: &str) -> Result<PathBuf> {
+    let text = text.replace('\\', "/");
+    ensure!(
+        !text.starts_with('/') && !text.contains(':'),
+        "only relative paths and data URIs are read; put the file beside the model"
+    );
+    Ok(text.split('/').collect())
+}
+
+/// Decodes what follows `data:`.
+fn decode_data(uri: &str) -> Result<Vec<u8>> {
+    let (header, payload) = uri.split_once(',').ok_or_else(|| invalid("its data URI has no comma"))?;
+    let mut bytes: Vec<u8> = percent_decode_str(payload).collect();
+    if !header.to_ascii_lowercase().ends_with(";base64") {
+        return Ok(bytes);
+    }
+    bytes.retain(|byte| !byte.is_ascii_whitespace());
+    while bytes.pop_if(|byte| *byte == b'=').is_some() {}
+    STANDARD_NO_PAD.decode(bytes).map_err(|error| invalid(format_args!("its base64 is damaged: {error}")))
+}
+
+pub fn read_regular(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
+    // Asked before opening, because opening a pipe waits for a writer.
+    let metadata = fs::metadata(path).map_err(io_error)?;
+    ensure!(!metadata.is_dir(), "it is a folder, not a file");
+    ensure!(metadata.is_file(), "it is not a regular file");
+    budget.spend(metadata.len(), 1)?;
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes)).map_err(io_error)?;
+    Ok(bytes)
+}
+
+fn io_error(error: io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::NotFound => invalid("there is no such file"),
+        _ => invalid(format_args!("it cannot be read: {error}")),
+    }
+}

@@ -1,0 +1,205 @@
+//! Primitives: their vertices, influences and triangles.
+
+use glam::{Vec2, Vec3};
+use gltf::json::accessor::Type;
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Accessor, Index};
+
+use super::accessor::{self, Component};
+use super::buffers::Buffers;
+use super::images::Images;
+use super::limits::MIN_CHARGE;
+use super::materials::{self, Material};
+use super::report::{Warnings, invalid, lookup, within};
+use crate::Result;
+use crate::asset::{RawImage, RawMesh};
+use crate::error::ensure;
+
+pub const DRACO: &str = "KHR_draco_mesh_compression";
+pub const DRACO_REFUSAL: &str = "Draco compression (KHR_draco_mesh_compression) is not supported; \
+    export the model without it, or decompress it with `gltf-transform copy`";
+
+/// Returns a mesh for each primitive of each `shown` node, and the images that they use.
+pub fn read(
+    buffers: &Buffers,
+    shown: &[bool],
+    warnings: &mut Warnings,
+) -> Result<(Vec<RawMesh>, Vec<RawImage>)> {
+    let root = buffers.root;
+    let mut primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
+    if primitives.any(|primitive| primitive.targets.as_ref().is_some_and(|targets| !targets.is_empty())) {
+        warnings.add("morph targets are not supported, and are left out");
+    }
+    let materials = root.materials.iter().map(materials::read).collect();
+    let mut reader = Reader { buffers, materials, images: Images::new(buffers), warnings };
+
+    let mut meshes = Vec::new();
+    for (joint, node) in root.nodes.iter().enumerate().filter(|&(joint, _)| shown[joint]) {
+        let Some(index) = node.mesh else { continue };
+        let mesh = lookup(&root.meshes, index, "mesh").map_err(within("node", joint))?;
+        for (primitive, source) in mesh.primitives.iter().enumerate() {
+            let place = format!("mesh {index}, primitive {primitive}");
+            let mesh = reader
+                .primitive(source, node.skin.map(|skin| skin.value()), &place)
+                .map_err(|cause| invalid(format_args!("{place}: {cause}")))?;
+            meshes.extend(mesh.map(|mesh| RawMesh { joint, primitive, ..mesh }));
+        }
+    }
+    Ok((meshes, reader.images.into_decoded()))
+}
+
+struct Reader<'a> {
+    buffers: &'a Buffers<'a>,
+    materials: Vec<Material>,
+    images: Images<'a>,
+    warnings: &'a mut Warnings,
+}
+
+impl Reader<'_> {
+    fn primitive(&mut self, source: &Primitive, skin: Option<usize>, place: &str) -> Result<Option<RawMesh>> {
+        let buffers = self.buffers;
+        buffers.budget.spend(1, size_of::<RawMesh>())?;
+        buffers.budget.spend(source.attributes.len() as u64, MIN_CHARGE as usize)?;
+        let Some(positions) = find(source, Semantic::Positions) else {
+            self.warnings.add(format_args!("{place} has no positions, and is left out"));
+            return Ok(None);
+        };
+        // Draco may go unlisted as required, and its accessors would then read as all zeros.
+        if source.extensions.as_ref().is_some_and(|extensions| extensions.others.contains_key(DRACO)) {
+            let has_fallback = lookup(&buffers.root.accessors, positions, "accessor")?.buffer_view.is_some();
+            ensure!(has_fallback, "{DRACO_REFUSAL}");
+        }
+
+        let positions = accessor::read(buffers, positions, Vec3::from_array)?;
+        let vertices = Vertices { buffers, source, count: positions.len() };
+        let mut mesh = RawMesh { positions, colors: vertices.colors()?, ..RawMesh::default() };
+        mesh.normals = vertices.attribute(Semantic::Normals, Vec3::from_array)?;
+        if skin.is_some() {
+            mesh.influences = vertices.influences()?;
+            mesh.skin = skin.filter(|_| !mesh.influences.is_empty());
+        }
+        match vertices.triangles()? {
+            Some(indices) => mesh.indices = indices,
+            None => self.warnings.add(format_args!("{place} is points or lines, which are not drawn")),
+        }
+        self.dress(&mut mesh, &vertices, place)?;
+        Ok(Some(mesh))
+    }
+
+    /// Sets the material and the coordinates in its image.
+    fn dress(&mut self, mesh: &mut RawMesh, vertices: &Vertices, place: &str) -> Result<()> {
+        let root = self.buffers.root;
+        let mut material = Material::default();
+        if let Some(index) = vertices.source.material {
+            lookup(&root.materials, index, "material")?;
+            material = self.materials[index.value()];
+            if material.blended {
+                self.warnings.add(format_args!(
+                    "material {index}: blending is not supported, so it is cut out at half opacity"
+                ));
+            }
+        }
+        mesh.material = material.raw;
+        mesh.uvs = vertices.attribute(Semantic::TexCoords(material.uv_set), |uv| {
+            material.uv_transform.transform_point2(Vec2::from_array(uv))
+        })?;
+
+        let Some(index) = material.texture else { return Ok(()) };
+        if mesh.uvs.is_empty() {
+            let set = material.uv_set;
+            self.warnings.add(format_args!("{place} has no TEXCOORD_{set}, so its texture is left out"));
+            return Ok(());
+        }
+        match materials::texture(root, index) {
+            Ok((image, wrap)) => {
+                mesh.material.image = self.images.get(image, self.warnings)?;
+                mesh.material.wrap = wrap;
+            }
+            Err(cause) => self.warnings.add(format_args!("texture {index} is left out: {cause}")),
+        }
+        Ok(())
+    }
+}
+
+fn find(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
+    primitive.attributes.get(&Valid(semantic)).copied()
+}
+
+/// A primitive whose number of vertices is known.
+struct Vertices<'a> {
+    buffers: &'a Buffers<'a>,
+    source: &'a Primitive,
+    count: usize,
+}
+
+impl Vertices<'_> {
+    /// One value a vertex, or none if the primitive lacks the attribute.
+    fn attribute<C: Component, const N: usize, T>(
+        &self,
+        semantic: Semantic,
+        convert: impl Fn([C; N]) -> T,
+    ) -> Result<Vec<T>> {
+        let Some(index) = find(self.source, semantic.clone()) else { return Ok(Vec::new()) };
+        let values = accessor::read(self.buffers, index, convert)?;
+        let (found, count) = (values.len(), self.count);
+        ensure!(found == count, "{} has {found} values for {count} vertices", semantic.to_string());
+        Ok(values)
+    }
+
+    fn colors(&self) -> Result<Vec<Vec3>> {
+        let accessor =
+            find(self.source, Semantic::Colors(0)).and_then(|i| self.buffers.root.accessors.get(i.value()));
+        if accessor.is_some_and(|accessor| accessor.type_ == Valid(Type::Vec4)) {
+            self.attribute(Semantic::Colors(0), |[r, g, b, _]| Vec3::new(r, g, b))
+        } else {
+            self.attribute(Semantic::Colors(0), Vec3::from_array)
+        }
+    }
+
+    /// Every set of joints and weights, interleaved vertex by vertex.
+    fn influences(&self) -> Result<Vec<(u32, f32)>> {
+        let mut sets = Vec::new();
+        for semantic in self.source.attributes.keys() {
+            let Valid(Semantic::Weights(set)) = *semantic else { continue };
+            ensure!(find(self.source, Semantic::Joints(set)).is_some(), "WEIGHTS_{set} has no JOINTS_{set}");
+            let joints: Vec<[u32; 4]> = self.attribute(Semantic::Joints(set), |joints| joints)?;
+            let weights: Vec<[f32; 4]> = self.attribute(Semantic::Weights(set), |weights| weights)?;
+            sets.push((joints, weights));
+        }
+        let mut influences = Vec::with_capacity(self.count * sets.len() * 4);
+        for vertex in 0..self.count {
+            for (joints, weights) in &sets {
+                influences.extend(joints[vertex].into_iter().zip(weights[vertex]));
+            }
+        }
+        Ok(influences)
+    }
+
+    /// A triangle list, or `None` for points and lines.
+    fn triangles(&self) -> Result<Option<Vec<u32>>> {
+        let Valid(mode) = self.source.mode else { return Err(invalid("its mode is unknown")) };
+        if !matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
+            return Ok(None);
+        }
+        let mut order = match self.source.indices {
+            Some(index) => accessor::read(self.buffers, index, |[vertex]: [u32; 1]| vertex)?,
+            None => {
+                self.buffers.budget.spend(self.count as u64, size_of::<u32>())?;
+                (0..self.count as u32).collect()
+            }
+        };
+        if mode == Mode::Triangles {
+            // As graphics APIs do, ignore vertices that do not complete a triangle.
+            order.truncate(order.len() / 3 * 3);
+            return Ok(Some(order));
+        }
+        self.buffers.budget.spend(order.len() as u64, size_of::<[u32; 3]>())?;
+        let triangles = order.array_windows().enumerate().flat_map(|(i, &[a, b, c])| match mode {
+            Mode::TriangleFan => [b, c, order[0]],
+            _ if i % 2 == 1 => [a, c, b],
+            _ => [a, b, c],
+        });
+        Ok(Some(triangles.collect()))
+    }
+}

@@ -1,0 +1,74 @@
+//! Reads glTF 2.0 files into [`RawCharacter`]s.
+//!
+//! The `gltf` crate only parses the JSON: its validation refuses quantised and compressed files, and
+//! its readers can panic. So every index, offset and count is checked here before it is followed.
+//! What is merely passed on (joint and vertex indices, key times, numbers) is checked when baked.
+
+mod accessor;
+mod buffers;
+mod clips;
+mod compression;
+mod container;
+mod document;
+mod files;
+mod images;
+mod limits;
+mod materials;
+mod meshes;
+mod nodes;
+mod report;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use super::RawCharacter;
+use crate::Result;
+use buffers::Buffers;
+use files::Files;
+use limits::Budget;
+use report::Warnings;
+
+impl RawCharacter {
+    /// Reads a `.gltf` or `.glb` file, told apart by content, and the files that it refers to.
+    ///
+    /// Every node becomes the joint of the same index, and every animation the clip of the same
+    /// index. Meshes come from the default scene. What had to be left out is listed in
+    /// [`warnings`](Self::warnings).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::File`](crate::Error::File) if the file cannot be read, is not glTF 2.0, is damaged,
+    /// requires an unsupported extension or exceeds a limit.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        files::read_regular(path, &Budget::for_files())
+            .and_then(|bytes| Self::from_gltf(&bytes, path.parent()))
+            .map_err(|error| error.in_file(path))
+    }
+
+    /// Reads the contents of a `.gltf` or `.glb` file, as [`load`](Self::load) does.
+    ///
+    /// Relative URIs start from `folder`; without one, no file is opened. The network is never used.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`](crate::Error::Invalid), for the same causes as [`load`](Self::load).
+    pub fn from_gltf(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
+        import(bytes, folder, &Budget::for_data())
+    }
+}
+
+fn import(bytes: &[u8], folder: Option<&Path>, budget: &Budget) -> Result<RawCharacter> {
+    let files = Files::new(folder, bytes.len())?;
+    let (json, binary) = container::split(bytes)?;
+    let mut warnings = Warnings::default();
+    let root = document::parse(json, &mut warnings)?;
+    let buffers = Buffers::new(&root, binary, &files, budget);
+
+    let joints = nodes::joints(&root, &mut warnings)?;
+    let skins = nodes::skins(&buffers)?;
+    let (meshes, images) = meshes::read(&buffers, &nodes::in_default_scene(&root)?, &mut warnings)?;
+    let clips = clips::read(&buffers, &mut warnings)?;
+    Ok(RawCharacter { joints, skins, meshes, images, clips, warnings: warnings.into_lines() })
+}
