@@ -2,6 +2,32 @@
 
 pub mod asset;
 mod error;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod math;
+mod names;
+mod path;
+mod profile;
 
 pub use error::{Error, Result};
-pub use glam;
+pub use path::{InstructionSet, Path};
+pub use {glam, hecs};
+
+/// Everything that names a wgpu type: running and drawing on a host's device.
+#[cfg(feature = "gpu")]
+pub mod embed {
+    pub use wgpu;
+
+    pub use crate::gpu::{Gpu, GpuOptions, PassTime, Traffic, device_descriptor};
+}
+
+/// The bare kernels, for Throng's own benchmarks and tools. Not part of the stable interface: any
+/// release may change it.
+#[doc(hidden)]
+pub mod internal {
+    #[cfg(feature = "gpu")]
+    pub use crate::gpu::{Binding, Context, Groups, Kernel};
+    pub use crate::math::random;
+    pub use crate::names::choose;
+    pub use crate::path::Cpu;
+}

@@ -1,0 +1,149 @@
+//! Choosing an adapter and opening a device on it, for hosts that have none yet.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::context::{device_error, one_line};
+use crate::{Error, Result};
+
+/// The features and limits that the engine would like of a device on `adapter`.
+///
+/// It needs none of them: it runs on WebGPU's defaults, in more chunks and without GPU times.
+pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    wgpu::DeviceDescriptor {
+        label: Some("throng"),
+        required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+        required_limits: adapter.limits(),
+        ..Default::default()
+    }
+}
+
+/// Which device [`Gpu::open`] should make.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GpuOptions {
+    /// Part of the adapter's name, in any letter case. By default a discrete GPU is preferred.
+    pub adapter: Option<String>,
+    /// Holds the device to WebGPU's default limits.
+    pub webgpu_limits: bool,
+}
+
+/// An open device. Its failures become error values, where wgpu's default is to panic.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Gpu {
+    /// For making surfaces.
+    pub instance: wgpu::Instance,
+    /// What the device runs on.
+    pub adapter: wgpu::Adapter,
+    /// The device.
+    pub device: wgpu::Device,
+    /// The device's queue.
+    pub queue: wgpu::Queue,
+    failure: Arc<Mutex<Option<Error>>>,
+}
+
+impl Gpu {
+    /// Every adapter of the back ends that `WGPU_BACKEND` allows, the preferred one first.
+    pub fn adapters() -> Vec<wgpu::Adapter> {
+        ranked_adapters(&instance())
+    }
+
+    /// Opens a device.
+    ///
+    /// # Errors
+    /// [`Error::NoAdapter`] if none matches, [`Error::Device`] if it will not open.
+    pub fn open(options: &GpuOptions) -> Result<Self> {
+        let instance = instance();
+        let adapter = choose(ranked_adapters(&instance), options.adapter.as_deref())?;
+        let mut descriptor = device_descriptor(&adapter);
+        if options.webgpu_limits {
+            descriptor.required_limits = wgpu::Limits::default();
+        }
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
+
+        let failure = Arc::new(Mutex::new(None));
+        let shared = Arc::clone(&failure);
+        let record = move |error: Error| {
+            shared.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
+        };
+        let on_error = record.clone();
+        device.on_uncaptured_error(Arc::new(move |error| on_error(device_error(error))));
+        device.set_device_lost_callback(move |_, why| {
+            record(Error::Device(format!("the device was lost: {}", one_line(&why))))
+        });
+        Ok(Self { instance, adapter, device, queue, failure })
+    }
+
+    /// Whether the adapter is a program on the CPU, whose times say nothing about real GPUs.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Returns the first failure that the device has reported, if any.
+    pub fn check(&self) -> Result<()> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner).clone().map_or(Ok(()), Err)
+    }
+
+    /// Blocks until all submitted work is done, then does as [`check`](Self::check).
+    pub fn wait(&self) -> Result<()> {
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(device_error)?;
+        self.check()
+    }
+
+    /// The device of a test, or `None` after a visible note that the test is skipped.
+    ///
+    /// # Panics
+    /// If there is no adapter though `THRONG_REQUIRE_GPU` is set.
+    #[doc(hidden)]
+    pub fn for_test(options: &GpuOptions) -> Option<Self> {
+        use std::io::Write;
+        let error = match Self::open(options) {
+            Ok(gpu) => return Some(gpu),
+            Err(error) => error,
+        };
+        assert!(std::env::var_os("THRONG_REQUIRE_GPU").is_none(), "{error}");
+        // Not `eprintln!`, whose output the test harness hides.
+        let _ = writeln!(
+            std::io::stderr(),
+            "SKIPPED {}: {error}",
+            std::thread::current().name().unwrap_or("a test")
+        );
+        None
+    }
+}
+
+fn instance() -> wgpu::Instance {
+    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+}
+
+fn ranked_adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        wgpu::DeviceType::DiscreteGpu => 0,
+        wgpu::DeviceType::IntegratedGpu => 1,
+        wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => 2,
+        wgpu::DeviceType::Cpu => 3,
+    });
+    adapters
+}
+
+fn choose(mut adapters: Vec<wgpu::Adapter>, name: Option<&str>) -> Result<wgpu::Adapter> {
+    if adapters.is_empty() {
+        let advice = if cfg!(target_os = "linux") {
+            "install your GPU's Vulkan driver, or a software one (Debian, Ubuntu: apt install mesa-vulkan-drivers)"
+        } else {
+            "install your GPU's current driver"
+        };
+        return Err(Error::NoAdapter(format!("no graphics adapter was found; {advice}")));
+    }
+    let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+    let wanted = name.unwrap_or_default();
+    match names.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())) {
+        Some(index) => Ok(adapters.swap_remove(index)),
+        None => Err(Error::NoAdapter(format!(
+            "no adapter's name contains {wanted:?}; there are: {}",
+            names.join(", ")
+        ))),
+    }
+}

@@ -1,0 +1,247 @@
+//! A borrowed device, with the bookkeeping that every pass shares: traffic and timestamps.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use bytemuck::Pod;
+use wgpu::util::DeviceExt;
+use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
+
+use crate::{Error, Result};
+
+/// No binding is made larger than this even where the device allows it, so that byte offsets fit
+/// 32 bits and a dispatch over one binding stays far below the systems' GPU timeouts.
+const LARGEST_BINDING: u64 = 1 << 30;
+
+/// What the engine asked of the device in one frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// Bytes written to existing buffers from the CPU.
+    pub uploaded_bytes: u64,
+    /// Compute dispatches.
+    pub dispatches: u64,
+    /// Draw calls.
+    pub draws: u64,
+}
+
+/// When the GPU ran one pass.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PassTime {
+    /// The pass.
+    pub name: String,
+    /// In seconds, on the GPU's own clock.
+    pub seconds: Range<f64>,
+}
+
+/// The device and queue of a host.
+pub struct Context {
+    /// The host's device.
+    pub device: wgpu::Device,
+    /// The host's queue. The engine writes buffers through it and, in a frame, never submits.
+    pub queue: wgpu::Queue,
+    profiler: GpuProfiler,
+    uploaded_bytes: AtomicU64,
+    dispatches: AtomicU64,
+    draws: AtomicU64,
+}
+
+impl Context {
+    /// Borrows a device.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+        let settings = GpuProfilerSettings {
+            enable_debug_groups: false,
+            max_num_pending_frames: 8,
+            ..Default::default()
+        };
+        Ok(Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            profiler: GpuProfiler::new(device, settings).map_err(device_error)?,
+            uploaded_bytes: AtomicU64::new(0),
+            dispatches: AtomicU64::new(0),
+            draws: AtomicU64::new(0),
+        })
+    }
+
+    /// The most bytes to put in one storage buffer.
+    pub fn binding_bytes(&self) -> u64 {
+        let limits = self.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(LARGEST_BINDING)
+    }
+
+    /// Runs `work`, and turns what wgpu reports meanwhile (a failed allocation, say) into an error.
+    pub fn guard<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let filters =
+            [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| device.push_error_scope(filter));
+        let result = work();
+        // Innermost first. A failed allocation causes validation errors, so it is the one to tell.
+        let errors: Vec<_> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.into_iter().next().map_or(result, |error| Err(device_error(error)))
+    }
+
+    /// A zeroed buffer that can also be copied to and from. It is never empty, so it always binds.
+    pub fn buffer(&self, label: &str, bytes: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size: bytes.max(1).next_multiple_of(256),
+            usage: usage | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// As [`buffer`](Self::buffer), holding `contents`.
+    pub fn buffer_with<T: Pod>(
+        &self,
+        label: &str,
+        contents: &[T],
+        usage: wgpu::BufferUsages,
+    ) -> wgpu::Buffer {
+        let buffer = self.buffer(label, size_of_val(contents) as u64, usage);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(contents));
+        buffer
+    }
+
+    /// A texture holding `levels`: its mip levels, one after the other.
+    pub(crate) fn texture_with(
+        &self,
+        descriptor: &wgpu::TextureDescriptor<'_>,
+        levels: &[u8],
+    ) -> wgpu::Texture {
+        self.device.create_texture_with_data(
+            &self.queue,
+            descriptor,
+            wgpu::util::TextureDataOrder::LayerMajor,
+            levels,
+        )
+    }
+
+    /// Writes `contents` at byte `offset`, ahead of everything in the next submission.
+    pub fn upload<T: Pod>(&self, buffer: &wgpu::Buffer, offset: u64, contents: &[T]) {
+        if !contents.is_empty() {
+            self.uploaded_bytes.fetch_add(size_of_val(contents) as u64, Relaxed);
+            self.queue.write_buffer(buffer, offset, bytemuck::cast_slice(contents));
+        }
+    }
+
+    /// Copies a range of bytes back, blocking until the queue is idle. For tools, never in a frame.
+    pub fn read<T: Pod>(&self, buffer: &wgpu::Buffer, bytes: Range<u64>) -> Result<Vec<T>> {
+        let size = bytes.end - bytes.start;
+        if size == 0 {
+            return Ok(Vec::new());
+        }
+        Self::guard(&self.device, || {
+            let staging = self.read_buffer(size);
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            encoder.copy_buffer_to_buffer(buffer, bytes.start, &staging, 0, size);
+            encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., |_| {});
+            self.queue.submit([encoder.finish()]);
+            self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(device_error)?;
+            Ok(bytemuck::pod_collect_to_vec(&staging.get_mapped_range(..).map_err(device_error)?))
+        })
+    }
+
+    /// A buffer that the GPU copies to and the CPU maps.
+    pub fn read_buffer(&self, bytes: u64) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("read-back"),
+            size: bytes,
+            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Records a timed compute pass.
+    pub fn compute_pass(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        name: &str,
+        record: impl FnOnce(&mut wgpu::ComputePass<'_>),
+    ) {
+        let query = self.profiler.begin_pass_query(name, encoder);
+        let timestamp_writes = query.compute_pass_timestamp_writes();
+        record(
+            &mut encoder
+                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes }),
+        );
+        self.profiler.end_query(encoder, query);
+    }
+
+    /// Records a timed render pass, named by its label.
+    pub fn render_pass(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        descriptor: wgpu::RenderPassDescriptor<'_>,
+        record: impl FnOnce(&mut wgpu::RenderPass<'_>),
+    ) {
+        let query = self.profiler.begin_pass_query(descriptor.label.unwrap_or_default(), encoder);
+        let timestamp_writes = query.render_pass_timestamp_writes();
+        record(
+            &mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor { timestamp_writes, ..descriptor }),
+        );
+        self.profiler.end_query(encoder, query);
+    }
+
+    /// Must follow the last pass of an encoder, or its timestamps are lost.
+    pub fn resolve_times(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.profiler.resolve_queries(encoder);
+    }
+
+    /// Closes a frame whose encoders have been submitted, and returns its traffic.
+    pub fn end_frame(&mut self) -> Result<Traffic> {
+        self.profiler.end_frame().map_err(device_error)?;
+        let traffic = self.traffic();
+        for counter in [&self.uploaded_bytes, &self.dispatches, &self.draws] {
+            counter.store(0, Relaxed);
+        }
+        Ok(traffic)
+    }
+
+    /// The traffic of the open frame.
+    pub fn traffic(&self) -> Traffic {
+        Traffic {
+            uploaded_bytes: self.uploaded_bytes.load(Relaxed),
+            dispatches: self.dispatches.load(Relaxed),
+            draws: self.draws.load(Relaxed),
+        }
+    }
+
+    /// The passes of the oldest closed frame, once a poll of the device has found it finished.
+    ///
+    /// The list is empty where timestamps are missing, or advertised but zero as on some Metal devices.
+    pub fn take_times(&mut self) -> Option<Vec<PassTime>> {
+        let passes = self.profiler.process_finished_frame(self.queue.get_timestamp_period())?;
+        let timed =
+            passes.into_iter().filter_map(|pass| Some(PassTime { name: pass.label, seconds: pass.time? }));
+        Some(
+            timed.filter(|pass| pass.seconds.start > 0.0 && pass.seconds.end >= pass.seconds.start).collect(),
+        )
+    }
+
+    pub(crate) fn count_dispatch(&self) {
+        self.dispatches.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn count_draw(&self) {
+        self.draws.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn shader(&self, shader: throng_shaders::Shader) -> wgpu::ShaderModule {
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(shader.name),
+            source: wgpu::ShaderSource::Wgsl(shader.source.into()),
+        })
+    }
+}
+
+pub(super) fn device_error(cause: impl Display) -> Error {
+    Error::Device(one_line(&cause.to_string()))
+}
+
+pub(super) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

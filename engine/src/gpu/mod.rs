@@ -1,0 +1,12 @@
+//! The device, its buffers and timestamps, and the GPU twin of each kernel.
+
+mod adapter;
+mod context;
+mod kernel;
+#[cfg(test)]
+pub(crate) mod layout_check;
+
+pub use adapter::{Gpu, GpuOptions, device_descriptor};
+pub use context::{Context, PassTime, Traffic};
+pub use kernel::{Binding, Groups, Kernel};
+pub(crate) use kernel::{bind_group, bind_group_layout};

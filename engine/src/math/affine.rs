@@ -1,0 +1,124 @@
+//! Affine transforms as three rows of four, one transform in each lane.
+
+use fearless_simd::{f32x8, prelude::*};
+
+use super::wide::Row;
+
+/// The top three rows of a 4x4 matrix, row by row.
+pub(crate) type Rows3x4 = [f32; 12];
+
+pub(crate) fn to_rows(affine: glam::Affine3A) -> Rows3x4 {
+    let (x, y, z, w) = (affine.x_axis, affine.y_axis, affine.z_axis, affine.w_axis);
+    [x.x, y.x, z.x, w.x, x.y, y.y, z.y, w.y, x.z, y.z, z.z, w.z]
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct WideAffine<S: Simd>(pub [f32x8<S>; 12]);
+
+impl<S: Simd> WideAffine<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, rows: &Rows3x4) -> Self {
+        let mut out = [f32x8::splat(simd, 0.0); 12];
+        for index in 0..12 {
+            out[index] = f32x8::splat(simd, rows[index]);
+        }
+        Self(out)
+    }
+
+    #[inline(always)]
+    pub fn load(simd: S, rows: &[Row; 12]) -> Self {
+        let mut out = [f32x8::splat(simd, 0.0); 12];
+        for index in 0..12 {
+            out[index] = rows[index].load(simd);
+        }
+        Self(out)
+    }
+
+    #[inline(always)]
+    pub fn store(&self, rows: &mut [Row; 12]) {
+        for (row, value) in rows.iter_mut().zip(self.0) {
+            row.store(value);
+        }
+    }
+
+    /// The quaternion need not be unit: dividing by its squared length here saves a square root.
+    #[inline(always)]
+    pub fn from_rotation_translation(simd: S, [x, y, z, w]: [f32x8<S>; 4], t: [f32x8<S>; 3]) -> Self {
+        let one = f32x8::splat(simd, 1.0);
+        let s = f32x8::splat(simd, 2.0) / (x.mul_add(x, y * y) + z.mul_add(z, w * w));
+        let (xs, ys, zs) = (x * s, y * s, z * s);
+        let (wx, wy, wz, yy, zz) = (w * xs, w * ys, w * zs, y * ys, z * zs);
+        let rest = (-x).mul_add(xs, one);
+        let row0 = [one - yy - zz, x.mul_sub(ys, wz), x.mul_add(zs, wy)];
+        let row1 = [x.mul_add(ys, wz), rest - zz, y.mul_sub(zs, wx)];
+        let row2 = [x.mul_sub(zs, wy), y.mul_add(zs, wx), rest - yy];
+        Self([
+            row0[0], row0[1], row0[2], t[0], row1[0], row1[1], row1[2], t[1], row2[0], row2[1], row2[2], t[2],
+        ])
+    }
+
+    /// Scales first, then transforms.
+    #[inline(always)]
+    pub fn scaled(mut self, scale: [f32x8<S>; 3]) -> Self {
+        for row in [0, 4, 8] {
+            for (column, factor) in scale.into_iter().enumerate() {
+                self.0[row + column] *= factor;
+            }
+        }
+        self
+    }
+
+    /// `self * other`: applies `other` first.
+    #[inline(always)]
+    pub fn then_local(&self, other: &Self) -> Self {
+        let (a, b) = (&self.0, &other.0);
+        let mut out = self.0;
+        for row in [0, 4, 8] {
+            for column in 0..4 {
+                let first = if column == 3 { a[row].mul_add(b[3], a[row + 3]) } else { a[row] * b[column] };
+                out[row + column] =
+                    a[row + 2].mul_add(b[8 + column], a[row + 1].mul_add(b[4 + column], first));
+            }
+        }
+        Self(out)
+    }
+
+    #[inline(always)]
+    pub fn point(&self, [x, y, z]: [f32x8<S>; 3]) -> [f32x8<S>; 3] {
+        let m = &self.0;
+        [
+            m[0].mul_add(x, m[1].mul_add(y, m[2].mul_add(z, m[3]))),
+            m[4].mul_add(x, m[5].mul_add(y, m[6].mul_add(z, m[7]))),
+            m[8].mul_add(x, m[9].mul_add(y, m[10].mul_add(z, m[11]))),
+        ]
+    }
+
+    #[inline(always)]
+    pub fn vector(&self, v: [f32x8<S>; 3]) -> [f32x8<S>; 3] {
+        [dot(self.row(0), v), dot(self.row(1), v), dot(self.row(2), v)]
+    }
+
+    /// The direction of the inverse transpose times `v`, which is right under any scale.
+    #[inline(always)]
+    pub fn normal(&self, simd: S, v: [f32x8<S>; 3]) -> [f32x8<S>; 3] {
+        let (a, b, c) = (self.row(0), self.row(1), self.row(2));
+        let first = cross(b, c);
+        let sign = f32x8::splat(simd, 1.0).copysign(dot(a, first));
+        [dot(first, v) * sign, dot(cross(c, a), v) * sign, dot(cross(a, b), v) * sign]
+    }
+
+    #[inline(always)]
+    fn row(&self, row: usize) -> [f32x8<S>; 3] {
+        [self.0[row * 4], self.0[row * 4 + 1], self.0[row * 4 + 2]]
+    }
+}
+
+#[inline(always)]
+pub(crate) fn dot<S: Simd>(a: [f32x8<S>; 3], b: [f32x8<S>; 3]) -> f32x8<S> {
+    a[0].mul_add(b[0], a[1].mul_add(b[1], a[2] * b[2]))
+}
+
+#[inline(always)]
+fn cross<S: Simd>(a: [f32x8<S>; 3], b: [f32x8<S>; 3]) -> [f32x8<S>; 3] {
+    [a[1].mul_sub(b[2], a[2] * b[1]), a[2].mul_sub(b[0], a[0] * b[2]), a[0].mul_sub(b[1], a[1] * b[0])]
+}

@@ -1,0 +1,70 @@
+//! Stores that go around the caches, for output that is too large to stay in them.
+//!
+//! An ordinary store first reads the line that it overwrites, which doubles the memory traffic.
+
+use std::marker::PhantomData;
+
+use fearless_simd::{f32x8, prelude::*};
+
+use super::wide::Row;
+
+/// Output of more bytes than this is streamed: about what a core can count on of a shared L3.
+const CACHED_BYTES: usize = 4 << 20;
+
+/// Whether a kernel that writes `bytes` in all should stream them.
+pub(crate) fn worthwhile(bytes: usize) -> bool {
+    bytes > CACHED_BYTES
+}
+
+/// Writes rows that stay borrowed for `'a`, and so cannot be read before [`scope`] has fenced.
+pub(crate) struct Writer<'a> {
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    streaming: bool,
+    /// Invariant, so that `'a` cannot shrink to less than the scope.
+    borrowed: PhantomData<fn(&'a ()) -> &'a ()>,
+}
+
+/// Runs `work`, then makes its stores visible as ordinary ones are.
+#[inline(always)]
+pub(crate) fn scope<'a>(streaming: bool, work: impl FnOnce(&Writer<'a>)) {
+    work(&Writer { streaming, borrowed: PhantomData });
+}
+
+impl<'a> Writer<'a> {
+    /// Write both rows of a cache line one after the other, or the CPU sends half-filled lines.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn put<S: Simd>(&self, simd: S, row: &'a mut Row, value: f32x8<S>) {
+        #[cfg(target_arch = "x86_64")]
+        if self.streaming {
+            use std::arch::x86_64::{__m128, _mm_stream_ps, _mm256_stream_ps};
+            let to = row.0.as_mut_ptr();
+            if simd.level().as_avx2().is_some() {
+                // SAFETY: the token proves AVX. `row` is 32 aligned bytes, borrowed exclusively
+                // until after the fence in `drop`.
+                unsafe { _mm256_stream_ps(to, bytemuck::cast(value.to_array())) };
+            } else {
+                let [low, high]: [__m128; 2] = bytemuck::cast(value.to_array());
+                // SAFETY: as above; SSE is part of x86-64.
+                unsafe {
+                    _mm_stream_ps(to, low);
+                    _mm_stream_ps(to.add(4), high);
+                }
+            }
+            return;
+        }
+        let _ = simd;
+        row.store(value);
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Drop for Writer<'_> {
+    #[allow(unsafe_code)]
+    fn drop(&mut self) {
+        if self.streaming {
+            // SAFETY: SSE is part of x86-64, and a fence touches no memory.
+            unsafe { std::arch::x86_64::_mm_sfence() };
+        }
+    }
+}
