@@ -5,8 +5,8 @@ use throng::glam::{Vec3, vec3};
 use super::cage::Material::{Shirt, Shoes, Skin, Soles, Trousers};
 use super::cage::{Binding, Cage, Material, Slice, ellipse};
 use super::skeleton::{
-    ANKLE, ARM, BALL, ELBOW, FOOT, FOREARM, HAND, HEAD, HIPS, LEG, NECK, SHOULDER, SPINE, SPINE1, SPINE2,
-    Side, TOE, UP_LEG, WRIST, arm_space,
+    ANKLE, ARM, BALL, ELBOW, FOOT, FOREARM, HAND, HIPS, LEG, NECK, SHOULDER, SPINE, SPINE1, SPINE2, Side,
+    TOE, UP_LEG, WRIST, arm_space,
 };
 use super::{hand, head};
 
@@ -24,7 +24,7 @@ const TRUNK: [(Slice, f32, Material, Binding); 12] = [
     (Slice::new([1.425, 0.072], [1.450, -0.098], 0.160), 0.04, Shirt, &[(SPINE2, 1.0)]),
     (Slice::new([1.450, 0.056], [1.497, -0.078], 0.072), 0.0, Shirt, &[(SPINE2, 0.9), (NECK, 0.1)]),
     (Slice::new([1.456, 0.046], [1.502, -0.069], 0.060), 0.0, Shirt, &[(SPINE2, 0.8), (NECK, 0.2)]),
-    (Slice::new([1.474, 0.039], [1.510, -0.062], 0.051), 0.0, Skin, &[(SPINE2, 0.2), (NECK, 0.7), (HEAD, 0.1)]),
+    (Slice::new([1.474, 0.039], [1.510, -0.062], 0.051), 0.0, Skin, &[(SPINE2, 0.2), (NECK, 0.8)]),
 ];
 
 /// The row of [`TRUNK`] at the armpit. The arm's opening is two faces high and two wide.
@@ -57,7 +57,7 @@ const LEG_RINGS: [Ring; 9] = [
     (vec3(0.089, 0.330, -0.017), [0.055, 0.062], Trousers, &[(LEG, 1.0)]),
     (vec3(0.088, 0.135, -0.011), [0.045, 0.051], Trousers, &[(LEG, 1.0)]),
     (vec3(0.088, 0.098, -0.009), [0.046, 0.054], Trousers, &[(LEG, 0.6), (FOOT, 0.4)]),
-    (vec3(0.088, 0.102, -0.009), [0.036, 0.045], Trousers, &[(LEG, 0.6), (FOOT, 0.4)]),
+    (vec3(0.088, 0.102, -0.009), [0.036, 0.045], Shoes, &[(LEG, 0.6), (FOOT, 0.4)]),
 ];
 
 /// Half the outline of a sole from toe to heel: x and z from the ankle, and the height of the upper.

@@ -20,24 +20,24 @@ pub const RUN_CYCLE: f32 = 22.0 / 30.0;
 const WALK: Stride = Stride {
     length: WALK_SPEED * WALK_CYCLE,
     track: 0.07,
-    reach: 0.285,
+    reach: 0.297,
     yaw: 6.0,
     strike_pitch: 20.0,
     push_pitch: 58.0,
     flat: 0.125,
-    heel_off: 0.29,
+    heel_off: 0.28,
     toe_off: 19.0 / 32.0,
     swing: [
-        (0.68, vec4(0.235, -0.29, 60.0, 14.0)),
-        (0.8, vec4(0.142, -0.01, 14.0, 3.0)),
-        (0.91, vec4(0.113, 0.215, -10.0, 4.0)),
+        (0.68, vec4(0.235, -0.28, 60.0, 14.0)),
+        (0.8, vec4(0.142, 0.0, 14.0, 3.0)),
+        (0.91, vec4(0.116, 0.238, -12.0, 4.0)),
     ],
 };
 
 const RUN: Stride = Stride {
     length: RUN_SPEED * RUN_CYCLE,
     track: 0.055,
-    reach: 0.235,
+    reach: 0.245,
     yaw: 4.0,
     strike_pitch: 10.0,
     push_pitch: 56.0,
@@ -61,9 +61,9 @@ pub fn walk(skeleton: &Skeleton, phase: f32) -> Pose {
     let step = |crest| swell(phase, 2.0, crest);
     let trunk = Trunk {
         // Highest over the standing foot, and towards it.
-        shift: vec3(0.018 * stride(0.28), -0.02 + 0.0125 * step(0.27), 0.003 * step(0.05)),
+        shift: vec3(0.018 * stride(0.28), -0.0195 + 0.012 * step(0.27), 0.003 * step(0.05)),
         pelvis: turn(2.0, -6.0 * stride(0.0), 2.5 * stride(0.16)),
-        chest: turn(3.0 + 0.7 * step(0.1), 5.0 * stride(0.02), -1.0 * stride(0.2)),
+        chest: turn(3.0 + 0.7 * step(0.1), 5.0 * stride(0.02), -stride(0.2)),
         head: turn(0.5 * step(0.2), 0.8 * stride(0.05), 0.0),
     };
     let arms = [0.5, 0.0].map(|forward| Arm {
@@ -88,7 +88,7 @@ pub fn run(skeleton: &Skeleton, phase: f32) -> Pose {
         // Lowest over the standing foot, and highest in flight.
         shift: vec3(0.01 * stride(0.17), -0.05 + 0.03 * step(0.385), 0.0),
         pelvis: turn(8.0, -6.0 * stride(0.9), 3.5 * stride(0.13)),
-        chest: turn(11.0 + 1.5 * step(0.18), 11.0 * stride(0.92), -1.0 * stride(0.15)),
+        chest: turn(11.0 + 1.5 * step(0.18), 11.0 * stride(0.92), -stride(0.15)),
         head: turn(3.0 + step(0.25), 1.5 * stride(0.95), 0.0),
     };
     let arms = [0.42, 0.92].map(|forward| Arm {
