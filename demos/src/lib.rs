@@ -1,1 +1,8 @@
-//! Throng's built-in character, scenes and viewer.
+//! Throng's built-in character and effects, its scenes, and the hosts that run them.
+//!
+//! This crate serves the `throng` command. Unlike the engine's, its interface may change in any release.
+
+pub mod character;
+pub mod files;
+pub mod memory;
+pub mod model;

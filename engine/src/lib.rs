@@ -1,5 +1,6 @@
 //! A data-oriented engine for crowds of skinned characters and millions of particles.
 
+mod anim;
 pub mod asset;
 mod error;
 #[cfg(feature = "gpu")]
@@ -9,6 +10,7 @@ mod names;
 mod path;
 mod profile;
 
+pub use anim::{BakeError, Bounds, Character, ClipInfo, Layer, Layers, LevelInfo, SkinMatrix};
 pub use error::{Error, Result};
 pub use path::{InstructionSet, Path};
 pub use {glam, hecs};
@@ -25,6 +27,9 @@ pub mod embed {
 /// release may change it.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::anim::Palettes;
+    pub use crate::anim::pose::pose;
+    pub use crate::anim::skin::{Skinned, skin};
     #[cfg(feature = "gpu")]
     pub use crate::gpu::{Binding, Context, Groups, Kernel};
     pub use crate::math::random;

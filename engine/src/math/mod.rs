@@ -1,6 +1,7 @@
 //! Wide arithmetic, the memory layouts that go with it, and random numbers.
 
 pub(crate) mod affine;
+pub(crate) mod color;
 pub mod random;
 pub(crate) mod stream;
 pub(crate) mod wide;

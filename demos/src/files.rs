@@ -1,0 +1,67 @@
+//! Writing output files so that nothing of the user's is lost.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+use throng::{Error, Result};
+
+/// Replaces `path` with `bytes`, whole or not at all.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || match draft_for(path)? {
+        Some((mut draft, target)) => {
+            draft.write_all(bytes)?;
+            draft.as_file().sync_all()?;
+            draft.persist(target).map(drop).map_err(|failure| failure.error)
+        }
+        None => std::fs::write(path, bytes),
+    };
+    write().map_err(|cause| unwritable(path, &cause))
+}
+
+/// Fails now if [`write_whole`] would fail later for want of a folder or of permission.
+pub fn check_writable(path: &Path) -> Result<()> {
+    draft_for(path).map(drop).map_err(|cause| unwritable(path, &cause))
+}
+
+/// A file to rename over `path`, and the name behind any links. `None` for a pipe or a device,
+/// which must be written to and not replaced.
+fn draft_for(path: &Path) -> std::io::Result<Option<(NamedTempFile, PathBuf)>> {
+    let existing = std::fs::metadata(path).ok();
+    match &existing {
+        Some(metadata) if metadata.is_dir() => return Err(std::io::ErrorKind::IsADirectory.into()),
+        Some(metadata) if !metadata.is_file() => return Ok(None),
+        _ => {}
+    }
+    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    // Unlike tempfile's own, this file gets the permissions that any new file would.
+    let draft = tempfile::Builder::new()
+        .make_in(target.parent().unwrap_or(&target), |draft| std::fs::File::create_new(draft))?;
+    if let Some(metadata) = existing {
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    Ok(Some((draft, target)))
+}
+
+fn unwritable(path: &Path, cause: &std::io::Error) -> Error {
+    Error::Invalid(format!("cannot be written: {cause}")).in_file(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_replaced_and_no_draft_is_left() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.json");
+        for text in ["a longer first version", "second"] {
+            check_writable(&path).unwrap();
+            write_whole(&path, text.as_bytes()).unwrap();
+            assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
+        }
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+        let error = check_writable(&folder.path().join("missing/out.json")).unwrap_err().to_string();
+        assert!(error.contains("out.json: cannot be written"), "{error}");
+    }
+}

@@ -1,0 +1,240 @@
+//! A baked character: checked, immutable and shared.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::MatrixBlock;
+use super::clips::Clips;
+use super::mesh::{Image, Mesh};
+use super::rig::{Binding, Joint, Rig};
+use crate::Result;
+
+/// The full mesh and at most five simpler ones.
+pub(crate) const MAX_LEVELS: usize = 6;
+
+/// A skeleton, its clips and its meshes, ready for every path. Clones share the data.
+///
+/// Made by [`RawCharacter::bake`](crate::asset::RawCharacter::bake). Lengths are in the model's own units.
+#[derive(Clone, Debug)]
+pub struct Character(Arc<Baked>);
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The corner with the lowest coordinates.
+    pub min: Vec3,
+    /// The corner with the highest.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// The smallest box around `points`, if there are any.
+    pub(crate) fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
+        points.into_iter().map(|point| Self { min: point, max: point }).reduce(Self::union)
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub(crate) fn corners(self) -> [Vec3; 8] {
+        std::array::from_fn(|corner| {
+            Vec3::select(
+                glam::BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0),
+                self.max,
+                self.min,
+            )
+        })
+    }
+
+    /// The lengths of its edges.
+    pub fn size(self) -> Vec3 {
+        self.max - self.min
+    }
+
+    /// Its middle.
+    pub fn center(self) -> Vec3 {
+        self.min.midpoint(self.max)
+    }
+}
+
+/// One baked clip.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClipInfo {
+    /// As in the raw data; may be empty.
+    pub name: String,
+    /// In seconds; zero for a single pose.
+    pub duration: f32,
+    /// The keys of its longest timeline, after subdivision.
+    pub keys: usize,
+    /// The memory that it takes.
+    pub bytes: usize,
+    /// How far it strays from the raw curves.
+    pub error: BakeError,
+}
+
+/// The largest distance found between a baked clip and its raw curves, at the skin.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BakeError {
+    /// The distance.
+    pub distance: f32,
+    /// The raw joint whose skin is that far off.
+    pub joint: usize,
+    /// When, in seconds.
+    pub time: f32,
+}
+
+/// One level of detail.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LevelInfo {
+    /// Its vertices.
+    pub vertices: usize,
+    /// Its triangles.
+    pub triangles: usize,
+    /// The joints that it animates.
+    pub joints: usize,
+    /// Its skinning matrices.
+    pub matrices: usize,
+    /// An estimate of its distance from the full mesh.
+    pub error: f32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Level {
+    pub joints: usize,
+    pub rotation_tracks: usize,
+    pub vector_tracks: usize,
+    /// The first `matrices` are used; the rest are padding.
+    pub bindings: Vec<Binding>,
+    pub matrices: usize,
+    pub mesh: Mesh,
+    pub error: f32,
+}
+
+/// A stack of elliptic slices that stands in for an agent a few pixels tall.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Impostor {
+    /// The middle of its base.
+    pub foot: Vec3,
+    pub height: f32,
+    /// Half the mean width of the silhouette, seen along z and along x.
+    pub radii: Vec2,
+    /// From the base up: the mean colour of what takes no tint, and of what does.
+    pub slices: [[Vec4; 2]; Self::SLICES],
+}
+
+impl Impostor {
+    pub const SLICES: usize = 8;
+}
+
+#[derive(Debug)]
+pub(crate) struct Baked {
+    pub clips: Clips,
+    pub clip_infos: Vec<ClipInfo>,
+    pub joints: Vec<Joint>,
+    /// The full mesh first.
+    pub levels: Vec<Level>,
+    pub impostor: Impostor,
+    /// Those that the full mesh uses.
+    pub images: Vec<Image>,
+    /// Whether a skinning matrix can stretch, so that normals need its inverse transpose.
+    pub stretches: bool,
+    pub bounds: Bounds,
+    /// The centre and radius of a sphere that holds every blend of the clips.
+    pub sphere: (Vec3, f32),
+    /// For each raw mesh, where its vertices went in the full mesh.
+    pub vertex_lanes: Vec<Vec<u32>>,
+    /// For each raw joint, the matrix that is its model transform; empty unless asked for.
+    pub joint_matrices: Vec<u32>,
+    pub warnings: Vec<String>,
+}
+
+impl Baked {
+    pub fn rig(&self, level: usize) -> Rig<'_> {
+        let level = &self.levels[level];
+        Rig {
+            clips: &self.clips,
+            joints: &self.joints[..level.joints],
+            rotation_tracks: level.rotation_tracks,
+            vector_tracks: level.vector_tracks,
+            bindings: &level.bindings,
+        }
+    }
+
+    /// The matrix blocks that hold an agent at any level.
+    pub fn palette_stride(&self) -> usize {
+        self.levels.iter().map(|level| level.bindings.len() / MatrixBlock::MATRICES).fold(1, usize::max)
+    }
+}
+
+impl Character {
+    pub(crate) fn new(baked: Baked) -> Self {
+        Self(Arc::new(baked))
+    }
+
+    #[inline]
+    pub(crate) fn baked(&self) -> &Baked {
+        &self.0
+    }
+
+    /// The clips, in the order baked. Never empty: without any, there is one that holds the rest pose.
+    pub fn clips(&self) -> &[ClipInfo] {
+        &self.0.clip_infos
+    }
+
+    /// The index of the clip called `name`, in any letter case.
+    ///
+    /// # Errors
+    /// If there is none; the message offers the nearest names.
+    pub fn clip(&self, name: &str) -> Result<u16> {
+        crate::names::choose(
+            "clip",
+            name,
+            self.clips().iter().zip(0..).map(|(clip, index)| (&*clip.name, index)),
+        )
+    }
+
+    /// The box around the mesh in the mean pose of the clips.
+    pub fn bounds(&self) -> Bounds {
+        self.0.bounds
+    }
+
+    /// How many skinning matrices an agent has in full detail.
+    pub fn matrix_count(&self) -> usize {
+        self.0.levels[0].matrices
+    }
+
+    /// Which of an agent's matrices is the model transform of a raw joint. `None` unless baked with
+    /// [`joint_matrices`](crate::asset::BakeOptions::joint_matrices).
+    pub fn joint_matrix(&self, joint: usize) -> Option<usize> {
+        self.0.joint_matrices.get(joint).map(|matrix| *matrix as usize)
+    }
+
+    /// The levels of detail, the full mesh first.
+    pub fn levels(&self) -> Vec<LevelInfo> {
+        let info = |level: &Level| LevelInfo {
+            vertices: level.mesh.vertices,
+            triangles: level.mesh.indices.len() / 3,
+            joints: level.joints,
+            matrices: level.matrices,
+            error: level.error,
+        };
+        self.0.levels.iter().map(info).collect()
+    }
+
+    /// The memory that its clips, meshes and images take.
+    pub fn bytes(&self) -> usize {
+        let meshes: usize = self.0.levels.iter().map(|level| level.mesh.bytes()).sum();
+        let images: usize = self.0.images.iter().map(|image| size_of_val(&*image.texels)).sum();
+        self.0.clips.bytes() + meshes + images
+    }
+
+    /// What was lost or repaired on import and in baking, a line each.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
+    }
+}

@@ -1,0 +1,92 @@
+//! A mesh laid out for skinning: one vertex in each lane.
+//!
+//! Vertices that use the same joints form a group, padded to whole blocks of eight by repeating its
+//! last vertex. A group's matrices are then the same in every lane, and nothing is gathered.
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::math::wide::{LANES, Row, column};
+
+/// Consecutive blocks whose vertices use the same skinning matrices.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    /// In [`Mesh::matrices`].
+    pub matrices: Range<usize>,
+    /// In [`Mesh::rows`].
+    pub rows: Range<usize>,
+}
+
+/// Triangles that one draw call covers.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub indices: Range<u32>,
+    pub surface: Surface,
+}
+
+/// What of a material cannot be kept in the vertices.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Surface {
+    pub image: Option<usize>,
+    /// Whether the image repeats, and whether it mirrors as it does, across and down.
+    pub wrap: [(bool, bool); 2],
+    /// Texels less opaque than this are cut away.
+    pub cutoff: Option<f32>,
+    pub double_sided: bool,
+}
+
+/// sRGB texels, row by row from the top.
+#[derive(Clone, Debug)]
+pub(crate) struct Image {
+    pub width: u32,
+    pub height: u32,
+    pub texels: Vec<[u8; 4]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Mesh {
+    pub groups: Vec<Group>,
+    /// Indices into an agent's skinning matrices.
+    pub matrices: Vec<u16>,
+    /// Block by block: position, normal, then a weight for each of the group's matrices.
+    pub rows: Vec<Row>,
+    /// Linear colour, and the share of the agent's tint. One for each lane of each block.
+    pub colors: Vec<Vec4>,
+    pub uvs: Vec<Vec2>,
+    pub indices: Vec<u32>,
+    pub parts: Vec<Part>,
+    /// Vertices before padding.
+    pub vertices: usize,
+}
+
+impl Mesh {
+    /// Rows of a block before its weights.
+    pub const WEIGHTS: usize = 6;
+
+    pub fn blocks(&self) -> usize {
+        self.colors.len() / LANES
+    }
+
+    /// Each group's matrices, and its blocks' rows.
+    #[inline(always)]
+    pub fn groups(&self) -> impl Iterator<Item = (&[u16], std::slice::ChunksExact<'_, Row>)> {
+        self.groups.iter().map(|group| {
+            let matrices = &self.matrices[group.matrices.clone()];
+            (matrices, self.rows[group.rows.clone()].chunks_exact(Self::WEIGHTS + matrices.len()))
+        })
+    }
+
+    /// The position and normal in one lane of a block.
+    #[inline(always)]
+    pub fn vertex(block: &[Row], lane: usize) -> (Vec3, Vec3) {
+        (column(block, lane).into(), column(&block[3..], lane).into())
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.rows)
+            + size_of_val(&*self.colors)
+            + size_of_val(&*self.uvs)
+            + size_of_val(&*self.indices)
+    }
+}

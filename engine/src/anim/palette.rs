@@ -1,0 +1,95 @@
+//! Skinning matrices, as the pose kernels write them and the renderer reads them.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Affine3A;
+
+use crate::math::affine::to_rows;
+use crate::math::wide::Row;
+use crate::{Character, Error, Result};
+
+/// The top three rows of a 4x4 matrix that takes a vertex to the model's space.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct SkinMatrix {
+    /// Each row ends with its part of the translation.
+    pub rows: [[f32; 4]; 3],
+}
+
+impl From<Affine3A> for SkinMatrix {
+    #[inline]
+    fn from(affine: Affine3A) -> Self {
+        bytemuck::cast(to_rows(affine))
+    }
+}
+
+impl From<SkinMatrix> for Affine3A {
+    #[inline]
+    fn from(SkinMatrix { rows: [x, y, z] }: SkinMatrix) -> Self {
+        Self::from_cols_array_2d(&[0, 1, 2, 3].map(|column| [x[column], y[column], z[column]]))
+    }
+}
+
+/// Four matrices, which fill three cache lines exactly.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct MatrixBlock(pub [Row; 6]);
+
+impl MatrixBlock {
+    pub const MATRICES: usize = 4;
+}
+
+/// The skinning matrices of many agents of one character, agent by agent.
+#[derive(Clone, Debug)]
+pub struct Palettes {
+    pub(crate) blocks: Vec<MatrixBlock>,
+    /// Blocks an agent. Never zero.
+    pub(crate) stride: usize,
+    matrices: usize,
+}
+
+impl Palettes {
+    /// Room for `agents` agents, at any level of detail.
+    pub fn new(character: &Character, agents: usize) -> Result<Self> {
+        let mut palettes = Self {
+            blocks: Vec::new(),
+            stride: character.baked().palette_stride(),
+            matrices: character.matrix_count(),
+        };
+        palettes.resize(agents)?;
+        Ok(palettes)
+    }
+
+    pub(crate) fn resize(&mut self, agents: usize) -> Result<()> {
+        resize(&mut self.blocks, agents, self.stride)
+    }
+
+    /// How many agents there is room for.
+    pub fn agents(&self) -> usize {
+        self.blocks.len() / self.stride
+    }
+
+    /// The matrices of one agent.
+    pub fn agent(&self, agent: usize) -> &[SkinMatrix] {
+        &self.padded(agent)[..self.matrices]
+    }
+
+    #[inline]
+    pub(crate) fn padded(&self, agent: usize) -> &[SkinMatrix] {
+        bytemuck::cast_slice(&self.blocks[agent * self.stride..][..self.stride])
+    }
+
+    /// All of the memory, padding included.
+    pub fn as_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.blocks)
+    }
+}
+
+/// Makes `blocks` hold `stride` for each of `agents`, with an error where `Vec` would abort.
+pub(super) fn resize<T: Pod>(blocks: &mut Vec<T>, agents: usize, stride: usize) -> Result<()> {
+    let len = agents.saturating_mul(stride);
+    blocks
+        .try_reserve(len.saturating_sub(blocks.len()))
+        .map_err(|_| Error::Invalid(format!("{agents} agents do not fit in memory")))?;
+    blocks.resize(len, T::zeroed());
+    Ok(())
+}

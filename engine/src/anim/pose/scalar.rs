@@ -1,0 +1,77 @@
+//! The reference: one agent, one joint at a time.
+
+use glam::{Affine3A, Quat, Vec3, Vec4};
+
+use super::Job;
+use crate::anim::clips::Seeker;
+use crate::anim::rig::{Joint, Rig, Source};
+use crate::anim::{Layer, SkinMatrix};
+use crate::math::wide::{LANES, column};
+
+/// The value of every track. Rotations are sums, not yet normalised.
+struct Tracks {
+    rotations: Vec<Vec4>,
+    vectors: Vec<Vec3>,
+}
+
+pub(super) fn pose<'a>(rig: &Rig<'_>, jobs: &mut dyn Iterator<Item = Job<'a>>) {
+    let mut tracks = Tracks {
+        rotations: vec![Vec4::ZERO; rig.rotation_tracks],
+        vectors: vec![Vec3::ZERO; rig.vector_tracks],
+    };
+    let mut models = vec![Affine3A::IDENTITY; rig.joints.len() + 1];
+    for (layers, blocks) in jobs {
+        tracks.rotations.fill(Vec4::ZERO);
+        tracks.vectors.fill(Vec3::ZERO);
+        for layer in layers.as_slice() {
+            add_layer(rig, layer, &mut tracks);
+        }
+        for (index, joint) in rig.joints.iter().enumerate() {
+            models[index + 1] = models[joint.parent as usize] * local(joint, &tracks);
+        }
+        let matrices: &mut [SkinMatrix] = bytemuck::cast_slice_mut(blocks);
+        for (matrix, binding) in matrices.iter_mut().zip(rig.bindings) {
+            *matrix = (models[binding.anchor as usize] * binding.transform.affine).into();
+        }
+    }
+}
+
+/// Samples a layer and blends it into `tracks`.
+fn add_layer(rig: &Rig<'_>, layer: &Layer, tracks: &mut Tracks) {
+    let (rotation_blocks, vector_blocks) =
+        rig.clips.blocks_of(layer.clip).split_at(rig.clips.rotation_blocks);
+    let mut seeker = Seeker::new(rig.clips, layer.time);
+    for (block, sums) in rotation_blocks.iter().zip(tracks.rotations.chunks_mut(LANES)) {
+        let cursor = seeker.cursor(block);
+        let (before, after) = rig.clips.keys_of::<4>(block, cursor);
+        for (lane, sum) in sums.iter_mut().enumerate() {
+            let rotation = Vec4::from(column(before, lane))
+                .lerp(column(after, lane).into(), cursor.fraction)
+                .normalize();
+            *sum += rotation * if sum.dot(rotation) < 0.0 { -layer.weight } else { layer.weight };
+        }
+    }
+    for (block, sums) in vector_blocks.iter().zip(tracks.vectors.chunks_mut(LANES)) {
+        let cursor = seeker.cursor(block);
+        let (before, after) = rig.clips.keys_of::<3>(block, cursor);
+        for (lane, sum) in sums.iter_mut().enumerate() {
+            *sum += Vec3::from(column(before, lane)).lerp(column(after, lane).into(), cursor.fraction)
+                * layer.weight;
+        }
+    }
+}
+
+/// The transform from a joint to its driven parent.
+fn local(joint: &Joint, tracks: &Tracks) -> Affine3A {
+    let vector = |source| match source {
+        Source::Fixed(value) => value,
+        Source::Track(track) => tracks.vectors[track as usize],
+    };
+    let rotation = match joint.rotation {
+        Source::Fixed(value) => value,
+        Source::Track(track) => Quat::from_vec4(tracks.rotations[track as usize].normalize()),
+    };
+    let local =
+        Affine3A::from_scale_rotation_translation(vector(joint.scale), rotation, vector(joint.translation));
+    joint.offset.map_or(local, |offset| offset.affine * local)
+}

@@ -1,0 +1,223 @@
+//! Eight agents at a time.
+//!
+//! Sampling and blending put a *track* in each lane, so each agent may play its own clips and any
+//! number of layers. One transposition then puts an *agent* in each lane for the hierarchy, and a
+//! second gives each agent its matrices back, a whole cache line at a time.
+
+use std::cell::RefCell;
+
+use fearless_simd::{f32x8, prelude::*};
+use fearless_simd_macros::simd;
+use glam::{Affine3A, Vec3};
+
+use super::Job;
+use crate::anim::clips::Seeker;
+use crate::anim::rig::{Binding, Rig, Source};
+use crate::anim::{Layer, Layers, MatrixBlock};
+use crate::math::affine::{WideAffine, to_rows};
+use crate::math::stream::Writer;
+use crate::math::wide::{LANES, Row, transpose};
+
+/// One component of a block: a row for each agent, or after transposition for each track.
+type Tile = [Row; LANES];
+
+/// Working memory that stays in L1 for a typical character.
+#[derive(Default)]
+pub(super) struct Scratch {
+    rotations: Vec<[Tile; 4]>,
+    vectors: Vec<[Tile; 3]>,
+    /// The origin, then each joint's model transform.
+    models: Vec<[Row; 12]>,
+}
+
+thread_local! {
+    pub(super) static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+#[simd]
+pub(super) fn pose<'a, S: Simd>(
+    simd: S,
+    rig: &Rig<'_>,
+    scratch: &mut Scratch,
+    writer: &Writer<'a>,
+    jobs: &mut dyn Iterator<Item = Job<'a>>,
+) {
+    scratch.rotations.resize(rig.rotation_blocks(), Default::default());
+    scratch.vectors.resize(rig.vector_blocks(), Default::default());
+    scratch.models.resize(rig.joints.len() + 1, Default::default());
+    WideAffine::splat(simd, &to_rows(Affine3A::IDENTITY)).store(&mut scratch.models[0]);
+    loop {
+        // An idle lane computes on whatever the scratch holds, and has nowhere to write.
+        let mut outputs: [std::slice::IterMut<'a, MatrixBlock>; LANES] = Default::default();
+        let mut agents = 0;
+        for (agent, (layers, blocks)) in jobs.take(LANES).enumerate() {
+            sample(simd, rig, layers, agent, scratch);
+            outputs[agent] = blocks.iter_mut();
+            agents += 1;
+        }
+        if agents == 0 {
+            return;
+        }
+        for tile in scratch.rotations.as_flattened_mut().iter_mut().chain(scratch.vectors.as_flattened_mut())
+        {
+            let transposed = transpose(simd, tile);
+            for (row, value) in tile.iter_mut().zip(transposed) {
+                row.store(value);
+            }
+        }
+        hierarchy(simd, rig, scratch);
+        for bindings in rig.bindings.as_chunks().0 {
+            store_block(simd, bindings, &scratch.models, writer, &mut outputs);
+        }
+    }
+}
+
+#[inline(always)]
+fn sample<S: Simd>(simd: S, rig: &Rig<'_>, layers: &Layers, agent: usize, scratch: &mut Scratch) {
+    if let [first, others @ ..] = layers.as_slice() {
+        add_layer::<S, true>(simd, rig, first, agent % LANES, scratch);
+        for layer in others {
+            add_layer::<S, false>(simd, rig, layer, agent % LANES, scratch);
+        }
+    }
+}
+
+/// Samples a layer and blends it into the agent's rows; the first layer overwrites them.
+#[inline(always)]
+fn add_layer<S: Simd, const FIRST: bool>(
+    simd: S,
+    rig: &Rig<'_>,
+    layer: &Layer,
+    agent: usize,
+    scratch: &mut Scratch,
+) {
+    let (rotation_blocks, vector_blocks) =
+        rig.clips.blocks_of(layer.clip).split_at(rig.clips.rotation_blocks);
+    let mut seeker = Seeker::new(rig.clips, layer.time);
+    let weight = f32x8::splat(simd, layer.weight);
+    let zero = f32x8::splat(simd, 0.0);
+
+    for (block, tiles) in rotation_blocks.iter().zip(&mut scratch.rotations) {
+        let cursor = seeker.cursor(block);
+        let (before, after) = rig.clips.keys_of::<4>(block, cursor);
+        let (rotation, mut factor) = if block.key_stride == 0 {
+            (lerp::<S, 4>(simd, before, before, None), weight)
+        } else {
+            let rotation = lerp::<S, 4>(simd, before, after, Some(cursor.fraction));
+            (rotation, weight / dot(rotation, rotation).sqrt())
+        };
+        let mut sum = [zero; 4];
+        if !FIRST {
+            for component in 0..4 {
+                sum[component] = tiles[component][agent].load(simd);
+            }
+            factor = dot(sum, rotation).simd_lt(zero).select(-factor, factor);
+        }
+        for component in 0..4 {
+            tiles[component][agent].store(rotation[component].mul_add(factor, sum[component]));
+        }
+    }
+    for (block, tiles) in vector_blocks.iter().zip(&mut scratch.vectors) {
+        let cursor = seeker.cursor(block);
+        let (before, after) = rig.clips.keys_of::<3>(block, cursor);
+        let vector = lerp::<S, 3>(simd, before, after, Some(cursor.fraction));
+        for component in 0..3 {
+            let row = &mut tiles[component][agent];
+            row.store(vector[component].mul_add(weight, if FIRST { zero } else { row.load(simd) }));
+        }
+    }
+}
+
+/// Without a fraction, just `before`.
+#[inline(always)]
+fn lerp<S: Simd, const N: usize>(
+    simd: S,
+    before: &[Row],
+    after: &[Row],
+    fraction: Option<f32>,
+) -> [f32x8<S>; N] {
+    let mut out = [f32x8::splat(simd, 0.0); N];
+    for component in 0..N {
+        let from = before[component].load(simd);
+        out[component] = match fraction {
+            Some(fraction) => (after[component].load(simd) - from).mul_add(fraction, from),
+            None => from,
+        };
+    }
+    out
+}
+
+#[inline(always)]
+fn dot<S: Simd>(a: [f32x8<S>; 4], b: [f32x8<S>; 4]) -> f32x8<S> {
+    a[0].mul_add(b[0], a[1] * b[1]) + a[2].mul_add(b[2], a[3] * b[3])
+}
+
+#[inline(always)]
+fn hierarchy<S: Simd>(simd: S, rig: &Rig<'_>, scratch: &mut Scratch) {
+    for (index, joint) in rig.joints.iter().enumerate() {
+        let rotation = value(simd, joint.rotation, &scratch.rotations);
+        let mut local = WideAffine::from_rotation_translation(
+            simd,
+            rotation,
+            value(simd, joint.translation, &scratch.vectors),
+        );
+        if joint.scale != Source::Fixed(Vec3::ONE) {
+            local = local.scaled(value(simd, joint.scale, &scratch.vectors));
+        }
+        if let Some(offset) = &joint.offset {
+            local = WideAffine::splat(simd, &offset.rows).then_local(&local);
+        }
+        let model = WideAffine::load(simd, &scratch.models[joint.parent as usize]).then_local(&local);
+        model.store(&mut scratch.models[index + 1]);
+    }
+}
+
+/// A joint's translation, rotation or scale in all eight agents.
+#[inline(always)]
+fn value<S: Simd, const N: usize>(
+    simd: S,
+    source: Source<impl Into<[f32; N]>>,
+    blocks: &[[Tile; N]],
+) -> [f32x8<S>; N] {
+    let mut out = [f32x8::splat(simd, 0.0); N];
+    match source {
+        Source::Fixed(fixed) => {
+            for (component, fixed) in out.iter_mut().zip(fixed.into()) {
+                *component = f32x8::splat(simd, fixed);
+            }
+        }
+        Source::Track(track) => {
+            for (component, tile) in out.iter_mut().zip(&blocks[track as usize / LANES]) {
+                *component = tile[track as usize % LANES].load(simd);
+            }
+        }
+    }
+    out
+}
+
+/// Computes four skinning matrices, and appends them to each agent's output.
+#[inline(always)]
+fn store_block<'a, S: Simd>(
+    simd: S,
+    bindings: &[Binding; MatrixBlock::MATRICES],
+    models: &[[Row; 12]],
+    writer: &Writer<'a>,
+    outputs: &mut [std::slice::IterMut<'a, MatrixBlock>; LANES],
+) {
+    let mut matrices = [[Row::default(); 12]; MatrixBlock::MATRICES];
+    for (binding, matrix) in bindings.iter().zip(&mut matrices) {
+        let model = WideAffine::load(simd, &models[binding.anchor as usize]);
+        model.then_local(&WideAffine::splat(simd, &binding.transform.rows)).store(matrix);
+    }
+    let mut by_agent = [[f32x8::splat(simd, 0.0); LANES]; 6];
+    for (rows, tile) in by_agent.iter_mut().zip(matrices.as_flattened().as_chunks().0) {
+        *rows = transpose(simd, tile);
+    }
+    for (agent, output) in outputs.iter_mut().enumerate() {
+        if let Some(block) = output.next() {
+            for (row, rows) in block.0.iter_mut().zip(&by_agent) {
+                writer.put(simd, row, rows[agent]);
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Linear blend skinning of positions and normals, in the model's space.
+
+mod scalar;
+mod simd;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::mesh::Mesh;
+use super::{Baked, Character, Palettes, SkinMatrix, palette};
+use crate::Result;
+use crate::error::ensure;
+use crate::math::stream;
+use crate::math::wide::{LANES, Row};
+use crate::path::Cpu;
+use crate::profile::zone;
+
+/// Added to a normal's squared length, so that a collapsed one comes out zero and not NaN.
+const NORMAL_FLOOR: f32 = 1e-36;
+
+/// The fewest blocks worth a rayon task.
+const BATCH_BLOCKS: usize = 4096;
+
+/// Eight skinned vertices: rows of position x, y, z and unit normal x, y, z.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct VertexBlock(pub [Row; 6]);
+
+/// The skinned vertices of many agents of one character in full detail, agent by agent.
+#[derive(Clone, Debug)]
+pub struct Skinned {
+    pub(crate) blocks: Vec<VertexBlock>,
+    character: Character,
+}
+
+impl Skinned {
+    /// Room for `agents` agents.
+    pub fn new(character: &Character, agents: usize) -> Result<Self> {
+        let mut blocks = Vec::new();
+        palette::resize(&mut blocks, agents, character.baked().levels[0].mesh.blocks())?;
+        Ok(Self { blocks, character: character.clone() })
+    }
+
+    /// An agent's positions and normals for one raw mesh, in that mesh's order.
+    pub fn vertices(&self, agent: usize, mesh: usize) -> impl Iterator<Item = (Vec3, Vec3)> {
+        let baked = self.character.baked();
+        let blocks = &self.blocks[agent * baked.levels[0].mesh.blocks()..];
+        baked.vertex_lanes[mesh]
+            .iter()
+            .map(|&lane| Mesh::vertex(&blocks[lane as usize / LANES].0, lane as usize))
+    }
+
+    /// Every agent's positions in the order stored, padding included.
+    pub fn positions(&self) -> impl Iterator<Item = Vec3> {
+        self.blocks.iter().flat_map(|block| (0..LANES).map(|lane| Mesh::vertex(&block.0, lane).0))
+    }
+
+    /// All of the memory, padding included.
+    pub fn as_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.blocks)
+    }
+}
+
+/// Skins the full mesh for each agent of `palettes`.
+pub fn skin(cpu: Cpu, palettes: &Palettes, skinned: &mut Skinned) -> Result<()> {
+    let baked = skinned.character.baked();
+    let fits = skinned.blocks.len() == palettes.agents() * baked.levels[0].mesh.blocks();
+    ensure!(fits && palettes.stride == baked.palette_stride(), "the palettes were made for another crowd");
+    skin_level(cpu, baked, 0, &|agent| palettes.padded(agent), &mut skinned.blocks);
+    Ok(())
+}
+
+/// Fills `out` with one level's mesh, agent after agent.
+pub(crate) fn skin_level<'a>(
+    cpu: Cpu,
+    baked: &Baked,
+    level: usize,
+    matrices_of: &(dyn Fn(usize) -> &'a [SkinMatrix] + Sync),
+    out: &mut [VertexBlock],
+) {
+    zone!("skin");
+    let mesh = &baked.levels[level].mesh;
+    let stride = mesh.blocks().max(1);
+    let batch = BATCH_BLOCKS.div_ceil(stride);
+    let streaming = stream::worthwhile(size_of_val(out));
+    out.par_chunks_mut(batch * stride).enumerate().for_each(|(index, out)| {
+        zone!("skin batch");
+        let jobs = (index * batch..).map(matrices_of).zip(out.chunks_exact_mut(stride));
+        match cpu {
+            Cpu::Scalar => scalar::skin(mesh, baked.stretches, jobs),
+            Cpu::Simd(set) => stream::scope(streaming, |writer| {
+                for (matrices, out) in jobs {
+                    fearless_simd::dispatch!(set.level(), lanes => simd::skin(lanes, mesh, baked.stretches, matrices, writer, out));
+                }
+            }),
+        }
+    });
+}

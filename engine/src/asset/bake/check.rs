@@ -1,0 +1,140 @@
+//! The rules that raw data must keep, and the limits on its size.
+
+use crate::asset::{Interpolation, RawCharacter, RawClip, RawMesh, RawTrack, RawValues};
+use crate::error::ensure;
+use crate::{Error, Result};
+
+pub(super) const MAX_JOINTS: usize = 16_384;
+/// Joints that move, and the ancestors of one joint. The GPU walks a joint's ancestors in a loop.
+pub(super) const MAX_DRIVEN_JOINTS: usize = 4_096;
+pub(super) const MAX_MATRICES: usize = 32_768;
+pub(super) const MAX_VERTICES: usize = 2_000_000;
+pub(super) const MAX_INFLUENCES: usize = 64;
+pub(super) const MAX_CLIPS: usize = 4_096;
+/// Of all baked clips together, which the GPU reads through one binding at four thirds the size.
+pub(super) const MAX_CLIP_BYTES: usize = 96 << 20;
+const MAX_IMAGE_SIDE: u32 = 8_192;
+
+pub(super) fn character(raw: &RawCharacter, clips: &[&RawClip]) -> Result<()> {
+    let joints = raw.joints.len();
+    ensure!(joints <= MAX_JOINTS, "{joints} joints are more than the limit of {MAX_JOINTS}");
+    ensure!(clips.len() <= MAX_CLIPS, "{} clips are more than the limit of {MAX_CLIPS}", clips.len());
+    let vertices: usize = raw.meshes.iter().map(|mesh| mesh.positions.len()).sum();
+    ensure!(vertices <= MAX_VERTICES, "{vertices} vertices are more than the limit of {MAX_VERTICES}");
+
+    for (index, joint) in raw.joints.iter().enumerate() {
+        let name = &joint.name;
+        ensure!(
+            joint.parent.is_none_or(|parent| parent < joints),
+            "joint {index} ({name:?}) has a parent that does not exist"
+        );
+        let finite = joint.translation.is_finite() && joint.rotation.is_finite() && joint.scale.is_finite();
+        ensure!(finite, "joint {index} ({name:?}) has a transform that is not finite");
+    }
+    for (index, skin) in raw.skins.iter().enumerate() {
+        let (used, binds) = (skin.joints.len(), skin.inverse_binds.len());
+        ensure!(used <= binds, "skin {index} has {used} joints but {binds} inverse bind matrices");
+        ensure!(
+            skin.joints.iter().all(|joint| *joint < joints),
+            "skin {index} names a joint that does not exist"
+        );
+        ensure!(
+            skin.inverse_binds.iter().all(|bind| bind.is_finite()),
+            "skin {index} has an inverse bind matrix that is not finite"
+        );
+    }
+    for (index, image) in raw.images.iter().enumerate() {
+        let (width, height) = (image.width, image.height);
+        let sides = 1..=MAX_IMAGE_SIDE;
+        ensure!(
+            sides.contains(&width) && sides.contains(&height),
+            "image {index} is {width}x{height}; a side must be 1 to {MAX_IMAGE_SIDE}"
+        );
+        ensure!(
+            image.pixels.len() == (width * height) as usize,
+            "image {index} is {width}x{height} but has {} pixels",
+            image.pixels.len()
+        );
+    }
+    for raw_mesh in &raw.meshes {
+        mesh(raw, raw_mesh).map_err(|cause| {
+            Error::Invalid(format!("primitive {} of joint {}: {cause}", raw_mesh.primitive, raw_mesh.joint))
+        })?;
+    }
+    for clip in clips {
+        for (index, raw_track) in clip.tracks.iter().enumerate() {
+            track(joints, raw_track)
+                .map_err(|cause| Error::Invalid(format!("track {index} of clip {:?}: {cause}", clip.name)))?;
+        }
+    }
+    Ok(())
+}
+
+fn mesh(raw: &RawCharacter, mesh: &RawMesh) -> Result<()> {
+    let count = mesh.positions.len();
+    ensure!(mesh.joint < raw.joints.len(), "that joint does not exist");
+    for (what, len) in
+        [("normals", mesh.normals.len()), ("uvs", mesh.uvs.len()), ("colours", mesh.colors.len())]
+    {
+        ensure!(len == 0 || len == count, "{len} {what} for {count} positions");
+    }
+    ensure!(mesh.positions.iter().all(|position| position.is_finite()), "a position is not finite");
+    ensure!(mesh.uvs.iter().all(|uv| uv.is_finite()), "a texture coordinate is not finite");
+    ensure!(mesh.colors.iter().all(|color| color.is_finite()), "a colour is not finite");
+    ensure!(
+        mesh.indices.len().is_multiple_of(3),
+        "{} indices do not make whole triangles",
+        mesh.indices.len()
+    );
+    let highest = mesh.indices.iter().max();
+    ensure!(
+        highest.is_none_or(|index| (*index as usize) < count),
+        "index {} is past its {count} vertices",
+        highest.unwrap_or(&0)
+    );
+
+    let material = &mesh.material;
+    let finite = material.color.is_finite()
+        && material.tint.is_finite()
+        && material.alpha_cutoff.is_none_or(f32::is_finite);
+    ensure!(finite, "its material has a value that is not finite");
+    ensure!(material.image.is_none_or(|image| image < raw.images.len()), "its image does not exist");
+
+    let Some(skin) = mesh.skin.filter(|_| count > 0) else { return Ok(()) };
+    ensure!(skin < raw.skins.len(), "skin {skin} does not exist");
+    let (joints, influences) = (raw.skins[skin].joints.len(), mesh.influences.len());
+    ensure!(joints > 0, "skin {skin} has no joints");
+    ensure!(
+        influences > 0 && influences.is_multiple_of(count),
+        "{influences} influences do not divide among {count} vertices"
+    );
+    ensure!(
+        influences / count <= MAX_INFLUENCES,
+        "{} influences a vertex are more than the limit of {MAX_INFLUENCES}",
+        influences / count
+    );
+    for &(joint, weight) in &mesh.influences {
+        ensure!(weight.is_finite(), "a weight is {weight}");
+        ensure!(
+            weight <= 0.0 || (joint as usize) < joints,
+            "a vertex uses joint {joint} of a skin that has {joints}"
+        );
+    }
+    Ok(())
+}
+
+fn track(joints: usize, track: &RawTrack) -> Result<()> {
+    ensure!(track.joint < joints, "joint {} does not exist", track.joint);
+    ensure!(track.times.iter().all(|time| time.is_finite()), "a key time is not finite");
+    ensure!(track.times.is_sorted(), "its key times go backwards");
+    let (values, finite) = match &track.values {
+        RawValues::Translation(values) | RawValues::Scale(values) => {
+            (values.len(), values.iter().all(|value| value.is_finite()))
+        }
+        RawValues::Rotation(values) => (values.len(), values.iter().all(|value| value.is_finite())),
+    };
+    let needed = track.times.len() * if track.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+    ensure!(values == needed, "it has {values} values where its times need {needed}");
+    ensure!(finite, "a value is not finite");
+    Ok(())
+}

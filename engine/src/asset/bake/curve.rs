@@ -1,0 +1,125 @@
+//! A raw track as the exact curve that glTF defines.
+
+use glam::{DQuat, DVec4, Quat, Vec4};
+
+use crate::asset::{Interpolation, RawTrack, RawValues};
+
+/// What a track replaces. Values of all three are held in a `Vec4`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Property {
+    Translation,
+    Rotation,
+    Scale,
+}
+
+impl Property {
+    pub const ALL: [Self; 3] = [Self::Translation, Self::Rotation, Self::Scale];
+
+    /// A length, or for rotations a little less than the angle between them.
+    pub fn distance(self, a: Vec4, b: Vec4) -> f32 {
+        match self {
+            Self::Rotation => 2.0 * a.distance(self.beside(a, b)),
+            _ => a.distance(b),
+        }
+    }
+
+    /// `value`, or for a rotation whichever of its two signs is nearer to `other`.
+    pub fn beside(self, other: Vec4, value: Vec4) -> Vec4 {
+        if self == Self::Rotation && other.dot(value) < 0.0 { -value } else { value }
+    }
+
+    /// A rotation made unit; a zero one means no rotation.
+    pub fn settle(self, value: Vec4) -> Vec4 {
+        if self == Self::Rotation { value.normalize_or(Quat::IDENTITY.into()) } else { value }
+    }
+}
+
+pub(super) struct Curve<'a> {
+    pub property: Property,
+    /// Not empty.
+    pub times: &'a [f32],
+    interpolation: Interpolation,
+    values: Vec<Vec4>,
+}
+
+impl<'a> Curve<'a> {
+    /// `None` for a track without keys.
+    pub fn new(track: &'a RawTrack) -> Option<Self> {
+        let (property, values) = match &track.values {
+            RawValues::Translation(values) => {
+                (Property::Translation, values.iter().map(|value| value.extend(0.0)).collect())
+            }
+            RawValues::Rotation(values) => {
+                (Property::Rotation, values.iter().map(|value| Vec4::from(*value)).collect())
+            }
+            RawValues::Scale(values) => {
+                (Property::Scale, values.iter().map(|value| value.extend(0.0)).collect())
+            }
+        };
+        (!track.times.is_empty()).then_some(Self {
+            property,
+            times: &track.times,
+            interpolation: track.interpolation,
+            values,
+        })
+    }
+
+    /// Whether interpolating its keys as the kernels do would stray from it.
+    pub fn bends(&self) -> bool {
+        match self.interpolation {
+            Interpolation::Step => false,
+            Interpolation::Linear => self.property == Property::Rotation,
+            Interpolation::CubicSpline => true,
+        }
+    }
+
+    /// The value at `time`; at a jump, the later one.
+    pub fn at(&self, time: f32) -> Vec4 {
+        self.within(self.times.partition_point(|key| *key <= time), time)
+    }
+
+    /// The value that the curve tends to as it nears `time` from before.
+    pub fn just_before(&self, time: f32) -> Vec4 {
+        self.within(self.times.partition_point(|key| *key < time), time)
+    }
+
+    /// Values that outline all that the curve covers: the keys, and points on a spline between them.
+    pub fn outline(&self) -> impl Iterator<Item = Vec4> {
+        let spline = if self.interpolation == Interpolation::CubicSpline { self.times } else { &[] };
+        let between = spline
+            .windows(2)
+            .flat_map(|pair| (1..8).map(|step| pair[0] + (pair[1] - pair[0]) * step as f32 / 8.0));
+        (0..self.times.len()).map(|key| self.key(key)).chain(between.map(|time| self.at(time)))
+    }
+
+    fn key(&self, key: usize) -> Vec4 {
+        self.property.settle(
+            self.values[if self.interpolation == Interpolation::CubicSpline { key * 3 + 1 } else { key }],
+        )
+    }
+
+    /// Evaluates the stretch that ends at key `next`.
+    fn within(&self, next: usize, time: f32) -> Vec4 {
+        let key = next.saturating_sub(1);
+        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
+            return self.key(key);
+        }
+        let span = f64::from(self.times[next]) - f64::from(self.times[key]);
+        let u = (f64::from(time) - f64::from(self.times[key])) / span;
+        if u <= 0.0 || u >= 1.0 {
+            return self.key(if u <= 0.0 { key } else { next });
+        }
+        let value = if self.interpolation == Interpolation::CubicSpline {
+            let [from, out, into, to] = [1, 2, 3, 4].map(|index| self.values[key * 3 + index].as_dvec4());
+            let rise = u * u * (3.0 - 2.0 * u);
+            from * (1.0 - rise) + to * rise + (out * (1.0 - u) - into * u) * (span * u * (1.0 - u))
+        } else {
+            let (from, to) = (self.key(key).as_dvec4(), self.key(next).as_dvec4());
+            match self.property {
+                Property::Rotation => DVec4::from(DQuat::from_vec4(from).slerp(DQuat::from_vec4(to), u)),
+                _ => from.lerp(to, u),
+            }
+        };
+        self.property.settle(value.as_vec4())
+    }
+}

@@ -1,0 +1,258 @@
+//! Resamples a clip onto shared timelines, dense enough that normalised lerp follows its curves.
+
+use glam::Vec4;
+
+use super::check::MAX_CLIP_BYTES;
+use super::curve::{Curve, Property};
+use super::fold::{Fold, Track};
+use super::measure::{Gauge, PROBES};
+use super::reach::Reach;
+use crate::Result;
+use crate::anim::clips::{Block, Clips};
+use crate::anim::{Baked, ClipInfo};
+use crate::error::ensure;
+use crate::math::wide::{LANES, Row, set_column};
+
+/// A clip whose shared timeline would hold more than this many times its raw keys gets a timeline
+/// for each block instead.
+const MOST_GROWTH: usize = 4;
+
+/// The most pieces that one raw interval is cut into.
+const MOST_PIECES: usize = 256;
+
+/// The shares of the error bound that one track may use, tried in turn until the whole skin keeps it.
+const SHARES: [f32; 5] = [0.7, 0.35, 0.12, 0.03, 0.005];
+
+/// One track in one clip.
+struct Lane<'a> {
+    property: Property,
+    /// `None` where the track is still.
+    curve: Option<&'a Curve<'a>>,
+    start: Vec4,
+    lever: f32,
+}
+
+/// Appends raw clip `clip` to `baked`.
+pub(super) fn add_clip(
+    baked: &mut Baked,
+    clip: usize,
+    name: &str,
+    fold: &Fold,
+    reach: &Reach,
+    gauge: &Gauge<'_>,
+    bound: f32,
+) -> Result<()> {
+    let lane = |track: &Track| {
+        let channel = gauge.motion.channel(track.joint, track.property);
+        let curve = channel.curve(clip).filter(|curve| fold.moves(reach, track, curve));
+        Lane {
+            property: track.property,
+            curve,
+            start: channel.at(clip, 0.0),
+            lever: reach.lever(track.joint, track.property),
+        }
+    };
+    let blocks: Vec<Vec<Lane<'_>>> = fold
+        .rotations
+        .chunks(LANES)
+        .chain(fold.vectors.chunks(LANES))
+        .map(|tracks| tracks.iter().map(lane).collect())
+        .collect();
+    let groups = group(&blocks);
+
+    let (mark, bytes_before) = (Mark::new(&baked.clips), baked.clips.bytes());
+    let mut info = ClipInfo {
+        name: name.to_owned(),
+        duration: gauge.motion.durations[clip],
+        keys: 0,
+        bytes: 0,
+        error: Default::default(),
+    };
+    for share in SHARES {
+        mark.rewind(&mut baked.clips);
+        let times = pack(&mut baked.clips, &blocks, &groups, bound * share)
+            .map_err(|cause| crate::Error::Invalid(format!("clip {name:?} {cause}")))?;
+        info.keys = times.iter().map(Vec::len).fold(1, usize::max);
+        info.error = gauge.error(baked, clip, times.concat());
+        if info.error.distance <= bound {
+            break;
+        }
+    }
+    if info.error.distance > bound {
+        baked.warnings.push(format!(
+            "clip {name:?} strays by {:.1e}, past the tolerance of {bound:.1e}",
+            info.error.distance
+        ));
+    }
+    info.bytes = baked.clips.bytes() - bytes_before;
+    baked.clip_infos.push(info);
+    Ok(())
+}
+
+/// The lengths of the arrays of a [`Clips`].
+struct Mark([usize; 5]);
+
+impl Mark {
+    fn new(clips: &Clips) -> Self {
+        Self([
+            clips.blocks.len(),
+            clips.timelines.len(),
+            clips.keys.len(),
+            clips.cells.len(),
+            clips.rows.len(),
+        ])
+    }
+
+    fn rewind(&self, clips: &mut Clips) {
+        clips.blocks.truncate(self.0[0]);
+        clips.timelines.truncate(self.0[1]);
+        clips.keys.truncate(self.0[2]);
+        clips.cells.truncate(self.0[3]);
+        clips.rows.truncate(self.0[4]);
+    }
+}
+
+/// The moving blocks that share each timeline.
+fn group(blocks: &[Vec<Lane<'_>>]) -> Vec<Vec<usize>> {
+    let moving: Vec<usize> =
+        (0..blocks.len()).filter(|block| blocks[*block].iter().any(|lane| lane.curve.is_some())).collect();
+    let curves: Vec<&Curve<'_>> = blocks.iter().flatten().filter_map(|lane| lane.curve).collect();
+    let raw_keys: usize = curves.iter().map(|curve| curve.times.len()).sum();
+    if moving.is_empty() || union(curves.iter().copied()).len() * curves.len() > MOST_GROWTH * raw_keys {
+        moving.into_iter().map(|block| vec![block]).collect()
+    } else {
+        vec![moving]
+    }
+}
+
+fn union<'a>(curves: impl Iterator<Item = &'a Curve<'a>>) -> Vec<f32> {
+    // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
+    let mut times: Vec<f32> = curves.flat_map(|curve| curve.times).map(|time| time.max(0.0) + 0.0).collect();
+    times.sort_by(f32::total_cmp);
+    times.dedup();
+    times
+}
+
+/// Appends one clip's blocks, and returns the times of each of its timelines.
+fn pack(
+    clips: &mut Clips,
+    blocks: &[Vec<Lane<'_>>],
+    groups: &[Vec<usize>],
+    allowed: f32,
+) -> Result<Vec<Vec<f32>>> {
+    let rows_of = |block: &[Lane<'_>]| if block[0].property == Property::Rotation { 4 } else { 3 };
+    let too_large =
+        || format!("takes the baked clips past the limit of {} MiB; bake fewer clips", MAX_CLIP_BYTES >> 20);
+    let mut placed: Vec<Option<Block>> = vec![None; blocks.len()];
+    let mut timelines = Vec::new();
+    for group in groups {
+        let stride: usize = group.iter().map(|block| rows_of(&blocks[*block])).sum();
+        let lanes: Vec<&Lane<'_>> = group.iter().flat_map(|block| &blocks[*block]).collect();
+        let most_keys = MAX_CLIP_BYTES.saturating_sub(clips.bytes()) / (stride * size_of::<Row>());
+        let times =
+            key_times(&lanes, allowed, most_keys).ok_or_else(|| crate::Error::Invalid(too_large()))?;
+        let timeline = clips.add_timeline(&times);
+        let mut first_row = clips.rows.len();
+        clips.rows.resize(first_row + stride * times.len(), Row::default());
+        for &block in group {
+            write_keys(&mut clips.rows[first_row..], stride, rows_of(&blocks[block]), &blocks[block], &times);
+            placed[block] = Some(Block { timeline, first_row: first_row as u32, key_stride: stride as u32 });
+            first_row += rows_of(&blocks[block]);
+        }
+        timelines.push(times);
+    }
+
+    // A still block borrows its neighbour's timeline, so that it causes no seek.
+    let mut timeline = placed
+        .iter()
+        .flatten()
+        .next()
+        .map(|block| block.timeline)
+        .unwrap_or_else(|| clips.add_timeline(&[0.0]));
+    for (lanes, placed) in blocks.iter().zip(placed) {
+        let block = placed.unwrap_or_else(|| {
+            let (first_row, rows) = (clips.rows.len(), rows_of(lanes));
+            clips.rows.resize(first_row + rows, Row::default());
+            write_keys(&mut clips.rows[first_row..], rows, rows, lanes, &[0.0]);
+            Block { timeline, first_row: first_row as u32, key_stride: 0 }
+        });
+        timeline = block.timeline;
+        clips.blocks.push(block);
+    }
+    ensure!(clips.bytes() <= MAX_CLIP_BYTES, "{}", too_large());
+    Ok(timelines)
+}
+
+/// The raw key times, twice where a track jumps, and more between them where one bends. `None` if
+/// that comes to more than `most`.
+fn key_times(lanes: &[&Lane<'_>], allowed: f32, most: usize) -> Option<Vec<f32>> {
+    let curves = || lanes.iter().filter_map(|lane| Some((lane.curve?, lane.lever)));
+    let raw = union(curves().map(|(curve, _)| curve));
+    if raw.len() > most {
+        return None;
+    }
+    let mut times = Vec::new();
+    for (index, &time) in raw.iter().enumerate() {
+        if time > 0.0 && curves().any(|(curve, _)| curve.just_before(time) != curve.at(time)) {
+            times.push(time);
+        }
+        times.push(time);
+        let Some(&next) = raw.get(index + 1) else { break };
+        let mut pieces = 1;
+        for (curve, lever) in curves().filter(|(curve, _)| curve.bends()) {
+            while pieces < MOST_PIECES && straying(curve, time, next, pieces) * lever > allowed {
+                pieces += pieces.div_ceil(4);
+            }
+        }
+        for between in (1..pieces).map(|piece| cut(time, next, piece, pieces)) {
+            // An interval a few floats wide cannot be cut as often as was asked.
+            if between < next && times.last().is_some_and(|last| *last < between) {
+                times.push(between);
+            }
+        }
+        if times.len() > most {
+            return None;
+        }
+    }
+    Some(times)
+}
+
+fn cut(from: f32, to: f32, piece: usize, pieces: usize) -> f32 {
+    if piece == pieces { to } else { from + (to - from) * (piece as f32 / pieces as f32) }
+}
+
+/// How far normalised lerp gets from the curve when `from..to` is cut into even pieces.
+fn straying(curve: &Curve<'_>, from: f32, to: f32, pieces: usize) -> f32 {
+    let property = curve.property;
+    let mut worst = 0.0_f32;
+    for piece in 0..pieces {
+        let (start, end) = (cut(from, to, piece, pieces), cut(from, to, piece + 1, pieces));
+        let first = curve.at(start);
+        let last = property.beside(first, curve.just_before(end));
+        for time in PROBES.map(|u| start + (end - start) * u).into_iter().filter(|time| *time < end) {
+            worst =
+                worst.max(property.distance(
+                    property.settle(first.lerp(last, (time - start) / (end - start))),
+                    curve.at(time),
+                ));
+        }
+    }
+    worst
+}
+
+/// Writes a block's `components` rows for each of `times`, `stride` rows apart.
+fn write_keys(rows: &mut [Row], stride: usize, components: usize, lanes: &[Lane<'_>], times: &[f32]) {
+    for index in 0..LANES {
+        // Spare lanes repeat the first track, so that they hold unit rotations.
+        let lane = lanes.get(index).unwrap_or(&lanes[0]);
+        let mut previous = lane.start;
+        for (key, &time) in times.iter().enumerate() {
+            let jumps = times.get(key + 1) == Some(&time);
+            let value = lane
+                .curve
+                .map_or(lane.start, |curve| if jumps { curve.just_before(time) } else { curve.at(time) });
+            previous = lane.property.beside(previous, value);
+            set_column(&mut rows[key * stride..][..components], index, &previous.to_array());
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The levels of detail: a mesh each, and the joints and matrices that it needs.
+
+use std::collections::HashMap;
+
+use glam::Affine3A;
+
+use super::fold::Fold;
+use super::geometry::{Geometry, Vertex, merge};
+use super::hierarchy::Hierarchy;
+use super::lanes::lay_out;
+use super::motion::Motion;
+use super::reach::Reach;
+use super::simplify::Simpler;
+use super::weld::Welded;
+use crate::anim::mesh::{Image, Mesh, Surface};
+use crate::anim::rig::Binding;
+use crate::anim::{Level, MatrixBlock};
+use crate::asset::{RawCharacter, Wrap};
+
+/// A simpler mesh keeps this many of a vertex's influences, if they weigh at least this much.
+const MOST_INFLUENCES: usize = 4;
+const LEAST_WEIGHT: f32 = 0.05;
+
+/// For each raw joint, the coarsest level at which it moves some vertex by more than that level's error.
+pub(super) fn last_levels(
+    hierarchy: &Hierarchy,
+    motion: &Motion<'_>,
+    reach: &Reach,
+    surface: &Welded,
+    simpler: &[Simpler],
+) -> Vec<usize> {
+    let mut last = vec![0; hierarchy.parents.len()];
+    for (mesh, level) in simpler.iter().zip(1..) {
+        for (joint, _) in mesh.indices.iter().flat_map(|index| &surface.vertices[*index as usize].influences)
+        {
+            last[usize::from(*joint)] = level;
+        }
+    }
+    hierarchy.raise_to_descendants(&mut last);
+    for (joint, last) in last.iter_mut().enumerate() {
+        let swing = reach.swing(motion, joint);
+        *last = simpler[..*last].partition_point(|mesh| mesh.error < swing);
+    }
+    hierarchy.raise_to_descendants(&mut last);
+    last
+}
+
+/// The full mesh, the lanes of each raw mesh's vertices, and the images that it uses.
+pub(super) fn full(
+    raw: &RawCharacter,
+    geometry: &Geometry,
+    fold: &Fold,
+) -> (Level, Vec<Vec<u32>>, Vec<Image>) {
+    let mut parts: Vec<(Surface, Vec<u32>)> = Vec::new();
+    let (mut images, mut image_indices) = (Vec::new(), HashMap::new());
+    for (mesh, piece) in raw.meshes.iter().zip(&geometry.pieces) {
+        let material = &mesh.material;
+        if material.alpha_cutoff.is_some_and(|cutoff| material.color.w < cutoff) {
+            continue;
+        }
+        let mut surface = Surface { double_sided: material.double_sided, ..Default::default() };
+        if let Some(index) = material.image {
+            surface.image = Some(*image_indices.entry(index).or_insert_with(|| {
+                let image = &raw.images[index];
+                images.push(Image { width: image.width, height: image.height, texels: image.pixels.clone() });
+                images.len() - 1
+            }));
+            surface.wrap = material.wrap.map(|wrap| (wrap != Wrap::Clamp, wrap == Wrap::Mirror));
+            surface.cutoff =
+                material.alpha_cutoff.filter(|cutoff| *cutoff > 0.0).map(|cutoff| cutoff / material.color.w);
+        }
+        match parts.iter_mut().find(|(other, _)| *other == surface) {
+            Some((_, indices)) => indices.extend(&piece.indices),
+            None => parts.push((surface, piece.indices.clone())),
+        }
+    }
+    let (mesh, lanes) = lay_out(&geometry.vertices, parts);
+    let lanes = geometry.pieces.iter().map(|piece| lanes[piece.vertices.clone()].to_vec()).collect();
+    (finish(fold, 0, fold.bindings.clone(), mesh, 0.0), lanes, images)
+}
+
+/// A simpler level. It is bound in the mean pose, so the joints that it leaves out stay in that pose.
+pub(super) fn simple(
+    surface: &Welded,
+    simpler: &Simpler,
+    level: usize,
+    fold: &Fold,
+    mean_pose: &[Affine3A],
+) -> Level {
+    let (joints, ..) = fold.counts(level);
+    let mut bindings: Vec<Binding> = Vec::new();
+    let mut matrix_of = |joint: u16| {
+        let mut anchor = fold.anchors[usize::from(joint)];
+        while anchor as usize > joints {
+            anchor = fold.joints[anchor as usize - 1].parent;
+        }
+        let index = bindings.iter().position(|binding| binding.anchor == anchor).unwrap_or_else(|| {
+            let model = anchor.checked_sub(1).map(|index| mean_pose[fold.origins[index as usize].0]);
+            // A joint scaled to nothing has no inverse, and nothing to show.
+            let inverse =
+                model.filter(|model| model.matrix3.determinant().is_normal()).map(|model| model.inverse());
+            bindings.push(Binding { anchor, transform: inverse.unwrap_or_default().into() });
+            bindings.len() - 1
+        });
+        index as u16
+    };
+
+    let (mut vertices, mut renumbered) = (Vec::new(), HashMap::new());
+    let indices = simpler.indices.iter().map(|index| {
+        *renumbered.entry(*index).or_insert_with(|| {
+            let vertex = &surface.vertices[*index as usize];
+            let mut influences =
+                merge(vertex.influences.iter().map(|&(joint, weight)| (matrix_of(joint), weight)).collect());
+            influences.sort_by(|a, b| b.1.total_cmp(&a.1));
+            influences.truncate(
+                influences.partition_point(|(_, weight)| *weight >= LEAST_WEIGHT).clamp(1, MOST_INFLUENCES),
+            );
+            vertices.push(Vertex { influences: merge(influences), ..*vertex });
+            vertices.len() as u32 - 1
+        })
+    });
+    let part = (Surface { double_sided: surface.double_sided, ..Default::default() }, indices.collect());
+    finish(fold, level, bindings, lay_out(&vertices, vec![part]).0, simpler.error)
+}
+
+fn finish(fold: &Fold, level: usize, mut bindings: Vec<Binding>, mesh: Mesh, error: f32) -> Level {
+    let (joints, rotation_tracks, vector_tracks) = fold.counts(level);
+    let matrices = bindings.len();
+    bindings.resize(
+        matrices.next_multiple_of(MatrixBlock::MATRICES),
+        Binding { anchor: 0, transform: Affine3A::IDENTITY.into() },
+    );
+    Level { joints, rotation_tracks, vector_tracks, bindings, matrices, mesh, error }
+}

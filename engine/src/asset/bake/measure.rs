@@ -1,0 +1,55 @@
+//! The error of a baked clip: the distance at the skin, after the hierarchy, from the raw curves.
+
+use bytemuck::Zeroable;
+use glam::Affine3A;
+
+use super::geometry::Geometry;
+use super::hierarchy::Hierarchy;
+use super::motion::Motion;
+use crate::anim::pose::pose_batch;
+use crate::anim::{BakeError, Baked, Layer, Layers, MatrixBlock, SkinMatrix};
+use crate::path::Cpu;
+
+/// Where in an interval to look: normalised lerp is farthest from slerp near the outer two, and a
+/// chord is farthest from a spline near the middle.
+pub(super) const PROBES: [f32; 3] = [0.21, 0.5, 0.79];
+
+/// Of a longer clip an even selection is measured, which keeps baking linear in the raw keys.
+const MOST_INTERVALS: usize = 1024;
+
+pub(super) struct Gauge<'a> {
+    pub hierarchy: &'a Hierarchy,
+    pub motion: &'a Motion<'a>,
+    pub geometry: &'a Geometry,
+}
+
+impl Gauge<'_> {
+    /// Runs the reference kernel between the key `times`. A vertex is a weighted mean of points in
+    /// its matrices' boxes, so it is no farther off than their corners.
+    pub fn error(&self, baked: &Baked, clip: usize, mut times: Vec<f32>) -> BakeError {
+        times.sort_by(f32::total_cmp);
+        times.dedup();
+        let intervals = times.windows(2).step_by(times.len().div_ceil(MOST_INTERVALS).max(1));
+        let probes = intervals.flat_map(|pair| PROBES.map(|u| pair[0] + (pair[1] - pair[0]) * u));
+
+        let mut blocks = vec![MatrixBlock::zeroed(); baked.palette_stride()];
+        let mut worst = BakeError::default();
+        for time in probes.chain([0.0, self.motion.durations[clip]]) {
+            let layers = Layers::pair(Layer::new(clip as u16, time, 1.0), Layer::new(0, 0.0, 0.0));
+            pose_batch(Cpu::Scalar, &baked.rig(0), false, &mut std::iter::once((&layers, &mut *blocks)));
+            let exact = self.hierarchy.models(|joint| self.motion.local(joint, clip, time));
+            for (matrix, found) in
+                self.geometry.matrices.iter().zip(bytemuck::cast_slice::<_, SkinMatrix>(&blocks))
+            {
+                let (exact, found) = (matrix.posed(&exact), Affine3A::from(*found));
+                for corner in matrix.bounds.corners() {
+                    let distance = exact.transform_point3(corner).distance(found.transform_point3(corner));
+                    if distance > worst.distance {
+                        worst = BakeError { distance, joint: matrix.joint, time };
+                    }
+                }
+            }
+        }
+        worst
+    }
+}

@@ -1,0 +1,151 @@
+//! From raw data to a [`Character`].
+
+mod check;
+mod curve;
+mod fold;
+mod geometry;
+mod hierarchy;
+mod impostor;
+mod keys;
+mod lanes;
+mod levels;
+mod measure;
+mod motion;
+mod reach;
+mod simplify;
+mod weld;
+
+use glam::Vec3;
+
+use self::fold::Fold;
+use self::geometry::Geometry;
+use self::hierarchy::Hierarchy;
+use self::motion::Motion;
+use self::reach::Reach;
+use super::{RawCharacter, RawClip};
+use crate::anim::{Baked, Bounds, Character};
+use crate::error::ensure;
+use crate::profile::zone;
+use crate::{Error, Result};
+
+/// How to bake a character.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BakeOptions {
+    /// The raw clips to keep, by index and in this order; `None` keeps all. Posing costs what the
+    /// kept clips move between them, so keep only those that will play.
+    pub clips: Option<Vec<usize>>,
+    /// How far the skin may stray from the raw curves, as a share of the model's diagonal. The
+    /// default is 1e-4.
+    pub tolerance: f32,
+    /// Whether to make simpler meshes and skeletons for distant agents. On by default.
+    pub levels_of_detail: bool,
+    /// Whether each agent's matrices should include every joint's model transform; see
+    /// [`Character::joint_matrix`]. Off by default.
+    pub joint_matrices: bool,
+}
+
+impl Default for BakeOptions {
+    fn default() -> Self {
+        Self { clips: None, tolerance: 1e-4, levels_of_detail: true, joint_matrices: false }
+    }
+}
+
+impl RawCharacter {
+    /// The index of the clip that a person means by `text`: a name in any letter case, or an index.
+    ///
+    /// # Errors
+    /// If there is no such clip; the message offers the nearest names.
+    pub fn find_clip(&self, text: &str) -> Result<usize> {
+        let named = self.clips.iter().zip(0..).filter(|(clip, _)| !clip.name.is_empty());
+        crate::names::choose("clip", text, named.map(|(clip, index)| (&*clip.name, index))).or_else(|error| {
+            match text.trim().parse() {
+                Ok(index) => self.clip_at(index).map(|_| index),
+                Err(_) => Err(error),
+            }
+        })
+    }
+
+    fn clip_at(&self, index: usize) -> Result<&RawClip> {
+        let missing = || {
+            Error::Invalid(format!(
+                "there is no clip {index}: the model has {}, counted from 0",
+                self.clips.len()
+            ))
+        };
+        self.clips.get(index).ok_or_else(missing)
+    }
+
+    /// Checks the data and builds the form that the kernels read.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`], naming the joint, mesh or clip at fault, or the limit that was passed.
+    pub fn bake(&self, options: &BakeOptions) -> Result<Character> {
+        zone!("bake");
+        ensure!(
+            options.tolerance > 0.0 && options.tolerance <= 1.0,
+            "the tolerance must be above 0 and at most 1, not {}",
+            options.tolerance
+        );
+        let rest = RawClip { name: "rest".into(), tracks: Vec::new() };
+        let mut clips: Vec<&RawClip> = match &options.clips {
+            Some(indices) => indices.iter().map(|index| self.clip_at(*index)).collect::<Result<_>>()?,
+            None => self.clips.iter().collect(),
+        };
+        if clips.is_empty() {
+            clips.push(&rest);
+        }
+        check::character(self, &clips)?;
+
+        let mut warnings = self.warnings.clone();
+        let hierarchy = Hierarchy::new(self)?;
+        let motion = Motion::new(self, &clips);
+        let mean_pose = hierarchy.models(|joint| motion.mean_local(joint));
+        let geometry = Geometry::new(self, options.joint_matrices, &mean_pose, &mut warnings)?;
+        let posed = geometry.posed(&mean_pose);
+        let bounds = Bounds::around(posed.iter().map(|(position, _)| *position))
+            .or_else(|| Bounds::around(mean_pose.iter().map(|model| model.translation.into())))
+            .unwrap_or(Bounds { min: Vec3::ZERO, max: Vec3::ZERO });
+        let extent = Some(bounds.size().length()).filter(|extent| *extent != 0.0).unwrap_or(1.0);
+        let reach = Reach::new(&hierarchy, &motion, &geometry, extent);
+        let sphere = reach.sphere(&hierarchy, &motion, &mean_pose, bounds);
+        let finite = extent.is_finite()
+            && sphere.1.is_finite()
+            && posed.iter().all(|(position, _)| position.is_finite());
+        ensure!(finite, "the joints' transforms multiply to more than a 32-bit float holds");
+
+        let surface = weld::Welded::new(self, &geometry, &posed, extent);
+        let simpler = if options.levels_of_detail { simplify::chain(&surface)? } else { Vec::new() };
+        let bound = options.tolerance * extent;
+        let last_levels = levels::last_levels(&hierarchy, &motion, &reach, &surface, &simpler);
+        let fold = Fold::new(&hierarchy, &motion, &geometry, &reach, &last_levels, bound)?;
+        let (full, vertex_lanes, images) = levels::full(self, &geometry, &fold);
+        let mut levels = vec![full];
+        levels.extend(
+            simpler
+                .iter()
+                .zip(1..)
+                .map(|(mesh, level)| levels::simple(&surface, mesh, level, &fold, &mean_pose)),
+        );
+
+        let mut baked = Baked {
+            clips: fold.empty_clips(),
+            clip_infos: Vec::new(),
+            joints: fold.joints.clone(),
+            levels,
+            impostor: impostor::make(&surface, &simpler, bounds),
+            images,
+            stretches: motion.stretches() || geometry.stretches(&mean_pose),
+            bounds,
+            sphere,
+            vertex_lanes,
+            joint_matrices: geometry.joint_matrices.clone(),
+            warnings,
+        };
+        let gauge = measure::Gauge { hierarchy: &hierarchy, motion: &motion, geometry: &geometry };
+        for (index, clip) in clips.iter().enumerate() {
+            keys::add_clip(&mut baked, index, &clip.name, &fold, &reach, &gauge, bound)?;
+        }
+        Ok(Character::new(baked))
+    }
+}

@@ -1,0 +1,139 @@
+//! What the clips do to each joint, taken together.
+
+use glam::{Affine3A, Quat, Vec4};
+
+use super::curve::{Curve, Property};
+use crate::asset::{RawCharacter, RawClip};
+
+/// Even samples of a clip that go into the mean pose.
+const MEAN_SAMPLES: usize = 16;
+
+/// Scale factors that differ by less than this share turn a normal by under a twentieth of a degree.
+pub(super) const UNIFORM_SCALE: f32 = 1e-3;
+
+/// One property of one joint, in every clip.
+pub(super) struct Channel<'a> {
+    pub property: Property,
+    rest: Vec4,
+    /// The clips that have a track for it, in order.
+    pub curves: Vec<(usize, Curve<'a>)>,
+    pub mean: Vec4,
+    /// The farthest that it gets from `mean`.
+    pub deviation: f32,
+    /// The longest translation, or the largest scale factor.
+    pub largest: f32,
+    stretches: bool,
+}
+
+impl<'a> Channel<'a> {
+    pub fn curve(&self, clip: usize) -> Option<&Curve<'a>> {
+        self.curves.binary_search_by_key(&clip, |(clip, _)| *clip).ok().map(|found| &self.curves[found].1)
+    }
+
+    pub fn at(&self, clip: usize, time: f32) -> Vec4 {
+        self.curve(clip).map_or(self.rest, |curve| curve.at(time))
+    }
+
+    fn summarise(&mut self, durations: &[f32]) {
+        let resting = durations.len() - self.curves.len();
+        let first = self.at(0, 0.0);
+        // Summing differences keeps a constant channel's mean exact.
+        let offset = |value| self.property.beside(first, value) - first;
+        let mut sum = offset(self.rest) * (resting * MEAN_SAMPLES) as f32;
+        for (clip, curve) in &self.curves {
+            sum += (0..MEAN_SAMPLES)
+                .map(|step| offset(curve.at(durations[*clip] / MEAN_SAMPLES as f32 * step as f32)))
+                .sum::<Vec4>();
+        }
+        self.mean = self.property.settle(first + sum / (durations.len() * MEAN_SAMPLES) as f32);
+
+        for value in self
+            .curves
+            .iter()
+            .flat_map(|(_, curve)| curve.outline())
+            .chain((resting > 0).then_some(self.rest))
+        {
+            self.deviation = self.deviation.max(self.property.distance(self.mean, value));
+            let sizes = value.truncate().abs();
+            if self.property == Property::Scale {
+                self.largest = self.largest.max(sizes.max_element());
+                self.stretches |= sizes.min_element() < sizes.max_element() * (1.0 - UNIFORM_SCALE);
+            } else {
+                self.largest = self.largest.max(sizes.length());
+            }
+        }
+    }
+}
+
+pub(super) struct Motion<'a> {
+    /// For each joint, in the order of [`Property::ALL`].
+    channels: Vec<[Channel<'a>; 3]>,
+    pub durations: Vec<f32>,
+}
+
+impl<'a> Motion<'a> {
+    pub fn new(raw: &RawCharacter, clips: &[&'a RawClip]) -> Self {
+        let still = |property: Property, rest| {
+            let rest = property.settle(rest);
+            Channel {
+                property,
+                rest,
+                curves: Vec::new(),
+                mean: rest,
+                deviation: 0.0,
+                largest: 0.0,
+                stretches: false,
+            }
+        };
+        let channels = raw.joints.iter().map(|joint| {
+            [
+                still(Property::Translation, joint.translation.extend(0.0)),
+                still(Property::Rotation, joint.rotation.into()),
+                still(Property::Scale, joint.scale.extend(0.0)),
+            ]
+        });
+        let mut channels: Vec<_> = channels.collect();
+        for (index, clip) in clips.iter().enumerate() {
+            for (joint, curve) in
+                clip.tracks.iter().filter_map(|track| Some((track.joint, Curve::new(track)?)))
+            {
+                let curves = &mut channels[joint][curve.property as usize].curves;
+                curves.pop_if(|(clip, _)| *clip == index);
+                curves.push((index, curve));
+            }
+        }
+        let duration = |clip: &&RawClip| {
+            clip.tracks.iter().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max)
+        };
+        let durations: Vec<f32> = clips.iter().map(duration).collect();
+        channels.iter_mut().flatten().for_each(|channel| channel.summarise(&durations));
+        Self { channels, durations }
+    }
+
+    pub fn channel(&self, joint: usize, property: Property) -> &Channel<'a> {
+        &self.channels[joint][property as usize]
+    }
+
+    /// A joint's transform to its parent, on the raw curves.
+    pub fn local(&self, joint: usize, clip: usize, time: f32) -> Affine3A {
+        compose(self.channels[joint].each_ref().map(|channel| channel.at(clip, time)))
+    }
+
+    /// The same in the mean pose.
+    pub fn mean_local(&self, joint: usize) -> Affine3A {
+        compose(self.channels[joint].each_ref().map(|channel| channel.mean))
+    }
+
+    /// Whether any joint is ever scaled unevenly.
+    pub fn stretches(&self) -> bool {
+        self.channels.iter().flatten().any(|channel| channel.stretches)
+    }
+}
+
+fn compose([translation, rotation, scale]: [Vec4; 3]) -> Affine3A {
+    Affine3A::from_scale_rotation_translation(
+        scale.truncate(),
+        Quat::from_vec4(rotation),
+        translation.truncate(),
+    )
+}

@@ -1,0 +1,73 @@
+//! A chain of ever simpler meshes, by meshoptimizer's edge collapse.
+
+use meshopt::{SimplifyOptions, VertexDataAdapter};
+
+use super::weld::{NORMAL_WEIGHT, Welded, perceived};
+use crate::anim::MAX_LEVELS;
+use crate::{Error, Result};
+
+/// Triangles of the last level.
+const FEWEST_TRIANGLES: usize = 80;
+
+/// Each level aims at no less than this share of the triangles before it, while there are levels to spare.
+const STEP: f32 = 0.36;
+
+/// Triangles over a [`Welded`] surface's vertices.
+pub(super) struct Simpler {
+    pub indices: Vec<u32>,
+    pub error: f32,
+}
+
+pub(super) fn chain(surface: &Welded) -> Result<Vec<Simpler>> {
+    let triangles = surface.indices.len() / 3;
+    if triangles <= FEWEST_TRIANGLES {
+        return Ok(Vec::new());
+    }
+    let positions: Vec<_> = surface.vertices.iter().map(|vertex| vertex.position).collect();
+    let positions = VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<glam::Vec3>(), 0)
+        .map_err(|cause| Error::Invalid(format!("the mesh cannot be simplified: {cause}")))?;
+    let scale = meshopt::simplify_scale(&positions);
+    let weights = [NORMAL_WEIGHT, NORMAL_WEIGHT, NORMAL_WEIGHT, 0.5, 0.5, 0.5, 0.25];
+    let attributes = surface
+        .vertices
+        .iter()
+        .flat_map(|vertex| vertex.normal.to_array().into_iter().chain(perceived(vertex.color).to_array()));
+    let attributes: Vec<f32> = attributes.collect();
+    let locks = vec![false; surface.vertices.len()];
+    // Collapse across seams of colour where it pays, and drop parts too small to see.
+    let options = SimplifyOptions::Permissive | SimplifyOptions::Prune;
+
+    let shrink = FEWEST_TRIANGLES as f32 / triangles as f32;
+    let count = (shrink.log(STEP).ceil() as usize).clamp(1, MAX_LEVELS - 1);
+    let mut levels: Vec<Simpler> = Vec::new();
+    for level in 1..=count {
+        let target = 3 * (triangles as f32 * shrink.powf(level as f32 / count as f32)).round() as usize;
+        let (before, least) =
+            levels.last().map_or((&surface.indices, surface.error), |last| (&last.indices, last.error));
+        if before.len() <= target {
+            continue;
+        }
+        let mut error = 0.0;
+        let stride = size_of_val(&weights);
+        let mut indices = meshopt::simplify_with_attributes_and_locks(
+            before,
+            &positions,
+            &attributes,
+            &weights,
+            stride,
+            &locks,
+            target,
+            1.0,
+            options,
+            Some(&mut error),
+        );
+        // Edge collapse cannot merge a heap of separate parts; clustering can.
+        if indices.is_empty() || indices.len() > target + target / 5 {
+            indices = meshopt::simplify_sloppy(before, &positions, target, 1.0, Some(&mut error));
+        }
+        if !indices.is_empty() {
+            levels.push(Simpler { indices, error: least.hypot(error * scale) });
+        }
+    }
+    Ok(levels)
+}

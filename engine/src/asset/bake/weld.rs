@@ -1,0 +1,137 @@
+//! The whole character as one untextured surface in its mean pose: what simplification starts from.
+//!
+//! Posing brings parts with spaces of their own together. Welding joins the separate triangles of
+//! flat-shaded models, which would otherwise have no edge to collapse.
+
+use std::collections::HashMap;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::geometry::{Geometry, Vertex, merge};
+use crate::asset::{RawCharacter, RawMaterial, Wrap};
+use crate::math::color::srgb_to_linear;
+
+/// Positions closer than this share of the model's size are one.
+const GRID: f32 = 1e-5;
+
+/// How much a unit change of normal shows, beside one of perceived colour.
+pub(super) const NORMAL_WEIGHT: f32 = 0.25;
+
+#[derive(Default)]
+pub(super) struct Welded {
+    /// Their influences name raw joints, not matrices.
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+    pub double_sided: bool,
+    /// The size of the detail lost with the textures and the flat shading.
+    pub error: f32,
+}
+
+/// One corner of a raw triangle.
+struct Corner {
+    color: Vec4,
+    normal: Vec3,
+    area: f32,
+}
+
+impl Welded {
+    pub fn new(raw: &RawCharacter, geometry: &Geometry, posed: &[(Vec3, Vec3)], extent: f32) -> Self {
+        let mut welded = Self::default();
+        // For each welded position, where it is and the sum of its corners' normals.
+        let mut points: HashMap<[u32; 3], (Vec3, Vec3)> = HashMap::new();
+        let point_of =
+            |position: Vec3| ((position / (extent * GRID)).round() + 0.0).to_array().map(f32::to_bits);
+        let mut known = HashMap::new();
+        let (mut areas, mut corners) = (Vec::new(), Vec::new());
+
+        for (mesh, piece) in raw.meshes.iter().zip(&geometry.pieces) {
+            let material = &mesh.material;
+            welded.double_sided |= material.double_sided;
+            for triangle in piece.indices.as_chunks::<3>().0 {
+                let [a, b, c] = triangle.map(|index| posed[index as usize].0);
+                let area = ((b - a) / extent).cross((c - a) / extent).length() / 2.0 + f32::MIN_POSITIVE;
+                let middle =
+                    triangle.iter().map(|index| geometry.vertices[*index as usize].uv).sum::<Vec2>() / 3.0;
+                if material
+                    .alpha_cutoff
+                    .is_some_and(|cutoff| texel(raw, material, middle).w * material.color.w < cutoff)
+                {
+                    continue;
+                }
+                for &index in triangle {
+                    let (vertex, (position, normal)) =
+                        (&geometry.vertices[index as usize], posed[index as usize]);
+                    // Inside the triangle, since a corner often lies on the edge of a patch of colour.
+                    let texels =
+                        [0.25, 0.5, 0.75].map(|inward| texel(raw, material, vertex.uv.lerp(middle, inward)));
+                    let color = vertex.color * (texels.iter().sum::<Vec4>() / 3.0).with_w(1.0);
+                    let point = points.entry(point_of(position)).or_insert((position, Vec3::ZERO));
+                    point.1 += normal * area;
+
+                    let joints = vertex.influences.iter().map(|&(matrix, weight)| {
+                        (geometry.matrices[usize::from(matrix)].joint as u16, weight)
+                    });
+                    let heaviest = joints.clone().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(joint, _)| joint);
+                    let patch = material.image.map(|image| (image, vertex.uv.to_array().map(f32::to_bits)));
+                    let key =
+                        (point_of(position), vertex.color.to_array().map(f32::to_bits), patch, heaviest);
+                    let index = *known.entry(key).or_insert_with(|| {
+                        let influences = merge(joints.collect());
+                        welded.vertices.push(Vertex {
+                            position: point.0,
+                            normal,
+                            color: Vec4::ZERO,
+                            uv: Vec2::ZERO,
+                            influences,
+                        });
+                        areas.push(0.0);
+                        areas.len() - 1
+                    });
+                    areas[index] += area;
+                    let mean = &mut welded.vertices[index].color;
+                    *mean = mean.lerp(color, area / areas[index]);
+                    welded.indices.push(index as u32);
+                    corners.push(Corner { color, normal, area });
+                }
+            }
+        }
+        for vertex in &mut welded.vertices {
+            // The two sides of a sheet cancel.
+            vertex.normal = points[&point_of(vertex.position)].1.normalize_or(vertex.normal);
+        }
+        welded.error = welded.lost_detail(&corners) * extent;
+        welded
+    }
+
+    /// The root mean square of each corner's change in look times its triangle's size.
+    fn lost_detail(&self, corners: &[Corner]) -> f32 {
+        let (mut sum, mut total) = (0.0, f32::MIN_POSITIVE);
+        for (corner, index) in corners.iter().zip(&self.indices) {
+            let vertex = &self.vertices[*index as usize];
+            let change = perceived(vertex.color).distance(perceived(corner.color))
+                + NORMAL_WEIGHT * vertex.normal.distance(corner.normal);
+            sum += (change * corner.area).powi(2);
+            total += corner.area;
+        }
+        (sum / total).sqrt()
+    }
+}
+
+/// A colour on a scale whose equal steps look about equal.
+pub(super) fn perceived(color: Vec4) -> Vec4 {
+    color.map(f32::sqrt)
+}
+
+/// The linear colour and opacity of a material's image.
+fn texel(raw: &RawCharacter, material: &RawMaterial, uv: Vec2) -> Vec4 {
+    let Some(image) = material.image.map(|image| &raw.images[image]) else { return Vec4::ONE };
+    let [x, y] = [(0, image.width), (1, image.height)].map(|(axis, size)| {
+        let along = match material.wrap[axis] {
+            Wrap::Repeat => uv[axis].rem_euclid(1.0),
+            Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
+            Wrap::Clamp => uv[axis],
+        };
+        ((along * size as f32) as u32).min(size - 1)
+    });
+    srgb_to_linear(image.pixels[(y * image.width + x) as usize])
+}
