@@ -2,6 +2,7 @@
 
 mod anim;
 pub mod asset;
+mod crowd;
 mod error;
 #[cfg(feature = "gpu")]
 mod gpu;
@@ -9,10 +10,14 @@ mod math;
 mod names;
 mod path;
 mod profile;
+#[cfg(feature = "gpu")]
+mod render;
+mod sim;
 
 pub use anim::{BakeError, Bounds, Character, ClipInfo, Layer, Layers, LevelInfo, SkinMatrix};
 pub use error::{Error, Result};
 pub use path::{InstructionSet, Path};
+pub use sim::{Agent, CharacterId, Playback, Settings, Simulation, Tint, Transform};
 pub use {glam, hecs};
 
 /// Everything that names a wgpu type: running and drawing on a host's device.
@@ -21,6 +26,8 @@ pub mod embed {
     pub use wgpu;
 
     pub use crate::gpu::{Gpu, GpuOptions, PassTime, Traffic, device_descriptor};
+    pub use crate::render::{Camera, Lighting, TargetFormat, Targets};
+    pub use crate::sim::renderer::{Counts, RenderOptions, Renderer, SkinIn};
 }
 
 /// The bare kernels, for Throng's own benchmarks and tools. Not part of the stable interface: any
@@ -30,6 +37,8 @@ pub mod internal {
     pub use crate::anim::Palettes;
     pub use crate::anim::pose::pose;
     pub use crate::anim::skin::{Skinned, skin};
+    #[cfg(feature = "gpu")]
+    pub use crate::gpu::crowd::GpuCrowd;
     #[cfg(feature = "gpu")]
     pub use crate::gpu::{Binding, Context, Groups, Kernel};
     pub use crate::math::random;

@@ -23,4 +23,17 @@ macro_rules! shaders {
     };
 }
 
-shaders! {}
+shaders! {
+    /// Layers to skinning matrices.
+    POSE = ["common/dispatch", "common/affine", "crowd/pose"];
+    /// Linear blend skinning into a buffer.
+    SKIN = ["common/dispatch", "common/affine", "crowd/skinning", "crowd/skin"];
+    /// Culling, levels of detail and the pool's slots.
+    CULL = ["common/dispatch", "crowd/instance", "crowd/cull"];
+    /// Agents as meshes, and their shadows.
+    AGENTS = ["common/affine", "crowd/instance", "crowd/skinning", "draw/view", "draw/agents"];
+    /// Agents as impostors.
+    IMPOSTORS = ["crowd/instance", "draw/view", "draw/impostors"];
+    /// The ground and the sky.
+    BACKDROP = ["draw/view", "draw/backdrop"];
+}

@@ -169,6 +169,12 @@ impl Baked {
     pub fn palette_stride(&self) -> usize {
         self.levels.iter().map(|level| level.bindings.len() / MatrixBlock::MATRICES).fold(1, usize::max)
     }
+
+    /// The same in matrices.
+    #[cfg(feature = "gpu")]
+    pub fn palette_matrices(&self) -> usize {
+        self.palette_stride() * MatrixBlock::MATRICES
+    }
 }
 
 impl Character {

@@ -128,6 +128,24 @@ impl Context {
         }
     }
 
+    /// As [`upload`](Self::upload) at offset zero, for pieces that are `bytes` long together.
+    pub(crate) fn upload_pieces<'a>(
+        &self,
+        buffer: &wgpu::Buffer,
+        bytes: usize,
+        pieces: impl Iterator<Item = &'a [u8]>,
+    ) {
+        let staging = wgpu::BufferSize::new(bytes as u64)
+            .and_then(|size| self.queue.write_buffer_with(buffer, 0, size));
+        let Some(mut staging) = staging else { return };
+        let mut start = 0;
+        for piece in pieces {
+            staging.slice(start..start + piece.len()).copy_from_slice(piece);
+            start += piece.len();
+        }
+        self.uploaded_bytes.fetch_add(bytes as u64, Relaxed);
+    }
+
     /// Copies a range of bytes back, blocking until the queue is idle. For tools, never in a frame.
     pub fn read<T: Pod>(&self, buffer: &wgpu::Buffer, bytes: Range<u64>) -> Result<Vec<T>> {
         let size = bytes.end - bytes.start;

@@ -96,9 +96,18 @@ pub(crate) fn bind_group_layout(
     visibility: wgpu::ShaderStages,
     bindings: &[Binding],
 ) -> wgpu::BindGroupLayout {
+    resource_layout(context, visibility, bindings.iter().map(|binding| binding.ty()))
+}
+
+/// A layout of any resources at bindings 0, 1, 2...
+pub(crate) fn resource_layout(
+    context: &Context,
+    visibility: wgpu::ShaderStages,
+    types: impl IntoIterator<Item = wgpu::BindingType>,
+) -> wgpu::BindGroupLayout {
     let entries: Vec<_> = (0..)
-        .zip(bindings)
-        .map(|(binding, kind)| wgpu::BindGroupLayoutEntry { binding, visibility, ty: kind.ty(), count: None })
+        .zip(types)
+        .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
         .collect();
     context
         .device

@@ -2,11 +2,14 @@
 
 mod adapter;
 mod context;
+pub(crate) mod crowd;
 mod kernel;
 #[cfg(test)]
 pub(crate) mod layout_check;
+mod mailbox;
 
 pub use adapter::{Gpu, GpuOptions, device_descriptor};
 pub use context::{Context, PassTime, Traffic};
 pub use kernel::{Binding, Groups, Kernel};
-pub(crate) use kernel::{bind_group, bind_group_layout};
+pub(crate) use kernel::{bind_group, bind_group_layout, resource_layout};
+pub(crate) use mailbox::Mailbox;

@@ -1,0 +1,29 @@
+//! An agent's place and look, in 32 bytes.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec3, Vec4};
+
+use crate::math::color::pack_color;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct Instance {
+    pub position: [f32; 3],
+    /// Zero for an agent that is hidden or gone.
+    pub scale: f32,
+    /// A unit quaternion, as fractions of `i16::MAX`.
+    pub rotation: [i16; 4],
+    pub tint: [u8; 4],
+    /// In a crowd's own list, how many agents have had this place in it. In a list to draw, the
+    /// agent's first skinning matrix or first block of skinned vertices.
+    pub base: u32,
+}
+
+impl Instance {
+    #[inline]
+    pub fn new(position: Vec3, rotation: Quat, scale: f32, tint: Vec3, base: u32) -> Self {
+        let scaled = Vec4::from(rotation) * f32::from(i16::MAX);
+        let rotation = (scaled + Vec4::splat(0.5).copysign(scaled)).to_array().map(|part| part as i16);
+        Self { position: position.into(), scale, rotation, tint: pack_color(tint.extend(0.0)), base }
+    }
+}

@@ -1,0 +1,75 @@
+//! The agents of one character as flat arrays, with a record of what changed when.
+
+#[cfg(feature = "gpu")]
+use std::ops::Range;
+
+use super::Instance;
+use crate::Layers;
+
+/// Agents whose changes are noted, and whose records are uploaded, together.
+pub(crate) const PAGE: usize = 1024;
+
+/// The revisions at which some agent of a page last changed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Changes {
+    /// Its position or rotation.
+    pub moved: u64,
+    /// Anything else of its instance.
+    pub restyled: u64,
+}
+
+impl Changes {
+    /// Overwrites an instance of this page.
+    #[inline]
+    pub fn write(&mut self, revision: u64, old: &mut Instance, new: Instance) {
+        if (old.position, old.rotation) != (new.position, new.rotation) {
+            self.moved = revision;
+        }
+        if (old.scale, old.tint, old.base) != (new.scale, new.tint, new.base) {
+            self.restyled = revision;
+        }
+        *old = new;
+    }
+}
+
+/// Indexed by each agent's stable number. The arrays never shrink; a gap has a scale of zero.
+#[derive(Debug, Default)]
+pub(crate) struct Roster {
+    pub instances: Vec<Instance>,
+    pub layers: Vec<Layers>,
+    pub pages: Vec<Changes>,
+    pub revision: u64,
+}
+
+#[cfg(feature = "gpu")]
+impl Roster {
+    /// The latest changes among some agents.
+    pub fn changes(&self, agents: Range<usize>) -> Changes {
+        let latest = |a: Changes, b: &Changes| Changes {
+            moved: a.moved.max(b.moved),
+            restyled: a.restyled.max(b.restyled),
+        };
+        self.pages[agents.start / PAGE..agents.end.div_ceil(PAGE)].iter().fold(Changes::default(), latest)
+    }
+}
+
+/// The stretches of `agents` agents that lie in consecutive chosen pages.
+#[cfg(feature = "gpu")]
+pub(crate) fn runs(chosen: impl Iterator<Item = bool>, agents: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut pages = chosen.enumerate();
+    std::iter::from_fn(move || {
+        let (first, _) = pages.find(|(_, chosen)| *chosen)?;
+        Some(first * PAGE..pages.find(|(_, chosen)| !chosen).map_or(agents, |(end, _)| end * PAGE))
+    })
+}
+
+#[cfg(all(test, feature = "gpu"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neighbouring_pages_make_one_run() {
+        let found: Vec<_> = runs([true, true, false, false, true].into_iter(), 4 * PAGE + 5).collect();
+        assert_eq!(found, [0..2 * PAGE, 4 * PAGE..4 * PAGE + 5]);
+    }
+}

@@ -1,0 +1,121 @@
+//! A character's meshes on the device, for the vertex shader and for `skin.wgsl` alike.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use wgpu::BufferUsages;
+
+use crate::anim::Baked;
+use crate::anim::mesh::Mesh;
+use crate::gpu::Context;
+use crate::math::color::pack_color;
+use crate::math::wide::LANES;
+use crate::{Error, Result};
+
+/// A vertex's `extra` counts its influences past the fourth below this, and places them above.
+const EXTRA_RADIX: usize = 64;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Vertex {
+    position: Vec3,
+    extra: u32,
+    normal: Vec3,
+    color: [u8; 4],
+    weights: [f32; 4],
+    joints: [u16; 4],
+    uv: Vec2,
+}
+
+impl Vertex {
+    pub const ATTRIBUTES: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Float32x3, 3 => Unorm8x4, 4 => Float32x4, 5 => Uint16x4, 6 => Float32x2];
+}
+
+pub(crate) struct MeshBuffers {
+    /// By level, in the order of the CPU's lanes.
+    pub vertices: Vec<wgpu::Buffer>,
+    pub indices: Vec<wgpu::Buffer>,
+    /// Influences past a vertex's fourth.
+    pub extras: wgpu::Buffer,
+    /// The values of the constants in `skinning.wgsl`.
+    pub constants: [(&'static str, f64); 2],
+}
+
+impl MeshBuffers {
+    pub fn new(context: &Context, baked: &Baked) -> Result<Self> {
+        let room = context.binding_bytes();
+        let (mut vertices, mut indices, mut extras) = (Vec::new(), Vec::new(), Vec::new());
+        for level in &baked.levels {
+            let packed = pack(&level.mesh, &mut extras);
+            Error::check_fit(
+                "vertices",
+                "one GPU buffer",
+                packed.len() as u64,
+                room / size_of::<Vertex>() as u64,
+            )?;
+            vertices.push(context.buffer_with(
+                "vertices",
+                &packed,
+                BufferUsages::VERTEX | BufferUsages::STORAGE,
+            ));
+            indices.push(context.buffer_with("indices", &level.mesh.indices, BufferUsages::INDEX));
+        }
+        Error::check_fit(
+            "influences",
+            "one GPU buffer",
+            extras.len() as u64,
+            (room / 8).min(u64::from(u32::MAX) / EXTRA_RADIX as u64),
+        )?;
+        Ok(Self {
+            vertices,
+            indices,
+            extras: context.buffer_with("extra influences", &extras, BufferUsages::STORAGE),
+            constants: [
+                ("EXTRA_INFLUENCES", f64::from(!extras.is_empty())),
+                ("STRETCHES", f64::from(baked.stretches)),
+            ],
+        })
+    }
+}
+
+fn pack(mesh: &Mesh, extras: &mut Vec<[u32; 2]>) -> Vec<Vertex> {
+    let mut vertices = Vec::with_capacity(mesh.colors.len());
+    let mut influences: Vec<(u16, f32)> = Vec::new();
+    for (matrices, blocks) in mesh.groups() {
+        for (block, lane) in blocks.flat_map(|block| (0..LANES).map(move |lane| (block, lane))) {
+            influences.clear();
+            influences.extend(
+                matrices
+                    .iter()
+                    .zip(&block[Mesh::WEIGHTS..])
+                    .map(|(matrix, weights)| (*matrix, weights.0[lane]))
+                    .filter(|(_, weight)| *weight > 0.0),
+            );
+            influences.sort_by(|a, b| b.1.total_cmp(&a.1));
+            influences.resize(influences.len().max(4), (0, 0.0));
+            let extra = (extras.len() * EXTRA_RADIX + influences.len() - 4) as u32;
+            extras.extend(
+                influences[4..].iter().map(|(matrix, weight)| [u32::from(*matrix), weight.to_bits()]),
+            );
+
+            let (position, normal) = Mesh::vertex(block, lane);
+            let (joints, weights) = (
+                std::array::from_fn(|index| influences[index].0),
+                std::array::from_fn(|index| influences[index].1),
+            );
+            let (color, uv) = (pack_color(mesh.colors[vertices.len()]), mesh.uvs[vertices.len()]);
+            vertices.push(Vertex { position, extra, normal, color, weights, joints, uv });
+        }
+    }
+    vertices
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::layout_check::assert_layout;
+
+    #[test]
+    fn layouts_match_the_shader() {
+        assert_layout!(throng_shaders::SKIN, Vertex { position, extra, normal, color, weights, joints, uv });
+    }
+}

@@ -1,0 +1,135 @@
+//! The buffers of one chunk of a crowd. Each is one binding, so no shader knows about chunks.
+
+use wgpu::BufferUsages;
+
+use super::RigBuffers;
+use crate::anim::skin::VertexBlock;
+use crate::anim::{Baked, SkinMatrix};
+use crate::crowd::Instance;
+use crate::crowd::rules::Capacity;
+use crate::gpu::Context;
+
+/// Entries of the job buffer before its lists: for each level, how many to pose and to skin.
+pub(super) const JOB_HEADER: usize = 8;
+
+/// The most agents in a chunk, which one row of workgroups culls.
+const MOST_AGENTS: usize = 1 << 20;
+
+/// With levels of detail, the most agents that are meshes at once, and the bytes of their skinned vertices.
+const MOST_SLOTS: usize = 1 << 17;
+const MOST_VERTEX_BYTES: usize = 256 << 20;
+
+/// What a pool may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Room {
+    /// The bytes of one buffer.
+    pub binding: usize,
+    /// With levels of detail, the bytes of matrices; without, every agent needs its own.
+    pub matrix_budget: Option<usize>,
+    /// Whether skinned vertices are stored.
+    pub skinned: bool,
+}
+
+impl Room {
+    /// A pool for `agents` agents, or for as many as a chunk can have.
+    pub fn capacity(self, baked: &Baked, agents: usize) -> Capacity {
+        let slot_bytes =
+            baked.palette_matrices().max(RigBuffers::spilled_joints(baked)) * size_of::<SkinMatrix>();
+        let levels = if self.matrix_budget.is_some() { baked.levels.len() } else { 1 };
+        let blocks = baked.levels[..levels].iter().map(|level| level.mesh.blocks()).fold(1, usize::max);
+        let blocks_in = |bytes: usize| (bytes / size_of::<VertexBlock>()).max(blocks);
+        // The lists of instances are the largest of the per-agent buffers: these leave each half a binding.
+        let agents = agents.min(MOST_AGENTS).min(self.binding / (4 * size_of::<Instance>())).max(1);
+        let listed = self.binding / (4 * levels * size_of::<Instance>());
+
+        let (agents, slots, most_blocks) = match self.matrix_budget {
+            Some(budget) => (
+                agents,
+                (budget.min(self.binding) / slot_bytes).min(MOST_SLOTS).min(listed).clamp(1, agents),
+                blocks_in(self.binding.min(MOST_VERTEX_BYTES)),
+            ),
+            None => {
+                let skinnable = if self.skinned { blocks_in(self.binding) / blocks } else { agents };
+                let agents = agents.min(self.binding / slot_bytes).min(skinnable).max(1);
+                (agents, agents, usize::MAX)
+            }
+        };
+        // The budget counts in rounded-up units; the slack keeps that from turning away an agent that fits.
+        let wanted = slots * blocks + if self.matrix_budget.is_some() { slots * blocks / 1000 } else { 0 };
+        Capacity {
+            agents,
+            slots,
+            vertex_blocks: if self.skinned { wanted.min(most_blocks) } else { 0 },
+            levels,
+            impostors: self.matrix_budget.is_some(),
+        }
+    }
+}
+
+/// One list of instances.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum List {
+    /// A level's agents that the camera sees.
+    Seen(usize),
+    /// A level's agents that cast a shadow.
+    Casting(usize),
+    Impostors,
+}
+
+pub(crate) struct Pool {
+    pub capacity: Capacity,
+    pub matrices: wgpu::Buffer,
+    pub skinned: wgpu::Buffer,
+    pub jobs: wgpu::Buffer,
+}
+
+impl Pool {
+    pub fn new(context: &Context, baked: &Baked, capacity: Capacity) -> Self {
+        let buffer = |label, bytes: usize| context.buffer(label, bytes as u64, BufferUsages::STORAGE);
+        Self {
+            capacity,
+            matrices: buffer("matrices", capacity.slots * baked.palette_matrices() * size_of::<SkinMatrix>()),
+            skinned: buffer("skinned vertices", capacity.vertex_blocks * size_of::<VertexBlock>()),
+            jobs: buffer("jobs", (JOB_HEADER + 2 * capacity.levels * capacity.slots) * size_of::<[u32; 2]>()),
+        }
+    }
+
+    /// A buffer for all of this pool's lists of instances.
+    pub fn instance_buffer(&self, context: &Context) -> wgpu::Buffer {
+        let instances = self.first_instance(List::Impostors)
+            + if self.capacity.impostors { self.capacity.agents } else { 0 };
+        context.buffer(
+            "instances",
+            (instances * size_of::<Instance>()) as u64,
+            BufferUsages::STORAGE | BufferUsages::VERTEX,
+        )
+    }
+
+    pub fn first_instance(&self, list: List) -> usize {
+        let Capacity { slots, levels, .. } = self.capacity;
+        slots
+            * match list {
+                List::Seen(level) => level,
+                List::Casting(level) => levels + level,
+                List::Impostors => 2 * levels,
+            }
+    }
+
+    pub(super) fn first_pose_job(&self, level: usize) -> usize {
+        JOB_HEADER + level * self.capacity.slots
+    }
+
+    pub(super) fn first_skin_job(&self, level: usize) -> usize {
+        self.first_pose_job(self.capacity.levels + level)
+    }
+
+    /// Lists a level's work from the CPU: agents and slots to pose, first matrices and blocks to skin.
+    pub fn upload_jobs(&self, context: &Context, level: usize, pose: &[[u32; 2]], skin: &[[u32; 2]]) {
+        let counts = [[pose.len() as u32, skin.len() as u32]];
+        for (first, jobs) in
+            [(level, &counts[..]), (self.first_pose_job(level), pose), (self.first_skin_job(level), skin)]
+        {
+            context.upload(&self.jobs, (first * size_of::<[u32; 2]>()) as u64, jobs);
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! A character's joints and clips on the device, as `pose.wgsl` reads them.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Quat, Vec3};
+use wgpu::BufferUsages;
+
+use crate::anim::clips::Clips;
+use crate::anim::rig::{self, Source};
+use crate::anim::{Baked, SkinMatrix};
+use crate::gpu::Binding::{Read, Uniform, Write};
+use crate::gpu::{Context, Kernel};
+use crate::math::wide::{LANES, column};
+
+/// Threads in a workgroup, and so the most joints whose transforms stay in workgroup memory.
+pub(super) const POSE_THREADS: usize = 256;
+
+const FIXED: u32 = u32::MAX;
+const MOVES: u32 = 1 << 31;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Joint {
+    offset: SkinMatrix,
+    rotation: Quat,
+    translation: Vec3,
+    parent: u32,
+    scale: Vec3,
+    has_offset: u32,
+    tracks: [u32; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct MatrixBinding {
+    transform: SkinMatrix,
+    anchor: u32,
+    padding: [u32; 3],
+}
+
+pub(crate) struct RigBuffers {
+    pub(super) kernel: Kernel,
+    /// Joints, every level's bindings, tables and values.
+    pub(super) buffers: [wgpu::Buffer; 4],
+    /// Where the timelines, keys and cells start in the tables.
+    pub(super) table_starts: [u32; 3],
+}
+
+impl RigBuffers {
+    pub fn new(context: &Context, baked: &Baked) -> Self {
+        let clips = &baked.clips;
+        let joints: Vec<_> = baked.joints.iter().map(|joint| pack_joint(joint, clips)).collect();
+        let bindings = baked.levels.iter().flat_map(|level| &level.bindings);
+        let bindings: Vec<_> = bindings
+            .map(|binding| MatrixBinding {
+                transform: binding.transform.affine.into(),
+                anchor: binding.anchor,
+                padding: [0; 3],
+            })
+            .collect();
+
+        let (mut tables, values) = pack_blocks(clips);
+        let table_starts =
+            [bytemuck::cast_slice(&clips.timelines), bytemuck::cast_slice(&clips.keys), &*clips.cells].map(
+                |table| {
+                    tables.extend_from_slice(table);
+                    (tables.len() - table.len()) as u32
+                },
+            );
+        let layout = [Uniform, Read, Read, Read, Read, Read, Read, Write, Write];
+        Self {
+            kernel: Kernel::new(
+                context,
+                throng_shaders::POSE,
+                "pose",
+                &layout,
+                &[("LARGE", f64::from(Self::spilled_joints(baked) > 0))],
+            ),
+            buffers: [
+                context.buffer_with("joints", &joints, BufferUsages::STORAGE),
+                context.buffer_with("bindings", &bindings, BufferUsages::STORAGE),
+                context.buffer_with("clip tables", &tables, BufferUsages::STORAGE),
+                context.buffer_with("clip values", &values, BufferUsages::STORAGE),
+            ],
+            table_starts,
+        }
+    }
+
+    /// The joints an agent keeps in a storage buffer: none, or all if they are too many for a workgroup.
+    pub fn spilled_joints(baked: &Baked) -> usize {
+        if baked.joints.len() > POSE_THREADS { baked.joints.len() } else { 0 }
+    }
+}
+
+fn pack_joint(joint: &rig::Joint, clips: &Clips) -> Joint {
+    fn split<T: Default>(source: Source<T>, first_track: usize) -> (T, u32) {
+        match source {
+            Source::Fixed(value) => (value, FIXED),
+            Source::Track(track) => (T::default(), first_track as u32 + track),
+        }
+    }
+    let (translation, moves) = split(joint.translation, clips.rotation_blocks * LANES);
+    let (rotation, turns) = split(joint.rotation, 0);
+    let (scale, grows) = split(joint.scale, clips.rotation_blocks * LANES);
+    let offset = joint.offset.map_or(Affine3A::IDENTITY, |offset| offset.affine).into();
+    Joint {
+        offset,
+        rotation,
+        translation,
+        parent: joint.parent,
+        scale,
+        has_offset: joint.offset.is_some().into(),
+        tracks: [moves, turns, grows, 0],
+    }
+}
+
+/// A thread samples one track, so here a key's components lie together rather than in rows.
+fn pack_blocks(clips: &Clips) -> (Vec<[u32; 2]>, Vec<[f32; 4]>) {
+    let mut values = Vec::new();
+    let blocks = clips.blocks.iter().enumerate().map(|(index, block)| {
+        let rotations = index % (clips.rotation_blocks + clips.vector_blocks) < clips.rotation_blocks;
+        let moves = block.key_stride > 0;
+        let first = values.len() as u32;
+        for key in 0..=if moves { clips.timelines[block.timeline as usize].last_key } else { 0 } {
+            let rows = &clips.rows[(block.first_row + key * block.key_stride) as usize..];
+            values.extend((0..LANES).map(|lane| {
+                if rotations { column(rows, lane) } else { Vec3::from(column(rows, lane)).extend(0.0).into() }
+            }));
+        }
+        [block.timeline, first | if moves { MOVES } else { 0 }]
+    });
+    (blocks.collect(), values)
+}
+
+#[cfg(test)]
+mod tests {
+    use throng_shaders::POSE;
+
+    use super::*;
+    use crate::gpu::layout_check::{assert_layout, wgsl_constant};
+
+    #[test]
+    fn layouts_match_the_shader() {
+        assert_layout!(POSE, Joint { offset, rotation, translation, parent, scale, has_offset, tracks });
+        assert_layout!(POSE, MatrixBinding { transform, anchor });
+        assert_eq!(wgsl_constant(POSE, "POSE_THREADS") as usize, POSE_THREADS);
+        assert_eq!(wgsl_constant(POSE, "FIXED"), FIXED);
+        assert_eq!(wgsl_constant(POSE, "GRID_WIDTH"), Kernel::GRID_WIDTH);
+    }
+}

@@ -1,0 +1,73 @@
+//! Small results that come back from the GPU frames later, with nothing waiting for them.
+
+use std::collections::VecDeque;
+use std::marker::PhantomData;
+use std::sync::{Arc, OnceLock};
+
+use bytemuck::Pod;
+
+use super::Context;
+
+/// With this many on their way, the oldest is given up.
+const MOST_IN_FLIGHT: usize = 8;
+
+struct Letter<Note> {
+    buffer: wgpu::Buffer,
+    /// Whether mapping worked, once that is known.
+    mapped: Arc<OnceLock<bool>>,
+    note: Note,
+}
+
+/// Brings back a `T` from the start of each of some buffers, with a `Note` of what they mean.
+pub(crate) struct Mailbox<T, Note> {
+    in_flight: VecDeque<Letter<Note>>,
+    spare: Option<wgpu::Buffer>,
+    contents: PhantomData<T>,
+}
+
+impl<T, Note> Default for Mailbox<T, Note> {
+    fn default() -> Self {
+        Self { in_flight: VecDeque::new(), spare: None, contents: PhantomData }
+    }
+}
+
+impl<T: Pod, Note> Mailbox<T, Note> {
+    /// Copies from `sources`, which is not empty, at this point of the encoder.
+    pub fn request(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        sources: &[&wgpu::Buffer],
+        note: Note,
+    ) {
+        let each = size_of::<T>() as u64;
+        let bytes = each * sources.len() as u64;
+        let buffer = self
+            .spare
+            .take()
+            .filter(|spare| spare.size() == bytes)
+            .unwrap_or_else(|| context.read_buffer(bytes));
+        for (source, index) in sources.iter().zip(0..) {
+            encoder.copy_buffer_to_buffer(source, 0, &buffer, index * each, each);
+        }
+        let mapped = Arc::new(OnceLock::new());
+        let outcome = Arc::clone(&mapped);
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| {
+            outcome.get_or_init(|| result.is_ok());
+        });
+        if self.in_flight.len() == MOST_IN_FLIGHT {
+            self.in_flight.pop_front();
+        }
+        self.in_flight.push_back(Letter { buffer, mapped, note });
+    }
+
+    /// The newest that has arrived since the last call.
+    pub fn latest(&mut self) -> Option<(Vec<T>, Note)> {
+        let newest = self.in_flight.iter().rposition(|letter| letter.mapped.get() == Some(&true))?;
+        let Letter { buffer, note, .. } = self.in_flight.drain(..=newest).next_back()?;
+        let contents = bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..).ok()?);
+        buffer.unmap();
+        self.spare = Some(buffer);
+        Some((contents, note))
+    }
+}

@@ -1,0 +1,184 @@
+//! Draws lists of agents as instanced meshes, for the camera and for the sun.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::target::{depth_state, pipeline_layout};
+use super::view::{SHADOW_FORMAT, ViewBinding};
+use super::{TargetFormat, material};
+use crate::anim::Baked;
+use crate::anim::mesh::{Image, Part};
+use crate::crowd::Instance;
+use crate::gpu::Binding::Read;
+use crate::gpu::crowd::{MeshBuffers, Vertex};
+use crate::gpu::{Context, bind_group, bind_group_layout};
+
+/// How many of a list to draw.
+#[derive(Clone, Copy)]
+pub(crate) enum Amount<'a> {
+    /// Known to the CPU.
+    Count(u32),
+    /// Indirect arguments at this offset of a buffer.
+    Indirect(&'a wgpu::Buffer, u64),
+}
+
+struct PartDraw {
+    indices: Range<u32>,
+    material: wgpu::BindGroup,
+    seen: wgpu::RenderPipeline,
+    casting: wgpu::RenderPipeline,
+}
+
+/// One character's pipelines and materials.
+pub(crate) struct AgentDraws {
+    source_layout: wgpu::BindGroupLayout,
+    /// By level.
+    parts: Vec<Vec<PartDraw>>,
+}
+
+impl AgentDraws {
+    pub fn new(
+        context: &Context,
+        format: &TargetFormat,
+        view: &ViewBinding,
+        baked: &Baked,
+        meshes: &MeshBuffers,
+        preskinned: bool,
+    ) -> Self {
+        let module = context.shader(throng_shaders::AGENTS);
+        let source_layout = bind_group_layout(context, wgpu::ShaderStages::VERTEX, &[Read, Read, Read]);
+        let material_layout = material::layout(context);
+        let images: Vec<_> = baked.images.iter().map(|image| material::texture(context, image)).collect();
+        let blank = material::texture(context, &Image { width: 1, height: 1, texels: vec![[255; 4]] });
+
+        let constants = [meshes.constants[0], meshes.constants[1], ("PRESKINNED", f64::from(preskinned))];
+        let instance_attributes =
+            wgpu::vertex_attr_array![7 => Float32x4, 8 => Snorm16x4, 9 => Unorm8x4, 10 => Uint32];
+        let buffers = [
+            wgpu::VertexBufferLayout {
+                array_stride: size_of::<Vertex>() as u64,
+                step_mode: wgpu::VertexStepMode::Vertex,
+                attributes: &Vertex::ATTRIBUTES,
+            },
+            wgpu::VertexBufferLayout {
+                array_stride: size_of::<Instance>() as u64,
+                step_mode: wgpu::VertexStepMode::Instance,
+                attributes: &instance_attributes,
+            },
+        ]
+        .map(Some);
+        let vertex = |entry| wgpu::VertexState {
+            module: &module,
+            entry_point: Some(entry),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &constants,
+                ..Default::default()
+            },
+            buffers: &buffers,
+        };
+
+        let mut pipelines = HashMap::new();
+        let mut part_draw = |Part { indices, surface }: &Part| {
+            let fragment = if surface.cutoff.is_some() {
+                "cut_out"
+            } else {
+                surface.image.map_or("plain", |_| "textured")
+            };
+            let cull_mode = (!surface.double_sided).then_some(wgpu::Face::Back);
+            let (seen, casting) = pipelines.entry((fragment, cull_mode)).or_insert_with(|| {
+                let seen = format.opaque_pipeline(
+                    context,
+                    &[&view.layout, &source_layout, &material_layout],
+                    vertex("surface"),
+                    fragment,
+                    cull_mode,
+                );
+                let groups = [&view.caster_layout, &source_layout, &material_layout];
+                (
+                    seen,
+                    caster_pipeline(context, &groups, vertex("caster"), surface.cutoff.is_some(), cull_mode),
+                )
+            });
+            let material = material::bind(
+                context,
+                &material_layout,
+                surface,
+                surface.image.map_or(&blank, |image| &images[image]),
+            );
+            PartDraw { indices: indices.clone(), material, seen: seen.clone(), casting: casting.clone() }
+        };
+        let parts =
+            baked.levels.iter().map(|level| level.mesh.parts.iter().map(&mut part_draw).collect()).collect();
+        Self { source_layout, parts }
+    }
+
+    /// Group 1, over a pool's matrices or its skinned vertices.
+    pub fn bind_source(
+        &self,
+        context: &Context,
+        meshes: &MeshBuffers,
+        source: &wgpu::Buffer,
+    ) -> wgpu::BindGroup {
+        bind_group(
+            context,
+            &self.source_layout,
+            [source, &meshes.extras, source].map(wgpu::Buffer::as_entire_binding),
+        )
+    }
+
+    /// Draws each part of a level. Groups 0 and 1 and vertex buffer 1, the instances, must be set.
+    pub fn draw<'a>(
+        &self,
+        context: &Context,
+        pass: &mut wgpu::RenderPass<'_>,
+        meshes: &MeshBuffers,
+        level: usize,
+        casting: bool,
+        amount_of: impl Fn(usize) -> Amount<'a>,
+    ) {
+        pass.set_vertex_buffer(0, meshes.vertices[level].slice(..));
+        pass.set_index_buffer(meshes.indices[level].slice(..), wgpu::IndexFormat::Uint32);
+        for (index, part) in self.parts[level].iter().enumerate() {
+            let amount = amount_of(index);
+            if matches!(amount, Amount::Count(0)) {
+                continue;
+            }
+            pass.set_pipeline(if casting { &part.casting } else { &part.seen });
+            pass.set_bind_group(2, &part.material, &[]);
+            match amount {
+                Amount::Count(count) => pass.draw_indexed(part.indices.clone(), 0, 0..count),
+                Amount::Indirect(buffer, offset) => pass.draw_indexed_indirect(buffer, offset),
+            }
+            context.count_draw();
+        }
+    }
+}
+
+fn caster_pipeline(
+    context: &Context,
+    groups: &[&wgpu::BindGroupLayout],
+    vertex: wgpu::VertexState<'_>,
+    cut_out: bool,
+    cull_mode: Option<wgpu::Face>,
+) -> wgpu::RenderPipeline {
+    let bias = wgpu::DepthBiasState { slope_scale: 1.5, ..Default::default() };
+    context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("caster"),
+        layout: Some(&pipeline_layout(context, groups)),
+        fragment: cut_out.then(|| wgpu::FragmentState {
+            module: vertex.module,
+            entry_point: Some("cut_out_caster"),
+            compilation_options: vertex.compilation_options.clone(),
+            targets: &[],
+        }),
+        vertex,
+        primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
+        depth_stencil: Some(wgpu::DepthStencilState {
+            bias,
+            ..depth_state(SHADOW_FORMAT, wgpu::CompareFunction::Less)
+        }),
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}

@@ -1,0 +1,14 @@
+//! Render passes. They take buffers and slices, never the `World`.
+
+pub(crate) mod agents;
+pub(crate) mod backdrop;
+mod camera;
+pub(crate) mod impostors;
+mod lighting;
+mod material;
+mod target;
+pub(crate) mod view;
+
+pub use camera::Camera;
+pub use lighting::Lighting;
+pub use target::{TargetFormat, Targets};

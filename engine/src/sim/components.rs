@@ -1,0 +1,71 @@
+//! The plain components of an agent.
+
+use glam::{Quat, Vec3};
+
+use crate::Layers;
+
+/// Where an entity is in the world. An entity without one is at the origin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// Applied last.
+    pub position: Vec3,
+    /// Must be unit.
+    pub rotation: Quat,
+    /// Applied first. Not negative; zero hides an agent.
+    pub scale: f32,
+}
+
+impl Transform {
+    /// At the origin, neither rotated nor scaled.
+    pub const IDENTITY: Self = Self::at(Vec3::ZERO);
+
+    /// At `position`, neither rotated nor scaled.
+    pub const fn at(position: Vec3) -> Self {
+        Self { position, rotation: Quat::IDENTITY, scale: 1.0 }
+    }
+
+    #[inline]
+    pub(crate) fn is_valid(&self) -> bool {
+        self.position.is_finite()
+            && (self.rotation.length_squared() - 1.0).abs() < 0.01
+            && (0.0..f32::INFINITY).contains(&self.scale)
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// A linear colour, each part from 0 to 1, that multiplies an agent's
+/// [tintable](crate::asset::RawMaterial::tint) surfaces. An agent without one keeps its own colours.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tint(pub Vec3);
+
+/// A character that was added to a [`Simulation`](crate::Simulation).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CharacterId(pub(super) u32);
+
+/// Makes an entity a member of the crowd. Spawn and despawn it in any frame, as any hecs entity.
+#[derive(Clone, Copy, Debug)]
+pub struct Agent {
+    /// What it plays. A [`Playback`](crate::Playback) beside it overwrites this in every step.
+    pub layers: Layers,
+    pub(super) character: CharacterId,
+    /// Its place in its character's arrays, which it keeps while hecs moves its row. Valid only if
+    /// that place names this entity.
+    pub(super) number: u32,
+}
+
+impl Agent {
+    /// An agent that holds the start of its character's first clip.
+    pub fn new(character: CharacterId) -> Self {
+        Self { layers: Layers::default(), character, number: u32::MAX }
+    }
+
+    /// Its character.
+    pub fn character(&self) -> CharacterId {
+        self.character
+    }
+}

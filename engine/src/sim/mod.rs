@@ -1,0 +1,14 @@
+//! The components, the systems, the order of a frame and the choice of path.
+
+mod components;
+mod herd;
+mod playback;
+#[cfg(feature = "gpu")]
+pub(crate) mod renderer;
+mod simulation;
+#[cfg(feature = "gpu")]
+mod stage;
+
+pub use components::{Agent, CharacterId, Tint, Transform};
+pub use playback::Playback;
+pub use simulation::{Settings, Simulation};

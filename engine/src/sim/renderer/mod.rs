@@ -1,0 +1,176 @@
+//! The device side of a frame.
+
+mod options;
+
+pub use options::{RenderOptions, SkinIn};
+
+use super::Simulation;
+use super::stage::{CrowdStage, Frame};
+use crate::Result;
+use crate::crowd::rules::Sight;
+use crate::error::ensure;
+use crate::gpu::{Context, PassTime, Traffic};
+use crate::profile::zone;
+use crate::render::backdrop::Backdrop;
+use crate::render::view::ViewBinding;
+use crate::render::{Camera, TargetFormat, Targets};
+
+/// How much of a frame's crowd and particles reached each stage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Agents whose clocks ran.
+    pub simulated: u64,
+    /// Agents that got new skinning matrices.
+    pub posed: u64,
+    /// Agents drawn for the camera, as meshes or impostors.
+    pub drawn: u64,
+    /// Those of them that were impostors.
+    pub impostors: u64,
+    /// Those impostors that would have been meshes with a larger budget.
+    pub overflowed: u64,
+    /// Agents' triangles submitted, for the camera and for shadows.
+    pub triangles: u64,
+    /// Particles alive.
+    pub particles: u64,
+}
+
+/// Runs a [`Simulation`]'s GPU work and draws it, on a device that the host owns.
+///
+/// A frame is [`prepare`](Self::prepare), then [`draw`](Self::draw), then the host's submit, which
+/// must come before the next `prepare`. The renderer itself neither submits nor waits.
+pub struct Renderer {
+    /// Read by each `prepare` and `draw`.
+    pub options: RenderOptions,
+    context: Context,
+    format: TargetFormat,
+    view: ViewBinding,
+    backdrop: Backdrop,
+    crowd: CrowdStage,
+}
+
+impl Renderer {
+    /// A renderer for targets of `format`.
+    ///
+    /// # Errors
+    /// If the device cannot draw to that format.
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        format: TargetFormat,
+        options: RenderOptions,
+    ) -> Result<Self> {
+        ensure!(format.depth.has_depth_aspect(), "{:?} is not a depth format", format.depth);
+        Context::guard(device, || {
+            let context = Context::new(device, queue)?;
+            let view = ViewBinding::new(&context);
+            let backdrop = Backdrop::new(&context, &format, &view);
+            let crowd = CrowdStage::new(&context, &format, &view);
+            Ok(Self { options, context, format, view, backdrop, crowd })
+        })
+    }
+
+    /// Culls, poses and skins the simulation as of its last step, and draws the shadow map.
+    ///
+    /// # Errors
+    /// If the camera or the options are invalid, or the device runs out of memory.
+    pub fn prepare(
+        &mut self,
+        simulation: &mut Simulation,
+        camera: &Camera,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<()> {
+        zone!("prepare");
+        let options = self.options;
+        camera.check()?;
+        options.check(&self.context.device.limits())?;
+        options.skin_in.check(simulation.settings.crowd_path)?;
+        self.context.end_frame()?;
+
+        let lighting = &options.lighting;
+        let shadows = options.shadows && lighting.to_sun.y > 0.0 && simulation.agents() > 0;
+        let sight = Sight {
+            clip_from_world: camera.projection * camera.view,
+            eye: camera.eye(),
+            perspective: camera.is_perspective(),
+            pixels_per_unit: camera.pixels_per_unit(),
+            shadows: shadows.then_some((lighting.to_sun, lighting.shadow_distance)),
+            floor: lighting.ground_height,
+            cull: options.cull,
+            pixel_error: options.lod.then_some(options.pixel_error),
+        };
+        let context = &self.context;
+        let outcome = Context::guard(&context.device, || {
+            self.view.update(
+                context,
+                &self.format,
+                camera,
+                lighting,
+                shadows.then_some(options.shadow_map_size),
+            );
+            let frame = Frame {
+                context,
+                format: &self.format,
+                view: &self.view,
+                options: &options,
+                sight,
+                cpu: simulation.crowd_cpu(),
+            };
+            self.crowd.prepare(&frame, &simulation.herds, encoder)?;
+            if shadows {
+                self.view.shadow_pass(context, encoder, |pass| self.crowd.draw(context, pass, true));
+            }
+            Ok(())
+        });
+        if outcome.is_err() {
+            // Some buffers may be invalid, and some slots hold poses that were never computed.
+            self.crowd.forget();
+        }
+        self.context.resolve_times(encoder);
+        outcome
+    }
+
+    /// Draws what the last [`prepare`](Self::prepare) made ready.
+    ///
+    /// # Errors
+    /// If the targets are not of the renderer's format.
+    pub fn draw(&mut self, targets: &Targets<'_>, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        zone!("draw");
+        let (color, depth) = (targets.color.texture(), targets.depth.texture());
+        let same_color = color.format().remove_srgb_suffix() == self.format.color.remove_srgb_suffix();
+        let same_samples = [color, depth].iter().all(|texture| texture.sample_count() == self.format.samples);
+        ensure!(
+            same_color && same_samples && depth.format() == self.format.depth,
+            "the targets are {:?} and {:?} with {} samples, but the renderer was made for {:?}",
+            color.format(),
+            depth.format(),
+            color.sample_count(),
+            self.format
+        );
+        let context = &self.context;
+        targets.pass(context, encoder, &self.format, "draw", |pass| {
+            pass.set_bind_group(0, &self.view.group, &[]);
+            self.crowd.draw(context, pass, false);
+            self.backdrop.draw(context, pass, self.options.ground, self.options.sky);
+        });
+        self.context.resolve_times(encoder);
+        Ok(())
+    }
+
+    /// The last frame's counts. Those that the GPU makes are from the latest frame that it has
+    /// finished, as of the last submit or poll: nothing waits for them.
+    pub fn counts(&mut self) -> Counts {
+        self.crowd.counts()
+    }
+
+    /// What the last frame asked of the device.
+    pub fn traffic(&self) -> Traffic {
+        self.context.traffic()
+    }
+
+    /// The GPU's times for the oldest frame not yet taken, once the GPU has finished it and the next
+    /// has been prepared. Up to eight frames wait. The list is empty without timestamps.
+    pub fn take_pass_times(&mut self) -> Option<Vec<PassTime>> {
+        self.context.take_times()
+    }
+}

@@ -1,0 +1,146 @@
+//! The CPU side of a frame.
+
+use std::hash::Hasher;
+
+use hecs::{Entity, World};
+
+use super::herd::{self, Herd};
+use super::{Agent, CharacterId, playback};
+use crate::anim::Palettes;
+use crate::anim::pose::pose;
+use crate::error::ensure;
+use crate::path::Cpu;
+use crate::profile::zone;
+use crate::{Character, Error, InstructionSet, Path, Result, SkinMatrix};
+
+/// Where a simulation computes. Its CPU work runs on the rayon pool that it is called in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// For culling and posing. [`Path::Simd`] by default.
+    pub crowd_path: Path,
+    /// For particles. [`Path::Simd`] by default.
+    pub particle_path: Path,
+    /// For [`Path::Simd`].
+    pub instruction_set: InstructionSet,
+    /// Of every random number.
+    pub seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            crowd_path: Path::Simd,
+            particle_path: Path::Simd,
+            instruction_set: InstructionSet::default(),
+            seed: 1,
+        }
+    }
+}
+
+/// Animates the agents and emitters of a hecs [`World`] that the host owns.
+///
+/// Call [`step`](Self::step) once a tick. To draw, hand it to a renderer, which poses only the
+/// agents that show. To have every agent's matrices on the CPU, call [`pose`](Self::pose).
+pub struct Simulation {
+    pub(super) settings: Settings,
+    pub(super) herds: Vec<Herd>,
+}
+
+impl Simulation {
+    /// A simulation without characters.
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, herds: Vec::new() }
+    }
+
+    /// Its settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Moves the crowd to another path, from the next frame on. No agent jumps.
+    pub fn set_crowd_path(&mut self, path: Path) {
+        self.settings.crowd_path = path;
+    }
+
+    /// Makes a character available to [`Agent::new`].
+    pub fn add_character(&mut self, character: Character) -> CharacterId {
+        self.herds.push(Herd::new(character));
+        CharacterId(self.herds.len() as u32 - 1)
+    }
+
+    /// Advances by `seconds`, then takes in every change to the world's agents. A step of zero does only the latter.
+    ///
+    /// # Errors
+    /// If `seconds` is negative or not finite, nothing happens. An entity with an invalid component
+    /// is named in the error, and the step is complete for all the others.
+    pub fn step(&mut self, world: &mut World, seconds: f32) -> Result<()> {
+        zone!("step");
+        ensure!(seconds.is_finite() && seconds >= 0.0, "a step cannot take {seconds} seconds");
+        let controlled = playback::advance_all(world, &self.herds, seconds);
+        controlled.and(herd::gather(world, &mut self.herds))
+    }
+
+    /// How many agents the last step saw.
+    pub fn agents(&self) -> usize {
+        self.herds.iter().map(|herd| herd.agents).sum()
+    }
+
+    /// Poses every agent in full detail, as of the last step, for [`matrices`](Self::matrices).
+    ///
+    /// # Errors
+    /// If the crowd's path is [`Path::Gpu`], or the matrices do not fit in memory.
+    pub fn pose(&mut self) -> Result<()> {
+        let cpu = self.crowd_cpu().ok_or_else(|| {
+            Error::Invalid(
+                "on the gpu path matrices stay on the device; use a renderer, or a CPU path".into(),
+            )
+        })?;
+        for herd in &mut self.herds {
+            let mut palettes = match herd.palettes.take() {
+                Some((palettes, _)) => palettes,
+                None => Palettes::new(&herd.character, 0)?,
+            };
+            palettes.resize(herd.roster.layers.len())?;
+            pose(cpu, &herd.character, &herd.roster.layers, &mut palettes)?;
+            herd.palettes = Some((palettes, herd.roster.revision));
+        }
+        Ok(())
+    }
+
+    /// An agent's skinning matrices, in its model's space. `None` if the last step did not see the
+    /// entity as an agent, or [`pose`](Self::pose) has not been called since.
+    pub fn matrices(&self, world: &World, entity: Entity) -> Option<&[SkinMatrix]> {
+        let agent = world.get::<&Agent>(entity).ok()?;
+        let herd = self.herds.get(agent.character.0 as usize)?;
+        Some(herd.current_palettes()?.agent(herd.place_of(entity, &agent)?))
+    }
+
+    /// A hash of the simulated state that the CPU holds. On one path and instruction set it does not
+    /// depend on the number of threads.
+    pub fn state_hash(&self) -> u64 {
+        let mut hasher = twox_hash::XxHash3_64::new();
+        for herd in &self.herds {
+            hasher.write(bytemuck::cast_slice(&herd.roster.instances));
+            for layer in herd.roster.layers.iter().flat_map(|layers| layers.as_slice()) {
+                hasher.write(bytemuck::bytes_of(&[
+                    layer.clip.into(),
+                    layer.time.to_bits(),
+                    layer.weight.to_bits(),
+                ]));
+            }
+            hasher.write(herd.current_palettes().map_or(&[], Palettes::as_bytes));
+        }
+        hasher.finish()
+    }
+
+    pub(super) fn crowd_cpu(&self) -> Option<Cpu> {
+        Cpu::of(self.settings.crowd_path, self.settings.instruction_set)
+    }
+}
+
+impl Default for Simulation {
+    fn default() -> Self {
+        Self::new(Settings::default())
+    }
+}

@@ -1,0 +1,218 @@
+//! A stretch of one herd with a pool of its own, on either kind of path.
+
+use super::Frame;
+use super::cpu::CpuDriver;
+use crate::crowd::Instance;
+use crate::crowd::rules::{Capacity, Rules};
+use crate::crowd::seating::Tally;
+use crate::gpu::Context;
+use crate::gpu::crowd::{
+    CullKernels, CullPass, List, MeshBuffers, Pool, PosePass, RigBuffers, SkinKernel, SkinPass,
+};
+use crate::render::agents::{AgentDraws, Amount};
+use crate::render::impostors::ImpostorDraws;
+use crate::sim::herd::Herd;
+use crate::sim::renderer::SkinIn;
+use crate::{Character, Result};
+
+/// What all the chunks of one character share.
+pub(super) struct Assets {
+    character: Character,
+    meshes: MeshBuffers,
+    draws: AgentDraws,
+    rig: Option<RigBuffers>,
+    skin: Option<SkinKernel>,
+    /// Of each level.
+    pub triangles: Vec<u64>,
+}
+
+impl Assets {
+    pub fn new(frame: &Frame<'_>, character: &Character) -> Result<Self> {
+        let (context, baked, skin_in) = (frame.context, character.baked(), frame.options.skin_in);
+        let meshes = MeshBuffers::new(context, baked)?;
+        Ok(Self {
+            character: character.clone(),
+            draws: AgentDraws::new(
+                context,
+                frame.format,
+                frame.view,
+                baked,
+                &meshes,
+                skin_in != SkinIn::Vertex,
+            ),
+            rig: frame.cpu.is_none().then(|| RigBuffers::new(context, baked)),
+            skin: (skin_in == SkinIn::Compute).then(|| SkinKernel::new(context, &meshes)),
+            triangles: character.levels().iter().map(|level| level.triangles as u64).collect(),
+            meshes,
+        })
+    }
+}
+
+/// Who culls and poses.
+enum Driver {
+    Cpu(Box<CpuDriver>),
+    Gpu(Box<CullPass>, PosePass),
+}
+
+pub(super) struct Chunk {
+    /// Its first agent's place in the herd.
+    first: usize,
+    pool: Pool,
+    instances: wgpu::Buffer,
+    driver: Driver,
+    skin: Option<SkinPass>,
+    source: wgpu::BindGroup,
+    impostors: Option<wgpu::BindGroup>,
+}
+
+impl Chunk {
+    /// With `cull` it runs on the GPU.
+    pub fn new(
+        frame: &Frame<'_>,
+        assets: &Assets,
+        impostors: &ImpostorDraws,
+        cull: Option<&CullKernels>,
+        first: usize,
+        capacity: Capacity,
+    ) -> Result<Self> {
+        let (context, baked) = (frame.context, assets.character.baked());
+        let pool = Pool::new(context, baked, capacity);
+        let instances = pool.instance_buffer(context);
+        let driver = match cull.zip(assets.rig.as_ref()) {
+            Some((kernels, rig)) => Driver::Gpu(
+                Box::new(CullPass::new(context, baked, kernels, &pool, &instances)),
+                PosePass::new(context, baked, rig, &pool),
+            ),
+            None => Driver::Cpu(Box::new(CpuDriver::new(&assets.character)?)),
+        };
+        Ok(Self {
+            first,
+            driver,
+            skin: assets
+                .skin
+                .as_ref()
+                .map(|kernel| SkinPass::new(context, baked, kernel, &assets.meshes, &pool)),
+            source: assets.draws.bind_source(
+                context,
+                &assets.meshes,
+                if capacity.vertex_blocks > 0 { &pool.skinned } else { &pool.matrices },
+            ),
+            impostors: capacity.impostors.then(|| {
+                impostors.bind(context, &baked.impostor, &instances, pool.first_instance(List::Impostors))
+            }),
+            instances,
+            pool,
+        })
+    }
+
+    /// The agents that it has room for.
+    pub fn agents(&self) -> usize {
+        self.pool.capacity.agents
+    }
+
+    pub fn end(&self) -> usize {
+        self.first + self.agents()
+    }
+
+    /// Does the frame's CPU work and uploads. Returns the tally if the CPU knows it.
+    pub fn update(
+        &mut self,
+        frame: &Frame<'_>,
+        herd: &Herd,
+        number: u32,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Option<Tally>> {
+        let (baked, roster) = (herd.character.baked(), &herd.roster);
+        let agents = self.first..self.end().min(roster.instances.len());
+        let rules = Rules::new(&frame.sight, baked, self.pool.capacity, agents.len(), number);
+        match (&mut self.driver, frame.cpu) {
+            (Driver::Cpu(driver), Some(cpu)) => {
+                let (instances, layers) = (&roster.instances[agents.clone()], &roster.layers[agents]);
+                driver.pose(cpu, baked, &rules, instances, layers)?;
+                driver.upload_shapes(frame, cpu, baked, &self.pool);
+                driver.upload_lists(frame.context, instances, &self.pool, &self.instances);
+                return Ok(Some(driver.tally));
+            }
+            (Driver::Gpu(cull, pose), _) => {
+                cull.upload(frame.context, encoder, &rules, roster, self.first);
+                pose.upload(frame.context, &roster.layers[agents]);
+            }
+            (Driver::Cpu(_), None) => {}
+        }
+        Ok(None)
+    }
+
+    pub fn cull(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, kernels: &CullKernels) {
+        if let Driver::Gpu(cull, _) = &self.driver {
+            cull.dispatch(context, pass, kernels);
+        }
+    }
+
+    pub fn pose(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>) {
+        if let Driver::Gpu(cull, pose) = &self.driver {
+            (0..self.pool.capacity.levels)
+                .for_each(|level| pose.dispatch(context, pass, level, cull.pose_groups(level)));
+        }
+    }
+
+    pub fn skin(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, assets: &Assets) {
+        let Some(skin) = &self.skin else { return };
+        for level in 0..self.pool.capacity.levels {
+            let groups = match &self.driver {
+                Driver::Cpu(driver) => {
+                    SkinPass::groups(&assets.character.baked().levels[level], driver.tally.skinned[level])
+                }
+                Driver::Gpu(cull, _) => cull.skin_groups(level),
+            };
+            skin.dispatch(context, pass, level, groups);
+        }
+    }
+
+    /// A buffer that starts with the frame's [`Tally`], if the GPU makes it.
+    pub fn tally_buffer(&self) -> Option<&wgpu::Buffer> {
+        match &self.driver {
+            Driver::Cpu(_) => None,
+            Driver::Gpu(cull, _) => Some(&cull.work),
+        }
+    }
+
+    pub fn draw_level(
+        &self,
+        context: &Context,
+        pass: &mut wgpu::RenderPass<'_>,
+        assets: &Assets,
+        level: usize,
+        casting: bool,
+    ) {
+        if level < self.pool.capacity.levels {
+            let list = if casting { List::Casting(level) } else { List::Seen(level) };
+            // An offset, because an indirect draw's first instance must be zero.
+            pass.set_vertex_buffer(
+                1,
+                self.instances.slice((self.pool.first_instance(list) * size_of::<Instance>()) as u64..),
+            );
+            pass.set_bind_group(1, &self.source, &[]);
+            assets.draws.draw(context, pass, &assets.meshes, level, casting, |part| self.amount(list, part));
+        }
+    }
+
+    pub fn draw_impostors(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>, draws: &ImpostorDraws) {
+        if let Some(list) = &self.impostors {
+            draws.draw(context, pass, list, self.amount(List::Impostors, 0));
+        }
+    }
+
+    fn amount(&self, list: List, part: usize) -> Amount<'_> {
+        match &self.driver {
+            Driver::Cpu(driver) => Amount::Count(match list {
+                List::Seen(level) => driver.tally.seen[level],
+                List::Casting(level) => driver.tally.casting[level],
+                List::Impostors => driver.tally.impostors,
+            }),
+            Driver::Gpu(cull, _) => {
+                let (buffer, offset) = cull.draw_arguments(list, part);
+                Amount::Indirect(buffer, offset)
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! A chunk's frame on the CPU paths: cull, seat, pose, and upload just what is drawn.
+
+use bytemuck::Zeroable;
+use rayon::prelude::*;
+
+use super::Frame;
+use crate::anim::pose::pose_batch;
+use crate::anim::skin::{VertexBlock, skin_level};
+use crate::anim::{Baked, MAX_LEVELS, Palettes};
+use crate::crowd::Instance;
+use crate::crowd::classify::{Verdict, classify};
+use crate::crowd::rules::Rules;
+use crate::crowd::seating::{Seating, Tally};
+use crate::gpu::Context;
+use crate::gpu::crowd::{List, Pool};
+use crate::math::stream;
+use crate::path::Cpu;
+use crate::profile::zone;
+use crate::sim::renderer::SkinIn;
+use crate::{Character, Layers, Result, SkinMatrix};
+
+/// Slots in one rayon task. Only some are due, at several levels, and each level pads to whole lanes.
+const BATCH: usize = 256;
+
+pub(super) struct CpuDriver {
+    pub tally: Tally,
+    verdicts: Vec<Verdict>,
+    seating: Seating,
+    /// By slot. An agent that is not due keeps its matrices here.
+    palettes: Palettes,
+    /// For each level, the `base` of its first seated agent and the step to the next.
+    bases: [(u32, u32); MAX_LEVELS],
+    skinned: Vec<VertexBlock>,
+    list: Vec<Instance>,
+    jobs: Vec<[u32; 2]>,
+}
+
+impl CpuDriver {
+    pub fn new(character: &Character) -> Result<Self> {
+        Ok(Self {
+            tally: Tally::default(),
+            verdicts: Vec::new(),
+            seating: Seating::default(),
+            palettes: Palettes::new(character, 0)?,
+            bases: Default::default(),
+            skinned: Vec::new(),
+            list: Vec::new(),
+            jobs: Vec::new(),
+        })
+    }
+
+    pub fn pose(
+        &mut self,
+        cpu: Cpu,
+        baked: &Baked,
+        rules: &Rules,
+        agents: &[Instance],
+        layers: &[Layers],
+    ) -> Result<()> {
+        self.verdicts.resize(agents.len(), Verdict::default());
+        classify(cpu, rules, agents, &mut self.verdicts);
+        self.tally = self.seating.update(rules, agents, &self.verdicts);
+
+        zone!("pose");
+        self.palettes.resize(self.seating.due.len())?;
+        let (stride, posed) = (self.palettes.stride, self.tally.posed);
+        let streaming = stream::worthwhile(self.palettes.as_bytes().len());
+        self.palettes.blocks.par_chunks_mut(BATCH * stride).zip(self.seating.due.par_chunks(BATCH)).for_each(
+            |(blocks, due)| {
+                for level in (0..MAX_LEVELS).filter(|level| posed[*level] > 0) {
+                    let mut jobs =
+                        due.iter().zip(blocks.chunks_exact_mut(stride)).filter_map(|(due, blocks)| {
+                            due.filter(|(_, at)| usize::from(*at) == level)
+                                .map(|(agent, _)| (&layers[agent as usize], blocks))
+                        });
+                    pose_batch(cpu, &baked.rig(level), streaming, &mut jobs);
+                }
+            },
+        );
+        Ok(())
+    }
+
+    /// Uploads the seated agents' matrices, or their skinned vertices, packed level by level.
+    pub fn upload_shapes(&mut self, frame: &Frame<'_>, cpu: Cpu, baked: &Baked, pool: &Pool) {
+        zone!("upload shapes");
+        let (context, skin_in, palettes) = (frame.context, frame.options.skin_in, &self.palettes);
+        let levels = || baked.levels[..pool.capacity.levels].iter().zip(&self.seating.seated);
+        if skin_in == SkinIn::Cpu {
+            self.skinned.resize(
+                levels().map(|(level, seated)| seated.len() * level.mesh.blocks()).sum(),
+                VertexBlock::zeroed(),
+            );
+        }
+        let (mut first_matrix, mut first_block) = (0, 0);
+        for (index, (level, seated)) in levels().enumerate() {
+            let (agents, matrices, blocks) =
+                (seated.len() as u32, level.matrices as u32, level.mesh.blocks() as u32);
+            self.bases[index] =
+                if skin_in == SkinIn::Vertex { (first_matrix, matrices) } else { (first_block, blocks) };
+            match skin_in {
+                SkinIn::Vertex => {}
+                SkinIn::Compute => {
+                    self.jobs.clear();
+                    self.jobs.extend(
+                        (0..agents)
+                            .map(|agent| [first_matrix + agent * matrices, first_block + agent * blocks]),
+                    );
+                    pool.upload_jobs(context, index, &[], &self.jobs);
+                }
+                SkinIn::Cpu => {
+                    let out = &mut self.skinned[first_block as usize..][..(agents * blocks) as usize];
+                    skin_level(cpu, baked, index, &|agent| palettes.padded(seated[agent].slot as usize), out);
+                }
+            }
+            first_matrix += agents * matrices;
+            first_block += if skin_in == SkinIn::Vertex { 0 } else { agents * blocks };
+        }
+        if skin_in == SkinIn::Cpu {
+            context.upload(&pool.skinned, 0, &self.skinned);
+        } else {
+            let pieces = levels().flat_map(|(level, seated)| {
+                seated.iter().map(|seated| {
+                    bytemuck::cast_slice(&palettes.padded(seated.slot as usize)[..level.matrices])
+                })
+            });
+            context.upload_pieces(&pool.matrices, first_matrix as usize * size_of::<SkinMatrix>(), pieces);
+        }
+    }
+
+    pub fn upload_lists(
+        &mut self,
+        context: &Context,
+        agents: &[Instance],
+        pool: &Pool,
+        buffer: &wgpu::Buffer,
+    ) {
+        zone!("upload lists");
+        let upload = |list, instances: &[Instance]| {
+            context.upload(buffer, (pool.first_instance(list) * size_of::<Instance>()) as u64, instances)
+        };
+        for (level, (seated, (first, step))) in self.seating.seated.iter().zip(self.bases).enumerate() {
+            for (list, belongs) in [
+                (List::Seen(level), Verdict::seen as fn(Verdict) -> bool),
+                (List::Casting(level), Verdict::casts),
+            ] {
+                let members = seated.iter().zip(0..).filter(|(seated, _)| belongs(seated.verdict));
+                self.list.clear();
+                self.list.extend(members.map(|(seated, index)| Instance {
+                    base: first + index * step,
+                    ..agents[seated.agent as usize]
+                }));
+                upload(list, &self.list);
+            }
+        }
+        upload(List::Impostors, &self.seating.impostors);
+    }
+}

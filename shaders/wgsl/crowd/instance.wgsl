@@ -1,0 +1,19 @@
+// An agent as it is drawn.
+struct Instance {
+    position: vec3<f32>,
+    scale: f32,
+    // A quaternion in four 16-bit signed fractions.
+    rotation: vec2<u32>,
+    // The square roots of red, green and blue, a byte each.
+    tint: u32,
+    // Its first skinning matrix, or its first block of skinned vertices.
+    base: u32,
+}
+
+fn unpack_rotation(packed: vec2<u32>) -> vec4<f32> {
+    return vec4(unpack2x16snorm(packed.x), unpack2x16snorm(packed.y));
+}
+
+fn rotate(q: vec4<f32>, v: vec3<f32>) -> vec3<f32> {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}

@@ -1,0 +1,54 @@
+// Skins one level's mesh for a list of agents, a vertex to a thread.
+
+const SKIN_THREADS: u32 = 64u;
+
+struct SkinLevel {
+    level: u32,
+    first_job: u32,
+    vertices: u32,
+}
+
+struct Vertex {
+    position: vec3<f32>,
+    extra: u32,
+    normal: vec3<f32>,
+    color: u32,
+    weights: vec4<f32>,
+    joints: vec2<u32>,
+    uv: vec2<f32>,
+}
+
+@group(0) @binding(0) var<uniform> mesh: SkinLevel;
+@group(0) @binding(1) var<storage, read> vertices: array<Vertex>;
+@group(0) @binding(2) var<storage, read> extras: array<vec2<u32>>;
+// For each level, how many agents to pose and to skin; later, each job's first matrix and first block.
+@group(0) @binding(3) var<storage, read> jobs: array<vec2<u32>>;
+@group(0) @binding(4) var<storage, read> matrices: array<Affine>;
+@group(0) @binding(5) var<storage, read_write> skinned: array<f32>;
+
+@compute @workgroup_size(SKIN_THREADS)
+fn skin(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) grid: vec3<u32>,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    let item = group_index(group, grid) * SKIN_THREADS + thread;
+    let agent = item / mesh.vertices;
+    if agent >= jobs[mesh.level].y {
+        return;
+    }
+    let job = jobs[mesh.first_job + agent];
+    let index = item - agent * mesh.vertices;
+    let vertex = vertices[index];
+    let joints = (vertex.joints.xxyy >> vec4(0u, 16u, 0u, 16u)) & vec4(0xffffu);
+    let out = skin_vertex(blend_matrices(job.x, joints, vertex.weights, vertex.extra), vertex.position, vertex.normal);
+    let normal = unit(out.normal);
+
+    let word = skinned_word(job.y, index);
+    skinned[word] = out.position.x;
+    skinned[word + 8u] = out.position.y;
+    skinned[word + 16u] = out.position.z;
+    skinned[word + 24u] = normal.x;
+    skinned[word + 32u] = normal.y;
+    skinned[word + 40u] = normal.z;
+}

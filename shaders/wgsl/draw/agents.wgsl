@@ -1,0 +1,102 @@
+// Instanced meshes, skinned here or beforehand.
+
+// Whether `skinned` holds finished vertices.
+override PRESKINNED: bool = false;
+
+// The first and last of these are one buffer.
+@group(1) @binding(0) var<storage, read> matrices: array<Affine>;
+@group(1) @binding(1) var<storage, read> extras: array<vec2<u32>>;
+@group(1) @binding(2) var<storage, read> skinned: array<f32>;
+
+@group(2) @binding(0) var<uniform> cutoff: f32;
+@group(2) @binding(1) var image: texture_2d<f32>;
+@group(2) @binding(2) var image_sampler: sampler;
+
+struct Input {
+    @builtin(vertex_index) index: u32,
+    @location(0) position: vec3<f32>,
+    @location(1) extra: u32,
+    @location(2) normal: vec3<f32>,
+    // The square roots of red, green and blue, and the share of the agent's tint.
+    @location(3) color: vec4<f32>,
+    @location(4) weights: vec4<f32>,
+    @location(5) joints: vec4<u32>,
+    @location(6) uv: vec2<f32>,
+    // The agent's Instance.
+    @location(7) position_scale: vec4<f32>,
+    @location(8) rotation: vec4<f32>,
+    @location(9) tint: vec4<f32>,
+    @location(10) base: u32,
+}
+
+struct Surface {
+    @builtin(position) clip: vec4<f32>,
+    @location(0) position: vec3<f32>,
+    @location(1) @interpolate(perspective, centroid) normal: vec3<f32>,
+    @location(2) @interpolate(perspective, centroid) albedo: vec3<f32>,
+    @location(3) uv: vec2<f32>,
+}
+
+struct Caster {
+    @builtin(position) clip: vec4<f32>,
+    @location(0) uv: vec2<f32>,
+}
+
+fn three_words(word: u32) -> vec3<f32> {
+    return vec3(skinned[word], skinned[word + 8u], skinned[word + 16u]);
+}
+
+fn in_world(in: Input) -> Skinned {
+    var model: Skinned;
+    if PRESKINNED {
+        let word = skinned_word(in.base, in.index);
+        model = Skinned(three_words(word), three_words(word + 24u));
+    } else {
+        model = skin_vertex(blend_matrices(in.base, in.joints, in.weights, in.extra), in.position, in.normal);
+        model.normal = unit(model.normal);
+    }
+    let position = in.position_scale.xyz + rotate(in.rotation, model.position) * in.position_scale.w;
+    return Skinned(position, rotate(in.rotation, model.normal));
+}
+
+@vertex
+fn surface(in: Input) -> Surface {
+    let world = in_world(in);
+    let albedo = in.color.rgb * in.color.rgb * mix(vec3(1.0), in.tint.rgb * in.tint.rgb, in.color.a);
+    return Surface(view.clip_from_world * vec4(world.position, 1.0), world.position, world.normal, albedo, in.uv);
+}
+
+fn lit(in: Surface, front: bool, texel: vec3<f32>) -> vec4<f32> {
+    return vec4(to_target(shade(in.albedo * texel, in.position, unit(select(-in.normal, in.normal, front)))), 1.0);
+}
+
+@fragment
+fn plain(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f32> {
+    return lit(in, front, vec3(1.0));
+}
+
+@fragment
+fn textured(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f32> {
+    return lit(in, front, textureSample(image, image_sampler, in.uv).rgb);
+}
+
+@fragment
+fn cut_out(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f32> {
+    let texel = textureSample(image, image_sampler, in.uv);
+    if texel.a < cutoff {
+        discard;
+    }
+    return lit(in, front, texel.rgb);
+}
+
+@vertex
+fn caster(in: Input) -> Caster {
+    return Caster(view.shadow_from_world * vec4(in_world(in).position, 1.0), in.uv);
+}
+
+@fragment
+fn cut_out_caster(in: Caster) {
+    if textureSample(image, image_sampler, in.uv).a < cutoff {
+        discard;
+    }
+}

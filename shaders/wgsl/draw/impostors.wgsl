@@ -1,0 +1,60 @@
+// Agents a few pixels tall: a rectangle as large as the silhouette, coloured in slices.
+//
+// Not instanced, since an instance of six vertices leaves most of a GPU's lanes idle.
+
+const SLICES: u32 = 8u;
+
+struct ImpostorShape {
+    foot: vec3<f32>,
+    height: f32,
+    radii: vec2<f32>,
+    first_instance: u32,
+    // For each slice from the base up, the colour that takes no tint and the colour that does.
+    slices: array<array<vec4<f32>, 2>, SLICES>,
+}
+
+@group(1) @binding(0) var<uniform> shape: ImpostorShape;
+@group(1) @binding(1) var<storage, read> instances: array<Instance>;
+
+struct Card {
+    @builtin(position) clip: vec4<f32>,
+    @location(0) height: f32,
+    @location(1) @interpolate(flat) tint: vec3<f32>,
+    // The shaded colour is `dark + albedo * light`.
+    @location(2) @interpolate(flat) dark: vec3<f32>,
+    @location(3) @interpolate(flat) light: vec3<f32>,
+}
+
+@vertex
+fn card(@builtin(vertex_index) index: u32) -> Card {
+    let agent = instances[shape.first_instance + index / 6u];
+    let corner = vec2<f32>((vec2(0x16u, 0x34u) >> vec2(index % 6u)) & vec2(1u));
+    let turn = unpack_rotation(agent.rotation);
+    let spine = rotate(turn, vec3(0.0, 1.0, 0.0));
+    let middle = agent.position + (rotate(turn, shape.foot) + spine * shape.height / 2.0) * agent.scale;
+
+    // Straight from above, any direction serves as across.
+    let to_eye = normalize(view.eye - middle);
+    let across = normalize(cross(spine, to_eye) + view.right * 1e-3);
+    let along = cross(to_eye, across);
+    let sides = rotate(vec4(-turn.xyz, turn.w), across).xz;
+    let half_width = length(sides * shape.radii);
+    let half_depth = length(sides.yx * shape.radii);
+    let half_height = max(shape.height / 2.0 * abs(dot(spine, along)), half_depth);
+    let offset = (corner * 2.0 - 1.0) * vec2(half_width, half_height) * agent.scale;
+    let clip = view.clip_from_world * vec4(middle + across * offset.x + along * offset.y, 1.0);
+
+    // The mean light on a round body: its two halves.
+    let dark = mix(view.horizon_color, vec3(0.0), clearness(distance(middle, view.eye)));
+    let left = shade(vec3(1.0), middle, to_eye * 0.85 - across * 0.527);
+    let right = shade(vec3(1.0), middle, to_eye * 0.85 + across * 0.527);
+    let tint = unpack4x8unorm(agent.tint).rgb;
+    return Card(clip, corner.y, tint * tint, dark, (left + right) / 2.0 - dark);
+}
+
+@fragment
+fn slices(in: Card) -> @location(0) vec4<f32> {
+    let slice = u32(clamp(in.height * f32(SLICES), 0.0, f32(SLICES - 1u)));
+    let albedo = shape.slices[slice][0].rgb + shape.slices[slice][1].rgb * in.tint;
+    return vec4(to_target(in.dark + albedo * in.light), 1.0);
+}
