@@ -4,5 +4,8 @@
 
 pub mod character;
 pub mod files;
+pub mod host;
 pub mod memory;
 pub mod model;
+pub mod orbit;
+pub mod scenes;

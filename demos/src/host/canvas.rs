@@ -1,0 +1,135 @@
+//! What the window and the off-screen host share: the renderer, its targets and the frames in flight.
+
+use std::collections::VecDeque;
+
+use throng::embed::{Gpu, Renderer, TargetFormat, Targets, wgpu};
+use throng::{Error, Result};
+
+use super::{Outcome, Picture};
+use crate::scenes::Scene;
+
+const FRAMES_IN_FLIGHT: usize = 2;
+
+pub(super) struct Canvas {
+    pub gpu: Gpu,
+    pub renderer: Renderer,
+    format: TargetFormat,
+    size: [u32; 2],
+    depth: wgpu::TextureView,
+    multisampled: Option<wgpu::TextureView>,
+    in_flight: VecDeque<wgpu::SubmissionIndex>,
+}
+
+impl Canvas {
+    /// `samples` is by default four on hardware, and one on a software adapter.
+    pub fn new(gpu: &Gpu, color: wgpu::TextureFormat, size: [u32; 2], samples: Option<u32>) -> Result<Self> {
+        let mut format = TargetFormat::new(color, wgpu::TextureFormat::Depth32Float);
+        format.samples = samples.unwrap_or(if gpu.is_software() { 1 } else { 4 });
+        format.reversed_z = true;
+        let (depth, multisampled) = attachments(gpu, &format, size)?;
+        let renderer = Renderer::new(&gpu.device, &gpu.queue, format, Default::default())?;
+        Ok(Self { gpu: gpu.clone(), renderer, format, size, depth, multisampled, in_flight: VecDeque::new() })
+    }
+
+    pub fn resize(&mut self, size: [u32; 2]) -> Result<()> {
+        (self.depth, self.multisampled) = attachments(&self.gpu, &self.format, size)?;
+        self.size = size;
+        Ok(())
+    }
+
+    /// A target that [`Picture::read`] can copy.
+    pub fn readable_target(&self) -> wgpu::TextureView {
+        target(&self.gpu, self.format.color, self.size, 1, wgpu::TextureUsages::COPY_SRC)
+    }
+
+    /// Submits the scene as of its last step, then waits until one more frame may start.
+    pub fn frame(&mut self, scene: &mut Scene, color: &wgpu::TextureView) -> Result<()> {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.renderer.options = scene.render;
+        self.renderer.prepare(&mut scene.simulation, &scene.orbit.camera(self.size), &mut encoder)?;
+        let submission = self.draw(color, encoder)?;
+        self.in_flight.push_back(submission);
+        if self.in_flight.len() >= FRAMES_IN_FLIGHT {
+            let oldest = wgpu::PollType::Wait { submission_index: self.in_flight.pop_front(), timeout: None };
+            self.gpu.device.poll(oldest).map_err(|cause| Error::Device(cause.to_string()))?;
+        }
+        self.gpu.check()
+    }
+
+    fn draw(
+        &mut self,
+        color: &wgpu::TextureView,
+        mut encoder: wgpu::CommandEncoder,
+    ) -> Result<wgpu::SubmissionIndex> {
+        let mut targets = Targets::new(self.multisampled.as_ref().unwrap_or(color), &self.depth);
+        targets.resolve = self.multisampled.is_some().then_some(color);
+        targets.clear = Some(wgpu::Color::BLACK);
+        self.renderer.draw(&targets, &mut encoder)?;
+        Ok(self.gpu.queue.submit([encoder.finish()]))
+    }
+
+    /// Draws the last frame again and reads it. A window's own images cannot always be copied.
+    pub fn redraw(&mut self) -> Result<Picture> {
+        let color = self.readable_target();
+        self.draw(&color, self.gpu.device.create_command_encoder(&Default::default()))?;
+        Picture::read(&self.gpu, color.texture())
+    }
+
+    /// Waits for the GPU, so that the counts are the last frame's.
+    pub fn outcome(&mut self, scene: &Scene, frame_ms: Vec<f64>) -> Result<Outcome> {
+        self.gpu.wait()?;
+        Ok(Outcome {
+            frame_ms,
+            counts: self.renderer.counts(),
+            traffic: Some(self.renderer.traffic()),
+            state_hash: scene.simulation.state_hash(),
+            size: self.size,
+            samples: self.format.samples,
+            picture: None,
+        })
+    }
+}
+
+pub(super) fn check_size(gpu: &Gpu, size: [u32; 2]) -> Result<()> {
+    let largest = gpu.device.limits().max_texture_dimension_2d;
+    if size.iter().any(|side| !(1..=largest).contains(side)) {
+        return Err(Error::Invalid(format!(
+            "a picture cannot be {}x{}: on this adapter a side is 1 to {largest} pixels",
+            size[0], size[1]
+        )));
+    }
+    Ok(())
+}
+
+/// The depth target, and a colour target to resolve from if there are several samples.
+fn attachments(
+    gpu: &Gpu,
+    format: &TargetFormat,
+    size: [u32; 2],
+) -> Result<(wgpu::TextureView, Option<wgpu::TextureView>)> {
+    check_size(gpu, size)?;
+    let depth = target(gpu, format.depth, size, format.samples, wgpu::TextureUsages::TEXTURE_BINDING);
+    let multisampled = (format.samples > 1)
+        .then(|| target(gpu, format.color, size, format.samples, wgpu::TextureUsages::empty()));
+    gpu.check().map(|()| (depth, multisampled))
+}
+
+fn target(
+    gpu: &Gpu,
+    format: wgpu::TextureFormat,
+    [width, height]: [u32; 2],
+    sample_count: u32,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureView {
+    let descriptor = wgpu::TextureDescriptor {
+        label: Some("target"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+    };
+    gpu.device.create_texture(&descriptor).create_view(&Default::default())
+}

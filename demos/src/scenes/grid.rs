@@ -1,0 +1,42 @@
+//! Rows of agents, all in view.
+
+use throng::Result;
+use throng::glam::Vec3;
+
+use super::cast::{Activity, Cast};
+use super::{Scene, SceneOptions};
+use crate::orbit::Orbit;
+
+/// Between neighbours, in metres.
+const SPACING: f32 = 1.7;
+
+pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let cast = Cast::new(scene, options, false)?;
+    let columns = ((scene.agents as f32 * 1.4).sqrt().ceil() as usize).clamp(1, scene.agents.max(1));
+    let rows = scene.agents.div_ceil(columns).max(1);
+    let half = Vec3::new((columns - 1) as f32, 0.0, (rows - 1) as f32) * SPACING / 2.0;
+    scene.world.spawn_batch((0..scene.agents).map(|index| {
+        let place = Vec3::new(
+            (index % columns) as f32 * SPACING - half.x,
+            0.0,
+            half.z - (index / columns) as f32 * SPACING,
+        );
+        cast.agent(index, place, 0.6, Activity::Exercising)
+    }));
+
+    let outer = half + 0.7;
+    let corners =
+        [-1.0, 1.0].into_iter().flat_map(|x| [-1.0, 1.0].map(|z| Vec3::new(x * outer.x, 0.0, z * outer.z)));
+    let aspect = options.size[0] as f32 / options.size[1] as f32;
+    let pitch = (0.15 + 0.1 * rows as f32).min(0.65);
+    scene.orbit = Orbit::framing(
+        Vec3::new(0.0, 0.9, 0.2 * half.z),
+        0.0,
+        pitch,
+        aspect,
+        corners.flat_map(|corner| [corner, corner.with_y(2.0)]),
+    );
+    scene.shadow_margin = 0.4 * scene.orbit.distance + 2.0 * outer.length();
+    scene.render.lighting.haze = scene.render.lighting.haze.min(0.15 / scene.orbit.distance);
+    Ok(())
+}

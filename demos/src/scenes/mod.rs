@@ -1,0 +1,180 @@
+//! The scenes. Each is written once, and serves the window, the benchmarks and the tests.
+
+mod cast;
+mod crowd;
+mod festival;
+mod grid;
+mod particles;
+mod routes;
+
+use throng::embed::RenderOptions;
+use throng::hecs::World;
+use throng::{Result, Settings, Simulation};
+
+use crate::model::Model;
+use crate::orbit::Orbit;
+
+/// The seconds that an off-screen frame advances.
+pub const STEP: f32 = 1.0 / 60.0;
+
+/// One of [`SCENES`].
+#[derive(Debug)]
+pub struct SceneInfo {
+    /// What the command line calls it.
+    pub name: &'static str,
+    /// One line.
+    pub about: &'static str,
+    /// Its agents by default, on a hardware adapter and on a software one; `None` if it has none.
+    pub agents: Option<[usize; 2]>,
+    /// The same for its particles.
+    pub particles: Option<[usize; 2]>,
+    build: fn(&mut Scene, &SceneOptions) -> Result<()>,
+}
+
+/// Every scene.
+pub const SCENES: &[SceneInfo] = &[
+    SceneInfo {
+        name: "festival",
+        about: "A crowd that circles a fountain",
+        agents: Some([10_000, 150]),
+        particles: Some([1_000_000, 20_000]),
+        build: festival::build,
+    },
+    SceneInfo {
+        name: "grid",
+        about: "Rows of agents, all in view, each at its own phase",
+        agents: Some([1_000, 100]),
+        particles: None,
+        build: grid::build,
+    },
+    SceneInfo {
+        name: "crowd",
+        about: "A field of agents from eye height to the horizon",
+        agents: Some([100_000, 1_000]),
+        particles: None,
+        build: crowd::build,
+    },
+    SceneInfo {
+        name: "particles",
+        about: "One effect on its own",
+        agents: None,
+        particles: Some([1_000_000, 50_000]),
+        build: particles::build,
+    },
+];
+
+impl SceneInfo {
+    /// The scene called `name`, in any letter case.
+    pub fn find(name: &str) -> Result<&'static Self> {
+        throng::internal::choose("scene", name, SCENES.iter().map(|scene| (scene.name, scene)))
+    }
+}
+
+/// What a user may choose about a scene.
+#[derive(Clone, Debug)]
+pub struct SceneOptions {
+    /// `None` for the scene's default.
+    pub agents: Option<usize>,
+    /// `None` for the scene's default.
+    pub particles: Option<usize>,
+    /// The characters, in equal shares. Empty for the built-in one.
+    pub models: Vec<Model>,
+    /// The clips of each, by name or index. Empty to have them guessed.
+    pub clips: Vec<String>,
+    /// A built-in effect or an effect file, in place of the fountain.
+    pub effect: Option<String>,
+    /// The paths and the seed.
+    pub settings: Settings,
+    /// The scene replaces the lighting, and turns on the ground and the sky.
+    pub render: RenderOptions,
+    /// The picture's width and height.
+    pub size: [u32; 2],
+    /// Whether the default counts are those for a software adapter.
+    pub modest: bool,
+    /// Whether it will be drawn. If not, every agent is posed in full, which takes more memory.
+    pub drawn: bool,
+}
+
+impl Default for SceneOptions {
+    fn default() -> Self {
+        Self {
+            agents: None,
+            particles: None,
+            models: Vec::new(),
+            clips: Vec::new(),
+            effect: None,
+            settings: Settings::default(),
+            render: RenderOptions::default(),
+            size: [1280, 720],
+            modest: false,
+            drawn: true,
+        }
+    }
+}
+
+/// A world, its simulation, and how to look at it.
+pub struct Scene {
+    /// Which scene it is.
+    pub info: &'static SceneInfo,
+    /// Its entities.
+    pub world: World,
+    /// What animates them.
+    pub simulation: Simulation,
+    /// How to draw it.
+    pub render: RenderOptions,
+    /// The agents spawned.
+    pub agents: usize,
+    /// The particles asked for.
+    pub particles: usize,
+    /// The names of the clips that play, character by character.
+    pub clips: Vec<String>,
+    /// What was lost or repaired in loading its files.
+    pub warnings: Vec<String>,
+    /// Where it is seen from.
+    pub orbit: Orbit,
+    /// Moves `orbit` with the time, until a user takes over.
+    pub camera_path: Option<Box<dyn Fn(f32) -> Orbit + Send>>,
+    /// How far shadows reach past the orbit's target.
+    shadow_margin: f32,
+    seconds: f64,
+}
+
+impl Scene {
+    /// Builds a scene, ready for its first step. Counts that memory cannot hold are refused first.
+    pub fn new(info: &'static SceneInfo, options: &SceneOptions) -> Result<Self> {
+        options.render.skin_in.check(options.settings.crowd_path)?;
+        let count = |defaults: Option<[usize; 2]>, asked: Option<usize>| {
+            defaults.map_or(0, |defaults| asked.unwrap_or(defaults[usize::from(options.modest)]))
+        };
+        let mut render = options.render;
+        (render.ground, render.sky) = (true, true);
+        let mut scene = Self {
+            info,
+            world: World::new(),
+            simulation: Simulation::new(options.settings),
+            render,
+            agents: count(info.agents, options.agents),
+            particles: count(info.particles, options.particles),
+            clips: Vec::new(),
+            warnings: Vec::new(),
+            orbit: Orbit { target: throng::glam::Vec3::Y, yaw: 0.0, pitch: 0.3, distance: 10.0 },
+            camera_path: None,
+            shadow_margin: 40.0,
+            seconds: 0.0,
+        };
+        (info.build)(&mut scene, options)?;
+        scene.step(0.0)?;
+        Ok(scene)
+    }
+
+    /// Advances everything by `seconds`.
+    pub fn step(&mut self, seconds: f32) -> Result<()> {
+        self.seconds += f64::from(seconds);
+        if let Some(path) = &self.camera_path {
+            self.orbit = path(self.seconds as f32);
+        }
+        self.render.lighting.shadow_distance = self.orbit.distance + self.shadow_margin;
+        routes::advance(&mut self.world, seconds);
+        self.simulation.step(&mut self.world, seconds)
+    }
+}
