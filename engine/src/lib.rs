@@ -35,6 +35,7 @@ pub mod embed {
 #[doc(hidden)]
 pub mod internal {
     pub use crate::anim::Palettes;
+    pub use crate::anim::gauge::PoseGauge;
     pub use crate::anim::pose::pose;
     pub use crate::anim::skin::{Skinned, skin};
     #[cfg(feature = "gpu")]
@@ -44,4 +45,9 @@ pub mod internal {
     pub use crate::math::random;
     pub use crate::names::choose;
     pub use crate::path::Cpu;
+
+    /// Zones, plots, frame marks, stage times and traces.
+    pub mod profile {
+        pub use crate::profile::*;
+    }
 }

@@ -136,4 +136,12 @@ impl Cpu {
             Path::Gpu => None,
         }
     }
+
+    /// What `fearless_simd::dispatch!` takes, or `None` for the scalar kernels.
+    pub fn level(self) -> Option<fearless_simd::Level> {
+        match self {
+            Self::Scalar => None,
+            Self::Simd(set) => Some(set.level()),
+        }
+    }
 }

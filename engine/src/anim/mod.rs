@@ -2,6 +2,7 @@
 
 mod character;
 pub(crate) mod clips;
+pub(crate) mod gauge;
 mod layers;
 pub(crate) mod mesh;
 mod palette;

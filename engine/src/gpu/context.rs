@@ -8,6 +8,7 @@ use bytemuck::Pod;
 use wgpu::util::DeviceExt;
 use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
 
+use crate::profile::{GpuTimeline, plot};
 use crate::{Error, Result};
 
 /// No binding is made larger than this even where the device allows it, so that byte offsets fit
@@ -43,6 +44,7 @@ pub struct Context {
     /// The host's queue. The engine writes buffers through it and, in a frame, never submits.
     pub queue: wgpu::Queue,
     profiler: GpuProfiler,
+    timeline: GpuTimeline,
     uploaded_bytes: AtomicU64,
     dispatches: AtomicU64,
     draws: AtomicU64,
@@ -53,13 +55,14 @@ impl Context {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         let settings = GpuProfilerSettings {
             enable_debug_groups: false,
-            max_num_pending_frames: 8,
+            max_num_pending_frames: GpuTimeline::PENDING_FRAMES,
             ..Default::default()
         };
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
             profiler: GpuProfiler::new(device, settings).map_err(device_error)?,
+            timeline: GpuTimeline::default(),
             uploaded_bytes: AtomicU64::new(0),
             dispatches: AtomicU64::new(0),
             draws: AtomicU64::new(0),
@@ -207,12 +210,17 @@ impl Context {
     /// Must follow the last pass of an encoder, or its timestamps are lost.
     pub fn resolve_times(&mut self, encoder: &mut wgpu::CommandEncoder) {
         self.profiler.resolve_queries(encoder);
+        self.timeline.recorded();
     }
 
     /// Closes a frame whose encoders have been submitted, and returns its traffic.
     pub fn end_frame(&mut self) -> Result<Traffic> {
         self.profiler.end_frame().map_err(device_error)?;
+        self.timeline.end_frame();
         let traffic = self.traffic();
+        plot!("uploaded bytes", traffic.uploaded_bytes);
+        plot!("dispatches", traffic.dispatches);
+        plot!("draw calls", traffic.draws);
         for counter in [&self.uploaded_bytes, &self.dispatches, &self.draws] {
             counter.store(0, Relaxed);
         }
@@ -235,9 +243,10 @@ impl Context {
         let passes = self.profiler.process_finished_frame(self.queue.get_timestamp_period())?;
         let timed =
             passes.into_iter().filter_map(|pass| Some(PassTime { name: pass.label, seconds: pass.time? }));
-        Some(
-            timed.filter(|pass| pass.seconds.start > 0.0 && pass.seconds.end >= pass.seconds.start).collect(),
-        )
+        let times: Vec<_> =
+            timed.filter(|pass| pass.seconds.start > 0.0 && pass.seconds.end >= pass.seconds.start).collect();
+        self.timeline.finished(&times);
+        Some(times)
     }
 
     pub(crate) fn count_dispatch(&self) {
