@@ -24,6 +24,8 @@ macro_rules! shaders {
 }
 
 shaders! {
+    /// The in-place pass that measures memory bandwidth.
+    BANDWIDTH = ["common/dispatch", "bench/bandwidth"];
     /// Layers to skinning matrices.
     POSE = ["common/dispatch", "common/affine", "crowd/pose"];
     /// Linear blend skinning into a buffer.

@@ -51,9 +51,10 @@ impl Skinned {
             .map(|&lane| Mesh::vertex(&blocks[lane as usize / LANES].0, lane as usize))
     }
 
-    /// Every agent's positions in the order stored, padding included.
-    pub fn positions(&self) -> impl Iterator<Item = Vec3> {
-        self.blocks.iter().flat_map(|block| (0..LANES).map(|lane| Mesh::vertex(&block.0, lane).0))
+    /// The positions of agent `first` and all after it, in the order stored, padding included.
+    pub fn positions(&self, first: usize) -> impl Iterator<Item = Vec3> {
+        let blocks = &self.blocks[first * self.character.baked().levels[0].mesh.blocks()..];
+        blocks.iter().flat_map(|block| (0..LANES).map(|lane| Mesh::vertex(&block.0, lane).0))
     }
 
     /// All of the memory, padding included.

@@ -1,0 +1,203 @@
+//! What cases share: the device, the thread pools and the baked characters.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use rayon::ThreadPool;
+use throng::asset::BakeOptions;
+use throng::embed::{Gpu, GpuOptions, wgpu};
+use throng::internal::Context;
+use throng::internal::profile::{self, zone};
+use throng::{Character, Error, Result};
+use throng_demos::model::Model;
+
+use crate::results::Settings;
+use crate::workload::Frame;
+use crate::workloads::RigShape;
+
+/// The hardware threads that this process may use.
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// A pool of `threads` workers, named for profilers.
+pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .thread_name(move |index| format!("worker {} of {threads}", index + 1))
+        .start_handler(|_| profile::name_thread())
+        .build()
+        .map_err(|cause| Error::Invalid(format!("{threads} threads cannot be started: {cause}")))
+}
+
+/// Which character a case uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// One of [`Lab::models`].
+    Model(usize),
+    /// One made to measure.
+    Rig(RigShape),
+}
+
+/// Which of a model's clips to bake.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ClipChoice {
+    /// At most so many of those given, or of the usual ones.
+    Given(usize),
+    /// Those, and then others, up to so many.
+    Filled(usize),
+}
+
+/// The equipment of one run of benchmarks.
+pub struct Lab {
+    models: Vec<Model>,
+    clips: Vec<String>,
+    gpu_options: GpuOptions,
+    gpu: OnceLock<Result<Gpu>>,
+    pools: Mutex<HashMap<usize, Arc<ThreadPool>>>,
+    characters: Mutex<HashMap<(Subject, ClipChoice), (Character, Settings)>>,
+}
+
+impl Lab {
+    /// With no models, the built-in one is used. The device opens only when a case asks for it.
+    pub fn new(mut models: Vec<Model>, clips: Vec<String>, gpu_options: GpuOptions) -> Result<Self> {
+        if models.is_empty() {
+            models.push(Model::open(None)?);
+        }
+        let (pools, characters) = Default::default();
+        Ok(Self { models, clips, gpu_options, gpu: OnceLock::new(), pools, characters })
+    }
+
+    /// Never empty.
+    pub fn models(&self) -> &[Model] {
+        &self.models
+    }
+
+    /// The clips that were asked for, as typed.
+    pub fn clips(&self) -> &[String] {
+        &self.clips
+    }
+
+    /// How the device is chosen.
+    pub fn gpu_options(&self) -> &GpuOptions {
+        &self.gpu_options
+    }
+
+    /// Opens the device, once.
+    pub fn gpu(&self) -> Result<&Gpu> {
+        self.gpu.get_or_init(|| Gpu::open(&self.gpu_options)).as_ref().map_err(Error::clone)
+    }
+
+    /// The device, if something has opened it.
+    pub fn gpu_in_use(&self) -> Option<&Gpu> {
+        self.gpu.get()?.as_ref().ok()
+    }
+
+    /// The device, with timestamps and counters of the caller's own.
+    pub fn device(&self) -> Result<Device> {
+        let gpu = self.gpu()?.clone();
+        Ok(Device { context: Context::new(&gpu.device, &gpu.queue)?, gpu })
+    }
+
+    /// Runs `work` on a pool of `threads` workers.
+    pub fn on_threads<T: Send>(&self, threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let known = lock(&self.pools).get(&threads).cloned();
+        let pool = known.map_or_else(|| thread_pool(threads).map(Arc::new), Ok)?;
+        lock(&self.pools).insert(threads, Arc::clone(&pool));
+        pool.install(work)
+    }
+
+    /// A character in full detail, baked once, and the settings that identify it.
+    pub fn character(&self, subject: Subject, choice: ClipChoice) -> Result<(Character, Settings)> {
+        if let Some(known) = lock(&self.characters).get(&(subject, choice)) {
+            return Ok(known.clone());
+        }
+        let (generated, mut settings);
+        let model = match subject {
+            Subject::Model(index) => {
+                settings = Settings::from([("model_hash".into(), self.models[index].hash()?.into())]);
+                &self.models[index]
+            }
+            Subject::Rig(shape) => {
+                (generated, settings) = (Model::generated("generated", shape.build()), shape.settings());
+                &generated
+            }
+        };
+        let mut clips = model.choose_clips(&self.clips)?;
+        let (ClipChoice::Given(most) | ClipChoice::Filled(most)) = choice;
+        if matches!(choice, ClipChoice::Filled(_)) || (self.clips.is_empty() && most > 2) {
+            let others: Vec<_> = (0..model.raw.clips.len()).filter(|clip| !clips.contains(clip)).collect();
+            clips.extend(others);
+        }
+        clips.truncate(most);
+        let mut options = BakeOptions::default();
+        (options.clips, options.levels_of_detail) = (Some(clips), false);
+        let character = model.bake(&options)?;
+        settings.insert("model".into(), model.name.as_str().into());
+        settings.insert("clips".into(), character.clips().iter().map(|clip| clip.name.as_str()).collect());
+        lock(&self.characters).insert((subject, choice), (character.clone(), settings.clone()));
+        Ok((character, settings))
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The GPU, as one workload uses it.
+pub struct Device {
+    /// The device itself.
+    pub gpu: Gpu,
+    /// What the engine's kernels take.
+    pub context: Context,
+}
+
+impl Device {
+    /// Runs `make`, and turns a failed allocation in it into an error.
+    pub fn allocate<T>(&self, make: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+        Context::guard(&self.gpu.device, || make(&self.context))
+    }
+
+    /// Records, submits and waits for one frame.
+    pub fn frame(
+        &mut self,
+        record: impl FnOnce(&Context, &mut wgpu::CommandEncoder) -> Result<()>,
+    ) -> Result<Frame> {
+        let commands = {
+            zone!("encode");
+            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+            record(&self.context, &mut encoder)?;
+            self.context.resolve_times(&mut encoder);
+            encoder.finish()
+        };
+        let traffic = {
+            zone!("submit");
+            self.gpu.queue.submit([commands]);
+            self.context.end_frame()?
+        };
+        zone!("wait for GPU");
+        self.gpu.wait()?;
+        Ok(Frame { passes: self.context.take_times().unwrap_or_default(), traffic: Some(traffic) })
+    }
+
+    /// The median time of three runs of an upload or a read-back, each until it is complete.
+    pub fn time_transfer(&mut self, mut transfer: impl FnMut(&Context) -> Result<()>) -> Result<Duration> {
+        let mut times = [Duration::ZERO; 3];
+        for time in &mut times {
+            let start = Instant::now();
+            self.frame(|context, _| transfer(context))?;
+            *time = start.elapsed();
+        }
+        times.sort();
+        Ok(times[1])
+    }
+}
+
+impl Drop for Device {
+    /// Lets wgpu free the last case's buffers before the next allocates its own.
+    fn drop(&mut self) {
+        self.gpu.queue.submit([]);
+        let _ = self.gpu.wait();
+    }
+}

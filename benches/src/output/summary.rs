@@ -1,0 +1,251 @@
+//! What a result file says, as tables and sentences that every format shows alike.
+
+use std::collections::BTreeMap;
+
+use throng::Path;
+
+use super::table::escape_markdown;
+use super::{Table, count, figure, one_line, threads, time};
+use crate::analysis::{Crossover, Overtakes, work};
+use crate::results::{Flag, Key, Results, Row, describe};
+
+/// Plain text; each format escapes it.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// The machine, the build and the character, each with a label.
+    pub about: Vec<(&'static str, String)>,
+    /// A line for each row.
+    pub times: Table,
+    /// A line for each row that used the GPU.
+    pub transfers: Table,
+    /// Crossovers and budgets.
+    pub findings: Vec<String>,
+    /// What was skipped, and reasons for doubt.
+    pub warnings: Vec<String>,
+}
+
+/// The settings in which `key` differs from others of its workload among `all`, such as `lod=off`.
+pub(crate) fn distinction<'a>(key: &Key, all: impl Iterator<Item = &'a Key> + Clone) -> String {
+    let differs = |name: &str| {
+        let others = all.clone().filter(|other| other.workload == key.workload);
+        others.filter_map(|other| other.settings.get(name)).any(|value| *value != key.settings[name])
+    };
+    let shown = key.settings.iter().filter(|(name, _)| match name.as_str() {
+        "simd" | "variant" => true,
+        // These follow from the model and the layers.
+        "model_hash" | "clips"
+            if ["model", "layers"].iter().any(|name| key.settings.contains_key(*name) && differs(name)) =>
+        {
+            false
+        }
+        name => differs(name),
+    });
+    let words = shown.map(|(name, value)| match name.as_str() {
+        "simd" | "variant" | "model" => describe(value),
+        _ => format!("{name}={}", describe(value)),
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// The cells that name a case, under [`KEY_HEADINGS`].
+pub(crate) fn key_cells<'a>(key: &Key, all: impl Iterator<Item = &'a Key> + Clone) -> [String; 5] {
+    [key.workload.clone(), key.path.clone(), distinction(key, all), key.threads.to_string(), count(key.count)]
+}
+
+pub(crate) const KEY_HEADINGS: [&str; 5] = ["workload", "path", "settings", "threads", "count"];
+
+impl Summary {
+    /// Of one file.
+    pub fn of(results: &Results) -> Self {
+        let headings =
+            ["frame", "95% CI", "p99", "per item", "speed-up", "error", "GB/s", "of peak", "flags"];
+        let mut times = Table::new(&[&KEY_HEADINGS[..], &headings].concat());
+        let mut transfers =
+            Table::new(&[&KEY_HEADINGS[..], &["GPU time", "upload", "read-back", "flags"]].concat());
+        let keys = results.results.iter().map(|row| &row.key);
+        for row in &results.results {
+            let flags = row.flags.iter().copied().map(Flag::name).collect::<Vec<_>>().join(" ");
+            let cells = [
+                row.p50().map(time),
+                row.ci95_ms.map(|[low, high]| format!("±{:.1}%", (high - low) / (high + low) * 100.0)),
+                row.ms.p99.map(time),
+                row.p50().filter(|_| row.key.count > 0).map(|ms| time(ms / row.key.count as f64)),
+                results.speed_up(row).map(|ratio| format!("{}x", figure(ratio))),
+                row.max_error.map(|error| if error == 0.0 { "0".into() } else { format!("{error:.1e}") }),
+                row.rate().map(|rate| figure(rate / 1e9)),
+                results.bandwidth_share(row).map(|share| format!("{:.0}%", share * 100.0)),
+                Some(flags),
+            ];
+            let key = key_cells(&row.key, keys.clone());
+            times.push(key.clone().into_iter().chain(cells.map(Option::unwrap_or_default)));
+            if row.counts.dispatches.is_some() || row.gpu_ms.is_some() {
+                let cells = [
+                    Some(row.gpu_ms.map_or("unavailable".into(), time)),
+                    row.upload_ms.map(time),
+                    row.readback_ms.map(time),
+                    row.is(Flag::Software).then(|| Flag::Software.name().into()),
+                ];
+                transfers.push(key.into_iter().chain(cells.map(Option::unwrap_or_default)));
+            }
+        }
+        Self {
+            about: about(results),
+            times,
+            transfers,
+            findings: findings(results),
+            warnings: warnings(results),
+        }
+    }
+}
+
+fn about(results: &Results) -> Vec<(&'static str, String)> {
+    let mut about = vec![("Machine", results.machine.to_string())];
+    about.extend(results.machine.adapter.as_ref().map(|adapter| ("Adapter", adapter.to_string())));
+    about.push(("Build", results.build.to_string()));
+    let mut models = Vec::new();
+    for settings in results.results.iter().map(|row| &row.key.settings) {
+        let Some(model) = settings.get("model").filter(|model| !model.is_null() && !models.contains(model))
+        else {
+            continue;
+        };
+        models.push(model);
+        let clips = settings.get("clips").map(|clips| format!(", playing {}", describe(clips)));
+        about.push(("Model", describe(model) + &clips.unwrap_or_default()));
+    }
+    about
+}
+
+fn findings(results: &Results) -> Vec<String> {
+    let keys = results.results.iter().map(|row| &row.key);
+    let name =
+        |key: &Key| format!("{} {}", key.workload, distinction(key, keys.clone())).trim_end().to_owned();
+    let mut findings = Vec::new();
+    for Crossover { key, counts: [least, most], resident, with_transfers } in results.crossovers() {
+        let verdict = |overtakes| match overtakes {
+            Overtakes::Always => format!("is faster than the CPU at every count from {}", count(least)),
+            Overtakes::At(at) => format!("overtakes the CPU at about {}", count(round(at))),
+            Overtakes::Never => format!("never overtakes the CPU, up to {}", count(most)),
+        };
+        let with = with_transfers.map(|with| format!("; with upload and read-back it {}", verdict(with)));
+        let name = name(&Key { settings: work(&key), ..key });
+        findings.push(format!(
+            "{name}: without transfers the GPU {}{}.",
+            verdict(resident),
+            with.unwrap_or_default()
+        ));
+    }
+    if findings.is_empty() && !results.crossovers_on_any_adapter().is_empty() {
+        findings.push("No verdict on CPU against GPU: the adapter is software.".into());
+    }
+    for budget in &results.budgets {
+        let key = &budget.key;
+        let items = crate::workloads::find(&key.workload).map_or("items", |spec| spec.items.name());
+        let software = key.is_on(Path::Gpu) && results.machine.has_software_adapter();
+        findings.push(format!(
+            "{} on {}{} with {} sustains {} {items} within {} at p99{}.",
+            name(key),
+            key.path,
+            if software { " (software)" } else { "" },
+            threads(key.threads),
+            count(key.count),
+            time(budget.budget_ms),
+            if budget.limited_by == "memory" { "; more do not fit in memory" } else { "" },
+        ));
+    }
+    findings
+}
+
+/// To two significant digits, which is as much as an interpolation knows.
+fn round(count: u64) -> u64 {
+    let unit = 10_u64.pow(count.max(1).ilog10().saturating_sub(1));
+    count.saturating_add(unit / 2) / unit * unit
+}
+
+fn warnings(results: &Results) -> Vec<String> {
+    let mut warnings: Vec<String> = results
+        .skipped
+        .iter()
+        .map(|case| format!("skipped {} on {}: {}", case.workload, case.path, case.reason))
+        .collect();
+    if results.build.profile == "debug" {
+        warnings.push("this is a debug build, whose times mean little; build with --release".into());
+    }
+    if results.interrupted {
+        warnings.push("the run was interrupted; rows hold the frames that were timed by then".into());
+    }
+    let meanings = [
+        (Flag::Software, "ran on a software adapter, and say nothing about a real GPU"),
+        (
+            Flag::Noisy,
+            "have repeats that scatter by over 5%: the machine is noisy; close other programs or raise --repeats",
+        ),
+        (
+            Flag::Drift,
+            "drift by over 5% across the repeats: the machine may be heating up, or its load changing",
+        ),
+        (Flag::Wrong, "differ from the scalar path by more than the workload's bound"),
+    ];
+    for (flag, meaning) in meanings {
+        if results.results.iter().any(|row| row.is(flag)) {
+            warnings.push(format!("rows flagged \"{}\" {meaning}", flag.name()));
+        }
+    }
+    warnings
+}
+
+/// The stages of a frame that has several, the longest first.
+fn breakdown(row: &Row) -> Vec<String> {
+    let line = |(what, stages): (&str, &BTreeMap<String, f64>)| {
+        let mut stages: Vec<_> = stages.iter().collect();
+        stages.sort_by(|a, b| b.1.total_cmp(a.1));
+        let parts: Vec<_> = stages.iter().map(|(stage, ms)| format!("{stage} {}", time(**ms))).collect();
+        let software = if what == "GPU passes" && row.is(Flag::Software) { " (software)" } else { "" };
+        (parts.len() > 1).then(|| format!("{what}{software}: {}", parts.join(", ")))
+    };
+    [("Stages", &row.stages_ms), ("GPU passes", &row.gpu_passes_ms)].into_iter().filter_map(line).collect()
+}
+
+/// The tables and findings, for a terminal. [`Summary::warnings`] belong on standard error.
+pub fn text(results: &Results) -> String {
+    let summary = Summary::of(results);
+    let lines = |lines: Vec<String>| lines.iter().map(|line| one_line(line) + "\n").collect::<String>();
+    let about = summary.about.iter().map(|(label, text)| format!("{label:8} {text}")).collect();
+    // With many rows, the page shows these better.
+    let stages = if let [row] = &results.results[..] { breakdown(row) } else { Vec::new() };
+    let blocks = [
+        lines(about),
+        summary.times.text(),
+        summary.transfers.text(),
+        lines(stages),
+        lines(summary.findings),
+    ];
+    blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// The same and the warnings, in GitHub's Markdown.
+pub fn markdown(results: &Results) -> String {
+    let summary = Summary::of(results);
+    let list = |lines: Vec<String>| {
+        lines.iter().map(|line| format!("- {}\n", escape_markdown(line))).collect::<String>()
+    };
+    let about = summary.about.iter().map(|(label, text)| format!("{label}: {text}")).collect();
+    let warnings = summary.warnings.iter().map(|warning| format!("Warning: {warning}"));
+    let notes = summary.findings.into_iter().chain(warnings).collect();
+    let blocks = [list(about), summary.times.markdown(), summary.transfers.markdown(), list(notes)];
+    blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sweep_gets_a_verdict_unless_the_adapter_is_software() {
+        let mut results = crate::analysis::tests::sweep();
+        let verdict = "pose: without transfers the GPU overtakes the CPU at about 1,000; \
+            with upload and read-back it never overtakes the CPU, up to 10,000.";
+        assert_eq!(Summary::of(&results).findings, [verdict]);
+        results.machine.adapter.as_mut().unwrap().software = true;
+        assert!(!text(&results).contains("overtakes") && text(&results).contains("No verdict"));
+    }
+}

@@ -1,0 +1,230 @@
+//! Which cases a command asks for.
+
+use throng::{Error, InstructionSet, Path, Result};
+
+use crate::lab::{Lab, Subject, cores};
+use crate::results::Results;
+use crate::workload::{Axis, Case, Items, Spec};
+use crate::workloads::{self, RigShape};
+
+/// Where a sweep takes what it was not given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suite {
+    /// Each workload at its usual count; `pose` also at smaller and larger ones, and on one thread.
+    Default,
+    /// Each workload from small counts to ones that fill the machine, and its usual count on fewer threads.
+    Full,
+    /// Each workload at a small count on every instruction set, to check its answers.
+    Check,
+}
+
+/// Lists of values, whose every combination is a case. An empty list means the usual value.
+#[derive(Clone, Debug, Default)]
+#[expect(missing_docs, reason = "each is the option of that name")]
+pub struct Sweep {
+    /// Empty for all.
+    pub workloads: Vec<&'static Spec>,
+    pub suite: Option<Suite>,
+    pub paths: Vec<Path>,
+    pub crowd_paths: Vec<Path>,
+    pub particle_paths: Vec<Path>,
+    pub threads: Vec<usize>,
+    pub agents: Vec<u64>,
+    pub particles: Vec<u64>,
+    pub words: Vec<u64>,
+    pub instruction_sets: Vec<InstructionSet>,
+    pub joints: Vec<usize>,
+    pub vertices: Vec<usize>,
+    pub influences: Vec<usize>,
+    pub layers: Vec<usize>,
+    pub seed: u64,
+}
+
+/// The cases of a sweep.
+#[derive(Debug)]
+pub struct Plan {
+    /// Workload by workload, with counts rising.
+    pub cases: Vec<Case>,
+    /// The suite that chose the counts, so that one too large for this machine is no fault of the user's.
+    pub suite: Option<Suite>,
+    /// No rows yet, but the machine and what cannot run on it.
+    pub results: Results,
+}
+
+/// `values` without repeats, or `usual` if there are none.
+fn or<T: Clone + PartialEq>(values: &[T], usual: &[T]) -> Vec<T> {
+    let values = if values.is_empty() { usual } else { values };
+    let firsts = values.iter().enumerate().filter(|(index, value)| !values[..*index].contains(value));
+    firsts.map(|(_, value)| value.clone()).collect()
+}
+
+/// Replaces each case with one for each of `values`, unless there are none.
+fn vary<T: Copy>(cases: &mut Vec<Case>, values: &[T], set: impl Fn(&mut Case, T)) {
+    if values.is_empty() {
+        return;
+    }
+    for case in std::mem::take(cases) {
+        cases.extend(values.iter().map(|value| {
+            let mut case = case.clone();
+            set(&mut case, *value);
+            case
+        }));
+    }
+}
+
+impl Sweep {
+    /// Lists the cases, and opens the GPU if any needs it.
+    ///
+    /// # Errors
+    /// If a value is out of range, a clip is missing, or an adapter was asked for and is not there.
+    pub fn plan(&self, lab: &Lab) -> Result<Plan> {
+        let subjects = self.subjects(lab)?;
+        let specs = if self.workloads.is_empty() { workloads::ALL } else { &self.workloads };
+        let mut cases = Vec::new();
+        for (index, spec) in specs.iter().enumerate() {
+            if !specs[..index].iter().any(|earlier| earlier.name == spec.name) {
+                cases.extend(self.cases(spec, &subjects)?);
+            }
+        }
+
+        let needs_gpu = |case: &Case| case.path == Path::Gpu;
+        let named = lab.gpu_options().adapter.is_some();
+        let asked = named
+            || [&self.paths, &self.crowd_paths, &self.particle_paths]
+                .iter()
+                .any(|paths| paths.contains(&Path::Gpu));
+        let gpu = (named || cases.iter().any(needs_gpu)).then(|| lab.gpu()).transpose();
+        let mut results = Results::new(lab.gpu_in_use());
+        match gpu {
+            Ok(_) => {}
+            Err(Error::NoAdapter(_)) if !asked => {
+                for case in cases.extract_if(.., |case| needs_gpu(case)) {
+                    results.skip(case.spec.name, case.path, "no adapter");
+                }
+            }
+            Err(error) => return Err(error),
+        }
+        for spec in specs.iter().filter(|spec| !spec.variants.is_empty()) {
+            for path in self.paths.iter().filter(|path| spec.variants.iter().all(|(has, _)| has != *path)) {
+                results.skip(spec.name, *path, "the workload has no such path");
+            }
+        }
+        Ok(Plan { cases, suite: self.suite, results })
+    }
+
+    fn cases(&self, spec: &'static Spec, subjects: &[Subject]) -> Result<Vec<Case>> {
+        let (counts, own_paths) = match spec.items {
+            Items::Agents => (&self.agents, &self.crowd_paths[..]),
+            Items::Particles => (&self.particles, &self.particle_paths[..]),
+            Items::Words => (&self.words, &[][..]),
+        };
+        if counts.contains(&0) {
+            return Err(Error::Invalid(format!(
+                "{} needs at least 1 for --{}",
+                spec.name,
+                spec.items.name()
+            )));
+        }
+        let mut cases = vec![Case { seed: self.seed, ..Case::new(spec, Path::Scalar) }];
+        if spec.axes.contains(&Axis::Character) {
+            vary(&mut cases, subjects, |case, subject| case.subject = subject);
+        }
+        if spec.axes.contains(&Axis::Layers) {
+            vary(&mut cases, &or(&self.layers, &[]), |case, layers| case.layers = layers);
+        }
+        vary(&mut cases, &self.sizes(spec, counts), |case, size| (case.count, case.threads) = size);
+
+        let all_sets =
+            if self.suite == Some(Suite::Check) { InstructionSet::available() } else { Vec::new() };
+        let sets: Vec<_> = or(&self.instruction_sets, &all_sets).into_iter().map(Some).collect();
+        let mut ways = Vec::new();
+        for path in or(own_paths, &or(&self.paths, &Path::ALL)) {
+            let variants = spec.variants.iter().filter(|(has, _)| *has == path).map(|(_, name)| Some(*name));
+            for variant in variants.chain(spec.variants.is_empty().then_some(None)) {
+                let sets = if path == Path::Simd { or(&sets, &[None]) } else { vec![None] };
+                ways.extend(sets.into_iter().map(|set| (path, variant, set)));
+            }
+        }
+        if ways.is_empty() {
+            return Ok(Vec::new());
+        }
+        vary(&mut cases, &ways, |case, way| (case.path, case.variant, case.instruction_set) = way);
+        // Every suite's single-threaded cases are for the CPU's scaling, which the GPU has no part in.
+        cases.retain(|case| !self.threads.is_empty() || case.path != Path::Gpu || case.threads == cores());
+        Ok(cases)
+    }
+
+    /// Counts, each with a number of threads.
+    fn sizes(&self, spec: &Spec, given: &[u64]) -> Vec<(u64, usize)> {
+        let swept = self.suite == Some(Suite::Default) && spec.name == "pose";
+        let usual = match self.suite {
+            Some(Suite::Full) => spec.full_counts.to_vec(),
+            Some(Suite::Check) => vec![spec.check_count],
+            _ if swept => vec![spec.count / 100, spec.count / 10, spec.count, spec.count * 10],
+            _ => vec![spec.count],
+        };
+        let fewer = match self.suite {
+            Some(Suite::Full) => (0..cores().ilog2() + 1).step_by(2).map(|power| 1 << power).collect(),
+            _ if swept => vec![1],
+            _ => Vec::new(),
+        };
+        let mut counts = or(given, &usual);
+        counts.sort_unstable();
+        let scaled = *counts.iter().find(|count| **count > spec.count).unwrap_or(&counts[counts.len() - 1]);
+        let scaled = if swept && given.is_empty() { spec.count } else { scaled };
+        let threads = |count: u64| {
+            let fewer = fewer.iter().copied().filter(|_| count == scaled);
+            or(&self.threads, &fewer.chain([cores()]).collect::<Vec<_>>())
+        };
+        counts
+            .into_iter()
+            .flat_map(|count| threads(count).into_iter().map(move |threads| (count, threads)))
+            .collect()
+    }
+
+    fn subjects(&self, lab: &Lab) -> Result<Vec<Subject>> {
+        if [&self.joints, &self.vertices, &self.influences].iter().all(|values| values.is_empty()) {
+            for model in lab.models() {
+                model.choose_clips(lab.clips())?;
+            }
+            return Ok((0..lab.models().len()).map(Subject::Model).collect());
+        }
+        let (usual, mut subjects) = (RigShape::default(), Vec::new());
+        for joints in or(&self.joints, &[usual.joints]) {
+            for vertices in or(&self.vertices, &[usual.vertices]) {
+                for influences in or(&self.influences, &[usual.influences.min(joints)]) {
+                    if influences > joints {
+                        let cause =
+                            format!("a vertex cannot have {influences} influences among {joints} joints");
+                        return Err(Error::Invalid(cause));
+                    }
+                    subjects.push(Subject::Rig(RigShape { joints, vertices, influences }));
+                }
+            }
+        }
+        Ok(subjects)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sweep_multiplies_only_the_workloads_that_heed_it() {
+        let sweep = Sweep {
+            workloads: ["pose", "skin", "bandwidth", "pose"]
+                .map(|name| workloads::find(name).unwrap())
+                .into(),
+            paths: vec![Path::Scalar, Path::Simd],
+            threads: vec![1, 3, 1],
+            agents: vec![20, 10],
+            joints: vec![2, 30, 40],
+            layers: vec![1, 4],
+            ..Sweep::default()
+        };
+        let plan = sweep.plan(&Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap()).unwrap();
+        let cases = |name| plan.cases.iter().filter(|case| case.spec.name == name).count();
+        assert_eq!(["pose", "skin", "bandwidth"].map(cases), [48, 24, 4]);
+    }
+}

@@ -1,0 +1,244 @@
+//! Times a plan.
+//!
+//! Each round runs every case once, in alternating order, so a machine that warms up or gets busy
+//! slows all of them alike, and the scatter between rounds shows in every interval.
+
+use std::time::{Duration, Instant};
+
+use throng::Result;
+
+use super::tally::{Tally, key, milliseconds};
+use super::{Observer, Plan, Run, Suite, is_too_large};
+use crate::lab::Lab;
+use crate::results::Key;
+use crate::workload::{Case, Outcome, Workload};
+
+/// When frames are chosen by time, the state is checked after this many, so that it is the same in every run.
+const PILOT_FRAMES: usize = 3;
+const MOST_FRAMES: usize = 500;
+/// What a repeat of one case takes, unless a suite has less to spare.
+const SLICE: Duration = Duration::from_millis(400);
+/// A suite leaves out a case whose frame would take longer, in milliseconds.
+const SLOWEST_IN_SUITE: f64 = 400.0;
+
+/// How often to run each case.
+#[derive(Clone, Copy, Debug)]
+pub struct Method {
+    /// Timed frames in a repeat; `None` for as many as fit a share of the time.
+    pub frames: Option<usize>,
+    /// Runs of each case, every one from a fresh start.
+    pub repeats: usize,
+    /// Frames before the timed ones of every repeat.
+    pub warm_up: usize,
+}
+
+impl Default for Method {
+    fn default() -> Self {
+        Self { frames: None, repeats: 5, warm_up: 2 }
+    }
+}
+
+/// What is known of a case between its repeats.
+#[derive(Default)]
+struct Progress {
+    tally: Tally,
+    key: Option<Key>,
+    outcome: Outcome,
+    frames: Option<usize>,
+    dropped: bool,
+}
+
+/// Runs every case of `plan`.
+pub fn measure(plan: Plan, lab: &Lab, method: Method, observer: &Observer<'_>) -> Run {
+    let Plan { cases, suite, mut results } = plan;
+    let steps = cases.len() * method.repeats;
+    // Short of two and of eight minutes by what baking, checks and the slowest frames add.
+    let seconds = match suite {
+        Some(Suite::Default) => 90.0,
+        Some(Suite::Full) => 240.0,
+        _ => f64::INFINITY,
+    };
+    let slice = milliseconds(SLICE).min(seconds * 1e3 / steps as f64);
+    let mut all: Vec<Progress> = cases.iter().map(|_| Progress::default()).collect();
+    let mut failure = None;
+    for step in (0..steps).take_while(|_| !observer.stopped()) {
+        let (round, place) = (step / cases.len(), step % cases.len());
+        let index = if round % 2 == 0 { place } else { cases.len() - 1 - place };
+        let case = &cases[index];
+        if round == 0 && suite.is_some() && method.frames.is_none() && would_crawl(&cases[..=index], &all) {
+            let count = crate::output::count(case.count);
+            results.skip(
+                case.spec.name,
+                case.path,
+                format!("a frame of {count} is too slow here for a suite"),
+            );
+            all[index].dropped = true;
+        }
+        let progress = &mut all[index];
+        if progress.dropped {
+            continue;
+        }
+        let label =
+            format!("{} on {}, repeat {} of {}", case.spec.name, case.path, round + 1, method.repeats);
+        (observer.progress)(step as f64 / steps as f64, &label);
+        if let Err(error) =
+            lab.on_threads(case.threads, || progress.repeat(case, lab, method, slice, observer))
+        {
+            progress.dropped = true;
+            results.skip(case.spec.name, case.path, error.to_string());
+            if suite.is_none() || !is_too_large(&error) {
+                failure.get_or_insert(error);
+            }
+        }
+    }
+    for (case, Progress { tally, key, outcome, .. }) in cases.iter().zip(all) {
+        if let Some(key) = key.filter(|_| tally.samples_ms.iter().any(|repeat| !repeat.is_empty())) {
+            results.results.push(tally.judged_row(case, lab, key, outcome));
+        }
+    }
+    results.interrupted = observer.stopped();
+    Run { results, failure }
+}
+
+/// Whether the last of `cases` would be too slow, going by the same work at the count before it.
+fn would_crawl(cases: &[Case], all: &[Progress]) -> bool {
+    let [earlier @ .., case] = cases else { return false };
+    let alike = earlier.iter().zip(all).rev().filter(|(other, _)| {
+        (other.spec.name, other.path, other.variant) == (case.spec.name, case.path, case.variant)
+            && other.count < case.count
+    });
+    let mut estimates = alike.filter_map(|(other, progress)| {
+        let ms = crate::stats::median(progress.tally.samples_ms.first()?)?;
+        let threads = if case.cpu().is_some() { other.threads as f64 / case.threads as f64 } else { 1.0 };
+        Some(ms * threads * case.count as f64 / other.count as f64)
+    });
+    estimates.next().is_some_and(|ms| ms > SLOWEST_IN_SUITE)
+}
+
+impl Progress {
+    fn repeat(
+        &mut self,
+        case: &Case,
+        lab: &Lab,
+        method: Method,
+        slice_ms: f64,
+        observer: &Observer<'_>,
+    ) -> Result<()> {
+        let start = Instant::now();
+        let workload = &mut *(case.spec.prepare)(case, lab)?;
+        let run = |tally: &mut Tally, workload: &mut dyn Workload, frames: usize| {
+            (0..frames).take_while(|_| !observer.stopped()).try_for_each(|_| tally.time(workload).map(drop))
+        };
+        run(&mut Tally::default(), workload, method.warm_up)?;
+        let first = self.key.is_none();
+        self.key = Some(key(case, lab, workload));
+
+        let frames = match method.frames.or(self.frames) {
+            Some(frames) => frames,
+            None => {
+                let spare = (slice_ms - milliseconds(start.elapsed())).max(slice_ms / 2.0);
+                let pilot = Instant::now();
+                run(&mut Tally::default(), workload, PILOT_FRAMES)?;
+                let frames = spare / milliseconds(pilot.elapsed()) * PILOT_FRAMES as f64;
+                if observer.stopped() {
+                    return Ok(());
+                }
+                self.outcome = workload.check()?;
+                // The check has emptied the caches.
+                run(&mut Tally::default(), workload, method.warm_up.min(1))?;
+                *self.frames.insert((frames as usize).clamp(PILOT_FRAMES, MOST_FRAMES))
+            }
+        };
+        self.tally.samples_ms.push(Vec::new());
+        run(&mut self.tally, workload, frames)?;
+        if first && method.frames.is_some() && !observer.stopped() {
+            self.outcome = workload.check()?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+    use throng::{Error, Path};
+
+    use super::*;
+    use crate::results::{Flag, Results};
+    use crate::workload::{Frame, Spec};
+
+    /// Its error is its count, and its hash the frames that it has run.
+    struct Counter(u64, u64);
+
+    impl Workload for Counter {
+        fn frame(&mut self) -> Result<Frame> {
+            self.1 += 1;
+            Ok(Frame::default())
+        }
+
+        fn check(&mut self) -> Result<Outcome> {
+            Ok(Outcome { max_error: Some(self.0 as f64), state_hash: Some(self.1), ..Outcome::default() })
+        }
+    }
+
+    static COUNTER: Spec = Spec {
+        name: "counter",
+        error_bound: 1.5,
+        prepare: |case, _| Ok(Box::new(Counter(case.fit(1)? as u64, 0))),
+        ..Spec::USUAL
+    };
+
+    fn run(
+        cases: &[(Path, u64)],
+        suite: Option<Suite>,
+        frames: Option<usize>,
+        observer: &Observer<'_>,
+    ) -> Run {
+        let cases = cases.iter().map(|&(path, count)| Case { count, ..Case::new(&COUNTER, path) }).collect();
+        let lab = Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap();
+        measure(
+            Plan { cases, suite, results: Results::new(None) },
+            &lab,
+            Method { frames, repeats: 3, warm_up: 2 },
+            observer,
+        )
+    }
+
+    #[test]
+    fn repeats_interleave_and_an_interruption_keeps_them() {
+        let (stop, seen) = (AtomicBool::new(false), Mutex::new(Vec::new()));
+        let progress = |_, label: &str| {
+            seen.lock().unwrap().push(label.split([' ', ',']).nth(2).unwrap().to_owned());
+            stop.store(label == "counter on simd, repeat 3 of 3", Relaxed);
+        };
+        let cases = [(Path::Scalar, 1), (Path::Simd, 1)];
+        let results = run(&cases, None, Some(4), &Observer { stop: &stop, progress: &progress }).results;
+        assert_eq!(*seen.lock().unwrap(), ["scalar", "simd", "simd", "scalar", "scalar", "simd"]);
+        let shapes: Vec<Vec<_>> =
+            results.results.iter().map(|row| row.samples_ms.iter().map(Vec::len).collect()).collect();
+        assert_eq!(shapes, [vec![4, 4, 4], vec![4, 4]]);
+        assert!(results.interrupted);
+    }
+
+    #[test]
+    fn the_state_is_checked_after_a_fixed_number_of_frames() {
+        for (frames, hash) in [(Some(7), "0000000000000009"), (None, "0000000000000005")] {
+            let rows =
+                run(&[(Path::Simd, 1), (Path::Simd, 2)], None, frames, &Observer::none()).results.results;
+            assert_eq!(rows[0].state_hash.as_deref(), Some(hash));
+            assert_eq!([rows[0].is(Flag::Wrong), rows[1].is(Flag::Wrong)], [false, true]);
+        }
+    }
+
+    #[test]
+    fn a_count_too_large_is_a_failure_unless_a_suite_chose_it() {
+        for suite in [None, Some(Suite::Full)] {
+            let Run { results, failure } =
+                run(&[(Path::Simd, 1), (Path::Simd, 1 << 60)], suite, Some(1), &Observer::none());
+            assert_eq!((results.results.len(), results.skipped.len()), (1, 1));
+            assert_eq!(matches!(failure, Some(Error::Invalid(_))), suite.is_none());
+        }
+    }
+}

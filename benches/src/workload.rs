@@ -1,0 +1,193 @@
+//! What a workload is.
+
+use std::time::Duration;
+
+use throng::embed::{PassTime, Traffic};
+use throng::internal::Cpu;
+use throng::{InstructionSet, Path, Result};
+
+use crate::lab::{Lab, Subject};
+use crate::results::{Counts, Settings};
+
+/// The seconds that a frame advances.
+pub const STEP: f32 = 1.0 / 60.0;
+
+/// Something to time, ready to run. Every method is called inside a rayon pool of the case's threads.
+///
+/// Its state after some frames depends on its [`Case`] alone, and not on the number of threads.
+pub trait Workload {
+    /// Makes the next frame's input. Not timed.
+    fn advance(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Does one frame's work, and returns when it is complete. Its zones become the row's stages.
+    fn frame(&mut self) -> Result<Frame>;
+
+    /// Examines the state that the frames so far have left. Not timed, and more frames may follow.
+    fn check(&mut self) -> Result<Outcome>;
+
+    /// What shapes the work besides the case's path, threads, count, seed, instruction set and variant.
+    fn settings(&self) -> Settings {
+        Settings::new()
+    }
+}
+
+/// What the GPU did in a frame. The default suits a frame without it.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// Empty without timestamps.
+    pub passes: Vec<PassTime>,
+    /// `None` if the GPU took no part.
+    pub traffic: Option<Traffic>,
+}
+
+/// What [`Workload::check`] found; see [`Row`](crate::results::Row) for the meanings.
+#[derive(Clone, Debug, Default)]
+#[expect(missing_docs, reason = "each is a field of the row")]
+pub struct Outcome {
+    pub bytes: Option<u64>,
+    /// `None` on the scalar path, which is the reference.
+    pub max_error: Option<f64>,
+    /// The GPU's traffic is filled in from the last [`Frame`].
+    pub counts: Counts,
+    pub state_hash: Option<u64>,
+    pub upload: Option<Duration>,
+    pub readback: Option<Duration>,
+    pub details: Vec<(&'static str, f64)>,
+}
+
+/// What a workload counts, and so which option sets its count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Items {
+    /// `--agents`.
+    Agents,
+    /// `--particles`.
+    Particles,
+    /// `--words`, of four bytes.
+    Words,
+}
+
+impl Items {
+    /// The plural noun.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Agents => "agents",
+            Self::Particles => "particles",
+            Self::Words => "words",
+        }
+    }
+}
+
+/// A sweep that only some workloads heed. The others run once, whatever it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Axis {
+    /// `--model`, or a generated rig's `--joints`, `--vertices` and `--influences`.
+    Character,
+    /// `--layers`.
+    Layers,
+}
+
+/// A workload's entry in [`workloads::ALL`](crate::workloads::ALL).
+#[derive(Debug)]
+pub struct Spec {
+    /// As typed after `bench`.
+    pub name: &'static str,
+    /// One line for `list`.
+    pub about: &'static str,
+    /// What it counts.
+    pub items: Items,
+    /// The count when none is given: scalar should take some tens of milliseconds for it on one thread.
+    pub count: u64,
+    /// The counts of the full suite, rising to one that fills a large GPU.
+    pub full_counts: &'static [u64],
+    /// The count for `doctor --check` and the tests: small, and no multiple of a lane group.
+    pub check_count: u64,
+    /// The most that `max_error` may be.
+    pub error_bound: f64,
+    /// The optional sweeps that it heeds.
+    pub axes: &'static [Axis],
+    /// Its implementations by name, the reference first. Empty for the usual one on each path.
+    pub variants: &'static [(Path, &'static str)],
+    /// Allocates it and brings it to a steady state. This runs anew for every repeat, so that only
+    /// one case holds memory at a time. It refuses what would not fit, with
+    /// [`throng_demos::memory::check`].
+    pub prepare: fn(&Case, &Lab) -> Result<Box<dyn Workload>>,
+}
+
+impl Spec {
+    /// For the fields that a workload leaves alone.
+    pub const USUAL: Self = Self {
+        name: "",
+        about: "",
+        items: Items::Agents,
+        count: 10_000,
+        full_counts: &[100, 1_000, 10_000, 100_000, 1_000_000],
+        check_count: 333,
+        error_bound: 1e-5,
+        axes: &[],
+        variants: &[],
+        prepare: |_, _| unreachable!("every workload has a `prepare` of its own"),
+    };
+}
+
+/// One point of a sweep.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// The workload.
+    pub spec: &'static Spec,
+    /// Where it computes.
+    pub path: Path,
+    /// One of the spec's variants, if it has any.
+    pub variant: Option<&'static str>,
+    /// Worker threads.
+    pub threads: usize,
+    /// Of the spec's items; at least one.
+    pub count: u64,
+    /// Of all that is random.
+    pub seed: u64,
+    /// `None` for the widest.
+    pub instruction_set: Option<InstructionSet>,
+    /// The character.
+    pub subject: Subject,
+    /// Layers an agent.
+    pub layers: usize,
+}
+
+impl Case {
+    /// The workload at its usual count, on all cores.
+    pub fn new(spec: &'static Spec, path: Path) -> Self {
+        Self {
+            spec,
+            path,
+            variant: None,
+            threads: crate::lab::cores(),
+            count: spec.count,
+            seed: 1,
+            instruction_set: None,
+            subject: Subject::Model(0),
+            layers: 2,
+        }
+    }
+
+    /// The CPU kernels to run, or `None` on the GPU path.
+    pub fn cpu(&self) -> Option<Cpu> {
+        Cpu::of(self.path, self.instruction_set.unwrap_or_default())
+    }
+
+    /// Refuses the count unless memory holds it at `bytes_each`, and returns it.
+    pub fn fit(&self, bytes_each: usize) -> Result<usize> {
+        throng_demos::memory::check(self.spec.items.name(), self.count, bytes_each as u64)?;
+        Ok(self.count as usize)
+    }
+}
+
+/// A hash for [`Outcome::state_hash`].
+pub fn hash(bytes: &[u8]) -> u64 {
+    twox_hash::XxHash3_64::oneshot(bytes)
+}
+
+/// The larger of two errors, where a NaN is worse than any number.
+pub fn worse(a: f64, b: f64) -> f64 {
+    if a.is_nan() || b.is_nan() { f64::INFINITY } else { a.max(b) }
+}

@@ -1,0 +1,29 @@
+//! The workloads.
+//!
+//! To add one, implement [`Workload`](crate::workload::Workload), describe it in a [`Spec`] and list
+//! that in [`ALL`]. `bench`, both suites, `list`, `doctor --check`, `cargo bench` and the tests then have it.
+
+mod bandwidth;
+mod crowd;
+mod pose;
+mod rig;
+mod skin;
+
+use throng::Result;
+
+use crate::workload::Spec;
+pub use rig::RigShape;
+
+/// Every workload, in the order of a frame.
+pub static ALL: &[&Spec] = &[
+    &pose::POSE,
+    &pose::MIXED,
+    &skin::SKIN,
+    // The others are measured against this one.
+    &bandwidth::BANDWIDTH,
+];
+
+/// The workload called `name`. The error offers the nearest names.
+pub fn find(name: &str) -> Result<&'static Spec> {
+    throng::internal::choose("workload", name, ALL.iter().map(|spec| (spec.name, *spec)))
+}

@@ -1,0 +1,107 @@
+//! Linear blend skinning of every agent's full mesh, from matrices that are already there.
+
+use throng::internal::{Cpu, GpuCrowd, Palettes, Skinned, pose, skin};
+use throng::{Character, Result};
+
+use super::crowd::{Crowd, Mix, palette_bytes};
+use crate::lab::{Device, Lab};
+use crate::results::Settings;
+use crate::workload::{Axis, Case, Frame, Outcome, Spec, Workload, hash, worse};
+
+/// A position and a normal.
+const VERTEX_BYTES: usize = 24;
+
+pub(super) static SKIN: Spec = Spec {
+    name: "skin",
+    about: "positions and normals of the full mesh, for every agent",
+    count: 256,
+    full_counts: &[4, 32, 256, 2_048, 16_384],
+    check_count: 19,
+    axes: &[Axis::Character],
+    prepare,
+    ..Spec::USUAL
+};
+
+struct Skin {
+    crowd: Crowd,
+    place: Place,
+}
+
+enum Place {
+    Cpu(Cpu, Palettes, Skinned),
+    Gpu(Box<(GpuCrowd, Device)>),
+}
+
+fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
+    let bytes_each =
+        |character: &Character| Ok(palette_bytes(character)? + Skinned::new(character, 1)?.as_bytes().len());
+    let crowd = Crowd::new(case, lab, Mix::Same(2), bytes_each)?;
+    let (character, agents) = (&crowd.character, crowd.agents());
+    let place = match case.cpu() {
+        Some(cpu) => {
+            let mut palettes = Palettes::new(character, agents)?;
+            pose(Cpu::Scalar, character, &crowd.layers, &mut palettes)?;
+            Place::Cpu(cpu, palettes, Skinned::new(character, agents)?)
+        }
+        None => {
+            let mut device = lab.device()?;
+            let mut twin = device.allocate(|context| GpuCrowd::new(context, character, agents, true))?;
+            device.frame(|context, encoder| {
+                twin.upload(context, &crowd.layers)?;
+                twin.pose(context, encoder);
+                Ok(())
+            })?;
+            Place::Gpu(Box::new((twin, device)))
+        }
+    };
+    Ok(Box::new(Skin { crowd, place }))
+}
+
+impl Workload for Skin {
+    fn frame(&mut self) -> Result<Frame> {
+        match &mut self.place {
+            Place::Cpu(cpu, palettes, skinned) => skin(*cpu, palettes, skinned).map(|()| Frame::default()),
+            Place::Gpu(gpu) => {
+                let (twin, device) = &mut **gpu;
+                device.frame(|context, encoder| {
+                    twin.skin(context, encoder);
+                    Ok(())
+                })
+            }
+        }
+    }
+
+    fn check(&mut self) -> Result<Outcome> {
+        let crowd = &self.crowd;
+        let vertices = crowd.character.levels()[0].vertices;
+        let mut outcome = Outcome {
+            bytes: Some(crowd.matrix_bytes() + (crowd.agents() * vertices * VERTEX_BYTES) as u64),
+            counts: crate::results::Counts { posed: Some(0), ..crowd.counts() },
+            details: vec![("vertices", vertices as f64)],
+            ..Outcome::default()
+        };
+        let mut fetched;
+        let skinned = match &mut self.place {
+            Place::Cpu(_, _, skinned) => &*skinned,
+            Place::Gpu(gpu) => {
+                let (twin, device) = &mut **gpu;
+                fetched = Skinned::new(&crowd.character, crowd.agents())?;
+                outcome.readback =
+                    Some(device.time_transfer(|context| twin.read_skinned(context, &mut fetched))?);
+                &fetched
+            }
+        };
+        outcome.state_hash = Some(hash(skinned.as_bytes()));
+        outcome.max_error = Some(crowd.error(|first, palettes| {
+            let mut expected = Skinned::new(&crowd.character, palettes.agents())?;
+            skin(Cpu::Scalar, palettes, &mut expected)?;
+            let pairs = expected.positions(0).zip(skinned.positions(first));
+            Ok(pairs.map(|(a, b)| a.distance(b).into()).fold(0.0, worse))
+        })?);
+        Ok(outcome)
+    }
+
+    fn settings(&self) -> Settings {
+        self.crowd.settings.clone()
+    }
+}

@@ -1,0 +1,207 @@
+//! `throng bench`.
+
+use std::path::PathBuf;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use throng::{InstructionSet, Path, Result};
+use throng_bench::lab::Lab;
+use throng_bench::output::{self, Summary};
+use throng_bench::results::{Flag, Results};
+use throng_bench::run::{self, Method, Observer, Run, Suite, Sweep};
+use throng_bench::workload::Spec;
+use throng_bench::workloads;
+
+use crate::options::{self, Device, Json, LinearBlend, Models};
+use crate::profiling::Profiling;
+use crate::values::{self, count_in};
+use crate::{Status, console};
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// Workloads, as `throng list` names them [default: a suite of about two minutes]
+    #[arg(value_name = "WORKLOAD", value_delimiter = ',', value_parser = workloads::find)]
+    workloads: Vec<&'static Spec>,
+    /// Take counts and threads from a suite
+    #[arg(long, value_enum)]
+    suite: Option<SuiteName>,
+    /// Find the largest count that stays within this time at p99, such as 16.7ms
+    #[arg(long, value_name = "TIME", conflicts_with_all = ["suite", "repeats"], value_parser = values::milliseconds)]
+    budget: Option<f64>,
+    /// Timed frames in each repeat [default: chosen by time]
+    #[arg(long, value_name = "N", value_parser = values::frames)]
+    frames: Option<usize>,
+    /// Runs of each case, interleaved with the others'
+    #[arg(long, value_name = "N", default_value_t = Method::default().repeats, value_parser = count_in(1..=10_000))]
+    repeats: usize,
+    /// Untimed frames at the start of each repeat
+    #[arg(long, value_name = "N", default_value_t = Method::default().warm_up, value_parser = count_in(0..=1_000_000))]
+    warm_up: usize,
+    /// The random seed
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    models: Models,
+    #[command(flatten)]
+    device: Device,
+    #[command(flatten)]
+    profiling: Profiling,
+    #[command(flatten, next_help_heading = "Sweeps (each takes a comma-separated list)")]
+    sweeps: Sweeps,
+    #[command(flatten, next_help_heading = "Output")]
+    outputs: Outputs,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum SuiteName {
+    /// About two minutes
+    Default,
+    /// Sizes that fill the machine; under eight minutes
+    Full,
+}
+
+#[derive(clap::Args, Debug)]
+struct Sweeps {
+    /// scalar, simd, gpu [default: all]
+    #[arg(long, value_delimiter = ',')]
+    path: Vec<Path>,
+    /// As --path, for the crowd alone
+    #[arg(long, value_name = "PATH", value_delimiter = ',')]
+    crowd_path: Vec<Path>,
+    /// As --path, for particles alone
+    #[arg(long, value_name = "PATH", value_delimiter = ',')]
+    particle_path: Vec<Path>,
+    /// Agents, such as 1k,10k,100k
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::count)]
+    agents: Vec<u64>,
+    /// Particles alive
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::count)]
+    particles: Vec<u64>,
+    /// Four-byte words in the buffer of `bandwidth`
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::count)]
+    words: Vec<u64>,
+    /// Worker threads [default: all cores]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::threads)]
+    threads: Vec<usize>,
+    /// Instruction sets of the simd path, as `throng doctor` names them [default: the widest]
+    #[arg(long, value_name = "SET", value_delimiter = ',')]
+    simd: Vec<InstructionSet>,
+    /// The skinning method
+    #[arg(long, value_name = "lbs", value_delimiter = ',', value_parser = options::skinning)]
+    skinning: Vec<LinearBlend>,
+    /// Layers that each agent blends [default: 2]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = count_in(1..=4))]
+    layers: Vec<usize>,
+    /// Joints of a generated rig, used in place of a model [default: 64]
+    #[arg(long, value_name = "N", value_delimiter = ',', conflicts_with = "files", value_parser = count_in(1..=4096))]
+    joints: Vec<usize>,
+    /// Vertices of a generated rig [default: 4096]
+    #[arg(long, value_name = "N", value_delimiter = ',', conflicts_with = "files", value_parser = count_in(3..=2_000_000))]
+    vertices: Vec<usize>,
+    /// Joints at each vertex of a generated rig [default: 4]
+    #[arg(long, value_name = "N", value_delimiter = ',', conflicts_with = "files", value_parser = count_in(1..=64))]
+    influences: Vec<usize>,
+}
+
+#[derive(clap::Args, Debug)]
+struct Outputs {
+    #[command(flatten)]
+    json: Json,
+    /// Write CSV
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Write the tables in Markdown
+    #[arg(long, value_name = "FILE", alias = "md")]
+    markdown: Option<PathBuf>,
+}
+
+impl Args {
+    fn sweep(&self) -> Result<Sweep> {
+        let sweeps = &self.sweeps;
+        let workloads = match self.budget {
+            Some(_) if self.workloads.is_empty() => {
+                let usual = |spec: &&Spec| ["pose", "particles"].contains(&spec.name);
+                workloads::ALL.iter().copied().filter(usual).collect()
+            }
+            _ => self.workloads.clone(),
+        };
+        Ok(Sweep {
+            suite: match self.suite {
+                Some(SuiteName::Full) => Some(Suite::Full),
+                Some(SuiteName::Default) => Some(Suite::Default),
+                None => workloads.is_empty().then_some(Suite::Default),
+            },
+            workloads,
+            paths: sweeps.path.clone(),
+            crowd_paths: sweeps.crowd_path.clone(),
+            particle_paths: sweeps.particle_path.clone(),
+            threads: sweeps.threads.clone(),
+            agents: sweeps.agents.clone(),
+            particles: sweeps.particles.clone(),
+            words: sweeps.words.clone(),
+            instruction_sets: sweeps.simd.clone(),
+            joints: sweeps.joints.clone(),
+            vertices: sweeps.vertices.clone(),
+            influences: sweeps.influences.clone(),
+            layers: sweeps.layers.clone(),
+            seed: self.seed,
+        })
+    }
+
+    fn files(&self) -> [&Option<PathBuf>; 4] {
+        let outputs = &self.outputs;
+        [&outputs.json.json, &outputs.csv, &outputs.markdown, &self.profiling.trace]
+    }
+
+    /// Writes every output, even if one fails.
+    fn write(&self, results: &Results) -> Result<()> {
+        let outputs = &self.outputs;
+        let write = |file: &Option<PathBuf>, format: fn(&Results) -> String| {
+            file.as_deref().map_or(Ok(()), |file| options::write(file, &format(results)))
+        };
+        let taken = self.files().into_iter().flatten().any(|file| options::is_stdout(file));
+        let outcomes = [
+            outputs.json.save(results),
+            write(&outputs.csv, output::csv),
+            write(&outputs.markdown, output::markdown),
+            if taken { Ok(()) } else { console::print(&output::text(results)) },
+        ];
+        console::warn(Summary::of(results).warnings);
+        outcomes.into_iter().collect()
+    }
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    options::spare_inputs(args.files(), &args.models.files)?;
+    options::check_outputs(args.files())?;
+    let lab = Lab::new(args.models.open()?, args.models.clips.clone(), args.device.options())?;
+    let plan = args.sweep()?.plan(&lab)?;
+    let method = Method { frames: args.frames, repeats: args.repeats, warm_up: args.warm_up };
+
+    args.profiling.run(|| {
+        // It draws only on a terminal and only between repeats, so it takes no time from a frame.
+        let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {elapsed:>4}  {wide_msg}");
+        let bar = ProgressBar::new(1000).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let progress = |share: f64, label: &str| {
+            bar.set_position((share * 1000.0) as u64);
+            bar.set_message(label.to_owned());
+        };
+        let observer = Observer { stop: console::catch_interrupt(), progress: &progress };
+        let Run { results, failure } = match args.budget {
+            Some(budget) => run::search(plan, &lab, method, budget, &observer),
+            None => run::measure(plan, &lab, method, &observer),
+        };
+        bar.finish_and_clear();
+
+        // An earlier run's files are worth more than empty ones.
+        let empty = results.results.is_empty() && results.budgets.is_empty();
+        if !(empty && (failure.is_some() || results.interrupted)) {
+            args.write(&results)?;
+        }
+        match failure {
+            Some(error) => Err(error),
+            None if results.interrupted => Ok(Status::Interrupted),
+            None if results.results.iter().any(|row| row.is(Flag::Wrong)) => Ok(Status::Failed),
+            None => Ok(Status::Success),
+        }
+    })
+}

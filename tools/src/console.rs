@@ -1,0 +1,58 @@
+//! Standard output, standard error and Ctrl-C. Unlike `println!`, nothing here panics on a closed pipe.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use throng::{Error, Result};
+use throng_bench::output::one_line;
+
+use crate::Status;
+
+/// Writes to standard output. A reader that has gone away, as `head` does, is no error.
+pub fn print(text: &str) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::Invalid(format!("standard output cannot be written: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes one line to standard error.
+pub fn note(line: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{}", one_line(&line.to_string()));
+}
+
+/// Writes each as a warning to standard error.
+pub fn warn(warnings: impl IntoIterator<Item = impl Display>) {
+    for warning in warnings {
+        note(format_args!("warning: {warning}"));
+    }
+}
+
+/// From now on, Ctrl-C sets this flag. A second one ends the process.
+pub fn catch_interrupt() -> &'static AtomicBool {
+    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    // This fails only when it has been done before.
+    let _ = ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Relaxed) {
+            std::process::exit(Status::Interrupted as i32);
+        }
+    });
+    &INTERRUPTED
+}
+
+/// Prints the help or version that was asked for, or makes clap's paragraphs one line.
+pub fn explain_usage(error: &clap::Error) -> Result<Status> {
+    let text = error.render().to_string();
+    if !error.use_stderr() || !text.starts_with("error: ") {
+        return print(&text).map(|()| Status::Success);
+    }
+    let paragraphs = text["error: ".len()..].split("\n\n").map(str::trim);
+    let kept = paragraphs
+        .filter(|part| !["Usage:", "For more", "tip: to pass"].iter().any(|start| part.starts_with(start)));
+    let kept: Vec<String> = kept.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    Err(Error::Invalid(kept.join("; ").replace("tip: ", "")))
+}

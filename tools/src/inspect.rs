@@ -1,0 +1,149 @@
+//! `throng inspect`: what a model holds, and what baking makes of it.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use throng::asset::{BakeOptions, RawCharacter, RawMesh};
+use throng::{Character, Result};
+use throng_bench::output::{Table, count, figure, one_line, size};
+use throng_demos::model::Model;
+
+use crate::options::{self, Json};
+use crate::{Status, console};
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// A glTF file, or "builtin"
+    file: PathBuf,
+    /// The clips to bake, by name or index [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    clips: Vec<String>,
+    /// Also list every joint
+    #[arg(long)]
+    joints: bool,
+    #[command(flatten)]
+    json: Json,
+}
+
+struct Inspection<'a> {
+    name: &'a str,
+    raw: &'a RawCharacter,
+    baked: Character,
+    /// The raw index of each baked clip.
+    clips: Vec<usize>,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    options::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
+    args.json.check()?;
+    let model = Model::open(Some(&args.file))?;
+    let clips: Vec<usize> = if args.clips.is_empty() {
+        (0..model.raw.clips.len()).collect()
+    } else {
+        model.choose_clips(&args.clips)?
+    };
+    let mut options = BakeOptions::default();
+    options.clips = Some(clips.clone());
+    let inspection = Inspection { name: &model.name, raw: &model.raw, baked: model.bake(&options)?, clips };
+    args.json.emit(&inspection.json(), || inspection.text(args.joints))?;
+    console::warn(inspection.baked.warnings());
+    Ok(Status::Success)
+}
+
+/// The most joints with weight at one vertex; one for a rigid part.
+fn influences(mesh: &RawMesh) -> usize {
+    let slots = (mesh.influences.len() / mesh.positions.len().max(1)).max(1);
+    let used =
+        mesh.influences.chunks(slots).map(|vertex| vertex.iter().filter(|(_, weight)| *weight > 0.0).count());
+    used.fold(1, usize::max)
+}
+
+impl Inspection<'_> {
+    fn joint_name(&self, joint: usize) -> String {
+        let name = self.raw.joints.get(joint).map(|joint| &joint.name).filter(|name| !name.is_empty());
+        name.cloned().unwrap_or_else(|| format!("node {joint}"))
+    }
+
+    fn json(&self) -> Value {
+        let joints = self.raw.joints.iter().enumerate();
+        let joints =
+            joints.map(|(index, joint)| json!({"index": index, "name": joint.name, "parent": joint.parent}));
+        let meshes = self.raw.meshes.iter().map(|mesh| {
+            json!({
+                "node": mesh.joint, "primitive": mesh.primitive, "vertices": mesh.positions.len(),
+                "triangles": mesh.indices.len() / 3, "skinned": mesh.skin.is_some(),
+                "influences": influences(mesh), "textured": mesh.material.image.is_some(),
+            })
+        });
+        let clips = self.clips.iter().zip(self.baked.clips()).map(|(index, clip)| {
+            json!({
+                "index": index, "name": clip.name, "duration": clip.duration, "keys": clip.keys, "bytes": clip.bytes,
+                "error": {"distance": clip.error.distance, "joint": clip.error.joint, "time": clip.error.time},
+            })
+        });
+        let levels = self.baked.levels().into_iter().map(|level| {
+            json!({
+                "vertices": level.vertices, "triangles": level.triangles, "joints": level.joints,
+                "matrices": level.matrices, "error": level.error,
+            })
+        });
+        let bounds = self.baked.bounds();
+        json!({
+            "format": 1, "model": self.name, "joints": Value::from_iter(joints), "meshes": Value::from_iter(meshes),
+            "clips": Value::from_iter(clips), "levels": Value::from_iter(levels),
+            "bounds": {"min": bounds.min.to_array(), "max": bounds.max.to_array()},
+            "baked_bytes": self.baked.bytes(), "warnings": self.baked.warnings(),
+        })
+    }
+
+    fn text(&self, with_joints: bool) -> String {
+        let (raw, levels) = (self.raw, self.baked.levels());
+        let number = |value: usize| count(value as u64);
+        let box_size = self.baked.bounds().size();
+        let heading = format!(
+            "{}\nJoints  {}, of which {} move; {} skinning matrices\nSize    {}, in the file's units\nBaked   {}\n",
+            one_line(self.name),
+            number(raw.joints.len()),
+            number(levels[0].joints),
+            number(levels[0].matrices),
+            box_size.to_array().map(|edge| figure(edge.into())).join(" x "),
+            size(self.baked.bytes() as u64),
+        );
+
+        let mut meshes = Table::new(&["mesh", "primitive", "vertices", "triangles", "influences", "kind"]);
+        for mesh in &raw.meshes {
+            let kind = if mesh.skin.is_some() { "skinned" } else { "rigid" };
+            let texture = if mesh.material.image.is_some() { ", textured" } else { "" };
+            let counts =
+                [mesh.primitive, mesh.positions.len(), mesh.indices.len() / 3, influences(mesh)].map(number);
+            meshes.push(
+                [self.joint_name(mesh.joint)].into_iter().chain(counts).chain([format!("{kind}{texture}")]),
+            );
+        }
+        let mut clips = Table::new(&["clip", "name", "seconds", "keys", "baked", "error", "worst at"]);
+        for (index, clip) in self.clips.iter().zip(self.baked.clips()) {
+            let worst = format!("{}, {:.2} s", self.joint_name(clip.error.joint), clip.error.time);
+            clips.push([
+                index.to_string(),
+                clip.name.clone(),
+                format!("{:.3}", clip.duration),
+                number(clip.keys),
+                size(clip.bytes as u64),
+                format!("{:.1e}", clip.error.distance),
+                if clip.error.distance > 0.0 { worst } else { String::new() },
+            ]);
+        }
+        let mut details = Table::new(&["level", "vertices", "triangles", "joints", "error"]);
+        for (index, level) in levels.iter().enumerate() {
+            let counts = [index, level.vertices, level.triangles, level.joints].map(number);
+            details.push(counts.into_iter().chain([format!("{:.1e}", level.error)]));
+        }
+        let mut joints = Table::new(&["joint", "name", "parent"]);
+        for (index, joint) in raw.joints.iter().enumerate().filter(|_| with_joints) {
+            let parent = joint.parent.map(|parent| self.joint_name(parent));
+            joints.push([index.to_string(), joint.name.clone(), parent.unwrap_or_default()]);
+        }
+        let tables = [meshes, clips, details, joints].into_iter().filter(|table| !table.is_empty());
+        tables.fold(heading, |text, table| text + "\n" + &table.text())
+    }
+}

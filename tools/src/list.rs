@@ -1,0 +1,40 @@
+//! `throng list`.
+
+use serde::Serialize;
+use throng::Result;
+use throng_bench::output::Table;
+use throng_bench::workloads;
+
+use crate::Status;
+use crate::options::Json;
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    #[command(flatten)]
+    json: Json,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    kind: &'static str,
+    name: &'static str,
+    about: &'static str,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let mut entries = Vec::new();
+    entries.extend(workloads::ALL.iter().map(|spec| Entry {
+        kind: "workload",
+        name: spec.name,
+        about: spec.about,
+    }));
+
+    args.json.emit(&serde_json::json!({"format": 1, "entries": entries}), || {
+        let mut table = Table::new(&["kind", "name", "about"]);
+        for Entry { kind, name, about } in &entries {
+            table.push([kind, name, about].map(ToString::to_string));
+        }
+        table.text()
+    })?;
+    Ok(Status::Success)
+}

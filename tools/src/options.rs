@@ -1,0 +1,171 @@
+//! The options that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use throng::embed::{Gpu, GpuOptions};
+use throng::{Error, Result};
+use throng_demos::files;
+use throng_demos::model::Model;
+
+use crate::console;
+
+/// Which characters, and which of their clips.
+#[derive(clap::Args, Debug)]
+pub struct Models {
+    /// A glTF character, or "builtin"; may be repeated [default: builtin]
+    #[arg(long = "model", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The clips to play, by name or index [default: a walk and a run]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub clips: Vec<String>,
+}
+
+impl Models {
+    /// Loads the files that were given, and prints what their import lost.
+    pub fn open(&self) -> Result<Vec<Model>> {
+        let open = |file: &PathBuf| {
+            let model = Model::open(Some(file))?;
+            console::warn(model.raw.warnings.iter().map(|warning| format!("{}: {warning}", model.name)));
+            Ok(model)
+        };
+        self.files.iter().map(open).collect()
+    }
+}
+
+/// Which GPU, and how much of it.
+#[derive(clap::Args, Debug)]
+pub struct Device {
+    /// An adapter, by part of its name [default: the discrete one]
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// The limits to hold the device to
+    #[arg(long, value_enum, default_value_t)]
+    pub limits: Limits,
+}
+
+/// What `--limits` takes.
+#[derive(clap::ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Limits {
+    /// The adapter's own
+    #[default]
+    Adapter,
+    /// WebGPU's defaults
+    Webgpu,
+}
+
+impl Device {
+    pub fn options(&self) -> GpuOptions {
+        let mut options = GpuOptions::default();
+        options.adapter.clone_from(&self.adapter);
+        options.webgpu_limits = self.limits == Limits::Webgpu;
+        options
+    }
+
+    pub fn open(&self) -> Result<Gpu> {
+        Gpu::open(&self.options())
+    }
+}
+
+/// One number of worker threads, for commands that do not sweep it.
+#[derive(clap::Args, Debug)]
+pub struct Threads {
+    /// Worker threads [default: all cores]
+    #[arg(long, value_name = "N", value_parser = crate::values::threads)]
+    pub threads: Option<usize>,
+}
+
+impl Threads {
+    pub fn count(&self) -> usize {
+        self.threads.unwrap_or_else(throng_bench::lab::cores)
+    }
+
+    /// The engine's kernels use the pool that they are called in: see `ThreadPool::install`.
+    pub fn pool(&self) -> Result<rayon::ThreadPool> {
+        throng_bench::lab::thread_pool(self.count())
+    }
+}
+
+/// What `--skinning` takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LinearBlend;
+
+/// Parses `--skinning`.
+pub fn skinning(text: &str) -> Result<LinearBlend> {
+    let known =
+        throng::internal::choose("skinning method", text, [("lbs", Some(LinearBlend)), ("dqs", None)])?;
+    known.ok_or_else(|| Error::Invalid("dual-quaternion skinning is not supported; use lbs".into()))
+}
+
+/// Where a command's JSON goes.
+#[derive(clap::Args, Debug)]
+pub struct Json {
+    /// Write JSON; "-" is standard output, which then holds nothing else
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+}
+
+impl Json {
+    /// Fails before the work is done if its result could not be saved.
+    pub fn check(&self) -> Result<()> {
+        check_outputs([&self.json])
+    }
+
+    /// Writes `value` if JSON was asked for, and prints `text` unless that went to standard output.
+    pub fn emit(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let saved = self.save(value);
+        if !self.json.as_deref().is_some_and(is_stdout) {
+            console::print(&text())?;
+        }
+        saved
+    }
+
+    /// Writes `value` if JSON was asked for.
+    pub fn save(&self, value: &impl Serialize) -> Result<()> {
+        let Some(file) = &self.json else { return Ok(()) };
+        write(
+            file,
+            &(serde_json::to_string(value).map_err(|cause| Error::Invalid(cause.to_string()))? + "\n"),
+        )
+    }
+}
+
+/// Whether an output's name means standard output.
+pub fn is_stdout(file: &Path) -> bool {
+    file == Path::new("-")
+}
+
+/// Fails if one of these outputs cannot be written, or two are the same.
+pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = &'a Option<PathBuf>>) -> Result<()> {
+    let outputs: Vec<&PathBuf> = outputs.into_iter().flatten().collect();
+    for (index, file) in outputs.iter().enumerate() {
+        if outputs[..index].iter().any(|earlier| same_file(earlier, file)) {
+            return Err(Error::Invalid(format!("two outputs would both go to {}", file.display())));
+        }
+        if !is_stdout(file) {
+            files::check_writable(file)?;
+        }
+    }
+    Ok(())
+}
+
+/// Fails if an output would replace a file that the command reads.
+pub fn spare_inputs<'a>(
+    outputs: impl IntoIterator<Item = &'a Option<PathBuf>>,
+    inputs: &[PathBuf],
+) -> Result<()> {
+    match outputs.into_iter().flatten().find(|output| inputs.iter().any(|input| same_file(input, output))) {
+        Some(file) => Err(Error::Invalid("is an input, and would be overwritten".into()).in_file(file)),
+        None => Ok(()),
+    }
+}
+
+fn same_file(a: &Path, b: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    real(a) == real(b)
+}
+
+/// Writes a file whole or not at all, or for "-" prints.
+pub fn write(file: &Path, text: &str) -> Result<()> {
+    if is_stdout(file) { console::print(text) } else { files::write_whole(file, text.as_bytes()) }
+}

@@ -1,0 +1,69 @@
+//! Tracy's client, and `--trace`.
+
+use std::path::PathBuf;
+
+use throng::Result;
+use throng::internal::profile::{self, Trace};
+
+use crate::{console, options};
+
+#[cfg(feature = "tracy-memory")]
+#[global_allocator]
+static ALLOCATOR: tracy_client::ProfiledAllocator<std::alloc::System> =
+    tracy_client::ProfiledAllocator::new(std::alloc::System, 0);
+
+/// Starts Tracy's client, in a build that has it.
+pub fn start() {
+    #[cfg(feature = "tracy")]
+    tracy_client::Client::start();
+    profile::name_thread();
+}
+
+/// How to watch a command that runs frames.
+#[derive(clap::Args, Debug)]
+pub struct Profiling {
+    /// Write the CPU and GPU zones in Chrome's trace format, for Perfetto
+    #[arg(long, value_name = "FILE.json")]
+    pub trace: Option<PathBuf>,
+    /// Start only when Tracy has connected (needs a build with --features tracy)
+    #[arg(long)]
+    pub wait_for_tracy: bool,
+}
+
+impl Profiling {
+    /// Runs `work` under the profilers that were asked for. The trace is written even if it fails.
+    pub fn run<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        options::check_outputs([&self.trace])?;
+        if self.wait_for_tracy {
+            wait_for_tracy()?;
+        }
+        let Some(file) = &self.trace else { return work() };
+        Trace::start();
+        let result = work();
+        let trace = Trace::finish();
+        if result.is_err() && trace.events.is_empty() {
+            return result;
+        }
+        console::warn(
+            (trace.dropped > 0).then(|| format!("the trace was full; {} events are missing", trace.dropped)),
+        );
+        let written = options::write(file, &throng_bench::output::chrome_trace(&trace));
+        result.and_then(|value| written.map(|()| value))
+    }
+}
+
+#[cfg(feature = "tracy")]
+fn wait_for_tracy() -> Result<()> {
+    console::note("waiting for Tracy 0.14 to connect on localhost");
+    while !tracy_client::Client::is_connected() {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    Ok(())
+}
+
+#[cfg(not(feature = "tracy"))]
+fn wait_for_tracy() -> Result<()> {
+    Err(throng::Error::Invalid(
+        "--wait-for-tracy needs a build with Tracy: cargo build --release --features tracy".into(),
+    ))
+}

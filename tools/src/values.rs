@@ -1,0 +1,90 @@
+//! Parsers for the values of options. clap puts the option and the value before each message.
+
+use std::ops::RangeInclusive;
+
+type Parsed<T> = Result<T, String>;
+
+/// `10000`, `10_000`, `10k`, `1.5M` or `10G`.
+pub fn count(text: &str) -> Parsed<u64> {
+    let text = text.trim().replace('_', "").to_ascii_lowercase();
+    let suffixes = [('k', 3), ('m', 6), ('g', 9)];
+    let (number, zeros) = suffixes
+        .iter()
+        .find_map(|(suffix, zeros)| Some((text.strip_suffix(*suffix)?, *zeros)))
+        .unwrap_or((&text, 0));
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let digits = || whole.bytes().chain(fraction.bytes());
+    if digits().next().is_none() || !digits().all(|digit| digit.is_ascii_digit()) {
+        return Err("expected a count such as 5000, 10k or 1.5M".into());
+    }
+    let fraction = fraction.trim_end_matches('0');
+    if fraction.len() > zeros {
+        return Err("a count must be whole".into());
+    }
+    format!("0{whole}{fraction:0<zeros$}").parse().map_err(|_| "the count is too large".into())
+}
+
+/// A [`count`] within `range`.
+pub fn count_in(range: RangeInclusive<usize>) -> impl Fn(&str) -> Parsed<usize> + Clone {
+    move |text| {
+        let count = usize::try_from(count(text)?).ok().filter(|count| range.contains(count));
+        count.ok_or_else(|| format!("it must be from {} to {}", range.start(), range.end()))
+    }
+}
+
+/// A number of worker threads.
+pub fn threads(text: &str) -> Parsed<usize> {
+    count_in(1..=1024)(text)
+}
+
+/// A number of frames.
+pub fn frames(text: &str) -> Parsed<usize> {
+    count_in(1..=1_000_000_000)(text)
+}
+
+/// Any number but an infinity or a NaN.
+pub fn finite(text: &str) -> Parsed<f32> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|value: &f32| value.is_finite())
+        .ok_or_else(|| "expected a finite number".into())
+}
+
+/// `16.7ms`, `500us` or `0.1s`, in milliseconds, which a bare number is too.
+pub fn milliseconds(text: &str) -> Parsed<f64> {
+    let units = [("ms", 1.0), ("us", 1e-3), ("µs", 1e-3), ("s", 1e3)];
+    let (number, unit) = units
+        .iter()
+        .find_map(|(suffix, unit)| Some((text.strip_suffix(suffix)?, *unit)))
+        .unwrap_or((text, 1.0));
+    let ms =
+        number.trim().parse().ok().map(|number: f64| number * unit).filter(|ms| *ms > 0.0 && *ms <= 10_000.0);
+    ms.ok_or_else(|| "expected a time such as 16.7ms, above 0 and at most 10s".into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_exact() {
+        let good = ["0", "10000", "10_000", "10k", "1.5M", "10G", "2.50K", ".5k", "4.1m"]
+            .map(|text| count(text).unwrap());
+        assert_eq!(good, [0, 10_000, 10_000, 10_000, 1_500_000, 10_000_000_000, 2500, 500, 4_100_000]);
+        for bad in ["", "k", ".", "-1", "1.5", "1.0001k", "1e3", "1kk", "nan", "99999999999999G", "१"] {
+            assert!(count(bad).is_err(), "{bad}");
+        }
+    }
+
+    #[test]
+    fn times_take_units() {
+        assert_eq!(
+            ["16.7ms", "500us", "0.25s", "4"].map(|text| milliseconds(text).unwrap()),
+            [16.7, 0.5, 250.0, 4.0]
+        );
+        for bad in ["0ms", "-1", "nan", "infs", "fast", "1h"] {
+            assert!(milliseconds(bad).is_err(), "{bad}");
+        }
+    }
+}
