@@ -8,7 +8,8 @@ use super::gait::{self, swell};
 use super::pose::{Arm, Foot, Pose, Trunk, turn};
 use super::skeleton::{HIPS, JOINT_COUNT, Skeleton};
 
-const KEYS_A_SECOND: f32 = 30.0;
+/// Fewer would let a running foot sink into the ground between keys.
+const KEYS_A_SECOND: f32 = 45.0;
 
 pub fn all(skeleton: &Skeleton) -> Vec<RawClip> {
     vec![

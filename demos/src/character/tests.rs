@@ -184,7 +184,7 @@ fn feet_stay_above_the_ground_and_only_the_run_flies() {
     let character = humanoid();
     for clip in [IDLE, WALK, RUN, WAVE] {
         let heights: Vec<_> = frames(&character, clip, 2).map(|frame| frame.lowest()).collect();
-        assert!(heights.iter().all(|&height| height > -0.008), "clip {clip}: {heights:?}");
+        assert!(heights.iter().all(|&height| height > -0.005), "clip {clip}: {heights:?}");
         assert_eq!(heights.iter().any(|&height| height > 0.01), clip == RUN, "clip {clip}: {heights:?}");
     }
 }

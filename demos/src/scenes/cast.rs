@@ -15,6 +15,12 @@ use crate::model::Model;
 const HEIGHT: f32 = 1.75;
 const LONGEST: f32 = 1.6;
 
+/// In sRGB.
+const SHIRTS: [u32; 16] = [
+    0xf4f1ea, 0xe8dcc0, 0xc9453a, 0x8e2f3c, 0xe8833a, 0xecc04c, 0x7d8f4a, 0x3f7d5a, 0x3a9ca0, 0x8fbfe0,
+    0x3f6fb5, 0x2b3d66, 0x7a5c99, 0xe59aa5, 0x8a8d93, 0x35363b,
+];
+
 /// An agent's components and its places in the engine's arrays, with room for their growth.
 const AGENT_BYTES: usize = 600;
 
@@ -26,8 +32,7 @@ pub(super) enum Draw {
     Blend,
     Size,
     Pace,
-    Hue,
-    Saturation,
+    Color,
     Brightness,
     Along,
     Across,
@@ -153,11 +158,12 @@ impl Cast {
     }
 
     fn tint(&self, index: usize, strong: bool) -> Tint {
-        let turns = Vec3::splat(self.unit(Draw::Hue, index)) + Vec3::new(0.0, 2.0, 1.0) / 3.0;
-        let hue = ((turns.fract() * 6.0 - 3.0).abs() - 1.0).clamp(Vec3::ZERO, Vec3::ONE);
-        let (saturation, darkest) = if strong { (0.8, 0.5) } else { (0.2, 0.85) };
-        let color = Vec3::ONE.lerp(hue, saturation * self.unit(Draw::Saturation, index).sqrt());
-        Tint((color * (darkest + (1.0 - darkest) * self.unit(Draw::Brightness, index))).powf(2.2))
+        let [_, red, green, blue] =
+            SHIRTS[(self.unit(Draw::Color, index) * SHIRTS.len() as f32) as usize].to_be_bytes();
+        let color = Vec3::from([red, green, blue].map(f32::from)) / 255.0;
+        // Where skin takes the tint too, only a hint of the hue will do.
+        let color = if strong { color } else { Vec3::ONE.lerp(color / color.max_element(), 0.15) };
+        Tint((color * (0.85 + 0.15 * self.unit(Draw::Brightness, index))).powf(2.2))
     }
 }
 

@@ -161,7 +161,7 @@ fn caster_pipeline(
     cut_out: bool,
     cull_mode: Option<wgpu::Face>,
 ) -> wgpu::RenderPipeline {
-    let bias = wgpu::DepthBiasState { slope_scale: 1.5, ..Default::default() };
+    let bias = wgpu::DepthBiasState { slope_scale: 1.0, ..Default::default() };
     context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("caster"),
         layout: Some(&pipeline_layout(context, groups)),

@@ -92,7 +92,7 @@ impl ViewBinding {
             to_sun: lighting.to_sun.normalize(),
             shadow_distance: shadow_size.map_or(0.0, |_| lighting.shadow_distance),
             sun_color: lighting.sun_color,
-            shadow_texel,
+            shadow_texel: shadow_size.map_or(0.0, |_| shadow_texel),
             sky_color: lighting.sky_color,
             ground_height: lighting.ground_height,
             horizon_color: lighting.horizon_color,

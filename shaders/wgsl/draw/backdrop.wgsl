@@ -29,7 +29,7 @@ fn ground(in: Point) -> @location(0) vec4<f32> {
     let joints = saturate((0.01 - (0.5 - abs(fract(at) - 0.5))) / footprint + 0.5) * saturate(0.02 / footprint);
     let detail = saturate(1.0 - 2.0 * max(footprint.x, footprint.y));
     let albedo = view.ground_color * (1.0 + detail * (0.16 * tone - 0.4 * max(joints.x, joints.y)));
-    return vec4(to_target(shade(albedo, in.place, vec3(0.0, 1.0, 0.0))), 1.0);
+    return vec4(to_target(shade_exactly(albedo, in.place, vec3(0.0, 1.0, 0.0))), 1.0);
 }
 
 // One triangle over the whole target, behind everything.

@@ -34,12 +34,11 @@ struct View {
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;
 
 // The share of the sun that reaches a point.
-fn sunlight(position: vec3<f32>, normal: vec3<f32>, away: f32) -> f32 {
+fn sunlight(position: vec3<f32>, away: f32) -> f32 {
     if away >= view.shadow_distance {
         return 1.0;
     }
-    // Looking up a little off the surface keeps it from shadowing itself.
-    let at = (view.shadow_from_world * vec4(position + (normal * 1.5 + view.to_sun) * view.shadow_texel, 1.0)).xyz;
+    let at = (view.shadow_from_world * vec4(position, 1.0)).xyz;
     let uv = at.xy * vec2(0.5, -0.5) + 0.5;
     let spread = 0.5 / f32(textureDimensions(shadow_map).x);
     let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + vec2(spread, spread), at.z)
@@ -56,13 +55,19 @@ fn clearness(away: f32) -> f32 {
 
 // The linear colour of a matt surface in sun, sky and haze. `normal` is unit.
 fn shade(albedo: vec3<f32>, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
+    // Looking the shadow up a little off the surface keeps it from shadowing itself.
+    return shade_exactly(albedo, position + normal * (1.2 * view.shadow_texel), normal);
+}
+
+// The same for a surface that casts no shadow, so that shadows on it start right at the feet.
+fn shade_exactly(albedo: vec3<f32>, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     let away = distance(position, view.eye);
     let sky = (view.sky_color + view.horizon_color) * 0.35;
     let bounce = view.ground_color * (sky + view.sun_color * max(view.to_sun.y, 0.0));
     var light = mix(bounce, sky, normal.y * 0.5 + 0.5);
     let facing = dot(normal, view.to_sun);
     if facing > 0.0 {
-        light += view.sun_color * facing * sunlight(position, normal, away);
+        light += view.sun_color * facing * sunlight(position, away);
     }
     return mix(view.horizon_color, albedo * light, clearness(away));
 }

@@ -1,0 +1,243 @@
+//! What a host sees: pictures checked by their content, and the counts that go with them.
+
+use throng::embed::{SkinIn, TargetFormat, wgpu};
+use throng::glam::{Quat, Vec3};
+use throng::{Agent, Path, Playback, Tint, Transform};
+
+use crate::host::{Game, Host};
+use crate::rigs::{Dice, play};
+
+fn host() -> Option<Host> {
+    Host::with_binding(128 << 20)
+}
+
+fn ball_at(game: &mut Game<'_>, position: Vec3, time: f32) -> throng::hecs::Entity {
+    let mut agent = Agent::new(game.ball);
+    agent.layers = play(0, time);
+    game.world.spawn((agent, Transform::at(position)))
+}
+
+/// Balls all around the camera, near and far, each at its own phase.
+fn scatter(game: &mut Game<'_>, agents: usize) {
+    let (mut dice, ball) = (Dice::new(3), game.ball);
+    game.eye = Vec3::Y * 4.0;
+    game.gaze = Vec3::new(0.0, -0.4, -1.0);
+    game.world.spawn_batch((0..agents).map(|_| {
+        let position = Quat::from_rotation_y(dice.unit() * 6.3) * Vec3::Z * (3.0 + 40.0 * dice.unit());
+        let transform = Transform {
+            position,
+            rotation: Quat::from_rotation_y(dice.unit() * 6.3),
+            scale: 0.5 + dice.unit(),
+        };
+        (
+            Agent::new(ball),
+            transform,
+            Tint(Vec3::splat(0.5 + dice.unit() / 2.0)),
+            Playback::blend(0, 0, 0.5).with_phase(dice.unit()),
+        )
+    }));
+}
+
+#[test]
+fn a_ball_has_its_place_size_and_colour_in_any_kind_of_target() {
+    use wgpu::TextureFormat::{Depth24PlusStencil8, Depth32Float, Rgba8Unorm, Rgba8UnormSrgb};
+    let Some(host) = host() else { return };
+    let mut middles = Vec::new();
+    for (color, depth, samples, reversed_z) in
+        [(Rgba8UnormSrgb, Depth32Float, 1, false), (Rgba8Unorm, Depth24PlusStencil8, 4, true)]
+    {
+        let mut format = TargetFormat::new(color, depth);
+        (format.samples, format.reversed_z) = (samples, reversed_z);
+        let mut game = Game::with_format(&host, Path::Simd, format);
+        game.renderer.options.lod = false;
+        ball_at(&mut game, Vec3::new(0.0, 0.0, 1.0), 0.5);
+        let shot = game.frame(0.0);
+        // One to the right at a distance of four: 16 pixels off the middle, with a radius of 8.
+        let (area, x) = shot.red();
+        assert!((180..=225).contains(&area) && (x - 80.2).abs() < 0.5, "{area} pixels around {x}");
+        assert_eq!(shot.pixels[0], [0, 0, 255, 255], "the host's own picture stays");
+        middles.push(shot.pixels[64 * 128 + 80]);
+
+        game.wall = 3.0;
+        assert_eq!(game.frame(0.0).red().0, 0, "behind the host's wall");
+    }
+    assert!(middles[0].iter().zip(middles[1]).all(|(a, b)| a.abs_diff(b) <= 2), "{middles:?}");
+}
+
+#[test]
+fn every_path_and_place_to_skin_draws_the_same_in_any_number_of_chunks() {
+    let (Some(roomy), Some(cramped)) = (host(), Host::with_binding(1 << 20)) else { return };
+    for lod in [true, false] {
+        let mut expected = None;
+        for (path, skin_in) in Path::ALL
+            .into_iter()
+            .flat_map(|path| [SkinIn::Vertex, SkinIn::Compute, SkinIn::Cpu].map(|place| (path, place)))
+        {
+            let mut game = Game::new(if expected.is_some() { &cramped } else { &roomy }, path);
+            let options = &mut game.renderer.options;
+            (options.skin_in, options.lod, options.shadows, options.ground) = (skin_in, lod, true, true);
+            scatter(&mut game, 150);
+            if (path, skin_in) == (Path::Gpu, SkinIn::Cpu) {
+                let (camera, mut encoder) =
+                    (game.camera(), cramped.device.create_command_encoder(&Default::default()));
+                let error = game.renderer.prepare(&mut game.simulation, &camera, &mut encoder).unwrap_err();
+                assert!(error.to_string().contains("read its matrices back"), "{error}");
+                continue;
+            }
+            game.frame(0.1);
+            let shot = game.frame(0.1);
+            let counts = shot.counts;
+            assert!(shot.red().0 > 500 && counts.drawn < 100 && (counts.impostors > 0) == lod, "{counts:?}");
+            match &expected {
+                None => expected = Some(shot),
+                Some(expected) => {
+                    assert_eq!(counts, expected.counts, "{path}, {skin_in}, lod {lod}");
+                    assert!(
+                        shot.differing(expected, 4) <= 4,
+                        "{path}, {skin_in}, lod {lod}: {}",
+                        shot.differing(expected, 4)
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn culling_changes_no_pixel() {
+    let Some(host) = host() else { return };
+    for path in Path::ALL {
+        let [culled, whole] = [true, false].map(|cull| {
+            let mut game = Game::new(&host, path);
+            let options = &mut game.renderer.options;
+            (options.cull, options.shadows, options.ground) = (cull, true, true);
+            scatter(&mut game, 300);
+            game.frame(0.1)
+        });
+        assert_eq!(culled.differing(&whole, 0), 0, "{path}");
+        assert!(
+            whole.counts.drawn == 300
+                && culled.counts.drawn < 150
+                && culled.counts.posed < whole.counts.posed
+        );
+    }
+}
+
+#[test]
+fn an_agent_is_posed_only_if_it_or_its_shadow_can_show() {
+    let Some(host) = host() else { return };
+    for path in Path::ALL {
+        let mut game = Game::new(&host, path);
+        game.renderer.options.lod = false;
+        // At rest it is out of view, but its clip carries it in.
+        let ball = ball_at(&mut game, Vec3::new(-6.3, 0.0, 0.0), 1.0);
+        assert!(game.frame(0.0).red().0 > 100, "{path}");
+
+        game.world.insert_one(ball, Transform::at(Vec3::new(-12.0, 0.0, 0.0))).unwrap();
+        game.renderer.options.ground = true;
+        game.eye.y = 2.0;
+        let unshadowed = game.frame(0.0);
+        assert_eq!(
+            (unshadowed.counts.simulated, unshadowed.counts.posed, unshadowed.counts.drawn),
+            (1, 0, 0)
+        );
+
+        game.renderer.options.lighting.to_sun = Vec3::new(-1.0, 0.1, 0.0);
+        let lit = game.frame(0.0);
+        game.renderer.options.shadows = true;
+        let shadowed = game.frame(0.0);
+        assert_eq!((shadowed.counts.posed, shadowed.counts.drawn), (1, 0), "{path}");
+        assert!(shadowed.differing(&lit, 4) > 50, "{path}: {}", shadowed.differing(&lit, 4));
+    }
+}
+
+#[test]
+fn distant_agents_take_turns_and_none_returns_stale() {
+    let Some(host) = host() else { return };
+    for path in Path::ALL {
+        let mut game = Game::new(&host, path);
+        game.renderer.options.pixel_error = 1.2;
+        game.eye.z = 6.5;
+        let balls: Vec<_> = (0..40).map(|_| ball_at(&mut game, Vec3::ZERO, 0.0)).collect();
+        assert_eq!(game.frame(0.0).counts.posed, 40);
+        let turns = [0; 4].map(|_| game.frame(0.0).counts.posed);
+        assert!(turns == [10; 4] || turns == [20; 4], "{path}: {turns:?}");
+
+        // They move on while the camera looks away.
+        game.gaze = Vec3::Z;
+        assert_eq!(game.frame(0.0).counts.posed, 0);
+        balls.iter().for_each(|ball| game.world.get::<&mut Agent>(*ball).unwrap().layers = play(0, 1.0));
+        game.gaze = Vec3::NEG_Z;
+        let (area, x) = game.frame(0.0).red();
+        assert!(area < 100 && (x - 83.7).abs() < 1.0, "{path}: {area} pixels around {x}");
+
+        // Newcomers take over their places, and must not inherit their matrices.
+        game.world.clear();
+        (0..40).for_each(|_| _ = ball_at(&mut game, Vec3::ZERO, 0.0));
+        let (area, x) = game.frame(0.0).red();
+        assert!(area < 100 && (x - 64.0).abs() < 1.0, "{path}: {area} pixels around {x}");
+    }
+}
+
+#[test]
+fn when_the_pool_overflows_the_farthest_become_impostors() {
+    let Some(host) = host() else { return };
+    for path in Path::ALL {
+        let mut game = Game::new(&host, path);
+        let options = &mut game.renderer.options;
+        (options.pixel_error, options.matrix_budget) = (0.001, 3 * 4 * 48);
+        // Only a mesh follows the clip to its end; an impostor stays in the mean pose, a unit to the left.
+        for z in [-8.0, 0.0, -6.0, -2.0, -4.0] {
+            ball_at(&mut game, Vec3::new(-2.0, 0.0, z), 1.0);
+        }
+        for (eye, gaze, side) in [(5.0, Vec3::NEG_Z, -1.0), (-13.0, Vec3::Z, 1.0), (5.0, Vec3::NEG_Z, -1.0)] {
+            (game.eye.z, game.gaze) = (eye, gaze);
+            let shot = game.frame(0.0);
+            assert_eq!((shot.counts.drawn, shot.counts.posed, shot.counts.overflowed), (5, 3, 2), "{path}");
+            let (area, x) = shot.red();
+            assert!(
+                (125..175).contains(&area) && (0.1..2.0).contains(&((x - 64.0) * side)),
+                "{path}: {area} pixels around {x}"
+            );
+        }
+    }
+}
+
+#[test]
+fn calls_do_not_grow_with_agents_and_a_moving_agent_uploads_44_bytes() {
+    let Some(host) = host() else { return };
+    let traffic = |agents, moving: bool| {
+        let mut game = Game::new(&host, Path::Gpu);
+        game.renderer.options.shadows = true;
+        scatter(&mut game, agents);
+        game.frame(0.1);
+        for transform in game.world.query_mut::<&mut Transform>() {
+            transform.position.x += f32::from(moving);
+        }
+        game.frame(0.1);
+        game.renderer.traffic()
+    };
+    let (few, many, standing) = (traffic(10, true), traffic(3010, true), traffic(3010, false));
+    assert_eq!((few.draws, few.dispatches), (many.draws, many.dispatches));
+    assert_eq!(many.uploaded_bytes - few.uploaded_bytes, 3000 * 44);
+    assert_eq!(many.uploaded_bytes - standing.uploaded_bytes, 3010 * 20);
+}
+
+#[test]
+fn a_crowd_may_grow_shrink_and_change_path_between_frames() {
+    let Some(host) = Host::with_binding(1 << 20) else { return };
+    let mut game = Game::new(&host, Path::Gpu);
+    assert_eq!(game.frame(0.0).counts.drawn, 0);
+    ball_at(&mut game, Vec3::ZERO, 0.5);
+    let alone = game.frame(0.0);
+    // More than one chunk of this device holds, all far behind the first.
+    let others: Vec<_> = (0..9000).map(|_| ball_at(&mut game, Vec3::new(9.0, 0.0, -45.0), 0.0)).collect();
+    for path in [Path::Gpu, Path::Simd, Path::Gpu] {
+        game.simulation.set_crowd_path(path);
+        let shot = game.frame(0.0);
+        assert_eq!((shot.counts.drawn, shot.counts.impostors), (9001, 9000), "{path}");
+        assert!(shot.differing(&alone, 4) <= 4, "{path}");
+    }
+    others.into_iter().for_each(|entity| game.world.despawn(entity).unwrap());
+    assert_eq!(game.frame(0.0).counts.drawn, 1);
+}

@@ -1,0 +1,172 @@
+//! A host with a device, targets and a camera of its own.
+
+use throng::embed::{Camera, Counts, Gpu, RenderOptions, Renderer, TargetFormat, Targets, wgpu};
+use throng::glam::Vec3;
+use throng::glam::camera::rh::{proj::directx, view};
+use throng::hecs::World;
+use throng::internal::Context;
+use throng::{CharacterId, Path, Settings, Simulation};
+
+pub const SIDE: u32 = 128;
+
+pub struct Host {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+}
+
+impl Host {
+    /// WebGPU's default limits and no feature, with bindings of at most `bytes` so that few agents need chunks.
+    pub fn with_binding(bytes: u64) -> Option<Self> {
+        let adapter = Gpu::for_test(&Default::default())?.adapter;
+        let required_limits = wgpu::Limits { max_storage_buffer_binding_size: bytes, ..Default::default() };
+        let (device, queue) = pollster::block_on(
+            adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }),
+        )
+        .unwrap();
+        Some(Self { device, queue })
+    }
+
+    fn target(&self, format: wgpu::TextureFormat, sample_count: u32) -> wgpu::TextureView {
+        let copy = if sample_count == 1 && !format.has_depth_aspect() {
+            wgpu::TextureUsages::COPY_SRC
+        } else {
+            wgpu::TextureUsages::empty()
+        };
+        let descriptor = wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | copy,
+            view_formats: &[],
+        };
+        self.device.create_texture(&descriptor).create_view(&Default::default())
+    }
+}
+
+pub struct Game<'a> {
+    host: &'a Host,
+    pub world: World,
+    pub simulation: Simulation,
+    pub ball: CharacterId,
+    pub renderer: Renderer,
+    format: TargetFormat,
+    pub eye: Vec3,
+    pub gaze: Vec3,
+    /// The distance of a blue wall that the host draws first.
+    pub wall: f32,
+}
+
+pub struct Shot {
+    pub pixels: Vec<[u8; 4]>,
+    pub counts: Counts,
+}
+
+impl<'a> Game<'a> {
+    pub fn new(host: &'a Host, path: Path) -> Self {
+        Self::with_format(
+            host,
+            path,
+            TargetFormat::new(wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureFormat::Depth32Float),
+        )
+    }
+
+    pub fn with_format(host: &'a Host, path: Path, format: TargetFormat) -> Self {
+        let mut settings = Settings::default();
+        settings.crowd_path = path;
+        let mut simulation = Simulation::new(settings);
+        let ball = simulation.add_character(crate::rigs::bake(&crate::rigs::ball()));
+        let mut options = RenderOptions::default();
+        (options.shadows, options.shadow_map_size, options.lighting.shadow_distance) = (false, 512, 20.0);
+        let renderer = Renderer::new(&host.device, &host.queue, format, options).unwrap();
+        Self {
+            host,
+            world: World::new(),
+            simulation,
+            ball,
+            renderer,
+            format,
+            eye: Vec3::new(0.0, 0.5, 5.0),
+            gaze: Vec3::NEG_Z,
+            wall: 900.0,
+        }
+    }
+
+    /// A right angle wide, so that a unit at distance d covers 64 / d pixels.
+    pub fn camera(&self) -> Camera {
+        let (near, far) = if self.format.reversed_z { (1000.0, 0.1) } else { (0.1, 1000.0) };
+        Camera::new(
+            view::look_to_mat4(self.eye, self.gaze, Vec3::Y),
+            directx::perspective(std::f32::consts::FRAC_PI_2, 1.0, near, far),
+            [SIDE; 2],
+        )
+    }
+
+    pub fn frame(&mut self, seconds: f32) -> Shot {
+        let Self { host, format, .. } = *self;
+        self.simulation.step(&mut self.world, seconds).unwrap();
+        let (color, depth, resolved) = (
+            host.target(format.color, format.samples),
+            host.target(format.depth, format.samples),
+            host.target(format.color, 1),
+        );
+        let camera = self.camera();
+        let mut encoder = host.device.create_command_encoder(&Default::default());
+        self.renderer.prepare(&mut self.simulation, &camera, &mut encoder).unwrap();
+
+        let wall = camera.projection.project_point3(Vec3::NEG_Z * self.wall).z;
+        let (blue, wall) = (
+            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLUE), ..Default::default() },
+            wgpu::Operations { load: wgpu::LoadOp::Clear(wall), ..Default::default() },
+        );
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &color,
+                depth_slice: None,
+                resolve_target: None,
+                ops: blue,
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &depth,
+                depth_ops: Some(wall),
+                stencil_ops: None,
+            }),
+            ..Default::default()
+        });
+        let mut targets = Targets::new(&color, &depth);
+        targets.resolve = (format.samples > 1).then_some(&resolved);
+        self.renderer.draw(&targets, &mut encoder).unwrap();
+
+        let context = Context::new(&host.device, &host.queue).unwrap();
+        let (bytes, texture) = (u64::from(SIDE * SIDE * 4), targets.resolve.unwrap_or(&color).texture());
+        let buffer = context.buffer("picture", bytes, wgpu::BufferUsages::empty());
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 4), ..Default::default() };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
+        host.queue.submit([encoder.finish()]);
+        Shot { pixels: context.read(&buffer, 0..bytes).unwrap(), counts: self.renderer.counts() }
+    }
+}
+
+impl Shot {
+    /// How many pixels are a ball's red, and the mean of their x.
+    pub fn red(&self) -> (usize, f32) {
+        let red = self.pixels.iter().enumerate().filter(|(_, [r, g, b, _])| *r / 2 > *g && *r / 2 > *b);
+        let columns: Vec<f32> = red.map(|(index, _)| (index as u32 % SIDE) as f32 + 0.5).collect();
+        (columns.len(), columns.iter().sum::<f32>() / columns.len() as f32)
+    }
+
+    /// How many pixels are more than `by` from the other's.
+    pub fn differing(&self, other: &Self, by: u8) -> usize {
+        self.pixels
+            .iter()
+            .zip(&other.pixels)
+            .filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > by))
+            .count()
+    }
+}

@@ -1,0 +1,10 @@
+//! The crowd, through the engine's public interface, against values worked out independently.
+
+mod baking;
+#[cfg(feature = "gpu")]
+mod drawing;
+#[cfg(feature = "gpu")]
+mod host;
+mod paths;
+mod rigs;
+mod simulation;

@@ -1,0 +1,130 @@
+//! Every path gives the answer of the plain evaluation, and the reference's to within rounding.
+
+use throng::Layers;
+use throng::internal::{Cpu, Skinned};
+
+use crate::rigs::{Dice, bake, cpus, evaluate, skinned_on, tangle};
+
+fn crowd(agents: usize) -> Vec<Layers> {
+    let mut dice = Dice::new(agents as u64);
+    (0..agents).map(|_| dice.layers(3)).collect()
+}
+
+#[track_caller]
+fn assert_alike(found: &Skinned, expected: &Skinned, agents: usize, extent: f32, what: &str) {
+    for agent in 0..agents {
+        for (found, expected) in found.vertices(agent, 0).zip(expected.vertices(agent, 0)) {
+            let alike = found.0.distance(expected.0) <= 1e-5 * extent && found.1.distance(expected.1) <= 1e-4;
+            assert!(alike, "{what}, agent {agent} of {agents}: {found:?}, not {expected:?}");
+        }
+    }
+}
+
+#[test]
+fn the_reference_follows_the_raw_curves() {
+    for (seed, joints) in [(1, 1), (2, 5), (3, 40), (4, 1500)] {
+        let raw = tangle(seed, joints);
+        let (character, layers) = (bake(&raw), crowd(12));
+        let (skinned, extent) =
+            (skinned_on(Cpu::Scalar, &character, &layers), character.bounds().size().length());
+        for (agent, layers) in layers.iter().enumerate() {
+            assert_eq!(skinned.vertices(agent, 0).count(), raw.meshes[0].positions.len());
+            for (found, expected) in skinned.vertices(agent, 0).zip(evaluate(&raw, layers)) {
+                let close =
+                    found.0.distance(expected.0) <= 1e-4 * extent && found.1.distance(expected.1) <= 5e-3;
+                assert!(close, "{joints} joints, {layers:?}: {found:?}, not {expected:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_instruction_set_agrees_with_the_reference() {
+    let character = bake(&tangle(5, 40));
+    // Either side of a lane group and of a batch; the last is large enough for streaming stores.
+    for agents in [0, 1, 7, 8, 9, 127, 128, 129, 2500] {
+        let layers = crowd(agents);
+        let expected = skinned_on(Cpu::Scalar, &character, &layers);
+        for cpu in &cpus()[1..] {
+            assert_alike(
+                &skinned_on(*cpu, &character, &layers),
+                &expected,
+                agents,
+                character.bounds().size().length(),
+                &format!("{cpu:?}"),
+            );
+        }
+    }
+}
+
+#[test]
+fn an_agent_rounds_alike_in_any_lane() {
+    let (character, layers) = (bake(&tangle(6, 20)), crowd(11));
+    for cpu in cpus() {
+        let together = skinned_on(cpu, &character, &layers);
+        for (agent, layers) in layers.iter().enumerate() {
+            assert!(skinned_on(cpu, &character, &[*layers]).vertices(0, 0).eq(together.vertices(agent, 0)));
+        }
+    }
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn the_gpu_agrees_with_the_reference() {
+    use throng::internal::{Context, GpuCrowd};
+
+    let Some(host) = crate::host::Host::with_binding(1 << 20) else { return };
+    let context = Context::new(&host.device, &host.queue).unwrap();
+    // The second rig has more joints than a workgroup has threads.
+    for (joints, stride) in [(40, 1), (400, 5)] {
+        let character = bake(&tangle(7, joints));
+        let chunks = |agents| GpuCrowd::new(&context, &character, agents, true).unwrap().chunks();
+        let full =
+            (1..1000).collect::<Vec<_>>().partition_point(|agents| *agents < 400 && chunks(*agents) == 1);
+        assert_eq!((chunks(full), chunks(full + 1)), (1, 2));
+        // Six agents of the first rig fill a workgroup.
+        for agents in
+            [0, 1, 5, 6, 7].into_iter().step_by(stride).chain([full - 1, full, full + 1, 2 * full + 1])
+        {
+            let layers = crowd(agents);
+            let mut gpu = GpuCrowd::new(&context, &character, agents, true).unwrap();
+            gpu.upload(&context, &layers).unwrap();
+            let mut encoder = host.device.create_command_encoder(&Default::default());
+            gpu.pose(&context, &mut encoder);
+            gpu.skin(&context, &mut encoder);
+            host.queue.submit([encoder.finish()]);
+            let mut found = Skinned::new(&character, agents).unwrap();
+            gpu.read_skinned(&context, &mut found).unwrap();
+            assert_alike(
+                &found,
+                &skinned_on(Cpu::Scalar, &character, &layers),
+                agents,
+                character.bounds().size().length(),
+                "gpu",
+            );
+        }
+    }
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn a_dispatch_may_pass_65535_workgroups() {
+    use throng::internal::{Context, GpuCrowd};
+
+    let Some(host) = crate::host::Host::with_binding(128 << 20) else { return };
+    let context = Context::new(&host.device, &host.queue).unwrap();
+    let character = bake(&crate::rigs::ball());
+    let agents = 65_536 * 64 / character.levels()[0].vertices + 2;
+    let layers: Vec<_> =
+        (0..agents).map(|agent| crate::rigs::play(0, agent as f32 / agents as f32)).collect();
+    let mut gpu = GpuCrowd::new(&context, &character, agents, true).unwrap();
+    assert_eq!(gpu.chunks(), 1);
+    gpu.upload(&context, &layers).unwrap();
+    let mut encoder = host.device.create_command_encoder(&Default::default());
+    gpu.pose(&context, &mut encoder);
+    gpu.skin(&context, &mut encoder);
+    host.queue.submit([encoder.finish()]);
+    let mut found = Skinned::new(&character, agents).unwrap();
+    gpu.read_skinned(&context, &mut found).unwrap();
+    assert_alike(&found, &skinned_on(Cpu::Scalar, &character, &layers), agents, 1.0, "gpu");
+}

@@ -1,0 +1,217 @@
+//! Characters made for tests, and a plain evaluation of them that shares no code with the engine.
+
+use std::f32::consts::TAU;
+
+use throng::asset::{BakeOptions, RawCharacter, RawClip, RawJoint, RawMesh, RawSkin, RawTrack, RawValues};
+use throng::glam::{Affine3A, DAffine3, DQuat, DVec3, Quat, Vec3};
+use throng::internal::{Cpu, Palettes, Skinned, pose, random, skin};
+use throng::{Character, InstructionSet, Layer, Layers};
+
+pub fn cpus() -> Vec<Cpu> {
+    std::iter::once(Cpu::Scalar).chain(InstructionSet::available().into_iter().map(Cpu::Simd)).collect()
+}
+
+pub fn clip(tracks: impl IntoIterator<Item = RawTrack>) -> RawClip {
+    let mut clip = RawClip::default();
+    clip.tracks.extend(tracks);
+    clip
+}
+
+pub fn play(clip: u16, time: f32) -> Layers {
+    Layers::new(&[Layer::new(clip, time, 1.0)]).unwrap()
+}
+
+/// One joint that carries the points at one on each axis, each with itself as its normal.
+pub fn tripod(clips: impl IntoIterator<Item = RawClip>) -> RawCharacter {
+    let mut raw = RawCharacter::default();
+    raw.joints.push(RawJoint::new("only", None, Vec3::ZERO));
+    let mut mesh = RawMesh::default();
+    (mesh.positions, mesh.normals, mesh.indices) = (Vec3::AXES.into(), Vec3::AXES.into(), vec![0, 1, 2]);
+    raw.meshes.push(mesh);
+    raw.clips.extend(clips);
+    raw
+}
+
+/// A red ball of radius 0.5 around (0, 0.5, 0), which clip 0 takes from x = 0 to x = 2 in a second.
+pub fn ball() -> RawCharacter {
+    const RINGS: u32 = 24;
+    let mut raw = tripod([clip([RawTrack::new(
+        0,
+        vec![0.0, 1.0],
+        RawValues::Translation(vec![Vec3::ZERO, Vec3::X * 2.0]),
+    )])]);
+    let mesh = &mut raw.meshes[0];
+    let turn = |step: u32| step as f32 * TAU / (2 * RINGS) as f32;
+    let points = (0..=RINGS).flat_map(|ring| {
+        (0..2 * RINGS)
+            .map(move |step| Quat::from_rotation_y(turn(step)) * Quat::from_rotation_x(turn(ring)) * Vec3::Y)
+    });
+    mesh.normals = points.collect();
+    mesh.positions = mesh.normals.iter().map(|normal| (*normal + Vec3::Y) * 0.5).collect();
+    let at = |ring: u32, step: u32| ring * 2 * RINGS + step % (2 * RINGS);
+    let quad = |ring, step| {
+        [
+            at(ring, step),
+            at(ring + 1, step),
+            at(ring + 1, step + 1),
+            at(ring, step),
+            at(ring + 1, step + 1),
+            at(ring, step + 1),
+        ]
+    };
+    mesh.indices =
+        (0..RINGS).flat_map(|ring| (0..2 * RINGS).flat_map(move |step| quad(ring, step))).collect();
+    mesh.material.color = throng::glam::Vec4::new(0.8, 0.02, 0.02, 1.0);
+    raw
+}
+
+pub struct Dice {
+    key: u32,
+    throws: u32,
+}
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self { key: random::key(seed, 0), throws: 0 }
+    }
+
+    pub fn unit(&mut self) -> f32 {
+        self.throws += 1;
+        random::unit(self.key, self.throws)
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        (self.unit() * count as f32) as usize
+    }
+
+    fn vector(&mut self) -> Vec3 {
+        Vec3::new(self.unit(), self.unit(), self.unit()) * 2.0 - 1.0
+    }
+
+    pub fn layers(&mut self, clips: usize) -> Layers {
+        let layers: Vec<_> = (0..=self.below(4))
+            .map(|_| Layer::new(self.below(clips) as u16, self.unit() * 1.4 - 0.2, self.unit() + 0.01))
+            .collect();
+        Layers::new(&layers).unwrap()
+    }
+}
+
+/// Joints listed child first under several roots, some still and some scaled unevenly; three clips
+/// whose tracks have their own times and flipping signs; up to six influences, not summing to one.
+pub fn tangle(seed: u64, joints: usize) -> RawCharacter {
+    let mut dice = Dice::new(seed);
+    let mut raw = RawCharacter::default();
+    let mut skin = RawSkin::default();
+    for index in 0..joints {
+        let later = joints - index - 1;
+        let parent = (later > 1).then(|| index + 1 + dice.below(later));
+        let mut joint = RawJoint::new(format!("joint {index}"), parent, dice.vector());
+        (joint.rotation, joint.scale) =
+            (Quat::from_scaled_axis(dice.vector() * 0.4), Vec3::ONE + dice.vector() * 0.2);
+        raw.joints.push(joint);
+        skin.joints.push(index);
+        skin.inverse_binds.push(Affine3A::from_rotation_translation(
+            Quat::from_scaled_axis(dice.vector() * 0.3),
+            dice.vector(),
+        ));
+    }
+    for _ in 0..3 {
+        let mut tracks = Vec::new();
+        for (joint, kind) in
+            (0..joints).filter(|joint| joint % 4 != 3).flat_map(|joint| [0, 1, 2].map(|kind| (joint, kind)))
+        {
+            let mut times: Vec<f32> = (0..=dice.below(5)).map(|_| dice.unit()).collect();
+            times.sort_by(f32::total_cmp);
+            let keys = times.iter();
+            let values = match kind {
+                0 => RawValues::Rotation(
+                    keys.map(|_| Quat::from_scaled_axis(dice.vector() * 0.4) * (dice.unit() - 0.5).signum())
+                        .collect(),
+                ),
+                1 => RawValues::Translation(keys.map(|_| dice.vector()).collect()),
+                _ => RawValues::Scale(keys.map(|_| Vec3::ONE + dice.vector() * 0.2).collect()),
+            };
+            if dice.unit() < [0.8, 0.3, 0.2][kind] {
+                tracks.push(RawTrack::new(joint, times, values));
+            }
+        }
+        raw.clips.push(clip(tracks));
+    }
+    let mut mesh = RawMesh::default();
+    for vertex in 0..joints.max(30) * 2 {
+        mesh.positions.push(dice.vector());
+        mesh.normals.push(dice.vector().normalize());
+        mesh.influences.push(((vertex % joints) as u32, 1.75));
+        mesh.influences.extend(
+            (1..6).map(|nth| {
+                (dice.below(joints) as u32, if nth <= vertex % 6 { dice.unit() * 0.2 } else { 0.0 })
+            }),
+        );
+    }
+    (mesh.skin, mesh.indices) = (Some(0), (0..60).collect());
+    raw.meshes.push(mesh);
+    raw.skins.push(skin);
+    raw
+}
+
+/// The positions and normals of a [`tangle`], in double precision.
+pub fn evaluate(raw: &RawCharacter, layers: &Layers) -> Vec<(Vec3, Vec3)> {
+    let local = |index: usize| {
+        let joint = &raw.joints[index];
+        let (mut translation, mut rotation, mut scale) = (DVec3::ZERO, DQuat::IDENTITY * 0.0, DVec3::ZERO);
+        for layer in layers.as_slice() {
+            let (mut t, mut r, mut s) =
+                (joint.translation.as_dvec3(), joint.rotation.as_dquat(), joint.scale.as_dvec3());
+            for track in raw.clips[usize::from(layer.clip)].tracks.iter().filter(|track| track.joint == index)
+            {
+                let a = track.times.iter().rposition(|time| *time <= layer.time).unwrap_or(0);
+                let b = (a + 1).min(track.times.len() - 1);
+                let u = if a == b {
+                    0.0
+                } else {
+                    f64::from((layer.time - track.times[a]) / (track.times[b] - track.times[a])).max(0.0)
+                };
+                match &track.values {
+                    RawValues::Translation(keys) => t = keys[a].as_dvec3().lerp(keys[b].as_dvec3(), u),
+                    RawValues::Rotation(keys) => r = keys[a].as_dquat().slerp(keys[b].as_dquat(), u),
+                    RawValues::Scale(keys) => s = keys[a].as_dvec3().lerp(keys[b].as_dvec3(), u),
+                    _ => unreachable!(),
+                }
+            }
+            let weight = f64::from(layer.weight);
+            (translation, scale) = (translation + t * weight, scale + s * weight);
+            rotation += r * if rotation.dot(r) < 0.0 { -weight } else { weight };
+        }
+        DAffine3::from_scale_rotation_translation(scale, rotation.normalize(), translation)
+    };
+    let mut models = vec![DAffine3::IDENTITY; raw.joints.len()];
+    for index in (0..models.len()).rev() {
+        models[index] =
+            raw.joints[index].parent.map_or(DAffine3::IDENTITY, |parent| models[parent]) * local(index);
+    }
+    let mesh = &raw.meshes[0];
+    let vertex = |(index, influences): (usize, &[(u32, f32)])| {
+        let total: f32 = influences.iter().map(|(_, weight)| weight).sum();
+        let weighted = |&(joint, weight): &(u32, f32)| {
+            throng::glam::DMat4::from(
+                models[joint as usize] * raw.skins[0].inverse_binds[joint as usize].as_daffine3(),
+            ) * f64::from(weight / total)
+        };
+        let matrix = DAffine3::from_mat4(influences.iter().map(weighted).sum());
+        let normal = matrix.matrix3.inverse().transpose() * mesh.normals[index].as_dvec3();
+        (matrix.transform_point3(mesh.positions[index].as_dvec3()).as_vec3(), normal.normalize().as_vec3())
+    };
+    mesh.influences.chunks(6).enumerate().map(vertex).collect()
+}
+
+pub fn bake(raw: &RawCharacter) -> Character {
+    raw.bake(&BakeOptions::default()).unwrap()
+}
+
+pub fn skinned_on(cpu: Cpu, character: &Character, layers: &[Layers]) -> Skinned {
+    let (mut palettes, mut skinned) =
+        (Palettes::new(character, layers.len()).unwrap(), Skinned::new(character, layers.len()).unwrap());
+    pose(cpu, character, layers, &mut palettes).unwrap();
+    skin(cpu, &palettes, &mut skinned).unwrap();
+    skinned
+}
