@@ -87,7 +87,7 @@ pub(crate) fn skin_level<'a>(
     let streaming = stream::worthwhile(size_of_val(out));
     out.par_chunks_mut(batch * stride).enumerate().for_each(|(index, out)| {
         zone!("skin batch");
-        let jobs = (index * batch..).map(matrices_of).zip(out.chunks_exact_mut(stride));
+        let jobs = out.chunks_exact_mut(stride).zip(index * batch..).map(|(out, agent)| (matrices_of(agent), out));
         match cpu {
             Cpu::Scalar => scalar::skin(mesh, baked.stretches, jobs),
             Cpu::Simd(set) => stream::scope(streaming, |writer| {
