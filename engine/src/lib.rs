@@ -37,6 +37,7 @@ pub mod internal {
     pub use crate::anim::Palettes;
     pub use crate::anim::gauge::PoseGauge;
     pub use crate::anim::pose::pose;
+    pub use crate::anim::pose::staged::{LocalPoses, PoseStage};
     pub use crate::anim::skin::{Skinned, skin};
     #[cfg(feature = "gpu")]
     pub use crate::gpu::crowd::GpuCrowd;
@@ -45,6 +46,7 @@ pub mod internal {
     pub use crate::math::random;
     pub use crate::names::choose;
     pub use crate::path::Cpu;
+    pub use crate::sim::simulation::set_staged;
 
     /// Zones, plots, frame marks, stage times and traces.
     pub mod profile {

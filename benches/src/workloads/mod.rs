@@ -8,6 +8,7 @@ mod crowd;
 mod pose;
 mod rig;
 mod skin;
+mod stage;
 
 use throng::Result;
 
@@ -18,6 +19,9 @@ pub use rig::RigShape;
 pub static ALL: &[&Spec] = &[
     &pose::POSE,
     &pose::MIXED,
+    &stage::SAMPLE,
+    &stage::BLEND,
+    &stage::FK,
     &skin::SKIN,
     // The others are measured against this one.
     &bandwidth::BANDWIDTH,

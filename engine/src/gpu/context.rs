@@ -1,5 +1,6 @@
 //! A borrowed device, with the bookkeeping that every pass shares: traffic and timestamps.
 
+use std::collections::VecDeque;
 use std::fmt::Display;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -45,6 +46,8 @@ pub struct Context {
     pub queue: wgpu::Queue,
     profiler: GpuProfiler,
     timeline: GpuTimeline,
+    /// Of finished frames, the oldest first.
+    times: VecDeque<Vec<PassTime>>,
     uploaded_bytes: AtomicU64,
     dispatches: AtomicU64,
     draws: AtomicU64,
@@ -63,6 +66,7 @@ impl Context {
             queue: queue.clone(),
             profiler: GpuProfiler::new(device, settings).map_err(device_error)?,
             timeline: GpuTimeline::default(),
+            times: VecDeque::new(),
             uploaded_bytes: AtomicU64::new(0),
             dispatches: AtomicU64::new(0),
             draws: AtomicU64::new(0),
@@ -215,6 +219,11 @@ impl Context {
 
     /// Closes a frame whose encoders have been submitted, and returns its traffic.
     pub fn end_frame(&mut self) -> Result<Traffic> {
+        // Profilers get the passes even of a host that never asks for them.
+        while let Some(times) = self.finished_times() {
+            self.times.drain(..(self.times.len() + 1).saturating_sub(GpuTimeline::PENDING_FRAMES));
+            self.times.push_back(times);
+        }
         self.profiler.end_frame().map_err(device_error)?;
         self.timeline.end_frame();
         let traffic = self.traffic();
@@ -240,6 +249,10 @@ impl Context {
     ///
     /// The list is empty where timestamps are missing, or advertised but zero as on some Metal devices.
     pub fn take_times(&mut self) -> Option<Vec<PassTime>> {
+        self.times.pop_front().or_else(|| self.finished_times())
+    }
+
+    fn finished_times(&mut self) -> Option<Vec<PassTime>> {
         let passes = self.profiler.process_finished_frame(self.queue.get_timestamp_period())?;
         let timed =
             passes.into_iter().filter_map(|pass| Some(PassTime { name: pass.label, seconds: pass.time? }));

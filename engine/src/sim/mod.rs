@@ -5,7 +5,7 @@ mod herd;
 mod playback;
 #[cfg(feature = "gpu")]
 pub(crate) mod renderer;
-mod simulation;
+pub(crate) mod simulation;
 #[cfg(feature = "gpu")]
 mod stage;
 

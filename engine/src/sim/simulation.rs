@@ -7,7 +7,7 @@ use hecs::{Entity, World};
 use super::herd::{self, Herd};
 use super::{Agent, CharacterId, playback};
 use crate::anim::Palettes;
-use crate::anim::pose::pose;
+use crate::anim::pose::{batch_kernel, pose_with};
 use crate::error::ensure;
 use crate::path::Cpu;
 use crate::profile::zone;
@@ -45,12 +45,13 @@ impl Default for Settings {
 pub struct Simulation {
     pub(super) settings: Settings,
     pub(super) herds: Vec<Herd>,
+    pub(super) staged: bool,
 }
 
 impl Simulation {
     /// A simulation without characters.
     pub fn new(settings: Settings) -> Self {
-        Self { settings, herds: Vec::new() }
+        Self { settings, herds: Vec::new(), staged: false }
     }
 
     /// Its settings.
@@ -102,7 +103,7 @@ impl Simulation {
                 None => Palettes::new(&herd.character, 0)?,
             };
             palettes.resize(herd.roster.layers.len())?;
-            pose(cpu, &herd.character, &herd.roster.layers, &mut palettes)?;
+            pose_with(batch_kernel(self.staged), cpu, &herd.character, &herd.roster.layers, &mut palettes)?;
             herd.palettes = Some((palettes, herd.roster.revision));
         }
         Ok(())
@@ -137,6 +138,11 @@ impl Simulation {
     pub(super) fn crowd_cpu(&self) -> Option<Cpu> {
         Cpu::of(self.settings.crowd_path, self.settings.instruction_set)
     }
+}
+
+/// Has a simulation, and any renderer of it, pose with the stages apart. Slower, but each has a zone or a pass.
+pub fn set_staged(simulation: &mut Simulation, staged: bool) {
+    simulation.staged = staged;
 }
 
 impl Default for Simulation {

@@ -10,6 +10,11 @@ const FIXED: u32 = 0xffffffffu;
 // For a rig of more joints than threads, whose local transforms go through `spill`.
 override LARGE: bool = false;
 
+// The rig's joints if the stages run apart (see pose_stages.wgsl), else zero. `spill` then has a plane
+// for each layer and one for their blend, whose rows are a joint's translation, rotation and scale.
+override STAGED_JOINTS: u32 = 0u;
+const STAGE_PLANES: u32 = 5u;
+
 struct PoseLevel {
     level: u32,
     first_job: u32,
@@ -102,12 +107,25 @@ fn sample(track: u32, layer: LayerRecord, cursor: ptr<function, Cursor>) -> vec4
     return before + (values[first + 8u * (*cursor).after] - before) * (*cursor).fraction;
 }
 
-fn local_transform(agent: u32, index: u32) -> Affine {
+fn staged_place(plane: u32, slot: u32, joint: u32) -> u32 {
+    return plane * (arrayLength(&spill) / STAGE_PLANES) + slot * STAGED_JOINTS + joint;
+}
+
+fn local_transform(job: vec2<u32>, index: u32) -> Affine {
+    let agent = job.x;
     let tracks = joints[index].tracks;
     var t = select(vec3(0.0), joints[index].translation, tracks.x == FIXED);
     var q = select(vec4(0.0), joints[index].rotation, tracks.y == FIXED);
     var s = select(vec3(0.0), joints[index].scale, tracks.z == FIXED);
-    let count = layers[agent].clip >> 16u;
+    var count = 0u;
+    if STAGED_JOINTS == 0u {
+        count = layers[agent].clip >> 16u;
+    } else {
+        let blend = spill[staged_place(STAGE_PLANES - 1u, job.y, index)];
+        t += blend.x.xyz;
+        q += blend.y;
+        s += blend.z.xyz;
+    }
     for (var plane = 0u; plane < count; plane++) {
         let layer = layers[plane * rig.plane + agent];
         var cursor = Cursor(FIXED, 0u, 0u, 0.0);
@@ -151,7 +169,7 @@ fn pose(
     for (var item = thread; item < agents * rig.joints; item += POSE_THREADS) {
         let member = item / rig.joints;
         let joint = item - member * rig.joints;
-        let local = local_transform(jobs[rig.first_job + first + member].x, joint);
+        let local = local_transform(jobs[rig.first_job + first + member], joint);
         if LARGE {
             spill[first * rig.joints + item] = local;
         } else {

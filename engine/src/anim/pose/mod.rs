@@ -2,6 +2,7 @@
 
 mod scalar;
 mod simd;
+pub(crate) mod staged;
 
 use rayon::prelude::*;
 
@@ -18,6 +19,25 @@ const BATCH: usize = 128;
 
 /// Poses one agent for each of `layers`, in full detail.
 pub fn pose(cpu: Cpu, character: &Character, layers: &[Layers], palettes: &mut Palettes) -> Result<()> {
+    pose_with(pose_batch, cpu, character, layers, palettes)
+}
+
+/// The signature of [`pose_batch`].
+pub(crate) type BatchKernel = for<'a> fn(Cpu, &Rig<'_>, bool, &mut dyn Iterator<Item = Job<'a>>);
+
+/// [`pose_batch`], or its twin with the stages apart.
+pub(crate) fn batch_kernel(staged: bool) -> BatchKernel {
+    if staged { staged::pose_batch } else { pose_batch }
+}
+
+/// As [`pose`], by `kernel`.
+pub(crate) fn pose_with(
+    kernel: BatchKernel,
+    cpu: Cpu,
+    character: &Character,
+    layers: &[Layers],
+    palettes: &mut Palettes,
+) -> Result<()> {
     zone!("pose");
     let baked = character.baked();
     let stride = baked.palette_stride();
@@ -29,7 +49,7 @@ pub fn pose(cpu: Cpu, character: &Character, layers: &[Layers], palettes: &mut P
     let batches = layers.par_chunks(BATCH).zip(palettes.blocks.par_chunks_mut(BATCH * stride));
     batches.try_for_each(|(layers, blocks)| {
         layers.iter().try_for_each(|layers| layers.check(baked.clip_infos.len()))?;
-        pose_batch(cpu, &baked.rig(0), streaming, &mut layers.iter().zip(blocks.chunks_exact_mut(stride)));
+        kernel(cpu, &baked.rig(0), streaming, &mut layers.iter().zip(blocks.chunks_exact_mut(stride)));
         Ok(())
     })
 }

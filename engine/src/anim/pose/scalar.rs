@@ -5,20 +5,26 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 use super::Job;
 use crate::anim::clips::Seeker;
 use crate::anim::rig::{Joint, Rig, Source};
-use crate::anim::{Layer, SkinMatrix};
-use crate::math::wide::{LANES, column};
+use crate::anim::{Layer, MatrixBlock, SkinMatrix};
+use crate::math::wide::{LANES, Row, column};
 
 /// The value of every track. Rotations are sums, not yet normalised.
-struct Tracks {
-    rotations: Vec<Vec4>,
-    vectors: Vec<Vec3>,
+pub(super) struct Tracks {
+    pub rotations: Vec<Vec4>,
+    pub vectors: Vec<Vec3>,
+}
+
+impl Tracks {
+    pub fn new(rig: &Rig<'_>) -> Self {
+        Self {
+            rotations: vec![Vec4::ZERO; rig.rotation_tracks],
+            vectors: vec![Vec3::ZERO; rig.vector_tracks],
+        }
+    }
 }
 
 pub(super) fn pose<'a>(rig: &Rig<'_>, jobs: &mut dyn Iterator<Item = Job<'a>>) {
-    let mut tracks = Tracks {
-        rotations: vec![Vec4::ZERO; rig.rotation_tracks],
-        vectors: vec![Vec3::ZERO; rig.vector_tracks],
-    };
+    let mut tracks = Tracks::new(rig);
     let mut models = vec![Affine3A::IDENTITY; rig.joints.len() + 1];
     for (layers, blocks) in jobs {
         tracks.rotations.fill(Vec4::ZERO);
@@ -26,14 +32,30 @@ pub(super) fn pose<'a>(rig: &Rig<'_>, jobs: &mut dyn Iterator<Item = Job<'a>>) {
         for layer in layers.as_slice() {
             add_layer(rig, layer, &mut tracks);
         }
-        for (index, joint) in rig.joints.iter().enumerate() {
-            models[index + 1] = models[joint.parent as usize] * local(joint, &tracks);
-        }
-        let matrices: &mut [SkinMatrix] = bytemuck::cast_slice_mut(blocks);
-        for (matrix, binding) in matrices.iter_mut().zip(rig.bindings) {
-            *matrix = (models[binding.anchor as usize] * binding.transform.affine).into();
-        }
+        hierarchy(rig, &tracks, &mut models, blocks);
     }
+}
+
+/// From tracks to skinning matrices. `models` starts with the origin, and has room for every joint.
+#[inline(always)]
+pub(super) fn hierarchy(rig: &Rig<'_>, tracks: &Tracks, models: &mut [Affine3A], blocks: &mut [MatrixBlock]) {
+    for (index, joint) in rig.joints.iter().enumerate() {
+        models[index + 1] = models[joint.parent as usize] * local(joint, tracks);
+    }
+    let matrices: &mut [SkinMatrix] = bytemuck::cast_slice_mut(blocks);
+    for (matrix, binding) in matrices.iter_mut().zip(rig.bindings) {
+        *matrix = (models[binding.anchor as usize] * binding.transform.affine).into();
+    }
+}
+
+#[inline(always)]
+pub(super) fn rotation_at((before, after): (&[Row], &[Row]), lane: usize, fraction: f32) -> Vec4 {
+    Vec4::from(column(before, lane)).lerp(column(after, lane).into(), fraction).normalize()
+}
+
+#[inline(always)]
+pub(super) fn vector_at((before, after): (&[Row], &[Row]), lane: usize, fraction: f32) -> Vec3 {
+    Vec3::from(column(before, lane)).lerp(column(after, lane).into(), fraction)
 }
 
 /// Samples a layer and blends it into `tracks`.
@@ -43,25 +65,23 @@ fn add_layer(rig: &Rig<'_>, layer: &Layer, tracks: &mut Tracks) {
     let mut seeker = Seeker::new(rig.clips, layer.time);
     for (block, sums) in rotation_blocks.iter().zip(tracks.rotations.chunks_mut(LANES)) {
         let cursor = seeker.cursor(block);
-        let (before, after) = rig.clips.keys_of::<4>(block, cursor);
+        let keys = rig.clips.keys_of::<4>(block, cursor);
         for (lane, sum) in sums.iter_mut().enumerate() {
-            let rotation = Vec4::from(column(before, lane))
-                .lerp(column(after, lane).into(), cursor.fraction)
-                .normalize();
+            let rotation = rotation_at(keys, lane, cursor.fraction);
             *sum += rotation * if sum.dot(rotation) < 0.0 { -layer.weight } else { layer.weight };
         }
     }
     for (block, sums) in vector_blocks.iter().zip(tracks.vectors.chunks_mut(LANES)) {
         let cursor = seeker.cursor(block);
-        let (before, after) = rig.clips.keys_of::<3>(block, cursor);
+        let keys = rig.clips.keys_of::<3>(block, cursor);
         for (lane, sum) in sums.iter_mut().enumerate() {
-            *sum += Vec3::from(column(before, lane)).lerp(column(after, lane).into(), cursor.fraction)
-                * layer.weight;
+            *sum += vector_at(keys, lane, cursor.fraction) * layer.weight;
         }
     }
 }
 
 /// The transform from a joint to its driven parent.
+#[inline(always)]
 fn local(joint: &Joint, tracks: &Tracks) -> Affine3A {
     let vector = |source| match source {
         Source::Fixed(value) => value,

@@ -30,6 +30,25 @@ pub(super) struct Scratch {
     models: Vec<[Row; 12]>,
 }
 
+impl Scratch {
+    #[inline(always)]
+    pub fn fit<S: Simd>(&mut self, simd: S, rig: &Rig<'_>) {
+        self.rotations.resize(rig.rotation_blocks(), Default::default());
+        self.vectors.resize(rig.vector_blocks(), Default::default());
+        self.models.resize(rig.joints.len() + 1, Default::default());
+        WideAffine::splat(simd, &to_rows(Affine3A::IDENTITY)).store(&mut self.models[0]);
+    }
+
+    /// In the order of a local pose's rows.
+    #[inline(always)]
+    pub fn tiles(&mut self) -> impl Iterator<Item = &mut Tile> {
+        self.rotations.as_flattened_mut().iter_mut().chain(self.vectors.as_flattened_mut())
+    }
+}
+
+/// Where each lane's matrices go.
+pub(super) type Outputs<'a> = [std::slice::IterMut<'a, MatrixBlock>; LANES];
+
 thread_local! {
     pub(super) static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
@@ -42,13 +61,10 @@ pub(super) fn pose<'a, S: Simd>(
     writer: &Writer<'a>,
     jobs: &mut dyn Iterator<Item = Job<'a>>,
 ) {
-    scratch.rotations.resize(rig.rotation_blocks(), Default::default());
-    scratch.vectors.resize(rig.vector_blocks(), Default::default());
-    scratch.models.resize(rig.joints.len() + 1, Default::default());
-    WideAffine::splat(simd, &to_rows(Affine3A::IDENTITY)).store(&mut scratch.models[0]);
+    scratch.fit(simd, rig);
     loop {
         // An idle lane computes on whatever the scratch holds, and has nowhere to write.
-        let mut outputs: [std::slice::IterMut<'a, MatrixBlock>; LANES] = Default::default();
+        let mut outputs = Outputs::default();
         let mut agents = 0;
         for (agent, (layers, blocks)) in jobs.take(LANES).enumerate() {
             sample(simd, rig, layers, agent, scratch);
@@ -58,17 +74,28 @@ pub(super) fn pose<'a, S: Simd>(
         if agents == 0 {
             return;
         }
-        for tile in scratch.rotations.as_flattened_mut().iter_mut().chain(scratch.vectors.as_flattened_mut())
-        {
-            let transposed = transpose(simd, tile);
-            for (row, value) in tile.iter_mut().zip(transposed) {
-                row.store(value);
-            }
+        finish_group(simd, rig, scratch, writer, outputs);
+    }
+}
+
+/// From eight agents' blended tracks to their skinning matrices.
+#[inline(always)]
+pub(super) fn finish_group<'a, S: Simd>(
+    simd: S,
+    rig: &Rig<'_>,
+    scratch: &mut Scratch,
+    writer: &Writer<'a>,
+    mut outputs: Outputs<'a>,
+) {
+    for tile in scratch.tiles() {
+        let transposed = transpose(simd, tile);
+        for (row, value) in tile.iter_mut().zip(transposed) {
+            row.store(value);
         }
-        hierarchy(simd, rig, scratch);
-        for bindings in rig.bindings.as_chunks().0 {
-            store_block(simd, bindings, &scratch.models, writer, &mut outputs);
-        }
+    }
+    hierarchy(simd, rig, scratch);
+    for bindings in rig.bindings.as_chunks().0 {
+        store_block(simd, bindings, &scratch.models, writer, &mut outputs);
     }
 }
 
@@ -130,7 +157,7 @@ fn add_layer<S: Simd, const FIRST: bool>(
 
 /// Without a fraction, just `before`.
 #[inline(always)]
-fn lerp<S: Simd, const N: usize>(
+pub(super) fn lerp<S: Simd, const N: usize>(
     simd: S,
     before: &[Row],
     after: &[Row],
@@ -148,7 +175,7 @@ fn lerp<S: Simd, const N: usize>(
 }
 
 #[inline(always)]
-fn dot<S: Simd>(a: [f32x8<S>; 4], b: [f32x8<S>; 4]) -> f32x8<S> {
+pub(super) fn dot<S: Simd>(a: [f32x8<S>; 4], b: [f32x8<S>; 4]) -> f32x8<S> {
     a[0].mul_add(b[0], a[1] * b[1]) + a[2].mul_add(b[2], a[3] * b[3])
 }
 
@@ -202,7 +229,7 @@ fn store_block<'a, S: Simd>(
     bindings: &[Binding; MatrixBlock::MATRICES],
     models: &[[Row; 12]],
     writer: &Writer<'a>,
-    outputs: &mut [std::slice::IterMut<'a, MatrixBlock>; LANES],
+    outputs: &mut Outputs<'a>,
 ) {
     let mut matrices = [[Row::default(); 12]; MatrixBlock::MATRICES];
     for (binding, matrix) in bindings.iter().zip(&mut matrices) {

@@ -28,13 +28,16 @@ pub(crate) struct Room {
     pub matrix_budget: Option<usize>,
     /// Whether skinned vertices are stored.
     pub skinned: bool,
+    /// Whether posing keeps local poses between its stages.
+    pub staged: bool,
 }
 
 impl Room {
     /// A pool for `agents` agents, or for as many as a chunk can have.
     pub fn capacity(self, baked: &Baked, agents: usize) -> Capacity {
-        let slot_bytes =
-            baked.palette_matrices().max(RigBuffers::spilled_joints(baked)) * size_of::<SkinMatrix>();
+        let slot_bytes = baked.palette_matrices() * size_of::<SkinMatrix>();
+        let spilled = RigBuffers::spilled_joints(baked, self.staged) * size_of::<SkinMatrix>();
+        let bound_slots = self.binding / slot_bytes.max(spilled);
         let levels = if self.matrix_budget.is_some() { baked.levels.len() } else { 1 };
         let blocks = baked.levels[..levels].iter().map(|level| level.mesh.blocks()).fold(1, usize::max);
         let blocks_in = |bytes: usize| (bytes / size_of::<VertexBlock>()).max(blocks);
@@ -45,12 +48,12 @@ impl Room {
         let (agents, slots, most_blocks) = match self.matrix_budget {
             Some(budget) => (
                 agents,
-                (budget.min(self.binding) / slot_bytes).min(MOST_SLOTS).min(listed).clamp(1, agents),
+                (budget / slot_bytes).min(bound_slots).min(MOST_SLOTS).min(listed).clamp(1, agents),
                 blocks_in(self.binding.min(MOST_VERTEX_BYTES)),
             ),
             None => {
                 let skinnable = if self.skinned { blocks_in(self.binding) / blocks } else { agents };
-                let agents = agents.min(self.binding / slot_bytes).min(skinnable).max(1);
+                let agents = agents.min(bound_slots).min(skinnable).max(1);
                 (agents, agents, usize::MAX)
             }
         };

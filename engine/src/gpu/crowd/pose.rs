@@ -37,7 +37,7 @@ struct LayerRecord {
 }
 
 pub(crate) struct PosePass {
-    kernel: Kernel,
+    kernels: Vec<Kernel>,
     layers: wgpu::Buffer,
     plane: usize,
     /// By level.
@@ -55,7 +55,7 @@ impl PosePass {
             (Layers::MAX * plane * size_of::<LayerRecord>()) as u64,
             BufferUsages::STORAGE,
         );
-        let spilled = pool.capacity.slots * RigBuffers::spilled_joints(baked) * size_of::<SkinMatrix>();
+        let spilled = pool.capacity.slots * rig.spilled * size_of::<SkinMatrix>();
         let spill = context.buffer("spilled joints", spilled as u64, BufferUsages::STORAGE);
         let [timelines, keys, cells] = rig.table_starts;
         let [joints, bindings, tables, values] = &rig.buffers;
@@ -75,14 +75,14 @@ impl PosePass {
                 cells,
             };
             let uniform = context.buffer_with("pose level", &[uniform], BufferUsages::UNIFORM);
-            rig.kernel.bind(
+            rig.kernels[0].bind(
                 context,
                 &[&uniform, joints, bindings, tables, values, &layers, &pool.jobs, &pool.matrices, &spill],
             )
         };
         let bind_groups = baked.levels[..pool.capacity.levels].iter().enumerate().map(bind).collect();
         Self {
-            kernel: rig.kernel.clone(),
+            kernels: rig.kernels.clone(),
             layers,
             plane,
             bind_groups,
@@ -126,14 +126,16 @@ impl PosePass {
         }
     }
 
+    /// `step` counts among [`RigBuffers::passes`].
     pub fn dispatch(
         &self,
         context: &Context,
         pass: &mut wgpu::ComputePass<'_>,
+        step: usize,
         level: usize,
         groups: Groups<'_>,
     ) {
-        self.kernel.dispatch(context, pass, &self.bind_groups[level], groups);
+        self.kernels[step].dispatch(context, pass, &self.bind_groups[level], groups);
     }
 }
 

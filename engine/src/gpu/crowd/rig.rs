@@ -5,6 +5,7 @@ use glam::{Affine3A, Quat, Vec3};
 use wgpu::BufferUsages;
 
 use crate::anim::clips::Clips;
+use crate::anim::pose::staged::PoseStage;
 use crate::anim::rig::{self, Source};
 use crate::anim::{Baked, SkinMatrix};
 use crate::gpu::Binding::{Read, Uniform, Write};
@@ -13,6 +14,9 @@ use crate::math::wide::{LANES, column};
 
 /// Threads in a workgroup, and so the most joints whose transforms stay in workgroup memory.
 pub(super) const POSE_THREADS: usize = 256;
+
+/// A local pose for each layer, and one for their blend.
+const STAGE_PLANES: usize = crate::Layers::MAX + 1;
 
 const FIXED: u32 = u32::MAX;
 const MOVES: u32 = 1 << 31;
@@ -38,7 +42,10 @@ struct MatrixBinding {
 }
 
 pub(crate) struct RigBuffers {
-    pub(super) kernel: Kernel,
+    /// One for each of [`passes`](Self::passes).
+    pub(super) kernels: Vec<Kernel>,
+    /// As [`spilled_joints`](Self::spilled_joints).
+    pub(super) spilled: usize,
     /// Joints, every level's bindings, tables and values.
     pub(super) buffers: [wgpu::Buffer; 4],
     /// Where the timelines, keys and cells start in the tables.
@@ -46,7 +53,7 @@ pub(crate) struct RigBuffers {
 }
 
 impl RigBuffers {
-    pub fn new(context: &Context, baked: &Baked) -> Self {
+    pub fn new(context: &Context, baked: &Baked, staged: bool) -> Self {
         let clips = &baked.clips;
         let joints: Vec<_> = baked.joints.iter().map(|joint| pack_joint(joint, clips)).collect();
         let bindings = baked.levels.iter().flat_map(|level| &level.bindings);
@@ -67,14 +74,15 @@ impl RigBuffers {
                 },
             );
         let layout = [Uniform, Read, Read, Read, Read, Read, Read, Write, Write];
+        let constants = [
+            ("LARGE", f64::from(baked.joints.len() > POSE_THREADS)),
+            ("STAGED_JOINTS", if staged { baked.joints.len() as f64 } else { 0.0 }),
+        ];
+        let entries = if staged { &["sample_stage", "blend_stage", "pose"][..] } else { &["pose"] };
+        let kernel = |entry: &&str| Kernel::new(context, throng_shaders::POSE, entry, &layout, &constants);
         Self {
-            kernel: Kernel::new(
-                context,
-                throng_shaders::POSE,
-                "pose",
-                &layout,
-                &[("LARGE", f64::from(Self::spilled_joints(baked) > 0))],
-            ),
+            kernels: entries.iter().map(kernel).collect(),
+            spilled: Self::spilled_joints(baked, staged),
             buffers: [
                 context.buffer_with("joints", &joints, BufferUsages::STORAGE),
                 context.buffer_with("bindings", &bindings, BufferUsages::STORAGE),
@@ -85,9 +93,20 @@ impl RigBuffers {
         }
     }
 
-    /// The joints an agent keeps in a storage buffer: none, or all if they are too many for a workgroup.
-    pub fn spilled_joints(baked: &Baked) -> usize {
-        if baked.joints.len() > POSE_THREADS { baked.joints.len() } else { 0 }
+    /// The joints an agent keeps in a storage buffer: its local poses between stages; else none, or
+    /// all if they are too many for a workgroup.
+    pub fn spilled_joints(baked: &Baked, staged: bool) -> usize {
+        let joints = baked.joints.len();
+        joints * if staged { STAGE_PLANES } else { usize::from(joints > POSE_THREADS) }
+    }
+
+    /// The names of the passes that posing takes, in order.
+    pub fn passes(staged: bool) -> impl Iterator<Item = &'static str> {
+        PoseStage::ALL
+            .map(PoseStage::name)
+            .into_iter()
+            .filter(move |_| staged)
+            .chain((!staged).then_some("pose"))
     }
 }
 
@@ -143,6 +162,7 @@ mod tests {
         assert_layout!(POSE, Joint { offset, rotation, translation, parent, scale, has_offset, tracks });
         assert_layout!(POSE, MatrixBinding { transform, anchor });
         assert_eq!(wgsl_constant(POSE, "POSE_THREADS") as usize, POSE_THREADS);
+        assert_eq!(wgsl_constant(POSE, "STAGE_PLANES") as usize, STAGE_PLANES);
         assert_eq!(wgsl_constant(POSE, "FIXED"), FIXED);
         assert_eq!(wgsl_constant(POSE, "GRID_WIDTH"), Kernel::GRID_WIDTH);
     }

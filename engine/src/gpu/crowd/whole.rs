@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{MeshBuffers, Pool, PosePass, RigBuffers, Room, SkinKernel, SkinPass};
 use crate::anim::Palettes;
+use crate::anim::pose::staged::PoseStage;
 use crate::anim::skin::Skinned;
 use crate::error::ensure;
 use crate::gpu::{Context, Groups};
@@ -25,15 +26,31 @@ pub struct GpuCrowd {
     character: Character,
     agents: usize,
     chunks: Vec<Chunk>,
+    staged: bool,
 }
 
 impl GpuCrowd {
     /// Room for the matrices of `agents` agents and, if `skinned`, for their vertices.
     pub fn new(context: &Context, character: &Character, agents: usize, skinned: bool) -> Result<Self> {
+        Self::with(context, character, agents, skinned, false)
+    }
+
+    /// Room for the matrices of `agents` agents, and for their local poses between the stages.
+    pub fn staged(context: &Context, character: &Character, agents: usize) -> Result<Self> {
+        Self::with(context, character, agents, false, true)
+    }
+
+    fn with(
+        context: &Context,
+        character: &Character,
+        agents: usize,
+        skinned: bool,
+        staged: bool,
+    ) -> Result<Self> {
         let baked = character.baked();
-        let room = Room { binding: context.binding_bytes() as usize, matrix_budget: None, skinned };
+        let room = Room { binding: context.binding_bytes() as usize, matrix_budget: None, skinned, staged };
         Context::guard(&context.device, || {
-            let rig = RigBuffers::new(context, baked);
+            let rig = RigBuffers::new(context, baked, staged);
             let meshes = skinned
                 .then(|| MeshBuffers::new(context, baked))
                 .transpose()?
@@ -54,7 +71,7 @@ impl GpuCrowd {
                 chunks.push(Chunk { agents: first..first + to_pose.len(), pool, pose, skin });
                 first += to_pose.len();
             }
-            Ok(Self { character: character.clone(), agents, chunks })
+            Ok(Self { character: character.clone(), agents, chunks, staged })
         })
     }
 
@@ -78,14 +95,33 @@ impl GpuCrowd {
         Ok(())
     }
 
-    /// Records the pass `pose`.
+    /// Records the pass `pose`, or one for each stage.
     pub fn pose(&self, context: &Context, encoder: &mut wgpu::CommandEncoder) {
+        for (step, name) in RigBuffers::passes(self.staged).enumerate() {
+            self.pose_pass(context, encoder, step, name);
+        }
+    }
+
+    /// Records one stage of a crowd that was made [`staged`](Self::staged).
+    pub fn pose_stage(
+        &self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        stage: PoseStage,
+    ) -> Result<()> {
+        ensure!(self.staged, "this crowd poses in one pass");
+        self.pose_pass(context, encoder, stage as usize, stage.name());
+        Ok(())
+    }
+
+    fn pose_pass(&self, context: &Context, encoder: &mut wgpu::CommandEncoder, step: usize, name: &str) {
         let per_group = PosePass::agents_per_group(&self.character.baked().levels[0]);
-        context.compute_pass(encoder, "pose", |pass| {
+        context.compute_pass(encoder, name, |pass| {
             for chunk in &self.chunks {
                 chunk.pose.dispatch(
                     context,
                     pass,
+                    step,
                     0,
                     Groups::Count((chunk.agents.len() as u32).div_ceil(per_group)),
                 );

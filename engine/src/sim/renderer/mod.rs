@@ -10,7 +10,7 @@ use crate::Result;
 use crate::crowd::rules::Sight;
 use crate::error::ensure;
 use crate::gpu::{Context, PassTime, Traffic};
-use crate::profile::zone;
+use crate::profile::{plot, zone};
 use crate::render::backdrop::Backdrop;
 use crate::render::view::ViewBinding;
 use crate::render::{Camera, TargetFormat, Targets};
@@ -86,6 +86,12 @@ impl Renderer {
         options.check(&self.context.device.limits())?;
         options.skin_in.check(simulation.settings.crowd_path)?;
         self.context.end_frame()?;
+        let last = self.counts();
+        plot!("agents simulated", last.simulated);
+        plot!("agents posed", last.posed);
+        plot!("agents drawn", last.drawn);
+        plot!("triangles", last.triangles);
+        plot!("particles", last.particles);
 
         let lighting = &options.lighting;
         let shadows = options.shadows && lighting.to_sun.y > 0.0 && simulation.agents() > 0;
@@ -115,6 +121,7 @@ impl Renderer {
                 options: &options,
                 sight,
                 cpu: simulation.crowd_cpu(),
+                staged: simulation.staged,
             };
             self.crowd.prepare(&frame, &simulation.herds, encoder)?;
             if shadows {

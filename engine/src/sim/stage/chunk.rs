@@ -2,6 +2,7 @@
 
 use super::Frame;
 use super::cpu::CpuDriver;
+use crate::anim::pose::batch_kernel;
 use crate::crowd::Instance;
 use crate::crowd::rules::{Capacity, Rules};
 use crate::crowd::seating::Tally;
@@ -40,7 +41,7 @@ impl Assets {
                 &meshes,
                 skin_in != SkinIn::Vertex,
             ),
-            rig: frame.cpu.is_none().then(|| RigBuffers::new(context, baked)),
+            rig: frame.cpu.is_none().then(|| RigBuffers::new(context, baked, frame.staged)),
             skin: (skin_in == SkinIn::Compute).then(|| SkinKernel::new(context, &meshes)),
             triangles: character.levels().iter().map(|level| level.triangles as u64).collect(),
             meshes,
@@ -128,7 +129,7 @@ impl Chunk {
         match (&mut self.driver, frame.cpu) {
             (Driver::Cpu(driver), Some(cpu)) => {
                 let (instances, layers) = (&roster.instances[agents.clone()], &roster.layers[agents]);
-                driver.pose(cpu, baked, &rules, instances, layers)?;
+                driver.pose(batch_kernel(frame.staged), cpu, baked, &rules, instances, layers)?;
                 driver.upload_shapes(frame, cpu, baked, &self.pool);
                 driver.upload_lists(frame.context, instances, &self.pool, &self.instances);
                 return Ok(Some(driver.tally));
@@ -148,10 +149,10 @@ impl Chunk {
         }
     }
 
-    pub fn pose(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>) {
+    pub fn pose(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, step: usize) {
         if let Driver::Gpu(cull, pose) = &self.driver {
             (0..self.pool.capacity.levels)
-                .for_each(|level| pose.dispatch(context, pass, level, cull.pose_groups(level)));
+                .for_each(|level| pose.dispatch(context, pass, step, level, cull.pose_groups(level)));
         }
     }
 

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::Frame;
-use crate::anim::pose::pose_batch;
+use crate::anim::pose::BatchKernel;
 use crate::anim::skin::{VertexBlock, skin_level};
 use crate::anim::{Baked, MAX_LEVELS, Palettes};
 use crate::crowd::Instance;
@@ -51,6 +51,7 @@ impl CpuDriver {
 
     pub fn pose(
         &mut self,
+        kernel: BatchKernel,
         cpu: Cpu,
         baked: &Baked,
         rules: &Rules,
@@ -73,7 +74,7 @@ impl CpuDriver {
                             due.filter(|(_, at)| usize::from(*at) == level)
                                 .map(|(agent, _)| (&layers[agent as usize], blocks))
                         });
-                    pose_batch(cpu, &baked.rig(level), streaming, &mut jobs);
+                    kernel(cpu, &baked.rig(level), streaming, &mut jobs);
                 }
             },
         );

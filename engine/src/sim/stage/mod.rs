@@ -10,7 +10,7 @@ use super::renderer::{Counts, RenderOptions, SkinIn};
 use crate::Result;
 use crate::crowd::rules::Sight;
 use crate::crowd::seating::Tally;
-use crate::gpu::crowd::{CullKernels, Room};
+use crate::gpu::crowd::{CullKernels, RigBuffers, Room};
 use crate::gpu::{Context, Mailbox};
 use crate::path::Cpu;
 use crate::render::TargetFormat;
@@ -26,6 +26,8 @@ pub(super) struct Frame<'a> {
     pub sight: Sight,
     /// `None` on the GPU path.
     pub cpu: Option<Cpu>,
+    /// Whether posing runs with its stages apart.
+    pub staged: bool,
 }
 
 /// What the buffers and pipelines were made for. When it changes they are made again, and every
@@ -108,9 +110,11 @@ impl CrowdStage {
             context.compute_pass(encoder, "cull", |pass| {
                 self.chunks().for_each(|(_, chunk)| chunk.cull(context, pass, kernels))
             });
-            context.compute_pass(encoder, "pose", |pass| {
-                self.chunks().for_each(|(_, chunk)| chunk.pose(context, pass))
-            });
+            for (step, name) in RigBuffers::passes(frame.staged).enumerate() {
+                context.compute_pass(encoder, name, |pass| {
+                    self.chunks().for_each(|(_, chunk)| chunk.pose(context, pass, step))
+                });
+            }
             let sources: Vec<_> = self
                 .troupes
                 .iter()
@@ -135,6 +139,7 @@ impl CrowdStage {
             binding: context.binding_bytes() as usize,
             matrix_budget: options.lod.then_some(options.matrix_budget),
             skinned: options.skin_in != SkinIn::Vertex,
+            staged: frame.staged && frame.cpu.is_none(),
         };
         let plan = Plan { room, skin_in: options.skin_in, on_gpu: frame.cpu.is_none() };
         let same_herds = self.troupes.len() <= herds.len()

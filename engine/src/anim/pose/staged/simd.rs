@@ -1,0 +1,98 @@
+//! The wide stages, with the lanes of the fused kernel: tracks to sample and blend, agents for the hierarchy.
+
+use fearless_simd::{f32x8, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::{pose_rows, split, split_mut};
+use crate::anim::clips::Seeker;
+use crate::anim::pose::Job;
+use crate::anim::pose::simd::{Outputs, Scratch, dot, finish_group, lerp};
+use crate::anim::rig::Rig;
+use crate::anim::{Layer, Layers};
+use crate::math::stream::Writer;
+use crate::math::wide::{LANES, Row};
+
+#[simd]
+pub(super) fn sample<'a, S: Simd>(
+    simd: S,
+    rig: &Rig<'_>,
+    jobs: impl Iterator<Item = (&'a Layer, &'a mut [Row])>,
+) {
+    for (layer, pose) in jobs {
+        let (rotation_blocks, vector_blocks) =
+            rig.clips.blocks_of(layer.clip).split_at(rig.clips.rotation_blocks);
+        let (rotations, vectors) = split_mut(rig, pose);
+        let mut seeker = Seeker::new(rig.clips, layer.time);
+        for (block, out) in rotation_blocks.iter().zip(rotations) {
+            let cursor = seeker.cursor(block);
+            let (before, after) = rig.clips.keys_of::<4>(block, cursor);
+            if block.key_stride == 0 {
+                out.copy_from_slice(before);
+                continue;
+            }
+            let rotation = lerp::<S, 4>(simd, before, after, Some(cursor.fraction));
+            let factor = f32x8::splat(simd, 1.0) / dot(rotation, rotation).sqrt();
+            for component in 0..4 {
+                out[component].store(rotation[component] * factor);
+            }
+        }
+        for (block, out) in vector_blocks.iter().zip(vectors) {
+            let cursor = seeker.cursor(block);
+            let (before, after) = rig.clips.keys_of::<3>(block, cursor);
+            let vector = lerp::<S, 3>(simd, before, after, Some(cursor.fraction));
+            for component in 0..3 {
+                out[component].store(vector[component]);
+            }
+        }
+    }
+}
+
+#[simd]
+pub(super) fn blend<'a, S: Simd>(
+    simd: S,
+    rig: &Rig<'_>,
+    jobs: impl Iterator<Item = ((&'a Layers, &'a [Row]), &'a mut [Row])>,
+) {
+    let zero = f32x8::splat(simd, 0.0);
+    for ((layers, poses), out) in jobs {
+        out.fill(Row::default());
+        let (rotation_sums, vector_sums) = split_mut(rig, out);
+        for (layer, pose) in layers.as_slice().iter().zip(poses.chunks_exact(pose_rows(rig))) {
+            let weight = f32x8::splat(simd, layer.weight);
+            let (rotations, vectors) = split(rig, pose);
+            for (rows, out) in rotations.iter().zip(&mut *rotation_sums) {
+                let (rotation, sum) =
+                    (lerp::<S, 4>(simd, rows, rows, None), lerp::<S, 4>(simd, out, out, None));
+                let factor = dot(sum, rotation).simd_lt(zero).select(-weight, weight);
+                for component in 0..4 {
+                    out[component].store(rotation[component].mul_add(factor, sum[component]));
+                }
+            }
+            for (row, out) in vectors.as_flattened().iter().zip(vector_sums.as_flattened_mut()) {
+                out.store(row.load(simd).mul_add(weight, out.load(simd)));
+            }
+        }
+    }
+}
+
+#[simd]
+pub(super) fn fk<'a, S: Simd>(
+    simd: S,
+    rig: &Rig<'_>,
+    scratch: &mut Scratch,
+    writer: &Writer<'a>,
+    poses: &mut std::slice::ChunksExact<'_, Row>,
+    jobs: &mut dyn Iterator<Item = Job<'a>>,
+) {
+    scratch.fit(simd, rig);
+    while poses.len() > 0 {
+        let mut outputs = Outputs::default();
+        for (agent, (pose, (_, blocks))) in poses.take(LANES).zip(&mut *jobs).enumerate() {
+            for (tile, row) in scratch.tiles().zip(pose) {
+                tile[agent] = *row;
+            }
+            outputs[agent] = blocks.iter_mut();
+        }
+        finish_group(simd, rig, scratch, writer, outputs);
+    }
+}
