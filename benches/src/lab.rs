@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use rayon::ThreadPool;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use throng::asset::BakeOptions;
 use throng::embed::{Gpu, GpuOptions, wgpu};
 use throng::internal::Context;
@@ -23,12 +23,23 @@ pub fn cores() -> usize {
 
 /// A pool of `threads` workers, named for profilers.
 pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
-    rayon::ThreadPoolBuilder::new()
+    start_workers(threads, ThreadPoolBuilder::build)
+}
+
+/// The same as rayon's global pool.
+pub fn start_global_pool(threads: usize) -> Result<()> {
+    start_workers(threads, ThreadPoolBuilder::build_global)
+}
+
+fn start_workers<T>(
+    threads: usize,
+    start: fn(ThreadPoolBuilder) -> Result<T, rayon::ThreadPoolBuildError>,
+) -> Result<T> {
+    let workers = ThreadPoolBuilder::new()
         .num_threads(threads)
         .thread_name(move |index| format!("worker {} of {threads}", index + 1))
-        .start_handler(|_| profile::name_thread())
-        .build()
-        .map_err(|cause| Error::Invalid(format!("{threads} threads cannot be started: {cause}")))
+        .start_handler(|_| profile::name_thread());
+    start(workers).map_err(|cause| Error::Invalid(format!("{threads} threads cannot be started: {cause}")))
 }
 
 /// Which character a case uses.

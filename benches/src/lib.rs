@@ -10,6 +10,7 @@ pub mod lab;
 pub mod output;
 pub mod results;
 pub mod run;
+pub mod scene_row;
 pub mod stats;
 pub mod workload;
 pub mod workloads;

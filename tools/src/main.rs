@@ -2,6 +2,7 @@
 
 mod bench;
 mod console;
+mod demo;
 mod doctor;
 mod inspect;
 mod list;
@@ -17,16 +18,19 @@ use throng::Result;
 
 /// Crowds of skinned characters and millions of particles, on the CPU and the GPU: see them, time them, profile them.
 #[derive(Parser)]
-#[command(name = "throng", version, arg_required_else_help = true)]
+#[command(name = "throng", version)]
 struct Cli {
+    /// Without one, `demo festival`.
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// List the scenes, effects and workloads
     List(list::Args),
+    /// Run a scene in a window, or off screen (the default: festival)
+    Demo(Box<demo::Args>),
     /// Time workloads on each path
     Bench(Box<bench::Args>),
     /// Describe a model: joints, meshes, clips, baked size and error
@@ -50,6 +54,7 @@ enum Status {
 fn run(command: Command) -> Result<Status> {
     match command {
         Command::List(args) => list::run(&args),
+        Command::Demo(args) => demo::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Pose(args) => pose::run(&args),
@@ -57,10 +62,24 @@ fn run(command: Command) -> Result<Status> {
     }
 }
 
+/// Mesa's layer that orders adapters looks for Wayland, whose library prints an "error" where there
+/// is no runtime folder, as in containers and on CI. The engine orders adapters itself.
+#[allow(unsafe_code)]
+fn quieten_mesa() {
+    let unset = |name: &&str| std::env::var_os(name).is_none();
+    if cfg!(target_os = "linux")
+        && ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"].iter().all(unset)
+    {
+        // SAFETY: this is the first thing that `main` does, so no thread of ours is reading the environment.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+}
+
 fn main() -> ExitCode {
+    quieten_mesa();
     profiling::start();
     let outcome = match Cli::try_parse() {
-        Ok(cli) => run(cli.command),
+        Ok(cli) => run(cli.command.unwrap_or_else(|| Command::Demo(Box::default()))),
         Err(error) => console::explain_usage(&error),
     };
     match outcome {

@@ -80,6 +80,11 @@ impl Threads {
         self.threads.unwrap_or_else(throng_bench::lab::cores)
     }
 
+    /// For work that cannot move to a pool's own threads. Once a process.
+    pub fn start_global_pool(&self) -> Result<()> {
+        throng_bench::lab::start_global_pool(self.count())
+    }
+
     /// The engine's kernels use the pool that they are called in: see `ThreadPool::install`.
     pub fn pool(&self) -> Result<rayon::ThreadPool> {
         throng_bench::lab::thread_pool(self.count())

@@ -42,6 +42,19 @@ pub fn frames(text: &str) -> Parsed<usize> {
     count_in(1..=1_000_000_000)(text)
 }
 
+/// `on` or `off`.
+pub fn switch(text: &str) -> Parsed<bool> {
+    throng::internal::choose("setting", text, [("on", true), ("off", false)])
+        .map_err(|_| "expected on or off".into())
+}
+
+/// `1280x720`.
+pub fn size(text: &str) -> Parsed<[u32; 2]> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| *side > 0);
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| "expected a width and a height above zero, such as 1280x720".into())
+}
+
 /// Any number but an infinity or a NaN.
 pub fn finite(text: &str) -> Parsed<f32> {
     text.trim()

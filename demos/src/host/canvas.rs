@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use throng::embed::{Gpu, Renderer, TargetFormat, Targets, wgpu};
+use throng::internal::profile::zone;
 use throng::{Error, Result};
 
 use super::{Outcome, Picture};
@@ -50,6 +51,7 @@ impl Canvas {
         let submission = self.draw(color, encoder)?;
         self.in_flight.push_back(submission);
         if self.in_flight.len() >= FRAMES_IN_FLIGHT {
+            zone!("wait for GPU");
             let oldest = wgpu::PollType::Wait { submission_index: self.in_flight.pop_front(), timeout: None };
             self.gpu.device.poll(oldest).map_err(|cause| Error::Device(cause.to_string()))?;
         }
@@ -65,6 +67,7 @@ impl Canvas {
         targets.resolve = self.multisampled.is_some().then_some(color);
         targets.clear = Some(wgpu::Color::BLACK);
         self.renderer.draw(&targets, &mut encoder)?;
+        zone!("submit");
         Ok(self.gpu.queue.submit([encoder.finish()]))
     }
 

@@ -13,7 +13,8 @@ use std::time::{Duration, Instant};
 
 pub use offscreen::Offscreen;
 pub use picture::Picture;
-use throng::embed::{Counts, Traffic};
+use throng::Result;
+use throng::embed::{Counts, Renderer, Traffic};
 pub use window::{Display, WindowOptions};
 
 /// When a run stops.
@@ -36,6 +37,22 @@ impl Until {
         }
     }
 }
+
+/// Looks on while a host runs.
+pub trait Watcher {
+    /// Must call `frame`, which does one timed frame's work, and pass on its result.
+    fn around_frame(&mut self, frame: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        frame()
+    }
+
+    /// Follows each frame, with the renderer if there is one. Returns whether to go on.
+    fn after_frame(&mut self, _renderer: Option<&mut Renderer>) -> bool {
+        true
+    }
+}
+
+/// Nobody.
+impl Watcher for () {}
 
 /// What a run measured.
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use throng::Result;
 use throng::embed::{Counts, Gpu, Renderer, wgpu};
 
 use super::canvas::Canvas;
-use super::{FrameClock, Outcome, Picture, Until};
+use super::{FrameClock, Outcome, Picture, Until, Watcher};
 use crate::scenes::{STEP, Scene};
 
 /// A scene and the picture that it is drawn into.
@@ -80,19 +80,21 @@ impl Offscreen {
         })
     }
 
-    /// Runs frames, two in flight, calling `after_frame` after each.
-    pub fn run(&mut self, until: Until, after_frame: &mut dyn FnMut()) -> Result<Outcome> {
+    /// Runs frames, two in flight.
+    pub fn run(&mut self, until: Until, watcher: &mut dyn Watcher) -> Result<Outcome> {
         // A frame's call returns when the one before it is complete, so each tick is for that one.
         let lag = u64::from(self.drawing.is_some());
         let mut clock = FrameClock::new();
         let mut submitted = 0;
         while !until.reached(&clock) && until != Until::Frames(submitted) {
-            self.frame()?;
+            watcher.around_frame(&mut || self.frame())?;
             submitted += 1;
             if submitted > lag {
                 clock.tick();
             }
-            after_frame();
+            if !watcher.after_frame(self.renderer()) {
+                break;
+            }
         }
         if submitted > clock.frames {
             self.wait()?;

@@ -10,7 +10,6 @@ use winit::window::Window;
 
 use super::WindowOptions;
 use super::canvas::Canvas;
-use crate::scenes::Scene;
 
 pub(super) struct Screen {
     pub canvas: Canvas,
@@ -91,11 +90,9 @@ impl Screen {
         gpu.check().map(|()| None)
     }
 
-    pub fn show(&mut self, scene: &mut Scene, image: wgpu::SurfaceTexture) -> Result<()> {
-        self.canvas.frame(scene, &image.texture.create_view(&Default::default()))?;
+    pub fn present(&self, image: wgpu::SurfaceTexture) {
         self.window.pre_present_notify();
         self.canvas.gpu.queue.present(image);
-        Ok(())
     }
 }
 

@@ -12,7 +12,7 @@ use winit::window::WindowId;
 
 use super::pointer::Pointer;
 use super::screen::Screen;
-use super::{FrameClock, Outcome, Until};
+use super::{FrameClock, Outcome, Until, Watcher};
 use crate::scenes::{STEP, Scene};
 
 /// After a longer frame than this, in seconds, the scene falls behind the clock rather than leaping.
@@ -46,19 +46,20 @@ impl Display {
         EventLoop::new().map(Self).map_err(|_| Error::Invalid("no display could be opened".into()))
     }
 
-    /// Shows `scene`, calling `after_frame` after each frame.
+    /// Shows `scene`until the options or the user end it.
     pub fn run(
         self,
         gpu: &Gpu,
         scene: &mut Scene,
         options: WindowOptions,
-        after_frame: &mut dyn FnMut(),
+        watcher: &mut dyn Watcher,
     ) -> Result<Outcome> {
         let mut viewer = Viewer {
             gpu,
             scene,
             options,
-            after_frame,
+            watcher,
+            stopped: false,
             screen: None,
             pointer: Pointer::default(),
             clock: FrameClock::new(),
@@ -77,7 +78,8 @@ struct Viewer<'a> {
     gpu: &'a Gpu,
     scene: &'a mut Scene,
     options: WindowOptions,
-    after_frame: &'a mut dyn FnMut(),
+    watcher: &'a mut dyn Watcher,
+    stopped: bool,
     screen: Option<Screen>,
     pointer: Pointer,
     clock: FrameClock,
@@ -106,10 +108,14 @@ impl Viewer<'_> {
             return Ok(false);
         };
         let passed = self.clock.frame_ms.last().map_or(STEP, |ms| (*ms as f32 / 1e3).min(LONGEST_STEP));
-        self.scene.step(if matches!(self.options.until, Until::Frames(_)) { STEP } else { passed })?;
-        screen.show(self.scene, image)?;
+        let seconds = if matches!(self.options.until, Until::Frames(_)) { STEP } else { passed };
+        self.watcher.around_frame(&mut || {
+            self.scene.step(seconds)?;
+            screen.canvas.frame(self.scene, &image.texture.create_view(&Default::default()))
+        })?;
+        screen.present(image);
         self.clock.tick();
-        (self.after_frame)();
+        self.stopped = !self.watcher.after_frame(Some(&mut screen.canvas.renderer));
 
         let (since, frames) = (self.titled.0.elapsed(), self.clock.frames - self.titled.1);
         if since >= TITLE_PERIOD {
@@ -156,7 +162,7 @@ impl ApplicationHandler for Viewer<'_> {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if event_loop.exiting() || self.options.until.reached(&self.clock) {
+        if event_loop.exiting() || self.stopped || self.options.until.reached(&self.clock) {
             return event_loop.exit();
         }
         match self.frame() {

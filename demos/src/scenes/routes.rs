@@ -21,6 +21,7 @@ pub(super) struct Ring {
 }
 
 pub(super) fn advance(world: &mut World, seconds: f32) {
+    throng::internal::profile::zone!("move");
     for (transform, lane) in world.query_mut::<(&mut Transform, &Lane)>() {
         let z = transform.position.z + lane.velocity * seconds;
         transform.position.z =

@@ -1,0 +1,80 @@
+//! A scene's run as a row of results, the same from `demo` and from `bench`.
+
+use throng::{Path, Result};
+use throng_demos::host;
+use throng_demos::model::{BUILT_IN, Model};
+use throng_demos::scenes::{Scene, SceneOptions};
+
+use crate::results::{Counts, Key, Settings};
+use crate::workload::Outcome;
+
+/// All that shapes a scene's work. `samples` is per pixel, and `None` if nothing is drawn.
+pub fn settings(
+    scene: &Scene,
+    options: &SceneOptions,
+    size: [u32; 2],
+    samples: Option<u32>,
+) -> Result<Settings> {
+    let (paths, render) = (&options.settings, &options.render);
+    let mut settings = Settings::new();
+    let mut set = |name: &str, value: serde_json::Value| _ = settings.insert(name.into(), value);
+    set("seed", paths.seed.into());
+    if scene.info.agents.is_some() {
+        let names: Vec<&str> = options.models.iter().map(|model| &*model.name).collect();
+        let hashes: Vec<String> =
+            options.models.iter().map(Model::hash).filter_map(Result::transpose).collect::<Result<_>>()?;
+        set("model", if names.is_empty() { BUILT_IN.into() } else { names.join(",").into() });
+        set("model_hash", (!hashes.is_empty()).then(|| hashes.join(",")).into());
+        set("clips", scene.clips.clone().into());
+        if samples.is_some() {
+            set("skin_in", render.skin_in.name().into());
+            for (name, on) in [("lod", render.lod), ("cull", render.cull), ("shadows", render.shadows)] {
+                set(name, on.into());
+            }
+        }
+    }
+    if scene.info.particles.is_some() {
+        set("effect", options.effect.clone().into());
+    }
+    if scene.info.agents.is_some() && scene.info.particles.is_some() {
+        set("particles", scene.particles.into());
+        set("particle_path", paths.particle_path.name().into());
+    }
+    let used =
+        [scene.info.agents.map(|_| paths.crowd_path), scene.info.particles.map(|_| paths.particle_path)];
+    if used.contains(&Some(Path::Simd)) {
+        set("simd", paths.instruction_set.name().into());
+    }
+    if let Some(samples) = samples {
+        set("size", format!("{}x{}", size[0], size[1]).into());
+        set("samples", samples.into());
+    }
+    Ok(settings)
+}
+
+/// The row's key. Its path and count are the crowd's, or in a scene without one the particles'.
+pub fn key(scene: &Scene, threads: usize, settings: Settings) -> Key {
+    let paths = scene.simulation.settings();
+    let (path, count) = match scene.info.agents {
+        Some(_) => (paths.crowd_path, scene.agents),
+        None => (paths.particle_path, scene.particles),
+    };
+    Key::new(scene.info.name, path, threads, count as u64, settings)
+}
+
+/// The row's counts and hash.
+pub fn figures(run: &host::Outcome) -> Outcome {
+    let counts = Counts {
+        simulated: Some(run.counts.simulated),
+        posed: Some(run.counts.posed),
+        drawn: Some(run.counts.drawn),
+        triangles: Some(run.counts.triangles),
+        particles: Some(run.counts.particles),
+        ..Default::default()
+    };
+    let impostors =
+        [("impostors", run.counts.impostors as f64), ("overflowed", run.counts.overflowed as f64)];
+    let details =
+        impostors.into_iter().filter(|_| run.traffic.is_some() && run.counts.simulated > 0).collect();
+    Outcome { counts, state_hash: Some(run.state_hash), details, ..Default::default() }
+}
