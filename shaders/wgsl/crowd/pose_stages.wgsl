@@ -19,7 +19,7 @@ fn sample_stage(
         let job = jobs[items.y + item / rig.joints];
         let joint = item % rig.joints;
         let tracks = joints[joint].tracks;
-        for (var plane = 0u; plane < layers[job.x].clip >> 16u; plane++) {
+        for (var plane = 0u; plane < (layers[job.x].clip >> 16u); plane++) {
             let layer = layers[plane * rig.plane + job.x];
             var cursor = Cursor(FIXED, 0u, 0u, 0.0);
             var sampled = Affine();
@@ -48,7 +48,7 @@ fn blend_stage(
         let job = jobs[items.y + item / rig.joints];
         let joint = item % rig.joints;
         var sum = Affine();
-        for (var plane = 0u; plane < layers[job.x].clip >> 16u; plane++) {
+        for (var plane = 0u; plane < (layers[job.x].clip >> 16u); plane++) {
             let weight = layers[plane * rig.plane + job.x].weight;
             let sampled = spill[staged_place(plane, job.y, joint)];
             sum.x += sampled.x * weight;
