@@ -26,15 +26,6 @@ impl<S: Simd> WideAffine<S> {
     }
 
     #[inline(always)]
-    pub fn load(simd: S, rows: &[Row; 12]) -> Self {
-        let mut out = [f32x8::splat(simd, 0.0); 12];
-        for index in 0..12 {
-            out[index] = rows[index].load(simd);
-        }
-        Self(out)
-    }
-
-    #[inline(always)]
     pub fn store(&self, rows: &mut [Row; 12]) {
         for (row, value) in rows.iter_mut().zip(self.0) {
             row.store(value);
@@ -71,16 +62,37 @@ impl<S: Simd> WideAffine<S> {
     /// `self * other`: applies `other` first.
     #[inline(always)]
     pub fn then_local(&self, other: &Self) -> Self {
-        let (a, b) = (&self.0, &other.0);
         let mut out = self.0;
-        for row in [0, 4, 8] {
-            for column in 0..4 {
-                let first = if column == 3 { a[row].mul_add(b[3], a[row + 3]) } else { a[row] * b[column] };
-                out[row + column] =
-                    a[row + 2].mul_add(b[8 + column], a[row + 1].mul_add(b[4 + column], first));
-            }
+        for (out, row) in out.as_chunks_mut().0.iter_mut().zip(self.0.as_chunks().0) {
+            *out = other.times_row(*row);
         }
         Self(out)
+    }
+
+    /// Stores `parent * self`, a row at a time so that nothing spills from the registers.
+    #[inline(always)]
+    pub fn store_under(&self, simd: S, parent: &[Row; 12], out: &mut [Row; 12]) {
+        for ([x, y, z, w], out) in parent.as_chunks().0.iter().zip(out.as_chunks_mut::<4>().0) {
+            for (out, value) in
+                out.iter_mut().zip(self.times_row([x.load(simd), y.load(simd), z.load(simd), w.load(simd)]))
+            {
+                out.store(value);
+            }
+            // Keeps the compiler from starting all three rows at once.
+            std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+        }
+    }
+
+    /// `row * self`.
+    #[inline(always)]
+    fn times_row(&self, [x, y, z, w]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+        let m = &self.0;
+        [
+            z.mul_add(m[8], y.mul_add(m[4], x * m[0])),
+            z.mul_add(m[9], y.mul_add(m[5], x * m[1])),
+            z.mul_add(m[10], y.mul_add(m[6], x * m[2])),
+            z.mul_add(m[11], y.mul_add(m[7], x.mul_add(m[3], w))),
+        ]
     }
 
     #[inline(always)]

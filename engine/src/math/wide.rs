@@ -42,29 +42,21 @@ pub(crate) fn set_column(rows: &mut [Row], lane: usize, values: &[f32]) {
 /// Lane `j` of result `i` is lane `i` of `rows[j]`.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd>(simd: S, rows: &[Row; LANES]) -> [f32x8<S>; LANES] {
+    let ([a, b, c, d], [e, f, g, h]) = (transpose_half(simd, rows, 0), transpose_half(simd, rows, 1));
+    [a, b, c, d, e, f, g, h]
+}
+
+/// The first or last four results of [`transpose`].
+#[inline(always)]
+pub(crate) fn transpose_half<S: Simd>(simd: S, rows: &[Row; LANES], half: usize) -> [f32x8<S>; 4] {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
-        let [a, b, c, d, e, f, g, h] = transpose_avx2(avx2, rows);
-        return [
-            a.load(simd),
-            b.load(simd),
-            c.load(simd),
-            d.load(simd),
-            e.load(simd),
-            f.load(simd),
-            g.load(simd),
-            h.load(simd),
-        ];
+        let [a, b, c, d] = transpose_avx2(avx2, rows, half);
+        return [a.load(simd), b.load(simd), c.load(simd), d.load(simd)];
     }
-    let mut out = [f32x8::splat(simd, 0.0); LANES];
-    for half in [0, 4] {
-        let top = transpose_quarter(simd, &rows[..4], half);
-        let bottom = transpose_quarter(simd, &rows[4..], half);
-        for index in 0..4 {
-            out[half + index] = simd.combine_f32x4(top[index], bottom[index]);
-        }
-    }
-    out
+    let ([a, b, c, d], [e, f, g, h]) =
+        (transpose_quarter(simd, &rows[..4], 4 * half), transpose_quarter(simd, &rows[4..], 4 * half));
+    [simd.combine_f32x4(a, e), simd.combine_f32x4(b, f), simd.combine_f32x4(c, g), simd.combine_f32x4(d, h)]
 }
 
 #[inline(always)]
@@ -83,24 +75,21 @@ fn transpose_quarter<S: Simd>(simd: S, rows: &[Row], from: usize) -> [fearless_s
 fearless_simd::kernel!(
     /// The portable interleave crosses the register's halves at every step; this does so once.
     #[inline(always)]
-    fn transpose_avx2(avx2: Avx2, rows: &[Row; LANES]) -> [Row; LANES] {
-        use bytemuck::cast;
+    fn transpose_avx2(avx2: Avx2, rows: &[Row; LANES], half: usize) -> [Row; 4] {
         use std::arch::x86_64::*;
         let halves: &[[__m128; 2]; LANES] = bytemuck::cast_ref(rows);
-        let mut out = [Row::default(); LANES];
-        for half in 0..2 {
-            let a = _mm256_set_m128(halves[4][half], halves[0][half]);
-            let b = _mm256_set_m128(halves[5][half], halves[1][half]);
-            let c = _mm256_set_m128(halves[6][half], halves[2][half]);
-            let d = _mm256_set_m128(halves[7][half], halves[3][half]);
-            let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-            let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
-            out[half * 4] = cast(_mm256_shuffle_ps::<0x44>(ab_low, cd_low));
-            out[half * 4 + 1] = cast(_mm256_shuffle_ps::<0xee>(ab_low, cd_low));
-            out[half * 4 + 2] = cast(_mm256_shuffle_ps::<0x44>(ab_high, cd_high));
-            out[half * 4 + 3] = cast(_mm256_shuffle_ps::<0xee>(ab_high, cd_high));
-        }
-        out
+        let a = _mm256_set_m128(halves[4][half], halves[0][half]);
+        let b = _mm256_set_m128(halves[5][half], halves[1][half]);
+        let c = _mm256_set_m128(halves[6][half], halves[2][half]);
+        let d = _mm256_set_m128(halves[7][half], halves[3][half]);
+        let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
+        let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+        bytemuck::cast([
+            _mm256_shuffle_ps::<0x44>(ab_low, cd_low),
+            _mm256_shuffle_ps::<0xee>(ab_low, cd_low),
+            _mm256_shuffle_ps::<0x44>(ab_high, cd_high),
+            _mm256_shuffle_ps::<0xee>(ab_high, cd_high),
+        ])
     }
 );
 

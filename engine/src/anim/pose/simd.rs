@@ -16,7 +16,7 @@ use crate::anim::rig::{Binding, Rig, Source};
 use crate::anim::{Layer, Layers, MatrixBlock};
 use crate::math::affine::{WideAffine, to_rows};
 use crate::math::stream::Writer;
-use crate::math::wide::{LANES, Row, transpose};
+use crate::math::wide::{LANES, Row, transpose, transpose_half};
 
 /// One component of a block: a row for each agent, or after transposition for each track.
 type Tile = [Row; LANES];
@@ -28,6 +28,8 @@ pub(super) struct Scratch {
     vectors: Vec<[Tile; 3]>,
     /// The origin, then each joint's model transform.
     models: Vec<[Row; 12]>,
+    /// One block of skinning matrices, before they are given back to their agents.
+    matrices: [[Row; 12]; MatrixBlock::MATRICES],
 }
 
 impl Scratch {
@@ -46,8 +48,16 @@ impl Scratch {
     }
 }
 
-/// Where each lane's matrices go.
-pub(super) type Outputs<'a> = [std::slice::IterMut<'a, MatrixBlock>; LANES];
+/// The cache lines that each lane's matrices go to.
+#[derive(Default)]
+pub(super) struct Outputs<'a>([std::slice::IterMut<'a, [Row; 2]>; LANES]);
+
+impl<'a> Outputs<'a> {
+    #[inline(always)]
+    pub fn set(&mut self, agent: usize, blocks: &'a mut [MatrixBlock]) {
+        self.0[agent] = bytemuck::cast_slice_mut(blocks).iter_mut();
+    }
+}
 
 thread_local! {
     pub(super) static SCRATCH: RefCell<Scratch> = RefCell::default();
@@ -68,7 +78,7 @@ pub(super) fn pose<'a, S: Simd>(
         let mut agents = 0;
         for (agent, (layers, blocks)) in jobs.take(LANES).enumerate() {
             sample(simd, rig, layers, agent, scratch);
-            outputs[agent] = blocks.iter_mut();
+            outputs.set(agent, blocks);
             agents += 1;
         }
         if agents == 0 {
@@ -95,7 +105,7 @@ pub(super) fn finish_group<'a, S: Simd>(
     }
     hierarchy(simd, rig, scratch);
     for bindings in rig.bindings.as_chunks().0 {
-        store_block(simd, bindings, &scratch.models, writer, &mut outputs);
+        store_block(simd, bindings, scratch, writer, &mut outputs);
     }
 }
 
@@ -194,8 +204,8 @@ fn hierarchy<S: Simd>(simd: S, rig: &Rig<'_>, scratch: &mut Scratch) {
         if let Some(offset) = &joint.offset {
             local = WideAffine::splat(simd, &offset.rows).then_local(&local);
         }
-        let model = WideAffine::load(simd, &scratch.models[joint.parent as usize]).then_local(&local);
-        model.store(&mut scratch.models[index + 1]);
+        let (earlier, later) = scratch.models.split_at_mut(index + 1);
+        local.store_under(simd, &earlier[joint.parent as usize], &mut later[0]);
     }
 }
 
@@ -227,23 +237,26 @@ fn value<S: Simd, const N: usize>(
 fn store_block<'a, S: Simd>(
     simd: S,
     bindings: &[Binding; MatrixBlock::MATRICES],
-    models: &[[Row; 12]],
+    scratch: &mut Scratch,
     writer: &Writer<'a>,
     outputs: &mut Outputs<'a>,
 ) {
-    let mut matrices = [[Row::default(); 12]; MatrixBlock::MATRICES];
-    for (binding, matrix) in bindings.iter().zip(&mut matrices) {
-        let model = WideAffine::load(simd, &models[binding.anchor as usize]);
-        model.then_local(&WideAffine::splat(simd, &binding.transform.rows)).store(matrix);
+    for (binding, matrix) in bindings.iter().zip(&mut scratch.matrices) {
+        WideAffine::splat(simd, &binding.transform.rows).store_under(
+            simd,
+            &scratch.models[binding.anchor as usize],
+            matrix,
+        );
     }
-    let mut by_agent = [[f32x8::splat(simd, 0.0); LANES]; 6];
-    for (rows, tile) in by_agent.iter_mut().zip(matrices.as_flattened().as_chunks().0) {
-        *rows = transpose(simd, tile);
-    }
-    for (agent, output) in outputs.iter_mut().enumerate() {
-        if let Some(block) = output.next() {
-            for (row, rows) in block.0.iter_mut().zip(&by_agent) {
-                writer.put(simd, row, rows[agent]);
+    // A line of four agents at a time is as much as the registers hold.
+    for [left, right] in scratch.matrices.as_flattened().as_chunks::<LANES>().0.as_chunks().0 {
+        for (half, outputs) in outputs.0.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let (left, right) = (transpose_half(simd, left, half), transpose_half(simd, right, half));
+            for (agent, output) in outputs.iter_mut().enumerate() {
+                if let Some([first, second]) = output.next() {
+                    writer.put(simd, first, left[agent]);
+                    writer.put(simd, second, right[agent]);
+                }
             }
         }
     }

@@ -91,7 +91,7 @@ pub(super) fn fk<'a, S: Simd>(
             for (tile, row) in scratch.tiles().zip(pose) {
                 tile[agent] = *row;
             }
-            outputs[agent] = blocks.iter_mut();
+            outputs.set(agent, blocks);
         }
         finish_group(simd, rig, scratch, writer, outputs);
     }
