@@ -1,0 +1,93 @@
+//! Runs without a window.
+
+use crate::{has_adapter, picture, row, succeeded, throng};
+
+/// A back end that is not built in, so that no adapter is found.
+const NO_BACKEND: (&str, &str) = ("WGPU_BACKEND", "gl");
+
+#[cfg(target_os = "linux")]
+#[test]
+fn without_a_display_it_saves_a_picture_and_replaces_no_file() {
+    if !has_adapter() {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("throng.png"), "mine").unwrap();
+    let (out, err) = succeeded(throng(folder.path(), "").output().unwrap());
+    assert!(
+        out.contains("festival") && err.contains("runs off screen") && err.contains("throng-2.png"),
+        "{out}{err}"
+    );
+    assert_eq!(picture(&folder.path().join("throng-2.png")).dimensions(), (1280, 720));
+    assert_eq!(std::fs::read(folder.path().join("throng.png")).unwrap(), b"mine");
+}
+
+#[test]
+fn without_an_adapter_it_simulates_and_says_how_to_get_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments| throng(folder.path(), arguments).envs([NO_BACKEND]).output().unwrap();
+    let output = run("demo festival --frames 3 --agents 40 --particles 2k --json -");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("driver"));
+    let row = row(output);
+    assert_eq!(
+        ["simulated", "posed", "drawn"].map(|count| row["counts"][count].as_u64().unwrap()),
+        [40, 40, 0]
+    );
+    assert!(row["counts"]["particles"].as_u64().unwrap().abs_diff(2000) < 100, "{row}");
+    assert_eq!(row["samples_ms"][0].as_array().unwrap().len(), 3);
+    for needs_one in ["demo grid --path gpu", "demo grid --screenshot a.png"] {
+        assert_eq!(run(needs_one).status.code(), Some(2));
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn the_state_depends_on_the_seed_and_not_on_the_threads() {
+    let folder = tempfile::tempdir().unwrap();
+    let hash = |threads: u32, seed: u32| {
+        let arguments = format!(
+            "demo festival --frames 4 --agents 5k --particles 100k --json - --threads {threads} --seed {seed}"
+        );
+        row(throng(folder.path(), &arguments).envs([NO_BACKEND]).output().unwrap())["state_hash"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    let one = hash(1, 1);
+    assert_eq!([hash(2, 1), hash(5, 1)], [&*one; 2]);
+    assert_ne!(hash(1, 2), one);
+}
+
+#[test]
+fn a_bad_option_or_file_gets_one_line_and_status_two() {
+    if !has_adapter() {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("cut.glb"), b"glTF\x02\0\0").unwrap();
+    let cases = [
+        ("gird", "choose from festival, grid"),
+        ("grid --agents lots", "expected a count"),
+        ("grid --agents 10G", "the most that fit is"),
+        ("particles --particles 10G", "the most that fit is"),
+        ("grid --particles 5", "has no particles"),
+        ("grid --size 0x5", "above zero"),
+        ("grid --size 99999x5", "a picture cannot be 99999x5"),
+        ("grid --lod maybe", "expected on or off"),
+        ("grid --clips Wlak", "choose from Idle, Walk"),
+        ("grid --model missing.glb", "missing.glb: "),
+        ("grid --model cut.glb", "cut.glb: "),
+        ("grid --model cut.glb --json cut.glb", "would be overwritten"),
+        ("grid --path gpu --skin-in cpu", "read its matrices back"),
+        ("grid --adapter no-such-card", "no adapter's name contains"),
+        ("grid --screenshot a.jpg", "must end in .png"),
+        ("grid --screenshot missing/a.png", "cannot be written"),
+    ];
+    for (arguments, cause) in cases {
+        let output =
+            throng(folder.path(), &format!("demo {arguments} --headless --frames 1")).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert_eq!((output.status.code(), message.lines().count()), (Some(2), 1), "{arguments}: {message}");
+        assert!(message.contains(cause) && output.stdout.is_empty(), "{arguments}: {message}");
+    }
+}

@@ -1,0 +1,49 @@
+//! `throng demo`, as a user runs it: with a display, without one, and without an adapter.
+
+mod headless;
+#[cfg(target_os = "linux")]
+mod window;
+#[cfg(target_os = "linux")]
+mod xvfb;
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+/// The command in `folder`, cut off from the user's own display.
+fn throng(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
+    command.current_dir(folder).args(arguments.split_whitespace());
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+    command
+}
+
+fn has_adapter() -> bool {
+    throng::embed::Gpu::for_test(&Default::default()).is_some()
+}
+
+#[track_caller]
+fn succeeded(output: Output) -> (String, String) {
+    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(output.status.success(), "{}: {out}{err}", output.status);
+    (out, err)
+}
+
+/// The one row that a run with `--json -` printed.
+#[track_caller]
+fn row(output: Output) -> Value {
+    serde_json::from_str::<Value>(&succeeded(output).0).unwrap()["results"][0].take()
+}
+
+fn picture(file: &Path) -> image::RgbImage {
+    image::open(file).unwrap().into_rgb8()
+}
+
+/// The share of pixels that are visibly apart.
+fn share_differing(a: &image::RgbImage, b: &image::RgbImage) -> f64 {
+    assert_eq!(a.dimensions(), b.dimensions());
+    let apart =
+        a.pixels().zip(b.pixels()).filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > 4));
+    apart.count() as f64 / a.pixels().len() as f64
+}

@@ -1,0 +1,83 @@
+//! An X server of a test's own, and a hand to work its windows.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+pub struct Xvfb {
+    server: Child,
+    pub display: String,
+    pub folder: tempfile::TempDir,
+}
+
+impl Xvfb {
+    /// `None`, after a visible note, if the programs are missing and `THRONG_REQUIRE_WINDOW` is unset.
+    pub fn start() -> Option<Self> {
+        let folder = tempfile::tempdir().unwrap();
+        let mut command = Command::new("Xvfb");
+        command
+            .args("-displayfd 1 -nolisten tcp -noreset -nocursor -screen 0 640x480x24 -fbdir".split(' '))
+            .arg(folder.path());
+        let started = Command::new("xdotool")
+            .arg("version")
+            .output()
+            .and_then(|_| command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn());
+        let Ok(mut server) = started else {
+            assert!(std::env::var_os("THRONG_REQUIRE_WINDOW").is_none(), "Xvfb or xdotool is missing");
+            let _ = writeln!(std::io::stderr(), "SKIPPED a window test: Xvfb or xdotool is missing");
+            return None;
+        };
+        let mut number = String::new();
+        BufReader::new(server.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
+        assert!(!number.trim().is_empty(), "Xvfb did not start");
+        Some(Self { server, display: format!(":{}", number.trim()), folder })
+    }
+
+    /// What `xdotool` printed, if it succeeded.
+    pub fn xdotool(&self, arguments: &str) -> Option<String> {
+        let output = Command::new("xdotool")
+            .args(arguments.split(' '))
+            .env("DISPLAY", &self.display)
+            .output()
+            .unwrap();
+        output.status.success().then(|| String::from_utf8(output.stdout).unwrap().trim().to_owned())
+    }
+
+    /// The top left corner of the screen, from the server's own memory.
+    pub fn screen(&self, width: u32, height: u32) -> image::RgbImage {
+        // An XWD file: a big-endian header, twelve bytes for each colour of its map, then the rows.
+        let bytes = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
+        let field = |index: usize| u32::from_be_bytes(bytes.as_chunks().0[index]);
+        let (start, stride) = (field(0) + 12 * field(19), field(12));
+        image::RgbImage::from_fn(width, height, |x, y| {
+            image::Rgb([2, 1, 0].map(|channel| bytes[(start + y * stride + 4 * x + channel) as usize]))
+        })
+    }
+}
+
+impl Drop for Xvfb {
+    fn drop(&mut self) {
+        // Not `Child::kill`, which would leave the server's socket behind.
+        if !Command::new("sh")
+            .args(["-c", &format!("kill {}", self.server.id())])
+            .status()
+            .is_ok_and(|status| status.success())
+        {
+            let _ = self.server.kill();
+        }
+        let _ = self.server.wait();
+    }
+}
+
+/// Polls until `attempt` gives a value. The limit only keeps a failure from hanging.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(value) = attempt() {
+            return value;
+        }
+        assert!(start.elapsed() < Duration::from_secs(90), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
