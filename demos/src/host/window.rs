@@ -43,7 +43,17 @@ pub struct Display(EventLoop<()>);
 impl Display {
     /// Connects, or says why there is no display.
     pub fn open() -> Result<Self> {
-        EventLoop::new().map(Self).map_err(|_| Error::Invalid("no display could be opened".into()))
+        // winit panics where a display's libraries are missing, which is only one more way to have none.
+        let hook = std::panic::take_hook();
+        std::panic::set_hook(Box::new(|_| {}));
+        let opened = std::panic::catch_unwind(EventLoop::new);
+        std::panic::set_hook(hook);
+        match opened {
+            Ok(opened) => opened.map(Self).map_err(|_| Error::Invalid("no display could be opened".into())),
+            Err(_) => Err(Error::Invalid(
+                "a library for windows is missing (Debian, Ubuntu: apt install libxkbcommon-x11-0)".into(),
+            )),
+        }
     }
 
     /// Shows `scene`until the options or the user end it.

@@ -138,6 +138,30 @@ fn a_flat_shaded_mesh_simplifies_to_under_a_hundred_triangles() {
 }
 
 #[test]
+fn a_flat_sheet_that_bends_simplifies_worse_than_one_that_does_not() {
+    let last_error = |degrees: f32| {
+        let mut raw = tripod([clip([turns(&[0.0, 1.0], &[-degrees, degrees])])]);
+        raw.joints.push(RawJoint::new("still", None, Vec3::ZERO));
+        let mut skin = RawSkin::default();
+        (skin.joints, skin.inverse_binds) = (vec![0, 1], vec![Affine3A::IDENTITY; 2]);
+        raw.skins.push(skin);
+        let mesh = &mut raw.meshes[0];
+        mesh.positions =
+            (0..900).map(|index| Vec3::new((index % 30) as f32, 0.0, (index / 30) as f32)).collect();
+        mesh.indices = (0..870)
+            .filter(|index| index % 30 < 29)
+            .flat_map(|index| [0, 30, 1, 1, 30, 31].map(|step| index + step))
+            .collect();
+        let share = |at: &Vec3| (at.x / 2.0).sin() * (at.z / 2.0).sin() * 0.5 + 0.5;
+        mesh.influences =
+            mesh.positions.iter().flat_map(|at| [(0, share(at)), (1, 1.0 - share(at))]).collect();
+        (mesh.skin, mesh.normals) = (Some(0), Vec::new());
+        bake(&raw).levels().last().unwrap().error
+    };
+    assert!(last_error(30.0) > 5.0 * last_error(0.0), "{} {}", last_error(30.0), last_error(0.0));
+}
+
+#[test]
 fn an_empty_character_bakes_and_poses() {
     let character = bake(&RawCharacter::default());
     assert_eq!((character.clips().len(), character.matrix_count()), (1, 0));

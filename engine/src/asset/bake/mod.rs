@@ -115,7 +115,17 @@ impl RawCharacter {
         ensure!(finite, "the joints' transforms multiply to more than a 32-bit float holds");
 
         let surface = weld::Welded::new(self, &geometry, &posed, extent);
-        let simpler = if options.levels_of_detail { simplify::chain(&surface)? } else { Vec::new() };
+        let simpler = if options.levels_of_detail {
+            let extreme_pose = hierarchy.models(|joint| motion.extreme_local(joint));
+            let moves: Vec<_> = extreme_pose
+                .iter()
+                .zip(&mean_pose)
+                .map(|(extreme, mean)| *extreme * mean.inverse())
+                .collect();
+            simplify::chain(&surface, &moves)?
+        } else {
+            Vec::new()
+        };
         let bound = options.tolerance * extent;
         let last_levels = levels::last_levels(&hierarchy, &motion, &reach, &surface, &simpler);
         let fold = Fold::new(&hierarchy, &motion, &geometry, &reach, &last_levels, bound)?;

@@ -20,6 +20,8 @@ pub(super) struct Channel<'a> {
     pub mean: Vec4,
     /// The farthest that it gets from `mean`.
     pub deviation: f32,
+    /// Its value there.
+    farthest: Vec4,
     /// The longest translation, or the largest scale factor.
     pub largest: f32,
     stretches: bool,
@@ -53,7 +55,10 @@ impl<'a> Channel<'a> {
             .flat_map(|(_, curve)| curve.outline())
             .chain((resting > 0).then_some(self.rest))
         {
-            self.deviation = self.deviation.max(self.property.distance(self.mean, value));
+            let distance = self.property.distance(self.mean, value);
+            if distance >= self.deviation {
+                (self.deviation, self.farthest) = (distance, value);
+            }
             let sizes = value.truncate().abs();
             if self.property == Property::Scale {
                 self.largest = self.largest.max(sizes.max_element());
@@ -81,6 +86,7 @@ impl<'a> Motion<'a> {
                 curves: Vec::new(),
                 mean: rest,
                 deviation: 0.0,
+                farthest: rest,
                 largest: 0.0,
                 stretches: false,
             }
@@ -122,6 +128,11 @@ impl<'a> Motion<'a> {
     /// The same in the mean pose.
     pub fn mean_local(&self, joint: usize) -> Affine3A {
         compose(self.channels[joint].each_ref().map(|channel| channel.mean))
+    }
+
+    /// The same with every property as far from its mean as it gets.
+    pub fn extreme_local(&self, joint: usize) -> Affine3A {
+        compose(self.channels[joint].each_ref().map(|channel| channel.farthest))
     }
 
     /// Whether any joint is ever scaled unevenly.

@@ -77,7 +77,7 @@ impl CrowdStage {
     /// Drops all buffers.
     pub fn forget(&mut self) {
         self.troupes.clear();
-        self.tallies = Mailbox::default();
+        (self.tallies, self.counts) = Default::default();
     }
 
     pub fn prepare(
