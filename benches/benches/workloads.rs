@@ -1,4 +1,4 @@
-//! A criterion group for each workload, with a benchmark for each path.
+//! A criterion group for each kernel, with a benchmark for each path.
 
 use std::time::{Duration, Instant};
 
@@ -28,7 +28,7 @@ fn main() -> Result<()> {
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
     let lab = Lab::new(Vec::new(), Vec::new(), Default::default())?;
-    for spec in workloads::ALL {
+    for spec in workloads::ALL.iter().filter(|spec| spec.scene.is_none()) {
         let plan = Sweep { workloads: vec![spec], seed: 1, ..Sweep::default() }.plan(&lab)?;
         let mut group = criterion.benchmark_group(spec.name);
         group.sampling_mode(SamplingMode::Flat);

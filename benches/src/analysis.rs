@@ -5,7 +5,7 @@ use throng::Path;
 use crate::results::{Flag, Key, Results, Row, Settings};
 
 /// Settings that tell implementations of the same work apart.
-const IMPLEMENTATION: [&str; 3] = ["simd", "variant", "limits"];
+const IMPLEMENTATION: [&str; 4] = ["simd", "variant", "limits", "particle_path"];
 
 /// The settings that shape the work itself.
 pub fn work(key: &Key) -> Settings {
@@ -48,7 +48,7 @@ pub struct Crossover {
     pub key: Key,
     /// The least and the greatest count.
     pub counts: [u64; 2],
-    /// By the GPU's own time, as when the data lives there.
+    /// With the results left on the GPU: by its own time where transfers were timed apart, else by the whole frame.
     pub resident: Overtakes,
     /// By the whole frame with its upload, plus a read-back. `None` if that was not measured.
     pub with_transfers: Option<Overtakes>,
@@ -115,7 +115,11 @@ fn crossover(rows: &[&Row]) -> Option<Crossover> {
         let lead = |count| Some((count, (best(count, false, Row::p50)? / best(count, true, gpu_time)?).ln()));
         counts.iter().copied().filter_map(lead).collect()
     };
-    let resident = leads(|row| row.gpu_ms.or(Some(row.p50()? - row.upload_ms.unwrap_or(0.0))));
+    // Only a row that timed its transfers apart can be judged without them.
+    let resident = leads(|row| match row.readback_ms {
+        Some(_) => row.gpu_ms.or(Some(row.p50()? - row.upload_ms.unwrap_or(0.0))),
+        None => row.p50(),
+    });
     Some(Crossover {
         key: rows.iter().find(|row| row.key.is_on(Path::Gpu))?.key.clone(),
         counts: [resident.first()?.0, resident.last()?.0],

@@ -6,6 +6,7 @@
 //! [`Results`](results::Results), and [`output`] shows those. To add a workload, see [`workloads`].
 
 pub mod analysis;
+pub mod compare;
 pub mod lab;
 pub mod output;
 pub mod results;

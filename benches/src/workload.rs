@@ -8,6 +8,7 @@ use throng::{InstructionSet, Path, Result};
 
 use crate::lab::{Lab, Subject};
 use crate::results::{Counts, Settings};
+use crate::workloads::Staging;
 
 /// The seconds that a frame advances.
 pub const STEP: f32 = 1.0 / 60.0;
@@ -47,7 +48,6 @@ pub struct Frame {
 #[expect(missing_docs, reason = "each is a field of the row")]
 pub struct Outcome {
     pub bytes: Option<u64>,
-    /// `None` on the scalar path, which is the reference.
     pub max_error: Option<f64>,
     /// The GPU's traffic is filled in from the last [`Frame`].
     pub counts: Counts,
@@ -109,6 +109,8 @@ pub struct Spec {
     pub axes: &'static [Axis],
     /// Its implementations by name, the reference first. Empty for the usual one on each path.
     pub variants: &'static [(Path, &'static str)],
+    /// The scene whose whole frame it is, if any. A scene needs an adapter on every path.
+    pub scene: Option<&'static str>,
     /// Allocates it and brings it to a steady state. This runs anew for every repeat, so that only
     /// one case holds memory at a time. It refuses what would not fit, with
     /// [`throng_demos::memory::check`].
@@ -127,6 +129,7 @@ impl Spec {
         error_bound: 1e-5,
         axes: &[],
         variants: &[],
+        scene: None,
         prepare: |_, _| unreachable!("every workload has a `prepare` of its own"),
     };
 }
@@ -152,6 +155,10 @@ pub struct Case {
     pub subject: Subject,
     /// Layers an agent.
     pub layers: usize,
+    /// Whether posing runs with its stages apart.
+    pub staged: bool,
+    /// What only a scene heeds.
+    pub staging: Staging,
 }
 
 impl Case {
@@ -167,12 +174,19 @@ impl Case {
             instruction_set: None,
             subject: Subject::Model(0),
             layers: 2,
+            staged: false,
+            staging: Staging::default(),
         }
     }
 
     /// The CPU kernels to run, or `None` on the GPU path.
     pub fn cpu(&self) -> Option<Cpu> {
         Cpu::of(self.path, self.instruction_set.unwrap_or_default())
+    }
+
+    /// Whether it cannot run without an adapter.
+    pub fn needs_gpu(&self) -> bool {
+        self.path == Path::Gpu || self.spec.scene.is_some()
     }
 
     /// Refuses the count unless memory holds it at `bytes_each`, and returns it.

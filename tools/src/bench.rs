@@ -3,16 +3,18 @@
 use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use throng::embed::SkinIn;
 use throng::{InstructionSet, Path, Result};
 use throng_bench::lab::Lab;
-use throng_bench::output::{self, Summary};
+use throng_bench::output::{self, Source, Summary};
 use throng_bench::results::{Flag, Results};
-use throng_bench::run::{self, Method, Observer, Run, Suite, Sweep};
-use throng_bench::workload::Spec;
+use throng_bench::run::{self, Method, Observer, Plan, Run, Suite, Sweep};
+use throng_bench::workload::{Axis, Items, Spec};
 use throng_bench::workloads;
 
 use crate::options::{self, Device, Json, LinearBlend, Models};
 use crate::profiling::Profiling;
+use crate::report::Formats;
 use crate::values::{self, count_in};
 use crate::{Status, console};
 
@@ -36,6 +38,9 @@ pub struct Args {
     /// Untimed frames at the start of each repeat
     #[arg(long, value_name = "N", default_value_t = Method::default().warm_up, value_parser = count_in(0..=1_000_000))]
     warm_up: usize,
+    /// Pose with the stages apart, each with a zone or pass: in scenes, pose and pose-mixed
+    #[arg(long)]
+    staged: bool,
     /// The random seed
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -100,22 +105,36 @@ struct Sweeps {
     /// Joints at each vertex of a generated rig [default: 4]
     #[arg(long, value_name = "N", value_delimiter = ',', conflicts_with = "files", value_parser = count_in(1..=64))]
     influences: Vec<usize>,
+    /// Where a scene's meshes are skinned: vertex, compute, cpu [default: vertex]
+    #[arg(long, value_name = "PLACE", value_delimiter = ',')]
+    skin_in: Vec<SkinIn>,
+    /// A scene's levels of detail [default: on]
+    #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
+    lod: Vec<bool>,
+    /// A scene's culling [default: on]
+    #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
+    cull: Vec<bool>,
+    /// A scene's shadows [default: on]
+    #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
+    shadows: Vec<bool>,
+    /// A scene's picture size [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_delimiter = ',', value_parser = values::size)]
+    size: Vec<[u32; 2]>,
+    /// A scene's effect, built in or from a file; may be repeated
+    #[arg(long, value_name = "NAME|FILE")]
+    effect: Vec<String>,
 }
 
 #[derive(clap::Args, Debug)]
 struct Outputs {
     #[command(flatten)]
     json: Json,
-    /// Write CSV
-    #[arg(long, value_name = "FILE")]
-    csv: Option<PathBuf>,
-    /// Write the tables in Markdown
-    #[arg(long, value_name = "FILE", alias = "md")]
-    markdown: Option<PathBuf>,
+    #[command(flatten)]
+    formats: Formats,
 }
 
 impl Args {
-    fn sweep(&self) -> Result<Sweep> {
+    fn sweep(&self) -> Sweep {
         let sweeps = &self.sweeps;
         let workloads = match self.budget {
             Some(_) if self.workloads.is_empty() => {
@@ -124,7 +143,7 @@ impl Args {
             }
             _ => self.workloads.clone(),
         };
-        Ok(Sweep {
+        Sweep {
             suite: match self.suite {
                 Some(SuiteName::Full) => Some(Suite::Full),
                 Some(SuiteName::Default) => Some(Suite::Default),
@@ -143,26 +162,65 @@ impl Args {
             vertices: sweeps.vertices.clone(),
             influences: sweeps.influences.clone(),
             layers: sweeps.layers.clone(),
+            skin_in: sweeps.skin_in.clone(),
+            lod: sweeps.lod.clone(),
+            cull: sweeps.cull.clone(),
+            shadows: sweeps.shadows.clone(),
+            sizes: sweeps.size.clone(),
+            effects: sweeps.effect.clone(),
+            staged: self.staged,
             seed: self.seed,
-        })
+        }
     }
 
-    fn files(&self) -> [&Option<PathBuf>; 4] {
-        let outputs = &self.outputs;
-        [&outputs.json.json, &outputs.csv, &outputs.markdown, &self.profiling.trace]
+    /// The options that were given though no case heeds them, which would make a sweep look flat.
+    fn unheeded(&self, plan: &Plan) -> impl Iterator<Item = &'static str> {
+        let sweeps = &self.sweeps;
+        let any = |heeds: &dyn Fn(&Spec) -> bool| plan.cases.iter().any(|case| heeds(case.spec));
+        let (scenes, rigs) =
+            (any(&|spec| spec.scene.is_some()), any(&|spec| spec.axes.contains(&Axis::Character)));
+        let counted = |items| any(&|spec| spec.items == items);
+        let options = [
+            ("--agents", sweeps.agents.len(), counted(Items::Agents)),
+            (
+                "--particles",
+                sweeps.particles.len(),
+                counted(Items::Particles) || any(&|spec| spec.name == "festival"),
+            ),
+            ("--words", sweeps.words.len(), counted(Items::Words)),
+            ("--layers", sweeps.layers.len(), any(&|spec| spec.axes.contains(&Axis::Layers))),
+            ("--joints", sweeps.joints.len(), rigs),
+            ("--vertices", sweeps.vertices.len(), rigs),
+            ("--influences", sweeps.influences.len(), rigs),
+            ("--model", self.models.files.len(), rigs || scenes),
+            ("--skin-in", sweeps.skin_in.len(), scenes),
+            ("--lod", sweeps.lod.len(), scenes),
+            ("--cull", sweeps.cull.len(), scenes),
+            ("--shadows", sweeps.shadows.len(), scenes),
+            ("--size", sweeps.size.len(), scenes),
+            ("--effect", sweeps.effect.len(), scenes),
+            ("--staged", self.staged.into(), scenes || any(&|spec| spec.name.starts_with("pose"))),
+        ];
+        let runs = !plan.cases.is_empty();
+        options
+            .into_iter()
+            .filter(move |(_, given, heeded)| runs && *given > 0 && !heeded)
+            .map(|(option, ..)| option)
+    }
+
+    fn files(&self) -> Vec<&Option<PathBuf>> {
+        [&self.outputs.json.json, &self.profiling.trace]
+            .into_iter()
+            .chain(self.outputs.formats.files())
+            .collect()
     }
 
     /// Writes every output, even if one fails.
     fn write(&self, results: &Results) -> Result<()> {
-        let outputs = &self.outputs;
-        let write = |file: &Option<PathBuf>, format: fn(&Results) -> String| {
-            file.as_deref().map_or(Ok(()), |file| options::write(file, &format(results)))
-        };
         let taken = self.files().into_iter().flatten().any(|file| options::is_stdout(file));
         let outcomes = [
-            outputs.json.save(results),
-            write(&outputs.csv, output::csv),
-            write(&outputs.markdown, output::markdown),
+            self.outputs.json.save(results),
+            self.outputs.formats.write(&[Source { name: "bench", results }]),
             if taken { Ok(()) } else { console::print(&output::text(results)) },
         ];
         console::warn(Summary::of(results).warnings);
@@ -171,10 +229,13 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    options::spare_inputs(args.files(), &args.models.files)?;
+    let inputs: Vec<_> =
+        args.models.files.iter().cloned().chain(args.sweeps.effect.iter().map(PathBuf::from)).collect();
+    options::spare_inputs(args.files(), &inputs)?;
     options::check_outputs(args.files())?;
     let lab = Lab::new(args.models.open()?, args.models.clips.clone(), args.device.options())?;
-    let plan = args.sweep()?.plan(&lab)?;
+    let plan = args.sweep().plan(&lab)?;
+    console::warn(args.unheeded(&plan).map(|option| format!("{option} has no effect on these workloads")));
     let method = Method { frames: args.frames, repeats: args.repeats, warm_up: args.warm_up };
 
     args.profiling.run(|| {

@@ -68,6 +68,9 @@ struct Work {
     /// Where meshes are skinned: vertex, compute or cpu
     #[arg(long, value_name = "PLACE", default_value_t)]
     skin_in: SkinIn,
+    /// Pose with the stages apart, each with a zone or pass
+    #[arg(long)]
+    staged: bool,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -220,7 +223,8 @@ pub fn run(args: &Args) -> Result<Status> {
     args.work.threads.start_global_pool()?;
     let gpu = args.open_gpu()?;
     let options = args.scene_options(gpu.as_ref())?;
-    let scene = Scene::new(args.scene, &options)?;
+    let mut scene = Scene::new(args.scene, &options)?;
+    throng::internal::set_staged(&mut scene.simulation, args.work.staged);
     console::warn(&scene.warnings);
 
     args.run.profiling.run(|| {
@@ -237,6 +241,7 @@ pub fn run(args: &Args) -> Result<Status> {
             scene_row::settings(&scene, &options, outcome.size, gpu.as_ref().map(|_| outcome.samples))?;
         // The time between frames in flight is another measure than `bench`'s, and must not pair with it.
         settings.insert("host".into(), host.into());
+        settings.extend(args.work.staged.then(|| ("staged".into(), true.into())));
         if gpu.is_some() && args.work.device.options().webgpu_limits {
             settings.insert("limits".into(), "webgpu".into());
         }

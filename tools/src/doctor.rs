@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use throng::embed::{Gpu, wgpu};
 use throng::{InstructionSet, Path, Result};
 use throng_bench::lab::Lab;
-use throng_bench::output::{Table, count, size};
+use throng_bench::output::{self, Table, count, size};
 use throng_bench::results::{Adapter, Build, Flag, Machine, Results, describe};
 use throng_bench::run::{self, Method, Observer, Suite, Sweep};
 
@@ -136,8 +136,8 @@ fn checks(results: &Results) -> (Table, Value) {
             key.workload.clone(),
             key.path.clone(),
             set.map(describe).unwrap_or_default(),
-            format!("{error:.1e}"),
-            format!("{bound:.0e}"),
+            output::error(error),
+            output::error(bound),
             if wrong { "WRONG" } else { "ok" }.into(),
         ]);
         checks.push(json!({

@@ -1,6 +1,7 @@
 //! The `throng` command: it parses arguments and calls the other crates.
 
 mod bench;
+mod compare;
 mod console;
 mod demo;
 mod doctor;
@@ -9,6 +10,7 @@ mod list;
 mod options;
 mod pose;
 mod profiling;
+mod report;
 mod values;
 
 use std::process::ExitCode;
@@ -33,6 +35,10 @@ enum Command {
     Demo(Box<demo::Args>),
     /// Time workloads on each path
     Bench(Box<bench::Args>),
+    /// Say what got faster or slower between two result files; exit 1 on a regression
+    Compare(compare::Args),
+    /// Draw result files as one page, or print their tables
+    Report(report::Args),
     /// Describe a model: joints, meshes, clips, baked size and error
     Inspect(inspect::Args),
     /// Compute a model's joint and vertex positions
@@ -56,6 +62,8 @@ fn run(command: Command) -> Result<Status> {
         Command::List(args) => list::run(&args),
         Command::Demo(args) => demo::run(&args),
         Command::Bench(args) => bench::run(&args),
+        Command::Compare(args) => compare::run(&args),
+        Command::Report(args) => report::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Pose(args) => pose::run(&args),
         Command::Doctor(args) => doctor::run(&args),

@@ -64,6 +64,12 @@ pub fn finite(text: &str) -> Parsed<f32> {
         .ok_or_else(|| "expected a finite number".into())
 }
 
+/// `5%` or `5`, as a share.
+pub fn percent(text: &str) -> Parsed<f64> {
+    let number = text.trim().trim_end_matches('%').parse().ok().filter(|number| (0.0..=1e4).contains(number));
+    number.map(|number: f64| number / 100.0).ok_or_else(|| "expected a percentage such as 5%".into())
+}
+
 /// `16.7ms`, `500us` or `0.1s`, in milliseconds, which a bare number is too.
 pub fn milliseconds(text: &str) -> Parsed<f64> {
     let units = [("ms", 1.0), ("us", 1e-3), ("µs", 1e-3), ("s", 1e3)];

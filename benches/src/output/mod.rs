@@ -3,13 +3,17 @@
 //! Names come from model files and result files, so each format has one place that makes text inert.
 
 mod csv;
+mod page;
 mod summary;
 mod table;
 mod trace;
 
 pub use csv::csv;
+pub use page::{Source, page};
+pub(crate) use summary::{KEY_HEADINGS, key_cells};
 pub use summary::{Summary, markdown, text};
 pub use table::Table;
+pub(crate) use table::markdown_list;
 pub use trace::chrome_trace;
 
 /// A count with commas between its thousands.
@@ -47,6 +51,11 @@ pub fn size(bytes: u64) -> String {
         Some((unit, name)) => format!("{} {name}", figure(bytes as f64 / unit)),
         None => format!("{bytes} B"),
     }
+}
+
+/// An error or its bound.
+pub fn error(error: f64) -> String {
+    if error == 0.0 { "0".into() } else { format!("{error:.1e}") }
 }
 
 /// Text that stays on its line and cannot drive a terminal.

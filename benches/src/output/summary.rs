@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use throng::Path;
 
-use super::table::escape_markdown;
+use super::markdown_list;
 use super::{Table, count, figure, one_line, threads, time};
 use crate::analysis::{Crossover, Overtakes, work};
 use crate::results::{Flag, Key, Results, Row, describe};
@@ -32,6 +32,7 @@ pub(crate) fn distinction<'a>(key: &Key, all: impl Iterator<Item = &'a Key> + Cl
     };
     let shown = key.settings.iter().filter(|(name, _)| match name.as_str() {
         "simd" | "variant" => true,
+        "particle_path" => key.settings["particle_path"] != key.path,
         // These follow from the model and the layers.
         "model_hash" | "clips"
             if ["model", "layers"].iter().any(|name| key.settings.contains_key(*name) && differs(name)) =>
@@ -67,11 +68,11 @@ impl Summary {
             let flags = row.flags.iter().copied().map(Flag::name).collect::<Vec<_>>().join(" ");
             let cells = [
                 row.p50().map(time),
-                row.ci95_ms.map(|[low, high]| format!("±{:.1}%", (high - low) / (high + low) * 100.0)),
+                row.ci95_ms.map(|[low, high]| format!("±{:.1}%", ((high / low).sqrt() - 1.0) * 100.0)),
                 row.ms.p99.map(time),
                 row.p50().filter(|_| row.key.count > 0).map(|ms| time(ms / row.key.count as f64)),
                 results.speed_up(row).map(|ratio| format!("{}x", figure(ratio))),
-                row.max_error.map(|error| if error == 0.0 { "0".into() } else { format!("{error:.1e}") }),
+                row.max_error.map(super::error),
                 row.rate().map(|rate| figure(rate / 1e9)),
                 results.bandwidth_share(row).map(|share| format!("{:.0}%", share * 100.0)),
                 Some(flags),
@@ -126,13 +127,13 @@ fn findings(results: &Results) -> Vec<String> {
             Overtakes::At(at) => format!("overtakes the CPU at about {}", count(round(at))),
             Overtakes::Never => format!("never overtakes the CPU, up to {}", count(most)),
         };
-        let with = with_transfers.map(|with| format!("; with upload and read-back it {}", verdict(with)));
-        let name = name(&Key { settings: work(&key), ..key });
-        findings.push(format!(
-            "{name}: without transfers the GPU {}{}.",
-            verdict(resident),
-            with.unwrap_or_default()
-        ));
+        let (name, resident) = (name(&Key { settings: work(&key), ..key }), verdict(resident));
+        findings.push(match with_transfers.map(verdict) {
+            Some(with) => {
+                format!("{name}: without transfers the GPU {resident}; with upload and read-back it {with}.")
+            }
+            None => format!("{name}: the GPU {resident}."),
+        });
     }
     if findings.is_empty() && !results.crossovers_on_any_adapter().is_empty() {
         findings.push("No verdict on CPU against GPU: the adapter is software.".into());
@@ -156,7 +157,7 @@ fn findings(results: &Results) -> Vec<String> {
 }
 
 /// To two significant digits, which is as much as an interpolation knows.
-fn round(count: u64) -> u64 {
+pub(super) fn round(count: u64) -> u64 {
     let unit = 10_u64.pow(count.max(1).ilog10().saturating_sub(1));
     count.saturating_add(unit / 2) / unit * unit
 }
@@ -210,8 +211,19 @@ pub fn text(results: &Results) -> String {
     let summary = Summary::of(results);
     let lines = |lines: Vec<String>| lines.iter().map(|line| one_line(line) + "\n").collect::<String>();
     let about = summary.about.iter().map(|(label, text)| format!("{label:8} {text}")).collect();
-    // With many rows, the page shows these better.
-    let stages = if let [row] = &results.results[..] { breakdown(row) } else { Vec::new() };
+    // With many rows the page shows these better, so they are listed only where they were asked for.
+    let keys = results.results.iter().map(|row| &row.key);
+    let stages = match &results.results[..] {
+        [row] => breakdown(row),
+        rows => {
+            let staged = rows.iter().filter(|row| row.key.settings.contains_key("staged"));
+            let named = |row: &Row| {
+                let name = format!("{} {}", row.key, distinction(&row.key, keys.clone()));
+                [name].into_iter().chain(breakdown(row).into_iter().map(|line| format!("  {line}")))
+            };
+            staged.flat_map(named).collect()
+        }
+    };
     let blocks = [
         lines(about),
         summary.times.text(),
@@ -225,9 +237,7 @@ pub fn text(results: &Results) -> String {
 /// The same and the warnings, in GitHub's Markdown.
 pub fn markdown(results: &Results) -> String {
     let summary = Summary::of(results);
-    let list = |lines: Vec<String>| {
-        lines.iter().map(|line| format!("- {}\n", escape_markdown(line))).collect::<String>()
-    };
+    let list = |lines: Vec<String>| markdown_list(lines);
     let about = summary.about.iter().map(|(label, text)| format!("{label}: {text}")).collect();
     let warnings = summary.warnings.iter().map(|warning| format!("Warning: {warning}"));
     let notes = summary.findings.into_iter().chain(warnings).collect();

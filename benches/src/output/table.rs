@@ -85,8 +85,13 @@ impl Table {
     }
 }
 
+/// Lines of plain text as a list in Markdown.
+pub(crate) fn markdown_list(lines: impl IntoIterator<Item = String>) -> String {
+    lines.into_iter().map(|line| format!("- {}\n", escape_markdown(&line))).collect()
+}
+
 /// Text that Markdown shows as it is: no tag, link, emphasis, mention or end of a cell.
-pub(super) fn escape_markdown(text: &str) -> String {
+fn escape_markdown(text: &str) -> String {
     let mut out = String::new();
     for character in one_line(text).chars() {
         match character {

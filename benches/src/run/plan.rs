@@ -1,6 +1,8 @@
 //! Which cases a command asks for.
 
+use throng::embed::{Gpu, SkinIn};
 use throng::{Error, InstructionSet, Path, Result};
+use throng_demos::scenes::SceneInfo;
 
 use crate::lab::{Lab, Subject, cores};
 use crate::results::Results;
@@ -10,11 +12,11 @@ use crate::workloads::{self, RigShape};
 /// Where a sweep takes what it was not given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suite {
-    /// Each workload at its usual count; `pose` also at smaller and larger ones, and on one thread.
+    /// Each workload at its usual count; `pose` and `particles` also at others, and on one thread.
     Default,
     /// Each workload from small counts to ones that fill the machine, and its usual count on fewer threads.
     Full,
-    /// Each workload at a small count on every instruction set, to check its answers.
+    /// Each kernel at a small count on every instruction set, to check its answers.
     Check,
 }
 
@@ -37,6 +39,13 @@ pub struct Sweep {
     pub vertices: Vec<usize>,
     pub influences: Vec<usize>,
     pub layers: Vec<usize>,
+    pub skin_in: Vec<SkinIn>,
+    pub lod: Vec<bool>,
+    pub cull: Vec<bool>,
+    pub shadows: Vec<bool>,
+    pub sizes: Vec<[u32; 2]>,
+    pub effects: Vec<String>,
+    pub staged: bool,
     pub seed: u64,
 }
 
@@ -59,14 +68,14 @@ fn or<T: Clone + PartialEq>(values: &[T], usual: &[T]) -> Vec<T> {
 }
 
 /// Replaces each case with one for each of `values`, unless there are none.
-fn vary<T: Copy>(cases: &mut Vec<Case>, values: &[T], set: impl Fn(&mut Case, T)) {
+fn vary<T: Clone + PartialEq>(cases: &mut Vec<Case>, values: &[T], set: impl Fn(&mut Case, T)) {
     if values.is_empty() {
         return;
     }
     for case in std::mem::take(cases) {
-        cases.extend(values.iter().map(|value| {
+        cases.extend(or(values, &[]).into_iter().map(|value| {
             let mut case = case.clone();
-            set(&mut case, *value);
+            set(&mut case, value);
             case
         }));
     }
@@ -82,28 +91,38 @@ impl Sweep {
         let specs = if self.workloads.is_empty() { workloads::ALL } else { &self.workloads };
         let mut cases = Vec::new();
         for (index, spec) in specs.iter().enumerate() {
-            if !specs[..index].iter().any(|earlier| earlier.name == spec.name) {
-                cases.extend(self.cases(spec, &subjects)?);
+            // A scene has no scalar twin to be checked against.
+            let wanted = self.suite != Some(Suite::Check) || spec.scene.is_none();
+            if wanted && !specs[..index].iter().any(|earlier| earlier.name == spec.name) {
+                cases.extend(self.cases(spec, &subjects, lab)?);
             }
         }
 
-        let needs_gpu = |case: &Case| case.path == Path::Gpu;
         let named = lab.gpu_options().adapter.is_some();
         let asked = named
             || [&self.paths, &self.crowd_paths, &self.particle_paths]
                 .iter()
                 .any(|paths| paths.contains(&Path::Gpu));
-        let gpu = (named || cases.iter().any(needs_gpu)).then(|| lab.gpu()).transpose();
+        let gpu = (named || cases.iter().any(Case::needs_gpu)).then(|| lab.gpu()).transpose();
         let mut results = Results::new(lab.gpu_in_use());
         match gpu {
             Ok(_) => {}
             Err(Error::NoAdapter(_)) if !asked => {
-                for case in cases.extract_if(.., |case| needs_gpu(case)) {
+                for case in cases.extract_if(.., |case| case.needs_gpu()) {
                     results.skip(case.spec.name, case.path, "no adapter");
                 }
             }
             Err(error) => return Err(error),
         }
+        let refusal = |case: &Case| case.staging.skin_in.check(case.path).err();
+        if let Some(error) =
+            cases.iter().map(refusal).collect::<Option<Vec<_>>>().and_then(|mut all| all.pop())
+        {
+            return Err(error);
+        }
+        cases.retain(|case| {
+            refusal(case).map(|why| results.skip(case.spec.name, case.path, why.to_string())).is_none()
+        });
         for spec in specs.iter().filter(|spec| !spec.variants.is_empty()) {
             for path in self.paths.iter().filter(|path| spec.variants.iter().all(|(has, _)| has != *path)) {
                 results.skip(spec.name, *path, "the workload has no such path");
@@ -112,7 +131,7 @@ impl Sweep {
         Ok(Plan { cases, suite: self.suite, results })
     }
 
-    fn cases(&self, spec: &'static Spec, subjects: &[Subject]) -> Result<Vec<Case>> {
+    fn cases(&self, spec: &'static Spec, subjects: &[Subject], lab: &Lab) -> Result<Vec<Case>> {
         let (counts, own_paths) = match spec.items {
             Items::Agents => (&self.agents, &self.crowd_paths[..]),
             Items::Particles => (&self.particles, &self.particle_paths[..]),
@@ -125,14 +144,21 @@ impl Sweep {
                 spec.items.name()
             )));
         }
-        let mut cases = vec![Case { seed: self.seed, ..Case::new(spec, Path::Scalar) }];
+        let mut cases = vec![Case { seed: self.seed, staged: self.staged, ..Case::new(spec, Path::Scalar) }];
         if spec.axes.contains(&Axis::Character) {
             vary(&mut cases, subjects, |case, subject| case.subject = subject);
         }
         if spec.axes.contains(&Axis::Layers) {
-            vary(&mut cases, &or(&self.layers, &[]), |case, layers| case.layers = layers);
+            vary(&mut cases, &self.layers, |case, layers| case.layers = layers);
         }
-        vary(&mut cases, &self.sizes(spec, counts), |case, size| (case.count, case.threads) = size);
+        let mut usual = spec.count;
+        if let Some(scene) = spec.scene.map(SceneInfo::find).transpose()? {
+            self.vary_scene(scene, &mut cases);
+            let modest = lab.gpu().is_ok_and(Gpu::is_software);
+            usual =
+                scene.agents.or(scene.particles).map_or(usual, |counts| counts[usize::from(modest)] as u64);
+        }
+        vary(&mut cases, &self.loads(spec, usual, counts), |case, size| (case.count, case.threads) = size);
 
         let all_sets =
             if self.suite == Some(Suite::Check) { InstructionSet::available() } else { Vec::new() };
@@ -154,32 +180,54 @@ impl Sweep {
         Ok(cases)
     }
 
+    fn vary_scene(&self, scene: &SceneInfo, cases: &mut Vec<Case>) {
+        vary(cases, &self.sizes, |case, size| case.staging.size = size);
+        if scene.particles.is_some() {
+            vary(cases, &self.effects, |case, effect| case.staging.effect = Some(effect));
+        }
+        if scene.agents.is_none() {
+            return;
+        }
+        vary(cases, &self.lod, |case, on| case.staging.lod = on);
+        vary(cases, &self.cull, |case, on| case.staging.cull = on);
+        vary(cases, &self.shadows, |case, on| case.staging.shadows = on);
+        vary(cases, &self.skin_in, |case, place| case.staging.skin_in = place);
+        if scene.particles.is_some() {
+            vary(cases, &self.particles, |case, count| case.staging.particles = Some(count));
+            // The particles follow the crowd's path, unless one of the two has its own.
+            let apart = if self.crowd_paths.is_empty() { Vec::new() } else { or(&self.paths, &[Path::Gpu]) };
+            vary(cases, &or(&self.particle_paths, &apart), |case, path| {
+                case.staging.particle_path = Some(path)
+            });
+        }
+    }
+
     /// Counts, each with a number of threads.
-    fn sizes(&self, spec: &Spec, given: &[u64]) -> Vec<(u64, usize)> {
-        let swept = self.suite == Some(Suite::Default) && spec.name == "pose";
-        let usual = match self.suite {
-            Some(Suite::Full) => spec.full_counts.to_vec(),
-            Some(Suite::Check) => vec![spec.check_count],
-            _ if swept => vec![spec.count / 100, spec.count / 10, spec.count, spec.count * 10],
-            _ => vec![spec.count],
+    fn loads(&self, spec: &Spec, usual: u64, given: &[u64]) -> Vec<(u64, usize)> {
+        let (suggested, fewer) = match self.suite {
+            // A count that suits a software adapter, or a slow CPU, keeps the rest from being tried blindly.
+            Some(Suite::Full) if spec.scene.is_some() => {
+                ([usual].iter().chain(spec.full_counts).copied().collect(), Vec::new())
+            }
+            Some(Suite::Full) => (
+                spec.full_counts.to_vec(),
+                (0..=cores().ilog2()).step_by(2).map(|power| 1 << power).collect(),
+            ),
+            Some(Suite::Check) => (vec![spec.check_count], Vec::new()),
+            Some(Suite::Default) if ["pose", "particles"].contains(&spec.name) => {
+                (vec![usual / 100, usual / 10, usual, usual * 4], vec![1])
+            }
+            _ => (vec![usual], Vec::new()),
         };
-        let fewer = match self.suite {
-            Some(Suite::Full) => (0..cores().ilog2() + 1).step_by(2).map(|power| 1 << power).collect(),
-            _ if swept => vec![1],
-            _ => Vec::new(),
-        };
-        let mut counts = or(given, &usual);
+        let mut counts = or(given, &suggested);
         counts.sort_unstable();
-        let scaled = *counts.iter().find(|count| **count > spec.count).unwrap_or(&counts[counts.len() - 1]);
-        let scaled = if swept && given.is_empty() { spec.count } else { scaled };
-        let threads = |count: u64| {
-            let fewer = fewer.iter().copied().filter(|_| count == scaled);
-            or(&self.threads, &fewer.chain([cores()]).collect::<Vec<_>>())
+        let nearest = counts.iter().copied().min_by_key(|count| count.abs_diff(usual));
+        let with_threads = |count: u64| {
+            let fewer = fewer.iter().copied().filter(|_| Some(count) == nearest);
+            let threads = or(&self.threads, &fewer.chain([cores()]).collect::<Vec<_>>());
+            threads.into_iter().map(move |threads| (count, threads))
         };
-        counts
-            .into_iter()
-            .flat_map(|count| threads(count).into_iter().map(move |threads| (count, threads)))
-            .collect()
+        counts.into_iter().flat_map(with_threads).collect()
     }
 
     fn subjects(&self, lab: &Lab) -> Result<Vec<Subject>> {

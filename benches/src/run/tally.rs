@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use throng::Result;
 use throng::embed::{PassTime, Traffic};
 use throng::internal::profile::{self, Stages};
-use throng::{Path, Result};
 
 use crate::lab::Lab;
 use crate::results::{Flag, Key, Row};
@@ -101,7 +101,7 @@ pub(super) fn key(case: &Case, lab: &Lab, workload: &dyn Workload) -> Key {
     settings.insert("seed".into(), case.seed.into());
     settings.extend(case.instruction_set.map(|set| ("simd".into(), set.name().into())));
     settings.extend(case.variant.map(|variant| ("variant".into(), variant.into())));
-    if case.path == Path::Gpu && lab.gpu_options().webgpu_limits {
+    if case.needs_gpu() && lab.gpu_options().webgpu_limits {
         settings.insert("limits".into(), "webgpu".into());
     }
     Key::new(case.spec.name, case.path, case.threads, case.count, settings)

@@ -23,6 +23,15 @@ pub(super) enum Mix {
     Shuffled,
 }
 
+impl Mix {
+    pub fn most_layers(self) -> usize {
+        match self {
+            Self::Same(layers) => layers,
+            Self::Shuffled => 4,
+        }
+    }
+}
+
 pub(super) struct Crowd {
     pub character: Character,
     pub layers: Vec<Layers>,

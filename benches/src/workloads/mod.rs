@@ -5,8 +5,10 @@
 
 mod bandwidth;
 mod crowd;
+mod layout;
 mod pose;
 mod rig;
+mod scene;
 mod skin;
 mod stage;
 
@@ -14,6 +16,7 @@ use throng::Result;
 
 use crate::workload::Spec;
 pub use rig::RigShape;
+pub use scene::Staging;
 
 /// Every workload, in the order of a frame.
 pub static ALL: &[&Spec] = &[
@@ -23,6 +26,11 @@ pub static ALL: &[&Spec] = &[
     &stage::BLEND,
     &stage::FK,
     &skin::SKIN,
+    &layout::LAYOUT,
+    &scene::GRID,
+    &scene::CROWD,
+    &scene::PARTICLES,
+    &scene::FESTIVAL,
     // The others are measured against this one.
     &bandwidth::BANDWIDTH,
 ];

@@ -35,6 +35,9 @@ enum Place {
 }
 
 fn prepare(case: &Case, lab: &Lab, mix: Mix) -> Result<Box<dyn Workload>> {
+    if case.staged {
+        return super::stage::prepare(case, lab, mix, None);
+    }
     let crowd = Crowd::new(case, lab, mix, palette_bytes)?;
     let place = match case.cpu() {
         Some(cpu) => Place::Cpu(cpu, Palettes::new(&crowd.character, crowd.agents())?),
@@ -48,6 +51,15 @@ fn prepare(case: &Case, lab: &Lab, mix: Mix) -> Result<Box<dyn Workload>> {
     Ok(Box::new(Pose { crowd, place }))
 }
 
+/// One frame: the layers go up, and the matrices stay there.
+pub(super) fn on_gpu(twin: &mut GpuCrowd, device: &mut Device, layers: &[throng::Layers]) -> Result<Frame> {
+    device.frame(|context, encoder| {
+        twin.upload(context, layers)?;
+        twin.pose(context, encoder);
+        Ok(())
+    })
+}
+
 impl Workload for Pose {
     fn advance(&mut self) -> Result<()> {
         self.crowd.advance()
@@ -59,11 +71,7 @@ impl Workload for Pose {
             Place::Cpu(cpu, palettes) => pose(*cpu, character, layers, palettes).map(|()| Frame::default()),
             Place::Gpu(gpu) => {
                 let (twin, device) = &mut **gpu;
-                device.frame(|context, encoder| {
-                    twin.upload(context, layers)?;
-                    twin.pose(context, encoder);
-                    Ok(())
-                })
+                on_gpu(twin, device, layers)
             }
         }
     }

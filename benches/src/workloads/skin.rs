@@ -46,11 +46,7 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
         None => {
             let mut device = lab.device()?;
             let mut twin = device.allocate(|context| GpuCrowd::new(context, character, agents, true))?;
-            device.frame(|context, encoder| {
-                twin.upload(context, &crowd.layers)?;
-                twin.pose(context, encoder);
-                Ok(())
-            })?;
+            super::pose::on_gpu(&mut twin, &mut device, &crowd.layers)?;
             Place::Gpu(Box::new((twin, device)))
         }
     };

@@ -1,4 +1,4 @@
-//! One stage of posing alone, with its input and output in memory.
+//! One stage of posing alone, or all in turn, each with its input and output in memory.
 
 use throng::internal::{Cpu, GpuCrowd, LocalPoses, Palettes, PoseStage};
 use throng::{Character, Result};
@@ -14,26 +14,27 @@ const STAGE: Spec =
 pub(super) static SAMPLE: Spec = Spec {
     name: "sample",
     about: "the first stage of pose alone: a local pose from each layer's clip",
-    prepare: |case, lab| prepare(case, lab, PoseStage::Sample),
+    prepare: |case, lab| prepare(case, lab, Mix::Same(case.layers), Some(PoseStage::Sample)),
     ..STAGE
 };
 
 pub(super) static BLEND: Spec = Spec {
     name: "blend",
     about: "the second stage of pose alone: one local pose from those of the layers",
-    prepare: |case, lab| prepare(case, lab, PoseStage::Blend),
+    prepare: |case, lab| prepare(case, lab, Mix::Same(case.layers), Some(PoseStage::Blend)),
     ..STAGE
 };
 
 pub(super) static FK: Spec = Spec {
     name: "fk",
     about: "the last stage of pose alone: forward kinematics and skinning matrices",
-    prepare: |case, lab| prepare(case, lab, PoseStage::Fk),
+    prepare: |case, lab| prepare(case, lab, Mix::Same(case.layers), Some(PoseStage::Fk)),
     ..STAGE
 };
 
 struct Stage {
-    stage: PoseStage,
+    /// `None` for all of them in turn.
+    stage: Option<PoseStage>,
     crowd: Crowd,
     palettes: Palettes,
     place: Place,
@@ -44,15 +45,21 @@ enum Place {
     Gpu(Box<(GpuCrowd, Device)>),
 }
 
-fn prepare(case: &Case, lab: &Lab, stage: PoseStage) -> Result<Box<dyn Workload>> {
+pub(super) fn prepare(
+    case: &Case,
+    lab: &Lab,
+    mix: Mix,
+    stage: Option<PoseStage>,
+) -> Result<Box<dyn Workload>> {
+    let layers = mix.most_layers();
     // No local pose is larger than a matrix for each joint, padded to a block.
     let bytes_each = |character: &Character| {
-        Ok(palette_bytes(character)? + (case.layers + 1) * (character.levels()[0].joints + 8) * 48)
+        Ok(palette_bytes(character)? + (layers + 1) * (character.levels()[0].joints + 8) * 48)
     };
-    let crowd = Crowd::new(case, lab, Mix::Same(case.layers), bytes_each)?;
+    let crowd = Crowd::new(case, lab, mix, bytes_each)?;
     let (character, agents) = (&crowd.character, crowd.agents());
     let place = match case.cpu() {
-        Some(cpu) => Place::Cpu(cpu, LocalPoses::new(character, agents, case.layers)?),
+        Some(cpu) => Place::Cpu(cpu, LocalPoses::new(character, agents, layers)?),
         None => {
             let device = lab.device()?;
             let mut twin = device.allocate(|context| GpuCrowd::staged(context, character, agents))?;
@@ -61,7 +68,7 @@ fn prepare(case: &Case, lab: &Lab, stage: PoseStage) -> Result<Box<dyn Workload>
         }
     };
     let mut workload = Stage { stage, palettes: Palettes::new(character, agents)?, crowd, place };
-    for earlier in PoseStage::ALL.into_iter().filter(|other| *other < stage) {
+    for earlier in PoseStage::ALL.into_iter().filter(|other| Some(*other) < stage) {
         workload.run(earlier)?;
     }
     Ok(Box::new(workload))
@@ -82,13 +89,26 @@ impl Stage {
 }
 
 impl Workload for Stage {
+    fn advance(&mut self) -> Result<()> {
+        if self.stage.is_none() { self.crowd.advance() } else { Ok(()) }
+    }
+
     fn frame(&mut self) -> Result<Frame> {
-        self.run(self.stage)
+        match (self.stage, &mut self.place) {
+            (Some(stage), _) => self.run(stage),
+            (None, Place::Cpu(..)) => {
+                PoseStage::ALL.into_iter().try_fold(Frame::default(), |_, stage| self.run(stage))
+            }
+            (None, Place::Gpu(gpu)) => {
+                let (twin, device) = &mut **gpu;
+                super::pose::on_gpu(twin, device, &self.crowd.layers)
+            }
+        }
     }
 
     /// The later stages carry this one's output to the skin, where it is held against the fused scalar kernel.
     fn check(&mut self) -> Result<Outcome> {
-        for later in PoseStage::ALL.into_iter().skip(self.stage as usize + 1) {
+        for later in PoseStage::ALL.into_iter().skip(self.stage.unwrap_or(PoseStage::Fk) as usize + 1) {
             self.run(later)?;
         }
         if let Place::Gpu(gpu) = &self.place {
@@ -99,9 +119,10 @@ impl Workload for Stage {
         let (sampled, blended) = ((crowd.layer_count() * pose) as u64, (crowd.agents() * pose) as u64);
         Ok(Outcome {
             bytes: Some(match self.stage {
-                PoseStage::Sample => crowd.layer_bytes() + sampled,
-                PoseStage::Blend => sampled + blended,
-                PoseStage::Fk => blended + crowd.matrix_bytes(),
+                Some(PoseStage::Sample) => crowd.layer_bytes() + sampled,
+                Some(PoseStage::Blend) => sampled + blended,
+                Some(PoseStage::Fk) => blended + crowd.matrix_bytes(),
+                None => crowd.layer_bytes() + crowd.matrix_bytes(),
             }),
             max_error: Some(crowd.pose_error(&self.palettes)?),
             counts: crowd.counts(),
@@ -111,6 +132,7 @@ impl Workload for Stage {
     }
 
     fn settings(&self) -> Settings {
-        self.crowd.settings.clone()
+        let staged = self.stage.is_none().then(|| ("staged".into(), true.into()));
+        self.crowd.settings.clone().into_iter().chain(staged).collect()
     }
 }

@@ -1,0 +1,309 @@
+//! What got faster or slower between two result files.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use crate::output::{KEY_HEADINGS, Table, key_cells, markdown_list, time};
+use crate::results::{Flag, Key, Results, Row, describe};
+use crate::stats::{self, Estimate};
+
+/// A lone repeat is cut into so many stretches, which stand in for repeats.
+const STRETCHES: usize = 5;
+
+/// What became of one case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// Within the threshold.
+    Same,
+    /// Past the threshold, but no more than noise could explain.
+    Unclear,
+    /// Significantly, and by more than the threshold.
+    Faster,
+    /// Likewise.
+    Slower,
+    /// The new row's error is past its bound.
+    Wrong,
+    /// Only the old file has it.
+    Missing,
+    /// Only the new file has it.
+    New,
+}
+
+/// One case in both files, or in one.
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    /// The case.
+    #[serde(flatten)]
+    pub key: Key,
+    /// The geometric mean of the old repeats' medians.
+    pub old_ms: Option<f64>,
+    /// The same of the new.
+    pub new_ms: Option<f64>,
+    /// New over old, less one.
+    pub change: Option<f64>,
+    /// Its 95% confidence interval.
+    pub ci95: Option<[f64; 2]>,
+    /// By Welch's test.
+    pub p_value: Option<f64>,
+    /// The judgement.
+    pub verdict: Verdict,
+}
+
+/// Two result files, side by side.
+#[derive(Clone, Debug, Serialize)]
+pub struct Comparison {
+    /// Of this report.
+    pub format: u32,
+    /// The least change that counts, as a share.
+    pub threshold: f64,
+    /// Whether some cases are in common, and none is slower, wrong or missing.
+    pub passed: bool,
+    /// The old file's cases, then those that are new.
+    pub changes: Vec<Change>,
+    /// Why the files may not be comparable.
+    pub warnings: Vec<String>,
+}
+
+/// The logarithms of the medians of all repeats of a case, also where a file has it in several rows.
+fn levels(results: &Results, key: &Key) -> Vec<f64> {
+    let rows = results.results.iter().filter(|row| row.key == *key);
+    let repeats: Vec<_> = rows.flat_map(|row| &row.samples_ms).filter(|frames| !frames.is_empty()).collect();
+    match repeats[..] {
+        [frames] => stats::log_medians(frames.chunks(frames.len().div_ceil(STRETCHES))),
+        _ => stats::log_medians(repeats),
+    }
+}
+
+impl Comparison {
+    /// Pairs the rows, and judges each pair from its samples.
+    pub fn new(old: &Results, new: &Results, threshold: f64) -> Self {
+        let mut changes: Vec<Change> = Vec::new();
+        for Row { key, .. } in old.results.iter().chain(&new.results) {
+            if changes.iter().any(|change| change.key == *key) {
+                continue;
+            }
+            let (before, after) = (levels(old, key), levels(new, key));
+            let ms = |levels: &[f64]| {
+                (!levels.is_empty()).then(|| (levels.iter().sum::<f64>() / levels.len() as f64).exp())
+            };
+            let (old_ms, new_ms) = (ms(&before), ms(&after));
+            let difference =
+                Estimate::of(&after).zip(Estimate::of(&before)).map(|(after, before)| after.minus(before));
+            let change = new_ms.zip(old_ms).map(|(new, old)| new / old - 1.0);
+            let verdict = match change {
+                _ if new.results.iter().any(|row| row.key == *key && row.is(Flag::Wrong)) => Verdict::Wrong,
+                None if new_ms.is_none() => Verdict::Missing,
+                None => Verdict::New,
+                Some(change) if change.abs() <= threshold => Verdict::Same,
+                Some(_) => Verdict::Unclear,
+            };
+            let ci95 = difference.map(|difference| difference.interval().map(f64::exp_m1));
+            changes.push(Change {
+                key: key.clone(),
+                old_ms,
+                new_ms,
+                change,
+                ci95,
+                p_value: difference.map(Estimate::p_value),
+                verdict,
+            });
+        }
+        let significant = stats::significant_up_to(changes.iter().filter_map(|change| change.p_value));
+        for change in changes.iter_mut().filter(|change| change.verdict == Verdict::Unclear) {
+            if change.p_value.zip(significant).is_some_and(|(p, most)| p <= most) {
+                change.verdict = if change.change > Some(0.0) { Verdict::Slower } else { Verdict::Faster };
+            }
+        }
+        let failed =
+            |change: &Change| matches!(change.verdict, Verdict::Slower | Verdict::Wrong | Verdict::Missing);
+        let passed = changes.iter().any(|change| change.change.is_some()) && !changes.iter().any(failed);
+        let warnings = warnings(old, new, &changes);
+        Self { format: 1, threshold, passed, changes, warnings }
+    }
+
+    /// A line for each case.
+    pub fn table(&self) -> Table {
+        let mut table =
+            Table::new(&[&KEY_HEADINGS[..], &["old", "new", "change", "95% CI", "verdict"]].concat());
+        let percent = |share: f64| format!("{:+.1}%", share * 100.0);
+        for change in &self.changes {
+            let cells = [
+                change.old_ms.map(time),
+                change.new_ms.map(time),
+                change.change.map(percent),
+                change.ci95.map(|ends| ends.map(percent).join(" to ")),
+                Some(change.verdict.name().into()),
+            ];
+            let key = key_cells(&change.key, self.changes.iter().map(|change| &change.key));
+            table.push(key.into_iter().chain(cells.map(Option::unwrap_or_default)));
+        }
+        table
+    }
+
+    /// The table, the conclusion and the warnings, in GitHub's Markdown.
+    pub fn markdown(&self) -> String {
+        let warnings = self.warnings.iter().map(|warning| format!("Warning: {warning}"));
+        format!(
+            "{}\n{}",
+            self.table().markdown(),
+            markdown_list([self.conclusion()].into_iter().chain(warnings))
+        )
+    }
+
+    /// One sentence.
+    pub fn conclusion(&self) -> String {
+        if self.changes.iter().all(|change| change.change.is_none()) {
+            return "Failed: the files have no rows in common.".into();
+        }
+        let counts = crate::analysis::grouped(&self.changes, |change| change.verdict);
+        let counts: Vec<_> =
+            counts.iter().map(|(verdict, all)| format!("{} {}", all.len(), verdict.name())).collect();
+        let outcome = if self.passed { "Passed" } else { "Failed" };
+        format!("{outcome}: {}, at a threshold of {}%.", counts.join(", "), (self.threshold * 100.0) as f32)
+    }
+}
+
+impl Verdict {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Unclear => "unclear",
+            Self::Faster => "faster",
+            Self::Slower => "slower",
+            Self::Wrong => "wrong",
+            Self::Missing => "missing",
+            Self::New => "new",
+        }
+    }
+}
+
+fn warnings(old: &Results, new: &Results, changes: &[Change]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let mut differ = |what: &str, old: &dyn ToString, new: &dyn ToString| {
+        let (old, new) = (old.to_string(), new.to_string());
+        warnings.extend((old != new).then(|| format!("the {what} differ: {old}; now {new}")));
+    };
+    differ("machines", &old.machine, &new.machine);
+    if let (Some(old), Some(new)) = (&old.machine.adapter, &new.machine.adapter) {
+        differ("adapters", old, new);
+    }
+    differ("build profiles", &old.build.profile, &new.build.profile);
+    differ("compilers", &old.build.rustc, &new.build.rustc);
+
+    let only =
+        |verdict| changes.iter().filter(move |change| change.verdict == verdict).map(|change| &change.key);
+    for gone in only(Verdict::Missing) {
+        let alike =
+            only(Verdict::New).filter(|key| (&key.workload, &key.path) == (&gone.workload, &gone.path));
+        if let Some(nearest) = alike.map(|key| differences(gone, key)).min_by_key(Vec::len) {
+            warnings.push(format!(
+                "the settings of {} differ, so its rows are not compared: {}",
+                gone.workload,
+                nearest.join(", ")
+            ));
+        }
+    }
+    for (name, results) in [("old", old), ("new", new)] {
+        let any = |test: fn(&Row) -> bool| results.results.iter().any(test);
+        let doubts = [
+            (results.build.profile == "debug", "is from a debug build"),
+            (results.interrupted, "is from an interrupted run"),
+            (any(|row| row.is(Flag::Software)), "has times from a software adapter"),
+            (
+                any(|row| row.is(Flag::Noisy) || row.is(Flag::Drift)),
+                "has noisy or drifting rows, which can hide a change",
+            ),
+            (any(|row| row.samples_ms.len() < 2), "has rows of one repeat, which understate the noise"),
+        ];
+        warnings.extend(
+            doubts.iter().filter(|(holds, _)| *holds).map(|(_, doubt)| format!("the {name} file {doubt}")),
+        );
+    }
+    let mut seen = BTreeSet::new();
+    warnings.retain(|warning| seen.insert(warning.clone()));
+    warnings
+}
+
+fn differences(old: &Key, new: &Key) -> Vec<String> {
+    let [old, new] = [old, new].map(|key| {
+        let mut settings = key.settings.clone();
+        settings.extend([("threads".into(), key.threads.into()), ("count".into(), key.count.into())]);
+        settings
+    });
+    let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
+    let changed = names.into_iter().filter(|name| old.get(*name) != new.get(*name));
+    let value = |value: Option<&serde_json::Value>| value.map_or("unset".into(), describe);
+    changed
+        .map(|name| format!("{name} was {} and is {}", value(old.get(name)), value(new.get(name))))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use throng::Path;
+
+    use super::*;
+
+    /// The frames of forty repeats of `pose`, recorded on a two-core virtual machine.
+    fn recorded() -> Vec<Vec<f64>> {
+        serde_json::from_str(include_str!("../tests/pose-samples.json")).unwrap()
+    }
+
+    fn file(samples_ms: Vec<Vec<f64>>, factor: f64) -> Results {
+        let samples_ms =
+            samples_ms.iter().map(|frames| frames.iter().map(|ms| ms * factor).collect()).collect();
+        let key = Key::new("pose", Path::Simd, 1, 10_000, [("seed".into(), 1.into())].into());
+        Results {
+            results: vec![Row::new(key, samples_ms)],
+            ..Results::parse(br#"{"format": 1, "results": []}"#).unwrap()
+        }
+    }
+
+    /// How often each of 200 pairs of draws of five repeats gets `verdict`, with the second times `factor`.
+    fn share(factor: f64, verdict: Verdict) -> f64 {
+        let recorded = recorded();
+        let hits = (0..200).filter(|trial| {
+            let mut order: Vec<u32> = (0..recorded.len() as u32).collect();
+            order.sort_by_key(|repeat| throng::internal::random::key(*trial, *repeat));
+            let draw =
+                |repeats: &[u32]| repeats.iter().map(|repeat| recorded[*repeat as usize].clone()).collect();
+            Comparison::new(&file(draw(&order[..5]), 1.0), &file(draw(&order[5..10]), factor), 0.05).changes
+                [0]
+            .verdict
+                == verdict
+        });
+        hits.count() as f64 / 200.0
+    }
+
+    #[test]
+    fn a_planted_change_is_caught_and_noise_is_not() {
+        assert!(share(1.15, Verdict::Slower) >= 0.95, "{}", share(1.15, Verdict::Slower));
+        assert!(share(0.85, Verdict::Faster) >= 0.95);
+        assert!(share(1.0, Verdict::Slower) + share(1.0, Verdict::Faster) <= 0.01);
+    }
+
+    #[test]
+    fn a_change_must_be_both_significant_and_large() {
+        let verdict = |medians: [f64; 3], factor| {
+            let samples = || medians.map(|ms| vec![ms; 100]).into();
+            Comparison::new(&file(samples(), 1.0), &file(samples(), factor), 0.05).changes[0].verdict
+        };
+        assert_eq!(verdict([10.0; 3], 1.04), Verdict::Same);
+        assert_eq!(verdict([10.0; 3], 1.06), Verdict::Slower);
+        assert_eq!(verdict([8.0, 10.0, 12.0], 1.1), Verdict::Unclear);
+    }
+
+    #[test]
+    fn other_settings_and_machines_are_named_and_a_lost_row_fails() {
+        let old = file(vec![vec![1.0]; 2], 1.0);
+        let mut new = old.clone();
+        new.machine.cpu = "another".into();
+        assert!(Comparison::new(&old, &new, 0.05).passed);
+        new.results[0].key.settings.insert("seed".into(), 2.into());
+        let Comparison { passed, warnings, .. } = Comparison::new(&old, &new, 0.05);
+        assert!(!passed && warnings[0].starts_with("the machines differ"), "{warnings:?}");
+        assert!(warnings[1].ends_with("seed was 1 and is 2"), "{warnings:?}");
+    }
+}

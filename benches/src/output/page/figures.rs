@@ -1,0 +1,235 @@
+//! Which rows go into which figure.
+
+use throng::Path;
+
+use super::Source;
+use super::bars::{self, Stack};
+use super::plot::{Curve, Plot, Point};
+use crate::analysis::{Overtakes, grouped, work};
+use crate::output::summary::{distinction, round};
+use crate::output::{self, count, figure, time};
+use crate::results::{Flag, Key, Row};
+
+/// A row, and the index of its file.
+type Entry<'a> = (usize, &'a Row);
+
+/// A time, and its confidence interval.
+type Reading = (f64, Option<[f64; 2]>);
+
+/// The rows of one workload, from all files.
+struct Family<'a> {
+    sources: &'a [Source<'a>],
+    name: &'a str,
+    entries: Vec<Entry<'a>>,
+}
+
+fn for_each_workload(sources: &[Source<'_>], draw: impl Fn(&Family<'_>) -> String) -> String {
+    let entries = sources
+        .iter()
+        .enumerate()
+        .flat_map(|(file, source)| source.results.results.iter().map(move |row| (file, row)));
+    let families = grouped(entries, |(_, row)| row.key.workload.as_str());
+    let html: String =
+        families.into_iter().map(|(name, entries)| draw(&Family { sources, name, entries })).collect();
+    if html.is_empty() { html } else { format!("<div class=\"figures\">\n{html}</div>\n") }
+}
+
+impl Family<'_> {
+    fn items(&self) -> &'static str {
+        crate::workloads::find(self.name).map_or("items", |spec| spec.items.name())
+    }
+
+    fn varies<T: PartialEq>(&self, field: impl Fn(&Key) -> T) -> bool {
+        self.entries.iter().any(|(_, row)| field(&row.key) != field(&self.entries[0].1.key))
+    }
+
+    /// The path and the settings that tell a row from the others.
+    fn way(&self, row: &Row) -> String {
+        let settings = distinction(&row.key, self.entries.iter().map(|(_, row)| &row.key));
+        format!("{} {settings}", row.key.path).trim_end().to_owned()
+    }
+
+    /// The same with the threads, if they vary.
+    fn way_and_threads(&self, row: &Row) -> String {
+        let threads =
+            self.varies(|key| key.threads).then(|| format!(", {}", output::threads(row.key.threads)));
+        self.way(row) + &threads.unwrap_or_default()
+    }
+
+    fn in_file(&self, file: usize, text: &str) -> String {
+        if self.sources.len() > 1 { format!("{}: {text}", self.sources[file].name) } else { text.into() }
+    }
+
+    fn label(&self, (file, row): Entry<'_>, way: &str) -> String {
+        let on_software =
+            row.key.is_on(Path::Gpu) && self.sources[file].results.machine.has_software_adapter();
+        self.in_file(file, way) + if on_software || row.is(Flag::Software) { " (software)" } else { "" }
+    }
+
+    /// The rows at the count that most of them have; the largest such.
+    fn at_common_count(&self) -> (String, Vec<Entry<'_>>) {
+        let groups = grouped(self.entries.iter().copied(), |(_, row)| row.key.count);
+        // Counts that only some files or paths reached would leave the others out of the picture.
+        let ways = |entries: &[Entry<'_>]| grouped(entries, |(file, row)| (*file, self.way(row))).len();
+        let (at, entries) =
+            groups.into_iter().max_by_key(|(count, entries)| (ways(entries), *count)).unwrap_or_default();
+        (format!("{}, {} {}", self.name, count(at), self.items()), entries)
+    }
+}
+
+/// Gives each path its own colour everywhere, and each further way of running it a spare one.
+#[derive(Default)]
+struct Colors(Vec<(String, usize)>);
+
+impl Colors {
+    fn of(&mut self, row: &Row, way: &str) -> usize {
+        if let Some((_, color)) = self.0.iter().find(|(known, _)| known == way) {
+            return *color;
+        }
+        let own = Path::ALL.iter().position(|path| row.key.is_on(*path));
+        let free = |color: &usize| self.0.iter().all(|(_, taken)| taken != color);
+        let color = own.into_iter().chain(Path::ALL.len()..).find(free).unwrap_or(0);
+        self.0.push((way.into(), color));
+        color
+    }
+}
+
+fn sorted(points: impl Iterator<Item = Point>) -> Vec<Point> {
+    let mut points: Vec<_> =
+        points.filter(|point| point.x > 0.0 && point.y > 0.0 && point.y.is_finite()).collect();
+    points.sort_by(|a, b| a.x.total_cmp(&b.x));
+    points
+}
+
+/// An axis's label, without the zeros that [`figure`] keeps.
+fn bare(label: String) -> String {
+    label.replace(".000", "").replace(".00", "").replace(".0 ", " ")
+}
+
+pub(super) fn scaling(sources: &[Source<'_>]) -> String {
+    for_each_workload(sources, |family| {
+        if !family.varies(|key| key.count) {
+            return String::new();
+        }
+        let (mut colors, mut curves) = (Colors::default(), Vec::new());
+        let mut groups =
+            grouped(family.entries.iter().copied(), |(file, row)| (*file, family.way_and_threads(row)));
+        // The lone points of a thread sweep have a figure of their own.
+        if groups.iter().any(|(_, entries)| entries.len() > 1) {
+            let swept = grouped(groups.iter().filter(|(_, entries)| entries.len() > 1), |(_, entries)| {
+                entries[0].1.key.threads
+            });
+            let threads: Vec<usize> = swept.into_iter().map(|(threads, _)| threads).collect();
+            groups.retain(|(_, entries)| threads.contains(&entries[0].1.key.threads));
+        }
+        for ((file, way), entries) in groups {
+            let mut add = |way: &str, point: fn(&Row) -> Option<Reading>| {
+                let points = entries.iter().filter_map(|(_, row)| {
+                    point(row).map(|(y, interval)| Point { x: row.key.count as f64, y, interval })
+                });
+                let points = sorted(points);
+                if !points.is_empty() {
+                    curves.push(Curve {
+                        name: family.label(entries[0], way),
+                        color: colors.of(entries[0].1, way),
+                        dash: file,
+                        points,
+                    });
+                }
+            };
+            add(&way, |row| Some((row.p50()?, row.ci95_ms)));
+            add(&format!("{way}, passes alone"), |row| {
+                Some((row.gpu_ms.filter(|_| row.key.is_on(Path::Gpu))?, None))
+            });
+        }
+        let mut markers = Vec::new();
+        for (file, source) in sources.iter().enumerate() {
+            for crossover in
+                source.results.crossovers().iter().filter(|crossover| crossover.key.workload == family.name)
+            {
+                let key = Key { settings: work(&crossover.key), ..crossover.key.clone() };
+                let settings = distinction(&key, family.entries.iter().map(|(_, row)| &row.key));
+                for (overtakes, how) in
+                    [(Some(crossover.resident), ""), (crossover.with_transfers, " with transfers")]
+                {
+                    if let Some(Overtakes::At(at)) = overtakes {
+                        let label = format!("GPU ahead{how} from {} {settings}", count(round(at)));
+                        markers.push((at as f64, family.in_file(file, label.trim_end())));
+                    }
+                }
+            }
+        }
+        let (title, x_title) = (family.name.into(), family.items());
+        Plot { title, x_title, x_ticks: Vec::new(), y_label: |ms| bare(time(ms)), curves, markers }.html()
+    })
+}
+
+pub(super) fn threads(sources: &[Source<'_>]) -> String {
+    for_each_workload(sources, |family| {
+        let (mut colors, mut curves) = (Colors::default(), Vec::new());
+        let on_cpu = family.entries.iter().copied().filter(|(_, row)| !row.key.is_on(Path::Gpu));
+        for ((file, way), entries) in
+            grouped(on_cpu, |(file, row)| (*file, format!("{}, {}", family.way(row), count(row.key.count))))
+        {
+            let fewest = entries.iter().min_by_key(|(_, row)| row.key.threads).and_then(|(_, row)| row.p50());
+            let point = |(_, row): &Entry<'_>| {
+                Some(Point { x: row.key.threads as f64, y: fewest? / row.p50()?, interval: None })
+            };
+            let points = sorted(entries.iter().filter_map(point));
+            if points.len() > 1 {
+                let (name, color) = (
+                    family.label(entries[0], &format!("{way} {}", family.items())),
+                    colors.of(entries[0].1, &way),
+                );
+                curves.push(Curve { name, color, dash: file, points });
+            }
+        }
+        let mut x_ticks =
+            crate::stats::sorted(curves.iter().flat_map(|curve| curve.points.iter().map(|point| point.x)));
+        x_ticks.dedup();
+        let [least, .., most] = x_ticks[..] else { return String::new() };
+        let points = [least, most].map(|x| Point { x, y: x / least, interval: None }).into();
+        curves.insert(0, Curve { name: "perfect".into(), color: 0, dash: 2, points });
+        let y_label = |ratio| bare(figure(ratio)) + "x";
+        Plot { title: family.name.into(), x_title: "threads", x_ticks, y_label, curves, markers: Vec::new() }
+            .html()
+    })
+}
+
+pub(super) fn distributions(sources: &[Source<'_>]) -> String {
+    for_each_workload(sources, |family| {
+        let (mut colors, (title, entries)) = (Colors::default(), family.at_common_count());
+        let line = |entry @ (_, row): Entry<'_>| {
+            let way = family.way_and_threads(row);
+            (family.label(entry, &way), colors.of(row, &way))
+        };
+        let lines: Vec<_> = entries
+            .iter()
+            .copied()
+            .map(line)
+            .zip(&entries)
+            .map(|((name, color), (_, row))| (name, color, *row))
+            .collect();
+        bars::histograms(&title, &lines)
+    })
+}
+
+pub(super) fn stages(sources: &[Source<'_>]) -> String {
+    for_each_workload(sources, |family| {
+        let (title, entries) = family.at_common_count();
+        let mut stacks = Vec::new();
+        for entry @ (_, row) in entries {
+            let way = family.way_and_threads(row);
+            let frames = row.samples_ms.concat();
+            let whole_ms = frames.iter().sum::<f64>() / frames.len().max(1) as f64;
+            if row.stages_ms.len() > 1 {
+                stacks.push(Stack { name: family.label(entry, &way), parts: &row.stages_ms, whole_ms });
+            }
+            if row.gpu_passes_ms.len() > 1 {
+                let (name, parts) = (family.label(entry, &format!("{way}, GPU passes")), &row.gpu_passes_ms);
+                stacks.push(Stack { name, parts, whole_ms: parts.values().sum() });
+            }
+        }
+        bars::stacks(&title, &stacks)
+    })
+}

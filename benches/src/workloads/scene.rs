@@ -1,0 +1,118 @@
+//! A scene's whole frame, drawing included, until the GPU has finished it.
+
+use throng::Result;
+use throng::embed::SkinIn;
+use throng::internal::profile::zone;
+use throng_demos::host::Offscreen;
+use throng_demos::scenes::{Scene, SceneInfo, SceneOptions};
+
+use crate::lab::Lab;
+use crate::results::Settings;
+use crate::scene_row;
+use crate::workload::{Case, Frame, Items, Outcome, Spec, Workload};
+
+/// The spec of the scene called `scene`. Its usual count is the scene's own, which depends on the adapter.
+const fn spec(name: &'static str, scene: &'static str, about: &'static str) -> Spec {
+    Spec { name, about, scene: Some(scene), full_counts: &[1_000, 10_000, 100_000], prepare, ..Spec::USUAL }
+}
+
+pub(super) static GRID: Spec =
+    Spec { full_counts: &[100, 1_000, 10_000], ..spec("grid", "grid", "the whole frame of the scene grid") };
+
+pub(super) static CROWD: Spec = Spec {
+    full_counts: &[10_000, 100_000, 1_000_000],
+    ..spec("crowd", "crowd", "the whole frame of the scene crowd")
+};
+
+pub(super) static FESTIVAL: Spec = spec("festival", "festival", "the whole frame of the scene festival");
+
+pub(super) static PARTICLES: Spec = Spec {
+    items: Items::Particles,
+    full_counts: &[100_000, 1_000_000, 10_000_000],
+    ..spec("particles-scene", "particles", "the whole frame of the scene particles")
+};
+
+/// What only a scene heeds of a [`Case`].
+#[derive(Clone, Debug)]
+pub struct Staging {
+    /// In a scene that also has agents; `None` for the scene's own count.
+    pub particles: Option<u64>,
+    /// Likewise; `None` for the case's path.
+    pub particle_path: Option<throng::Path>,
+    /// In place of the scene's own.
+    pub effect: Option<String>,
+    /// Where meshes are skinned.
+    pub skin_in: SkinIn,
+    /// Whether distant agents get less detail.
+    pub lod: bool,
+    /// Whether unseen agents are skipped.
+    pub cull: bool,
+    /// Whether agents cast shadows.
+    pub shadows: bool,
+    /// The picture's width and height.
+    pub size: [u32; 2],
+}
+
+impl Default for Staging {
+    fn default() -> Self {
+        let SceneOptions { render, size, .. } = SceneOptions::default();
+        let (skin_in, lod, cull, shadows) = (render.skin_in, render.lod, render.cull, render.shadows);
+        Self { particles: None, particle_path: None, effect: None, skin_in, lod, cull, shadows, size }
+    }
+}
+
+struct WholeFrame {
+    host: Offscreen,
+    settings: Settings,
+}
+
+fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
+    let (info, staging, gpu) =
+        (SceneInfo::find(case.spec.scene.unwrap_or_default())?, &case.staging, lab.gpu()?);
+    let count = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
+    let mut options = SceneOptions {
+        agents: Some(count(case.count)),
+        particles: if info.agents.is_some() { staging.particles } else { Some(case.count) }.map(count),
+        models: lab.models().to_vec(),
+        clips: lab.clips().to_vec(),
+        effect: staging.effect.clone(),
+        size: staging.size,
+        modest: gpu.is_software(),
+        ..SceneOptions::default()
+    };
+    let (paths, render) = (&mut options.settings, &mut options.render);
+    (paths.crowd_path, paths.particle_path) = (case.path, staging.particle_path.unwrap_or(case.path));
+    (paths.instruction_set, paths.seed) = (case.instruction_set.unwrap_or_default(), case.seed);
+    (render.skin_in, render.lod) = (staging.skin_in, staging.lod);
+    (render.cull, render.shadows) = (staging.cull, staging.shadows);
+
+    let mut scene = Scene::new(info, &options)?;
+    throng::internal::set_staged(&mut scene.simulation, case.staged);
+    let mut host = Offscreen::new(scene, Some(gpu), staging.size, None)?;
+    let samples = host.outcome(Vec::new())?.samples;
+    let mut settings = scene_row::settings(&host.scene, &options, staging.size, Some(samples))?;
+    // As for every workload, it is a setting only where it was asked for.
+    settings.remove("simd");
+    settings.extend((case.staged && info.agents.is_some()).then(|| ("staged".into(), true.into())));
+    Ok(Box::new(WholeFrame { host, settings }))
+}
+
+impl Workload for WholeFrame {
+    fn frame(&mut self) -> Result<Frame> {
+        self.host.frame()?;
+        zone!("wait for GPU");
+        self.host.wait()?;
+        let Some(renderer) = self.host.renderer() else { return Ok(Frame::default()) };
+        // These are the passes of the frame before, which did the same work.
+        let passes = std::iter::from_fn(|| renderer.take_pass_times()).last().unwrap_or_default();
+        Ok(Frame { passes, traffic: Some(renderer.traffic()) })
+    }
+
+    fn check(&mut self) -> Result<Outcome> {
+        Ok(scene_row::figures(&self.host.outcome(Vec::new())?))
+    }
+
+    fn settings(&self) -> Settings {
+        self.settings.clone()
+    }
+}

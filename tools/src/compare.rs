@@ -1,0 +1,44 @@
+//! `throng compare`.
+
+use std::path::PathBuf;
+
+use throng::Result;
+use throng_bench::compare::Comparison;
+use throng_bench::results::Results;
+
+use crate::options::{self, Json};
+use crate::{Status, console, values};
+
+#[derive(clap::Args, Debug)]
+pub struct Args {
+    /// The results to compare against
+    #[arg(value_name = "OLD.json")]
+    old: PathBuf,
+    /// The results to judge
+    #[arg(value_name = "NEW.json")]
+    new: PathBuf,
+    /// The least change that counts, in per cent
+    #[arg(long, value_name = "PERCENT", default_value = "5%", value_parser = values::percent)]
+    threshold: f64,
+    #[command(flatten)]
+    json: Json,
+    /// Write the table in Markdown
+    #[arg(long, value_name = "FILE", alias = "md")]
+    markdown: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let outputs = [&args.json.json, &args.markdown];
+    options::spare_inputs(outputs, &[args.old.clone(), args.new.clone()])?;
+    options::check_outputs(outputs)?;
+    let comparison = Comparison::new(&Results::load(&args.old)?, &Results::load(&args.new)?, args.threshold);
+    console::warn(&comparison.warnings);
+    args.json.save(&comparison)?;
+    if let Some(file) = &args.markdown {
+        options::write(file, &comparison.markdown())?;
+    }
+    if !outputs.into_iter().flatten().any(|file| options::is_stdout(file)) {
+        console::print(&format!("{}\n{}\n", comparison.table().text(), comparison.conclusion()))?;
+    }
+    Ok(if comparison.passed { Status::Success } else { Status::Failed })
+}
