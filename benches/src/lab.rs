@@ -26,9 +26,9 @@ pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
     start_workers(threads, ThreadPoolBuilder::build)
 }
 
-/// The same as rayon's global pool.
+/// The same as rayon's global pool. This thread is one of the workers, so its stages include its share of theirs.
 pub fn start_global_pool(threads: usize) -> Result<()> {
-    start_workers(threads, ThreadPoolBuilder::build_global)
+    start_workers(threads, |workers| workers.use_current_thread().build_global())
 }
 
 fn start_workers<T>(

@@ -219,7 +219,9 @@ pub fn text(results: &Results) -> String {
             let staged = rows.iter().filter(|row| row.key.settings.contains_key("staged"));
             let named = |row: &Row| {
                 let name = format!("{} {}", row.key, distinction(&row.key, keys.clone()));
-                [name].into_iter().chain(breakdown(row).into_iter().map(|line| format!("  {line}")))
+                [name.trim_end().to_owned()]
+                    .into_iter()
+                    .chain(breakdown(row).into_iter().map(|line| format!("  {line}")))
             };
             staged.flat_map(named).collect()
         }

@@ -68,7 +68,6 @@ impl Canvas {
         targets.clear = Some(wgpu::Color::BLACK);
         self.renderer.draw(&targets, &mut encoder)?;
         zone!("submit");
-        throng::internal::profile::zone!("submit");
         Ok(self.gpu.queue.submit([encoder.finish()]))
     }
 

@@ -1,0 +1,186 @@
+//! `bench`: what it measures, and how it accounts for it.
+
+use std::time::Instant;
+
+use serde_json::Value;
+
+use crate::{Place, has_gpu, number};
+
+const ONCE: &str = "--frames 2 --repeats 1 --warm-up 1";
+
+fn frames(row: &Value) -> Vec<f64> {
+    row["samples_ms"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|repeat| repeat.as_array().unwrap())
+        .map(number)
+        .collect()
+}
+
+#[test]
+fn a_row_has_the_shape_that_scripts_rely_on() {
+    let results = Place::new()
+        .json("bench pose --path simd --agents 1.1k --threads 1 --frames 3 --repeats 2 --clips run,0");
+    assert_eq!(results["format"], 1);
+    assert!(
+        number(&results["machine"]["cores"]) >= 1.0
+            && results["build"]["rustc"].as_str().unwrap().starts_with("rustc")
+    );
+    let row = &results["results"][0];
+    assert_eq!([&row["workload"], &row["path"]], ["pose", "simd"]);
+    assert_eq!([&row["threads"], &row["count"], &row["counts"]["posed"]], [1, 1100, 1100]);
+    assert_eq!(row["settings"]["clips"], serde_json::json!(["Run", "Idle"]));
+    assert_eq!((row["samples_ms"].as_array().unwrap().len(), frames(row).len()), (2, 6));
+    assert_eq!(number(&row["ms"]["max"]), frames(row).into_iter().fold(0.0, f64::max));
+    assert!((1e-9..1e-5).contains(&number(&row["max_error"])) && number(&row["bytes"]) > 1100.0 * 48.0);
+    assert!(row["gpu_ms"].is_null());
+}
+
+#[test]
+fn every_kernel_s_state_depends_on_the_seed_and_not_on_the_threads() {
+    let place = Place::new();
+    for spec in throng_bench::workloads::ALL.iter().filter(|spec| spec.scene.is_none()) {
+        let line = format!(
+            "bench {} --{} {} --path simd {ONCE}",
+            spec.name,
+            spec.items.name(),
+            spec.check_count * 3
+        );
+        let rows = place.rows(&format!("{line} --threads 1,2,5"));
+        let hash = &rows[0]["state_hash"];
+        assert!(
+            hash.is_string() && rows.len() == 3 && rows.iter().all(|row| row["state_hash"] == *hash),
+            "{line}"
+        );
+        assert_ne!(place.rows(&format!("{line} --seed 2"))[0]["state_hash"], *hash, "{line}");
+    }
+}
+
+#[test]
+fn a_generated_rig_is_swept_and_right_on_every_path() {
+    // 300 joints are more than a workgroup holds, which takes another route through the shader.
+    let line = format!("bench fk --joints 1,300 --vertices 600 --layers 1,4 --agents 9 {ONCE}");
+    let rows = Place::new().rows(&line);
+    assert_eq!(rows.len(), if has_gpu() { 12 } else { 8 });
+    let bytes = |joints: u64| {
+        rows.iter().find(|row| row["settings"]["joints"] == joints).map(|row| number(&row["bytes"]))
+    };
+    assert_eq!(
+        [bytes(1), bytes(300)],
+        [1.0, 300.0].map(|joints| Some(9.0 * (joints * (16.0 + 48.0) + 12.0)))
+    );
+}
+
+#[test]
+fn stages_add_up_to_the_frame_and_frames_fit_in_the_wall_time() {
+    let start = Instant::now();
+    let rows = Place::new().rows("bench pose --staged --agents 4k --frames 10 --repeats 2");
+    let wall_ms = start.elapsed().as_secs_f64() * 1e3;
+    assert!(rows.iter().flat_map(frames).sum::<f64>() < wall_ms);
+    for row in &rows {
+        let mean = frames(row).iter().sum::<f64>() / 20.0;
+        let stages: f64 = row["stages_ms"].as_object().unwrap().values().map(number).sum();
+        assert!((0.9 * mean..=mean).contains(&stages), "{row}");
+        let parts = if row["path"] == "gpu" { &row["gpu_passes_ms"] } else { &row["stages_ms"] };
+        let untimed = row["path"] == "gpu" && row["gpu_ms"].is_null();
+        assert!(
+            untimed || ["sample", "blend", "fk"].iter().all(|stage| number(&parts[stage]) > 0.0),
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn a_scene_is_swept_and_what_makes_no_sense_is_skipped() {
+    if !has_gpu() {
+        return;
+    }
+    let place = Place::new();
+    let line = format!("bench grid --agents 6 --size 64x36 --shadows off {ONCE}");
+    let results = place.json(&format!("{line} --path simd,gpu --lod on,off --skin-in vertex,cpu"));
+    let rows = results["results"].as_array().unwrap();
+    assert!(rows.len() == 6 && rows.iter().all(|row| row["counts"]["drawn"] == 6));
+    let triangles = |lod: bool| {
+        number(&rows.iter().find(|row| row["settings"]["lod"] == lod).unwrap()["counts"]["triangles"])
+    };
+    assert!(triangles(true) < triangles(false));
+    assert!(results["skipped"][0]["reason"].as_str().unwrap().contains("read its matrices back"));
+    place.refuses(&format!("{line} --path gpu --skin-in cpu"), "read its matrices back");
+}
+
+#[test]
+fn a_staged_scene_draws_the_same_picture() {
+    if !has_gpu() {
+        return;
+    }
+    let place = Place::new();
+    for path in ["simd", "gpu"] {
+        let [fused, staged] = ["", "--staged"].map(|staged| {
+            let line =
+                format!("demo crowd --headless --agents 300 --size 160x90 --frames 2 --path {path} {staged}");
+            let row = &place.rows(&format!("{line} --screenshot p.png"))[0];
+            assert!(path == "gpu" || staged.is_empty() == row["stages_ms"]["blend"].is_null(), "{row}");
+            image::open(place.0.path().join("p.png")).unwrap().into_rgb8().into_raw()
+        });
+        assert!(fused.iter().zip(&staged).filter(|(a, b)| a.abs_diff(**b) > 8).count() < 10, "{path}");
+    }
+}
+
+#[test]
+fn a_trace_holds_batches_on_named_threads_and_passes_inside_their_frames() {
+    let place = Place::new();
+    let rows = place.rows("bench pose --agents 500 --threads 2 --frames 3 --repeats 1 --trace t.json");
+    let trace: Value = serde_json::from_str(&place.read("t.json")).unwrap();
+    let events = trace["traceEvents"].as_array().unwrap();
+    let named = |name: &'static str| events.iter().filter(move |event| event["name"] == name);
+    let batch = named("pose batch").next().unwrap();
+    let thread = named("thread_name").find(|event| event["tid"] == batch["tid"]).unwrap();
+    assert!(thread["args"]["name"].as_str().unwrap().starts_with("worker"));
+    assert_eq!(named("frame").count(), 5 * rows.len());
+    if has_gpu() && !rows[2]["gpu_ms"].is_null() {
+        let passes: Vec<_> = named("pose").filter(|event| event["cat"] == "gpu").collect();
+        assert!(
+            passes.len() == 5 && named("uploaded bytes").any(|event| number(&event["args"]["value"]) > 0.0)
+        );
+        for (pass, (encode, next)) in passes.iter().zip(named("encode").zip(named("encode").skip(1))) {
+            assert!(
+                number(&encode["ts"]) < number(&pass["ts"])
+                    && number(&pass["ts"]) + number(&pass["dur"]) < number(&next["ts"])
+            );
+        }
+    }
+}
+
+#[test]
+fn a_budget_s_answer_has_a_row_that_meets_it() {
+    let results = Place::new().json("bench pose --path simd --threads 1 --budget 20ms --frames 3");
+    let (budget, row) = (&results["budgets"][0], &results["results"][0]);
+    assert!(budget["count"] == row["count"] && number(&row["ms"]["p99"]) <= 20.0, "{results}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_keeps_what_was_measured() {
+    let place = Place::new();
+    let line = "bench pose --path simd --agents 100 --frames 1G --json out.json";
+    let child = place
+        .command(line)
+        .stdout(std::process::Stdio::piped())
+        .stderr(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
+    // Two seconds of its own processor time are well into the frames, however busy the machine is.
+    let ticks = || -> u64 {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
+        assert_ne!(stat.split(' ').nth(2), Some("Z"), "it has ended by itself");
+        stat.split(' ').nth(13).unwrap().parse().unwrap()
+    };
+    while ticks() < 200 {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert!(crate::texts(line, &child.wait_with_output().unwrap(), 130).1.contains("interrupted"));
+    let results: Value = serde_json::from_str(&place.read("out.json")).unwrap();
+    assert!(results["interrupted"] == true && !frames(&results["results"][0]).is_empty());
+}

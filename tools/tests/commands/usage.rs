@@ -1,0 +1,86 @@
+//! Bad input, closed pipes and machines that lack something.
+
+use crate::{Place, texts};
+
+#[test]
+fn bad_arguments_get_one_line() {
+    let place = Place::new();
+    place.write("junk.glb", "not a model");
+    for (line, cause) in [
+        ("bnech", "'bench'"),
+        ("bench --agnts 3", "'--agents'"),
+        ("bench psoe", "pose"),
+        ("bench pose --agents 1.5", "must be whole"),
+        ("bench pose --agents 0", "at least 1"),
+        ("bench pose --path simd --agents 10G", "the most that fit is"),
+        ("bench pose --threads 0", "from 1 to"),
+        ("bench pose --path vector", "scalar, simd, gpu"),
+        ("bench pose --skinning dqs", "not supported"),
+        ("bench pose --joints 2 --influences 3", "3 influences among 2 joints"),
+        ("bench pose --clips Moonwalk", "Moonwalk"),
+        ("bench pose --model junk.glb", "junk.glb"),
+        ("bench pose --json nowhere/out.json", "cannot be written"),
+        ("bench pose --json - --csv -", "two outputs"),
+        ("bench pose --adapter no-such-card", "adapter"),
+        ("pose", "<FILE>"),
+        ("pose missing.glb", "missing.glb"),
+        ("pose builtin --time nan", "finite"),
+        ("pose builtin --blend Run=2", "from 0 to 1"),
+        ("inspect junk.glb --json junk.glb", "would be overwritten"),
+    ] {
+        place.refuses(line, cause);
+    }
+    assert_eq!(place.read("junk.glb"), "not a model");
+}
+
+#[test]
+fn a_failed_run_leaves_earlier_results_alone() {
+    let place = Place::new();
+    place.write("out.json", "earlier");
+    place.refuses("bench pose --path simd --agents 10G --json out.json", "do not fit");
+    assert_eq!(place.read("out.json"), "earlier");
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = Place::new().command("list").stdout(writer).output().unwrap();
+    assert_eq!(texts("list", &output, 0).1, "");
+}
+
+#[test]
+fn every_scene_is_listed_and_can_be_timed() {
+    let (out, _) = Place::new().run("list", 0);
+    for scene in throng_demos::scenes::SCENES {
+        assert!(out.lines().any(|line| line.split_whitespace().take(2).eq(["scene", scene.name])), "{out}");
+        assert!(throng_bench::workloads::ALL.iter().any(|spec| spec.scene == Some(scene.name)));
+    }
+}
+
+#[test]
+fn without_an_adapter_the_gpu_is_skipped_unless_asked_for() {
+    let place = Place::new();
+    // This back end is not compiled in.
+    let run = |line: &str, status| {
+        texts(line, &place.command(line).env("WGPU_BACKEND", "gl").output().unwrap(), status)
+    };
+    let (out, _) = run("bench pose grid --agents 9 --frames 1 --repeats 1 --json -", 0);
+    let results: serde_json::Value = serde_json::from_str(&out).unwrap();
+    assert_eq!(results["results"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        results["skipped"][0],
+        serde_json::json!({"workload": "pose", "path": "gpu", "reason": "no adapter"})
+    );
+    assert!(results["machine"]["adapter"].is_null());
+    assert!(run("bench pose --path simd,gpu", 2).1.contains("no graphics adapter"));
+    assert!(run("doctor", 0).0.contains("driver"));
+}
+
+#[cfg(not(feature = "tracy"))]
+#[test]
+fn a_plain_build_holds_no_tracy() {
+    Place::new().refuses("bench pose --path simd --wait-for-tracy", "--features tracy");
+    let binary = std::fs::read(env!("CARGO_BIN_EXE_throng")).unwrap();
+    assert!(!binary.windows(8).any(|bytes| bytes == b"TracyPrf"), "the client's handshake is in the binary");
+}
