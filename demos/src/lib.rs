@@ -9,3 +9,12 @@ pub mod memory;
 pub mod model;
 pub mod orbit;
 pub mod scenes;
+
+/// The manual's examples, compiled as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../docs/embedding.md")]
+    struct Embedding;
+}

@@ -1,4 +1,9 @@
 //! A data-oriented engine for crowds of skinned characters and millions of particles.
+//!
+//! 1. Load or build an [`asset::RawCharacter`], and bake it into a [`Character`].
+//! 2. Add that to a [`Simulation`], and spawn [`Agent`]s in a [`hecs::World`] of your own.
+//! 3. [`step`](Simulation::step) it. Then [`pose`](Simulation::pose) every agent on the CPU, or let
+//!    `embed::Renderer` pose and draw those that show.
 
 mod anim;
 pub mod asset;
