@@ -4,7 +4,7 @@ use std::hash::Hasher;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use throng::asset::{BakeOptions, RawCharacter};
+use throng::asset::{BakeOptions, LoadOptions, RawCharacter};
 use throng::{Character, Error, Result};
 
 /// What `--model` takes for the built-in character, where a file is expected.
@@ -23,11 +23,16 @@ pub struct Model {
 impl Model {
     /// Loads a file, or with `None` or [`BUILT_IN`] makes the built-in character.
     pub fn open(file: Option<&Path>) -> Result<Self> {
+        Self::open_with(file, &LoadOptions::default())
+    }
+
+    /// The same with options.
+    pub fn open_with(file: Option<&Path>, options: &LoadOptions) -> Result<Self> {
         let Some(file) = file.filter(|file| *file != Path::new(BUILT_IN)) else {
             return Ok(Self::generated(BUILT_IN, crate::character::humanoid()));
         };
         let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { raw: RawCharacter::load(file)?, name, file: Some(file.to_owned()) })
+        Ok(Self { raw: RawCharacter::load_with(file, options)?, name, file: Some(file.to_owned()) })
     }
 
     /// A character made by code.
@@ -38,6 +43,11 @@ impl Model {
     /// Whether it was made by code, and so has the size and colours that the scenes expect.
     pub fn is_generated(&self) -> bool {
         self.file.is_none()
+    }
+
+    /// Whether it came from a BVH file, which is one motion and no mesh.
+    pub fn is_motion_capture(&self) -> bool {
+        self.raw.meshes.is_empty() && matches!(&self.raw.clips[..], [only] if only.name == "motion")
     }
 
     /// A hash of the file's bytes, in hexadecimal; `None` for a character made by code.

@@ -6,14 +6,13 @@ use serde_json::{Value, json};
 use throng::asset::{BakeOptions, RawCharacter, RawMesh};
 use throng::{Character, Result};
 use throng_bench::output::{Table, count, figure, one_line, size};
-use throng_demos::model::Model;
 
 use crate::options::{self, Json};
 use crate::{Status, console};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
-    /// A glTF file, or "builtin"
+    /// A glTF or BVH file, or "builtin"
     file: PathBuf,
     /// The clips to bake, by name or index [default: all]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -21,6 +20,8 @@ pub struct Args {
     /// Also list every joint
     #[arg(long)]
     joints: bool,
+    #[command(flatten)]
+    loading: options::Loading,
     #[command(flatten)]
     json: Json,
 }
@@ -36,7 +37,7 @@ struct Inspection<'a> {
 pub fn run(args: &Args) -> Result<Status> {
     options::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
     args.json.check()?;
-    let model = Model::open(Some(&args.file))?;
+    let model = args.loading.open(&args.file)?;
     let clips: Vec<usize> = if args.clips.is_empty() {
         (0..model.raw.clips.len()).collect()
     } else {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use throng::asset::{BvhPositions, LoadOptions};
 use throng::embed::{Gpu, GpuOptions};
 use throng::{Error, Result};
 use throng_demos::files;
@@ -30,6 +31,30 @@ impl Models {
             Ok(model)
         };
         self.files.iter().map(open).collect()
+    }
+}
+
+/// What a file does not say about itself.
+#[derive(clap::Args, Debug)]
+pub struct Loading {
+    /// Whether a BVH file's position channels replace a joint's offset, or add to it
+    #[arg(long, value_name = "replace|add", default_value = "replace", value_parser = bvh_positions)]
+    bvh_positions: BvhPositions,
+}
+
+fn bvh_positions(text: &str) -> Result<BvhPositions> {
+    throng::internal::choose(
+        "meaning",
+        text,
+        [("replace", BvhPositions::Replace), ("add", BvhPositions::Add)],
+    )
+}
+
+impl Loading {
+    pub fn open(&self, file: &Path) -> Result<Model> {
+        let mut options = LoadOptions::default();
+        options.bvh_positions = self.bvh_positions;
+        Model::open_with(Some(file), &options)
     }
 }
 

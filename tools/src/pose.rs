@@ -8,16 +8,15 @@ use throng::glam::{Affine3A, Vec3};
 use throng::internal::{Context, Cpu, GpuCrowd, Palettes, Skinned};
 use throng::{Character, Error, InstructionSet, Layer, Layers, Path, Result};
 use throng_bench::output::Table;
-use throng_demos::model::Model;
 
-use crate::options::{self, Device, Json, LinearBlend, Threads};
+use crate::options::{self, Device, Json, LinearBlend, Loading, Threads};
 use crate::{Status, console, values};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
-    /// A glTF file, or "builtin"
+    /// A glTF or BVH file, or "builtin"
     file: PathBuf,
-    /// A clip, by name or index [default: the rest pose]
+    /// A clip, by name or index [default: the rest pose; a BVH file's motion]
     #[arg(long, value_name = "NAME|INDEX")]
     clip: Option<String>,
     /// Times in seconds, clamped to the clip
@@ -35,6 +34,8 @@ pub struct Args {
     /// The skinning method
     #[arg(long, value_name = "lbs", default_value = "lbs", value_parser = options::skinning)]
     skinning: LinearBlend,
+    #[command(flatten)]
+    loading: Loading,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -79,11 +80,11 @@ struct Primitive {
 pub fn run(args: &Args) -> Result<Status> {
     options::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
     args.json.check()?;
-    let mut model = Model::open(Some(&args.file))?;
+    let mut model = args.loading.open(&args.file)?;
     let find = |clip: &str| model.raw.find_clip(clip).map_err(|error| error.in_file(&args.file));
     let first = args.clip.as_deref().map(find).transpose()?;
     let second = args.blend.as_ref().map(|(clip, _)| find(clip)).transpose()?;
-    let first = first.unwrap_or_else(|| {
+    let first = first.or(model.is_motion_capture().then_some(0)).unwrap_or_else(|| {
         // A clip with no tracks is the rest pose.
         model.raw.clips.push(Default::default());
         model.raw.clips.len() - 1

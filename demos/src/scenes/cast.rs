@@ -74,6 +74,9 @@ impl Cast {
         let built_in = options.models.is_empty().then(|| Model::open(None)).transpose()?;
         let (mut actors, mut bytes) = (Vec::new(), 0);
         for model in options.models.iter().chain(&built_in) {
+            if model.raw.meshes.iter().all(|mesh| mesh.indices.is_empty()) {
+                return Err(throng::Error::Invalid(format!("{} has no triangles to draw", model.name)));
+            }
             let mut clips = model.choose_clips(&options.clips)?;
             let gaits = clips.len().max(1) as u16;
             if standing && options.clips.is_empty() {

@@ -2,10 +2,18 @@
 
 mod bake;
 #[cfg(feature = "import")]
+mod bvh;
+#[cfg(feature = "import")]
 mod gltf;
+#[cfg(feature = "import")]
+mod load;
 mod raw;
 
 pub use bake::BakeOptions;
+#[cfg(feature = "import")]
+pub use bvh::BvhPositions;
+#[cfg(feature = "import")]
+pub use load::LoadOptions;
 pub use raw::{
     Interpolation, RawCharacter, RawClip, RawImage, RawJoint, RawMaterial, RawMesh, RawSkin, RawTrack,
     RawValues, Wrap,

@@ -4,7 +4,7 @@ use crate::asset::{Interpolation, RawCharacter, RawClip, RawMesh, RawTrack, RawV
 use crate::error::ensure;
 use crate::{Error, Result};
 
-pub(super) const MAX_JOINTS: usize = 16_384;
+pub(in crate::asset) const MAX_JOINTS: usize = 16_384;
 /// Joints that move, and the ancestors of one joint. The GPU walks a joint's ancestors in a loop.
 pub(super) const MAX_DRIVEN_JOINTS: usize = 4_096;
 pub(super) const MAX_MATRICES: usize = 32_768;

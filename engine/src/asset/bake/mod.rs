@@ -17,6 +17,8 @@ mod weld;
 
 use glam::Vec3;
 
+#[cfg(feature = "import")]
+pub(super) use self::check::MAX_JOINTS;
 use self::fold::Fold;
 use self::geometry::Geometry;
 use self::hierarchy::Hierarchy;

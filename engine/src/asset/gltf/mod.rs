@@ -30,33 +30,31 @@ use limits::Budget;
 use report::Warnings;
 
 impl RawCharacter {
-    /// Reads a `.gltf` or `.glb` file, told apart by content, and the files that it refers to.
+    /// Reads the contents of a `.gltf` or `.glb` file, and the files that it refers to.
     ///
     /// Every node becomes the joint of the same index, and every animation the clip of the same
     /// index. Meshes come from the default scene. What had to be left out is listed in
     /// [`warnings`](Self::warnings).
     ///
-    /// # Errors
-    ///
-    /// [`Error::File`](crate::Error::File) if the file cannot be read, is not glTF 2.0, is damaged,
-    /// requires an unsupported extension or exceeds a limit.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        files::read_regular(path, &Budget::for_files())
-            .and_then(|bytes| Self::from_gltf(&bytes, path.parent()))
-            .map_err(|error| error.in_file(path))
-    }
-
-    /// Reads the contents of a `.gltf` or `.glb` file, as [`load`](Self::load) does.
-    ///
     /// Relative URIs start from `folder`; without one, no file is opened. The network is never used.
     ///
     /// # Errors
     ///
-    /// [`Error::Invalid`](crate::Error::Invalid), for the same causes as [`load`](Self::load).
+    /// [`Error::Invalid`](crate::Error::Invalid) if it is not glTF 2.0, is damaged, requires an
+    /// unsupported extension or exceeds a limit.
     pub fn from_gltf(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
         import(bytes, folder, &Budget::for_data())
     }
+}
+
+/// The contents of a model file, within the limit on its size.
+pub(super) fn read_file(path: &Path) -> Result<Vec<u8>> {
+    files::read_regular(path, &Budget::for_files())
+}
+
+/// Whether a file is a GLB, or of a format that gets advice of its own.
+pub(super) fn is_known_format(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"glTF") || container::refuse_other_formats(bytes).is_err()
 }
 
 fn import(bytes: &[u8], folder: Option<&Path>, budget: &Budget) -> Result<RawCharacter> {

@@ -1,0 +1,111 @@
+use glam::Vec3;
+
+use crate::asset::{BakeOptions, BvhPositions, RawCharacter};
+use crate::internal::{Cpu, Palettes, pose, random};
+use crate::{Layer, Layers};
+
+/// Rotations before positions, orders that differ by joint, awkward names and a row too many.
+const ARM: &str = "HIERARCHY
+ROOT rig:Upper Arm
+{
+  OFFSET 0 10 0
+  CHANNELS 6 Zrotation Xrotation Yrotation Xposition Yposition Zposition
+  JOINT Hand_End
+  {
+    OFFSET 0 2 0
+    CHANNELS 3 Xrotation Zrotation Yrotation
+    End Site
+    {
+      OFFSET 0 1 0
+    }
+  }
+}
+MOTION
+Frames: 2
+Frame Time: .5
+0 0 0 0 0 0 0 0 0
+90 90 0 1 2 3 90 90 0
+7 7 7 7 7 7 7 7 7
+";
+
+#[track_caller]
+fn assert_last_frame(text: &str, positions: BvhPositions, root: Vec3) {
+    let raw = RawCharacter::from_bvh(text.as_bytes(), positions).unwrap();
+    assert!(raw.joints.iter().map(|joint| &*joint.name).eq(["rig:Upper Arm", "Hand_End", "Hand_End end"]));
+    let character = raw.bake(&BakeOptions { joint_matrices: true, ..Default::default() }).unwrap();
+    assert_eq!((character.clips()[0].duration, character.warnings().len()), (0.5, 1));
+    let mut palettes = Palettes::new(&character, 1).unwrap();
+    pose(Cpu::Scalar, &character, &[Layers::new(&[Layer::new(0, 0.5, 1.0)]).unwrap()], &mut palettes)
+        .unwrap();
+    // The root takes y to z and -x to -y. The hand takes y to -x.
+    for (joint, from_root) in [Vec3::ZERO, Vec3::Z * 2.0, Vec3::new(0.0, -1.0, 2.0)].into_iter().enumerate() {
+        let found =
+            Vec3::from(palettes.agent(0)[character.joint_matrix(joint).unwrap()].rows.map(|row| row[3]));
+        assert!(found.distance(root + from_root) < 1e-4, "joint {joint} is at {found}");
+    }
+}
+
+#[test]
+fn each_joint_follows_its_own_channels() {
+    assert_last_frame(ARM, BvhPositions::Replace, Vec3::new(1.0, 2.0, 3.0));
+    assert_last_frame(ARM, BvhPositions::Add, Vec3::new(1.0, 12.0, 3.0));
+}
+
+#[test]
+fn files_as_people_save_them_read_the_same() {
+    let cased =
+        ARM.replace("JOINT", "Joint").replace("rotation", "ROTATION").replace("HIERARCHY", "hierarchy");
+    let tight = ARM.replace("\n{", "{").replace("Frames: ", "Frames:").replace("Time:", "Time :");
+    for text in [
+        ARM.replace('\n', "\r\n"),
+        ARM.replace('\n', "\r"),
+        ARM.replace('\n', "\t\n\n"),
+        format!("\u{feff}\n{ARM}"),
+        cased,
+        tight,
+    ] {
+        assert!(super::starts(text.as_bytes()));
+        assert_last_frame(&text, BvhPositions::Replace, Vec3::new(1.0, 2.0, 3.0));
+    }
+}
+
+#[test]
+fn a_mistake_is_reported_with_its_line() {
+    let cases = [
+        ("OFFSET 0 2 0", "OFFSET 0 nan 0", "line 8: expected a finite number, found \"nan\""),
+        (
+            "CHANNELS 3",
+            "CHANNELS 99999999999",
+            "line 10: expected a channel such as Xposition or Zrotation, found \"End\"",
+        ),
+        ("Frames: 2", "Frames: 99999999999", "line 22: the file ends after 3 of its 99999999999 frames"),
+        ("Time: .5", "Time: 0", "line 18: the frame time must be above zero, not 0"),
+        ("1 2 3 90", "1 2 90", "line 20: a frame has 8 values, but the joints have 9 channels"),
+        ("}\nMOTION", "MOTION", "line 15: expected OFFSET, CHANNELS, JOINT, End Site or }, found \"MOTION\""),
+    ];
+    for (good, bad, message) in cases {
+        let error = RawCharacter::from_bvh(
+            ARM.replace(good, bad).replace('\n', "\r\n").as_bytes(),
+            BvhPositions::Replace,
+        )
+        .unwrap_err();
+        assert_eq!(error.to_string(), message);
+    }
+}
+
+#[test]
+fn no_cut_or_changed_byte_panics() {
+    let bakes = |bytes: &[u8]| {
+        RawCharacter::from_bvh(bytes, BvhPositions::Add)
+            .and_then(|raw| raw.bake(&BakeOptions::default()))
+            .is_ok()
+    };
+    let whole = ARM.find("\n7").unwrap();
+    assert!((0..ARM.len()).all(|end| bakes(&ARM.as_bytes()[..end]) == (end >= whole)));
+    let survivors = (0..3000).filter(|trial| {
+        let mut bytes = ARM.as_bytes().to_vec();
+        bytes[random::hash(*trial) as usize % ARM.len()] = random::hash(!trial) as u8;
+        bakes(&bytes)
+    });
+    assert!((1..1500).contains(&survivors.count()));
+}
