@@ -13,6 +13,7 @@ mod error;
 mod gpu;
 mod math;
 mod names;
+pub mod particles;
 mod path;
 mod profile;
 #[cfg(feature = "gpu")]
@@ -22,7 +23,7 @@ mod sim;
 pub use anim::{BakeError, Bounds, Character, ClipInfo, Layer, Layers, LevelInfo, SkinMatrix};
 pub use error::{Error, Result};
 pub use path::{InstructionSet, Path};
-pub use sim::{Agent, CharacterId, Playback, Settings, Simulation, Tint, Transform};
+pub use sim::{Agent, CharacterId, Emitter, Playback, Settings, Simulation, Tint, Transform};
 pub use {glam, hecs};
 
 /// Everything that names a wgpu type: running and drawing on a host's device.
@@ -31,7 +32,7 @@ pub mod embed {
     pub use wgpu;
 
     pub use crate::gpu::{Gpu, GpuOptions, PassTime, Traffic, device_descriptor};
-    pub use crate::render::{Camera, Lighting, TargetFormat, Targets};
+    pub use crate::render::{Camera, Lighting, TargetFormat, Targets, ToneMapper};
     pub use crate::sim::renderer::{Counts, RenderOptions, Renderer, SkinIn};
 }
 
@@ -48,9 +49,13 @@ pub mod internal {
     pub use crate::gpu::crowd::GpuCrowd;
     #[cfg(feature = "gpu")]
     pub use crate::gpu::{Binding, Context, Groups, Kernel};
+    #[cfg(feature = "gpu")]
+    pub use crate::gpu::particles::sort::{SortBuffers, Sorter};
     pub use crate::math::random;
     pub use crate::names::choose;
     pub use crate::path::Cpu;
+    #[cfg(feature = "gpu")]
+    pub use crate::sim::particle_runner::ParticleRunner;
     pub use crate::sim::simulation::set_staged;
 
     /// Zones, plots, frame marks, stage times and traces.

@@ -38,4 +38,40 @@ shaders! {
     IMPOSTORS = ["crowd/instance", "draw/view", "draw/impostors"];
     /// The ground and the sky.
     BACKDROP = ["draw/view", "draw/backdrop"];
+    /// Moves particles through a step, and gives birth.
+    PARTICLE_STEP = [
+        "common/dispatch", "particles/data", "particles/slots", "particles/dice", "particles/rotation",
+        "particles/flight", "particles/collide", "particles/body", "particles/update", "particles/emit"
+    ];
+    /// Lists the deaths or collisions that have children.
+    PARTICLE_EVENTS = ["common/dispatch", "particles/data", "particles/slots", "particles/prefix", "particles/events"];
+    /// Turns listed events into a sub-emitter's births.
+    PARTICLE_ADOPT = ["common/dispatch", "particles/data", "particles/prefix", "particles/adopt"];
+    /// A stable radix sort of pairs.
+    SORT = ["common/dispatch", "particles/prefix", "particles/sort"];
+    /// Lists the sprites, ribbons and meshes to draw.
+    PARTICLE_GATHER = [
+        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/dice",
+        "particles/rotation", "particles/paint", "particles/records", "particles/gather"
+    ];
+    /// Sprites and ribbons.
+    PARTICLE_QUADS = ["draw/view", "particles/records", "particles/depth", "particles/depth_single", "particles/quads"];
+    /// The same, for a multisampled depth target.
+    PARTICLE_QUADS_MSAA = ["draw/view", "particles/records", "particles/depth", "particles/depth_multi", "particles/quads"];
+    /// Particles as points of light.
+    PARTICLE_POINTS = [
+        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/dice",
+        "particles/paint", "particles/depth", "particles/depth_single", "particles/points"
+    ];
+    /// The same, for a multisampled depth target.
+    PARTICLE_POINTS_MSAA = [
+        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/dice",
+        "particles/paint", "particles/depth", "particles/depth_multi", "particles/points"
+    ];
+    /// Adds the points' light to the picture.
+    PARTICLE_GLOW = ["draw/view", "particles/glow"];
+    /// Particles as meshes, and their shadows.
+    PARTICLE_MESHES = ["draw/view", "particles/rotation", "particles/records", "particles/meshes"];
+    /// From unbounded light to a display's range.
+    TONE = ["draw/tone"];
 }

@@ -7,6 +7,7 @@ mod kernel;
 #[cfg(test)]
 pub(crate) mod layout_check;
 mod mailbox;
+pub(crate) mod particles;
 
 pub use adapter::{Gpu, GpuOptions, device_descriptor};
 pub use context::{Context, PassTime, Traffic};

@@ -1,7 +1,13 @@
 //! The components, the systems, the order of a frame and the choice of path.
 
 mod components;
+mod emitter;
 mod herd;
+#[cfg(feature = "gpu")]
+pub(crate) mod particle_runner;
+#[cfg(feature = "gpu")]
+mod particle_stage;
+mod particles;
 mod playback;
 #[cfg(feature = "gpu")]
 pub(crate) mod renderer;
@@ -10,5 +16,6 @@ pub(crate) mod simulation;
 mod stage;
 
 pub use components::{Agent, CharacterId, Tint, Transform};
+pub use emitter::Emitter;
 pub use playback::Playback;
 pub use simulation::{Settings, Simulation};

@@ -5,10 +5,12 @@ use std::hash::Hasher;
 use hecs::{Entity, World};
 
 use super::herd::{self, Herd};
+use super::particles::Particles;
 use super::{Agent, CharacterId, playback};
 use crate::anim::Palettes;
 use crate::anim::pose::{batch_kernel, pose_with};
 use crate::error::ensure;
+use crate::particles::{Particle, Tally};
 use crate::path::Cpu;
 use crate::profile::zone;
 use crate::{Character, Error, InstructionSet, Path, Result, SkinMatrix};
@@ -46,12 +48,13 @@ pub struct Simulation {
     pub(super) settings: Settings,
     pub(super) herds: Vec<Herd>,
     pub(super) staged: bool,
+    pub(super) particles: Particles,
 }
 
 impl Simulation {
     /// A simulation without characters.
     pub fn new(settings: Settings) -> Self {
-        Self { settings, herds: Vec::new(), staged: false }
+        Self { settings, herds: Vec::new(), staged: false, particles: Particles::default() }
     }
 
     /// Its settings.
@@ -79,7 +82,19 @@ impl Simulation {
         zone!("step");
         ensure!(seconds.is_finite() && seconds >= 0.0, "a step cannot take {seconds} seconds");
         let controlled = playback::advance_all(world, &self.herds, seconds);
-        controlled.and(herd::gather(world, &mut self.herds))
+        let gathered = herd::gather(world, &mut self.herds);
+        controlled.and(gathered).and(self.particles.step(world, &self.herds, &self.settings, seconds))
+    }
+
+    /// The particles alive, and the births dropped so far. On the GPU path it is a few frames old.
+    pub fn particle_tally(&self) -> Tally {
+        self.particles.tally()
+    }
+
+    /// The living particles of the entity's effect's emitter number `emitter`. On the GPU path they
+    /// stay on the device, so these are the ones that a renderer last read back.
+    pub fn particles(&self, entity: Entity, emitter: usize) -> impl Iterator<Item = Particle> {
+        self.particles.of(entity, emitter)
     }
 
     /// How many agents the last step saw.
@@ -132,6 +147,7 @@ impl Simulation {
             }
             hasher.write(herd.current_palettes().map_or(&[], Palettes::as_bytes));
         }
+        self.particles.hash(&mut hasher);
         hasher.finish()
     }
 

@@ -5,6 +5,7 @@ mod options;
 pub use options::{RenderOptions, SkinIn};
 
 use super::Simulation;
+use super::particle_stage::ParticleStage;
 use super::stage::{CrowdStage, Frame};
 use crate::Result;
 use crate::crowd::rules::Sight;
@@ -47,6 +48,7 @@ pub struct Renderer {
     view: ViewBinding,
     backdrop: Backdrop,
     crowd: CrowdStage,
+    particles: ParticleStage,
 }
 
 impl Renderer {
@@ -66,7 +68,8 @@ impl Renderer {
             let view = ViewBinding::new(&context);
             let backdrop = Backdrop::new(&context, &format, &view);
             let crowd = CrowdStage::new(&context, &format, &view);
-            Ok(Self { options, context, format, view, backdrop, crowd })
+            let particles = ParticleStage::new(&context);
+            Ok(Self { options, context, format, view, backdrop, crowd, particles })
         })
     }
 
@@ -94,7 +97,8 @@ impl Renderer {
         plot!("particles", last.particles);
 
         let lighting = &options.lighting;
-        let shadows = options.shadows && lighting.to_sun.y > 0.0 && simulation.agents() > 0;
+        let casters = simulation.agents() > 0 || simulation.particles.cast_shadows();
+        let shadows = options.shadows && lighting.to_sun.y > 0.0 && casters;
         let sight = Sight {
             clip_from_world: camera.projection * camera.view,
             eye: camera.eye(),
@@ -124,14 +128,19 @@ impl Renderer {
                 staged: simulation.staged,
             };
             self.crowd.prepare(&frame, &simulation.herds, encoder)?;
+            self.particles.prepare(&frame, camera, simulation, encoder);
             if shadows {
-                self.view.shadow_pass(context, encoder, |pass| self.crowd.draw(context, pass, true));
+                self.view.shadow_pass(context, encoder, |pass| {
+                    self.crowd.draw(context, pass, true);
+                    self.particles.painter.draw_opaque(context, pass, true);
+                });
             }
             Ok(())
         });
         if outcome.is_err() {
             // Some buffers may be invalid, and some slots hold poses that were never computed.
             self.crowd.forget();
+            self.particles.forget(context);
         }
         self.context.resolve_times(encoder);
         outcome
@@ -158,8 +167,10 @@ impl Renderer {
         targets.pass(context, encoder, &self.format, "draw", |pass| {
             pass.set_bind_group(0, &self.view.group, &[]);
             self.crowd.draw(context, pass, false);
+            self.particles.painter.draw_opaque(context, pass, false);
             self.backdrop.draw(context, pass, self.options.ground, self.options.sky);
         });
+        self.particles.painter.draw_translucent(context, encoder, &self.view, targets);
         self.context.resolve_times(encoder);
         Ok(())
     }
@@ -167,7 +178,16 @@ impl Renderer {
     /// The last frame's counts. Those that the GPU makes are from the latest frame that it has
     /// finished, as of the last submit or poll: nothing waits for them.
     pub fn counts(&mut self) -> Counts {
-        self.crowd.counts()
+        Counts { particles: self.particles.alive(), ..self.crowd.counts() }
+    }
+
+    /// Copies the GPU path's particles into the simulation, for its `particles`, tally and hash.
+    /// The last `prepare` must have been submitted. It waits for the device, so it is not for frames.
+    ///
+    /// # Errors
+    /// If the device fails, or the particles do not fit in memory.
+    pub fn read_particles(&mut self, simulation: &mut Simulation) -> Result<()> {
+        self.particles.device.download(&self.context, &mut simulation.particles.troupes)
     }
 
     /// What the last frame asked of the device.

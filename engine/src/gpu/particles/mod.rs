@@ -1,0 +1,197 @@
+//! Particles on the device: the steps that the CPU has queued, or a copy of the state that it has
+//! computed, for drawing.
+
+mod census;
+mod kernels;
+pub(crate) mod pool;
+pub(crate) mod sort;
+mod step;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use self::census::Census;
+use self::kernels::{Program, Programs};
+use self::pool::{Growing, Pool};
+use super::Context;
+use crate::Result;
+use crate::particles::step::{Orders, Step};
+use crate::particles::troupe::Troupe;
+use crate::particles::{Draw, Tally};
+use crate::profile::zone;
+
+/// The device's side of a [`Troupe`].
+#[derive(Debug)]
+struct Twin {
+    pools: Vec<Pool>,
+    /// One for each pool, or none if a CPU path computes them.
+    programs: Vec<Arc<Program>>,
+    /// The troupe's steps when its state was last copied.
+    mirrored: u64,
+}
+
+#[derive(Debug)]
+pub(crate) struct DeviceParticles {
+    twins: HashMap<u64, Twin>,
+    programs: Programs,
+    /// The orders of all the steps of a frame. Uploads run before any pass, so each step's are
+    /// copied from here when its turn comes.
+    staging: Growing,
+    census: Census,
+    /// The most that one buffer of slots may take.
+    pub chunk_bytes: u64,
+}
+
+impl DeviceParticles {
+    pub fn new(context: &Context) -> Self {
+        Self {
+            twins: HashMap::new(),
+            programs: Programs::default(),
+            staging: Growing::new(context, "particle orders"),
+            census: Census::default(),
+            chunk_bytes: context.binding_bytes(),
+        }
+    }
+
+    /// One for each of the troupe's emitters, as the last [`record`](Self::record) left them.
+    pub fn pools(&self, troupe: &Troupe) -> &[Pool] {
+        self.twins.get(&troupe.serial).map_or(&[], |twin| &twin.pools)
+    }
+
+    /// Brings the device up to date with `troupes`. The encoder must be submitted before the next call.
+    pub fn record(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        troupes: &mut [Troupe],
+    ) {
+        zone!("record particles");
+        for ((serial, emitter), counters) in self.census.latest() {
+            if let Some(troupe) = troupes.iter_mut().find(|troupe| troupe.serial == *serial) {
+                count(&mut troupe.pools[*emitter].tally, *counters);
+            }
+        }
+        self.twins.retain(|serial, _| troupes.iter().any(|troupe| troupe.serial == *serial));
+        let queued = troupes.iter().flat_map(|troupe| &troupe.queued).flat_map(|step| &step.orders);
+        let bytes: u64 = queued.flat_map(parts).map(|part| part.len() as u64).sum();
+        self.staging.fit(context, bytes.min(context.binding_bytes()));
+        let mut staged = 0;
+        for troupe in troupes.iter_mut().filter(|troupe| troupe.last.is_some() || !troupe.queued.is_empty()) {
+            let twin = self.twins.entry(troupe.serial);
+            let twin =
+                twin.or_insert_with(|| Twin::new(context, troupe, &mut self.programs, self.chunk_bytes));
+            twin.mirror(context, encoder, troupe);
+            for step in std::mem::take(&mut troupe.queued) {
+                for (pool, orders) in twin.pools.iter_mut().zip(&step.orders) {
+                    pool.reserve(context, encoder, orders);
+                    let targets =
+                        [&pool.rules_buffer, &pool.instances.buffer, &pool.runs.buffer, &pool.sites.buffer];
+                    for (part, target) in
+                        parts(orders).into_iter().zip(targets).filter(|(part, _)| !part.is_empty())
+                    {
+                        let size = part.len() as u64;
+                        if staged + size > self.staging.buffer.size() {
+                            (self.staging, staged) = (Growing::new(context, "particle orders"), 0);
+                            self.staging.fit(context, context.binding_bytes().max(size));
+                        }
+                        context.upload(&self.staging.buffer, staged, part);
+                        encoder.copy_buffer_to_buffer(&self.staging.buffer, staged, target, 0, size);
+                        staged += size;
+                    }
+                }
+                context.compute_pass(encoder, "particles", |pass| twin.step(context, pass, troupe));
+            }
+        }
+        if bytes > 0 {
+            let counters = self.twins.iter().flat_map(|(serial, twin)| {
+                twin.pools.iter().enumerate().map(|(emitter, pool)| ((*serial, emitter), &pool.counters))
+            });
+            self.census.start(context, encoder, counters.collect());
+        }
+    }
+
+    /// The particles alive in the latest frame that the device has finished.
+    pub fn alive(&mut self) -> u64 {
+        self.census.latest().iter().map(|(_, [alive, _])| u64::from(*alive)).sum()
+    }
+
+    /// Drops every buffer, and with them the particles that only the device had.
+    pub fn forget(&mut self, context: &Context) {
+        *self = Self { chunk_bytes: self.chunk_bytes, ..Self::new(context) };
+    }
+
+    /// Copies what the device has computed into the troupes' own pools. It blocks, so it is for tools.
+    pub fn download(&mut self, context: &Context, troupes: &mut [Troupe]) -> Result<()> {
+        self.census = Census::default();
+        for troupe in troupes {
+            let Some(twin) = self.twins.get(&troupe.serial).filter(|twin| !twin.programs.is_empty()) else {
+                continue;
+            };
+            for (pool, own) in twin.pools.iter().zip(&mut troupe.pools) {
+                pool.download(context, &mut own.store)?;
+                count(&mut own.tally, context.read(&pool.counters, 0..8)?[0]);
+            }
+        }
+        Ok(())
+    }
+
+    /// The memory that slots take on the device.
+    pub fn bytes(&self) -> u64 {
+        self.twins.values().flat_map(|twin| &twin.pools).map(Pool::bytes).sum()
+    }
+}
+
+fn count(tally: &mut Tally, [alive, dropped]: [u32; 2]) {
+    tally.alive = alive.into();
+    tally.dropped += u64::from(dropped.wrapping_sub(tally.dropped as u32));
+}
+
+fn parts(orders: &Orders) -> [&[u8]; 4] {
+    use bytemuck::{bytes_of, cast_slice};
+    [
+        bytes_of(&orders.rules),
+        cast_slice(&orders.instances),
+        cast_slice(&orders.runs),
+        cast_slice(&orders.sites),
+    ]
+}
+
+impl Twin {
+    fn new(context: &Context, troupe: &Troupe, programs: &mut Programs, chunk_bytes: u64) -> Self {
+        let simulated = troupe.last.is_none();
+        let baked = troupe.effect.baked();
+        let pools = baked.iter().zip(troupe.effect.emitters()).map(|(baked, emitter)| {
+            Pool::new(
+                context,
+                &baked.rules,
+                simulated,
+                matches!(emitter.look.draw, Draw::Ribbon(_)),
+                chunk_bytes,
+            )
+        });
+        let programs = baked.iter().filter(|_| simulated).map(|baked| programs.get(context, &baked.rules));
+        Self { pools: pools.collect(), programs: programs.collect(), mirrored: 0 }
+    }
+
+    fn mirror(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, troupe: &Troupe) {
+        let Some(Step { orders }) = troupe.last.as_ref().filter(|_| troupe.steps != self.mirrored) else {
+            return;
+        };
+        self.mirrored = troupe.steps;
+        for (emitter, (pool, orders)) in self.pools.iter_mut().zip(orders).enumerate() {
+            if troupe.effect.emitters()[emitter].look.draw != Draw::Hidden {
+                pool.reserve(context, encoder, orders);
+                pool.mirror(context, orders, &troupe.pools[emitter].store);
+            }
+        }
+    }
+
+    fn step(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, troupe: &Troupe) {
+        for ((pool, program), baked) in self.pools.iter().zip(&self.programs).zip(troupe.effect.baked()) {
+            let parent = baked.parent.map(|(parent, trigger)| (&self.pools[parent], trigger));
+            step::record(context, pass, program, pool, parent);
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! The buffers of one emitter, for all the entities that play it.
+
+use bytemuck::{Pod, Zeroable};
+use wgpu::BufferUsages;
+
+use crate::Result;
+use crate::gpu::Context;
+use crate::particles::Trigger;
+use crate::particles::rules::{HAS_DEATH_EVENTS, HAS_HIT_EVENTS, MOST_EVENTS, Rules, SLOT_GROUP};
+use crate::particles::step::{Event, Orders};
+use crate::particles::store::Store;
+
+/// Threads of a workgroup that takes a prefix sum.
+pub(crate) const SCAN_GROUP: u32 = 256;
+pub(super) const EVENT_COLUMNS: u32 = (size_of::<Event>() / 4) as u32;
+/// A chunk holds no more slots than a binding holds records of this size, so that one buffer takes
+/// all that is drawn for it.
+pub(crate) const DRAWN_BYTES: u64 = 48;
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct ChunkInfo {
+    pub first: u32,
+    pub slots: u32,
+    pub death_column: u32,
+    pub hit_column: u32,
+}
+
+/// As many slots as one binding holds, column after column.
+#[derive(Debug)]
+pub(crate) struct Chunk {
+    pub first: u32,
+    pub slots: u32,
+    pub buffer: wgpu::Buffer,
+    /// A [`ChunkInfo`].
+    pub info: wgpu::Buffer,
+}
+
+/// A storage buffer that is replaced by a larger one when it must be.
+#[derive(Debug)]
+pub(crate) struct Growing {
+    label: &'static str,
+    pub buffer: wgpu::Buffer,
+}
+
+impl Growing {
+    pub fn new(context: &Context, label: &'static str) -> Self {
+        Self { label, buffer: context.buffer(label, 0, BufferUsages::STORAGE) }
+    }
+
+    /// Returns the old buffer if it was too small. The new one is zeroed.
+    pub fn fit(&mut self, context: &Context, bytes: u64) -> Option<wgpu::Buffer> {
+        (bytes > self.buffer.size()).then(|| {
+            let ample = (self.buffer.size() / 2 * 3).min(context.binding_bytes() / 256 * 256).max(bytes);
+            std::mem::replace(&mut self.buffer, context.buffer(self.label, ample, BufferUsages::STORAGE))
+        })
+    }
+}
+
+/// The deaths or collisions of a step, and what it takes to list them. See `events.wgsl`.
+#[derive(Debug)]
+pub(super) struct EventBuffers {
+    pub marks: Growing,
+    pub ranks: Growing,
+    pub sums: Growing,
+    pub list: Growing,
+}
+
+#[derive(Debug)]
+pub(crate) struct Pool {
+    /// Those of the latest step.
+    pub rules: Rules,
+    pub rules_buffer: wgpu::Buffer,
+    pub instances: Growing,
+    pub chunks: Vec<Chunk>,
+    /// The slots of every chunk but the last.
+    chunk_slots: u32,
+    /// On the CPU paths, only the columns that drawing reads are here.
+    simulated: bool,
+    pub(super) runs: Growing,
+    pub(super) sites: Growing,
+    pub(super) heads: Growing,
+    /// The living and the dropped, both wrapping.
+    pub(super) counters: wgpu::Buffer,
+    pub(super) events: [EventBuffers; 2],
+}
+
+impl Pool {
+    /// With `whole_rings`, no entity's slots are split over two chunks.
+    pub(super) fn new(
+        context: &Context,
+        rules: &Rules,
+        simulated: bool,
+        whole_rings: bool,
+        chunk_bytes: u64,
+    ) -> Self {
+        let growing = |label| Growing::new(context, label);
+        let mut pool = Self {
+            rules: *rules,
+            rules_buffer: context.buffer("particle rules", size_of::<Rules>() as u64, BufferUsages::UNIFORM),
+            instances: growing("particle instances"),
+            chunks: Vec::new(),
+            chunk_slots: 0,
+            simulated,
+            runs: growing("particle runs"),
+            sites: growing("particle sites"),
+            heads: growing("particle heads"),
+            counters: context.buffer("particle counters", 8, BufferUsages::STORAGE),
+            events: Trigger::ALL.map(|_| EventBuffers {
+                marks: growing("event marks"),
+                ranks: growing("event ranks"),
+                sums: growing("event sums"),
+                list: growing("events"),
+            }),
+        };
+        let fits = (chunk_bytes / (u64::from(pool.columns()) * 4).max(DRAWN_BYTES)) as u32;
+        let unit = if whole_rings { rules.stride } else { SLOT_GROUP };
+        pool.chunk_slots = (fits / unit).max(1) * unit;
+        pool
+    }
+
+    fn columns(&self) -> u32 {
+        if !self.simulated {
+            return self.rules.visible_columns() as u32;
+        }
+        let triggers = (self.rules.features & (HAS_DEATH_EVENTS | HAS_HIT_EVENTS)).count_ones();
+        self.rules.columns() as u32 + triggers * EVENT_COLUMNS
+    }
+
+    /// The slots of the latest step's entities.
+    pub fn slots(&self) -> u32 {
+        self.rules.members * self.rules.stride
+    }
+
+    /// The chunks that hold any of those, each with how many.
+    pub fn used_chunks(&self) -> impl Iterator<Item = (&Chunk, u32)> {
+        let used = self
+            .chunks
+            .iter()
+            .map(|chunk| (chunk, self.slots().saturating_sub(chunk.first).min(chunk.slots)));
+        used.filter(|(_, used)| *used > 0)
+    }
+
+    /// Makes room for the step `orders`, which becomes the latest.
+    pub(super) fn reserve(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, orders: &Orders) {
+        self.rules = orders.rules;
+        let slots = self.slots();
+        for (index, first) in (0..slots).step_by(self.chunk_slots as usize).enumerate() {
+            self.fit_chunk(context, encoder, index, (slots - first).min(self.chunk_slots));
+        }
+        self.instances.fit(context, size_of_val(&*orders.instances) as u64);
+        if !self.simulated {
+            return;
+        }
+        self.runs.fit(context, size_of_val(&*orders.runs) as u64);
+        self.sites.fit(context, size_of_val(&*orders.sites) as u64);
+        if let Some(old) = self.heads.fit(context, u64::from(self.rules.members) * 4) {
+            encoder.copy_buffer_to_buffer(&old, 0, &self.heads.buffer, 0, old.size());
+        }
+        for trigger in Trigger::ALL.into_iter().filter(|trigger| orders.rules.has(trigger.feature())) {
+            let (events, words) = (&mut self.events[trigger as usize], u64::from(slots / 32 + 1));
+            events.marks.fit(context, words * 4);
+            events.ranks.fit(context, words * 4);
+            events.sums.fit(context, words.div_ceil(SCAN_GROUP.into()) * 4);
+            events.list.fit(context, u64::from(slots.min(MOST_EVENTS)) * size_of::<Event>() as u64);
+        }
+    }
+
+    fn fit_chunk(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        index: usize,
+        needed: u32,
+    ) {
+        let held = self.chunks.get(index).map_or(0, |chunk| chunk.slots);
+        if needed <= held {
+            return;
+        }
+        let slots = needed.max((held + held / 2).next_multiple_of(SLOT_GROUP)).min(self.chunk_slots);
+        let (first, death_column) = (index as u32 * self.chunk_slots, self.rules.columns() as u32);
+        let hit_column = death_column + if self.rules.has(HAS_DEATH_EVENTS) { EVENT_COLUMNS } else { 0 };
+        let info = [ChunkInfo { first, slots, death_column, hit_column }];
+        let chunk = Chunk {
+            first,
+            slots,
+            buffer: context.buffer("particles", u64::from(slots * self.columns()) * 4, BufferUsages::STORAGE),
+            info: context.buffer_with("particle chunk", &info, BufferUsages::UNIFORM),
+        };
+        if let Some(old) = self.chunks.get(index).filter(|_| self.simulated) {
+            for column in 0..self.rules.columns() {
+                let bytes = u64::from(held) * 4;
+                encoder.copy_buffer_to_buffer(
+                    &old.buffer,
+                    old.offset(column),
+                    &chunk.buffer,
+                    chunk.offset(column),
+                    bytes,
+                );
+            }
+        }
+        self.chunks.truncate(index);
+        self.chunks.push(chunk);
+    }
+
+    /// Shows the state that a CPU path has left in `store`, after the step `orders`.
+    pub(super) fn mirror(&self, context: &Context, orders: &Orders, store: &Store) {
+        context.upload(&self.rules_buffer, 0, &[orders.rules]);
+        context.upload(&self.instances.buffer, 0, &orders.instances);
+        for (chunk, used) in self.used_chunks() {
+            for column in 0..self.rules.visible_columns() {
+                let words = &store.column(column)[chunk.first as usize..][..used as usize];
+                context.upload(&chunk.buffer, chunk.offset(column), words);
+            }
+        }
+    }
+
+    /// Copies the state into `store`, blocking.
+    pub(super) fn download(&self, context: &Context, store: &mut Store) -> Result<()> {
+        store.reserve(self.rules.columns(), self.slots() as usize)?;
+        for (chunk, used) in self.used_chunks() {
+            for column in 0..self.rules.columns() {
+                let start = chunk.offset(column);
+                let words = context.read(&chunk.buffer, start..start + u64::from(used) * 4)?;
+                store.column_mut(column)[chunk.first as usize..][..used as usize].copy_from_slice(&words);
+            }
+        }
+        Ok(())
+    }
+
+    /// The size of the chunks.
+    pub(super) fn bytes(&self) -> u64 {
+        self.chunks.iter().map(|chunk| chunk.buffer.size()).sum()
+    }
+}
+
+impl Chunk {
+    fn offset(&self, column: usize) -> u64 {
+        column as u64 * u64::from(self.slots) * 4
+    }
+}

@@ -1,0 +1,72 @@
+//! The shaders' records and constants are Rust's.
+
+use throng_shaders::{PARTICLE_EVENTS, PARTICLE_STEP};
+
+use super::pool::{ChunkInfo, EVENT_COLUMNS, SCAN_GROUP};
+use crate::gpu::layout_check::{assert_layout, wgsl_constant};
+use crate::particles::clock::TICKS_PER_SECOND;
+use crate::particles::rules::*;
+use crate::particles::step::*;
+use crate::particles::store::column;
+
+#[test]
+fn records_have_one_layout() {
+    assert_layout!(PARTICLE_STEP, Field { position, kind, axis, strength, core, pull, frequency, salt });
+    assert_layout!(
+        PARTICLE_STEP,
+        Obstacle { position, kind, extent, radius, rotation, bounce, friction, kill, attached }
+    );
+    #[rustfmt::skip]
+    assert_layout!(PARTICLE_STEP, Rules {
+        position, shape, velocity, inherit, extent, swirl, axis, gravity, drag, push, stiffness, anchor, features,
+        half_box, litter, speed, mass, size, spin, least_life, life_choices, capacity, stride, field_count,
+        obstacle_count, ticks, members, fields, obstacles, birth_width,
+    });
+    assert_layout!(PARTICLE_STEP, Frame { position, scale, rotation });
+    #[rustfmt::skip]
+    assert_layout!(PARTICLE_STEP, Instance {
+        before, after, key, now, mode, births, head, first_id, first_run, run_count, first_event, event_count,
+    });
+    assert_layout!(PARTICLE_STEP, Run { first, tick, tick_fraction, period, period_fraction });
+    assert_layout!(PARTICLE_STEP, Event { position, tick, velocity, family });
+    assert_layout!(PARTICLE_STEP, ChunkInfo { first, slots, death_column, hit_column });
+}
+
+#[test]
+fn constants_have_one_value() {
+    use column::*;
+    macro_rules! named {
+        ($($name:ident),+) => { [$((stringify!($name), $name as u32)),+] };
+    }
+    let columns = named![POSITION, VELOCITY, DEATH, ID, ORIENTATION, MOMENTUM, AFTER_BODY];
+    let others =
+        named![SLOT_GROUP, NOISE_PERIOD, TICKS_PER_SECOND, MODE_SKIP, MODE_BEGIN, MODE_CLEAR, EVENT_COLUMNS];
+    for (name, value) in CODES.iter().chain(&columns).chain(&others) {
+        assert_eq!(wgsl_constant(PARTICLE_STEP, name), *value, "{name}");
+    }
+    assert_eq!(wgsl_constant(PARTICLE_EVENTS, "SCAN_GROUP"), SCAN_GROUP);
+}
+
+#[test]
+fn the_sort_is_a_stable_sort() {
+    use super::sort::{DIGITS, SORT_TILE, Sorter};
+    use crate::gpu::{Context, Gpu};
+    use crate::math::random::hash;
+
+    assert_eq!(["SORT_TILE", "DIGITS"].map(|name| wgsl_constant(throng_shaders::SORT, name)), [SORT_TILE, DIGITS]);
+    let Some(gpu) = Gpu::for_test(&Default::default()) else { return };
+    let context = Context::new(&gpu.device, &gpu.queue).unwrap();
+    let sorter = Sorter::new(&context);
+    let counts = [0, 1, 255, 257, SORT_TILE - 1, SORT_TILE + 1, SORT_TILE * SCAN_GROUP + 1];
+    for (count, key_bits) in counts.map(|count| (count, u32::MAX)).into_iter().chain([(9000, 0x0100_0301), (9000, 0)]) {
+        let mut pairs: Vec<_> = (0..count).map(|index| [hash(index) & key_bits, index]).collect();
+        let amount = context.buffer_with("amount", &[count * 6], wgpu::BufferUsages::STORAGE);
+        let buffers = sorter.buffers(&context, count + 5000, &amount, 6);
+        context.upload(&buffers.pairs, 0, &pairs);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        context.compute_pass(&mut encoder, "sort", |pass| sorter.sort(&context, pass, &buffers, count + 5000));
+        gpu.queue.submit([encoder.finish()]);
+        pairs.sort_by_key(|[key, _]| *key);
+        assert!(context.read::<[u32; 2]>(&buffers.pairs, 0..u64::from(count) * 8).unwrap() == pairs, "{count}");
+    }
+}

@@ -1,0 +1,122 @@
+//! Carries out a step on the CPU: cuts each emitter's slots into batches and runs the kernels.
+
+use rayon::prelude::*;
+
+use super::clock::seconds;
+use super::rules::MOST_EVENTS;
+use super::scalar::{Glide, Outcome, Span};
+use super::step::{Event, MODE_BEGIN, MODE_CLEAR, MODE_SKIP, Orders, Step};
+use super::store::{Batch, Store};
+use super::{Effect, Tally, Trigger, simd};
+use crate::path::Cpu;
+use crate::profile::zone;
+
+/// Slots a task. Long enough for the prefetcher to get going; it does not affect results.
+const BATCH: usize = 1 << 14;
+
+/// One emitter of all the entities that play an effect.
+#[derive(Debug, Default)]
+pub(crate) struct Pool {
+    pub store: Store,
+    pub tally: Tally,
+    /// A sub-emitter's place in each entity's ring.
+    heads: Vec<u32>,
+    /// Those of the last step for each [`Trigger`], in the order of their slots.
+    events: [Events; 2],
+}
+
+#[derive(Debug, Default)]
+struct Events {
+    slots: Vec<usize>,
+    list: Vec<Event>,
+}
+
+/// The pools must have room for the step's entities.
+pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [Pool], step: &mut Step) {
+    zone!("particles");
+    for (index, orders) in step.orders.iter_mut().enumerate() {
+        let (earlier, [pool, ..]) = pools.split_at_mut(index) else { unreachable!("an emitter has a pool") };
+        let slots = orders.instances.len() * orders.rules.stride as usize;
+        let events = match effect.baked()[index].parent {
+            Some((parent, trigger)) => {
+                let events = &earlier[parent].events[trigger as usize];
+                pool.adopt(orders, events, effect.baked()[parent].rules.stride as usize);
+                &events.list
+            }
+            None => &orders.sites,
+        };
+        let batches = pool.store.batches(slots, BATCH).into_par_iter();
+        let outcomes: Vec<_> = batches.map(|batch| run(cpu, orders, events, batch)).collect();
+        pool.collect(outcomes);
+    }
+}
+
+impl Pool {
+    /// Turns the parent's events into each entity's births.
+    fn adopt(&mut self, orders: &mut Orders, events: &Events, parent_stride: usize) {
+        let rules = &orders.rules;
+        self.heads.resize(self.heads.len().max(orders.instances.len()), 0);
+        let mut start = 0;
+        for (member, (instance, head)) in orders.instances.iter_mut().zip(&mut self.heads).enumerate() {
+            let end = events.slots.partition_point(|slot| *slot < (member + 1) * parent_stride) as u32;
+            instance.first_event = start.min(MOST_EVENTS);
+            instance.event_count = end.min(MOST_EVENTS) - instance.first_event;
+            instance.births = instance.event_count * rules.litter;
+            instance.head = if instance.mode == MODE_BEGIN { 0 } else { *head };
+            *head = (instance.head + instance.births % rules.capacity) % rules.capacity;
+            self.tally.dropped += u64::from(end - start - instance.event_count) * u64::from(rules.litter);
+            start = end;
+        }
+    }
+
+    fn collect(&mut self, outcomes: Vec<Outcome>) {
+        for events in &mut self.events {
+            events.slots.clear();
+            events.list.clear();
+        }
+        for (batch, outcome) in outcomes.into_iter().enumerate() {
+            self.tally.alive = self.tally.alive + outcome.born - outcome.died;
+            self.tally.dropped += outcome.dropped;
+            for (all, found) in self.events.iter_mut().zip(outcome.events) {
+                all.slots.extend(found.iter().map(|(slot, _)| batch * BATCH + slot));
+                all.list.extend(found.iter().map(|(_, event)| event));
+            }
+        }
+    }
+}
+
+fn run(cpu: Cpu, orders: &Orders, events: &[Event], mut batch: Batch<'_>) -> Outcome {
+    let mut rules = orders.rules;
+    let glide = Glide::new(&rules, rules.mass.x, seconds(rules.ticks));
+    let (mut outcome, mut aside) = (Outcome::default(), Vec::new());
+    let (stride, all) = (rules.stride as usize, batch.slots.clone());
+    for member in all.start / stride..all.end.div_ceil(stride) {
+        let instance = &orders.instances[member];
+        if instance.mode == MODE_SKIP {
+            continue;
+        }
+        let (start, end) = (all.start.max(member * stride), all.end.min((member + 1) * stride));
+        let slots = start - all.start..end - all.start;
+        rules.place(&orders.rules, &instance.after);
+        let mut span =
+            Span { rules: &rules, instance, glide: &glide, batch: &mut batch, outcome: &mut outcome };
+        match cpu {
+            _ if instance.mode == MODE_CLEAR => span.clear(slots.clone()),
+            Cpu::Scalar => span.update(slots.clone()),
+            Cpu::Simd(set) => {
+                fearless_simd::dispatch!(set.level(), simd => simd::update(simd, &mut span, slots.clone(), &mut aside));
+                aside.drain(..).for_each(|slot| span.update_slot(slot));
+            }
+        }
+        let ring = (start - member * stride) as u32..(end - member * stride) as u32;
+        span.emit(ring, slots.start, &orders.runs, events);
+    }
+    // A slot has room for one event of each kind on the GPU, where the later overwrites the earlier.
+    for trigger in Trigger::ALL {
+        let events = &mut outcome.events[trigger as usize];
+        events.reverse();
+        events.sort_by_key(|(slot, _)| *slot);
+        events.dedup_by_key(|(slot, _)| *slot);
+    }
+    outcome
+}

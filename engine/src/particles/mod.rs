@@ -1,0 +1,27 @@
+//! Particle effects: their description, and the CPU kernels that play them.
+//!
+//! An [`Effect`] comes from a file or from [`RawEmitter`]s. An entity plays it by having an
+//! [`Emitter`](crate::Emitter).
+
+pub(crate) mod check;
+pub(crate) mod clock;
+mod cpu;
+pub(crate) mod dice;
+mod effect;
+mod file;
+mod look;
+mod raw;
+pub(crate) mod read;
+pub(crate) mod rules;
+mod scalar;
+mod schedule;
+mod simd;
+pub(crate) mod step;
+pub(crate) mod store;
+pub(crate) mod surface;
+pub(crate) mod troupe;
+
+pub use effect::Effect;
+pub use look::{Blend, Curve, Draw, Look, Model, Sprite, Texture};
+pub use raw::{Between, Burst, Collider, Force, Parent, RawEmitter, Shape, Solid, Trigger};
+pub use read::{Particle, Tally};

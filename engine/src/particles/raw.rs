@@ -1,0 +1,325 @@
+//! An effect as plain, editable data, in metres, seconds, kilograms and radians. Nothing here is
+//! checked until [`Effect::new`](super::Effect::new).
+//!
+//! The structs may gain fields, so make them with `new` and assign the rest.
+
+use glam::{Quat, Vec3};
+
+use super::Look;
+
+/// A value that each particle draws uniformly, once.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Between {
+    /// The least.
+    pub min: f32,
+    /// The most.
+    pub max: f32,
+}
+
+impl From<f32> for Between {
+    fn from(value: f32) -> Self {
+        Self { min: value, max: value }
+    }
+}
+
+impl From<[f32; 2]> for Between {
+    fn from([min, max]: [f32; 2]) -> Self {
+        Self { min, max }
+    }
+}
+
+/// One kind of particle of an effect: how it is born, moves and looks.
+///
+/// Places and directions are in the frame of the entity that plays the effect, unless they say otherwise.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RawEmitter {
+    /// For sub-emitters to refer to. Unique in the effect, or empty.
+    pub name: String,
+    /// Slots for each entity. Births take them in turn, and one that finds its slot in use is
+    /// dropped, so `rate` times the longest lifetime is what never drops.
+    pub capacity: u32,
+    /// Births a second.
+    pub rate: f64,
+    /// When `rate` sets in.
+    pub delay: f32,
+    /// How long `rate` lasts; `None` is for ever.
+    pub duration: Option<f32>,
+    /// Births at one instant, besides `rate`.
+    pub bursts: Vec<Burst>,
+    /// Makes this a sub-emitter, which has neither `rate` nor `bursts`.
+    pub parent: Option<Parent>,
+    /// From birth to death.
+    pub lifetime: Between,
+    /// The centre of `shape`.
+    pub position: Vec3,
+    /// Where particles start, and which way `speed` points.
+    pub shape: Shape,
+    /// Which way a cone points and a disc faces, and what `swirl` goes round.
+    pub axis: Vec3,
+    /// What every particle starts with.
+    pub velocity: Vec3,
+    /// Added in the shape's direction.
+    pub speed: Between,
+    /// A speed added anticlockwise round `axis`.
+    pub swirl: f32,
+    /// The share of the entity's velocity, or of the parent particle's, that is added.
+    pub inherit: f32,
+    /// Divides every force but gravity.
+    pub mass: Between,
+    /// The width of a sprite, point or ribbon, or the scale of a mesh and its body.
+    pub size: Between,
+    /// The rate of turning: a sprite's in the picture, a mesh's about a random axis.
+    pub spin: Between,
+    /// They add up.
+    pub forces: Vec<Force>,
+    /// At most eight.
+    pub colliders: Vec<Collider>,
+    /// Makes each particle a rigid box with these edges, times its `size`.
+    pub body: Option<Vec3>,
+    /// How it is drawn.
+    pub look: Look,
+}
+
+impl RawEmitter {
+    /// A point at the origin, with nothing random and no forces.
+    pub fn new(capacity: u32, rate: f64, lifetime: impl Into<Between>) -> Self {
+        Self {
+            name: String::new(),
+            capacity,
+            rate,
+            delay: 0.0,
+            duration: None,
+            bursts: Vec::new(),
+            parent: None,
+            lifetime: lifetime.into(),
+            position: Vec3::ZERO,
+            shape: Shape::Point,
+            axis: Vec3::Y,
+            velocity: Vec3::ZERO,
+            speed: 0.0.into(),
+            swirl: 0.0,
+            inherit: 0.0,
+            mass: 1.0.into(),
+            size: 0.05.into(),
+            spin: 0.0.into(),
+            forces: Vec::new(),
+            colliders: Vec::new(),
+            body: None,
+            look: Look::default(),
+        }
+    }
+}
+
+/// Many births at one instant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Burst {
+    /// Counted while the effect plays.
+    pub time: f32,
+    /// How many.
+    pub count: u32,
+    /// Repeats it at this interval.
+    pub every: Option<f32>,
+}
+
+impl Burst {
+    /// A burst that happens once.
+    pub fn new(time: f32, count: u32) -> Self {
+        Self { time, count, every: None }
+    }
+}
+
+/// What a sub-emitter's particles are born from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parent {
+    /// The name of an earlier emitter of the effect.
+    pub name: String,
+    /// What must happen to its particles.
+    pub on: Trigger,
+    /// Births each time.
+    pub count: u32,
+}
+
+impl Parent {
+    /// `count` births whenever `on` happens to a particle of the emitter `name`.
+    pub fn new(name: impl Into<String>, on: Trigger, count: u32) -> Self {
+        Self { name: name.into(), on, count }
+    }
+}
+
+/// Something that happens to a particle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trigger {
+    /// Of age, or on a collider that kills.
+    Death,
+    /// With a collider that kills, or with any other at more than 0.25 m/s.
+    Collision,
+}
+
+/// Where particles start, spread evenly, and the direction of their `speed`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// In any direction.
+    Point,
+    /// Outwards.
+    Sphere {
+        /// The outer radius.
+        radius: f32,
+        /// The radius of a hollow. Equal to `radius`, it leaves the surface.
+        inner_radius: f32,
+    },
+    /// Fanning out along the emitter's axis.
+    Cone {
+        /// From the axis to the side.
+        angle: f32,
+        /// Of the mouth that particles start in.
+        radius: f32,
+    },
+    /// In any direction.
+    Box {
+        /// The edges.
+        size: Vec3,
+    },
+    /// Across the emitter's axis; outwards in that plane.
+    Disc {
+        /// The outer radius.
+        radius: f32,
+        /// The radius of a hole.
+        inner_radius: f32,
+    },
+    /// The posed skin of the entity's character, by its area at rest; along the normal.
+    Surface,
+}
+
+/// Something that moves particles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Force {
+    /// The same acceleration whatever the mass.
+    Gravity {
+        /// In the world.
+        acceleration: Vec3,
+    },
+    /// `-coefficient * velocity`.
+    Drag {
+        /// In kg/s.
+        coefficient: f32,
+    },
+    /// Drag against moving air.
+    Wind {
+        /// The air's, in the world.
+        velocity: Vec3,
+        /// In kg/s.
+        coefficient: f32,
+    },
+    /// Hooke's law.
+    Spring {
+        /// Where it pulls to.
+        position: Vec3,
+        /// In N/m.
+        stiffness: f32,
+    },
+    /// An inverse-square pull with a soft core (Plummer's).
+    Attractor {
+        /// Where it pulls to.
+        position: Vec3,
+        /// Newtons at one metre, were there no core. Negative repels.
+        strength: f32,
+        /// Of the core, inside which the force falls to zero.
+        radius: f32,
+    },
+    /// A push round a line and a pull towards it, both falling as one over the distance.
+    Vortex {
+        /// A point of the line.
+        position: Vec3,
+        /// The line's direction.
+        axis: Vec3,
+        /// Anticlockwise newtons at one metre, were there no core.
+        strength: f32,
+        /// Inward newtons, likewise.
+        pull: f32,
+        /// Of the core.
+        radius: f32,
+    },
+    /// Turbulence with no sources or sinks, fixed in the world.
+    Curl {
+        /// About the mean force, in newtons.
+        strength: f32,
+        /// The width of the largest eddies.
+        size: f32,
+        /// Layers of eddies, each half as wide and strong as the last.
+        octaves: u32,
+        /// The velocity of the pattern.
+        drift: Vec3,
+    },
+}
+
+/// A solid that particles cannot enter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Collider {
+    /// Its form and place.
+    pub solid: Solid,
+    /// Whether `solid` is in the entity's frame. Otherwise it is in the world.
+    pub attached: bool,
+    /// The share of the approach speed that is given back, from 0 to 1.
+    pub bounce: f32,
+    /// Coulomb's coefficient.
+    pub friction: f32,
+    /// Whether a particle dies on touching it.
+    pub kill: bool,
+}
+
+impl Collider {
+    /// A frictionless solid in the world, which gives back half of the approach speed.
+    pub fn new(solid: Solid) -> Self {
+        Self { solid, attached: false, bounce: 0.5, friction: 0.0, kill: false }
+    }
+}
+
+/// The form and place of a [`Collider`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Solid {
+    /// Everything behind a plane.
+    Plane {
+        /// A point of the plane.
+        position: Vec3,
+        /// Towards the open side.
+        normal: Vec3,
+    },
+    /// A ball.
+    Sphere {
+        /// The centre.
+        position: Vec3,
+        /// The radius.
+        radius: f32,
+    },
+    /// A cuboid.
+    Box {
+        /// The centre.
+        position: Vec3,
+        /// The edges.
+        size: Vec3,
+        /// About the centre.
+        rotation: Quat,
+    },
+    /// Everything near a line segment.
+    Capsule {
+        /// One end of the segment.
+        from: Vec3,
+        /// The other.
+        to: Vec3,
+        /// How near.
+        radius: f32,
+    },
+}
+
+impl Solid {
+    /// Everything below height zero.
+    pub const GROUND: Self = Self::Plane { position: Vec3::ZERO, normal: Vec3::Y };
+}

@@ -1,0 +1,119 @@
+//! New particles: which slots they take, and how they start.
+
+use std::ops::Range;
+
+use glam::{Quat, Vec3};
+
+use super::{Span, State, TINY, inertia};
+use crate::particles::clock::{seconds, stamp, ticks_left};
+use crate::particles::dice::{Dice, tilt};
+use crate::particles::rules::*;
+use crate::particles::step::{Event, Run};
+use crate::particles::store::column;
+
+impl Span<'_, '_> {
+    /// Gives birth in the part `ring` of the entity's ring, which starts at the batch's `first_slot`.
+    /// It must follow the update of those slots.
+    pub fn emit(&mut self, ring: Range<u32>, first_slot: usize, runs: &[Run], events: &[Event]) {
+        let (capacity, head) = (self.rules.capacity, self.instance.head);
+        let end = head + self.instance.births.min(capacity);
+        let before_wrap = head.max(ring.start)..end.min(capacity).min(ring.end);
+        let after_wrap = ring.start..end.saturating_sub(capacity).min(ring.end);
+        for place in before_wrap.chain(after_wrap) {
+            let birth = if place >= head { place - head } else { place + capacity - head };
+            self.fill(first_slot + (place - ring.start) as usize, birth, runs, events);
+        }
+    }
+
+    /// Offers `slot` to the birth `first`, and to each that comes round to it again in this step.
+    fn fill(&mut self, slot: usize, first: u32, runs: &[Run], events: &[Event]) {
+        let (rules, instance) = (self.rules, self.instance);
+        let later = instance.births - 1 - first;
+        let laps = if later < rules.capacity { 1 } else { later / rules.capacity + 1 };
+        let skipped = laps.saturating_sub(MOST_LAPS);
+        self.outcome.dropped += u64::from(skipped);
+        for lap in skipped..laps {
+            let birth = first + lap * rules.capacity;
+            let (id, tick, event) = if rules.has(HAS_PARENT) {
+                let event = &events[(instance.first_event + birth / rules.litter) as usize];
+                // An odd multiplier loses no bits, so the children of two parents rarely share an id.
+                let id = event.family.wrapping_mul(rules.litter | 1).wrapping_add(birth % rules.litter);
+                (id, event.tick, Some(event))
+            } else {
+                let runs = &runs[instance.first_run as usize..][..instance.run_count as usize];
+                let run = &runs[runs.partition_point(|run| run.first <= birth) - 1];
+                let site = birth.checked_rem(instance.event_count);
+                let site = site.map(|site| &events[(instance.first_event + site) as usize]);
+                (instance.first_id.wrapping_add(birth), run.tick_of(birth), site)
+            };
+            if ticks_left(self.batch.columns[column::DEATH][slot], instance.now) > tick as i32 {
+                self.outcome.dropped += 1;
+                continue;
+            }
+            let dice = Dice::new(instance.key, id);
+            let end = tick + dice.life(rules);
+            self.batch.columns[column::DEATH][slot] = stamp(instance.now.wrapping_add(end));
+            self.batch.columns[column::ID][slot] = id;
+            if rules.has(HAS_HIT_EVENTS) {
+                self.batch.columns[rules.visible_columns()][slot] = 0;
+            }
+            self.outcome.born += 1;
+            self.live(slot, self.start(dice, tick, event), tick, end);
+        }
+    }
+
+    fn start(&self, dice: Dice, tick: u32, event: Option<&Event>) -> State {
+        let (rules, instance) = (self.rules, self.instance);
+        let (offset, heading) = match event {
+            Some(site) if rules.shape == SHAPE_SURFACE => (site.position, site.velocity),
+            _ => sample_shape(rules, dice),
+        };
+        let mut velocity = rules.velocity + heading * dice.within(ROLL_SPEED, rules.speed);
+        if rules.swirl != 0.0 {
+            let round = (rules.axis * Vec3::Y).cross(offset);
+            velocity += round * (rules.swirl / round.length().max(TINY));
+        }
+        let mut frame = instance.before.lerp(&instance.after, tick as f32 / rules.ticks as f32);
+        let mut carried = (instance.after.position - instance.before.position) / seconds(rules.ticks);
+        if let Some(event) = event.filter(|_| rules.has(HAS_PARENT)) {
+            (frame.position, carried) = (event.position, event.velocity);
+        }
+        let mut state = State {
+            position: frame.point(rules.position + offset),
+            velocity: frame.rotation * velocity + carried * rules.inherit,
+            orientation: Quat::IDENTITY,
+            momentum: Vec3::ZERO,
+        };
+        if rules.has(HAS_BODY) {
+            let spin = dice.direction(ROLL_SPIN_AXIS) * dice.within(ROLL_SPIN, rules.spin);
+            let inertia = inertia(rules.half_box * dice.within(ROLL_SIZE, rules.size));
+            state.orientation = dice.attitude();
+            state.momentum = state.orientation * (inertia * spin);
+        }
+        state
+    }
+}
+
+/// A place in the shape, and the direction of the particle's speed.
+fn sample_shape(rules: &Rules, dice: Dice) -> (Vec3, Vec3) {
+    let (radius, part) = (rules.extent.x, rules.extent.y);
+    let depth = dice.unit(ROLL_PLACE);
+    match rules.shape {
+        SHAPE_CONE => {
+            let bearing = dice.bearing(ROLL_HEADING);
+            (rules.axis * bearing * (radius * depth.sqrt()), rules.axis * tilt(bearing, part * depth))
+        }
+        SHAPE_DISC => {
+            let heading = rules.axis * dice.bearing(ROLL_HEADING);
+            (heading * (radius * (part + (1.0 - part) * depth).sqrt()), heading)
+        }
+        SHAPE_BOX => {
+            let place = Vec3::new(depth, dice.unit(ROLL_PLACE + 1), dice.unit(ROLL_PLACE + 2));
+            ((place - 0.5) * rules.extent, dice.direction(ROLL_HEADING))
+        }
+        _ => {
+            let heading = dice.direction(ROLL_HEADING);
+            (heading * (radius * (part + (1.0 - part) * depth).cbrt()), heading)
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! The reference kernels, a particle at a time.
+//!
+//! The wide kernels use them too for what is rare in a step: births, deaths and events.
+
+mod birth;
+mod body;
+mod collide;
+mod flight;
+
+use std::ops::Range;
+
+use glam::{Quat, Vec3};
+
+pub(super) use body::{BOUNCE_SPEED, CONTACT_PASSES, REST_SPEED, SKIN, corner, inertia};
+pub(super) use collide::IMPACT_SPEED;
+pub(super) use flight::{Glide, LATTICE, SERIES, SERIES_LIMIT, TINY};
+
+use super::Trigger;
+use super::clock::{seconds, stamp, ticks_left};
+use super::dice::Dice;
+use super::rules::*;
+use super::step::{Event, Instance};
+use super::store::{Batch, column};
+
+/// What a particle's motion changes.
+#[derive(Clone, Copy, Debug)]
+struct State {
+    position: Vec3,
+    velocity: Vec3,
+    orientation: Quat,
+    momentum: Vec3,
+}
+
+/// A contact that is hard enough to count as a collision.
+#[derive(Clone, Copy, Debug)]
+struct Hit {
+    /// The share of the move that came before it.
+    share: f32,
+    position: Vec3,
+    /// After the bounce.
+    velocity: Vec3,
+    kill: bool,
+}
+
+/// What a step did to some slots, besides moving them.
+#[derive(Debug, Default)]
+pub(super) struct Outcome {
+    pub born: u64,
+    pub died: u64,
+    pub dropped: u64,
+    /// For each [`Trigger`], with the slot in the batch.
+    pub events: [Vec<(usize, Event)>; 2],
+}
+
+/// One entity's share of a batch, in one step.
+pub(super) struct Span<'a, 'b> {
+    /// Placed at the entity.
+    pub rules: &'a Rules,
+    pub instance: &'a Instance,
+    /// For a whole step and the least mass.
+    pub glide: &'a Glide,
+    pub batch: &'a mut Batch<'b>,
+    pub outcome: &'a mut Outcome,
+}
+
+impl Span<'_, '_> {
+    /// Takes the particles in `slots` through the step.
+    pub fn update(&mut self, slots: Range<usize>) {
+        for slot in slots {
+            self.update_slot(slot);
+        }
+    }
+
+    /// Empties `slots`.
+    pub fn clear(&mut self, slots: Range<usize>) {
+        for death in &mut self.batch.columns[column::DEATH][slots] {
+            self.outcome.died += u64::from(ticks_left(std::mem::take(death), self.instance.now) >= 0);
+        }
+    }
+
+    #[inline]
+    pub fn update_slot(&mut self, slot: usize) {
+        let death = &mut self.batch.columns[column::DEATH][slot];
+        let Ok(end) = u32::try_from(ticks_left(*death, self.instance.now)) else {
+            // A stamp outlasts its particle by a step, for that step's births to consult.
+            if *death != 0 {
+                *death = 0;
+            }
+            return;
+        };
+        let mut state = State {
+            position: self.batch.vector(column::POSITION, slot),
+            velocity: self.batch.vector(column::VELOCITY, slot),
+            orientation: Quat::IDENTITY,
+            momentum: Vec3::ZERO,
+        };
+        if self.rules.has(HAS_BODY) {
+            state.orientation = self.batch.orientation(slot);
+            state.momentum = self.batch.vector(column::MOMENTUM, slot);
+        }
+        self.live(slot, state, 0, end);
+    }
+
+    /// Moves a particle from the tick `start` of the step to the step's end, or to its own at `end`.
+    #[inline]
+    fn live(&mut self, slot: usize, mut state: State, start: u32, mut end: u32) {
+        let rules = self.rules;
+        if end < rules.ticks && !rules.has(HAS_DEATH_EVENTS | HAS_HIT_EVENTS) {
+            self.outcome.died += 1;
+            return;
+        }
+        let length = end.min(rules.ticks) - start;
+        if let Some(hit) = self.advance(slot, &mut state, length) {
+            let tick = start + ((hit.share * length as f32) as u32).min(length.saturating_sub(1));
+            if rules.has(HAS_HIT_EVENTS) {
+                let hits = &mut self.batch.columns[rules.visible_columns()][slot];
+                let earlier = std::mem::replace(hits, hits.wrapping_add(1));
+                let family = self.id(slot).wrapping_add(earlier.wrapping_mul(GOLDEN));
+                let event = Event { position: hit.position, tick, velocity: hit.velocity, family };
+                self.outcome.events[Trigger::Collision as usize].push((slot, event));
+            }
+            if hit.kill {
+                (state.position, state.velocity, end) = (hit.position, hit.velocity, tick);
+                self.batch.columns[column::DEATH][slot] = stamp(self.instance.now.wrapping_add(end));
+            }
+        }
+        if end < rules.ticks {
+            self.outcome.died += 1;
+            if rules.has(HAS_DEATH_EVENTS) {
+                let State { position, velocity, .. } = state;
+                let event = Event { position, tick: end, velocity, family: self.id(slot) };
+                self.outcome.events[Trigger::Death as usize].push((slot, event));
+            }
+            return;
+        }
+        self.batch.set(column::POSITION, slot, state.position.to_array());
+        self.batch.set(column::VELOCITY, slot, state.velocity.to_array());
+        if rules.has(HAS_BODY) {
+            self.batch.set(column::ORIENTATION, slot, state.orientation.to_array());
+            self.batch.set(column::MOMENTUM, slot, state.momentum.to_array());
+        }
+    }
+
+    #[inline]
+    fn advance(&self, slot: usize, state: &mut State, length: u32) -> Option<Hit> {
+        let rules = self.rules;
+        let dice = || Dice::new(self.instance.key, self.id(slot));
+        let mass =
+            if rules.has(HAS_MASS_RANGE) { dice().within(ROLL_MASS, rules.mass) } else { rules.mass.x };
+        if rules.has(HAS_BODY) {
+            let half_box = rules.half_box * dice().within(ROLL_SIZE, rules.size);
+            return body::advance(rules, state, mass, half_box, length);
+        }
+        let usual = length == rules.ticks && !rules.has(HAS_MASS_RANGE);
+        let glide = if usual { *self.glide } else { Glide::new(rules, mass, seconds(length)) };
+        let before = *state;
+        flight::fly(rules, &glide, state);
+        collide::sweep(rules, &before, state, glide.dt)
+    }
+
+    #[inline]
+    fn id(&self, slot: usize) -> u32 {
+        self.batch.columns[column::ID][slot]
+    }
+}

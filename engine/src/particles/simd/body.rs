@@ -1,0 +1,177 @@
+//! Particles that are rigid boxes.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::Vec3;
+
+use super::collide::surface;
+use super::flight::{Glide, fly};
+use super::vector::*;
+use super::{Motion, roll, set_aside, survivors};
+use crate::particles::rules::*;
+use crate::particles::scalar::{
+    BOUNCE_SPEED, CONTACT_PASSES, IMPACT_SPEED, REST_SPEED, SKIN, Span, TINY, corner, inertia,
+};
+
+#[derive(Clone, Copy)]
+struct Body<S: Simd> {
+    motion: Motion<S>,
+    orientation: Rotations<S>,
+    momentum: Vectors<S>,
+    half_box: Vectors<S>,
+    /// One over the moments of inertia.
+    mobility: Vectors<S>,
+}
+
+#[simd]
+pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usize>, aside: &mut Vec<usize>) {
+    let (rules, now, key) = (span.rules, span.instance.now, span.instance.key);
+    let parts = rules.ticks.div_ceil(BODY_TICKS);
+    let dt = span.glide.dt / parts as f32;
+    let [x, y, z, vx, vy, vz, deaths, ids, qx, qy, qz, qw, lx, ly, lz, ..] = &mut span.batch.columns;
+    let (mut positions, mut velocities) = ([&mut **x, y, z], [&mut **vx, vy, vz]);
+    let (mut axes, mut momenta) = ([&mut **qx, qy, qz], [&mut **lx, ly, lz]);
+
+    for slot in slots.step_by(Words::<S>::LEN) {
+        let (used, mut moving) = survivors(simd, load(simd, deaths, slot), now, rules.ticks);
+        if moving.any_true() {
+            let ids = load(simd, ids, slot);
+            let glide = Glide::new(simd, rules, roll::<S>(ids, key, ROLL_MASS, rules.mass), dt);
+            let size = roll::<S>(ids, key, ROLL_SIZE, rules.size);
+            let start = Body {
+                motion: Motion {
+                    position: Vectors::load(simd, &positions, slot),
+                    velocity: Vectors::load(simd, &velocities, slot),
+                },
+                orientation: Rotations {
+                    xyz: Vectors::load(simd, &axes, slot),
+                    w: load_floats(simd, qw, slot),
+                },
+                momentum: Vectors::load(simd, &momenta, slot),
+                half_box: Vectors::splat(simd, rules.half_box).scale(size),
+                mobility: each!(moment = inertia(rules.half_box) => splat(simd, 1.0) / (size * size * moment)),
+            };
+            let mut body = start;
+            for _ in 0..parts {
+                let before = body;
+                body.motion = fly(simd, rules, &glide, body.motion);
+                tumble(simd, &mut body, dt);
+                let gain = body.motion.velocity - before.motion.velocity;
+                for obstacle in rules.obstacles() {
+                    moving &= !touch(simd, rules, obstacle, moving, &before, &mut body, gain);
+                }
+            }
+            Vectors::select(moving, body.motion.position, start.motion.position).store(&mut positions, slot);
+            Vectors::select(moving, body.motion.velocity, start.motion.velocity).store(&mut velocities, slot);
+            Vectors::select(moving, body.momentum, start.momentum).store(&mut momenta, slot);
+            let orientation = Rotations::select(moving, body.orientation, start.orientation);
+            orientation.xyz.store(&mut axes, slot);
+            store::<S>(orientation.w, qw, slot);
+        }
+        set_aside::<S>(used & !moving, slot, aside);
+    }
+}
+
+impl<S: Simd> Body<S> {
+    #[inline(always)]
+    fn spin(&self, momentum: Vectors<S>) -> Vectors<S> {
+        self.orientation.turn(self.orientation.turn_back(momentum) * self.mobility)
+    }
+
+    #[inline(always)]
+    fn velocity_at(&self, arm: Vectors<S>) -> Vectors<S> {
+        self.motion.velocity + self.spin(self.momentum).cross(arm)
+    }
+
+    /// The speed that a unit impulse `along` gives to the point at `arm`.
+    #[inline(always)]
+    fn give(&self, arm: Vectors<S>, along: Vectors<S>) -> Floats<S> {
+        let lever = self.orientation.turn_back(arm.cross(along));
+        lever.dot(lever * self.mobility) + 1.0
+    }
+
+    #[inline(always)]
+    fn strike(&mut self, lanes: Mask<S>, arm: Vectors<S>, impulse: Vectors<S>) {
+        self.motion.velocity = Vectors::select(lanes, self.motion.velocity + impulse, self.motion.velocity);
+        self.momentum = Vectors::select(lanes, self.momentum + arm.cross(impulse), self.momentum);
+    }
+}
+
+#[inline(always)]
+fn tumble<S: Simd>(simd: S, body: &mut Body<S>, dt: f32) {
+    let Rotations { xyz, w } = body.orientation;
+    let start = body.orientation.turn_back(body.momentum);
+    let half_turn = (start * body.mobility).length() * (dt * 0.5);
+    let mobility = body.mobility.scale((splat(simd, 0.25) / half_turn.max(TINY)).min(1.0) * (dt * 0.5));
+    let mut middle = start;
+    for _ in 0..3 {
+        middle = start + middle.cross(middle * mobility);
+    }
+    let turn = middle * mobility;
+    let (xyz, w) = (xyz.plus(turn, w) + xyz.cross(turn), w - xyz.dot(turn));
+    let shrink = splat(simd, 1.0) / (xyz.dot(xyz) + w * w).sqrt().max(TINY);
+    body.orientation = Rotations { xyz: xyz.scale(shrink), w: w * shrink };
+}
+
+/// Returns the lanes whose collision kills or has children.
+#[simd]
+fn touch<S: Simd>(
+    simd: S,
+    rules: &Rules,
+    obstacle: &Obstacle,
+    moving: Mask<S>,
+    before: &Body<S>,
+    body: &mut Body<S>,
+    gain: Vectors<S>,
+) -> Mask<S> {
+    let zero = splat(simd, 0.0);
+    let (skin, radius) =
+        (body.half_box.x.min(body.half_box.y).min(body.half_box.z) * SKIN, body.half_box.length());
+    let (clearance, up) = surface::<S, false>(simd, obstacle, body.motion.position);
+    let near = moving & clearance.simd_le(radius + skin);
+    if near.all_false() {
+        return near;
+    }
+    let (mut touching, mut fastest, mut deepest) = (zero, zero, zero);
+    for index in 0..8 * CONTACT_PASSES {
+        let arm = body.orientation.turn(Vectors::splat(simd, corner(index)) * body.half_box);
+        let (distance, normal) = surface::<S, false>(simd, obstacle, body.motion.position + arm);
+        let lanes = near & distance.simd_lt(skin);
+        if lanes.all_false() {
+            continue;
+        }
+        touching = lanes.select(touching + 1.0, touching);
+        deepest = lanes.select(deepest.min(distance), deepest);
+        let approach = (-body.velocity_at(arm).dot(normal)).max(zero);
+        fastest = lanes.select(fastest.max(approach), fastest);
+        let bounce = approach.simd_gt(BOUNCE_SPEED).select(splat(simd, obstacle.bounce), zero);
+        let blow = approach * (bounce + 1.0) / body.give(arm, normal);
+        body.strike(lanes, arm, normal.scale(blow));
+
+        let velocity = body.velocity_at(arm);
+        let slide = velocity.plus(normal, -velocity.dot(normal));
+        let speed = slide.length();
+        let along = slide.scale(splat(simd, 1.0) / speed.max(TINY));
+        body.strike(lanes, arm, along.scale(-(speed / body.give(arm, along)).min(blow * obstacle.friction)));
+    }
+    let lifted = body.motion.position.plus(up, -deepest);
+
+    let weight = -gain.dot(up);
+    let held = gain.plus(up, weight).length().simd_le(weight * obstacle.friction);
+    let speed = body.motion.velocity.length() + body.spin(body.momentum).length() * radius;
+    let rests = touching.simd_ge((3 * CONTACT_PASSES) as f32) & held & speed.simd_lt(REST_SPEED);
+    let kept = before.motion.position.plus(up, (lifted - before.motion.position).dot(up));
+    let still = Vectors::splat(simd, Vec3::ZERO);
+    body.motion.position = Vectors::select(rests, kept, lifted);
+    body.motion.velocity = Vectors::select(rests, still, body.motion.velocity);
+    body.momentum = Vectors::select(rests, still, body.momentum);
+    body.orientation = Rotations::select(rests, before.orientation, body.orientation);
+
+    if obstacle.kill != 0 {
+        touching.simd_gt(zero)
+    } else {
+        fastest.simd_gt(IMPACT_SPEED) & Mask::<S>::splat(simd, rules.has(HAS_HIT_EVENTS))
+    }
+}

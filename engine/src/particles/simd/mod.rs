@@ -1,0 +1,118 @@
+//! The wide kernels. Each function is the twin of the one of its name in [`super::scalar`], where
+//! the method is explained.
+
+mod body;
+mod collide;
+mod flight;
+mod vector;
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::Vec2;
+
+use self::flight::Glide;
+use self::vector::*;
+use super::rules::*;
+use super::scalar::Span;
+use super::store::column;
+
+#[derive(Clone, Copy)]
+struct Motion<S: Simd> {
+    position: Vectors<S>,
+    velocity: Vectors<S>,
+}
+
+/// Takes the particles in `slots`, a whole number of vectors, through the step. Those that die or
+/// have children in it are left as they were, and their slots added to `aside`.
+pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usize>, aside: &mut Vec<usize>) {
+    let rules = span.rules;
+    let planes_only = rules.obstacles().iter().all(|obstacle| obstacle.kind == SOLID_PLANE);
+    if rules.has(HAS_BODY) {
+        body::update(simd, span, slots, aside);
+    } else if planes_only && rules.field_count == 0 && !rules.has(HAS_MASS_RANGE | HAS_SPRING) {
+        update_points::<S, true>(simd, span, slots, aside);
+    } else {
+        update_points::<S, false>(simd, span, slots, aside);
+    }
+}
+
+/// `PLAIN` promises one acceleration for all and no obstacle but planes, which leaves a loop that
+/// is short enough to keep up with memory.
+#[simd]
+fn update_points<S: Simd, const PLAIN: bool>(
+    simd: S,
+    span: &mut Span<'_, '_>,
+    slots: Range<usize>,
+    aside: &mut Vec<usize>,
+) {
+    let (rules, now, key) = (span.rules, span.instance.now, span.instance.key);
+    let usual = Glide::splat(simd, span.glide);
+    let steady = Vectors::splat(simd, rules.gravity + rules.push * span.glide.inverse_mass);
+    let [x, y, z, vx, vy, vz, deaths, ids, ..] = &mut span.batch.columns;
+    let (first, count) = (slots.start, slots.len());
+    let mut positions = [&mut x[first..][..count], &mut y[first..][..count], &mut z[first..][..count]];
+    let mut velocities = [&mut vx[first..][..count], &mut vy[first..][..count], &mut vz[first..][..count]];
+    let (deaths, ids) = (&deaths[first..][..count], &ids[first..][..count]);
+
+    for vector in 0..count / Words::<S>::LEN {
+        let slot = vector * Words::<S>::LEN;
+        let (used, mut moving) = survivors(simd, load(simd, deaths, slot), now, rules.ticks);
+        if moving.any_true() {
+            let before = Motion {
+                position: Vectors::load(simd, &positions, slot),
+                velocity: Vectors::load(simd, &velocities, slot),
+            };
+            let mut motion = if PLAIN {
+                flight::coast(&usual, before, steady)
+            } else if rules.has(HAS_MASS_RANGE) {
+                let mass = roll::<S>(load(simd, ids, slot), key, ROLL_MASS, rules.mass);
+                flight::fly(simd, rules, &Glide::new(simd, rules, mass, span.glide.dt), before)
+            } else {
+                flight::fly(simd, rules, &usual, before)
+            };
+            moving &= !collide::sweep::<S, PLAIN>(simd, rules, moving, &before, &mut motion, span.glide.dt);
+            if moving.any_false() {
+                motion.position = Vectors::select(moving, motion.position, before.position);
+                motion.velocity = Vectors::select(moving, motion.velocity, before.velocity);
+            }
+            motion.position.store(&mut positions, slot);
+            motion.velocity.store(&mut velocities, slot);
+        }
+        set_aside::<S>(used & !moving, first + slot, aside);
+    }
+}
+
+/// The lanes that hold a stamp, and those among them that outlive a step of `ticks`.
+#[inline(always)]
+fn survivors<S: Simd>(simd: S, stamps: Words<S>, now: u32, ticks: u32) -> (Mask<S>, Mask<S>) {
+    let used = stamps.simd_ne(0);
+    let beyond = (stamps - (now.wrapping_add(ticks) << 1)).cast_signed();
+    (used, used & beyond.simd_gt(S::i32s::splat(simd, 0)))
+}
+
+#[inline(always)]
+fn set_aside<S: Simd>(lanes: Mask<S>, first_slot: usize, aside: &mut Vec<usize>) {
+    if lanes.any_true() {
+        push_slots(lanes.to_bitmask(), first_slot, aside);
+    }
+}
+
+#[cold]
+fn push_slots(mut lanes: u64, first_slot: usize, aside: &mut Vec<usize>) {
+    while lanes != 0 {
+        aside.push(first_slot + lanes.trailing_zeros() as usize);
+        lanes &= lanes - 1;
+    }
+}
+
+/// The twin of [`Dice::within`](super::dice::Dice::within).
+#[inline(always)]
+fn roll<S: Simd>(ids: Words<S>, key: u32, roll: u32, range: Vec2) -> Floats<S> {
+    let bits = hash::<S>(hash::<S>(hash::<S>(ids) ^ key) + roll.wrapping_mul(GOLDEN));
+    to_floats::<S>(bits >> 8) * (1.0 / (1 << 24) as f32) * range.y + range.x
+}
+
+const _: () =
+    assert!(column::VELOCITY == 3 && column::DEATH == 6 && column::ID == 7 && column::MOMENTUM == 12);

@@ -1,0 +1,120 @@
+//! The particles of one emitter, for all entities that play it: an array for each attribute.
+
+use std::ops::Range;
+
+use glam::{Quat, Vec3};
+
+use crate::{Error, Result};
+
+/// Where each attribute starts. Every column is one 32-bit word a slot.
+pub(crate) mod column {
+    pub const POSITION: usize = 0;
+    pub const VELOCITY: usize = 3;
+    /// A [`stamp`](crate::particles::clock::stamp).
+    pub const DEATH: usize = 6;
+    pub const ID: usize = 7;
+    /// Rigid bodies only.
+    pub const ORIENTATION: usize = 8;
+    /// Angular momentum over mass, in the world. Rigid bodies only.
+    pub const MOMENTUM: usize = 12;
+    pub const AFTER_BODY: usize = 15;
+}
+
+const LINE_WORDS: usize = 16;
+const PAGE_WORDS: usize = 1024;
+
+#[derive(Debug, Default)]
+pub(crate) struct Store {
+    words: Vec<u32>,
+    /// The first word that starts a cache line.
+    origin: usize,
+    /// Words from one column to the next.
+    pitch: usize,
+    columns: usize,
+    slots: usize,
+}
+
+impl Store {
+    /// Empty slots. The system commits their memory only when they are first used.
+    pub fn new(columns: usize, slots: usize) -> Result<Self> {
+        // Columns start at different places in a page, or they would compete for one set of the cache.
+        let pitch = slots.next_multiple_of(PAGE_WORDS) + 5 * LINE_WORDS;
+        let words: Vec<u32> = bytemuck::try_zeroed_vec(pitch * columns + LINE_WORDS)
+            .map_err(|()| Error::Invalid(format!("there is not enough memory for {slots} particles")))?;
+        let origin = words.as_ptr().align_offset(LINE_WORDS * 4).min(LINE_WORDS);
+        Ok(Self { words, origin, pitch, columns, slots })
+    }
+
+    #[cfg(feature = "gpu")]
+    pub fn bytes(&self) -> u64 {
+        (self.slots * self.columns * 4) as u64
+    }
+
+    /// Makes room for `slots`, keeping what it holds.
+    pub fn reserve(&mut self, columns: usize, slots: usize) -> Result<()> {
+        if slots > self.slots {
+            let mut grown = Self::new(columns, slots.max(self.slots + self.slots / 2))?;
+            for column in 0..self.columns {
+                grown.column_mut(column)[..self.slots].copy_from_slice(self.column(column));
+            }
+            *self = grown;
+        }
+        Ok(())
+    }
+
+    pub fn column(&self, column: usize) -> &[u32] {
+        &self.words[self.origin + column * self.pitch..][..self.slots]
+    }
+
+    pub fn column_mut(&mut self, column: usize) -> &mut [u32] {
+        &mut self.words[self.origin + column * self.pitch..][..self.slots]
+    }
+
+    /// Cuts the first `slots` into batches of `length`.
+    pub fn batches(&mut self, slots: usize, length: usize) -> Vec<Batch<'_>> {
+        let mut batches: Vec<_> = (0..slots)
+            .step_by(length)
+            .map(|start| Batch { slots: start..slots.min(start + length), columns: Default::default() })
+            .collect();
+        if slots > 0 {
+            let columns = self.words[self.origin..].chunks_mut(self.pitch).take(self.columns);
+            for (index, column) in columns.enumerate() {
+                for (batch, words) in batches.iter_mut().zip(column[..slots].chunks_mut(length)) {
+                    batch.columns[index] = words;
+                }
+            }
+        }
+        batches
+    }
+}
+
+/// A stretch of a [`Store`] for one task. It is indexed from its own start.
+pub(crate) struct Batch<'a> {
+    pub slots: Range<usize>,
+    /// Those that the emitter does not use are empty.
+    pub columns: [&'a mut [u32]; column::AFTER_BODY + 1],
+}
+
+impl Batch<'_> {
+    #[inline(always)]
+    fn floats<const N: usize>(&self, column: usize, slot: usize) -> [f32; N] {
+        std::array::from_fn(|part| f32::from_bits(self.columns[column + part][slot]))
+    }
+
+    #[inline(always)]
+    pub fn vector(&self, column: usize, slot: usize) -> Vec3 {
+        Vec3::from_array(self.floats(column, slot))
+    }
+
+    #[inline(always)]
+    pub fn orientation(&self, slot: usize) -> Quat {
+        Quat::from_array(self.floats(column::ORIENTATION, slot))
+    }
+
+    #[inline(always)]
+    pub fn set<const N: usize>(&mut self, column: usize, slot: usize, values: [f32; N]) {
+        for (words, value) in self.columns[column..column + N].iter_mut().zip(values) {
+            words[slot] = value.to_bits();
+        }
+    }
+}

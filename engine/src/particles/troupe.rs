@@ -1,0 +1,235 @@
+//! All the entities that play one effect. They share buffers and dispatches, so that a thousand
+//! small emitters cost about what one large one does.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use hecs::Entity;
+
+use super::check::MOST_CAPACITY;
+use super::clock::TICKS_PER_SECOND;
+use super::rules::{GOLDEN, MOST_EVENTS, SHAPE_SURFACE};
+use super::schedule::Cursor;
+use super::step::*;
+use super::{Effect, cpu};
+use crate::math::random::hash;
+use crate::path::Cpu;
+use crate::{Error, Result};
+
+/// Their records fit one binding of 128 MiB.
+const MOST_MEMBERS: u32 = 1 << 20;
+/// Warming up takes steps of this many ticks, or longer ones if it would take more than [`WARM_STEPS`].
+const WARM_TICKS: u64 = TICKS_PER_SECOND as u64 / 10;
+const WARM_STEPS: u64 = 100;
+/// More births than this of one emitter in one step share their places on a surface.
+const MOST_SITES: u32 = 1 << 16;
+
+/// Appends a place on an entity's surface for each of some ids, given the key of their random
+/// numbers. It appends none if the entity has no surface.
+pub(crate) type Sites<'a> = dyn FnMut(Entity, u32, &mut dyn Iterator<Item = u32>, &mut Vec<Event>) + 'a;
+
+/// One entity's playing of the effect. It outlasts the entity until its particles have died.
+#[derive(Debug)]
+pub(crate) struct Member {
+    pub owner: Entity,
+    key: u32,
+    /// Its own clock, which wraps.
+    pub now: u32,
+    /// The ticks for which it has been playing.
+    played: u64,
+    /// The ticks for which it has not, since it last was.
+    idle: u64,
+    begun: bool,
+    pub before: Frame,
+    pub after: Frame,
+    pub playing: bool,
+    /// Whether its entity has asked for the coming step. If not, the entity is gone.
+    pub wanted: bool,
+    /// Whether its particles live on without the entity.
+    pub linger: bool,
+    /// Whether it is still to run ahead to a steady state.
+    pub warm: bool,
+}
+
+impl Member {
+    pub fn new(owner: Entity, key: u32, frame: Frame) -> Self {
+        let (before, after) = (frame, frame);
+        let (begun, playing, wanted, linger, warm) = (false, true, true, true, false);
+        Self { owner, key, now: 0, played: 0, idle: 0, begun, before, after, playing, wanted, linger, warm }
+    }
+
+    pub fn key_of(&self, emitter: usize) -> u32 {
+        hash(self.key.wrapping_add(GOLDEN.wrapping_mul(emitter as u32)))
+    }
+
+    fn is_done(&self, effect: &Effect) -> bool {
+        !self.wanted && (!self.linger || self.idle > effect.span())
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Troupe {
+    /// Unique in the process.
+    pub serial: u64,
+    pub effect: Effect,
+    pub members: Vec<Option<Member>>,
+    /// No place before this one is vacant.
+    first_vacancy: usize,
+    /// For each member, one for each emitter.
+    cursors: Vec<Cursor>,
+    /// For each emitter. On the GPU path they hold only what was last read back.
+    pub pools: Vec<cpu::Pool>,
+    /// Ticks so far, which move the noise.
+    time: u64,
+    /// How many steps it has taken.
+    pub steps: u64,
+    /// Steps that no CPU path carried out, oldest first.
+    pub queued: Vec<Step>,
+    /// The latest that one did.
+    pub last: Option<Step>,
+}
+
+impl Troupe {
+    pub fn new(effect: Effect) -> Self {
+        static SERIALS: AtomicU64 = AtomicU64::new(0);
+        Self {
+            serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+            pools: effect.baked().iter().map(|_| cpu::Pool::default()).collect(),
+            effect,
+            members: Vec::new(),
+            first_vacancy: 0,
+            cursors: Vec::new(),
+            time: 0,
+            steps: 0,
+            queued: Vec::new(),
+            last: None,
+        }
+    }
+
+    /// Gives `member` the first vacant place.
+    pub fn admit(&mut self, member: Member) -> Result<usize> {
+        let taken = self.members[self.first_vacancy..].iter().take_while(|place| place.is_some()).count();
+        let place = self.first_vacancy + taken;
+        let strides = self.effect.baked().iter().map(|baked| baked.rules.stride);
+        let fits = strides.map(|stride| MOST_CAPACITY / stride).fold(MOST_MEMBERS, u32::min);
+        Error::check_fit("emitters", "the buffers of one effect", place as u64 + 1, fits.into())?;
+        let emitters = self.pools.len();
+        if place == self.members.len() {
+            self.members.push(None);
+            self.cursors.resize(self.members.len() * emitters, Cursor::default());
+        }
+        self.members[place] = Some(member);
+        self.cursors[place * emitters..][..emitters].fill(Cursor::default());
+        self.first_vacancy = place + 1;
+        Ok(place)
+    }
+
+    /// Warms up the members that want it, then advances by `ticks`. Without `cpu`, the work is only queued.
+    pub fn step(&mut self, cpu: Option<Cpu>, ticks: u64, sites: &mut Sites<'_>) -> Result<()> {
+        if cpu.is_some() {
+            // Before anything changes, so that a refusal leaves the state whole.
+            for (pool, baked) in self.pools.iter_mut().zip(self.effect.baked()) {
+                pool.store
+                    .reserve(baked.rules.columns(), self.members.len() * baked.rules.stride as usize)?;
+            }
+        }
+        let longest = u64::from(self.effect.longest_step());
+        if self.members.iter().flatten().any(|member| member.warm) {
+            let span = self.effect.span();
+            let length = (span / WARM_STEPS).max(WARM_TICKS).min(longest);
+            for _ in 0..span.div_ceil(length).min(10 * WARM_STEPS) {
+                self.advance(cpu, length as u32, None, sites);
+            }
+        }
+        let parts = ticks.div_ceil(longest);
+        for part in 0..parts {
+            let length = ticks * (part + 1) / parts - ticks * part / parts;
+            self.advance(cpu, length as u32, Some(1.0 / (parts - part) as f32), sites);
+            self.time += length;
+        }
+        while self.members.pop_if(|place| place.is_none()).is_some() {}
+        self.first_vacancy = self.first_vacancy.min(self.members.len());
+        for member in self.members.iter_mut().flatten() {
+            (member.wanted, member.playing, member.warm) = (false, false, false);
+        }
+        Ok(())
+    }
+
+    /// One step, in which each member covers the share `stride` of its remaining way. `None` is a
+    /// step of warming up, for only those that need it.
+    fn advance(&mut self, cpu: Option<Cpu>, ticks: u32, stride: Option<f32>, sites: &mut Sites<'_>) {
+        let baked = self.effect.baked();
+        let spare = self.last.take().map(|step| step.orders);
+        let mut orders = spare.unwrap_or_else(|| vec![Orders::default(); baked.len()]);
+        for (orders, baked) in orders.iter_mut().zip(baked) {
+            orders.rules = baked.rules.for_step(self.time, ticks, self.members.len());
+            orders.instances.clear();
+            orders.runs.clear();
+            orders.sites.clear();
+        }
+        let places = self.members.iter_mut().zip(self.cursors.chunks_mut(baked.len()));
+        for (index, (place, cursors)) in places.enumerate() {
+            let mut shared: Instance = bytemuck::Zeroable::zeroed();
+            let Some(member) = place.as_mut().filter(|member| stride.is_some() || member.warm) else {
+                // Drawing takes every clock to have advanced by the step.
+                shared.now = place.as_ref().map_or(0, |member| member.now.wrapping_sub(ticks));
+                for (emitter, orders) in orders.iter_mut().enumerate() {
+                    let key = place.as_ref().map_or(0, |member| member.key_of(emitter));
+                    orders.instances.push(Instance { key, ..shared });
+                }
+                continue;
+            };
+            let done = member.is_done(&self.effect);
+            shared.mode = match (done, member.begun) {
+                (true, _) => MODE_CLEAR,
+                (false, true) => MODE_RUN,
+                (false, false) => MODE_BEGIN,
+            };
+            (shared.now, shared.before) = (member.now, member.before);
+            shared.after = match stride.unwrap_or(0.0) {
+                1.0 => member.after,
+                share => member.before.lerp(&member.after, share),
+            };
+            for (emitter, ((orders, baked), cursor)) in orders.iter_mut().zip(baked).zip(cursors).enumerate()
+            {
+                let mut instance = Instance { key: member.key_of(emitter), ..shared };
+                if member.playing {
+                    (instance.head, instance.first_id) = (cursor.head, cursor.id);
+                    instance.first_run = orders.runs.len() as u32;
+                    instance.births = baked.schedule.take(cursor, member.played, ticks, &mut orders.runs);
+                    instance.run_count = orders.runs.len() as u32 - instance.first_run;
+                    cursor.id = cursor.id.wrapping_add(instance.births);
+                    cursor.head = (cursor.head + instance.births) % baked.rules.capacity;
+                }
+                if baked.rules.shape == SHAPE_SURFACE && instance.births > 0 {
+                    instance.first_event = orders.sites.len() as u32;
+                    let count = instance.births.min(MOST_SITES).min(MOST_EVENTS - instance.first_event);
+                    let mut ids = (0..count).map(|birth| instance.first_id.wrapping_add(birth));
+                    sites(member.owner, instance.key, &mut ids, &mut orders.sites);
+                    instance.event_count = orders.sites.len() as u32 - instance.first_event;
+                }
+                let most = if baked.parent.is_some() { u32::MAX } else { instance.births };
+                orders.rules.birth_width = most.min(baked.rules.capacity).max(orders.rules.birth_width);
+                orders.instances.push(instance);
+            }
+            (member.begun, member.before, member.now) = (true, shared.after, member.now.wrapping_add(ticks));
+            if member.playing {
+                (member.played, member.idle) = (member.played + u64::from(ticks), 0);
+            } else {
+                member.idle += u64::from(ticks);
+            }
+            if done {
+                *place = None;
+                self.first_vacancy = self.first_vacancy.min(index);
+            }
+        }
+        self.steps += 1;
+        let mut step = Step { orders };
+        match cpu {
+            Some(cpu) => {
+                cpu::step(cpu, &self.effect, &mut self.pools, &mut step);
+                self.last = Some(step);
+            }
+            None => self.queued.push(step),
+        }
+    }
+}

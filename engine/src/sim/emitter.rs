@@ -1,0 +1,74 @@
+//! The component that plays a particle effect.
+
+use hecs::Entity;
+
+use crate::particles::Effect;
+
+/// Plays an effect at its entity's [`Transform`](crate::Transform). Spawn, move and despawn it in
+/// any frame, as any hecs entity.
+///
+/// Births are spread along the way that it moved in a step. Once born, particles are in the world.
+///
+/// ```
+/// use throng::{Emitter, Simulation, Transform, glam::Vec3, hecs::World, particles::Effect};
+///
+/// let effect = Effect::parse("[[emitter]]\ncapacity = 100\nrate = 50\nlifetime = 2")?;
+/// let (mut world, mut simulation) = (World::new(), Simulation::default());
+/// world.spawn((Emitter::new(effect), Transform::at(Vec3::Y)));
+/// simulation.step(&mut world, 1.0)?;
+/// assert_eq!(simulation.particle_tally().alive, 50);
+/// # Ok::<(), throng::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Emitter {
+    /// Assigning a different one removes the old one's particles and starts the new one.
+    pub effect: Effect,
+    /// Stopping pauses the births and their clock. The particles live on.
+    pub playing: bool,
+    /// Makes the entity's transform relative to this one's. The emitter stops if that is despawned.
+    pub attached_to: Option<Entity>,
+    /// Whether the particles live out their time once the entity or this component is gone. On by default.
+    pub linger: bool,
+    /// Whether it starts as if it had been playing for its longest lifetime. Off by default.
+    pub warm_start: bool,
+    pub(super) teleports: u32,
+    pub(super) restarts: u32,
+}
+
+impl Emitter {
+    /// An emitter that is playing.
+    pub fn new(effect: Effect) -> Self {
+        Self {
+            effect,
+            playing: true,
+            attached_to: None,
+            linger: true,
+            warm_start: false,
+            teleports: 0,
+            restarts: 0,
+        }
+    }
+
+    /// The same, with [`warm_start`](Self::warm_start).
+    #[must_use]
+    pub fn warmed_up(self) -> Self {
+        Self { warm_start: true, ..self }
+    }
+
+    /// The same, [`attached_to`](Self::attached_to) `parent`.
+    #[must_use]
+    pub fn on(self, parent: Entity) -> Self {
+        Self { attached_to: Some(parent), ..self }
+    }
+
+    /// Makes the next step's move a jump, which leaves no trail and passes on no velocity.
+    pub fn teleport(&mut self) {
+        self.teleports = self.teleports.wrapping_add(1);
+    }
+
+    /// Plays the effect again from its start, bursts included, with new random numbers.
+    pub fn restart(&mut self) {
+        self.restarts = self.restarts.wrapping_add(1);
+        self.playing = true;
+    }
+}

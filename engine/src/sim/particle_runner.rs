@@ -1,0 +1,101 @@
+//! Particles on any path with nothing drawn, for benchmarks, tools and tests.
+
+use hecs::{Entity, World};
+
+use super::{Emitter, Settings, Simulation};
+use crate::error::ensure;
+use crate::gpu::particles::DeviceParticles;
+use crate::gpu::{Context, Gpu, Traffic};
+use crate::particles::{Particle, Tally};
+use crate::{Path, Result};
+
+/// A world and its simulation, whose steps are complete when they return.
+pub struct ParticleRunner {
+    /// Where the emitters are.
+    pub world: World,
+    /// On the GPU path it knows the particles only as of the last [`fetch`](Self::fetch).
+    pub simulation: Simulation,
+    device: Option<(Gpu, Context, DeviceParticles)>,
+    traffic: Traffic,
+}
+
+impl ParticleRunner {
+    /// `gpu` is used only if the settings' particle path is [`Path::Gpu`].
+    pub fn new(settings: Settings, gpu: Option<&Gpu>) -> Result<Self> {
+        let on_device = settings.particle_path == Path::Gpu;
+        ensure!(gpu.is_some() || !on_device, "the gpu path needs a device");
+        let device = gpu.filter(|_| on_device).map(|gpu| {
+            let context = Context::new(&gpu.device, &gpu.queue)?;
+            let particles = DeviceParticles::new(&context);
+            Result::Ok((gpu.clone(), context, particles))
+        });
+        let (world, simulation) = (World::new(), Simulation::new(settings));
+        Ok(Self { world, simulation, device: device.transpose()?, traffic: Traffic::default() })
+    }
+
+    /// Makes the device's chunks small, so that a test can cross them with few particles.
+    pub fn limit_chunks(&mut self, bytes: u64) {
+        if let Some((_, _, particles)) = &mut self.device {
+            particles.chunk_bytes = bytes;
+        }
+    }
+
+    /// Adds an emitter at the origin.
+    pub fn spawn(&mut self, emitter: Emitter) -> Entity {
+        self.world.spawn((emitter,))
+    }
+
+    /// Advances by `seconds`, and waits for the device.
+    pub fn step(&mut self, seconds: f32) -> Result<()> {
+        let stepped = self.simulation.step(&mut self.world, seconds);
+        if let Some((gpu, context, particles)) = &mut self.device {
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            Context::guard(&gpu.device, || {
+                particles.record(context, &mut encoder, &mut self.simulation.particles.troupes);
+ Ok(())
+            })?;
+            context.resolve_times(&mut encoder);
+            gpu.queue.submit([encoder.finish()]);
+            self.traffic = context.end_frame()?;
+            gpu.wait()?;
+        }
+        stepped
+    }
+
+    /// Reads the particles back, if they are on the device. The simulation's particles, tally and
+    /// hash are then current.
+    pub fn fetch(&mut self) -> Result<&Simulation> {
+        if let Some((_, context, particles)) = &mut self.device {
+            particles.download(context, &mut self.simulation.particles.troupes)?;
+        }
+        Ok(&self.simulation)
+    }
+
+    /// The particles of one emitter of the entity's effect by id, as of the last [`fetch`](Self::fetch).
+    pub fn particles(&self, entity: Entity, emitter: usize) -> Vec<Particle> {
+        let mut particles: Vec<_> = self.simulation.particles(entity, emitter).collect();
+        particles.sort_by_key(|particle| particle.id);
+        particles
+    }
+
+    /// Of one emitter of the entity's effect, over all the entities that play that effect.
+    pub fn tally(&self, entity: Entity, emitter: usize) -> Tally {
+        self.simulation.particles.tally_of(entity, emitter).unwrap_or_default()
+    }
+
+    /// The memory that is set aside for slots, where the path computes.
+    pub fn stored_bytes(&self) -> u64 {
+        match &self.device {
+            Some((_, _, particles)) => particles.bytes(),
+            None => {
+                let pools = self.simulation.particles.troupes.iter().flat_map(|troupe| &troupe.pools);
+                pools.map(|pool| pool.store.bytes()).sum()
+            }
+        }
+    }
+
+    /// What the last step asked of the device.
+    pub fn traffic(&self) -> Traffic {
+        self.traffic
+    }
+}

@@ -1,0 +1,75 @@
+//! Particles on every path: against closed forms, and against each other.
+#![cfg(feature = "gpu")]
+
+mod bodies;
+mod collisions;
+mod emitters;
+mod files;
+mod motion;
+mod paths;
+mod subemitters;
+
+use std::sync::LazyLock;
+
+use throng::embed::{Gpu, GpuOptions};
+use throng::hecs::Entity;
+use throng::internal::ParticleRunner;
+use throng::particles::{Effect, Particle};
+use throng::{Emitter, Path, Settings};
+
+/// Held to WebGPU's default limits.
+static GPU: LazyLock<Option<Gpu>> = LazyLock::new(|| {
+    let mut options = GpuOptions::default();
+    options.webgpu_limits = true;
+    Gpu::for_test(&options)
+});
+
+/// The reference first.
+fn paths() -> impl Iterator<Item = Path> {
+    Path::ALL.into_iter().filter(|path| *path != Path::Gpu || GPU.is_some())
+}
+
+fn settings(path: Path) -> Settings {
+    let mut settings = Settings::default();
+    settings.particle_path = path;
+    settings
+}
+
+fn runner(path: Path) -> ParticleRunner {
+    ParticleRunner::new(settings(path), GPU.as_ref()).unwrap()
+}
+
+/// An effect from the keys of its first emitter, and any further tables.
+fn effect(keys: &str) -> Effect {
+    Effect::parse(&format!("[[emitter]]\n{keys}")).unwrap()
+}
+
+fn run(runner: &mut ParticleRunner, steps: u32, seconds: f32) {
+    for _ in 0..steps {
+        runner.step(seconds).unwrap();
+    }
+    runner.fetch().unwrap();
+}
+
+fn play(path: Path, effect: &Effect, steps: u32, seconds: f32) -> (ParticleRunner, Entity) {
+    let mut runner = runner(path);
+    let entity = runner.spawn(Emitter::new(effect.clone()));
+    run(&mut runner, steps, seconds);
+    (runner, entity)
+}
+
+/// The first emitter's particles, by id.
+fn particles(path: Path, effect: &Effect, steps: u32, seconds: f32) -> Vec<Particle> {
+    let (runner, entity) = play(path, effect, steps, seconds);
+    runner.particles(entity, 0)
+}
+
+/// The same ids and ages, at most `bound` metres apart.
+#[track_caller]
+fn assert_alike(expected: &[Particle], found: &[Particle], bound: f32, what: &str) {
+    assert_eq!(expected.len(), found.len(), "{what}");
+    for (a, b) in expected.iter().zip(found) {
+        assert_eq!((a.id, a.age), (b.id, b.age), "{what}");
+        assert!(a.position.distance(b.position) <= bound, "{what}: {a:?} against {b:?}");
+    }
+}

@@ -1,0 +1,95 @@
+// Points against obstacles. The twin of the engine's `particles::scalar::collide`.
+
+const IMPACT_SPEED = 0.25;
+
+fn placed(frame: Frame, local: Obstacle) -> Obstacle {
+    var obstacle = local;
+    if ATTACHED && local.attached != 0u {
+        obstacle.position = frame_point(frame, local.position);
+        obstacle.radius *= frame.scale;
+        obstacle.rotation = compose(frame.rotation, local.rotation);
+        obstacle.extent = select(turn(frame.rotation, local.extent), local.extent, local.kind == SOLID_BOX);
+        obstacle.extent *= select(frame.scale, 1.0, local.kind == SOLID_PLANE);
+    }
+    return obstacle;
+}
+
+// The way out, and in `w` the distance.
+fn surface(obstacle: Obstacle, at: vec3<f32>) -> vec4<f32> {
+    let offset = at - obstacle.position;
+    if is_kind(obstacle.kind, SOLID_PLANE, SOLID_KINDS) {
+        return vec4(obstacle.extent, dot(offset, obstacle.extent));
+    }
+    if is_kind(obstacle.kind, SOLID_CAPSULE, SOLID_KINDS) {
+        let along = dot(offset, obstacle.extent) / max(dot(obstacle.extent, obstacle.extent), TINY);
+        let away = offset - obstacle.extent * saturate(along);
+        let reach = length(away);
+        return vec4(select(UP, away / max(reach, TINY), reach > TINY), reach - obstacle.radius);
+    }
+    let local = turn_back(obstacle.rotation, offset);
+    let beyond = abs(local) - obstacle.extent;
+    var distance = max(max(beyond.x, beyond.y), beyond.z);
+    var away = select(vec3(0.0, 0.0, 1.0), vec3(1.0, 0.0, 0.0), beyond.x == distance);
+    away = select(away, UP, beyond.y == distance);
+    if distance > TINY {
+        let outside = max(beyond, vec3(0.0));
+        distance = length(outside);
+        away = outside / distance;
+    }
+    return vec4(turn(obstacle.rotation, select(away, -away, local < vec3(0.0))), distance);
+}
+
+struct Touch {
+    found: bool,
+    share: f32,
+    point: vec3<f32>,
+    normal: vec3<f32>,
+}
+
+fn first_touch(obstacle: Obstacle, start: vec3<f32>, end: vec3<f32>) -> Touch {
+    let way = end - start;
+    var touch = Touch(true, 0.0, start, UP);
+    let steps = select(SWEEP_STEPS, 1u, is_kind(obstacle.kind, SOLID_PLANE, SOLID_KINDS));
+    for (var index = 0u; index < steps && touch.found; index++) {
+        let near = surface(obstacle, start + way * touch.share);
+        let closing = -dot(way, near.xyz);
+        touch.found = near.w < closing * (1.0 - touch.share);
+        touch.share += max(near.w, 0.0) / max(closing, TINY);
+        touch.point = start + way * touch.share - near.xyz * min(near.w, 0.0);
+        touch.normal = near.xyz;
+    }
+    return touch;
+}
+
+fn sweep(frame: Frame, before: State, state: ptr<function, State>, dt: f32) -> Hit {
+    var hit: Hit;
+    var lived = 1.0;
+    for (var index = 0u; index < OBSTACLE_COUNT; index++) {
+        let obstacle = placed(frame, rules.obstacles[index]);
+        let touch = first_touch(obstacle, before.position, (*state).position);
+        if touch.found {
+            let normal = touch.normal;
+            let arrival = before.velocity + ((*state).velocity - before.velocity) * touch.share;
+            let approach = max(-dot(arrival, normal), 0.0);
+            let blow = approach * (1.0 + obstacle.bounce);
+            let kill = obstacle.kill != 0u;
+            if kill || (approach > IMPACT_SPEED && lived == 1.0) {
+                hit = Hit(true, kill, touch.share * lived, touch.point, arrival + normal * blow);
+            }
+            let rest = (1.0 - touch.share) * dt;
+            var position = (*state).position + normal * (blow * rest);
+            var velocity = (*state).velocity + normal * blow;
+            let depth = max(dot(touch.point - position, normal), 0.0);
+            let support = select(0.0, max(-dot(velocity, normal), 0.0), depth > 0.0);
+            let slide = velocity - normal * dot(velocity, normal);
+            let load = max(blow + support, TINY);
+            let brake = slide * min(obstacle.friction * load / max(length(slide), TINY), 1.0);
+            position += normal * depth - brake * (rest * (blow + 0.5 * support) / load);
+            velocity += normal * support - brake;
+            lived *= select(1.0, touch.share, kill);
+            (*state).position = select(position, touch.point, kill);
+            (*state).velocity = select(velocity, arrival, kill);
+        }
+    }
+    return hit;
+}

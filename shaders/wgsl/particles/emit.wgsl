@@ -1,0 +1,132 @@
+// A step's births in one chunk, after its update. The twin of the engine's `particles::scalar::birth`.
+
+// Each invocation looks after one slot that births come to.
+@compute @workgroup_size(SLOT_GROUP)
+fn emit(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) grid: vec3<u32>,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let index = group_index(group, grid) * SLOT_GROUP + lane;
+    let member = chunk.first / rules.stride + index / rules.birth_width;
+    let first = index % rules.birth_width;
+    if member >= rules.members || first >= instances[member].births {
+        return;
+    }
+    let instance = instances[member];
+    // A slot before this chunk wraps round to a large number.
+    let slot = member * rules.stride + (instance.head + first) % rules.capacity - chunk.first;
+    if slot >= chunk.slots {
+        return;
+    }
+    let laps = (instance.births - 1u - first) / rules.capacity + 1u;
+    var dropped = max(laps, MOST_LAPS) - MOST_LAPS;
+    for (var lap = dropped; lap < laps; lap++) {
+        let birth = first + lap * rules.capacity;
+        var event: Event;
+        var id = instance.first_id + birth;
+        if has(HAS_PARENT) {
+            event = events[instance.first_event + birth / rules.litter];
+            id = event.family * (rules.litter | 1u) + birth % rules.litter;
+        } else {
+            if instance.event_count > 0u {
+                event = events[instance.first_event + birth % instance.event_count];
+            }
+            event.tick = tick_of(instance, birth);
+        }
+        if ticks_left(word(DEATH, slot), instance.now) > i32(event.tick) {
+            dropped++;
+            continue;
+        }
+        let dice = dice_of(instance.key, id);
+        let end = event.tick + life_of(dice);
+        put(DEATH, slot, stamp(instance.now + end));
+        put(ID, slot, id);
+        if has(HAS_HIT_EVENTS) {
+            put(hits_column(), slot, 0u);
+        }
+        if live(member, slot, start_state(instance, dice, event), event.tick, end) {
+            atomicAdd(&counters.alive, 1u);
+        }
+    }
+    if dropped > 0u {
+        atomicAdd(&counters.dropped, dropped);
+    }
+}
+
+fn tick_of(instance: Instance, birth: u32) -> u32 {
+    var low = instance.first_run;
+    var high = low + instance.run_count;
+    while high - low > 1u {
+        let middle = (low + high) / 2u;
+        if runs[middle].first <= birth {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    let run = runs[low];
+    let index = birth - run.first;
+    let carry = u32(index * run.period_fraction + run.tick_fraction < run.tick_fraction);
+    return run.tick + index * run.period + multiply_high(index, run.period_fraction) + carry;
+}
+
+fn start_state(instance: Instance, dice: u32, event: Event) -> State {
+    var site = sample_shape(dice);
+    if rules.shape == SHAPE_SURFACE && instance.event_count > 0u {
+        site = Site(event.position, event.velocity);
+    }
+    let around = cross(turn(rules.axis, UP), site.offset);
+    let velocity = rules.velocity + site.heading * within(dice, ROLL_SPEED, rules.speed)
+        + around * (rules.swirl / max(length(around), TINY));
+
+    let before = instance.before;
+    let after = instance.after;
+    let share = f32(event.tick) / f32(rules.ticks);
+    let nearer = select(after.rotation, -after.rotation, dot(before.rotation, after.rotation) < 0.0);
+    var frame = Frame(
+        before.position + (after.position - before.position) * share,
+        before.scale + (after.scale - before.scale) * share,
+        normalize(mix(before.rotation, nearer, share)),
+    );
+    var carried = (after.position - before.position) / seconds(rules.ticks);
+    if has(HAS_PARENT) {
+        frame.position = event.position;
+        carried = event.velocity;
+    }
+    var state: State;
+    state.position = frame_point(frame, rules.position + site.offset);
+    state.velocity = turn(frame.rotation, velocity) + carried * rules.inherit;
+    if has(HAS_BODY) {
+        let spin = direction(dice, ROLL_SPIN_AXIS) * within(dice, ROLL_SPIN, rules.spin);
+        state.orientation = attitude(dice);
+        state.momentum = turn(state.orientation, inertia(rules.half_box * within(dice, ROLL_SIZE, rules.size)) * spin);
+    }
+    return state;
+}
+
+struct Site {
+    offset: vec3<f32>,
+    heading: vec3<f32>,
+}
+
+fn sample_shape(dice: u32) -> Site {
+    let radius = rules.extent.x;
+    let part = rules.extent.y;
+    let depth = unit(dice, ROLL_PLACE);
+    let flat = bearing(dice, ROLL_HEADING);
+    if rules.shape == SHAPE_CONE {
+        return Site(turn(rules.axis, flat) * (radius * sqrt(depth)), turn(rules.axis, tilt(flat, part * depth)));
+    }
+    let filled = part + (1.0 - part) * depth;
+    if rules.shape == SHAPE_DISC {
+        let heading = turn(rules.axis, flat);
+        return Site(heading * (radius * sqrt(filled)), heading);
+    }
+    let heading = direction(dice, ROLL_HEADING);
+    if rules.shape == SHAPE_BOX {
+        let place = vec3(depth, unit(dice, ROLL_PLACE + 1u), unit(dice, ROLL_PLACE + 2u));
+        return Site((place - 0.5) * rules.extent, heading);
+    }
+    return Site(heading * (radius * pow(max(filled, 1e-30), 1.0 / 3.0)), heading);
+}

@@ -1,0 +1,65 @@
+// Draws listed quads, six vertices each, with premultiplied alpha: an additive one covers nothing.
+
+override SORTED: bool = true;
+
+@group(1) @binding(0) var<storage, read> quads: array<Quad>;
+@group(1) @binding(1) var<storage, read> order: array<vec2<u32>>;
+@group(3) @binding(0) var atlas: texture_2d_array<f32>;
+@group(3) @binding(1) var atlas_sampler: sampler;
+
+struct Corner {
+    @builtin(position) clip: vec4<f32>,
+    @location(0) color: vec4<f32>,
+    // In this frame, and in the next.
+    @location(1) uv: vec4<f32>,
+    // The next frame's share, and the softness.
+    @location(2) @interpolate(flat) blend: vec2<f32>,
+    @location(3) @interpolate(flat) layer: u32,
+}
+
+@vertex
+fn corner(@builtin(vertex_index) vertex: u32) -> Corner {
+    var place = vertex / 6u;
+    if SORTED {
+        place = order[place].y;
+    }
+    let quad = quads[place];
+    let far = ((0x34u >> (vertex % 6u)) & 1u) != 0u;
+    let right = ((0x16u >> (vertex % 6u)) & 1u) != 0u;
+    let along = unpack_halves(quad.along);
+    let near_side = unpack_halves(quad.side);
+    let color = unpack_halves(quad.color);
+    let side = select(vec4(near_side.xyz, color.a), unpack_halves(quad.far_side), far);
+    let position = quad.center + select(-along.xyz, along.xyz, far) + select(-side.xyz, side.xyz, right);
+
+    let sheet = vec2(quad.style >> 8u, quad.style >> 16u) & vec2(255u);
+    let uv = vec2(f32(right), select(f32(!far), 0.5, (quad.style & STYLE_RIBBON) != 0u));
+    let frames = (u32(along.w) + vec2(0u, 1u)) % (sheet.x * sheet.y);
+    let cells = vec4<f32>(vec4(frames % sheet.x, frames / sheet.x).xzyw);
+    return Corner(
+        view.clip_from_world * vec4(position, 1.0),
+        vec4(color.rgb, side.w),
+        (cells + uv.xyxy) / vec2<f32>(sheet).xyxy,
+        vec2(fract(along.w), near_side.w),
+        quad.style & 255u,
+    );
+}
+
+@fragment
+fn cover(in: Corner) -> @location(0) vec4<f32> {
+    let dx = dpdx(in.uv.xy);
+    let dy = dpdy(in.uv.xy);
+    var texel = textureSampleGrad(atlas, atlas_sampler, in.uv.xy, in.layer, dx, dy);
+    if in.blend.x > 0.0 {
+        texel = mix(texel, textureSampleGrad(atlas, atlas_sampler, in.uv.zw, in.layer, dx, dy), in.blend.x);
+    }
+    var opacity = in.color.a;
+    if in.blend.y > 0.0 {
+        let behind = depth_behind(vec2<u32>(in.clip.xy));
+        if behind != view.far_depth {
+            opacity *= smoothstep(0.0, 1.0, (distance_of(behind) - distance_of(in.clip.z)) / in.blend.y);
+        }
+    }
+    let color = to_target(in.color.rgb * texel.rgb / max(texel.a, 1e-4));
+    return vec4(color, f32(SORTED)) * (texel.a * opacity);
+}
