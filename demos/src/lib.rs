@@ -3,6 +3,7 @@
 //! This crate serves the `throng` command. Unlike the engine's, its interface may change in any release.
 
 pub mod character;
+pub mod effects;
 pub mod files;
 pub mod host;
 pub mod memory;

@@ -48,9 +48,9 @@ pub mod internal {
     #[cfg(feature = "gpu")]
     pub use crate::gpu::crowd::GpuCrowd;
     #[cfg(feature = "gpu")]
-    pub use crate::gpu::{Binding, Context, Groups, Kernel};
-    #[cfg(feature = "gpu")]
     pub use crate::gpu::particles::sort::{SortBuffers, Sorter};
+    #[cfg(feature = "gpu")]
+    pub use crate::gpu::{Binding, Context, Groups, Kernel};
     pub use crate::math::random;
     pub use crate::names::choose;
     pub use crate::path::Cpu;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use throng::embed::{Gpu, Renderer, TargetFormat, Targets, wgpu};
+use throng::embed::{Gpu, Renderer, TargetFormat, Targets, ToneMapper, wgpu};
 use throng::internal::profile::zone;
 use throng::{Error, Result};
 
@@ -14,7 +14,12 @@ const FRAMES_IN_FLIGHT: usize = 2;
 pub(super) struct Canvas {
     pub gpu: Gpu,
     pub renderer: Renderer,
+    /// What the renderer draws into.
     format: TargetFormat,
+    /// Of the finished picture.
+    color: wgpu::TextureFormat,
+    /// With a high dynamic range: the last pass, and its source.
+    tone: Option<(ToneMapper, wgpu::TextureView)>,
     size: [u32; 2],
     depth: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
@@ -22,25 +27,50 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    /// `samples` is by default four on hardware, and one on a software adapter.
-    pub fn new(gpu: &Gpu, color: wgpu::TextureFormat, size: [u32; 2], samples: Option<u32>) -> Result<Self> {
-        let mut format = TargetFormat::new(color, wgpu::TextureFormat::Depth32Float);
+    /// `samples` is by default four on hardware, and one on a software adapter. Particles need `hdr`,
+    /// or their light clips.
+    pub fn new(
+        gpu: &Gpu,
+        color: wgpu::TextureFormat,
+        size: [u32; 2],
+        samples: Option<u32>,
+        hdr: bool,
+    ) -> Result<Self> {
+        let drawn = if hdr { ToneMapper::SOURCE_FORMAT } else { color };
+        let mut format = TargetFormat::new(drawn, wgpu::TextureFormat::Depth32Float);
         format.samples = samples.unwrap_or(if gpu.is_software() { 1 } else { 4 });
         format.reversed_z = true;
         let (depth, multisampled) = attachments(gpu, &format, size)?;
         let renderer = Renderer::new(&gpu.device, &gpu.queue, format, Default::default())?;
-        Ok(Self { gpu: gpu.clone(), renderer, format, size, depth, multisampled, in_flight: VecDeque::new() })
+        let tone = hdr
+            .then(|| ToneMapper::new(&gpu.device, color))
+            .transpose()?
+            .map(|tone| (tone, light(gpu, size)));
+        Ok(Self {
+            gpu: gpu.clone(),
+            renderer,
+            format,
+            color,
+            tone,
+            size,
+            depth,
+            multisampled,
+            in_flight: VecDeque::new(),
+        })
     }
 
     pub fn resize(&mut self, size: [u32; 2]) -> Result<()> {
         (self.depth, self.multisampled) = attachments(&self.gpu, &self.format, size)?;
+        if let Some((_, source)) = &mut self.tone {
+            *source = light(&self.gpu, size);
+        }
         self.size = size;
         Ok(())
     }
 
     /// A target that [`Picture::read`] can copy.
     pub fn readable_target(&self) -> wgpu::TextureView {
-        target(&self.gpu, self.format.color, self.size, 1, wgpu::TextureUsages::COPY_SRC)
+        target(&self.gpu, self.color, self.size, 1, wgpu::TextureUsages::COPY_SRC)
     }
 
     /// Submits the scene as of its last step, then waits until one more frame may start.
@@ -63,10 +93,14 @@ impl Canvas {
         color: &wgpu::TextureView,
         mut encoder: wgpu::CommandEncoder,
     ) -> Result<wgpu::SubmissionIndex> {
-        let mut targets = Targets::new(self.multisampled.as_ref().unwrap_or(color), &self.depth);
-        targets.resolve = self.multisampled.is_some().then_some(color);
+        let drawn = self.tone.as_ref().map_or(color, |(_, source)| source);
+        let mut targets = Targets::new(self.multisampled.as_ref().unwrap_or(drawn), &self.depth);
+        targets.resolve = self.multisampled.is_some().then_some(drawn);
         targets.clear = Some(wgpu::Color::BLACK);
         self.renderer.draw(&targets, &mut encoder)?;
+        if let Some((tone, source)) = &self.tone {
+            tone.apply(source, color, &mut encoder)?;
+        }
         zone!("submit");
         Ok(self.gpu.queue.submit([encoder.finish()]))
     }
@@ -79,11 +113,13 @@ impl Canvas {
     }
 
     /// Waits for the GPU, so that the counts are the last frame's.
-    pub fn outcome(&mut self, scene: &Scene, frame_ms: Vec<f64>) -> Result<Outcome> {
+    pub fn outcome(&mut self, scene: &mut Scene, frame_ms: Vec<f64>) -> Result<Outcome> {
         self.gpu.wait()?;
+        let counts = self.renderer.counts();
+        self.renderer.read_particles(&mut scene.simulation)?;
         Ok(Outcome {
             frame_ms,
-            counts: self.renderer.counts(),
+            counts,
             traffic: Some(self.renderer.traffic()),
             state_hash: scene.simulation.state_hash(),
             size: self.size,
@@ -115,6 +151,10 @@ fn attachments(
     let multisampled = (format.samples > 1)
         .then(|| target(gpu, format.color, size, format.samples, wgpu::TextureUsages::empty()));
     gpu.check().map(|()| (depth, multisampled))
+}
+
+fn light(gpu: &Gpu, size: [u32; 2]) -> wgpu::TextureView {
+    target(gpu, ToneMapper::SOURCE_FORMAT, size, 1, wgpu::TextureUsages::TEXTURE_BINDING)
 }
 
 fn target(

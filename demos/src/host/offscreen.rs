@@ -21,7 +21,9 @@ impl Offscreen {
     /// It runs one frame that does not advance, so that no timed frame compiles a shader.
     pub fn new(scene: Scene, gpu: Option<&Gpu>, size: [u32; 2], samples: Option<u32>) -> Result<Self> {
         let canvas = gpu
-            .map(|gpu| Canvas::new(gpu, wgpu::TextureFormat::Rgba8UnormSrgb, size, samples))
+            .map(|gpu| {
+                Canvas::new(gpu, wgpu::TextureFormat::Rgba8UnormSrgb, size, samples, scene.particles > 0)
+            })
             .transpose()?;
         let drawing = canvas.map(|canvas| {
             let color = canvas.readable_target();
@@ -64,11 +66,12 @@ impl Offscreen {
     /// The state after the last frame, with `frame_ms` as its times and without a picture.
     pub fn outcome(&mut self, frame_ms: Vec<f64>) -> Result<Outcome> {
         if let Some((canvas, _)) = &mut self.drawing {
-            return canvas.outcome(&self.scene, frame_ms);
+            return canvas.outcome(&mut self.scene, frame_ms);
         }
         let simulation = &self.scene.simulation;
         let mut counts = Counts::default();
         (counts.simulated, counts.posed) = (simulation.agents() as u64, simulation.agents() as u64);
+        counts.particles = simulation.particle_tally().alive;
         Ok(Outcome {
             frame_ms,
             counts,

@@ -26,6 +26,7 @@ impl Screen {
         gpu: &Gpu,
         title: &str,
         options: &WindowOptions,
+        hdr: bool,
     ) -> Result<Self> {
         let [width, height] = options.size;
         super::canvas::check_size(gpu, options.size)?;
@@ -45,7 +46,7 @@ impl Screen {
             .ok_or_else(|| unusable(format!("{} cannot present to it", gpu.adapter.get_info().name)))?;
         let present_mode =
             if options.vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
-        let canvas = Canvas::new(gpu, format, options.size, options.samples)?;
+        let canvas = Canvas::new(gpu, format, options.size, options.samples, hdr)?;
         Ok(Self {
             canvas,
             surface: Some(surface),

@@ -1,5 +1,6 @@
 //! Runs a scene in a window.
 
+use std::io::Write;
 use std::time::{Duration, Instant};
 
 use throng::embed::Gpu;
@@ -100,8 +101,13 @@ struct Viewer<'a> {
 
 impl Viewer<'_> {
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let mut screen =
-            Screen::open(event_loop, self.gpu, &format!("Throng: {}", self.scene.info.name), &self.options)?;
+        let mut screen = Screen::open(
+            event_loop,
+            self.gpu,
+            &format!("Throng: {}", self.scene.info.name),
+            &self.options,
+            self.scene.particles > 0,
+        )?;
         // A frame that does not advance, so that no timed frame compiles a shader.
         let scratch = screen.canvas.readable_target();
         screen.canvas.frame(self.scene, &scratch)?;
@@ -132,8 +138,14 @@ impl Viewer<'_> {
             let (counts, ms) = (screen.canvas.renderer.counts(), since.as_secs_f64() * 1e3 / frames as f64);
             let software = if self.gpu.is_software() { " (software adapter)" } else { "" };
             let name = self.scene.info.name;
+            if let Err(error) = self.scene.reload_effect() {
+                // A closed standard error is no reason to stop.
+                let _ = writeln!(std::io::stderr(), "error: {error}");
+            }
+            let mistake = self.scene.watch.as_ref().and_then(|watch| watch.error.as_ref());
+            let mistake = mistake.map_or(String::new(), |error| format!(" | {error}"));
             screen.window.set_title(&format!(
-                "Throng: {name} | {ms:.1} ms a frame{software} | {} agents, {} drawn | {} particles",
+                "Throng: {name}{mistake} | {ms:.1} ms a frame{software} | {} agents, {} drawn | {} particles",
                 counts.simulated, counts.drawn, counts.particles
             ));
             self.titled = (Instant::now(), self.clock.frames);

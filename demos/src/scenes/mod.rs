@@ -11,6 +11,7 @@ use throng::embed::RenderOptions;
 use throng::hecs::World;
 use throng::{Result, Settings, Simulation};
 
+use crate::effects::Watch;
 use crate::model::Model;
 use crate::orbit::Orbit;
 
@@ -134,6 +135,8 @@ pub struct Scene {
     pub orbit: Orbit,
     /// Moves `orbit` with the time, until a user takes over.
     pub camera_path: Option<Box<dyn Fn(f32) -> Orbit + Send>>,
+    /// Its effect file, if it plays one.
+    pub watch: Option<Watch>,
     /// How far shadows reach past the orbit's target.
     shadow_margin: f32,
     seconds: f64,
@@ -159,6 +162,7 @@ impl Scene {
             warnings: Vec::new(),
             orbit: Orbit { target: throng::glam::Vec3::Y, yaw: 0.0, pitch: 0.3, distance: 10.0 },
             camera_path: None,
+            watch: None,
             shadow_margin: 40.0,
             seconds: 0.0,
         };

@@ -1,21 +1,134 @@
 //! One effect on its own.
 
-use throng::Result;
-use throng::glam::Vec3;
+use std::f32::consts::FRAC_PI_2;
 
+use throng::embed::Lighting;
+use throng::glam::Vec3;
+use throng::hecs::World;
+use throng::particles::{Effect, Shape};
+use throng::{Emitter, Result, Simulation};
+
+use super::cast::{Activity, Cast};
+use super::routes::Ring;
 use super::{Scene, SceneOptions};
+use crate::character::RUN_SPEED;
+use crate::effects::{self, DRAWN_COPIES, Source, Watch};
 use crate::orbit::Orbit;
 
+/// Of the circle that a burning character runs, in metres.
+const TRACK_RADIUS: f32 = 2.2;
+
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    spawn_effect(scene, options)?;
-    scene.orbit = Orbit { target: Vec3::Y * 2.0, yaw: 0.0, pitch: 0.2, distance: 12.0 };
+    let (source, effect) = spawn_effect(scene, options)?;
+    let name = match source {
+        Source::BuiltIn(info) => info.name,
+        Source::File(_) => "",
+    };
+    let view = |height: f32, yaw, pitch, distance| Orbit { target: Vec3::Y * height, yaw, pitch, distance };
+    scene.orbit = match name {
+        "fountain" => view(2.6, 0.0, 0.16, 10.5),
+        "smoke" => view(3.8, 0.0, 0.05, 13.0),
+        "waterfall" => view(2.7, 0.45, 0.14, 12.0),
+        "rain" => view(1.6, 0.0, 0.1, 8.0),
+        "fireworks" => view(13.0, 0.0, -0.2, 42.0),
+        "galaxy" => view(3.7, 0.0, 0.75, 12.5),
+        "swarm" => view(2.3, 0.0, 0.08, 7.5),
+        "debris" => view(1.0, 0.0, 0.3, 9.5),
+        "embers" => view(1.0, 0.0, 0.22, 6.5),
+        _ => frame(&effect)?,
+    };
+    scene.shadow_margin = 10.0;
+    if !matches!(name, "smoke" | "swarm" | "debris") {
+        night(&mut scene.render.lighting);
+    }
+    if name == "galaxy" {
+        (scene.render.ground, scene.render.sky) = (false, false);
+    }
     Ok(())
 }
 
-/// Puts the chosen effect at the origin, scaled to the scene's particles and already under way.
-pub(super) fn spawn_effect(scene: &mut Scene, _options: &SceneOptions) -> Result<()> {
-    match scene.particles {
-        0 => Ok(()),
-        _ => Err(throng::Error::Invalid("no effect is available; pass --particles 0".into())),
+fn night(lighting: &mut Lighting) {
+    lighting.sun_color = Vec3::new(0.05, 0.06, 0.09);
+    lighting.sky_color = Vec3::new(0.002, 0.004, 0.014);
+    lighting.horizon_color = Vec3::new(0.018, 0.024, 0.05);
+}
+
+/// A view that holds most of a small trial of the effect.
+fn frame(effect: &Effect) -> Result<Orbit> {
+    const TRIAL: u64 = 5000;
+    let trial = if effect.steady_count() > TRIAL { effect.scaled_to(TRIAL)? } else { effect.clone() };
+    let longest = effect.emitters().iter().map(|emitter| emitter.lifetime.max).fold(0.0, f32::max);
+    let (mut world, mut simulation) = (World::new(), Simulation::default());
+    let entity = world.spawn((Emitter::new(trial),));
+    let mut places = Vec::new();
+    for _ in 0..40 {
+        simulation.step(&mut world, longest.min(30.0) / 20.0)?;
+        let particles =
+            (0..effect.emitters().len()).flat_map(|emitter| simulation.particles(entity, emitter));
+        places.extend(particles.map(|particle| particle.position).filter(|place| place.is_finite()));
+    }
+    let quantile = |share: f32| {
+        Vec3::from([0, 1, 2].map(|axis| {
+            let mut parts: Vec<_> = places.iter().map(|place| place[axis]).collect();
+            parts.sort_by(f32::total_cmp);
+            parts.get((share * parts.len() as f32) as usize).copied().unwrap_or(0.0)
+        }))
+    };
+    // The ground hides what is below it.
+    let [low, high] = [0.02, 0.98].map(quantile).map(|corner| corner.with_y(corner.y.max(0.0)));
+    Ok(Orbit {
+        target: low.midpoint(high),
+        yaw: 0.0,
+        pitch: 0.2,
+        distance: (1.5 * low.distance(high)).clamp(5.0, 5000.0),
+    })
+}
+
+/// Puts the chosen effect at the origin, already under way. One that starts on a surface gets a
+/// character to run round with it.
+pub(super) fn spawn_effect(scene: &mut Scene, options: &SceneOptions) -> Result<(Source, Effect)> {
+    let source = Source::find(options.effect.as_deref().unwrap_or("fountain"))?;
+    let fine = matches!(source, Source::BuiltIn(info) if info.fine);
+    let count = options.particles.or(fine.then_some(scene.particles));
+    if let Source::File(path) = &source {
+        scene.watch = Some(Watch::new(path.clone(), count));
+    }
+    let effect = effects::fit(source.load()?, count, DRAWN_COPIES)?;
+    scene.particles = count.unwrap_or(effect.steady_count() as usize);
+    if count == Some(0) {
+        return Ok((source, effect));
+    }
+    let mut emitter = Emitter::new(effect.clone());
+    if effect.emitters().iter().any(|emitter| emitter.shape == Shape::Surface) {
+        let runner = Cast::new(scene, options, false)?.agent(
+            0,
+            Vec3::Z * TRACK_RADIUS,
+            FRAC_PI_2,
+            Activity::Moving(RUN_SPEED),
+        );
+        let ring = Ring { turning: RUN_SPEED / TRACK_RADIUS, angle: 0.0, start: runner.1 };
+        scene.world.spawn((runner.0, runner.1, runner.2, runner.3, ring, emitter));
+        scene.agents += 1;
+    } else {
+        // What happens only once would be over before the first frame.
+        emitter.warm_start = effect.emitters().iter().any(|emitter| {
+            (emitter.rate > 0.0 && emitter.duration.is_none())
+                || emitter.bursts.iter().any(|burst| burst.every.is_some())
+        });
+        scene.world.spawn((emitter,));
+    }
+    Ok((source, effect))
+}
+
+impl Scene {
+    /// Plays the effect file anew if it has been saved. If it is now broken, the last good effect
+    /// plays on, and the mistake is returned once.
+    pub fn reload_effect(&mut self) -> Result<()> {
+        if let Some(effect) = self.watch.as_mut().and_then(Watch::poll).transpose()? {
+            for emitter in self.world.query_mut::<&mut Emitter>() {
+                emitter.effect = effect.clone();
+            }
+        }
+        Ok(())
     }
 }

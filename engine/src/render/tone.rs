@@ -29,7 +29,8 @@ impl ToneMapper {
         let encode = !TargetFormat::new(format, wgpu::TextureFormat::Depth32Float).takes_linear_color();
         Context::guard(device, || {
             let source = wgpu::ShaderSource::Wgsl(throng_shaders::TONE.source.into());
-            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("tone"), source });
+            let module =
+                device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("tone"), source });
             let constants = &[("ENCODE_SRGB", f64::from(encode))];
             let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some("tone"),
@@ -55,7 +56,12 @@ impl ToneMapper {
     ///
     /// # Errors
     /// If `source` is multisampled or cannot be bound as a texture.
-    pub fn apply(&self, source: &wgpu::TextureView, target: &wgpu::TextureView, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+    pub fn apply(
+        &self,
+        source: &wgpu::TextureView,
+        target: &wgpu::TextureView,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<()> {
         let texture = source.texture();
         ensure!(
             texture.sample_count() == 1 && texture.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING),
@@ -64,10 +70,15 @@ impl ToneMapper {
         let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &self.pipeline.get_bind_group_layout(0),
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(source) }],
+            entries: &[wgpu::BindGroupEntry {
+                binding: 0,
+                resource: wgpu::BindingResource::TextureView(source),
+            }],
         });
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
-        let color = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
+        let ops =
+            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store };
+        let color =
+            wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("tone"),
             color_attachments: &[Some(color)],

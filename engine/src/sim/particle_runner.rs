@@ -52,7 +52,7 @@ impl ParticleRunner {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             Context::guard(&gpu.device, || {
                 particles.record(context, &mut encoder, &mut self.simulation.particles.troupes);
- Ok(())
+                Ok(())
             })?;
             context.resolve_times(&mut encoder);
             gpu.queue.submit([encoder.finish()]);

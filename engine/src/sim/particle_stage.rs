@@ -20,14 +20,24 @@ impl ParticleStage {
         Self { device: DeviceParticles::new(context), painter: Painter::default(), alive: Some(0) }
     }
 
-    pub fn prepare(&mut self, frame: &Frame<'_>, camera: &Camera, simulation: &mut Simulation, encoder: &mut wgpu::CommandEncoder) {
+    pub fn prepare(
+        &mut self,
+        frame: &Frame<'_>,
+        camera: &Camera,
+        simulation: &mut Simulation,
+        encoder: &mut wgpu::CommandEncoder,
+    ) {
         let particles = &mut simulation.particles;
         self.device.record(frame.context, encoder, &mut particles.troupes);
         let on_device = simulation.settings.particle_path == Path::Gpu && !particles.troupes.is_empty();
         self.alive = (!on_device).then(|| particles.tally().alive);
         let sources = particles.troupes.iter().flat_map(|troupe| {
             let pools = self.device.pools(troupe).iter().zip(troupe.effect.emitters()).enumerate();
-            pools.map(|(index, (pool, emitter))| Source { name: (troupe.serial, index), pool, look: &emitter.look })
+            pools.map(|(index, (pool, emitter))| Source {
+                name: (troupe.serial, index),
+                pool,
+                look: &emitter.look,
+            })
         });
         let sources: Vec<_> = sources.filter(|source| source.pool.used_chunks().next().is_some()).collect();
         self.painter.prepare(frame.context, encoder, frame.format, frame.view, camera, &sources);

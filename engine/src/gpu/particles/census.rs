@@ -15,6 +15,8 @@ type PoolName = (u64, usize);
 pub(super) struct Census {
     under_way: VecDeque<Sample>,
     latest: Vec<(PoolName, [u32; 2])>,
+    /// Whether [`news`](Self::news) has yet to return `latest`.
+    fresh: bool,
 }
 
 #[derive(Debug)]
@@ -26,7 +28,12 @@ struct Sample {
 }
 
 impl Census {
-    pub fn start(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, counters: Vec<(PoolName, &wgpu::Buffer)>) {
+    pub fn start(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        counters: Vec<(PoolName, &wgpu::Buffer)>,
+    ) {
         if self.under_way.len() == MOST_UNDER_WAY {
             return;
         }
@@ -39,7 +46,11 @@ impl Census {
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| {
             flag.get_or_init(|| result.is_ok());
         });
-        self.under_way.push_back(Sample { buffer, pools: counters.into_iter().map(|(name, _)| name).collect(), mapped });
+        self.under_way.push_back(Sample {
+            buffer,
+            pools: counters.into_iter().map(|(name, _)| name).collect(),
+            mapped,
+        });
     }
 
     /// The living and the dropped of each pool, in the latest sample to have arrived.
@@ -49,7 +60,20 @@ impl Census {
             && let Ok(bytes) = sample.buffer.get_mapped_range(..)
         {
             self.latest = sample.pools.into_iter().zip(bytemuck::pod_collect_to_vec(&bytes)).collect();
+            self.fresh = true;
         }
         &self.latest
+    }
+
+    /// The same, but each sample only once.
+    pub fn news(&mut self) -> &[(PoolName, [u32; 2])] {
+        self.latest();
+        if std::mem::take(&mut self.fresh) { &self.latest } else { &[] }
+    }
+
+    /// Makes no news of any sample that has been started.
+    pub fn discount(&mut self) {
+        self.news();
+        self.under_way.clear();
     }
 }

@@ -61,14 +61,9 @@ impl DeviceParticles {
     }
 
     /// Brings the device up to date with `troupes`. The encoder must be submitted before the next call.
-    pub fn record(
-        &mut self,
-        context: &Context,
-        encoder: &mut wgpu::CommandEncoder,
-        troupes: &mut [Troupe],
-    ) {
+    pub fn record(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, troupes: &mut [Troupe]) {
         zone!("record particles");
-        for ((serial, emitter), counters) in self.census.latest() {
+        for ((serial, emitter), counters) in self.census.news() {
             if let Some(troupe) = troupes.iter_mut().find(|troupe| troupe.serial == *serial) {
                 count(&mut troupe.pools[*emitter].tally, *counters);
             }
@@ -124,7 +119,8 @@ impl DeviceParticles {
 
     /// Copies what the device has computed into the troupes' own pools. It blocks, so it is for tools.
     pub fn download(&mut self, context: &Context, troupes: &mut [Troupe]) -> Result<()> {
-        self.census = Census::default();
+        // An older sample must not overwrite the tallies.
+        self.census.discount();
         for troupe in troupes {
             let Some(twin) = self.twins.get(&troupe.serial).filter(|twin| !twin.programs.is_empty()) else {
                 continue;

@@ -28,14 +28,22 @@ pub struct SortBuffers {
 impl Sorter {
     /// Compiles them.
     pub fn new(context: &Context) -> Self {
-        let [count, scan, scatter] = ["count", "scan", "scatter"]
-            .map(|entry| Kernel::new(context, throng_shaders::SORT, entry, &[Uniform, Read, Read, Write, Write], &[]));
+        let [count, scan, scatter] = ["count", "scan", "scatter"].map(|entry| {
+            Kernel::new(context, throng_shaders::SORT, entry, &[Uniform, Read, Read, Write, Write], &[])
+        });
         Self { count, scan, scatter }
     }
 
     /// Room for `capacity` pairs. The first word of `amount` will hold `per_pair` times their number.
-    pub fn buffers(&self, context: &Context, capacity: u32, amount: &wgpu::Buffer, per_pair: u32) -> SortBuffers {
-        let both = [0; 2].map(|_| context.buffer("sorted pairs", u64::from(capacity) * 8, BufferUsages::STORAGE));
+    pub fn buffers(
+        &self,
+        context: &Context,
+        capacity: u32,
+        amount: &wgpu::Buffer,
+        per_pair: u32,
+    ) -> SortBuffers {
+        let both =
+            [0; 2].map(|_| context.buffer("sorted pairs", u64::from(capacity) * 8, BufferUsages::STORAGE));
         let cells = (capacity.div_ceil(SORT_TILE) + 1) * DIGITS;
         let table = context.buffer("digit counts", u64::from(cells) * 4, BufferUsages::STORAGE);
         let passes = [0, 1, 2, 3].map(|byte| {
@@ -47,7 +55,13 @@ impl Sorter {
     }
 
     /// Sorts by rising key. There must be no more pairs than `most`, nor than there is room for.
-    pub fn sort(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, buffers: &SortBuffers, most: u32) {
+    pub fn sort(
+        &self,
+        context: &Context,
+        pass: &mut wgpu::ComputePass<'_>,
+        buffers: &SortBuffers,
+        most: u32,
+    ) {
         let tiles = Groups::Count(most.div_ceil(SORT_TILE));
         for buffers in &buffers.passes {
             self.count.dispatch(context, pass, buffers, tiles);

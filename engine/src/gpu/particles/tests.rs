@@ -53,20 +53,29 @@ fn the_sort_is_a_stable_sort() {
     use crate::gpu::{Context, Gpu};
     use crate::math::random::hash;
 
-    assert_eq!(["SORT_TILE", "DIGITS"].map(|name| wgsl_constant(throng_shaders::SORT, name)), [SORT_TILE, DIGITS]);
+    assert_eq!(
+        ["SORT_TILE", "DIGITS"].map(|name| wgsl_constant(throng_shaders::SORT, name)),
+        [SORT_TILE, DIGITS]
+    );
     let Some(gpu) = Gpu::for_test(&Default::default()) else { return };
     let context = Context::new(&gpu.device, &gpu.queue).unwrap();
     let sorter = Sorter::new(&context);
     let counts = [0, 1, 255, 257, SORT_TILE - 1, SORT_TILE + 1, SORT_TILE * SCAN_GROUP + 1];
-    for (count, key_bits) in counts.map(|count| (count, u32::MAX)).into_iter().chain([(9000, 0x0100_0301), (9000, 0)]) {
+    for (count, key_bits) in
+        counts.map(|count| (count, u32::MAX)).into_iter().chain([(9000, 0x0100_0301), (9000, 0)])
+    {
         let mut pairs: Vec<_> = (0..count).map(|index| [hash(index) & key_bits, index]).collect();
         let amount = context.buffer_with("amount", &[count * 6], wgpu::BufferUsages::STORAGE);
         let buffers = sorter.buffers(&context, count + 5000, &amount, 6);
         context.upload(&buffers.pairs, 0, &pairs);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        context.compute_pass(&mut encoder, "sort", |pass| sorter.sort(&context, pass, &buffers, count + 5000));
+        context
+            .compute_pass(&mut encoder, "sort", |pass| sorter.sort(&context, pass, &buffers, count + 5000));
         gpu.queue.submit([encoder.finish()]);
         pairs.sort_by_key(|[key, _]| *key);
-        assert!(context.read::<[u32; 2]>(&buffers.pairs, 0..u64::from(count) * 8).unwrap() == pairs, "{count}");
+        assert!(
+            context.read::<[u32; 2]>(&buffers.pairs, 0..u64::from(count) * 8).unwrap() == pairs,
+            "{count}"
+        );
     }
 }

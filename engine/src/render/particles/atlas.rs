@@ -22,7 +22,12 @@ pub(super) struct Atlas {
 
 impl Atlas {
     /// Makes sure that it holds what `sources` use. Returns whether the layers have changed.
-    pub fn hold(&mut self, context: &Context, layout: &wgpu::BindGroupLayout, sources: &[Source<'_>]) -> bool {
+    pub fn hold(
+        &mut self,
+        context: &Context,
+        layout: &wgpu::BindGroupLayout,
+        sources: &[Source<'_>],
+    ) -> bool {
         let mut wanted = Vec::new();
         for source in sources {
             if let Draw::Sprites(sprite) | Draw::Ribbon(sprite) = &source.look.draw
@@ -41,7 +46,10 @@ impl Atlas {
             min_filter: wgpu::FilterMode::Linear,
             ..Default::default()
         });
-        let array = wgpu::TextureViewDescriptor { dimension: Some(wgpu::TextureViewDimension::D2Array), ..Default::default() };
+        let array = wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::D2Array),
+            ..Default::default()
+        };
         let view = self.upload(context).create_view(&array);
         let resources = [wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)];
         self.group = Some(bind_group(context, layout, resources));
@@ -58,8 +66,12 @@ impl Atlas {
         let side = largest.next_power_of_two().min(1 << (MOST_TEXELS / self.layers.len()).isqrt().ilog2());
         let mut texels = Vec::new();
         for texture in &self.layers {
-            let place = |index: u32| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / side as f32;
-            let mut level: Vec<Vec4> = (0..side * side).into_par_iter().map(|index| textures::texel(texture, place(index), side)).collect();
+            let place =
+                |index: u32| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / side as f32;
+            let mut level: Vec<Vec4> = (0..side * side)
+                .into_par_iter()
+                .map(|index| textures::texel(texture, place(index), side))
+                .collect();
             while !level.is_empty() {
                 texels.extend(level.iter().map(|texel| linear_to_srgb(*texel)));
                 level = halve(&level);
@@ -67,7 +79,11 @@ impl Atlas {
         }
         let descriptor = wgpu::TextureDescriptor {
             label: Some("sprites"),
-            size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: self.layers.len() as u32 },
+            size: wgpu::Extent3d {
+                width: side,
+                height: side,
+                depth_or_array_layers: self.layers.len() as u32,
+            },
             mip_level_count: side.ilog2() + 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,

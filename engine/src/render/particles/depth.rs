@@ -32,8 +32,14 @@ impl SceneDepth {
             view_formats: &[],
         });
         Self {
-            layout: resource_layout(context, ShaderStages::FRAGMENT | ShaderStages::COMPUTE, [Binding::Uniform.ty(), depth]),
-            infos: [0, 1].map(|readable| context.buffer_with("depth", &[0_u32, 0, 0, 0, readable], wgpu::BufferUsages::UNIFORM)),
+            layout: resource_layout(
+                context,
+                ShaderStages::FRAGMENT | ShaderStages::COMPUTE,
+                [Binding::Uniform.ty(), depth],
+            ),
+            infos: [0, 1].map(|readable| {
+                context.buffer_with("depth", &[0_u32, 0, 0, 0, readable], wgpu::BufferUsages::UNIFORM)
+            }),
             stand_in: stand_in.create_view(&Default::default()),
         }
     }
@@ -49,9 +55,13 @@ impl SceneDepth {
         // Of a texture with several levels or layers, it is not known which the view shows.
         let single = texture.mip_level_count() == 1 && texture.depth_or_array_layers() == 1;
         let readable = single && texture.usage().contains(TextureUsages::TEXTURE_BINDING);
-        let depth_only = wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() };
+        let depth_only =
+            wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() };
         let view = if readable { texture.create_view(&depth_only) } else { self.stand_in.clone() };
-        let resources = [self.infos[usize::from(readable)].as_entire_binding(), wgpu::BindingResource::TextureView(&view)];
+        let resources = [
+            self.infos[usize::from(readable)].as_entire_binding(),
+            wgpu::BindingResource::TextureView(&view),
+        ];
         (bind_group(context, &self.layout, resources), readable)
     }
 }

@@ -51,7 +51,13 @@ impl Kit {
     }
 
     /// A pipeline whose groups are the view, a chunk's slots and `more`.
-    pub fn compute(&self, context: &Context, module: &wgpu::ShaderModule, entry: &str, more: &[&BindGroupLayout]) -> wgpu::ComputePipeline {
+    pub fn compute(
+        &self,
+        context: &Context,
+        module: &wgpu::ShaderModule,
+        entry: &str,
+        more: &[&BindGroupLayout],
+    ) -> wgpu::ComputePipeline {
         context.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry),
             layout: Some(&pipeline_layout(context, &[&[&self.view, &self.slots], more].concat())),
@@ -79,7 +85,10 @@ impl Kit {
         context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(fragment),
             layout: Some(&pipeline_layout(context, &[&[&self.view], more].concat())),
-            vertex: wgpu::VertexState { compilation_options: compilation_options.clone(), ..bare_vertices(module, vertex) },
+            vertex: wgpu::VertexState {
+                compilation_options: compilation_options.clone(),
+                ..bare_vertices(module, vertex)
+            },
             fragment: Some(wgpu::FragmentState {
                 module,
                 entry_point: Some(fragment),
@@ -95,12 +104,21 @@ impl Kit {
     }
 }
 
-pub(super) fn bind(context: &Context, layout: &BindGroupLayout, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
+pub(super) fn bind(
+    context: &Context,
+    layout: &BindGroupLayout,
+    buffers: &[&wgpu::Buffer],
+) -> wgpu::BindGroup {
     bind_group(context, layout, buffers.iter().map(|buffer| buffer.as_entire_binding()))
 }
 
 /// Runs the pipeline that is set over the first `slots` of the chunk in `group`.
-pub(super) fn over_slots(context: &Context, pass: &mut wgpu::ComputePass<'_>, group: &wgpu::BindGroup, slots: u32) {
+pub(super) fn over_slots(
+    context: &Context,
+    pass: &mut wgpu::ComputePass<'_>,
+    group: &wgpu::BindGroup,
+    slots: u32,
+) {
     let groups = slots.div_ceil(SLOT_GROUP);
     let rows = groups.div_ceil(Kernel::GRID_WIDTH);
     pass.set_bind_group(1, group, &[]);

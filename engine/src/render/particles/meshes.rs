@@ -51,15 +51,26 @@ impl Meshes {
             multiview_mask: None,
             cache: None,
         });
-        let lit = kit.format.opaque_pipeline(context, &[&view.layout, &layout], vertex("corner"), "facet", None);
+        let lit =
+            kit.format.opaque_pipeline(context, &[&view.layout, &layout], vertex("corner"), "facet", None);
         Self { gather: kit.gather(context, "meshes"), lit, caster, layout, lists: Vec::new() }
     }
 
-    pub fn prepare(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, kit: &Kit, view: &ViewBinding, jobs: &[Job<'_>]) {
+    pub fn prepare(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        kit: &Kit,
+        view: &ViewBinding,
+        jobs: &[Job<'_>],
+    ) {
         let mut old = std::mem::take(&mut self.lists);
         for job in jobs {
             let Draw::Mesh(model) = &job.source.look.draw else { continue };
-            let list = match old.iter().position(|list| list.name == job.source.name && list.capacity >= job.slots) {
+            let list = match old
+                .iter()
+                .position(|list| list.name == job.source.name && list.capacity >= job.slots)
+            {
                 Some(index) => old.remove(index),
                 None => self.list(context, kit, job, model),
             };
@@ -76,11 +87,13 @@ impl Meshes {
 
     fn list(&self, context: &Context, kit: &Kit, job: &Job<'_>, model: &Model) -> List {
         let colors = model.colors.iter().chain(std::iter::repeat(&Vec3::ONE));
-        let vertices: Vec<_> = model.vertices.iter().zip(colors).map(|(vertex, color)| [*vertex, *color]).collect();
+        let vertices: Vec<_> =
+            model.vertices.iter().zip(colors).map(|(vertex, color)| [*vertex, *color]).collect();
         let capacity = job.source.pool.chunks.iter().map(|chunk| chunk.slots).fold(job.slots, u32::max);
         let pieces = context.buffer("pieces", u64::from(capacity) * DRAWN_BYTES, BufferUsages::STORAGE);
         let corners = [3 * model.triangles.len() as u32];
-        let arguments = context.buffer_with("piece count", &corners, BufferUsages::STORAGE | BufferUsages::INDIRECT);
+        let arguments =
+            context.buffer_with("piece count", &corners, BufferUsages::STORAGE | BufferUsages::INDIRECT);
         List {
             name: job.source.name,
             capacity,

@@ -85,11 +85,16 @@ impl Painter {
                 Draw::Mesh(_) => &mut meshes,
             };
             let paint = self.paints.remove(&source.name).unwrap_or_else(|| {
-                context.buffer_with("paint", &[Paint::new(source.look, &self.atlas)], wgpu::BufferUsages::UNIFORM)
+                context.buffer_with(
+                    "paint",
+                    &[Paint::new(source.look, &self.atlas)],
+                    wgpu::BufferUsages::UNIFORM,
+                )
             });
             let pool = source.pool;
             for (chunk, slots) in pool.used_chunks() {
-                let buffers = [&pool.rules_buffer, &chunk.info, &chunk.buffer, &pool.instances.buffer, &paint];
+                let buffers =
+                    [&pool.rules_buffer, &chunk.info, &chunk.buffer, &pool.instances.buffer, &paint];
                 jobs.push(Job { source, group: kit::bind(context, &kit.slots, &buffers), slots });
             }
             paints.insert(source.name, paint);
@@ -114,7 +119,13 @@ impl Painter {
     }
 
     /// Records the passes that need the finished depth.
-    pub fn draw_translucent(&self, context: &Context, encoder: &mut wgpu::CommandEncoder, view: &ViewBinding, targets: &Targets<'_>) {
+    pub fn draw_translucent(
+        &self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &ViewBinding,
+        targets: &Targets<'_>,
+    ) {
         let quads = self.quads.as_ref().filter(|quads| !quads.is_empty());
         let points = self.points.as_ref().filter(|points| !points.is_empty());
         let Some(kit) = self.kit.as_ref().filter(|_| quads.is_some() || points.is_some()) else { return };
@@ -126,7 +137,11 @@ impl Painter {
             resolve_target: targets.resolve,
             ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
         };
-        let read_only = wgpu::RenderPassDepthStencilAttachment { view: targets.depth, depth_ops: None, stencil_ops: None };
+        let read_only = wgpu::RenderPassDepthStencilAttachment {
+            view: targets.depth,
+            depth_ops: None,
+            stencil_ops: None,
+        };
         let descriptor = wgpu::RenderPassDescriptor {
             label: Some("draw particles"),
             color_attachments: &[Some(color)],

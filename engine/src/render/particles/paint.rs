@@ -35,7 +35,9 @@ impl Paint {
         let mut paint = Self {
             ramp: lives.map(|life| look.color.at(life).extend(look.opacity.at(life))),
             scales: lives.map(|life| look.scale.at(life)),
-            palette: std::array::from_fn(|index| look.palette.get(index).map_or(Vec4::ONE, |color| color.extend(1.0))),
+            palette: std::array::from_fn(|index| {
+                look.palette.get(index).map_or(Vec4::ONE, |color| color.extend(1.0))
+            }),
             colors: look.palette.len() as u32,
             face_velocity: matches!(&look.draw, Draw::Mesh(model) if model.face_velocity).into(),
             ..Self::zeroed()
@@ -62,10 +64,28 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shaders() {
-        assert_layout!(PARTICLE_GATHER, Paint { ramp, scales, palette, colors, style, frames, frame_rate, stretch, softness, face_velocity });
-        let constants = ["RAMP", "STYLE_ALPHA", "STYLE_RIBBON"].map(|name| wgsl_constant(PARTICLE_GATHER, name));
+        assert_layout!(
+            PARTICLE_GATHER,
+            Paint {
+                ramp,
+                scales,
+                palette,
+                colors,
+                style,
+                frames,
+                frame_rate,
+                stretch,
+                softness,
+                face_velocity
+            }
+        );
+        let constants =
+            ["RAMP", "STYLE_ALPHA", "STYLE_RIBBON"].map(|name| wgsl_constant(PARTICLE_GATHER, name));
         assert_eq!(constants, [RAMP as u32, STYLE_ALPHA, STYLE_RIBBON]);
-        assert_eq!(["Quad", "Piece"].map(|name| wgsl_struct(PARTICLE_GATHER, name).0 as u64), [DRAWN_BYTES; 2]);
+        assert_eq!(
+            ["Quad", "Piece"].map(|name| wgsl_struct(PARTICLE_GATHER, name).0 as u64),
+            [DRAWN_BYTES; 2]
+        );
         assert_eq!(wgsl_constant(PARTICLE_POINTS, "GLOW_UNIT"), wgsl_constant(PARTICLE_GLOW, "GLOW_UNIT"));
     }
 }

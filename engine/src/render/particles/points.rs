@@ -32,7 +32,8 @@ struct Glow {
 
 impl Points {
     pub fn new(context: &Context, kit: &Kit) -> Self {
-        let module = context.shader(if kit.format.samples > 1 { PARTICLE_POINTS_MSAA } else { PARTICLE_POINTS });
+        let module =
+            context.shader(if kit.format.samples > 1 { PARTICLE_POINTS_MSAA } else { PARTICLE_POINTS });
         let written = bind_group_layout(context, ShaderStages::COMPUTE, &[Binding::Write]);
         let read = bind_group_layout(context, ShaderStages::FRAGMENT, &[Binding::Read]);
         let glow = context.shader(PARTICLE_GLOW);
@@ -64,7 +65,13 @@ impl Points {
     }
 
     /// Returns whether it could.
-    pub fn splat(&self, context: &Context, encoder: &mut wgpu::CommandEncoder, view: &ViewBinding, depth: &wgpu::BindGroup) -> bool {
+    pub fn splat(
+        &self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &ViewBinding,
+        depth: &wgpu::BindGroup,
+    ) -> bool {
         let Some(glow) = &self.glow else { return false };
         encoder.clear_buffer(&glow.buffer, 0, None);
         context.compute_pass(encoder, "splat points", |pass| {

@@ -40,22 +40,42 @@ struct List {
 
 impl Quads {
     pub fn new(context: &Context, kit: &Kit) -> Self {
-        let module = context.shader(if kit.format.samples > 1 { PARTICLE_QUADS_MSAA } else { PARTICLE_QUADS });
+        let module =
+            context.shader(if kit.format.samples > 1 { PARTICLE_QUADS_MSAA } else { PARTICLE_QUADS });
         let layout = bind_group_layout(context, wgpu::ShaderStages::VERTEX, &[Binding::Read; 2]);
         let layers = [Blend::Alpha, Blend::Additive].map(|blend| {
             let constants = [("SORTED", f64::from(blend == Blend::Alpha))];
             let groups = [&layout, &kit.depth.layout, &kit.atlas];
-            let pipeline = kit.translucent(context, &module, ["corner", "cover"], &constants, &groups, Default::default());
+            let pipeline = kit.translucent(
+                context,
+                &module,
+                ["corner", "cover"],
+                &constants,
+                &groups,
+                Default::default(),
+            );
             Layer { blend, pipeline, sorter: None, lists: Vec::new() }
         });
-        Self { sprites: kit.gather(context, "sprites"), ribbons: kit.gather(context, "ribbons"), layout, layers }
+        Self {
+            sprites: kit.gather(context, "sprites"),
+            ribbons: kit.gather(context, "ribbons"),
+            layout,
+            layers,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
         self.layers.iter().all(|layer| layer.lists.is_empty())
     }
 
-    pub fn prepare(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, kit: &Kit, view: &ViewBinding, jobs: &[Job<'_>]) {
+    pub fn prepare(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        kit: &Kit,
+        view: &ViewBinding,
+        jobs: &[Job<'_>],
+    ) {
         let fits = (context.binding_bytes() / DRAWN_BYTES) as u32;
         for layer in &mut self.layers {
             let mut batches: Vec<(u32, Vec<&Job<'_>>)> = Vec::new();
@@ -115,10 +135,16 @@ fn blend_of(job: &Job<'_>) -> Option<Blend> {
 
 impl Layer {
     fn add_list(&mut self, context: &Context, kit: &Kit, layout: &wgpu::BindGroupLayout, capacity: u32) {
-        let arguments = context.buffer_with("quad count", &[0_u32, 1], BufferUsages::STORAGE | BufferUsages::INDIRECT);
+        let arguments =
+            context.buffer_with("quad count", &[0_u32, 1], BufferUsages::STORAGE | BufferUsages::INDIRECT);
         let quads = context.buffer("quads", u64::from(capacity) * DRAWN_BYTES, BufferUsages::STORAGE);
         let order = (self.blend == Blend::Alpha).then(|| {
-            self.sorter.get_or_insert_with(|| Sorter::new(context)).buffers(context, capacity, &arguments, QUAD_VERTICES)
+            self.sorter.get_or_insert_with(|| Sorter::new(context)).buffers(
+                context,
+                capacity,
+                &arguments,
+                QUAD_VERTICES,
+            )
         });
         let pairs = order.as_ref().map_or(&kit.unused[0], |order| &order.pairs);
         let written = bind(context, &kit.lists, &[&arguments, &quads, pairs, &kit.unused[1]]);

@@ -26,7 +26,8 @@ pub(super) fn texel(texture: &Texture, uv: Vec2, side: u32) -> Vec4 {
         Texture::Image(image) => {
             let taps = natural_side(texture).div_ceil(side);
             let offset = |tap: u32| ((tap as f32 + 0.5) / taps as f32 - 0.5) / side as f32;
-            let samples = (0..taps * taps).map(|tap| sample(image, uv + Vec2::new(offset(tap % taps), offset(tap / taps))));
+            let samples = (0..taps * taps)
+                .map(|tap| sample(image, uv + Vec2::new(offset(tap % taps), offset(tap / taps))));
             samples.sum::<Vec4>() / (taps * taps) as f32
         }
     }

@@ -1,0 +1,121 @@
+//! The built-in effects, and effect files that are reloaded when they are saved.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use throng::Result;
+use throng::particles::Effect;
+
+/// One of [`EFFECTS`].
+#[derive(Debug)]
+pub struct EffectInfo {
+    /// What the command line calls it.
+    pub name: &'static str,
+    /// One line.
+    pub about: &'static str,
+    /// Its file.
+    pub text: &'static str,
+    /// Whether it is made of many small particles, so that a scene's default count suits it. The
+    /// others keep the count of their file unless one is asked for.
+    pub fine: bool,
+}
+
+macro_rules! effects {
+    ($($name:literal, $fine:literal, $about:literal;)+) => {
+        &[$(EffectInfo { name: $name, about: $about, text: include_str!(concat!("../effects/", $name, ".toml")), fine: $fine }),+]
+    };
+}
+
+/// Every built-in effect.
+pub const EFFECTS: &[EffectInfo] = effects! {
+    "fountain", true, "A jet in a crown of water: gravity, drag and a bounce";
+    "smoke", false, "A fire and its smoke: sorted, soft flipbook sprites in curl noise";
+    "waterfall", true, "Water that breaks on a box, a sphere and a capsule";
+    "rain", false, "Drops that die on the ground, each in a splash";
+    "fireworks", false, "Rockets, stars and crackle: two generations of sub-emitters";
+    "galaxy", true, "Points of light that wind into spiral arms";
+    "swarm", false, "Insects as meshes that face their velocity";
+    "debris", false, "Rigid bricks that tumble and come to rest";
+    "embers", false, "Sparks from the skin of a running character, and a ribbon";
+};
+
+/// Where an effect comes from.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// This program.
+    BuiltIn(&'static EffectInfo),
+    /// A file.
+    File(PathBuf),
+}
+
+impl Source {
+    /// A built-in effect's name in any letter case, or a file.
+    pub fn find(name: &str) -> Result<Self> {
+        let path = Path::new(name);
+        match throng::internal::choose("effect", name, EFFECTS.iter().map(|info| (info.name, info))) {
+            Ok(info) => Ok(Self::BuiltIn(info)),
+            Err(_) if path.extension().is_some() || path.components().count() > 1 || path.exists() => {
+                Ok(Self::File(path.into()))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Reads it.
+    pub fn load(&self) -> Result<Effect> {
+        match self {
+            Self::BuiltIn(info) => Effect::parse(info.text),
+            Self::File(path) => Effect::load(path),
+        }
+    }
+}
+
+/// Scales `effect` to `count` particles if one is given, and refuses what memory cannot hold.
+/// `copies` is how many times over the particles' state takes memory.
+pub fn fit(effect: Effect, count: Option<usize>, copies: u64) -> Result<Effect> {
+    let own = effect.steady_count().max(1);
+    let Some(count) = count.map(|count| count as u64) else {
+        let slots: u64 = effect.emitters().iter().map(|emitter| u64::from(emitter.capacity)).sum();
+        return crate::memory::check("slots for particles", slots, copies * 32).map(|()| effect);
+    };
+    // Judged at a size where padding does not count.
+    let sample = effect.scaled_to(own.max(100_000).min(count.max(1)))?;
+    crate::memory::check("particles", count, copies * sample.bytes().div_ceil(sample.steady_count().max(1)))?;
+    effect.scaled_to(count)
+}
+
+/// Notices when an effect file is saved.
+#[derive(Debug)]
+pub struct Watch {
+    path: PathBuf,
+    count: Option<usize>,
+    seen: Option<(SystemTime, u64)>,
+    /// What is wrong with the file as it is now.
+    pub error: Option<throng::Error>,
+}
+
+impl Watch {
+    /// Reloaded effects are scaled to `count`, if there is one.
+    pub fn new(path: PathBuf, count: Option<usize>) -> Self {
+        Self { seen: version(&path), path, count, error: None }
+    }
+
+    /// The file's effect or its mistake, once for each change.
+    pub fn poll(&mut self) -> Option<Result<Effect>> {
+        let now = version(&self.path);
+        if std::mem::replace(&mut self.seen, now) == now {
+            return None;
+        }
+        let effect = Effect::load(&self.path).and_then(|effect| fit(effect, self.count, DRAWN_COPIES));
+        self.error = effect.as_ref().err().cloned();
+        Some(effect)
+    }
+}
+
+/// A drawn particle is in the simulation, perhaps again on the device, and in a larger list of quads.
+pub const DRAWN_COPIES: u64 = 4;
+
+fn version(path: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
+}
