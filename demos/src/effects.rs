@@ -3,8 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use throng::Result;
-use throng::particles::Effect;
+use throng::hecs::Entity;
+use throng::internal::ParticleRunner;
+use throng::particles::{Effect, Shape};
+use throng::{Agent, Emitter, Playback, Result};
+
+use crate::model::Model;
 
 /// One of [`EFFECTS`].
 #[derive(Debug)]
@@ -82,6 +86,25 @@ pub fn fit(effect: Effect, count: Option<usize>, copies: u64) -> Result<Effect> 
     let sample = effect.scaled_to(own.max(100_000).min(count.max(1)))?;
     crate::memory::check("particles", count, copies * sample.bytes().div_ceil(sample.steady_count().max(1)))?;
     effect.scaled_to(count)
+}
+
+/// Whether the effect needs a character to start on.
+pub fn wants_surface(effect: &Effect) -> bool {
+    effect.emitters().iter().any(|emitter| emitter.shape == Shape::Surface)
+}
+
+/// Plays `effect` at the origin. One that wants a surface gets the built-in character, running on the spot.
+pub fn spawn(runner: &mut ParticleRunner, effect: Effect) -> Result<Entity> {
+    if !wants_surface(&effect) {
+        return Ok(runner.spawn(Emitter::new(effect)));
+    }
+    let character = Model::open(None)?.bake(&Default::default())?;
+    let playback = Playback::new(character.clip("run")?);
+    Ok(runner.world.spawn((
+        Agent::new(runner.simulation.add_character(character)),
+        playback,
+        Emitter::new(effect),
+    )))
 }
 
 /// Notices when an effect file is saved.

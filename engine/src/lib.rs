@@ -53,6 +53,7 @@ pub mod internal {
     pub use crate::gpu::{Binding, Context, Groups, Kernel};
     pub use crate::math::random;
     pub use crate::names::choose;
+    pub use crate::particles::clock::TICKS_PER_SECOND;
     pub use crate::path::Cpu;
     #[cfg(feature = "gpu")]
     pub use crate::sim::particle_runner::ParticleRunner;

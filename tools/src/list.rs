@@ -4,6 +4,7 @@ use serde::Serialize;
 use throng::Result;
 use throng_bench::output::Table;
 use throng_bench::workloads;
+use throng_demos::effects::EFFECTS;
 use throng_demos::scenes::SCENES;
 
 use crate::Status;
@@ -25,6 +26,11 @@ struct Entry {
 pub fn run(args: &Args) -> Result<Status> {
     let mut entries = Vec::new();
     entries.extend(SCENES.iter().map(|scene| Entry { kind: "scene", name: scene.name, about: scene.about }));
+    entries.extend(EFFECTS.iter().map(|effect| Entry {
+        kind: "effect",
+        name: effect.name,
+        about: effect.about,
+    }));
     entries.extend(workloads::ALL.iter().map(|spec| Entry {
         kind: "workload",
         name: spec.name,

@@ -11,6 +11,7 @@ mod options;
 mod pose;
 mod profiling;
 mod report;
+mod simulate;
 mod values;
 
 use std::process::ExitCode;
@@ -43,6 +44,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Compute a model's joint and vertex positions
     Pose(pose::Args),
+    /// Compute an effect's particles after some time
+    Simulate(simulate::Args),
     /// Describe this machine, and say what it lacks
     Doctor(doctor::Args),
 }
@@ -66,6 +69,7 @@ fn run(command: Command) -> Result<Status> {
         Command::Report(args) => report::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Pose(args) => pose::run(&args),
+        Command::Simulate(args) => simulate::run(&args),
         Command::Doctor(args) => doctor::run(&args),
     }
 }

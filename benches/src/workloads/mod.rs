@@ -6,6 +6,8 @@
 mod bandwidth;
 mod crowd;
 mod layout;
+mod particles;
+mod particles_sort;
 mod pose;
 mod rig;
 mod scene;
@@ -31,6 +33,10 @@ pub static ALL: &[&Spec] = &[
     &scene::CROWD,
     &scene::PARTICLES,
     &scene::FESTIVAL,
+    &particles::PARTICLES,
+    &particles::CURL,
+    &particles::MANY,
+    &particles_sort::SORT,
     // The others are measured against this one.
     &bandwidth::BANDWIDTH,
 ];

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use throng::embed::Lighting;
 use throng::glam::Vec3;
 use throng::hecs::World;
-use throng::particles::{Effect, Shape};
+use throng::particles::Effect;
 use throng::{Emitter, Result, Simulation};
 
 use super::cast::{Activity, Cast};
@@ -99,7 +99,7 @@ pub(super) fn spawn_effect(scene: &mut Scene, options: &SceneOptions) -> Result<
         return Ok((source, effect));
     }
     let mut emitter = Emitter::new(effect.clone());
-    if effect.emitters().iter().any(|emitter| emitter.shape == Shape::Surface) {
+    if effects::wants_surface(&effect) {
         let runner = Cast::new(scene, options, false)?.agent(
             0,
             Vec3::Z * TRACK_RADIUS,

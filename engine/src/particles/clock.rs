@@ -3,7 +3,7 @@
 //! What happens at a tick belongs to the step that starts at or before it and ends after it.
 
 /// Divisible by the usual frame rates: 24, 30, 60, 90, 120, 144, 240 and 1,000.
-pub(crate) const TICKS_PER_SECOND: u32 = 720_000;
+pub const TICKS_PER_SECOND: u32 = 720_000;
 
 pub(crate) fn ticks(seconds: f32) -> u64 {
     (f64::from(seconds) * f64::from(TICKS_PER_SECOND)).round() as u64

@@ -5,7 +5,7 @@ use hecs::{Entity, World};
 use super::{Emitter, Settings, Simulation};
 use crate::error::ensure;
 use crate::gpu::particles::DeviceParticles;
-use crate::gpu::{Context, Gpu, Traffic};
+use crate::gpu::{Context, Gpu, PassTime, Traffic};
 use crate::particles::{Particle, Tally};
 use crate::{Path, Result};
 
@@ -92,6 +92,11 @@ impl ParticleRunner {
                 pools.map(|pool| pool.store.bytes()).sum()
             }
         }
+    }
+
+    /// The device's times for the oldest step not yet taken.
+    pub fn take_pass_times(&mut self) -> Vec<PassTime> {
+        self.device.as_mut().and_then(|(_, context, _)| context.take_times()).unwrap_or_default()
     }
 
     /// What the last step asked of the device.

@@ -3,6 +3,7 @@
 
 mod bodies;
 mod collisions;
+mod drawing;
 mod emitters;
 mod files;
 mod motion;

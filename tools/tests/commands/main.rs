@@ -3,6 +3,7 @@
 mod bench;
 mod models;
 mod reports;
+mod simulate;
 mod usage;
 
 use std::process::{Command, Output};

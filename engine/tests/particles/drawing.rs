@@ -1,0 +1,222 @@
+//! What particles look like, in tiny pictures of a known scene.
+
+use std::sync::Arc;
+
+use throng::Simulation;
+use throng::asset::RawImage;
+use throng::embed::{Camera, RenderOptions, Renderer, TargetFormat, Targets, ToneMapper, wgpu};
+use throng::glam::{Mat4, Vec3, camera::rh::proj::directx::orthographic};
+use throng::particles::{Draw, Texture};
+
+use crate::*;
+
+/// Pixels. The picture shows 4 m, looking along -Z from z = 10.
+const SIDE: u32 = 64;
+
+#[derive(Clone, Copy, Debug)]
+struct Studio {
+    path: Path,
+    samples: u32,
+    reversed_z: bool,
+    readable_depth: bool,
+    tone_mapped: bool,
+}
+
+const USUAL: Studio =
+    Studio { path: Path::Gpu, samples: 1, reversed_z: false, readable_depth: true, tone_mapped: false };
+
+/// Linear colours, from 0 to 255.
+struct Picture(Vec<[u8; 4]>);
+
+impl Picture {
+    fn at(&self, x: f32, y: f32) -> [u8; 3] {
+        let [r, g, b, _] = self.0[((2.0 - y) * 16.0) as usize * SIDE as usize + ((x + 2.0) * 16.0) as usize];
+        [r, g, b].map(|part| (255.0 * ((f32::from(part) / 255.0 + 0.055) / 1.055).powf(2.4)) as u8)
+    }
+
+    #[track_caller]
+    fn assert(&self, x: f32, y: f32, expected: [u8; 3]) {
+        let found = self.at(x, y);
+        assert!(
+            (0..3).all(|part| found[part].abs_diff(expected[part]) <= 12),
+            "at {x}, {y}: {found:?}, not {expected:?}"
+        );
+    }
+}
+
+impl Studio {
+    /// After half a second.
+    fn shoot(self, effects: &[Effect]) -> Option<Picture> {
+        use wgpu::{TextureFormat::*, TextureUsages as Usage};
+        let gpu = GPU.as_ref()?;
+        let texture = |format, sample_count, usage| {
+            let size = wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 };
+            let (dimension, usage) = (wgpu::TextureDimension::D2, usage | Usage::RENDER_ATTACHMENT);
+            let descriptor = wgpu::TextureDescriptor {
+                label: None,
+                size,
+                mip_level_count: 1,
+                sample_count,
+                dimension,
+                format,
+                usage,
+                view_formats: &[],
+            };
+            gpu.device.create_texture(&descriptor).create_view(&Default::default())
+        };
+        let mut format = TargetFormat::new(
+            if self.tone_mapped { Rgba16Float } else { Rgba8UnormSrgb },
+            Depth24PlusStencil8,
+        );
+        (format.samples, format.reversed_z) = (self.samples, self.reversed_z);
+        let mut options = RenderOptions::default();
+        (options.ground, options.sky, options.lighting.haze) = (false, false, 0.0);
+        (options.lighting.to_sun, options.lighting.sun_color) = (Vec3::Z, Vec3::ONE);
+        (options.lighting.sky_color, options.lighting.horizon_color) = (Vec3::ZERO, Vec3::ZERO);
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue, format, options).unwrap();
+
+        let (mut world, mut simulation) = (throng::hecs::World::new(), Simulation::new(settings(self.path)));
+        world.spawn_batch(effects.iter().map(|effect| (Emitter::new(effect.clone()),)));
+        simulation.step(&mut world, 0.5).unwrap();
+        let (near, far) = if self.reversed_z { (20.0, 1.0) } else { (1.0, 20.0) };
+        let camera = Camera::new(
+            Mat4::from_translation(Vec3::NEG_Z * 10.0),
+            orthographic(-2.0, 2.0, -2.0, 2.0, near, far),
+            [SIDE; 2],
+        );
+
+        let shown = texture(Rgba8UnormSrgb, 1, Usage::COPY_SRC);
+        let drawn =
+            if self.tone_mapped { texture(format.color, 1, Usage::TEXTURE_BINDING) } else { shown.clone() };
+        let color = if self.samples > 1 {
+            texture(format.color, self.samples, Usage::empty())
+        } else {
+            drawn.clone()
+        };
+        let depth = texture(
+            format.depth,
+            self.samples,
+            if self.readable_depth { Usage::TEXTURE_BINDING } else { Usage::empty() },
+        );
+        let mut targets = Targets::new(&color, &depth);
+        (targets.resolve, targets.clear) = ((self.samples > 1).then_some(&drawn), Some(wgpu::Color::BLACK));
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        renderer.prepare(&mut simulation, &camera, &mut encoder).unwrap();
+        renderer.draw(&targets, &mut encoder).unwrap();
+        if self.tone_mapped {
+            ToneMapper::new(&gpu.device, Rgba8UnormSrgb)
+                .unwrap()
+                .apply(&drawn, &shown, &mut encoder)
+                .unwrap();
+        }
+        let context = throng::internal::Context::new(&gpu.device, &gpu.queue).unwrap();
+        let bytes = u64::from(SIDE * SIDE * 4);
+        let buffer = context.buffer("picture", bytes, wgpu::BufferUsages::empty());
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 4), ..Default::default() };
+        let into = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+        encoder.copy_texture_to_buffer(shown.texture().as_image_copy(), into, shown.texture().size());
+        gpu.queue.submit([encoder.finish()]);
+        gpu.wait().unwrap();
+        Some(Picture(context.read(&buffer, 0..bytes).unwrap()))
+    }
+}
+
+/// One particle, half way through its life in the picture.
+fn one(keys: &str, look: &str) -> Effect {
+    effect(&format!("capacity = 1\nrate = 1\nlifetime = 1\n{keys}\nlook = {{ {look} }}"))
+}
+
+#[test]
+fn alpha_sprites_of_different_effects_cover_each_other_by_depth() {
+    let veil = |z: f32, color: &str| {
+        one(
+            &format!("size = 2\nposition = [0, 0, {z}]"),
+            &format!("texture = 'disc', blend = 'alpha', opacity = 0.5, color = {color}"),
+        )
+    };
+    for path in paths() {
+        let veils = [veil(0.0, "[0, 1, 0]"), veil(1.0, "[1, 0, 0]"), veil(-1.0, "[0, 0, 1]")];
+        let Some(picture) = (Studio { path, ..USUAL }).shoot(&veils) else { return };
+        picture.assert(0.0, 0.0, [128, 64, 32]);
+        picture.assert(0.9, 0.9, [0; 3]);
+    }
+}
+
+#[test]
+fn geometry_hides_points_and_softens_sprites_in_every_kind_of_target() {
+    let effects = [
+        // A blue wall over the left half, with its face at z = 0.
+        one("size = 4\nposition = [-2, 0, -2]", "kind = 'mesh', color = [0, 0, 1]"),
+        one("size = 1\nposition = [0, 1, 0.5]", "texture = 'disc', color = [1, 0, 0], softness = 1"),
+        // Each is as wide as a pixel.
+        one("size = 0.0625\nposition = [-1.03, -1.03, -1]", "kind = 'points', color = [0, 0.5, 0]"),
+        one("size = 0.0625\nposition = [-0.53, -1.03, 1]", "kind = 'points', color = [0, 0.5, 0]"),
+        one("size = 0.0625\nposition = [1.03, -1.03, -1]", "kind = 'points', color = [0, 0.5, 0]"),
+    ];
+    let studios = [
+        USUAL,
+        Studio { samples: 4, reversed_z: true, path: Path::Simd, ..USUAL },
+        Studio { readable_depth: false, ..USUAL },
+    ];
+    for studio in studios {
+        let Some(picture) = studio.shoot(&effects) else { return };
+        picture.assert(0.2, 1.0, [255, 0, 0]);
+        picture.assert(-0.2, 1.0, [if studio.readable_depth { 128 } else { 255 }, 0, 255]);
+        picture.assert(-1.03, -1.03, [0, 0, 255]);
+        picture.assert(-0.53, -1.03, [0, 128, 255]);
+        picture.assert(1.03, -1.03, [0, 128, 0]);
+    }
+}
+
+#[test]
+fn curves_stretch_ribbons_and_facing_take_their_shapes() {
+    let effects = [
+        one(
+            "size = 1\nposition = [-1, 1, 0]",
+            "texture = 'disc', color = [[0, [1, 0, 0]], [1, [0, 1, 0]]], scale = [[0, 0], [1, 2]]",
+        ),
+        one("size = 0.25\nposition = [0.5, 1, 0]\nvelocity = [1, 0, 0]", "texture = 'disc', stretch = 1.25"),
+        // Five particles, 0.4 m apart.
+        effect(
+            "capacity = 9\nrate = 10\nlifetime = 1\nsize = 0.3\nposition = [-2, -1, 0]\nvelocity = [4, 0, 0]\nlook = { kind = 'ribbon', texture = 'disc' }",
+        ),
+        one(
+            "size = 1\nposition = [1, -0.5, 0]\nvelocity = [0, -1, 0]",
+            "kind = 'mesh', face_velocity = true, mesh = { vertices = [[0, 0, 0.9], [-0.4, 0, 0], [0.4, 0, 0]], triangles = [[0, 1, 2]] }",
+        ),
+    ];
+    let Some(picture) = USUAL.shoot(&effects) else { return };
+    picture.assert(-0.65, 1.0, [128, 128, 0]);
+    for (x, y) in [(1.55, 1.0), (-1.4, -1.0), (-0.6, -1.0), (-0.1, -1.0), (1.0, -1.6)] {
+        picture.assert(x, y, [255; 3]);
+    }
+    for (x, y) in [(-0.4, 1.0), (1.0, 1.25), (-1.8, -1.0), (-0.6, -0.75), (0.15, -1.0), (1.0, -0.8)] {
+        picture.assert(x, y, [0; 3]);
+    }
+}
+
+#[test]
+fn a_flipbook_plays_in_reading_order() {
+    let mut image = RawImage::default();
+    let frames = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]];
+    (image.width, image.height) = (16, 16);
+    image.pixels = (0..256).map(|pixel| frames[pixel / 128 * 2 + pixel / 8 % 2]).collect();
+    let mut emitters = one("size = 2", "sheet = [2, 2]").emitters().to_vec();
+    let Draw::Sprites(sprite) = &mut emitters[0].look.draw else { panic!("not sprites") };
+    sprite.texture = Texture::Image(Arc::new(image));
+    let Some(picture) = USUAL.shoot(&[Effect::new(emitters).unwrap()]) else { return };
+    // Half way from the first frame to the last is between the second and the third.
+    picture.assert(0.0, 0.0, [0, 128, 128]);
+}
+
+#[test]
+fn tone_mapping_keeps_the_hue_of_bright_light_and_leaves_dim_light_alone() {
+    let lamp = |x: f32, color: &str| {
+        one(&format!("size = 1\nposition = [{x}, 0, 0]"), &format!("texture = 'disc', color = {color}"))
+    };
+    let lamps = [lamp(-1.0, "[0.5, 0.25, 0]"), lamp(1.0, "[3, 1.5, 0]")];
+    let Some(picture) = (Studio { tone_mapped: true, ..USUAL }).shoot(&lamps) else { return };
+    picture.assert(-1.0, 0.0, [128, 64, 0]);
+    let [r, g, b] = picture.at(1.0, 0.0);
+    assert!(r > 240 && r - g > 80 && g - b > 80, "{r} {g} {b}");
+}
