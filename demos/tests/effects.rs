@@ -22,8 +22,8 @@ fn runner(path: Path, gpu: Option<&Gpu>) -> ParticleRunner {
 /// They are the table in `docs/particles.md`.
 fn bounds(effect: &str) -> [f32; 2] {
     match effect {
-        "waterfall" => [1e-3, 1.0],
-        "debris" => [1.0, 2.0],
+        "waterfall" => [1e-4, 0.5],
+        "debris" => [0.02, 0.5],
         _ => [1e-4, 1e-3],
     }
 }
@@ -62,7 +62,7 @@ fn the_paths_agree_after_two_seconds_of_each_effect() {
                 expected.len()
             );
             println!("{report}");
-            let by_contact = matches!(info.name, "rain" | "debris");
+            let by_contact = info.name == "rain";
             let near = spread.into_iter().zip(bounds(info.name)).all(|(gap, bound)| gap <= bound);
             if !near || strangers > if by_contact { expected.len() / 1000 } else { 0 } {
                 failures.push(report);

@@ -9,7 +9,9 @@ fn every_entry_point_validates_and_translates() {
         let fail = |report: String| -> ! { panic!("{}: {report}", shader.name) };
         let module = naga::front::wgsl::parse_str(shader.source)
             .unwrap_or_else(|error| fail(error.emit_to_string(shader.source)));
-        let info = Validator::new(ValidationFlags::all(), Capabilities::default())
+        // Packing half floats is core WGSL; naga lists it apart only for OpenGL's sake.
+        let core = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+        let info = Validator::new(ValidationFlags::all(), core)
             .validate(&module)
             .unwrap_or_else(|error| fail(error.emit_to_string(shader.source)));
         assert!(!module.entry_points.is_empty(), "{}", shader.name);

@@ -187,7 +187,7 @@ fn curves_stretch_ribbons_and_facing_take_their_shapes() {
     ];
     let Some(picture) = USUAL.shoot(&effects) else { return };
     picture.assert(-0.65, 1.0, [128, 128, 0]);
-    for (x, y) in [(1.55, 1.0), (-1.4, -1.0), (-0.6, -1.0), (-0.1, -1.0), (1.0, -1.6)] {
+    for (x, y) in [(1.35, 1.0), (-1.4, -1.0), (-0.6, -1.0), (-0.1, -1.0), (1.0, -1.6)] {
         picture.assert(x, y, [255; 3]);
     }
     for (x, y) in [(-0.4, 1.0), (1.0, 1.25), (-1.8, -1.0), (-0.6, -0.75), (0.15, -1.0), (1.0, -0.8)] {
