@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use throng::Result;
-use throng::internal::profile::{self, Trace};
+use throng::internal::profile::Trace;
 
 use crate::{console, options};
 
@@ -16,7 +16,6 @@ static ALLOCATOR: tracy_client::ProfiledAllocator<std::alloc::System> =
 pub fn start() {
     #[cfg(feature = "tracy")]
     tracy_client::Client::start();
-    profile::name_thread();
 }
 
 /// How to watch a command that runs frames.
