@@ -66,6 +66,7 @@ pub struct Lab {
     clips: Vec<String>,
     gpu_options: GpuOptions,
     gpu: OnceLock<Result<Gpu>>,
+    drawing_gpu: OnceLock<Result<Gpu>>,
     pools: Mutex<HashMap<usize, Arc<ThreadPool>>>,
     characters: Mutex<HashMap<(Subject, ClipChoice), (Character, Settings)>>,
 }
@@ -77,7 +78,15 @@ impl Lab {
             models.push(Model::open(None)?);
         }
         let (pools, characters) = Default::default();
-        Ok(Self { models, clips, gpu_options, gpu: OnceLock::new(), pools, characters })
+        Ok(Self {
+            models,
+            clips,
+            gpu_options,
+            gpu: OnceLock::new(),
+            drawing_gpu: OnceLock::new(),
+            pools,
+            characters,
+        })
     }
 
     /// Never empty.
@@ -98,6 +107,13 @@ impl Lab {
     /// Opens the device, once.
     pub fn gpu(&self) -> Result<&Gpu> {
         self.gpu.get_or_init(|| Gpu::open(&self.gpu_options)).as_ref().map_err(Error::clone)
+    }
+
+    /// A second device on the same adapter, for scenes. Once a device has drawn, lavapipe 22 stamps both
+    /// ends of a lone compute pass together, which would make every later kernel look instant.
+    pub fn drawing_gpu(&self) -> Result<&Gpu> {
+        self.gpu()?;
+        self.drawing_gpu.get_or_init(|| Gpu::open(&self.gpu_options)).as_ref().map_err(Error::clone)
     }
 
     /// The device, if something has opened it.

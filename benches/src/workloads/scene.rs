@@ -68,7 +68,7 @@ struct WholeFrame {
 
 fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
     let (info, staging, gpu) =
-        (SceneInfo::find(case.spec.scene.unwrap_or_default())?, &case.staging, lab.gpu()?);
+        (SceneInfo::find(case.spec.scene.unwrap_or_default())?, &case.staging, lab.drawing_gpu()?);
     let count = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
     let mut options = SceneOptions {
         agents: Some(count(case.count)),

@@ -110,6 +110,19 @@ fn a_scene_is_swept_and_what_makes_no_sense_is_skipped() {
 }
 
 #[test]
+fn a_kernel_s_gpu_time_survives_a_scene_in_the_same_run() {
+    if !has_gpu() {
+        return;
+    }
+    let rows = Place::new()
+        .rows(&format!("bench grid bandwidth --path gpu --agents 1 --size 8x8 --words 8M {ONCE}"));
+    // No memory moves 64 MB at 100 TB/s, and no software adapter at 100 GB/s.
+    let software = rows[1]["flags"].as_array().unwrap().contains(&"software".into());
+    let least_ms = if software { 0.64 } else { 0.00064 };
+    assert!(rows[1]["gpu_ms"].as_f64().is_none_or(|ms| ms > least_ms), "{}", rows[1]);
+}
+
+#[test]
 fn a_staged_scene_draws_the_same_picture() {
     if !has_gpu() {
         return;

@@ -102,8 +102,11 @@ fn sorted(points: impl Iterator<Item = Point>) -> Vec<Point> {
 }
 
 /// An axis's label, without the zeros that [`figure`] keeps.
-fn bare(label: String) -> String {
-    label.replace(".000", "").replace(".00", "").replace(".0 ", " ")
+fn bare(label: &str) -> String {
+    let (number, unit) = label.split_at(label.find(' ').unwrap_or(label.len()));
+    let number =
+        if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.') } else { number };
+    format!("{number}{unit}")
 }
 
 pub(super) fn scaling(sources: &[Source<'_>]) -> String {
@@ -138,9 +141,9 @@ pub(super) fn scaling(sources: &[Source<'_>]) -> String {
                 }
             };
             add(&way, |row| Some((row.p50()?, row.ci95_ms)));
-            add(&format!("{way}, passes alone"), |row| {
-                Some((row.gpu_ms.filter(|_| row.key.is_on(Path::Gpu))?, None))
-            });
+            // The two curves that a crossover is judged by.
+            add(&format!("{way}, passes alone"), |row| Some((row.readback_ms.and(row.gpu_ms)?, None)));
+            add(&format!("{way}, with read-back"), |row| Some((row.p50()? + row.readback_ms?, None)));
         }
         let mut markers = Vec::new();
         for (file, source) in sources.iter().enumerate() {
@@ -160,7 +163,7 @@ pub(super) fn scaling(sources: &[Source<'_>]) -> String {
             }
         }
         let (title, x_title) = (family.name.into(), family.items());
-        Plot { title, x_title, x_ticks: Vec::new(), y_label: |ms| bare(time(ms)), curves, markers }.html()
+        Plot { title, x_title, x_ticks: Vec::new(), y_label: |ms| bare(&time(ms)), curves, markers }.html()
     })
 }
 
@@ -190,7 +193,7 @@ pub(super) fn threads(sources: &[Source<'_>]) -> String {
         let [least, .., most] = x_ticks[..] else { return String::new() };
         let points = [least, most].map(|x| Point { x, y: x / least, interval: None }).into();
         curves.insert(0, Curve { name: "perfect".into(), color: 0, dash: 2, points });
-        let y_label = |ratio| bare(figure(ratio)) + "x";
+        let y_label = |ratio| bare(&figure(ratio)) + "x";
         Plot { title: family.name.into(), x_title: "threads", x_ticks, y_label, curves, markers: Vec::new() }
             .html()
     })

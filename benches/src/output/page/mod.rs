@@ -123,7 +123,11 @@ mod tests {
     fn files_overlay_and_the_crossover_is_marked() {
         let results = crate::analysis::tests::sweep();
         let html = page(&["before", "after"].map(|name| Source { name, results: &results }));
-        assert_eq!(html.matches("class=\"curve").count(), 2 * 4, "scalar, simd, gpu and its own time, twice");
+        assert_eq!(
+            html.matches("class=\"curve").count(),
+            2 * 5,
+            "three paths, and the GPU without and with transfers"
+        );
         assert_eq!(html.matches("class=\"marker\"").count(), 2);
         assert!(html.contains("before: simd") && html.contains("after: simd") && !html.contains("NaN"));
     }

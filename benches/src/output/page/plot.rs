@@ -143,7 +143,7 @@ impl Plot {
             legend += &format!(r#"<span><svg class="{class}">{swatch}</svg>{name}</span>"#);
         }
         for (line, (at, label)) in self.markers.iter().enumerate() {
-            let (x, y) = (x(*at), TOP + 14.0 * (line + 1) as f64);
+            let (x, y) = (x(*at), BOTTOM - 6.0 - 14.0 * line as f64);
             let (anchor, dx) = if across.place(*at) > 0.5 { ("end", -5) } else { ("start", 5) };
             svg += &format!(r#"<path class="marker" d="M{x} {TOP}V{BOTTOM}"/>"#);
             svg += &format!(

@@ -1,6 +1,6 @@
 //! From layers to skinning matrices: sample, blend, forward kinematics and palette, in one pass.
 
-mod scalar;
+pub(crate) mod scalar;
 mod simd;
 pub(crate) mod staged;
 

@@ -23,7 +23,7 @@ impl Tracks {
     }
 }
 
-pub(super) fn pose<'a>(rig: &Rig<'_>, jobs: &mut dyn Iterator<Item = Job<'a>>) {
+pub(crate) fn pose<'a>(rig: &Rig<'_>, jobs: &mut dyn Iterator<Item = Job<'a>>) {
     let mut tracks = Tracks::new(rig);
     let mut models = vec![Affine3A::IDENTITY; rig.joints.len() + 1];
     for (layers, blocks) in jobs {

@@ -6,9 +6,8 @@ use glam::Affine3A;
 use super::geometry::Geometry;
 use super::hierarchy::Hierarchy;
 use super::motion::Motion;
-use crate::anim::pose::pose_batch;
+use crate::anim::pose::scalar;
 use crate::anim::{BakeError, Baked, Layer, Layers, MatrixBlock, SkinMatrix};
-use crate::path::Cpu;
 
 /// Where in an interval to look: normalised lerp is farthest from slerp near the outer two, and a
 /// chord is farthest from a spline near the middle.
@@ -36,7 +35,7 @@ impl Gauge<'_> {
         let mut worst = BakeError::default();
         for time in probes.chain([0.0, self.motion.durations[clip]]) {
             let layers = Layers::pair(Layer::new(clip as u16, time, 1.0), Layer::new(0, 0.0, 0.0));
-            pose_batch(Cpu::Scalar, &baked.rig(0), false, &mut std::iter::once((&layers, &mut *blocks)));
+            scalar::pose(&baked.rig(0), &mut std::iter::once((&layers, &mut *blocks)));
             let exact = self.hierarchy.models(|joint| self.motion.local(joint, clip, time));
             for (matrix, found) in
                 self.geometry.matrices.iter().zip(bytemuck::cast_slice::<_, SkinMatrix>(&blocks))
