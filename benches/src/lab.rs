@@ -49,6 +49,8 @@ pub enum Subject {
     Model(usize),
     /// One made to measure.
     Rig(RigShape),
+    /// A rigid shape with morph targets.
+    Shapeshifter,
 }
 
 /// Which of a model's clips to bake.
@@ -146,12 +148,18 @@ impl Lab {
                 settings = Settings::from([("model_hash".into(), self.models[index].hash()?.into())]);
                 &self.models[index]
             }
+            Subject::Shapeshifter => {
+                (generated, settings) =
+                    (Model::generated("shapeshifter", throng_demos::props::shapeshifter()), Settings::new());
+                &generated
+            }
             Subject::Rig(shape) => {
                 (generated, settings) = (Model::generated("generated", shape.build()), shape.settings());
                 &generated
             }
         };
-        let mut clips = model.choose_clips(&self.clips)?;
+        let mut clips =
+            model.choose_clips(if subject == Subject::Shapeshifter { &[] } else { &self.clips })?;
         let (ClipChoice::Given(most) | ClipChoice::Filled(most)) = choice;
         if matches!(choice, ClipChoice::Filled(_)) || (self.clips.is_empty() && most > 2) {
             let others: Vec<_> = (0..model.raw.clips.len()).filter(|clip| !clips.contains(clip)).collect();

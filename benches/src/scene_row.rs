@@ -27,6 +27,7 @@ pub fn settings(
         set("model_hash", (!hashes.is_empty()).then(|| hashes.join(",")).into());
         set("clips", scene.clips.clone().into());
         if samples.is_some() {
+            set("skinning", options.skinning.name().into());
             set("skin_in", render.skin_in.name().into());
             for (name, on) in [("lod", render.lod), ("cull", render.cull), ("shadows", render.shadows)] {
                 set(name, on.into());

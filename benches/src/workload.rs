@@ -86,6 +86,8 @@ pub enum Axis {
     Character,
     /// `--layers`.
     Layers,
+    /// `--skinning`.
+    Skinning,
 }
 
 /// A workload's entry in [`workloads::ALL`](crate::workloads::ALL).
@@ -155,6 +157,8 @@ pub struct Case {
     pub subject: Subject,
     /// Layers an agent.
     pub layers: usize,
+    /// How the character is skinned.
+    pub skinning: throng::Skinning,
     /// Whether posing runs with its stages apart.
     pub staged: bool,
     /// What only a scene heeds.
@@ -174,6 +178,7 @@ impl Case {
             instruction_set: None,
             subject: Subject::Model(0),
             layers: 2,
+            skinning: Default::default(),
             staged: false,
             staging: Staging::default(),
         }

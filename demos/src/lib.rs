@@ -9,6 +9,7 @@ pub mod host;
 pub mod memory;
 pub mod model;
 pub mod orbit;
+pub mod props;
 pub mod scenes;
 
 /// The manual's examples, compiled as tests.

@@ -51,7 +51,10 @@ fn every_scene_shows_its_content_alike_on_every_path() {
             after(&mut host(&gpu, scene.name, &options), 2)
         });
         let (picture, counts) = reference;
-        if scene.agents.is_some() {
+        if scene.props {
+            let (without, _) = after(&mut host(&gpu, scene.name, &small(0, 0)), 2);
+            assert!(picture.share_differing(&without, 16) > 0.05, "{}", scene.name);
+        } else if scene.agents.is_some() {
             assert!(
                 skin(&picture) > 20 && counts.simulated == 40,
                 "{}: {}, {counts:?}",

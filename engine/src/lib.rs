@@ -20,7 +20,7 @@ mod profile;
 mod render;
 mod sim;
 
-pub use anim::{BakeError, Bounds, Character, ClipInfo, Layer, Layers, LevelInfo, SkinMatrix};
+pub use anim::{BakeError, Bounds, Character, ClipInfo, Layer, Layers, LevelInfo, SkinMatrix, Skinning};
 pub use error::{Error, Result};
 pub use path::{InstructionSet, Path};
 pub use sim::{Agent, CharacterId, Emitter, Playback, Settings, Simulation, Tint, Transform};

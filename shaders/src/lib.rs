@@ -28,7 +28,7 @@ shaders! {
     BANDWIDTH = ["common/dispatch", "bench/bandwidth"];
     /// Layers to skinning matrices.
     POSE = ["common/dispatch", "common/affine", "crowd/pose", "crowd/pose_stages"];
-    /// Linear blend skinning into a buffer.
+    /// Morphing and skinning into a buffer.
     SKIN = ["common/dispatch", "common/affine", "crowd/skinning", "crowd/skin"];
     /// Culling, levels of detail and the pool's slots.
     CULL = ["common/dispatch", "crowd/instance", "crowd/cull"];

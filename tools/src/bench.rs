@@ -12,7 +12,7 @@ use throng_bench::run::{self, Method, Observer, Plan, Run, Suite, Sweep};
 use throng_bench::workload::{Axis, Items, Spec};
 use throng_bench::workloads;
 
-use crate::options::{self, Device, Json, LinearBlend, Models};
+use crate::options::{self, Device, Json, Models};
 use crate::profiling::Profiling;
 use crate::report::Formats;
 use crate::values::{self, count_in};
@@ -90,9 +90,9 @@ struct Sweeps {
     /// Instruction sets of the simd path, as `throng doctor` names them [default: the widest]
     #[arg(long, value_name = "SET", value_delimiter = ',')]
     simd: Vec<InstructionSet>,
-    /// The skinning method
-    #[arg(long, value_name = "lbs", value_delimiter = ',', value_parser = options::skinning)]
-    skinning: Vec<LinearBlend>,
+    /// Linear blend or dual quaternion skinning
+    #[arg(long, value_name = "lbs|dqs", value_delimiter = ',')]
+    skinning: Vec<throng::Skinning>,
     /// Layers that each agent blends [default: 2]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = count_in(1..=4))]
     layers: Vec<usize>,
@@ -162,6 +162,7 @@ impl Args {
             vertices: sweeps.vertices.clone(),
             influences: sweeps.influences.clone(),
             layers: sweeps.layers.clone(),
+            skinning: sweeps.skinning.clone(),
             skin_in: sweeps.skin_in.clone(),
             lod: sweeps.lod.clone(),
             cull: sweeps.cull.clone(),

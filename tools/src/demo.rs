@@ -14,7 +14,7 @@ use throng_bench::scene_row;
 use throng_demos::host::{Display, Offscreen, Outcome, Until, Watcher, WindowOptions};
 use throng_demos::scenes::{Scene, SceneInfo, SceneOptions};
 
-use crate::options::{self, Device, Json, LinearBlend, Models, Threads};
+use crate::options::{self, Device, Json, Models, Threads};
 use crate::profiling::Profiling;
 use crate::{Status, console, values};
 
@@ -62,9 +62,9 @@ struct Work {
     /// The instruction set of the simd path [default: the widest]
     #[arg(long, value_name = "SET")]
     simd: Option<InstructionSet>,
-    /// The skinning method
-    #[arg(long, value_name = "lbs", value_parser = options::skinning)]
-    skinning: Option<LinearBlend>,
+    /// Linear blend or dual quaternion skinning
+    #[arg(long, value_name = "lbs|dqs", default_value_t)]
+    skinning: throng::Skinning,
     /// Where meshes are skinned: vertex, compute or cpu
     #[arg(long, value_name = "PLACE", default_value_t)]
     skin_in: SkinIn,
@@ -169,6 +169,7 @@ impl Args {
                 .collect::<Result<_>>()?,
             clips: self.models.clips.clone(),
             effect: self.effect.clone(),
+            skinning: work.skinning,
             size: look.size,
             modest: gpu.is_none_or(Gpu::is_software),
             drawn: gpu.is_some(),

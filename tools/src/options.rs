@@ -116,17 +116,6 @@ impl Threads {
     }
 }
 
-/// What `--skinning` takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct LinearBlend;
-
-/// Parses `--skinning`.
-pub fn skinning(text: &str) -> Result<LinearBlend> {
-    let known =
-        throng::internal::choose("skinning method", text, [("lbs", Some(LinearBlend)), ("dqs", None)])?;
-    known.ok_or_else(|| Error::Invalid("dual-quaternion skinning is not supported; use lbs".into()))
-}
-
 /// Where a command's JSON goes.
 #[derive(clap::Args, Debug)]
 pub struct Json {

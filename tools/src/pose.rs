@@ -9,7 +9,7 @@ use throng::internal::{Context, Cpu, GpuCrowd, Palettes, Skinned};
 use throng::{Character, Error, InstructionSet, Layer, Layers, Path, Result};
 use throng_bench::output::Table;
 
-use crate::options::{self, Device, Json, LinearBlend, Loading, Threads};
+use crate::options::{self, Device, Json, Loading, Threads};
 use crate::{Status, console, values};
 
 #[derive(clap::Args, Debug)]
@@ -31,9 +31,9 @@ pub struct Args {
     /// The instruction set of the simd path [default: the widest]
     #[arg(long, value_name = "SET")]
     simd: Option<InstructionSet>,
-    /// The skinning method
-    #[arg(long, value_name = "lbs", default_value = "lbs", value_parser = options::skinning)]
-    skinning: LinearBlend,
+    /// Linear blend or dual quaternion skinning
+    #[arg(long, value_name = "lbs|dqs", default_value = "lbs")]
+    skinning: throng::Skinning,
     #[command(flatten)]
     loading: Loading,
     #[command(flatten)]
@@ -93,7 +93,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut options = BakeOptions::default();
     options.clips = Some([first].into_iter().chain(second).collect());
     (options.levels_of_detail, options.joint_matrices) = (false, true);
-    let character = model.bake(&options)?;
+    let character = model.bake(&options)?.with_skinning(args.skinning);
     console::warn(character.warnings());
 
     // The matrices, the vertices, their copy here and their text.

@@ -39,6 +39,7 @@ pub struct Sweep {
     pub vertices: Vec<usize>,
     pub influences: Vec<usize>,
     pub layers: Vec<usize>,
+    pub skinning: Vec<throng::Skinning>,
     pub skin_in: Vec<SkinIn>,
     pub lod: Vec<bool>,
     pub cull: Vec<bool>,
@@ -151,6 +152,9 @@ impl Sweep {
         if spec.axes.contains(&Axis::Layers) {
             vary(&mut cases, &self.layers, |case, layers| case.layers = layers);
         }
+        if spec.axes.contains(&Axis::Skinning) {
+            vary(&mut cases, &self.skinning, |case, method| case.skinning = method);
+        }
         let mut usual = spec.count;
         if let Some(scene) = spec.scene.map(SceneInfo::find).transpose()? {
             self.vary_scene(scene, &mut cases);
@@ -188,6 +192,7 @@ impl Sweep {
         if scene.agents.is_none() {
             return;
         }
+        vary(cases, &self.skinning, |case, method| case.skinning = method);
         vary(cases, &self.lod, |case, on| case.staging.lod = on);
         vary(cases, &self.cull, |case, on| case.staging.cull = on);
         vary(cases, &self.shadows, |case, on| case.staging.shadows = on);

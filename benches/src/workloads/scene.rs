@@ -76,6 +76,7 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
         models: lab.models().to_vec(),
         clips: lab.clips().to_vec(),
         effect: staging.effect.clone(),
+        skinning: case.skinning,
         size: staging.size,
         modest: gpu.is_software(),
         ..SceneOptions::default()

@@ -1,10 +1,10 @@
-//! Linear blend skinning of every agent's full mesh, from matrices that are already there.
+//! Skinning of every agent's full mesh, from matrices that are already there.
 
 use throng::internal::{Cpu, GpuCrowd, Palettes, Skinned, pose, skin};
 use throng::{Character, Result};
 
 use super::crowd::{Crowd, Mix, palette_bytes};
-use crate::lab::{Device, Lab};
+use crate::lab::{Device, Lab, Subject};
 use crate::results::Settings;
 use crate::workload::{Axis, Case, Frame, Outcome, Spec, Workload, hash, worse};
 
@@ -17,9 +17,26 @@ pub(super) static SKIN: Spec = Spec {
     count: 256,
     full_counts: &[4, 32, 256, 2_048, 16_384],
     check_count: 19,
-    axes: &[Axis::Character],
+    axes: &[Axis::Character, Axis::Skinning],
     prepare,
     ..Spec::USUAL
+};
+
+pub(super) static DUAL: Spec = Spec {
+    name: "skin-dqs",
+    about: "the same by dual quaternions",
+    axes: &[Axis::Character],
+    prepare: |case, lab| prepare(&Case { skinning: throng::Skinning::DualQuaternion, ..case.clone() }, lab),
+    ..SKIN
+};
+
+/// No kernel only morphs, so this is the one that skins, on a mesh of one joint.
+pub(super) static MORPH: Spec = Spec {
+    name: "morph",
+    about: "two of four morph targets on a rigid mesh, for every agent",
+    axes: &[],
+    prepare: |case, lab| prepare(&Case { subject: Subject::Shapeshifter, ..case.clone() }, lab),
+    ..SKIN
 };
 
 struct Skin {
@@ -35,7 +52,9 @@ enum Place {
 fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
     let bytes_each =
         |character: &Character| Ok(palette_bytes(character)? + Skinned::new(character, 1)?.as_bytes().len());
-    let crowd = Crowd::new(case, lab, Mix::Same(2), bytes_each)?;
+    let mut crowd = Crowd::new(case, lab, Mix::Same(2), bytes_each)?;
+    crowd.character = crowd.character.with_skinning(case.skinning);
+    crowd.settings.insert("skinning".into(), case.skinning.name().into());
     let (character, agents) = (&crowd.character, crowd.agents());
     let place = match case.cpu() {
         Some(cpu) => {

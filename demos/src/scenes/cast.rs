@@ -88,7 +88,7 @@ impl Cast {
             }
             let mut bake = BakeOptions::default();
             bake.clips = Some(clips);
-            let character = model.bake(&bake)?;
+            let character = model.bake(&bake)?.with_skinning(options.skinning);
             scene
                 .warnings
                 .extend(character.warnings().iter().map(|warning| format!("{}: {warning}", model.name)));
@@ -183,7 +183,7 @@ fn fit(character: &Character) -> (f32, Vec3) {
 }
 
 /// What one more agent costs. With levels of detail the pools have a budget, and do not count.
-fn agent_bytes(character: &Character, options: &SceneOptions) -> usize {
+pub(super) fn agent_bytes(character: &Character, options: &SceneOptions) -> usize {
     let matrices = character.matrix_count().next_multiple_of(4) * size_of::<SkinMatrix>();
     let vertices = character.levels()[0].vertices * size_of::<[Vec3; 2]>();
     // What the CPU computes is held three times: by it, in transit and on the device.

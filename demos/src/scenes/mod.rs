@@ -2,6 +2,7 @@
 
 mod cast;
 mod crowd;
+mod exhibits;
 mod festival;
 mod grid;
 mod particles;
@@ -29,6 +30,8 @@ pub struct SceneInfo {
     pub agents: Option<[usize; 2]>,
     /// The same for its particles.
     pub particles: Option<[usize; 2]>,
+    /// Whether its agents are props of its own, which no model replaces.
+    pub props: bool,
     build: fn(&mut Scene, &SceneOptions) -> Result<()>,
 }
 
@@ -39,6 +42,7 @@ pub const SCENES: &[SceneInfo] = &[
         about: "A crowd that circles a fountain",
         agents: Some([10_000, 150]),
         particles: Some([1_000_000, 20_000]),
+        props: false,
         build: festival::build,
     },
     SceneInfo {
@@ -46,6 +50,7 @@ pub const SCENES: &[SceneInfo] = &[
         about: "Rows of agents, all in view, each at its own phase",
         agents: Some([1_000, 100]),
         particles: None,
+        props: false,
         build: grid::build,
     },
     SceneInfo {
@@ -53,6 +58,7 @@ pub const SCENES: &[SceneInfo] = &[
         about: "A field of agents from eye height to the horizon",
         agents: Some([100_000, 1_000]),
         particles: None,
+        props: false,
         build: crowd::build,
     },
     SceneInfo {
@@ -60,7 +66,24 @@ pub const SCENES: &[SceneInfo] = &[
         about: "One effect on its own",
         agents: None,
         particles: Some([1_000_000, 50_000]),
+        props: false,
         build: particles::build,
+    },
+    SceneInfo {
+        name: "twist",
+        about: "Hard, linear blend and dual quaternion skinning, side by side",
+        agents: Some([6, 6]),
+        particles: None,
+        props: true,
+        build: exhibits::twist,
+    },
+    SceneInfo {
+        name: "morph",
+        about: "Balls that take other shapes, by morph targets",
+        agents: Some([6, 6]),
+        particles: None,
+        props: true,
+        build: exhibits::morph,
     },
 ];
 
@@ -82,6 +105,8 @@ pub struct SceneOptions {
     pub models: Vec<Model>,
     /// The clips of each, by name or index. Empty to have them guessed.
     pub clips: Vec<String>,
+    /// How they are skinned.
+    pub skinning: throng::Skinning,
     /// A built-in effect or an effect file, in place of the fountain.
     pub effect: Option<String>,
     /// The paths and the seed.
@@ -103,6 +128,7 @@ impl Default for SceneOptions {
             particles: None,
             models: Vec::new(),
             clips: Vec::new(),
+            skinning: Default::default(),
             effect: None,
             settings: Settings::default(),
             render: RenderOptions::default(),
@@ -146,6 +172,12 @@ impl Scene {
     /// Builds a scene, ready for its first step. Counts that memory cannot hold are refused first.
     pub fn new(info: &'static SceneInfo, options: &SceneOptions) -> Result<Self> {
         options.render.skin_in.check(options.settings.crowd_path)?;
+        if info.props && !(options.models.is_empty() && options.clips.is_empty()) {
+            return Err(throng::Error::Invalid(format!(
+                "the scene {} shows props of its own; grid takes a model and clips",
+                info.name
+            )));
+        }
         let count = |defaults: Option<[usize; 2]>, asked: Option<usize>| {
             defaults.map_or(0, |defaults| asked.unwrap_or(defaults[usize::from(options.modest)]))
         };

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::MatrixBlock;
 use super::clips::Clips;
 use super::mesh::{Image, Mesh};
 use super::rig::{Binding, Joint, Rig};
+use super::{MatrixBlock, Skinning};
 use crate::Result;
 
 /// The full mesh and at most five simpler ones.
@@ -17,7 +17,7 @@ pub(crate) const MAX_LEVELS: usize = 6;
 ///
 /// Made by [`RawCharacter::bake`](crate::asset::RawCharacter::bake). Lengths are in the model's own units.
 #[derive(Clone, Debug)]
-pub struct Character(Arc<Baked>);
+pub struct Character(Arc<Baked>, Skinning);
 
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -141,7 +141,7 @@ pub(crate) struct Baked {
     pub impostor: Impostor,
     /// Those that the full mesh uses.
     pub images: Vec<Image>,
-    /// Whether a skinning matrix can stretch, so that normals need its inverse transpose.
+    /// Whether a skinning matrix can stretch or mirror, so that normals need its inverse transpose.
     pub stretches: bool,
     pub bounds: Bounds,
     /// The centre and radius of a sphere that holds every blend of the clips.
@@ -179,7 +179,18 @@ impl Baked {
 
 impl Character {
     pub(crate) fn new(baked: Baked) -> Self {
-        Self(Arc::new(baked))
+        Self(Arc::new(baked), Skinning::default())
+    }
+
+    /// The same character, sharing its data, skinned by another method.
+    #[must_use]
+    pub fn with_skinning(&self, skinning: Skinning) -> Self {
+        Self(Arc::clone(&self.0), skinning)
+    }
+
+    /// How it is skinned: by linear blending, as baked.
+    pub fn skinning(&self) -> Skinning {
+        self.1
     }
 
     #[inline]

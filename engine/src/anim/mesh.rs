@@ -36,6 +36,19 @@ pub(crate) struct Surface {
     pub double_sided: bool,
 }
 
+/// Changes to one block's positions and normals.
+pub(crate) type Offsets = [Row; 6];
+
+/// A morph target.
+#[derive(Clone, Debug)]
+pub(crate) struct Morph {
+    /// Its weight is this component of the translation of this skinning matrix.
+    pub matrix: usize,
+    pub axis: usize,
+    /// The blocks that it changes, rising.
+    pub blocks: Vec<(usize, Offsets)>,
+}
+
 /// sRGB texels, row by row from the top.
 #[derive(Clone, Debug)]
 pub(crate) struct Image {
@@ -56,6 +69,7 @@ pub(crate) struct Mesh {
     pub uvs: Vec<Vec2>,
     pub indices: Vec<u32>,
     pub parts: Vec<Part>,
+    pub morphs: Vec<Morph>,
     /// Vertices before padding.
     pub vertices: usize,
 }
@@ -84,7 +98,8 @@ impl Mesh {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.rows)
+        self.morphs.iter().map(|morph| size_of_val(&*morph.blocks)).sum::<usize>()
+            + size_of_val(&*self.rows)
             + size_of_val(&*self.colors)
             + size_of_val(&*self.uvs)
             + size_of_val(&*self.indices)

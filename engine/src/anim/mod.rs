@@ -9,9 +9,11 @@ mod palette;
 pub(crate) mod pose;
 pub(crate) mod rig;
 pub(crate) mod skin;
+mod skinning;
 
 pub use character::{BakeError, Bounds, Character, ClipInfo, LevelInfo};
 pub(crate) use character::{Baked, Impostor, Level, MAX_LEVELS};
 pub use layers::{Layer, Layers};
 pub(crate) use palette::MatrixBlock;
 pub use palette::{Palettes, SkinMatrix};
+pub use skinning::Skinning;

@@ -15,6 +15,6 @@ pub use bvh::BvhPositions;
 #[cfg(feature = "import")]
 pub use load::LoadOptions;
 pub use raw::{
-    Interpolation, RawCharacter, RawClip, RawImage, RawJoint, RawMaterial, RawMesh, RawSkin, RawTrack,
-    RawValues, Wrap,
+    Interpolation, RawCharacter, RawClip, RawImage, RawJoint, RawMaterial, RawMesh, RawMorph, RawSkin,
+    RawTrack, RawValues, Wrap,
 };

@@ -36,12 +36,21 @@ pub struct RawJoint {
     pub rotation: Quat,
     /// Applied first.
     pub scale: Vec3,
+    /// The weights of the morph targets of the meshes that it holds. A missing one is zero.
+    pub weights: Vec<f32>,
 }
 
 impl RawJoint {
     /// A joint at `translation` from its parent, neither rotated nor scaled.
     pub fn new(name: impl Into<String>, parent: Option<usize>, translation: Vec3) -> Self {
-        Self { name: name.into(), parent, translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+        Self {
+            name: name.into(),
+            parent,
+            translation,
+            rotation: Quat::IDENTITY,
+            scale: Vec3::ONE,
+            weights: Vec::new(),
+        }
     }
 }
 
@@ -78,8 +87,20 @@ pub struct RawMesh {
     pub influences: Vec<(u32, f32)>,
     /// Three vertices a triangle, counter-clockwise.
     pub indices: Vec<u32>,
+    /// Its morph targets, whose weights are those of `joint`.
+    pub morphs: Vec<RawMorph>,
     /// How the surface looks.
     pub material: RawMaterial,
+}
+
+/// What a weight of one adds to a mesh, before skinning.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RawMorph {
+    /// One a vertex, or empty.
+    pub positions: Vec<Vec3>,
+    /// One a vertex, or empty.
+    pub normals: Vec<Vec3>,
 }
 
 /// The look of a surface.
@@ -178,6 +199,8 @@ pub enum RawValues {
     Rotation(Vec<Quat>),
     /// [`RawJoint::scale`].
     Scale(Vec<Vec3>),
+    /// [`RawJoint::weights`]: equally many for each value, value by value.
+    Weights(Vec<f32>),
 }
 
 /// The curve between two keys, as glTF defines it.

@@ -51,7 +51,7 @@ impl AgentDraws {
         let images: Vec<_> = baked.images.iter().map(|image| material::texture(context, image)).collect();
         let blank = material::texture(context, &Image { width: 1, height: 1, texels: vec![[255; 4]] });
 
-        let constants = [meshes.constants[0], meshes.constants[1], ("PRESKINNED", f64::from(preskinned))];
+        let constants = [&meshes.constants[..], &[("PRESKINNED", f64::from(preskinned))]].concat();
         let instance_attributes =
             wgpu::vertex_attr_array![7 => Float32x4, 8 => Snorm16x4, 9 => Unorm8x4, 10 => Uint32];
         let buffers = [

@@ -4,8 +4,8 @@ use throng::embed::{Camera, Counts, Gpu, RenderOptions, Renderer, TargetFormat, 
 use throng::glam::Vec3;
 use throng::glam::camera::rh::{proj::directx, view};
 use throng::hecs::World;
-use throng::internal::Context;
-use throng::{CharacterId, Path, Settings, Simulation};
+use throng::internal::{Context, GpuCrowd, Skinned};
+use throng::{Character, CharacterId, Layers, Path, Settings, Simulation};
 
 pub const SIDE: u32 = 128;
 
@@ -24,6 +24,20 @@ impl Host {
         )
         .unwrap();
         Some(Self { device, queue })
+    }
+
+    /// Posed and skinned by the compute shaders.
+    pub fn skinned(&self, character: &Character, layers: &[Layers]) -> Skinned {
+        let context = Context::new(&self.device, &self.queue).unwrap();
+        let mut gpu = GpuCrowd::new(&context, character, layers.len(), true).unwrap();
+        gpu.upload(&context, layers).unwrap();
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        gpu.pose(&context, &mut encoder);
+        gpu.skin(&context, &mut encoder);
+        self.queue.submit([encoder.finish()]);
+        let mut skinned = Skinned::new(character, layers.len()).unwrap();
+        gpu.read_skinned(&context, &mut skinned).unwrap();
+        skinned
     }
 
     fn target(&self, format: wgpu::TextureFormat, sample_count: u32) -> wgpu::TextureView {

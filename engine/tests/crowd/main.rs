@@ -1,6 +1,7 @@
 //! The crowd, through the engine's public interface, against values worked out independently.
 
 mod baking;
+mod deforming;
 #[cfg(feature = "gpu")]
 mod drawing;
 #[cfg(feature = "gpu")]

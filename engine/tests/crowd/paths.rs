@@ -58,6 +58,19 @@ fn every_instruction_set_agrees_with_the_reference() {
 }
 
 #[test]
+fn dual_quaternions_agree_on_every_path() {
+    let linear = bake(&tangle(8, 40));
+    let (character, layers) = (linear.with_skinning(throng::Skinning::DualQuaternion), crowd(9));
+    let expected = skinned_on(Cpu::Scalar, &character, &layers);
+    assert!(!expected.vertices(0, 0).eq(skinned_on(Cpu::Scalar, &linear, &layers).vertices(0, 0)));
+    let others = cpus().into_iter().skip(1).map(|cpu| skinned_on(cpu, &character, &layers));
+    #[cfg(feature = "gpu")]
+    let others =
+        others.chain(crate::host::Host::with_binding(1 << 20).map(|host| host.skinned(&character, &layers)));
+    others.for_each(|found| assert_alike(&found, &expected, 9, character.bounds().size().length(), "dqs"));
+}
+
+#[test]
 fn an_agent_rounds_alike_in_any_lane() {
     let (character, layers) = (bake(&tangle(6, 20)), crowd(11));
     for cpu in cpus() {
@@ -87,14 +100,7 @@ fn the_gpu_agrees_with_the_reference() {
             [0, 1, 5, 6, 7].into_iter().step_by(stride).chain([full - 1, full, full + 1, 2 * full + 1])
         {
             let layers = crowd(agents);
-            let mut gpu = GpuCrowd::new(&context, &character, agents, true).unwrap();
-            gpu.upload(&context, &layers).unwrap();
-            let mut encoder = host.device.create_command_encoder(&Default::default());
-            gpu.pose(&context, &mut encoder);
-            gpu.skin(&context, &mut encoder);
-            host.queue.submit([encoder.finish()]);
-            let mut found = Skinned::new(&character, agents).unwrap();
-            gpu.read_skinned(&context, &mut found).unwrap();
+            let found = host.skinned(&character, &layers);
             assert_alike(
                 &found,
                 &skinned_on(Cpu::Scalar, &character, &layers),
@@ -117,14 +123,7 @@ fn a_dispatch_may_pass_65535_workgroups() {
     let agents = 65_536 * 64 / character.levels()[0].vertices + 2;
     let layers: Vec<_> =
         (0..agents).map(|agent| crate::rigs::play(0, agent as f32 / agents as f32)).collect();
-    let mut gpu = GpuCrowd::new(&context, &character, agents, true).unwrap();
-    assert_eq!(gpu.chunks(), 1);
-    gpu.upload(&context, &layers).unwrap();
-    let mut encoder = host.device.create_command_encoder(&Default::default());
-    gpu.pose(&context, &mut encoder);
-    gpu.skin(&context, &mut encoder);
-    host.queue.submit([encoder.finish()]);
-    let mut found = Skinned::new(&character, agents).unwrap();
-    gpu.read_skinned(&context, &mut found).unwrap();
+    assert_eq!(GpuCrowd::new(&context, &character, agents, true).unwrap().chunks(), 1);
+    let found = host.skinned(&character, &layers);
     assert_alike(&found, &skinned_on(Cpu::Scalar, &character, &layers), agents, 1.0, "gpu");
 }

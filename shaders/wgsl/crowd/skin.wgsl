@@ -41,7 +41,7 @@ fn skin(
     let index = item - agent * mesh.vertices;
     let vertex = vertices[index];
     let joints = (vertex.joints.xxyy >> vec4(0u, 16u, 0u, 16u)) & vec4(0xffffu);
-    let out = skin_vertex(blend_matrices(job.x, joints, vertex.weights, vertex.extra), vertex.position, vertex.normal);
+    let out = skin_vertex(job.x, Influences(joints, vertex.weights, vertex.extra), vertex.position, vertex.normal);
     let normal = unit(out.normal);
 
     let word = skinned_word(job.y, index);

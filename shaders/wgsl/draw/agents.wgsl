@@ -52,7 +52,7 @@ fn in_world(in: Input) -> Skinned {
         let word = skinned_word(in.base, in.index);
         model = Skinned(three_words(word), three_words(word + 24u));
     } else {
-        model = skin_vertex(blend_matrices(in.base, in.joints, in.weights, in.extra), in.position, in.normal);
+        model = skin_vertex(in.base, Influences(in.joints, in.weights, in.extra), in.position, in.normal);
         model.normal = unit(model.normal);
     }
     let position = in.position_scale.xyz + rotate(in.rotation, model.position) * in.position_scale.w;

@@ -15,7 +15,7 @@ fn bad_arguments_get_one_line() {
         ("bench pose --path simd --agents 10G", "the most that fit is"),
         ("bench pose --threads 0", "from 1 to"),
         ("bench pose --path vector", "scalar, simd, gpu"),
-        ("bench pose --skinning dqs", "not supported"),
+        ("bench skin --skinning dq", "choose from lbs, dqs"),
         ("bench pose --joints 2 --influences 3", "3 influences among 2 joints"),
         ("bench pose --clips Moonwalk", "Moonwalk"),
         ("bench pose --model junk.glb", "junk.glb"),

@@ -1,14 +1,19 @@
-//! Linear blend skinning of positions and normals, in the model's space.
+//! Morphing and skinning of positions and normals, in the model's space.
 
+mod dual;
+mod morph;
 mod scalar;
 mod simd;
 
+use std::cell::RefCell;
+
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use super::mesh::Mesh;
-use super::{Baked, Character, Palettes, SkinMatrix, palette};
+use self::dual::Dual;
+use super::mesh::{Mesh, Offsets};
+use super::{Character, Palettes, SkinMatrix, Skinning, palette};
 use crate::Result;
 use crate::error::ensure;
 use crate::math::stream;
@@ -68,33 +73,71 @@ pub fn skin(cpu: Cpu, palettes: &Palettes, skinned: &mut Skinned) -> Result<()> 
     let baked = skinned.character.baked();
     let fits = skinned.blocks.len() == palettes.agents() * baked.levels[0].mesh.blocks();
     ensure!(fits && palettes.stride == baked.palette_stride(), "the palettes were made for another crowd");
-    skin_level(cpu, baked, 0, &|agent| palettes.padded(agent), &mut skinned.blocks);
+    skin_level(cpu, &skinned.character, 0, &|agent| palettes.padded(agent), &mut skinned.blocks);
     Ok(())
+}
+
+/// What skins one agent.
+struct Input<'a> {
+    mesh: &'a Mesh,
+    stretches: bool,
+    matrices: &'a [SkinMatrix],
+    /// Of each matrix; empty for linear blending.
+    duals: &'a [Dual],
+    /// Of each block; empty if no morph target has weight.
+    offsets: &'a [Offsets],
+}
+
+#[derive(Default)]
+struct Scratch {
+    palette: Vec<Affine3A>,
+    duals: Vec<Dual>,
+    offsets: Vec<Offsets>,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
 /// Fills `out` with one level's mesh, agent after agent.
 pub(crate) fn skin_level<'a>(
     cpu: Cpu,
-    baked: &Baked,
+    character: &Character,
     level: usize,
     matrices_of: &(dyn Fn(usize) -> &'a [SkinMatrix] + Sync),
     out: &mut [VertexBlock],
 ) {
     zone!("skin");
-    let mesh = &baked.levels[level].mesh;
+    let baked = character.baked();
+    let (mesh, used, stretches) = (&baked.levels[level].mesh, baked.levels[level].matrices, baked.stretches);
     let stride = mesh.blocks().max(1);
     let batch = BATCH_BLOCKS.div_ceil(stride);
     let streaming = stream::worthwhile(size_of_val(out));
     out.par_chunks_mut(batch * stride).enumerate().for_each(|(index, out)| {
         zone!("skin batch");
-        let jobs = out.chunks_exact_mut(stride).zip(index * batch..).map(|(out, agent)| (matrices_of(agent), out));
-        match cpu {
-            Cpu::Scalar => scalar::skin(mesh, baked.stretches, jobs),
-            Cpu::Simd(set) => stream::scope(streaming, |writer| {
-                for (matrices, out) in jobs {
-                    fearless_simd::dispatch!(set.level(), lanes => simd::skin(lanes, mesh, baked.stretches, matrices, writer, out));
+        let mut scratch = SCRATCH.take();
+        let Scratch { palette, duals, offsets } = &mut scratch;
+        stream::scope(streaming && cpu != Cpu::Scalar, |writer| {
+            for (out, agent) in out.chunks_exact_mut(stride).zip(index * batch..) {
+                let matrices = &matrices_of(agent)[..used];
+                let affines = || matrices.iter().map(|matrix| Affine3A::from(*matrix));
+                duals.clear();
+                if character.skinning() == Skinning::DualQuaternion {
+                    duals.extend(affines().map(|matrix| Dual::new(matrix, stretches)));
                 }
-            }),
-        }
+                morph::with_offsets(cpu, mesh, matrices, offsets, |offsets| {
+                    let input = Input { mesh, stretches, matrices, duals, offsets };
+                    match cpu {
+                        Cpu::Scalar => {
+                            palette.clear();
+                            palette.extend(affines());
+                            scalar::skin(&input, palette, out);
+                        }
+                        Cpu::Simd(set) => fearless_simd::dispatch!(set.level(), lanes => simd::skin(lanes, &input, writer, out)),
+                    }
+                });
+            }
+        });
+        SCRATCH.set(scratch);
     });
 }

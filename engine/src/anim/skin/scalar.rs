@@ -2,42 +2,53 @@
 
 use glam::{Affine3A, Mat3A, Vec3A};
 
-use super::{NORMAL_FLOOR, VertexBlock};
-use crate::anim::SkinMatrix;
+use super::dual::{self, Dual};
+use super::{Input, NORMAL_FLOOR, VertexBlock};
 use crate::anim::mesh::Mesh;
-use crate::math::wide::{LANES, set_column};
+use crate::math::wide::{LANES, Row, set_column};
 
-pub(super) fn skin<'a, 'b>(
-    mesh: &Mesh,
-    stretches: bool,
-    jobs: impl Iterator<Item = (&'a [SkinMatrix], &'b mut [VertexBlock])>,
-) {
-    let mut palette: Vec<Affine3A> = Vec::new();
-    for (matrices, out) in jobs {
-        palette.clear();
-        palette.extend(matrices.iter().map(|matrix| Affine3A::from(*matrix)));
-        let mut out = out.iter_mut();
-        for (used, blocks) in mesh.groups() {
-            for (block, out) in blocks.zip(&mut out) {
-                for lane in 0..LANES {
-                    let matrix = match used {
-                        [only] => palette[usize::from(*only)],
-                        _ => blend(
-                            used.iter()
-                                .zip(&block[Mesh::WEIGHTS..])
-                                .map(|(index, weights)| (&palette[usize::from(*index)], weights.0[lane])),
-                        ),
-                    };
-                    let (position, normal) = Mesh::vertex(block, lane);
-                    let normal = if stretches { for_normals(matrix.matrix3) } else { matrix.matrix3 }
-                        * Vec3A::from(normal);
-                    let normal = normal / (normal.length_squared() + NORMAL_FLOOR).sqrt();
-                    set_column(&mut out.0, lane, &matrix.transform_point3a(position.into()).to_array());
-                    set_column(&mut out.0[3..], lane, &normal.to_array());
+/// `palette` is the input's matrices.
+pub(super) fn skin(input: &Input<'_>, palette: &[Affine3A], out: &mut [VertexBlock]) {
+    let mut out = out.iter_mut().enumerate();
+    for (used, blocks) in input.mesh.groups() {
+        for (block, (index, out)) in blocks.zip(&mut out) {
+            for lane in 0..LANES {
+                let (mut position, mut normal) = Mesh::vertex(block, lane);
+                if let Some(offsets) = input.offsets.get(index) {
+                    let (moved, turned) = Mesh::vertex(offsets, lane);
+                    (position, normal) = (position + moved, normal + turned);
                 }
+                let (position, normal, weights) =
+                    (Vec3A::from(position), Vec3A::from(normal), &block[Mesh::WEIGHTS..]);
+                let transform = |matrix: Affine3A| {
+                    let turn = if input.stretches { for_normals(matrix.matrix3) } else { matrix.matrix3 };
+                    (matrix.transform_point3a(position), turn * normal)
+                };
+                let (position, normal) = match used {
+                    [only] => transform(palette[usize::from(*only)]),
+                    _ if input.duals.is_empty() => transform(blend(influences(palette, used, weights, lane))),
+                    _ => dual::blend(
+                        influences::<Dual>(input.duals, used, weights, lane),
+                        position,
+                        normal,
+                        input.stretches,
+                    ),
+                };
+                let normal = normal / (normal.length_squared() + NORMAL_FLOOR).sqrt();
+                set_column(&mut out.0, lane, &position.to_array());
+                set_column(&mut out.0[3..], lane, &normal.to_array());
             }
         }
     }
+}
+
+fn influences<'a, T>(
+    palette: &'a [T],
+    used: &[u16],
+    weights: &[Row],
+    lane: usize,
+) -> impl Iterator<Item = (&'a T, f32)> {
+    used.iter().zip(weights).map(move |(index, weights)| (&palette[usize::from(*index)], weights.0[lane]))
 }
 
 fn blend<'a>(influences: impl Iterator<Item = (&'a Affine3A, f32)>) -> Affine3A {
@@ -48,7 +59,7 @@ fn blend<'a>(influences: impl Iterator<Item = (&'a Affine3A, f32)>) -> Affine3A 
 }
 
 /// The inverse transpose up to a positive factor, which also exists where the inverse does not.
-fn for_normals(m: Mat3A) -> Mat3A {
+pub(super) fn for_normals(m: Mat3A) -> Mat3A {
     Mat3A::from_cols(m.y_axis.cross(m.z_axis), m.z_axis.cross(m.x_axis), m.x_axis.cross(m.y_axis))
         * m.determinant().signum()
 }

@@ -28,7 +28,10 @@ pub(super) fn character(raw: &RawCharacter, clips: &[&RawClip]) -> Result<()> {
             joint.parent.is_none_or(|parent| parent < joints),
             "joint {index} ({name:?}) has a parent that does not exist"
         );
-        let finite = joint.translation.is_finite() && joint.rotation.is_finite() && joint.scale.is_finite();
+        let finite = joint.translation.is_finite()
+            && joint.rotation.is_finite()
+            && joint.scale.is_finite()
+            && joint.weights.iter().all(|weight| weight.is_finite());
         ensure!(finite, "joint {index} ({name:?}) has a transform that is not finite");
     }
     for (index, skin) in raw.skins.iter().enumerate() {
@@ -93,6 +96,23 @@ fn mesh(raw: &RawCharacter, mesh: &RawMesh) -> Result<()> {
         highest.unwrap_or(&0)
     );
 
+    for (index, offsets) in mesh
+        .morphs
+        .iter()
+        .enumerate()
+        .flat_map(|(index, morph)| [(index, &morph.positions), (index, &morph.normals)])
+    {
+        ensure!(
+            [0, count].contains(&offsets.len()),
+            "morph target {index} has {} offsets for {count} positions",
+            offsets.len()
+        );
+        ensure!(
+            offsets.iter().all(|offset| offset.is_finite()),
+            "morph target {index} has an offset that is not finite"
+        );
+    }
+
     let material = &mesh.material;
     let finite = material.color.is_finite()
         && material.tint.is_finite()
@@ -127,13 +147,18 @@ fn track(joints: usize, track: &RawTrack) -> Result<()> {
     ensure!(track.joint < joints, "joint {} does not exist", track.joint);
     ensure!(track.times.iter().all(|time| time.is_finite()), "a key time is not finite");
     ensure!(track.times.is_sorted(), "its key times go backwards");
+    let needed = track.times.len() * if track.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
     let (values, finite) = match &track.values {
+        RawValues::Weights(weights) => (
+            if weights.len().is_multiple_of(needed) { needed } else { weights.len() },
+            weights.iter().all(|weight| weight.is_finite()),
+        ),
         RawValues::Translation(values) | RawValues::Scale(values) => {
             (values.len(), values.iter().all(|value| value.is_finite()))
         }
         RawValues::Rotation(values) => (values.len(), values.iter().all(|value| value.is_finite())),
     };
-    let needed = track.times.len() * if track.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+
     ensure!(values == needed, "it has {values} values where its times need {needed}");
     ensure!(finite, "a value is not finite");
     Ok(())

@@ -43,7 +43,7 @@ pub(super) struct Curve<'a> {
 }
 
 impl<'a> Curve<'a> {
-    /// `None` for a track without keys.
+    /// `None` for a track without keys, and for morph weights, which have tracks of carriers.
     pub fn new(track: &'a RawTrack) -> Option<Self> {
         let (property, values) = match &track.values {
             RawValues::Translation(values) => {
@@ -55,6 +55,7 @@ impl<'a> Curve<'a> {
             RawValues::Scale(values) => {
                 (Property::Scale, values.iter().map(|value| value.extend(0.0)).collect())
             }
+            RawValues::Weights(_) => return None,
         };
         (!track.times.is_empty()).then_some(Self {
             property,

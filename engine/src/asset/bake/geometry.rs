@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec4};
 
 use super::check::MAX_MATRICES;
+use super::morphs::Target;
 use super::motion::UNIFORM_SCALE;
 use crate::Result;
 use crate::anim::Bounds;
@@ -43,6 +44,7 @@ pub(super) struct Geometry {
     pub vertices: Vec<Vertex>,
     pub matrices: Vec<Matrix>,
     pub pieces: Vec<Piece>,
+    pub targets: Vec<Target>,
     pub joint_matrices: Vec<u32>,
     /// Finds a matrix by joint and inverse bind, which skins often share.
     known: HashMap<(usize, [u32; 12]), u16>,
@@ -118,7 +120,7 @@ impl Geometry {
     }
 
     /// The index of a matrix that a vertex at `position` uses.
-    fn matrix(&mut self, joint: usize, inverse_bind: Affine3A, position: Vec3) -> Result<u16> {
+    pub fn matrix(&mut self, joint: usize, inverse_bind: Affine3A, position: Vec3) -> Result<u16> {
         let next = self.matrices.len();
         let index =
             *self.known.entry((joint, inverse_bind.to_cols_array().map(f32::to_bits))).or_insert(next as u16);
@@ -146,20 +148,29 @@ impl Geometry {
 
     /// Each vertex's position and normal, given each joint's model transform.
     pub fn posed(&self, pose: &[Affine3A]) -> Vec<(Vec3, Vec3)> {
-        let posed = |vertex: &Vertex| {
+        let mut posed: Vec<_> = self.vertices.iter().map(|vertex| (vertex.position, vertex.normal)).collect();
+        for target in &self.targets {
+            let weight = pose[target.carrier].translation[target.axis];
+            for (vertex, position, normal) in &target.offsets {
+                posed[*vertex] = (posed[*vertex].0 + position * weight, posed[*vertex].1 + normal * weight);
+            }
+        }
+        for (vertex, (position, normal)) in self.vertices.iter().zip(&mut posed) {
             let matrix = self.skinning(vertex, pose);
-            let normal = matrix.matrix3.inverse_or_zero().transpose() * vertex.normal;
-            (matrix.transform_point3(vertex.position), normal.normalize_or(Vec3::Y))
-        };
-        self.vertices.iter().map(posed).collect()
+            *position = matrix.transform_point3(*position);
+            *normal = (matrix.matrix3.inverse_or_zero().transpose() * *normal).normalize_or(Vec3::Y);
+        }
+        posed
     }
 
-    /// Whether a skinning matrix of this pose changes angles.
+    /// Whether a skinning matrix of this pose changes angles or mirrors.
     pub fn stretches(&self, pose: &[Affine3A]) -> bool {
         self.matrices.iter().any(|matrix| {
             let linear = matrix.posed(pose).matrix3;
             let square = linear.x_axis.length_squared();
-            !(linear.transpose() * linear).abs_diff_eq(Mat3A::IDENTITY * square, 2.0 * UNIFORM_SCALE * square)
+            linear.determinant() < 0.0
+                || !(linear.transpose() * linear)
+                    .abs_diff_eq(Mat3A::IDENTITY * square, 2.0 * UNIFORM_SCALE * square)
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Affine3A;
 
-use crate::asset::RawCharacter;
+use crate::asset::RawJoint;
 use crate::{Error, Result};
 
 pub(super) struct Hierarchy {
@@ -12,8 +12,8 @@ pub(super) struct Hierarchy {
 }
 
 impl Hierarchy {
-    pub fn new(raw: &RawCharacter) -> Result<Self> {
-        let parents: Vec<_> = raw.joints.iter().map(|joint| joint.parent).collect();
+    pub fn new(joints: &[RawJoint]) -> Result<Self> {
+        let parents: Vec<_> = joints.iter().map(|joint| joint.parent).collect();
         let mut children = vec![Vec::new(); parents.len()];
         let mut stack = Vec::new();
         for (joint, parent) in parents.iter().enumerate().rev() {
@@ -29,7 +29,7 @@ impl Hierarchy {
             let joint = parents.iter().fold(stranded, |joint, _| parents[joint].unwrap_or(joint));
             return Err(Error::Invalid(format!(
                 "joint {joint} ({:?}) is its own ancestor",
-                raw.joints[joint].name
+                joints[joint].name
             )));
         }
         Ok(Self { parents, order })

@@ -74,7 +74,8 @@ pub(super) fn full(
             None => parts.push((surface, piece.indices.clone())),
         }
     }
-    let (mesh, lanes) = lay_out(&geometry.vertices, parts);
+    let (mut mesh, lanes) = lay_out(&geometry.vertices, parts);
+    mesh.morphs = super::morphs::lay_out(&geometry.targets, &lanes);
     let lanes = geometry.pieces.iter().map(|piece| lanes[piece.vertices.clone()].to_vec()).collect();
     (finish(fold, 0, fold.bindings.clone(), mesh, 0.0), lanes, images)
 }

@@ -10,9 +10,11 @@ mod keys;
 mod lanes;
 mod levels;
 mod measure;
+mod morphs;
 mod motion;
 mod reach;
 mod simplify;
+mod weights;
 mod weld;
 
 use glam::Vec3;
@@ -100,10 +102,12 @@ impl RawCharacter {
         check::character(self, &clips)?;
 
         let mut warnings = self.warnings.clone();
-        let hierarchy = Hierarchy::new(self)?;
-        let motion = Motion::new(self, &clips);
+        let lowered = weights::lower(self, &Hierarchy::new(&self.joints)?, &clips)?;
+        let hierarchy = Hierarchy::new(&lowered.joints)?;
+        let motion = Motion::new(&lowered.joints, &Vec::from_iter(lowered.clips.iter().map(|clip| &**clip)));
         let mean_pose = hierarchy.models(|joint| motion.mean_local(joint));
-        let geometry = Geometry::new(self, options.joint_matrices, &mean_pose, &mut warnings)?;
+        let mut geometry = Geometry::new(self, options.joint_matrices, &mean_pose, &mut warnings)?;
+        morphs::add(&mut geometry, self, &lowered.carried, &motion)?;
         let posed = geometry.posed(&mean_pose);
         let bounds = Bounds::around(posed.iter().map(|(position, _)| *position))
             .or_else(|| Bounds::around(mean_pose.iter().map(|model| model.translation.into())))
@@ -116,7 +120,8 @@ impl RawCharacter {
             && posed.iter().all(|(position, _)| position.is_finite());
         ensure!(finite, "the joints' transforms multiply to more than a 32-bit float holds");
 
-        let surface = weld::Welded::new(self, &geometry, &posed, extent);
+        let mut surface = weld::Welded::new(self, &geometry, &posed, extent);
+        surface.error = surface.error.max(morphs::swing(&geometry, &motion));
         let simpler = if options.levels_of_detail {
             let extreme_pose = hierarchy.models(|joint| motion.extreme_local(joint));
             let moves: Vec<_> = extreme_pose
@@ -157,6 +162,14 @@ impl RawCharacter {
         let gauge = measure::Gauge { hierarchy: &hierarchy, motion: &motion, geometry: &geometry };
         for (index, clip) in clips.iter().enumerate() {
             keys::add_clip(&mut baked, index, &clip.name, &fold, &reach, &gauge, bound)?;
+        }
+        // A carrier is no joint of the caller's: the fault is with the joint whose weights it carries.
+        for error in baked.clip_infos.iter_mut().map(|clip| &mut clip.error) {
+            let owner = lowered
+                .carried
+                .iter()
+                .position(|carried| carried.iter().any(|carried| carried.carrier == error.joint));
+            error.joint = owner.unwrap_or(error.joint);
         }
         Ok(Character::new(baked))
     }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec4};
 
 use super::curve::{Curve, Property};
-use crate::asset::{RawCharacter, RawClip};
+use crate::asset::{RawClip, RawJoint};
 
 /// Even samples of a clip that go into the mean pose.
 const MEAN_SAMPLES: usize = 16;
@@ -62,7 +62,8 @@ impl<'a> Channel<'a> {
             let sizes = value.truncate().abs();
             if self.property == Property::Scale {
                 self.largest = self.largest.max(sizes.max_element());
-                self.stretches |= sizes.min_element() < sizes.max_element() * (1.0 - UNIFORM_SCALE);
+                self.stretches |= value.min_element() < 0.0
+                    || sizes.min_element() < sizes.max_element() * (1.0 - UNIFORM_SCALE);
             } else {
                 self.largest = self.largest.max(sizes.length());
             }
@@ -77,7 +78,7 @@ pub(super) struct Motion<'a> {
 }
 
 impl<'a> Motion<'a> {
-    pub fn new(raw: &RawCharacter, clips: &[&'a RawClip]) -> Self {
+    pub fn new(joints: &[RawJoint], clips: &[&'a RawClip]) -> Self {
         let still = |property: Property, rest| {
             let rest = property.settle(rest);
             Channel {
@@ -91,7 +92,7 @@ impl<'a> Motion<'a> {
                 stretches: false,
             }
         };
-        let channels = raw.joints.iter().map(|joint| {
+        let channels = joints.iter().map(|joint| {
             [
                 still(Property::Translation, joint.translation.extend(0.0)),
                 still(Property::Rotation, joint.rotation.into()),
@@ -135,7 +136,7 @@ impl<'a> Motion<'a> {
         compose(self.channels[joint].each_ref().map(|channel| channel.farthest))
     }
 
-    /// Whether any joint is ever scaled unevenly.
+    /// Whether any joint is ever scaled unevenly or mirrored.
     pub fn stretches(&self) -> bool {
         self.channels.iter().flatten().any(|channel| channel.stretches)
     }

@@ -37,7 +37,10 @@ fn read_track(buffers: &Buffers, animation: &Animation, channel: &Channel) -> Re
         Valid(Property::Rotation) => {
             RawValues::Rotation(accessor::read(buffers, sampler.output, Quat::from_array)?)
         }
-        Valid(Property::MorphTargetWeights) | Invalid => return Ok(None),
+        Valid(Property::MorphTargetWeights) => {
+            RawValues::Weights(accessor::read(buffers, sampler.output, |[weight]: [f32; 1]| weight)?)
+        }
+        Invalid => return Ok(None),
     };
     let interpolation = match sampler.interpolation {
         Valid(animation::Interpolation::Step) => Interpolation::Step,

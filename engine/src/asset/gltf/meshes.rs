@@ -13,7 +13,7 @@ use super::limits::MIN_CHARGE;
 use super::materials::{self, Material};
 use super::report::{Warnings, invalid, lookup, within};
 use crate::Result;
-use crate::asset::{RawImage, RawMesh};
+use crate::asset::{RawImage, RawMesh, RawMorph};
 use crate::error::ensure;
 
 pub const DRACO: &str = "KHR_draco_mesh_compression";
@@ -27,10 +27,6 @@ pub fn read(
     warnings: &mut Warnings,
 ) -> Result<(Vec<RawMesh>, Vec<RawImage>)> {
     let root = buffers.root;
-    let mut primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
-    if primitives.any(|primitive| primitive.targets.as_ref().is_some_and(|targets| !targets.is_empty())) {
-        warnings.add("morph targets are not supported, and are left out");
-    }
     let materials = root.materials.iter().map(materials::read).collect();
     let mut reader = Reader { buffers, materials, images: Images::new(buffers), warnings };
 
@@ -78,6 +74,14 @@ impl Reader<'_> {
         if skin.is_some() {
             mesh.influences = vertices.influences()?;
             mesh.skin = skin.filter(|_| !mesh.influences.is_empty());
+        }
+        for target in source.targets.iter().flatten() {
+            buffers.budget.spend(1, size_of::<RawMorph>())?;
+            let offsets = |index: Option<_>| {
+                index.map_or(Ok(Vec::new()), |index| accessor::read(buffers, index, Vec3::from_array))
+            };
+            mesh.morphs
+                .push(RawMorph { positions: offsets(target.positions)?, normals: offsets(target.normals)? });
         }
         match vertices.triangles()? {
             Some(indices) => mesh.indices = indices,

@@ -64,7 +64,13 @@ fn import(bytes: &[u8], folder: Option<&Path>, budget: &Budget) -> Result<RawCha
     let root = document::parse(json, &mut warnings)?;
     let buffers = Buffers::new(&root, binary, &files, budget);
 
-    let joints = nodes::joints(&root, &mut warnings)?;
+    let mut joints = nodes::joints(&root, &mut warnings)?;
+    for (joint, node) in joints.iter_mut().zip(&root.nodes) {
+        let of_mesh = node.mesh.and_then(|mesh| root.meshes.get(mesh.value())?.weights.as_deref());
+        let weights = node.weights.as_deref().or(of_mesh).unwrap_or_default();
+        budget.spend(weights.len() as u64, size_of::<f32>())?;
+        joint.weights = weights.into();
+    }
     let skins = nodes::skins(&buffers)?;
     let (meshes, images) = meshes::read(&buffers, &nodes::in_default_scene(&root)?, &mut warnings)?;
     let clips = clips::read(&buffers, &mut warnings)?;

@@ -4,12 +4,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use wgpu::BufferUsages;
 
-use crate::anim::Baked;
 use crate::anim::mesh::Mesh;
 use crate::gpu::Context;
 use crate::math::color::pack_color;
-use crate::math::wide::LANES;
-use crate::{Error, Result};
+use crate::math::wide::{LANES, column};
+use crate::{Character, Error, Result, Skinning};
 
 /// A vertex's `extra` counts its influences past the fourth below this, and places them above.
 const EXTRA_RADIX: usize = 64;
@@ -34,16 +33,18 @@ pub(crate) struct MeshBuffers {
     /// By level, in the order of the CPU's lanes.
     pub vertices: Vec<wgpu::Buffer>,
     pub indices: Vec<wgpu::Buffer>,
-    /// Influences past a vertex's fourth.
+    /// Influences past a vertex's fourth, and its morph targets.
     pub extras: wgpu::Buffer,
     /// The values of the constants in `skinning.wgsl`.
-    pub constants: [(&'static str, f64); 2],
+    pub constants: [(&'static str, f64); 4],
 }
 
 impl MeshBuffers {
-    pub fn new(context: &Context, baked: &Baked) -> Result<Self> {
+    pub fn new(context: &Context, character: &Character) -> Result<Self> {
+        let baked = character.baked();
+        let morphs = !baked.levels[0].mesh.morphs.is_empty();
         let room = context.binding_bytes();
-        let (mut vertices, mut indices, mut extras) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut vertices, mut indices, mut extras) = (Vec::new(), Vec::new(), vec![[0; 2]]);
         for level in &baked.levels {
             let packed = pack(&level.mesh, &mut extras);
             Error::check_fit(
@@ -60,7 +61,7 @@ impl MeshBuffers {
             indices.push(context.buffer_with("indices", &level.mesh.indices, BufferUsages::INDEX));
         }
         Error::check_fit(
-            "influences",
+            "influences and morph offsets",
             "one GPU buffer",
             extras.len() as u64,
             (room / 8).min(u64::from(u32::MAX) / EXTRA_RADIX as u64),
@@ -70,16 +71,26 @@ impl MeshBuffers {
             indices,
             extras: context.buffer_with("extra influences", &extras, BufferUsages::STORAGE),
             constants: [
-                ("EXTRA_INFLUENCES", f64::from(!extras.is_empty())),
-                ("STRETCHES", f64::from(baked.stretches)),
-            ],
+                ("EXTRA_INFLUENCES", baked.levels[0].mesh.groups().any(|(matrices, _)| matrices.len() > 4)),
+                ("MORPHS", morphs),
+                ("STRETCHES", baked.stretches),
+                ("DUAL_QUATERNIONS", character.skinning() == Skinning::DualQuaternion),
+            ]
+            .map(|(name, on)| (name, f64::from(on))),
         })
     }
 }
 
+/// `extras` starts with a count of no targets, for the vertices that have nothing there.
 fn pack(mesh: &Mesh, extras: &mut Vec<[u32; 2]>) -> Vec<Vertex> {
     let mut vertices = Vec::with_capacity(mesh.colors.len());
     let mut influences: Vec<(u16, f32)> = Vec::new();
+    let mut targets = vec![Vec::new(); mesh.blocks()];
+    for morph in &mesh.morphs {
+        morph.blocks.iter().for_each(|(block, offsets)| {
+            targets[*block].push(((morph.matrix * 3 + morph.axis) as u32, offsets))
+        });
+    }
     for (matrices, blocks) in mesh.groups() {
         for (block, lane) in blocks.flat_map(|block| (0..LANES).map(move |lane| (block, lane))) {
             influences.clear();
@@ -90,12 +101,27 @@ fn pack(mesh: &Mesh, extras: &mut Vec<[u32; 2]>) -> Vec<Vertex> {
                     .map(|(matrix, weights)| (*matrix, weights.0[lane]))
                     .filter(|(_, weight)| *weight > 0.0),
             );
-            influences.sort_by(|a, b| b.1.total_cmp(&a.1));
             influences.resize(influences.len().max(4), (0, 0.0));
-            let extra = (extras.len() * EXTRA_RADIX + influences.len() - 4) as u32;
+            let start = extras.len();
             extras.extend(
                 influences[4..].iter().map(|(matrix, weight)| [u32::from(*matrix), weight.to_bits()]),
             );
+            let header = extras.len();
+            extras.push([0; 2]);
+            for (weight, offsets) in &targets[vertices.len() / LANES] {
+                let offsets: [f32; 6] = column(*offsets, lane);
+                if offsets != [0.0; 6] {
+                    extras[header][0] += 1;
+                    extras.push([*weight, 0]);
+                    extras.extend(bytemuck::cast::<_, [[u32; 2]; 3]>(offsets));
+                }
+            }
+            let extra = if extras.len() == start + 1 {
+                extras.pop();
+                0
+            } else {
+                (start * EXTRA_RADIX + influences.len() - 4) as u32
+            };
 
             let (position, normal) = Mesh::vertex(block, lane);
             let (joints, weights) = (

@@ -52,7 +52,7 @@ impl GpuCrowd {
         Context::guard(&context.device, || {
             let rig = RigBuffers::new(context, baked, staged);
             let meshes = skinned
-                .then(|| MeshBuffers::new(context, baked))
+                .then(|| MeshBuffers::new(context, character))
                 .transpose()?
                 .map(|meshes| (SkinKernel::new(context, &meshes), meshes));
             let (stride, blocks) = (baked.palette_matrices() as u32, baked.levels[0].mesh.blocks() as u32);

@@ -30,7 +30,7 @@ pub(super) struct Assets {
 impl Assets {
     pub fn new(frame: &Frame<'_>, character: &Character) -> Result<Self> {
         let (context, baked, skin_in) = (frame.context, character.baked(), frame.options.skin_in);
-        let meshes = MeshBuffers::new(context, baked)?;
+        let meshes = MeshBuffers::new(context, character)?;
         Ok(Self {
             character: character.clone(),
             draws: AgentDraws::new(
@@ -130,7 +130,7 @@ impl Chunk {
             (Driver::Cpu(driver), Some(cpu)) => {
                 let (instances, layers) = (&roster.instances[agents.clone()], &roster.layers[agents]);
                 driver.pose(batch_kernel(frame.staged), cpu, baked, &rules, instances, layers)?;
-                driver.upload_shapes(frame, cpu, baked, &self.pool);
+                driver.upload_shapes(frame, cpu, &herd.character, &self.pool);
                 driver.upload_lists(frame.context, instances, &self.pool, &self.instances);
                 return Ok(Some(driver.tally));
             }

@@ -82,8 +82,9 @@ impl CpuDriver {
     }
 
     /// Uploads the seated agents' matrices, or their skinned vertices, packed level by level.
-    pub fn upload_shapes(&mut self, frame: &Frame<'_>, cpu: Cpu, baked: &Baked, pool: &Pool) {
+    pub fn upload_shapes(&mut self, frame: &Frame<'_>, cpu: Cpu, character: &Character, pool: &Pool) {
         zone!("upload shapes");
+        let baked = character.baked();
         let (context, skin_in, palettes) = (frame.context, frame.options.skin_in, &self.palettes);
         let levels = || baked.levels[..pool.capacity.levels].iter().zip(&self.seating.seated);
         if skin_in == SkinIn::Cpu {
@@ -110,7 +111,13 @@ impl CpuDriver {
                 }
                 SkinIn::Cpu => {
                     let out = &mut self.skinned[first_block as usize..][..(agents * blocks) as usize];
-                    skin_level(cpu, baked, index, &|agent| palettes.padded(seated[agent].slot as usize), out);
+                    skin_level(
+                        cpu,
+                        character,
+                        index,
+                        &|agent| palettes.padded(seated[agent].slot as usize),
+                        out,
+                    );
                 }
             }
             first_matrix += agents * matrices;

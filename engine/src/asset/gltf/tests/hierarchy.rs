@@ -93,8 +93,9 @@ fn every_animation_becomes_a_clip() {
         },
     ]);
     let character = model.load();
-    assert_one_warning(&character, "morph targets");
-    assert_eq!((character.clips[0].name.as_str(), character.clips[0].tracks.len()), ("smile", 0));
+    assert_eq!(character.meshes[0].morphs[0].positions, character.meshes[0].positions);
+    assert_eq!(character.clips[0].name, "smile");
+    assert!(matches!(&character.clips[0].tracks[0].values, RawValues::Weights(weights) if weights == &[0.5]));
     let tracks = &character.clips[1].tracks;
     let modes: Vec<_> = tracks.iter().map(|track| track.interpolation).collect();
     assert_eq!(modes, [Interpolation::Linear, Interpolation::CubicSpline, Interpolation::Step]);
