@@ -35,6 +35,8 @@ pub static ALL: &[&Spec] = &[
     &scene::CROWD,
     &scene::PARTICLES,
     &scene::FESTIVAL,
+    &scene::TWIST,
+    &scene::MORPH,
     &particles::PARTICLES,
     &particles::CURL,
     &particles::MANY,

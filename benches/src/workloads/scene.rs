@@ -32,6 +32,12 @@ pub(super) static PARTICLES: Spec = Spec {
     ..spec("particles-scene", "particles", "the whole frame of the scene particles")
 };
 
+pub(super) static TWIST: Spec =
+    Spec { full_counts: &[600], ..spec("twist", "twist", "the whole frame of the scene twist") };
+
+pub(super) static MORPH: Spec =
+    Spec { full_counts: &[600], ..spec("morph-scene", "morph", "the whole frame of the scene morph") };
+
 /// What only a scene heeds of a [`Case`].
 #[derive(Clone, Debug)]
 pub struct Staging {
@@ -73,8 +79,8 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
     let mut options = SceneOptions {
         agents: Some(count(case.count)),
         particles: if info.agents.is_some() { staging.particles } else { Some(case.count) }.map(count),
-        models: lab.models().to_vec(),
-        clips: lab.clips().to_vec(),
+        models: if info.props { &[] } else { lab.models() }.to_vec(),
+        clips: if info.props { &[] } else { lab.clips() }.to_vec(),
         effect: staging.effect.clone(),
         skinning: case.skinning,
         size: staging.size,

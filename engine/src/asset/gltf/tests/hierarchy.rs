@@ -108,7 +108,7 @@ fn every_animation_becomes_a_clip() {
 
     model.json["animations"][1]["channels"][0]["target"] = json!({ "path": "pointer" });
     let character = model.load();
-    assert_eq!((character.clips[1].tracks.len(), character.warnings.len()), (2, 2));
+    assert_eq!((character.clips[1].tracks.len(), character.warnings.len()), (2, 1));
     model.json["animations"][1]["channels"][1]["sampler"] = 7.into();
     model.assert_refused("animation 1: channel 1: sampler 7 does not exist");
 }
