@@ -203,7 +203,23 @@ fn breakdown(row: &Row) -> Vec<String> {
         let software = if what == "GPU passes" && row.is(Flag::Software) { " (software)" } else { "" };
         (parts.len() > 1).then(|| format!("{what}{software}: {}", parts.join(", ")))
     };
-    [("Stages", &row.stages_ms), ("GPU passes", &row.gpu_passes_ms)].into_iter().filter_map(line).collect()
+    let counts = &row.counts;
+    let counts = [
+        ("simulated", counts.simulated),
+        ("posed", counts.posed),
+        ("drawn", counts.drawn),
+        ("triangles", counts.triangles),
+        ("particles", counts.particles),
+    ];
+    let counts: Vec<_> = counts
+        .iter()
+        .filter_map(|(what, number)| Some(format!("{} {what}", count(number.filter(|number| *number > 0)?))))
+        .collect();
+    let counts = (!counts.is_empty()).then(|| format!("Last frame: {}", counts.join(", ")));
+    counts
+        .into_iter()
+        .chain([("Stages", &row.stages_ms), ("GPU passes", &row.gpu_passes_ms)].into_iter().filter_map(line))
+        .collect()
 }
 
 /// The tables and findings, for a terminal. [`Summary::warnings`] belong on standard error.

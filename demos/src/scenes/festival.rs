@@ -57,6 +57,6 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     particles::spawn_effect(scene, options)?;
 
     scene.orbit = Orbit { target: Vec3::Y * 1.6, yaw: 0.0, pitch: 0.2, distance: 19.0 };
-    scene.shadow_margin = 35.0;
+    scene.shadow_margin = (INNER_RADIUS + ring as f32 * RING_WIDTH + 10.0).min(45.0);
     Ok(())
 }

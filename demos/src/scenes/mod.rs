@@ -40,15 +40,15 @@ pub const SCENES: &[SceneInfo] = &[
     SceneInfo {
         name: "festival",
         about: "A crowd that circles a fountain",
-        agents: Some([10_000, 150]),
-        particles: Some([1_000_000, 20_000]),
+        agents: Some([10_000, 60]),
+        particles: Some([1_000_000, 10_000]),
         props: false,
         build: festival::build,
     },
     SceneInfo {
         name: "grid",
         about: "Rows of agents, all in view, each at its own phase",
-        agents: Some([1_000, 100]),
+        agents: Some([1_000, 40]),
         particles: None,
         props: false,
         build: grid::build,
@@ -56,7 +56,7 @@ pub const SCENES: &[SceneInfo] = &[
     SceneInfo {
         name: "crowd",
         about: "A field of agents from eye height to the horizon",
-        agents: Some([100_000, 1_000]),
+        agents: Some([100_000, 300]),
         particles: None,
         props: false,
         build: crowd::build,
@@ -115,7 +115,7 @@ pub struct SceneOptions {
     pub render: RenderOptions,
     /// The picture's width and height.
     pub size: [u32; 2],
-    /// Whether the default counts are those for a software adapter.
+    /// Whether the default counts, and the shadow map, are those for a software adapter.
     pub modest: bool,
     /// Whether it will be drawn. If not, every agent is posed in full, which takes more memory.
     pub drawn: bool,
@@ -183,6 +183,9 @@ impl Scene {
         };
         let mut render = options.render;
         (render.ground, render.sky) = (true, true);
+        if options.modest {
+            render.shadow_map_size = render.shadow_map_size.min(1024);
+        }
         let mut scene = Self {
             info,
             world: World::new(),
