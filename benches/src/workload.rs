@@ -16,7 +16,7 @@ pub const STEP: f32 = 1.0 / 60.0;
 /// Something to time, ready to run. Every method is called inside a rayon pool of the case's threads.
 ///
 /// Its state after some frames depends on its [`Case`] alone, and not on the number of threads.
-pub trait Workload {
+pub trait Workload: Send {
     /// Makes the next frame's input. Not timed.
     fn advance(&mut self) -> Result<()> {
         Ok(())
@@ -113,7 +113,7 @@ pub struct Spec {
     pub variants: &'static [(Path, &'static str)],
     /// The scene whose whole frame it is, if any. A scene needs an adapter on every path.
     pub scene: Option<&'static str>,
-    /// Allocates it and brings it to a steady state. This runs anew for every repeat, so that only
+    /// Allocates it and brings it to a steady state. Outside a suite this runs anew for every repeat, so that only
     /// one case holds memory at a time. It refuses what would not fit, with
     /// [`throng_demos::memory::check`].
     pub prepare: fn(&Case, &Lab) -> Result<Box<dyn Workload>>,

@@ -9,10 +9,14 @@ use crate::results::Results;
 use crate::workload::{Axis, Case, Items, Spec};
 use crate::workloads::{self, RigShape};
 
+/// A software adapter's times say nothing, so a suite gives it one small count of each kernel, and a small picture.
+const SOFTWARE_SHARE: u64 = 32;
+const SOFTWARE_SIZE: [u32; 2] = [320, 180];
+
 /// Where a sweep takes what it was not given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Suite {
-    /// Each workload at its usual count; `pose` and `particles` also at others, and on one thread.
+    /// Each workload at its usual count; `pose` and `particles` also at smaller ones, and on one thread.
     Default,
     /// Each workload from small counts to ones that fill the machine, and its usual count on fewer threads.
     Full,
@@ -155,10 +159,14 @@ impl Sweep {
         if spec.axes.contains(&Axis::Skinning) {
             vary(&mut cases, &self.skinning, |case, method| case.skinning = method);
         }
+        let timed_suite = matches!(self.suite, Some(Suite::Default | Suite::Full));
         let mut usual = spec.count;
         if let Some(scene) = spec.scene.map(SceneInfo::find).transpose()? {
-            self.vary_scene(scene, &mut cases);
             let modest = lab.gpu().is_ok_and(Gpu::is_software);
+            if modest && timed_suite {
+                cases.iter_mut().for_each(|case| case.staging.size = SOFTWARE_SIZE);
+            }
+            self.vary_scene(scene, &mut cases);
             usual =
                 scene.agents.or(scene.particles).map_or(usual, |counts| counts[usize::from(modest)] as u64);
         }
@@ -181,6 +189,18 @@ impl Sweep {
         vary(&mut cases, &ways, |case, way| (case.path, case.variant, case.instruction_set) = way);
         // Every suite's single-threaded cases are for the CPU's scaling, which the GPU has no part in.
         cases.retain(|case| !self.threads.is_empty() || case.path != Path::Gpu || case.threads == cores());
+        let on_gpu = |case: &Case| case.path == Path::Gpu && spec.scene.is_none();
+        if timed_suite
+            && counts.is_empty()
+            && cases.iter().any(on_gpu)
+            && lab.gpu().is_ok_and(Gpu::is_software)
+        {
+            let least = cases.iter().map(|case| case.count).fold(u64::MAX, u64::min);
+            cases.retain(|case| !on_gpu(case) || case.count == least);
+            for case in cases.iter_mut().filter(|case| on_gpu(case)) {
+                case.count = least.min(usual / SOFTWARE_SHARE);
+            }
+        }
         Ok(cases)
     }
 
@@ -220,7 +240,7 @@ impl Sweep {
             ),
             Some(Suite::Check) => (vec![spec.check_count], Vec::new()),
             Some(Suite::Default) if ["pose", "particles"].contains(&spec.name) => {
-                (vec![usual / 100, usual / 10, usual, usual * 4], vec![1])
+                (vec![usual / 100, usual / 10, usual], vec![1])
             }
             _ => (vec![usual], Vec::new()),
         };

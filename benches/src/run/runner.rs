@@ -19,7 +19,11 @@ const MOST_FRAMES: usize = 500;
 /// What a repeat of one case takes, unless a suite has less to spare.
 const SLICE: Duration = Duration::from_millis(400);
 /// A suite leaves out a case whose frame would take longer, in milliseconds.
-const SLOWEST_IN_SUITE: f64 = 400.0;
+const SLOWEST_FRAME: f64 = 400.0;
+/// Or whose setting up would.
+const SLOWEST_SET_UP: f64 = 4000.0;
+/// A suite that is running late drops its last repeats, but keeps this many.
+const FEWEST_ROUNDS: usize = 3;
 
 /// How often to run each case.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +49,9 @@ struct Progress {
     key: Option<Key>,
     outcome: Outcome,
     frames: Option<usize>,
+    set_up_ms: Option<f64>,
+    /// From the last repeat, where a suite has no time to set it up again.
+    kept: Option<Box<dyn Workload>>,
     dropped: bool,
 }
 
@@ -52,25 +59,31 @@ struct Progress {
 pub fn measure(plan: Plan, lab: &Lab, method: Method, observer: &Observer<'_>) -> Run {
     let Plan { cases, suite, mut results } = plan;
     let steps = cases.len() * method.repeats;
-    // Short of two and of eight minutes by what baking, checks and the slowest frames add.
-    let seconds = match suite {
-        Some(Suite::Default) => 90.0,
-        Some(Suite::Full) => 240.0,
-        _ => f64::INFINITY,
+    let timed_suite = suite.filter(|_| method.frames.is_none());
+    // Seconds to share among the repeats, and the most that they may come to with setting up and checks.
+    let (shared, deadline) = match timed_suite {
+        Some(Suite::Default) => (80.0, 135.0),
+        Some(Suite::Full) => (200.0, 450.0),
+        _ => (f64::INFINITY, f64::INFINITY),
     };
-    let slice = milliseconds(SLICE).min(seconds * 1e3 / steps as f64);
+    let slice = milliseconds(SLICE).min(shared * 1e3 / steps as f64);
+    let start = Instant::now();
     let mut all: Vec<Progress> = cases.iter().map(|_| Progress::default()).collect();
     let mut failure = None;
     for step in (0..steps).take_while(|_| !observer.stopped()) {
         let (round, place) = (step / cases.len(), step % cases.len());
+        let late = start.elapsed().as_secs_f64() * (round + 1) as f64 > deadline * round as f64;
+        if place == 0 && round >= FEWEST_ROUNDS && late && method.repeats == Method::default().repeats {
+            break;
+        }
         let index = if round % 2 == 0 { place } else { cases.len() - 1 - place };
         let case = &cases[index];
-        if round == 0 && suite.is_some() && method.frames.is_none() && would_crawl(&cases[..=index], &all) {
+        if round == 0 && timed_suite.is_some() && would_crawl(&cases[..=index], &all) {
             let count = crate::output::count(case.count);
             results.skip(
                 case.spec.name,
                 case.path,
-                format!("a frame of {count} is too slow here for a suite"),
+                format!("a count of {count} is too slow here for a suite"),
             );
             all[index].dropped = true;
         }
@@ -80,10 +93,15 @@ pub fn measure(plan: Plan, lab: &Lab, method: Method, observer: &Observer<'_>) -
         }
         let label =
             format!("{} on {}, repeat {} of {}", case.spec.name, case.path, round + 1, method.repeats);
+        // The usual counts are small enough to stay in memory together, though perhaps not in a GPU's.
+        let in_memory = !case.needs_gpu() || results.machine.has_software_adapter();
+        let may_keep = timed_suite.is_some() && in_memory && case.count <= case.spec.count;
         (observer.progress)(step as f64 / steps as f64, &label);
-        if let Err(error) =
-            lab.on_threads(case.threads, || progress.repeat(case, lab, method, slice, observer))
-        {
+        if let Err(error) = lab.on_threads(case.threads, || {
+            let workload = progress.repeat(case, lab, method, slice, observer)?;
+            progress.kept = (may_keep && progress.set_up_ms > Some(slice / 2.0)).then_some(workload);
+            Ok(())
+        }) {
             progress.dropped = true;
             results.skip(case.spec.name, case.path, error.to_string());
             if suite.is_none() || !is_too_large(&error) {
@@ -100,19 +118,24 @@ pub fn measure(plan: Plan, lab: &Lab, method: Method, observer: &Observer<'_>) -
     Run { results, failure }
 }
 
-/// Whether the last of `cases` would be too slow, going by the same work at the count before it.
+/// Whether the last of `cases` would be too slow, going by the same work at the counts before it.
 fn would_crawl(cases: &[Case], all: &[Progress]) -> bool {
     let [earlier @ .., case] = cases else { return false };
     let alike = earlier.iter().zip(all).rev().filter(|(other, _)| {
         (other.spec.name, other.path, other.variant) == (case.spec.name, case.path, case.variant)
             && other.count < case.count
     });
-    let mut estimates = alike.filter_map(|(other, progress)| {
-        let ms = crate::stats::median(progress.tally.samples_ms.first()?)?;
-        let threads = if case.cpu().is_some() { other.threads as f64 / case.threads as f64 } else { 1.0 };
-        Some(ms * threads * case.count as f64 / other.count as f64)
+    // Each one's share of this case's work, and the times of its frame and its setting up.
+    let mut known = alike.filter_map(|(other, progress)| {
+        let threads = if case.needs_gpu() { 1.0 } else { case.threads as f64 / other.threads as f64 };
+        let frame_ms = crate::stats::median(progress.tally.samples_ms.first()?)?;
+        Some((threads * other.count as f64 / case.count as f64, frame_ms, progress.set_up_ms?))
     });
-    estimates.next().is_some_and(|ms| ms > SLOWEST_IN_SUITE)
+    let Some((share, frame_ms, set_up_ms)) = known.next() else { return false };
+    // Baking and compiling take the same time at any count, so only the growth between two is scaled.
+    let growth =
+        known.find(|(less, ..)| *less < share / 2.0).map(|(less, _, ms)| (set_up_ms - ms) / (share - less));
+    frame_ms / share > SLOWEST_FRAME || growth.is_some_and(|ms| ms > SLOWEST_SET_UP)
 }
 
 impl Progress {
@@ -123,9 +146,11 @@ impl Progress {
         method: Method,
         slice_ms: f64,
         observer: &Observer<'_>,
-    ) -> Result<()> {
+    ) -> Result<Box<dyn Workload>> {
         let start = Instant::now();
-        let workload = &mut *(case.spec.prepare)(case, lab)?;
+        let mut owned = self.kept.take().map_or_else(|| (case.spec.prepare)(case, lab), Ok)?;
+        self.set_up_ms.get_or_insert(milliseconds(start.elapsed()));
+        let workload = &mut *owned;
         let run = |tally: &mut Tally, workload: &mut dyn Workload, frames: usize| {
             (0..frames).take_while(|_| !observer.stopped()).try_for_each(|_| tally.time(workload).map(drop))
         };
@@ -141,7 +166,7 @@ impl Progress {
                 run(&mut Tally::default(), workload, PILOT_FRAMES)?;
                 let frames = spare / milliseconds(pilot.elapsed()) * PILOT_FRAMES as f64;
                 if observer.stopped() {
-                    return Ok(());
+                    return Ok(owned);
                 }
                 self.outcome = workload.check()?;
                 // The check has emptied the caches.
@@ -154,7 +179,7 @@ impl Progress {
         if first && method.frames.is_some() && !observer.stopped() {
             self.outcome = workload.check()?;
         }
-        Ok(())
+        Ok(owned)
     }
 }
 
@@ -230,6 +255,22 @@ mod tests {
             assert_eq!(rows[0].state_hash.as_deref(), Some(hash));
             assert_eq!([rows[0].is(Flag::Wrong), rows[1].is(Flag::Wrong)], [false, true]);
         }
+    }
+
+    #[test]
+    fn a_suite_foresees_slow_frames_and_slow_setting_up() {
+        let cases = [10, 100, 1000].map(|count| Case { count, ..Case::new(&COUNTER, Path::Simd) });
+        let crawls = |times: [(f64, f64); 2]| {
+            let known = times.map(|(frame_ms, set_up_ms)| {
+                let mut progress = Progress { set_up_ms: Some(set_up_ms), ..Progress::default() };
+                progress.tally.samples_ms = vec![vec![frame_ms]];
+                progress
+            });
+            would_crawl(&cases, &known)
+        };
+        assert!(!crawls([(3.0, 900.0), (30.0, 950.0)]));
+        assert!(crawls([(5.0, 1.0), (50.0, 10.0)]));
+        assert!(crawls([(1.0, 60.0), (10.0, 600.0)]));
     }
 
     #[test]

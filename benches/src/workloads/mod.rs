@@ -30,6 +30,10 @@ pub static ALL: &[&Spec] = &[
     &skin::MORPH,
     &skin::SKIN,
     &skin::DUAL,
+    &particles::PARTICLES,
+    &particles::CURL,
+    &particles::MANY,
+    &particles_sort::SORT,
     &layout::LAYOUT,
     &scene::GRID,
     &scene::CROWD,
@@ -37,10 +41,6 @@ pub static ALL: &[&Spec] = &[
     &scene::FESTIVAL,
     &scene::TWIST,
     &scene::MORPH,
-    &particles::PARTICLES,
-    &particles::CURL,
-    &particles::MANY,
-    &particles_sort::SORT,
     // The others are measured against this one.
     &bandwidth::BANDWIDTH,
 ];
