@@ -7,6 +7,7 @@ use crate::error::ensure;
 use crate::gpu::particles::DeviceParticles;
 use crate::gpu::{Context, Gpu, PassTime, Traffic};
 use crate::particles::{Particle, Tally};
+use crate::profile::zone;
 use crate::{Path, Result};
 
 /// A world and its simulation, whose steps are complete when they return.
@@ -49,6 +50,7 @@ impl ParticleRunner {
     pub fn step(&mut self, seconds: f32) -> Result<()> {
         let stepped = self.simulation.step(&mut self.world, seconds);
         if let Some((gpu, context, particles)) = &mut self.device {
+            zone!("submit");
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             Context::guard(&gpu.device, || {
                 particles.record(context, &mut encoder, &mut self.simulation.particles.troupes);
@@ -57,6 +59,7 @@ impl ParticleRunner {
             context.resolve_times(&mut encoder);
             gpu.queue.submit([encoder.finish()]);
             self.traffic = context.end_frame()?;
+            zone!("wait for GPU");
             gpu.wait()?;
         }
         stepped

@@ -92,6 +92,22 @@ fn stages_add_up_to_the_frame_and_frames_fit_in_the_wall_time() {
 }
 
 #[test]
+fn every_kernel_accounts_for_its_wait_on_the_gpu() {
+    if !has_gpu() {
+        return;
+    }
+    let kernels =
+        throng_bench::workloads::ALL.iter().filter(|spec| spec.scene.is_none() && spec.variants.is_empty());
+    let names: Vec<_> = kernels.map(|spec| spec.name).collect();
+    let rows = Place::new()
+        .rows(&format!("bench {} --path gpu --agents 3 --particles 30 --words 9 {ONCE}", names.join(" ")));
+    assert_eq!(rows.len(), names.len());
+    for row in rows {
+        assert!(row["stages_ms"]["wait for GPU"].is_number(), "{row}");
+    }
+}
+
+#[test]
 fn a_scene_is_swept_and_what_makes_no_sense_is_skipped() {
     if !has_gpu() {
         return;
