@@ -9,7 +9,7 @@ fn every_entry_point_validates_and_translates() {
         let fail = |report: String| -> ! { panic!("{}: {report}", shader.name) };
         let module = naga::front::wgsl::parse_str(shader.source)
             .unwrap_or_else(|error| fail(error.emit_to_string(shader.source)));
-        // Packing half floats is core WGSL; naga lists it apart only for OpenGL's sake.
+        // Packing half floats is core WGSL; naga lists it apart for devices below WebGPU's level.
         let core = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
         let info = Validator::new(ValidationFlags::all(), core)
             .validate(&module)

@@ -109,7 +109,18 @@ fn run(cpu: Cpu, orders: &Orders, events: &[Event], mut batch: Batch<'_>) -> Out
             }
         }
         let ring = (start - member * stride) as u32..(end - member * stride) as u32;
-        span.emit(ring, slots.start, &orders.runs, events);
+        for (slots, first) in span.cradles(ring, slots.start) {
+            match cpu {
+                Cpu::Simd(set) if simd::birth::suits(&span) => {
+                    let run = &orders.runs[instance.first_run as usize];
+                    fearless_simd::dispatch!(set.level(), simd => simd::birth::emit(simd, &mut span, slots.clone(), first, run, &mut aside));
+                }
+                _ => aside.extend(slots.clone()),
+            }
+            for slot in aside.drain(..) {
+                span.fill(slot, first + (slot - slots.start) as u32, &orders.runs, events);
+            }
+        }
     }
     // A slot has room for one event of each kind on the GPU, where the later overwrites the earlier.
     for trigger in Trigger::ALL {

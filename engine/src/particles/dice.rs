@@ -36,7 +36,7 @@ impl Dice {
     /// In ticks.
     #[inline(always)]
     pub fn life(self, rules: &Rules) -> u32 {
-        rules.least_life + ((u64::from(self.bits(ROLL_LIFE)) * u64::from(rules.life_choices)) >> 32) as u32
+        rules.life(self.bits(ROLL_LIFE))
     }
 
     /// A direction across +Y.

@@ -284,6 +284,12 @@ impl Rules {
         &self.obstacles[..self.obstacle_count as usize]
     }
 
+    /// The lifetime, in ticks, that a particle's random `bits` choose.
+    #[inline(always)]
+    pub fn life(&self, bits: u32) -> u32 {
+        self.least_life + ((u64::from(bits) * u64::from(self.life_choices)) >> 32) as u32
+    }
+
     pub fn longest_life(&self) -> u32 {
         self.least_life + self.life_choices - 1
     }

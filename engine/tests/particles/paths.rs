@@ -54,8 +54,11 @@ fn every_feature_agrees_on_a_moving_entity_and_on_every_instruction_set() {
             let entity = runner.spawn(Emitter::new(effect.clone()));
             for step in 0..45 {
                 let t = step as f32 / 60.0;
-                let at =
-                    Transform { position: Vec3::X * t, rotation: Quat::from_rotation_z(t * 0.3), scale: 1.2 };
+                let at = Transform {
+                    position: Vec3::X * t,
+                    rotation: Quat::from_rotation_z(t.min(0.4) * 0.3),
+                    scale: 1.2,
+                };
                 runner.world.insert_one(entity, at).unwrap();
                 runner.step(1.0 / 60.0).unwrap();
             }

@@ -80,7 +80,7 @@ fn sweep(frame: Frame, before: State, state: ptr<function, State>, dt: f32) -> H
             var position = (*state).position + normal * (blow * rest);
             var velocity = (*state).velocity + normal * blow;
             let depth = max(dot(touch.point - position, normal), 0.0);
-            let support = select(0.0, max(-dot(velocity, normal), 0.0), depth > 0.0);
+            let support = min(max(-dot(velocity, normal), 0.0), 2.0 * depth / max(rest, TINY));
             let slide = velocity - normal * dot(velocity, normal);
             let load = max(blow + support, TINY);
             let brake = slide * min(obstacle.friction * load / max(length(slide), TINY), 1.0);

@@ -12,21 +12,28 @@ use crate::particles::step::{Event, Run};
 use crate::particles::store::column;
 
 impl Span<'_, '_> {
-    /// Gives birth in the part `ring` of the entity's ring, which starts at the batch's `first_slot`.
-    /// It must follow the update of those slots.
-    pub fn emit(&mut self, ring: Range<u32>, first_slot: usize, runs: &[Run], events: &[Event]) {
+    /// The stretches of slots that births come to, each with its first birth, in the part `ring` of the
+    /// entity's ring. That part starts at the batch's `first_slot`.
+    pub fn cradles(
+        &self,
+        ring: Range<u32>,
+        first_slot: usize,
+    ) -> impl Iterator<Item = (Range<usize>, u32)> + use<> {
         let (capacity, head) = (self.rules.capacity, self.instance.head);
         let end = head + self.instance.births.min(capacity);
         let before_wrap = head.max(ring.start)..end.min(capacity).min(ring.end);
         let after_wrap = ring.start..end.saturating_sub(capacity).min(ring.end);
-        for place in before_wrap.chain(after_wrap) {
-            let birth = if place >= head { place - head } else { place + capacity - head };
-            self.fill(first_slot + (place - ring.start) as usize, birth, runs, events);
-        }
+        [before_wrap, after_wrap].into_iter().filter(|places| !places.is_empty()).map(move |places| {
+            let start = first_slot + (places.start - ring.start) as usize;
+            let birth =
+                if places.start >= head { places.start - head } else { places.start + capacity - head };
+            (start..start + places.len(), birth)
+        })
     }
 
     /// Offers `slot` to the birth `first`, and to each that comes round to it again in this step.
-    fn fill(&mut self, slot: usize, first: u32, runs: &[Run], events: &[Event]) {
+    /// It must follow the slot's update.
+    pub fn fill(&mut self, slot: usize, first: u32, runs: &[Run], events: &[Event]) {
         let (rules, instance) = (self.rules, self.instance);
         let later = instance.births - 1 - first;
         let laps = if later < rules.capacity { 1 } else { later / rules.capacity + 1 };

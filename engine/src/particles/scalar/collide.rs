@@ -37,7 +37,7 @@ pub(super) fn surface(obstacle: &Obstacle, at: Vec3) -> (f32, Vec3) {
 }
 
 /// Corrects a free move of `dt` from `before` to `state`, and returns its last collision.
-#[inline]
+#[inline(always)]
 pub(super) fn sweep(rules: &Rules, before: &State, state: &mut State, dt: f32) -> Option<Hit> {
     let mut hit = None;
     // The share of the step that `state` stands for: a death cuts it short.
@@ -60,12 +60,12 @@ pub(super) fn sweep(rules: &Rules, before: &State, state: &mut State, dt: f32) -
             continue;
         }
         // The blow acts at the contact. If the rest of the step would still end below the surface,
-        // the surface carries the particle, with a force spread over that time.
+        // the surface carries the particle, with a steady force over that time.
         let rest = (1.0 - share) * dt;
         state.position += normal * (blow * rest);
         state.velocity += normal * blow;
         let depth = (point - state.position).dot(normal).max(0.0);
-        let support = if depth > 0.0 { (-state.velocity.dot(normal)).max(0.0) } else { 0.0 };
+        let support = (-state.velocity.dot(normal)).max(0.0).min(2.0 * depth / rest.max(TINY));
         state.position += normal * depth;
         state.velocity += normal * support;
 

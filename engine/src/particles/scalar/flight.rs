@@ -48,7 +48,7 @@ impl Glide {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn fly(rules: &Rules, glide: &Glide, state: &mut State) {
     let middle = state.position + state.velocity * (glide.reach * 0.5);
     let mut force = rules.push;

@@ -1,6 +1,6 @@
 //! The reference kernels, a particle at a time.
 //!
-//! The wide kernels use them too for what is rare in a step: births, deaths and events.
+//! The wide kernels use them too for what is rare in a step: deaths, events and unusual births.
 
 mod birth;
 mod body;
@@ -102,7 +102,7 @@ impl Span<'_, '_> {
     }
 
     /// Moves a particle from the tick `start` of the step to the step's end, or to its own at `end`.
-    #[inline]
+    #[inline(always)]
     fn live(&mut self, slot: usize, mut state: State, start: u32, mut end: u32) {
         let rules = self.rules;
         if end < rules.ticks && !rules.has(HAS_DEATH_EVENTS | HAS_HIT_EVENTS) {
@@ -141,7 +141,7 @@ impl Span<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&self, slot: usize, state: &mut State, length: u32) -> Option<Hit> {
         let rules = self.rules;
         let dice = || Dice::new(self.instance.key, self.id(slot));
@@ -149,7 +149,11 @@ impl Span<'_, '_> {
             if rules.has(HAS_MASS_RANGE) { dice().within(ROLL_MASS, rules.mass) } else { rules.mass.x };
         if rules.has(HAS_BODY) {
             let half_box = rules.half_box * dice().within(ROLL_SIZE, rules.size);
-            return body::advance(rules, state, mass, half_box, length);
+            // On a copy, so that a point's state can stay in registers.
+            let mut body = *state;
+            let hit = body::advance(rules, &mut body, mass, half_box, length);
+            *state = body;
+            return hit;
         }
         let usual = length == rules.ticks && !rules.has(HAS_MASS_RANGE);
         let glide = if usual { *self.glide } else { Glide::new(rules, mass, seconds(length)) };

@@ -9,7 +9,7 @@ use glam::Vec3;
 use super::collide::surface;
 use super::flight::{Glide, fly};
 use super::vector::*;
-use super::{Motion, roll, set_aside, survivors};
+use super::{Dice, Motion, set_aside, survivors};
 use crate::particles::rules::*;
 use crate::particles::scalar::{
     BOUNCE_SPEED, CONTACT_PASSES, IMPACT_SPEED, REST_SPEED, SKIN, Span, TINY, corner, inertia,
@@ -37,9 +37,9 @@ pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usi
     for slot in slots.step_by(Words::<S>::LEN) {
         let (used, mut moving) = survivors(simd, load(simd, deaths, slot), now, rules.ticks);
         if moving.any_true() {
-            let ids = load(simd, ids, slot);
-            let glide = Glide::new(simd, rules, roll::<S>(ids, key, ROLL_MASS, rules.mass), dt);
-            let size = roll::<S>(ids, key, ROLL_SIZE, rules.size);
+            let dice = Dice::<S>::new(key, load(simd, ids, slot));
+            let glide = Glide::new(simd, rules, dice.within(ROLL_MASS, rules.mass), splat(simd, dt));
+            let size = dice.within(ROLL_SIZE, rules.size);
             let start = Body {
                 motion: Motion {
                     position: Vectors::load(simd, &positions, slot),

@@ -57,7 +57,7 @@ pub(super) fn sweep<S: Simd, const PLANES: bool>(
     moving: Mask<S>,
     before: &Motion<S>,
     motion: &mut Motion<S>,
-    dt: f32,
+    dt: Floats<S>,
 ) -> Mask<S> {
     let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
     let mut eventful = Mask::<S>::splat(simd, false);
@@ -91,7 +91,7 @@ pub(super) fn sweep<S: Simd, const PLANES: bool>(
         velocity = velocity.plus(normal, blow);
         let depth = (point - position).dot(normal).max(zero);
         let rising = velocity.dot(normal);
-        let support = depth.simd_gt(zero).select((-rising).max(zero), zero);
+        let support = (-rising).max(zero).min((depth + depth) / rest.max(TINY));
         let slide = velocity.plus(normal, -rising);
         let load = (blow + support).max(TINY);
         let grip = (load * obstacle.friction / slide.length().max(TINY)).min(one);

@@ -29,7 +29,7 @@ impl<S: Simd> Glide<S> {
     }
 
     #[inline(always)]
-    pub fn new(simd: S, rules: &Rules, mass: Floats<S>, dt: f32) -> Self {
+    pub fn new(simd: S, rules: &Rules, mass: Floats<S>, dt: Floats<S>) -> Self {
         let one = splat(simd, 1.0);
         let inverse_mass = one / mass;
         let rate = inverse_mass * rules.drag;

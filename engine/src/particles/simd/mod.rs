@@ -1,6 +1,7 @@
 //! The wide kernels. Each function is the twin of the one of its name in [`super::scalar`], where
 //! the method is explained.
 
+pub(super) mod birth;
 mod body;
 mod collide;
 mod flight;
@@ -48,7 +49,7 @@ fn update_points<S: Simd, const PLAIN: bool>(
     aside: &mut Vec<usize>,
 ) {
     let (rules, now, key) = (span.rules, span.instance.now, span.instance.key);
-    let usual = Glide::splat(simd, span.glide);
+    let (usual, dt) = (Glide::splat(simd, span.glide), splat(simd, span.glide.dt));
     let steady = Vectors::splat(simd, rules.gravity + rules.push * span.glide.inverse_mass);
     let [x, y, z, vx, vy, vz, deaths, ids, ..] = &mut span.batch.columns;
     let (first, count) = (slots.start, slots.len());
@@ -67,12 +68,12 @@ fn update_points<S: Simd, const PLAIN: bool>(
             let mut motion = if PLAIN {
                 flight::coast(&usual, before, steady)
             } else if rules.has(HAS_MASS_RANGE) {
-                let mass = roll::<S>(load(simd, ids, slot), key, ROLL_MASS, rules.mass);
-                flight::fly(simd, rules, &Glide::new(simd, rules, mass, span.glide.dt), before)
+                let mass = Dice::<S>::new(key, load(simd, ids, slot)).within(ROLL_MASS, rules.mass);
+                flight::fly(simd, rules, &Glide::new(simd, rules, mass, dt), before)
             } else {
                 flight::fly(simd, rules, &usual, before)
             };
-            moving &= !collide::sweep::<S, PLAIN>(simd, rules, moving, &before, &mut motion, span.glide.dt);
+            moving &= !collide::sweep::<S, PLAIN>(simd, rules, moving, &before, &mut motion, dt);
             if moving.any_false() {
                 motion.position = Vectors::select(moving, motion.position, before.position);
                 motion.velocity = Vectors::select(moving, motion.velocity, before.velocity);
@@ -107,11 +108,30 @@ fn push_slots(mut lanes: u64, first_slot: usize, aside: &mut Vec<usize>) {
     }
 }
 
-/// The twin of [`Dice::within`](super::dice::Dice::within).
-#[inline(always)]
-fn roll<S: Simd>(ids: Words<S>, key: u32, roll: u32, range: Vec2) -> Floats<S> {
-    let bits = hash::<S>(hash::<S>(hash::<S>(ids) ^ key) + roll.wrapping_mul(GOLDEN));
-    to_floats::<S>(bits >> 8) * (1.0 / (1 << 24) as f32) * range.y + range.x
+/// The twin of [`super::dice::Dice`].
+#[derive(Clone, Copy)]
+struct Dice<S: Simd>(Words<S>);
+
+impl<S: Simd> Dice<S> {
+    #[inline(always)]
+    fn new(key: u32, ids: Words<S>) -> Self {
+        Self(hash::<S>(hash::<S>(ids) ^ key))
+    }
+
+    #[inline(always)]
+    fn bits(self, roll: u32) -> Words<S> {
+        hash::<S>(self.0 + roll.wrapping_mul(GOLDEN))
+    }
+
+    #[inline(always)]
+    fn unit(self, roll: u32) -> Floats<S> {
+        to_floats::<S>(self.bits(roll) >> 8) * (1.0 / (1 << 24) as f32)
+    }
+
+    #[inline(always)]
+    fn within(self, roll: u32, range: Vec2) -> Floats<S> {
+        self.unit(roll) * range.y + range.x
+    }
 }
 
 const _: () =
