@@ -175,7 +175,7 @@ fn curves_stretch_ribbons_and_facing_take_their_shapes() {
             "size = 1\nposition = [-1, 1, 0]",
             "texture = 'disc', color = [[0, [1, 0, 0]], [1, [0, 1, 0]]], scale = [[0, 0], [1, 2]]",
         ),
-        one("size = 0.25\nposition = [0.5, 1, 0]\nvelocity = [1, 0, 0]", "texture = 'disc', stretch = 1.25"),
+        one("size = 0.75\nposition = [0.5, 1, 0]\nvelocity = [1, 0, 0]", "texture = 'disc', stretch = 0.75"),
         // Five particles, 0.4 m apart.
         effect(
             "capacity = 9\nrate = 10\nlifetime = 1\nsize = 0.3\nposition = [-2, -1, 0]\nvelocity = [4, 0, 0]\nlook = { kind = 'ribbon', texture = 'disc' }",
@@ -187,10 +187,10 @@ fn curves_stretch_ribbons_and_facing_take_their_shapes() {
     ];
     let Some(picture) = USUAL.shoot(&effects) else { return };
     picture.assert(-0.65, 1.0, [128, 128, 0]);
-    for (x, y) in [(1.35, 1.0), (-1.4, -1.0), (-0.6, -1.0), (-0.1, -1.0), (1.0, -1.6)] {
+    for (x, y) in [(1.5, 1.0), (-1.4, -1.0), (-0.6, -1.0), (-0.1, -1.0), (1.0, -1.6)] {
         picture.assert(x, y, [255; 3]);
     }
-    for (x, y) in [(-0.4, 1.0), (1.0, 1.25), (-1.8, -1.0), (-0.6, -0.75), (0.15, -1.0), (1.0, -0.8)] {
+    for (x, y) in [(-0.4, 1.0), (1.0, 1.5), (-1.8, -1.0), (-0.6, -0.75), (0.15, -1.0), (1.0, -0.8)] {
         picture.assert(x, y, [0; 3]);
     }
 }
