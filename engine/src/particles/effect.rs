@@ -163,7 +163,11 @@ impl Effect {
                 emitter.rate = 0.0;
             }
             for burst in &mut emitter.bursts {
-                burst.count = ((f64::from(burst.count) * factor).round() as u32).min(MOST_BURST + 1);
+                // Rounded down, as the capacity is rounded up, so that what fitted still does.
+                let count = (f64::from(burst.count) * factor + 1e-6)
+                    .floor()
+                    .max(f64::from(factor > 0.0 && burst.count > 0));
+                burst.count = (count as u32).min(MOST_BURST + 1);
             }
         }
         Self::new(emitters)
