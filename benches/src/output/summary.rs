@@ -174,6 +174,15 @@ fn warnings(results: &Results) -> Vec<String> {
     if results.interrupted {
         warnings.push("the run was interrupted; rows hold the frames that were timed by then".into());
     }
+    for budget in results.budgets.iter().filter(|budget| budget.limited_by == "time") {
+        let median = results.results.iter().find(|row| row.key == budget.key).and_then(Row::p50);
+        if median.is_some_and(|ms| ms < budget.budget_ms / 2.0) {
+            let key = &budget.key;
+            warnings.push(format!(
+                "{key} is limited by a few slow frames, not by the median: the machine may be noisy"
+            ));
+        }
+    }
     let meanings = [
         (Flag::Software, "ran on a software adapter, and say nothing about a real GPU"),
         (
