@@ -69,6 +69,7 @@ impl Member {
 #[derive(Debug)]
 pub(crate) struct Troupe {
     /// Unique in the process.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
     pub serial: u64,
     pub effect: Effect,
     pub members: Vec<Option<Member>>,
