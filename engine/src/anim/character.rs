@@ -117,6 +117,7 @@ pub(crate) struct Level {
 
 /// A stack of elliptic slices that stands in for an agent a few pixels tall.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only drawing reads it all"))]
 pub(crate) struct Impostor {
     /// The middle of its base.
     pub foot: Vec3,
@@ -132,6 +133,7 @@ impl Impostor {
 }
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only drawing reads it all"))]
 pub(crate) struct Baked {
     pub clips: Clips,
     pub clip_infos: Vec<ClipInfo>,

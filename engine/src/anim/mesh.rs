@@ -20,6 +20,7 @@ pub(crate) struct Group {
 
 /// Triangles that one draw call covers.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only drawing reads it all"))]
 pub(crate) struct Part {
     pub indices: Range<u32>,
     pub surface: Surface,
@@ -51,6 +52,7 @@ pub(crate) struct Morph {
 
 /// sRGB texels, row by row from the top.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only drawing reads it all"))]
 pub(crate) struct Image {
     pub width: u32,
     pub height: u32,
