@@ -25,6 +25,23 @@ fn a_bounce_matches_the_closed_form() {
 }
 
 #[test]
+fn drag_acts_on_a_bounce_wherever_in_the_step_it_falls() {
+    let effect = effect(
+        "capacity = 100\nrate = 1000\nduration = 0.1\nlifetime = 9\nposition = [0, 2, 0]\nvelocity = [0, -10, 0]
+        forces = [{ kind = 'drag', coefficient = 2 }]\ncolliders = [{ kind = 'plane', bounce = 0.5 }]",
+    );
+    for path in paths() {
+        let particles = particles(path, &effect, 60, 1.0 / 60.0);
+        assert_eq!(particles.len(), 100);
+        for particle in particles {
+            // Half of the way that it would have gone below the plane.
+            let expected = 0.5 * (5.0 * (1.0 - (-2.0 * particle.age as f32).exp()) - 2.0);
+            assert!((particle.position.y - expected).abs() < 1e-3, "{path}: {particle:?}");
+        }
+    }
+}
+
+#[test]
 fn friction_stops_a_slide_where_coulomb_says_and_holds_it_on_a_slope() {
     let slide = |speed: f32, normal: &str| {
         effect(&format!(

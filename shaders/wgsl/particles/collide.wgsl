@@ -61,7 +61,7 @@ fn first_touch(obstacle: Obstacle, start: vec3<f32>, end: vec3<f32>) -> Touch {
     return touch;
 }
 
-fn sweep(frame: Frame, before: State, state: ptr<function, State>, dt: f32) -> Hit {
+fn sweep(frame: Frame, before: State, state: ptr<function, State>, glide: Glide) -> Hit {
     var hit: Hit;
     var lived = 1.0;
     for (var index = 0u; index < OBSTACLE_COUNT; index++) {
@@ -76,15 +76,18 @@ fn sweep(frame: Frame, before: State, state: ptr<function, State>, dt: f32) -> H
             if kill || (approach > IMPACT_SPEED && lived == 1.0) {
                 hit = Hit(true, kill, touch.share * lived, touch.point, arrival + normal * blow);
             }
-            let rest = (1.0 - touch.share) * dt;
-            var position = (*state).position + normal * (blow * rest);
-            var velocity = (*state).velocity + normal * blow;
+            let rest = (1.0 - touch.share) * glide.dt;
+            let reach = rest * glide.reach / max(mix(glide.dt, glide.reach, touch.share), TINY);
+            let lift = blow * reach;
+            let kept = blow * max(1.0 - glide.rate * reach, 0.0);
+            var position = (*state).position + normal * lift;
+            var velocity = (*state).velocity + normal * kept;
             let depth = max(dot(touch.point - position, normal), 0.0);
             let support = min(max(-dot(velocity, normal), 0.0), 2.0 * depth / max(rest, TINY));
             let slide = velocity - normal * dot(velocity, normal);
-            let load = max(blow + support, TINY);
+            let load = max(kept + support, TINY);
             let brake = slide * min(obstacle.friction * load / max(length(slide), TINY), 1.0);
-            position += normal * depth - brake * (rest * (blow + 0.5 * support) / load);
+            position += normal * depth - brake * ((lift + 0.5 * support * rest) / load);
             velocity += normal * support - brake;
             lived *= select(1.0, touch.share, kill);
             (*state).position = select(position, touch.point, kill);

@@ -149,5 +149,5 @@ fn advance(member: u32, slot: u32, state: ptr<function, State>, ticks: u32) -> H
     let glide = glide_of(mass, seconds(ticks));
     let before = *state;
     fly(frame, glide, state);
-    return sweep(frame, before, state, glide.dt);
+    return sweep(frame, before, state, glide);
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Hit, State, TINY};
+use super::{Glide, Hit, State, TINY};
 use crate::particles::rules::*;
 
 /// A contact that is softer than this, in m/s, is resting or rolling and not a collision.
@@ -36,9 +36,9 @@ pub(super) fn surface(obstacle: &Obstacle, at: Vec3) -> (f32, Vec3) {
     }
 }
 
-/// Corrects a free move of `dt` from `before` to `state`, and returns its last collision.
+/// Corrects a free move from `before` to `state`, and returns its last collision.
 #[inline(always)]
-pub(super) fn sweep(rules: &Rules, before: &State, state: &mut State, dt: f32) -> Option<Hit> {
+pub(super) fn sweep(rules: &Rules, before: &State, state: &mut State, glide: &Glide) -> Option<Hit> {
     let mut hit = None;
     // The share of the step that `state` stands for: a death cuts it short.
     let mut lived = 1.0;
@@ -61,8 +61,12 @@ pub(super) fn sweep(rules: &Rules, before: &State, state: &mut State, dt: f32) -
         }
         // The blow acts at the contact. If the rest of the step would still end below the surface,
         // the surface carries the particle, with a steady force over that time.
-        let rest = (1.0 - share) * dt;
-        state.position += normal * (blow * rest);
+        let rest = (1.0 - share) * glide.dt;
+        // Drag wears the blow down over the rest of the step. This is exact at both ends, so that a
+        // contact between two steps has one outcome whichever of them finds it.
+        let reach = rest * glide.reach / (glide.reach + (glide.dt - glide.reach) * (1.0 - share)).max(TINY);
+        let (lift, blow) = (blow * reach, blow * (1.0 - glide.rate * reach).max(0.0));
+        state.position += normal * lift;
         state.velocity += normal * blow;
         let depth = (point - state.position).dot(normal).max(0.0);
         let support = (-state.velocity.dot(normal)).max(0.0).min(2.0 * depth / rest.max(TINY));
@@ -72,7 +76,7 @@ pub(super) fn sweep(rules: &Rules, before: &State, state: &mut State, dt: f32) -
         let slide = state.velocity - normal * state.velocity.dot(normal);
         let load = (blow + support).max(TINY);
         let brake = slide * (obstacle.friction * load / slide.length().max(TINY)).min(1.0);
-        state.position -= brake * (rest * (blow + 0.5 * support) / load);
+        state.position -= brake * ((lift + 0.5 * support * rest) / load);
         state.velocity -= brake;
     }
     hit

@@ -159,7 +159,7 @@ impl Span<'_, '_> {
         let glide = if usual { *self.glide } else { Glide::new(rules, mass, seconds(length)) };
         let before = *state;
         flight::fly(rules, &glide, state);
-        collide::sweep(rules, &before, state, glide.dt)
+        collide::sweep(rules, &before, state, &glide)
     }
 
     #[inline]

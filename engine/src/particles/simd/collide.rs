@@ -5,6 +5,7 @@ use fearless_simd_macros::simd;
 use glam::Vec3;
 
 use super::Motion;
+use super::flight::Glide;
 use super::vector::*;
 use crate::particles::rules::*;
 use crate::particles::scalar::{IMPACT_SPEED, TINY};
@@ -57,6 +58,7 @@ pub(super) fn sweep<S: Simd, const PLANES: bool>(
     moving: Mask<S>,
     before: &Motion<S>,
     motion: &mut Motion<S>,
+    glide: &Glide<S>,
     dt: Floats<S>,
 ) -> Mask<S> {
     let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
@@ -87,7 +89,9 @@ pub(super) fn sweep<S: Simd, const PLANES: bool>(
         }
         let blow = approach * (1.0 + obstacle.bounce);
         let rest = (one - share) * dt;
-        position = position.plus(normal, blow * rest);
+        let reach = rest * glide.reach / (dt - glide.reach).mul_add(one - share, glide.reach).max(TINY);
+        let (lift, blow) = (blow * reach, blow * (one - glide.rate * reach).max(zero));
+        position = position.plus(normal, lift);
         velocity = velocity.plus(normal, blow);
         let depth = (point - position).dot(normal).max(zero);
         let rising = velocity.dot(normal);
@@ -95,7 +99,7 @@ pub(super) fn sweep<S: Simd, const PLANES: bool>(
         let slide = velocity.plus(normal, -rising);
         let load = (blow + support).max(TINY);
         let grip = (load * obstacle.friction / slide.length().max(TINY)).min(one);
-        let lag = rest * support.mul_add(0.5, blow) / load;
+        let lag = (support * 0.5).mul_add(rest, lift) / load;
         position = position.plus(normal, depth).plus(slide, -(grip * lag));
         velocity = velocity.plus(normal, support).plus(slide, -grip);
         motion.position = Vectors::select(touching, position, motion.position);

@@ -12,8 +12,8 @@ use crate::particles::scalar::{self, LATTICE, SERIES, SERIES_LIMIT};
 #[derive(Clone, Copy)]
 pub(super) struct Glide<S: Simd> {
     inverse_mass: Floats<S>,
-    rate: Floats<S>,
-    reach: Floats<S>,
+    pub rate: Floats<S>,
+    pub reach: Floats<S>,
     fall: Floats<S>,
 }
 

@@ -65,15 +65,18 @@ fn update_points<S: Simd, const PLAIN: bool>(
                 position: Vectors::load(simd, &positions, slot),
                 velocity: Vectors::load(simd, &velocities, slot),
             };
-            let mut motion = if PLAIN {
-                flight::coast(&usual, before, steady)
-            } else if rules.has(HAS_MASS_RANGE) {
+            let glide = if !PLAIN && rules.has(HAS_MASS_RANGE) {
                 let mass = Dice::<S>::new(key, load(simd, ids, slot)).within(ROLL_MASS, rules.mass);
-                flight::fly(simd, rules, &Glide::new(simd, rules, mass, dt), before)
+                Glide::new(simd, rules, mass, dt)
             } else {
-                flight::fly(simd, rules, &usual, before)
+                usual
             };
-            moving &= !collide::sweep::<S, PLAIN>(simd, rules, moving, &before, &mut motion, dt);
+            let mut motion = if PLAIN {
+                flight::coast(&glide, before, steady)
+            } else {
+                flight::fly(simd, rules, &glide, before)
+            };
+            moving &= !collide::sweep::<S, PLAIN>(simd, rules, moving, &before, &mut motion, &glide, dt);
             if moving.any_false() {
                 motion.position = Vectors::select(moving, motion.position, before.position);
                 motion.velocity = Vectors::select(moving, motion.velocity, before.velocity);
