@@ -147,7 +147,13 @@ fn attachments(
     size: [u32; 2],
 ) -> Result<(wgpu::TextureView, Option<wgpu::TextureView>)> {
     check_size(gpu, size)?;
-    let depth = target(gpu, format.depth, size, format.samples, wgpu::TextureUsages::TEXTURE_BINDING);
+    let depth = target(
+        gpu,
+        format.depth,
+        size,
+        format.samples,
+        wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC,
+    );
     let multisampled = (format.samples > 1)
         .then(|| target(gpu, format.color, size, format.samples, wgpu::TextureUsages::empty()));
     gpu.check().map(|()| (depth, multisampled))

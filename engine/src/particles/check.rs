@@ -123,6 +123,8 @@ fn births(emitter: &RawEmitter, earlier: &[RawEmitter]) -> Checked {
     )?;
     within("parent.count", parent.count, 1, 1000)?;
     require("rate", emitter.rate == 0.0, "a sub-emitter has no rate of its own")?;
+    require("delay", emitter.delay == 0.0, "a sub-emitter has no delay of its own")?;
+    require("duration", emitter.duration.is_none(), "a sub-emitter has no duration of its own")?;
     require("bursts", emitter.bursts.is_empty(), "a sub-emitter has no bursts of its own")?;
     require("shape", emitter.shape != Shape::Surface, "a sub-emitter cannot start on a surface")?;
     require("look.kind", !ribbon, "a sub-emitter cannot be a ribbon")
@@ -138,6 +140,12 @@ fn motion(emitter: &RawEmitter) -> Checked {
     signed("inherit", emitter.inherit)?;
     between("mass", emitter.mass, 1e-9, LARGE)?;
     between("size", emitter.size, SMALL, LARGE)?;
+    let spins = [emitter.spin.min, emitter.spin.max];
+    require(
+        "spin",
+        spins.iter().all(|spin| spin.abs() <= 1000.0),
+        "must be at most 57,295 degrees (1,000 radians) a second, either way",
+    )?;
     between("spin", emitter.spin, -1000.0, 1000.0)?;
     vector("body", emitter.body.unwrap_or(Vec3::ONE), 0.001)?;
     each("forces", &emitter.forces, 64, |_, each| force(*each))?;

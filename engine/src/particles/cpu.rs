@@ -18,7 +18,10 @@ const BATCH: usize = 1 << 14;
 #[derive(Debug, Default)]
 pub(crate) struct Pool {
     pub store: Store,
+    /// What the kernels have counted.
     pub tally: Tally,
+    /// Births that the schedule turned away before any kernel saw them.
+    pub refused: u64,
     /// A sub-emitter's place in each entity's ring.
     heads: Vec<u32>,
     /// Those of the last step for each [`Trigger`], in the order of their slots.
@@ -52,6 +55,10 @@ pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [Pool], step: &mut Ste
 }
 
 impl Pool {
+    pub fn total(&self) -> Tally {
+        Tally { dropped: self.tally.dropped + self.refused, ..self.tally }
+    }
+
     /// Turns the parent's events into each entity's births.
     fn adopt(&mut self, orders: &mut Orders, events: &Events, parent_stride: usize) {
         let rules = &orders.rules;

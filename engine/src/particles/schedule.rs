@@ -12,6 +12,10 @@ pub(crate) struct Schedule {
     start: u64,
     end: u64,
     bursts: Vec<Repeat>,
+    /// For a rate that the capacity cannot sustain: of so many steady births, which outlast any
+    /// particle, only the first so many take a slot. Offering the others one would send the ring
+    /// past slots just before they come free, and leave them empty for a whole lap.
+    gate: Option<(u64, u64)>,
 }
 
 #[derive(Debug)]
@@ -29,6 +33,8 @@ pub(crate) struct Cursor {
     pub id: u32,
     /// The next birth's slot in the ring.
     pub head: u32,
+    /// Births of the last step that the gate turned away.
+    pub refused: u32,
 }
 
 impl Schedule {
@@ -37,7 +43,13 @@ impl Schedule {
         let period = (f64::from(TICKS_PER_SECOND) * 2_f64.powi(32) / emitter.rate).ceil();
         let start = ticks(emitter.delay);
         let bursts = emitter.bursts.iter().filter(|burst| burst.count > 0);
+        let [shortest, longest] = [emitter.lifetime.min, emitter.lifetime.max]
+            .map(|life| (ticks(life) as f64 * 2_f64.powi(32) / period).ceil() as u64);
+        // Particles that can be killed may free their slots in time.
+        let killed = emitter.colliders.iter().any(|collider| collider.kill);
+        let capacity = u64::from(emitter.capacity);
         Self {
+            gate: (shortest.midpoint(longest) > capacity && !killed).then_some((longest, capacity)),
             period: if emitter.rate > 0.0 { period as u64 } else { 0 },
             start,
             end: emitter.duration.map_or(u64::MAX, |duration| start + ticks(duration)),
@@ -63,10 +75,18 @@ impl Schedule {
         }
         due.sort_by_key(|(tick, _)| *tick);
         let mut births = 0;
+        cursor.refused = 0;
         for (tick, count) in due {
             births += self.steady(cursor, played, tick, births, runs);
             let tick = (tick - played) as u32;
-            runs.push(Run { first: births, tick, tick_fraction: 0, period: 0, period_fraction: 0 });
+            runs.push(Run {
+                first: births,
+                tick,
+                tick_fraction: 0,
+                period: 0,
+                period_fraction: 0,
+                refused: cursor.refused,
+            });
             births += count;
         }
         births + self.steady(cursor, played, until, births, runs)
@@ -74,18 +94,28 @@ impl Schedule {
 
     fn steady(&self, cursor: &mut Cursor, played: u64, until: u64, first: u32, runs: &mut Vec<Run>) -> u32 {
         let limit = u128::from(until.min(self.end).saturating_sub(self.start)) << 32;
-        if self.period == 0 || cursor.next >= limit {
-            return 0;
+        let mut births = 0;
+        while self.period > 0 && cursor.next < limit {
+            let due = ((limit - cursor.next) as u64).div_ceil(self.period);
+            let (count, admitted) = self.gate.map_or((due, true), |(lap, open)| {
+                let place = (cursor.next / u128::from(self.period) % u128::from(lap)) as u64;
+                if place < open { (due.min(open - place), true) } else { (due.min(lap - place), false) }
+            });
+            if admitted {
+                runs.push(Run {
+                    first: first + births,
+                    tick: ((cursor.next >> 32) as u64 + self.start - played) as u32,
+                    tick_fraction: cursor.next as u32,
+                    period: (self.period >> 32) as u32,
+                    period_fraction: self.period as u32,
+                    refused: cursor.refused,
+                });
+                births += count as u32;
+            } else {
+                cursor.refused += count as u32;
+            }
+            cursor.next += u128::from(count) * u128::from(self.period);
         }
-        let count = ((limit - cursor.next) as u64).div_ceil(self.period);
-        runs.push(Run {
-            first,
-            tick: ((cursor.next >> 32) as u64 + self.start - played) as u32,
-            tick_fraction: cursor.next as u32,
-            period: (self.period >> 32) as u32,
-            period_fraction: self.period as u32,
-        });
-        cursor.next += u128::from(count) * u128::from(self.period);
-        count as u32
+        births
     }
 }

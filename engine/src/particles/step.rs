@@ -77,6 +77,8 @@ pub(crate) struct Run {
     pub tick_fraction: u32,
     pub period: u32,
     pub period_fraction: u32,
+    /// How many ids before it in this step went to births that were turned away.
+    pub refused: u32,
 }
 
 impl Run {

@@ -198,7 +198,8 @@ impl Troupe {
                     instance.first_run = orders.runs.len() as u32;
                     instance.births = baked.schedule.take(cursor, member.played, ticks, &mut orders.runs);
                     instance.run_count = orders.runs.len() as u32 - instance.first_run;
-                    cursor.id = cursor.id.wrapping_add(instance.births);
+                    cursor.id = cursor.id.wrapping_add(instance.births + cursor.refused);
+                    self.pools[emitter].refused += u64::from(cursor.refused);
                     cursor.head = (cursor.head + instance.births) % baked.rules.capacity;
                 }
                 if baked.rules.shape == SHAPE_SURFACE && instance.births > 0 {

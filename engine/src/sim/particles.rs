@@ -143,7 +143,7 @@ impl Particles {
     fn retire(&mut self) {
         while let Some(index) = self.troupes.iter().position(|troupe| troupe.members.is_empty()) {
             self.dropped +=
-                self.troupes.remove(index).pools.iter().map(|pool| pool.tally.dropped).sum::<u64>();
+                self.troupes.remove(index).pools.iter().map(|pool| pool.total().dropped).sum::<u64>();
             for place in &mut self.places {
                 *place = place
                     .filter(|place| place.troupe != index)
@@ -160,13 +160,13 @@ impl Particles {
 
     pub fn tally(&self) -> Tally {
         let pools = self.troupes.iter().flat_map(|troupe| &troupe.pools);
-        pools.map(|pool| pool.tally).chain([Tally { alive: 0, dropped: self.dropped }]).sum()
+        pools.map(|pool| pool.total()).chain([Tally { alive: 0, dropped: self.dropped }]).sum()
     }
 
     /// Of one emitter of the entity's effect, over all the entities that play that effect.
     #[cfg(feature = "gpu")]
     pub fn tally_of(&self, entity: Entity, emitter: usize) -> Option<Tally> {
-        Some(self.troupes[self.place_of(entity)?.troupe].pools.get(emitter)?.tally)
+        Some(self.troupes[self.place_of(entity)?.troupe].pools.get(emitter)?.total())
     }
 
     pub fn of(&self, entity: Entity, emitter: usize) -> impl Iterator<Item = Particle> {

@@ -42,6 +42,22 @@ fn drag_acts_on_a_bounce_wherever_in_the_step_it_falls() {
 }
 
 #[test]
+fn the_obstacle_met_first_acts_first_whatever_the_order_of_the_list() {
+    for (ground_kills, survivors) in [(true, 200), (false, 0)] {
+        let effect = effect(&format!(
+            "capacity = 200\nbursts = [{{ count = 200 }}]\nlifetime = 9\nposition = [0, 3, 0]\nvelocity = [0, -30, 0]
+            shape = {{ kind = 'box', size = [1, 1, 1] }}
+            colliders = [{{ kind = 'plane', kill = {ground_kills}, bounce = 1 }},
+                {{ kind = 'box', position = [0, 0.2, 0], size = [10, 0.02, 10], bounce = 1, kill = {} }}]",
+            !ground_kills
+        ));
+        for path in paths() {
+            assert_eq!(particles(path, &effect, 20, 1.0 / 60.0).len(), survivors, "{path}");
+        }
+    }
+}
+
+#[test]
 fn friction_stops_a_slide_where_coulomb_says_and_holds_it_on_a_slope() {
     let slide = |speed: f32, normal: &str| {
         effect(&format!(

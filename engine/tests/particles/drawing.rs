@@ -96,7 +96,7 @@ impl Studio {
         let depth = texture(
             format.depth,
             self.samples,
-            if self.readable_depth { Usage::TEXTURE_BINDING } else { Usage::empty() },
+            if self.readable_depth { Usage::TEXTURE_BINDING | Usage::COPY_SRC } else { Usage::empty() },
         );
         let mut targets = Targets::new(&color, &depth);
         (targets.resolve, targets.clear) = ((self.samples > 1).then_some(&drawn), Some(wgpu::Color::BLACK));

@@ -29,6 +29,19 @@ fn a_full_emitter_drops_births_and_counts_them() {
 }
 
 #[test]
+fn an_emitter_that_is_a_little_too_small_stays_full() {
+    let effect = effect("capacity = 990\nrate = 1000\nlifetime = 1\nvelocity = [1, 0, 0]\nspeed = [0, 1]");
+    let expected = particles(Path::Scalar, &effect, 390, 0.01);
+    // The last ten births of each second find no slot.
+    assert!(expected.iter().map(|particle| particle.id).eq((2900..2990).chain(3000..3900)));
+    for path in paths() {
+        let (runner, entity) = play(path, &effect, 13, 0.3);
+        assert_alike(&expected, &runner.particles(entity, 0), 1e-4, path.name());
+        assert_eq!(runner.simulation.particle_tally().dropped, 30, "{path}");
+    }
+}
+
+#[test]
 fn births_are_spread_along_the_way_and_a_teleport_leaves_no_trail() {
     let effect = effect("capacity = 100\nrate = 100\nlifetime = 1\ninherit = 0.5");
     for path in paths() {

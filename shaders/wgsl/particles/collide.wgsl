@@ -63,36 +63,46 @@ fn first_touch(obstacle: Obstacle, start: vec3<f32>, end: vec3<f32>) -> Touch {
 
 fn sweep(frame: Frame, before: State, state: ptr<function, State>, glide: Glide) -> Hit {
     var hit: Hit;
-    var lived = 1.0;
-    for (var index = 0u; index < OBSTACLE_COUNT; index++) {
-        let obstacle = placed(frame, rules.obstacles[index]);
-        let touch = first_touch(obstacle, before.position, (*state).position);
-        if touch.found {
-            let normal = touch.normal;
-            let arrival = before.velocity + ((*state).velocity - before.velocity) * touch.share;
-            let approach = max(-dot(arrival, normal), 0.0);
-            let blow = approach * (1.0 + obstacle.bounce);
-            let kill = obstacle.kill != 0u;
-            if kill || (approach > IMPACT_SPEED && lived == 1.0) {
-                hit = Hit(true, kill, touch.share * lived, touch.point, arrival + normal * blow);
+    // Each obstacle acts once, in the order that the move, as corrected so far, meets them.
+    var done = 0u;
+    for (var turn_number = 0u; turn_number < OBSTACLE_COUNT && !hit.kill; turn_number++) {
+        var touch: Touch;
+        var met = 0u;
+        for (var index = 0u; index < OBSTACLE_COUNT; index++) {
+            let other = first_touch(placed(frame, rules.obstacles[index]), before.position, (*state).position);
+            if other.found && ((done >> index) & 1u) == 0u && (!touch.found || other.share < touch.share) {
+                touch = other;
+                met = index;
             }
-            let rest = (1.0 - touch.share) * glide.dt;
-            let reach = rest * glide.reach / max(mix(glide.dt, glide.reach, touch.share), TINY);
-            let lift = blow * reach;
-            let kept = blow * max(1.0 - glide.rate * reach, 0.0);
-            var position = (*state).position + normal * lift;
-            var velocity = (*state).velocity + normal * kept;
-            let depth = max(dot(touch.point - position, normal), 0.0);
-            let support = min(max(-dot(velocity, normal), 0.0), 2.0 * depth / max(rest, TINY));
-            let slide = velocity - normal * dot(velocity, normal);
-            let load = max(kept + support, TINY);
-            let brake = slide * min(obstacle.friction * load / max(length(slide), TINY), 1.0);
-            position += normal * depth - brake * ((lift + 0.5 * support * rest) / load);
-            velocity += normal * support - brake;
-            lived *= select(1.0, touch.share, kill);
-            (*state).position = select(position, touch.point, kill);
-            (*state).velocity = select(velocity, arrival, kill);
         }
+        if !touch.found {
+            break;
+        }
+        done |= 1u << met;
+        let obstacle = rules.obstacles[met];
+        let normal = touch.normal;
+        let arrival = before.velocity + ((*state).velocity - before.velocity) * touch.share;
+        let approach = max(-dot(arrival, normal), 0.0);
+        let blow = approach * (1.0 + obstacle.bounce);
+        let kill = obstacle.kill != 0u;
+        if kill || approach > IMPACT_SPEED {
+            hit = Hit(true, kill, touch.share, touch.point, arrival + normal * blow);
+        }
+        let rest = (1.0 - touch.share) * glide.dt;
+        let reach = rest * glide.reach / max(mix(glide.dt, glide.reach, touch.share), TINY);
+        let lift = blow * reach;
+        let kept = blow * max(1.0 - glide.rate * reach, 0.0);
+        var position = (*state).position + normal * lift;
+        var velocity = (*state).velocity + normal * kept;
+        let depth = max(dot(touch.point - position, normal), 0.0);
+        let support = min(max(-dot(velocity, normal), 0.0), 2.0 * depth / max(rest, TINY));
+        let slide = velocity - normal * dot(velocity, normal);
+        let load = max(kept + support, TINY);
+        let brake = slide * min(obstacle.friction * load / max(length(slide), TINY), 1.0);
+        position += normal * depth - brake * ((lift + 0.5 * support * rest) / load);
+        velocity += normal * support - brake;
+        (*state).position = select(position, touch.point, kill);
+        (*state).velocity = select(velocity, arrival, kill);
     }
     return hit;
 }

@@ -143,6 +143,7 @@ struct Run {
     tick_fraction: u32,
     period: u32,
     period_fraction: u32,
+    refused: u32,
 }
 
 struct Event {

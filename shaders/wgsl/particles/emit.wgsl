@@ -32,7 +32,9 @@ fn emit(
             if instance.event_count > 0u {
                 event = events[instance.first_event + birth % instance.event_count];
             }
-            event.tick = tick_of(instance, birth);
+            let run = run_of(instance, birth);
+            id += run.refused;
+            event.tick = tick_of(run, birth);
         }
         if ticks_left(word(DEATH, slot), instance.now) > i32(event.tick) {
             dropped++;
@@ -54,7 +56,7 @@ fn emit(
     }
 }
 
-fn tick_of(instance: Instance, birth: u32) -> u32 {
+fn run_of(instance: Instance, birth: u32) -> Run {
     var low = instance.first_run;
     var high = low + instance.run_count;
     while high - low > 1u {
@@ -65,7 +67,10 @@ fn tick_of(instance: Instance, birth: u32) -> u32 {
             high = middle;
         }
     }
-    let run = runs[low];
+    return runs[low];
+}
+
+fn tick_of(run: Run, birth: u32) -> u32 {
     let index = birth - run.first;
     let carry = u32(index * run.period_fraction + run.tick_fraction < run.tick_fraction);
     return run.tick + index * run.period + multiply_high(index, run.period_fraction) + carry;

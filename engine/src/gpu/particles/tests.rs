@@ -27,7 +27,7 @@ fn records_have_one_layout() {
     assert_layout!(PARTICLE_STEP, Instance {
         before, after, key, now, mode, births, head, first_id, first_run, run_count, first_event, event_count,
     });
-    assert_layout!(PARTICLE_STEP, Run { first, tick, tick_fraction, period, period_fraction });
+    assert_layout!(PARTICLE_STEP, Run { first, tick, tick_fraction, period, period_fraction, refused });
     assert_layout!(PARTICLE_STEP, Event { position, tick, velocity, family });
     assert_layout!(PARTICLE_STEP, ChunkInfo { first, slots, death_column, hit_column });
 }

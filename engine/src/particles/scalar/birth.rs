@@ -51,7 +51,7 @@ impl Span<'_, '_> {
                 let run = &runs[runs.partition_point(|run| run.first <= birth) - 1];
                 let site = birth.checked_rem(instance.event_count);
                 let site = site.map(|site| &events[(instance.first_event + site) as usize]);
-                (instance.first_id.wrapping_add(birth), run.tick_of(birth), site)
+                (instance.first_id.wrapping_add(birth + run.refused), run.tick_of(birth), site)
             };
             if ticks_left(self.batch.columns[column::DEATH][slot], instance.now) > tick as i32 {
                 self.outcome.dropped += 1;

@@ -40,24 +40,28 @@ pub(super) fn surface(obstacle: &Obstacle, at: Vec3) -> (f32, Vec3) {
 #[inline(always)]
 pub(super) fn sweep(rules: &Rules, before: &State, state: &mut State, glide: &Glide) -> Option<Hit> {
     let mut hit = None;
-    // The share of the step that `state` stands for: a death cuts it short.
-    let mut lived = 1.0;
-    for obstacle in rules.obstacles() {
-        let Some((share, point, normal)) = first_touch(obstacle, before.position, state.position) else {
-            continue;
+    // Each obstacle acts once, in the order that the move, as corrected so far, meets them.
+    let (obstacles, mut done) = (rules.obstacles(), 0_u32);
+    for _ in obstacles {
+        let waiting = obstacles.iter().enumerate().filter(|(index, _)| done >> index & 1 == 0);
+        let touches = waiting.filter_map(|(index, obstacle)| {
+            Some((index, first_touch(obstacle, before.position, state.position)?))
+        });
+        let Some((index, (share, point, normal))) = touches.min_by(|a, b| a.1.0.total_cmp(&b.1.0)) else {
+            break;
         };
+        let obstacle = &obstacles[index];
+        done |= 1 << index;
         let arrival = before.velocity + (state.velocity - before.velocity) * share;
         let approach = (-arrival.dot(normal)).max(0.0);
         let blow = approach * (1.0 + obstacle.bounce);
         let kill = obstacle.kill != 0;
-        if kill || (approach > IMPACT_SPEED && lived == 1.0) {
-            hit =
-                Some(Hit { share: share * lived, position: point, velocity: arrival + normal * blow, kill });
+        if kill || approach > IMPACT_SPEED {
+            hit = Some(Hit { share, position: point, velocity: arrival + normal * blow, kill });
         }
         if kill {
-            lived *= share;
             (state.position, state.velocity) = (point, arrival);
-            continue;
+            break;
         }
         // The blow acts at the contact. If the rest of the step would still end below the surface,
         // the surface carries the particle, with a steady force over that time.

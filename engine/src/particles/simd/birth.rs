@@ -46,7 +46,7 @@ pub(in crate::particles) fn emit<S: Simd>(
         let offsets = lanes + (slot as u32).wrapping_sub(slots.start as u32);
         let due = offsets.simd_lt(slots.len() as u32);
         let births = offsets.min(slots.len() as u32 - 1) + first;
-        let id = births + instance.first_id;
+        let id = births + instance.first_id.wrapping_add(run.refused);
         let dice = Dice::<S>::new(instance.key, id);
         let (mut tick, mut end) = (births, dice.bits(ROLL_LIFE));
         for lane in 0..width {
@@ -59,9 +59,9 @@ pub(in crate::particles) fn emit<S: Simd>(
 
         let before = start(simd, rules, instance, dice, tick);
         let dt = to_floats::<S>(Words::<S>::splat(simd, rules.ticks) - tick) * seconds(1);
-        let mut motion =
-            fly(simd, rules, &Glide::new(simd, rules, dice.within(ROLL_MASS, rules.mass), dt), before);
-        born &= !collide::sweep::<S, false>(simd, rules, born, &before, &mut motion, dt);
+        let glide = Glide::new(simd, rules, dice.within(ROLL_MASS, rules.mass), dt);
+        let mut motion = fly(simd, rules, &glide, before);
+        born &= !collide::sweep::<S, false>(simd, rules, born, &before, &mut motion, &glide, dt);
 
         Vectors::select(born, motion.position, Vectors::load(simd, &positions, slot))
             .store(&mut positions, slot);

@@ -50,7 +50,7 @@ fn curved_surface<S: Simd>(simd: S, obstacle: &Obstacle, offset: Vectors<S>) -> 
 }
 
 /// Corrects the free move of the lanes `moving`. Returns those whose collision kills or has
-/// children, whose `motion` is then not to be used.
+/// children, or that touch one of several obstacles, whose `motion` is then not to be used.
 #[inline(always)]
 pub(super) fn sweep<S: Simd, const PLANES: bool>(
     simd: S,
@@ -77,7 +77,7 @@ pub(super) fn sweep<S: Simd, const PLANES: bool>(
             share += touching.select(distance.max(zero) / closing.max(TINY), zero);
         }
         let point = before.position.plus(way, share).plus(normal, -distance.min(zero));
-        if obstacle.kill != 0 {
+        if obstacle.kill != 0 || rules.obstacles().len() > 1 {
             eventful |= touching;
             continue;
         }

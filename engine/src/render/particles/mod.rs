@@ -53,6 +53,8 @@ pub(crate) struct Painter {
     quads: Option<Quads>,
     points: Option<Points>,
     meshes: Option<Meshes>,
+    /// Whether any of this frame's sprites has soft edges.
+    soft: bool,
 }
 
 impl Painter {
@@ -75,6 +77,7 @@ impl Painter {
         if self.atlas.hold(context, &kit.atlas, sources) {
             self.paints.clear();
         }
+        self.soft = sources.iter().any(|source| matches!(&source.look.draw, Draw::Sprites(sprite) | Draw::Ribbon(sprite) if sprite.softness > 0.0));
         let mut paints = HashMap::new();
         let (mut quads, mut points, mut meshes) = (Vec::new(), Vec::new(), Vec::new());
         for source in sources {
@@ -120,7 +123,7 @@ impl Painter {
 
     /// Records the passes that need the finished depth.
     pub fn draw_translucent(
-        &self,
+        &mut self,
         context: &Context,
         encoder: &mut wgpu::CommandEncoder,
         view: &ViewBinding,
@@ -128,9 +131,13 @@ impl Painter {
     ) {
         let quads = self.quads.as_ref().filter(|quads| !quads.is_empty());
         let points = self.points.as_ref().filter(|points| !points.is_empty());
-        let Some(kit) = self.kit.as_ref().filter(|_| quads.is_some() || points.is_some()) else { return };
-        let (depth, readable) = kit.depth.bind(context, targets.depth);
-        let splatted = readable && points.is_some_and(|points| points.splat(context, encoder, view, &depth));
+        let Some(kit) = self.kit.as_mut().filter(|_| quads.is_some() || points.is_some()) else { return };
+        let splatted = points.is_some_and(|points| {
+            kit.depth
+                .bind_target(context, targets.depth)
+                .is_some_and(|depth| points.splat(context, encoder, view, &depth))
+        });
+        let depth = kit.depth.bind_copy(context, encoder, targets.depth, self.soft);
         let color = wgpu::RenderPassColorAttachment {
             view: targets.color,
             depth_slice: None,
