@@ -23,9 +23,11 @@ pub fn settings(
         let names: Vec<&str> = options.models.iter().map(|model| &*model.name).collect();
         let hashes: Vec<String> =
             options.models.iter().map(Model::hash).filter_map(Result::transpose).collect::<Result<_>>()?;
-        set("model", if names.is_empty() { BUILT_IN.into() } else { names.join(",").into() });
-        set("model_hash", (!hashes.is_empty()).then(|| hashes.join(",")).into());
-        set("clips", scene.clips.clone().into());
+        if !scene.info.props {
+            set("model", if names.is_empty() { BUILT_IN.into() } else { names.join(",").into() });
+            set("model_hash", (!hashes.is_empty()).then(|| hashes.join(",")).into());
+            set("clips", scene.clips.clone().into());
+        }
         if samples.is_some() {
             set("skinning", options.skinning.name().into());
             set("skin_in", render.skin_in.name().into());

@@ -1,7 +1,7 @@
 //! The character that a command was given: a file, or the built-in one.
 
 use std::hash::Hasher;
-use std::io::Read;
+
 use std::path::{Path, PathBuf};
 
 use throng::asset::{BakeOptions, LoadOptions, RawCharacter};
@@ -50,18 +50,20 @@ impl Model {
         self.raw.meshes.is_empty() && matches!(&self.raw.clips[..], [only] if only.name == "motion")
     }
 
-    /// A hash of the file's bytes, in hexadecimal; `None` for a character made by code.
+    /// Its file, and those that that refers to.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.file.iter().chain(&self.raw.files).cloned().collect()
+    }
+
+    /// A hash of its [`files`](Self::files), in hexadecimal; `None` for a character made by code.
     pub fn hash(&self) -> Result<Option<String>> {
-        let Some(file) = &self.file else { return Ok(None) };
-        let unreadable = |cause: std::io::Error| Error::Invalid(cause.to_string()).in_file(file);
-        let mut reader = std::fs::File::open(file).map_err(unreadable)?;
-        let (mut hasher, mut buffer) = (twox_hash::XxHash3_64::new(), vec![0; 1 << 16]);
-        loop {
-            match reader.read(&mut buffer).map_err(unreadable)? {
-                0 => return Ok(Some(format!("{:016x}", hasher.finish()))),
-                count => hasher.write(&buffer[..count]),
-            }
+        let mut hasher = twox_hash::XxHash3_64::new();
+        for file in self.files() {
+            hasher.write(
+                &std::fs::read(&file).map_err(|cause| Error::Invalid(cause.to_string()).in_file(file))?,
+            );
         }
+        Ok(self.file.as_ref().map(|_| format!("{:016x}", hasher.finish())))
     }
 
     /// The raw clips that `names` mean. With no names: a walk and a run where the names tell, else the first two.
@@ -91,9 +93,11 @@ impl Model {
         })
     }
 
-    /// Bakes it. An error names the file.
+    /// Bakes it. Without a mesh the joints themselves are kept, or nothing would be. An error names the file.
     pub fn bake(&self, options: &BakeOptions) -> Result<Character> {
-        self.raw.bake(options).map_err(|error| self.blame(error))
+        let mut options = options.clone();
+        options.joint_matrices |= self.raw.meshes.is_empty();
+        self.raw.bake(&options).map_err(|error| self.blame(error))
     }
 
     fn blame(&self, error: Error) -> Error {

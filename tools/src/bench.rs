@@ -180,6 +180,20 @@ impl Args {
         let any = |heeds: &dyn Fn(&Spec) -> bool| plan.cases.iter().any(|case| heeds(case.spec));
         let (scenes, rigs) =
             (any(&|spec| spec.scene.is_some()), any(&|spec| spec.axes.contains(&Axis::Character)));
+        let scene_of =
+            |spec: &Spec| spec.scene.and_then(|name| throng_demos::scenes::SceneInfo::find(name).ok());
+        let casts = any(&|spec| scene_of(spec).is_some_and(|scene| !scene.props));
+        let most_clips = plan
+            .cases
+            .iter()
+            .map(|case| {
+                if case.spec.scene.is_some() || case.spec.name == "pose-mixed" {
+                    usize::MAX
+                } else {
+                    case.layers
+                }
+            })
+            .max();
         let counted = |items| any(&|spec| spec.items == items);
         let options = [
             ("--agents", sweeps.agents.len(), counted(Items::Agents)),
@@ -193,7 +207,17 @@ impl Args {
             ("--joints", sweeps.joints.len(), rigs),
             ("--vertices", sweeps.vertices.len(), rigs),
             ("--influences", sweeps.influences.len(), rigs),
-            ("--model", self.models.files.len(), rigs || scenes),
+            ("--model", self.models.files.len(), rigs || casts),
+            ("--clips", self.models.clips.len(), rigs || casts),
+            ("the last of --clips", self.models.clips.len().saturating_sub(most_clips.unwrap_or(0)), !rigs),
+            ("--skinning", sweeps.skinning.len(), casts || any(&|spec| spec.axes.contains(&Axis::Skinning))),
+            ("--simd", sweeps.simd.len(), plan.cases.iter().any(|case| case.path == Path::Simd)),
+            ("--crowd-path", sweeps.crowd_path.len(), counted(Items::Agents)),
+            (
+                "--particle-path",
+                sweeps.particle_path.len(),
+                counted(Items::Particles) || any(&|spec| spec.name == "festival"),
+            ),
             ("--skin-in", sweeps.skin_in.len(), scenes),
             ("--lod", sweeps.lod.len(), scenes),
             ("--cull", sweeps.cull.len(), scenes),
@@ -235,6 +259,7 @@ pub fn run(args: &Args) -> Result<Status> {
     options::spare_inputs(args.files(), &inputs)?;
     options::check_outputs(args.files())?;
     let lab = Lab::new(args.models.open()?, args.models.clips.clone(), args.device.options())?;
+    lab.models().iter().try_for_each(|model| options::spare_inputs(args.files(), &model.files()))?;
     let plan = args.sweep().plan(&lab)?;
     console::warn(args.unheeded(&plan).map(|option| format!("{option} has no effect on these workloads")));
     let method = Method { frames: args.frames, repeats: args.repeats, warm_up: args.warm_up };

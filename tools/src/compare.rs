@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use throng::Result;
-use throng_bench::compare::Comparison;
+use throng::{Error, Result};
+use throng_bench::compare::{Change, Comparison, Verdict};
 use throng_bench::results::Results;
 
 use crate::options::{self, Json};
@@ -32,6 +32,13 @@ pub fn run(args: &Args) -> Result<Status> {
     options::spare_inputs(outputs, &[args.old.clone(), args.new.clone()])?;
     options::check_outputs(outputs)?;
     let comparison = Comparison::new(&Results::load(&args.old)?, &Results::load(&args.new)?, args.threshold);
+    let untested = |change: &&Change| change.verdict == Verdict::Unclear && change.p_value.is_none();
+    if let Some(change) = comparison.changes.iter().find(untested) {
+        return Err(Error::Invalid(format!(
+            "{} is past the threshold, but has too few samples to be judged; raise --frames or --repeats",
+            change.key
+        )));
+    }
     console::warn(&comparison.warnings);
     args.json.save(&comparison)?;
     if let Some(file) = &args.markdown {

@@ -224,6 +224,7 @@ pub fn run(args: &Args) -> Result<Status> {
     args.work.threads.start_global_pool()?;
     let gpu = args.open_gpu()?;
     let options = args.scene_options(gpu.as_ref())?;
+    options.models.iter().try_for_each(|model| options::spare_inputs(outputs, &model.files()))?;
     let mut scene = Scene::new(args.scene, &options)?;
     throng::internal::set_staged(&mut scene.simulation, args.work.staged);
     console::warn(&scene.warnings);

@@ -38,6 +38,7 @@ pub fn run(args: &Args) -> Result<Status> {
     options::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
     args.json.check()?;
     let model = args.loading.open(&args.file)?;
+    options::spare_inputs([&args.json.json], &model.raw.files)?;
     let clips: Vec<usize> = if args.clips.is_empty() {
         (0..model.raw.clips.len()).collect()
     } else {

@@ -90,7 +90,16 @@ fn quieten_mesa() {
 fn main() -> ExitCode {
     quieten_mesa();
     profiling::start();
-    let outcome = match Cli::try_parse() {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    // Options with no command before them are the default command's.
+    if words
+        .get(1)
+        .and_then(|word| word.to_str())
+        .is_some_and(|word| word.starts_with("--") && !["--", "--help", "--version"].contains(&word))
+    {
+        words.insert(1, "demo".into());
+    }
+    let outcome = match Cli::try_parse_from(words) {
         Ok(cli) => run(cli.command.unwrap_or_else(|| Command::Demo(Box::default()))),
         Err(error) => console::explain_usage(&error),
     };

@@ -81,6 +81,7 @@ pub fn run(args: &Args) -> Result<Status> {
     options::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
     args.json.check()?;
     let mut model = args.loading.open(&args.file)?;
+    options::spare_inputs([&args.json.json], &model.raw.files)?;
     let find = |clip: &str| model.raw.find_clip(clip).map_err(|error| error.in_file(&args.file));
     let first = args.clip.as_deref().map(find).transpose()?;
     let second = args.blend.as_ref().map(|(clip, _)| find(clip)).transpose()?;

@@ -106,3 +106,36 @@ pub(super) fn key(case: &Case, lab: &Lab, workload: &dyn Workload) -> Key {
     }
     Key::new(case.spec.name, case.path, case.threads, case.count, settings)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::results::Settings;
+    use crate::workload::Frame;
+
+    struct Sleeper;
+
+    impl Workload for Sleeper {
+        fn frame(&mut self) -> Result<Frame> {
+            std::thread::sleep(Duration::from_millis(20));
+            Ok(Frame::default())
+        }
+
+        fn check(&mut self) -> Result<Outcome> {
+            Ok(Outcome::default())
+        }
+
+        fn settings(&self) -> Settings {
+            Settings::new()
+        }
+    }
+
+    #[test]
+    fn a_frame_is_reported_between_its_sleep_and_the_wall_time() {
+        let (start, mut tally) = (Instant::now(), Tally::default());
+        tally.time(&mut Sleeper).unwrap();
+        let wall = start.elapsed().as_secs_f64() * 1e3;
+        let reported = tally.row(Key::default(), Outcome::default(), false).ms.p50.unwrap();
+        assert!((20.0..=wall).contains(&reported), "{reported} of {wall}");
+    }
+}

@@ -94,6 +94,8 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
     (render.cull, render.shadows) = (staging.cull, staging.shadows);
 
     let mut scene = Scene::new(info, &options)?;
+    // Cases run different numbers of frames, and must all see the same view.
+    scene.camera_path = None;
     throng::internal::set_staged(&mut scene.simulation, case.staged);
     let mut host = Offscreen::new(scene, Some(gpu), staging.size, None)?;
     let samples = host.outcome(Vec::new())?.samples;

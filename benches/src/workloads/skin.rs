@@ -56,6 +56,9 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
     crowd.character = crowd.character.with_skinning(case.skinning);
     crowd.settings.insert("skinning".into(), case.skinning.name().into());
     let (character, agents) = (&crowd.character, crowd.agents());
+    if character.levels()[0].vertices == 0 {
+        return Err(throng::Error::Invalid(format!("{} needs a model with a mesh", case.spec.name)));
+    }
     let place = match case.cpu() {
         Some(cpu) => {
             let mut palettes = Palettes::new(character, agents)?;

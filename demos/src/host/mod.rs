@@ -40,7 +40,7 @@ impl Until {
 
 /// Looks on while a host runs.
 pub trait Watcher {
-    /// Must call `frame`, which does one timed frame's work, and pass on its result.
+    /// Must call `frame`, which does timed work of a frame, and pass on its result.
     fn around_frame(&mut self, frame: &mut dyn FnMut() -> Result<()>) -> Result<()> {
         frame()
     }

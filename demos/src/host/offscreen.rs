@@ -100,7 +100,10 @@ impl Offscreen {
             }
         }
         if submitted > clock.frames {
-            self.wait()?;
+            watcher.around_frame(&mut || {
+                throng::internal::profile::zone!("wait for GPU");
+                self.wait()
+            })?;
             clock.tick();
         }
         self.outcome(clock.frame_ms)

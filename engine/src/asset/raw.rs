@@ -20,6 +20,8 @@ pub struct RawCharacter {
     pub clips: Vec<RawClip>,
     /// What was lost or repaired on import, a line each.
     pub warnings: Vec<String>,
+    /// The files that the model refers to, and that were read for it.
+    pub files: Vec<std::path::PathBuf>,
 }
 
 /// A node of the hierarchy, with its rest transform relative to its parent.

@@ -91,3 +91,23 @@ fn a_bad_option_or_file_gets_one_line_and_status_two() {
         assert!(message.contains(cause) && output.stdout.is_empty(), "{arguments}: {message}");
     }
 }
+
+#[test]
+fn a_models_buffer_is_in_its_hash_and_is_never_overwritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = r#"{"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "a.bin", "byteLength": 36}]}"#;
+    std::fs::write(folder.path().join("a.gltf"), model).unwrap();
+    let run = |arguments: &str| throng(folder.path(), arguments).envs([NO_BACKEND]).output().unwrap();
+    let [first, second] = [0x3e, 0x3f].map(|byte| {
+        std::fs::write(folder.path().join("a.bin"), [byte; 36]).unwrap();
+        row(run("--model a.gltf --frames 1 --json -"))["settings"]["model_hash"].take()
+    });
+    assert!(first.is_string() && first != second);
+    for command in ["demo grid --model", "bench pose --model", "pose", "inspect"] {
+        assert_eq!(run(&format!("{command} a.gltf --json a.bin")).status.code(), Some(2), "{command}");
+    }
+    assert_eq!(std::fs::read(folder.path().join("a.bin")).unwrap(), [0x3f; 36]);
+}

@@ -1,5 +1,6 @@
 //! Resolves URIs to bytes: data URIs and regular files, nothing else.
 
+use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -22,6 +23,7 @@ pub const IMAGE_SUFFIXES: &[&str] = &["png", "jpg", "jpeg"];
 pub struct Files<'a> {
     folder: Option<&'a Path>,
     budget: Budget,
+    pub opened: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Files<'a> {
@@ -30,7 +32,7 @@ impl<'a> Files<'a> {
         budget.spend(model_bytes as u64, 1)?;
         // The parent of a bare file name is the empty path, which cannot be canonicalised.
         let folder = folder.map(|path| if path.as_os_str().is_empty() { Path::new(".") } else { path });
-        Ok(Self { folder, budget })
+        Ok(Self { folder, budget, opened: RefCell::default() })
     }
 
     pub fn read(&self, uri: &str, suffixes: &[&str]) -> Result<Vec<u8>> {
@@ -59,6 +61,7 @@ impl<'a> Files<'a> {
         );
         let bytes = read_regular(&path, &self.budget)?;
         refuse_other_formats(&bytes)?;
+        self.opened.borrow_mut().push(path);
         Ok(bytes)
     }
 }

@@ -74,5 +74,13 @@ fn import(bytes: &[u8], folder: Option<&Path>, budget: &Budget) -> Result<RawCha
     let skins = nodes::skins(&buffers)?;
     let (meshes, images) = meshes::read(&buffers, &nodes::in_default_scene(&root)?, &mut warnings)?;
     let clips = clips::read(&buffers, &mut warnings)?;
-    Ok(RawCharacter { joints, skins, meshes, images, clips, warnings: warnings.into_lines() })
+    Ok(RawCharacter {
+        joints,
+        skins,
+        meshes,
+        images,
+        clips,
+        warnings: warnings.into_lines(),
+        files: files.opened.take(),
+    })
 }
