@@ -8,6 +8,7 @@
 mod anim;
 pub mod asset;
 mod crowd;
+pub mod curves;
 mod error;
 #[cfg(feature = "gpu")]
 mod gpu;

@@ -1,0 +1,5 @@
+//! Easing, keyframes and paths.
+
+mod easing;
+
+pub use easing::Easing;
