@@ -6,6 +6,7 @@ pub mod character;
 pub mod effects;
 pub mod files;
 pub mod host;
+pub mod keys;
 pub mod memory;
 pub mod model;
 pub mod orbit;

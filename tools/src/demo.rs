@@ -281,6 +281,9 @@ fn play(args: &Args, gpu: Option<&Gpu>, mut scene: Scene, recorder: &mut Recorde
                 console::note(
                     "drag to orbit, drag with the right button to pan, scroll to zoom; Escape quits",
                 );
+                for (keys, action) in scene.key_help {
+                    console::note(format_args!("{keys}: {action}"));
+                }
                 let window = WindowOptions {
                     size,
                     samples,

@@ -3,6 +3,7 @@
 //! They use the engine as a game would, through its public interface.
 
 mod canvas;
+mod keyboard;
 mod offscreen;
 mod picture;
 mod pointer;

@@ -11,6 +11,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{Key, NamedKey};
 use winit::window::WindowId;
 
+use super::keyboard::Keyboard;
 use super::pointer::Pointer;
 use super::screen::Screen;
 use super::{FrameClock, Outcome, Until, Watcher};
@@ -73,6 +74,7 @@ impl Display {
             stopped: false,
             screen: None,
             pointer: Pointer::default(),
+            keyboard: Keyboard::default(),
             clock: FrameClock::new(),
             titled: (Instant::now(), 0),
             failure: None,
@@ -93,6 +95,7 @@ struct Viewer<'a> {
     stopped: bool,
     screen: Option<Screen>,
     pointer: Pointer,
+    keyboard: Keyboard,
     clock: FrameClock,
     /// When the title last changed, and the frames until then.
     titled: (Instant, u64),
@@ -144,8 +147,9 @@ impl Viewer<'_> {
             }
             let mistake = self.scene.watch.as_ref().and_then(|watch| watch.error.as_ref());
             let mistake = mistake.map_or(String::new(), |error| format!(" | {error}"));
+            let status = self.scene.status.as_ref().map_or(String::new(), |status| format!(" | {status}"));
             screen.window.set_title(&format!(
-                "Throng: {name}{mistake} | {ms:.1} ms a frame{software} | {} agents, {} drawn | {} particles",
+                "Throng: {name}{status}{mistake} | {ms:.1} ms a frame{software} | {} agents, {} drawn | {} particles",
                 counts.simulated, counts.drawn, counts.particles
             ));
             self.titled = (Instant::now(), self.clock.frames);
@@ -175,6 +179,7 @@ impl ApplicationHandler for Viewer<'_> {
                 ..
             } => event_loop.exit(),
             event => {
+                self.keyboard.pass(&event, &mut self.scene.keys);
                 let height = self.screen.as_ref().map_or(1, |screen| screen.window.inner_size().height);
                 if self.pointer.steer(&event, height, &mut self.scene.orbit) {
                     self.scene.camera_path = None;

@@ -13,6 +13,7 @@ use throng::hecs::World;
 use throng::{Result, Settings, Simulation};
 
 use crate::effects::Watch;
+use crate::keys::Keys;
 use crate::model::Model;
 use crate::orbit::Orbit;
 
@@ -139,6 +140,9 @@ impl Default for SceneOptions {
     }
 }
 
+/// A scene's own logic. It runs before the simulation in every step, and is given the step's seconds.
+type Script = Box<dyn FnMut(&mut Scene, f32) -> Result<()> + Send>;
+
 /// A world, its simulation, and how to look at it.
 pub struct Scene {
     /// Which scene it is.
@@ -163,6 +167,13 @@ pub struct Scene {
     pub camera_path: Option<Box<dyn Fn(f32) -> Orbit + Send>>,
     /// Its effect file, if it plays one.
     pub watch: Option<Watch>,
+    /// The keys that are down, for the next step.
+    pub keys: Keys,
+    /// The keys that it uses, and what each does.
+    pub key_help: &'static [(&'static str, &'static str)],
+    /// A few words on what it is doing now, for the window's title.
+    pub status: Option<String>,
+    script: Option<Script>,
     /// How far shadows reach past the orbit's target.
     shadow_margin: f32,
     seconds: f64,
@@ -198,6 +209,10 @@ impl Scene {
             orbit: Orbit { target: throng::glam::Vec3::Y, yaw: 0.0, pitch: 0.3, distance: 10.0 },
             camera_path: None,
             watch: None,
+            keys: Keys::default(),
+            key_help: &[],
+            status: None,
+            script: None,
             shadow_margin: 40.0,
             seconds: 0.0,
         };
@@ -212,6 +227,12 @@ impl Scene {
         if let Some(path) = &self.camera_path {
             self.orbit = path(self.seconds as f32);
         }
+        if let Some(mut script) = self.script.take() {
+            let outcome = script(self, seconds);
+            self.script = Some(script);
+            outcome?;
+        }
+        self.keys.end_step();
         self.render.lighting.shadow_distance = self.orbit.distance + self.shadow_margin;
         routes::advance(&mut self.world, seconds);
         self.simulation.step(&mut self.world, seconds)
