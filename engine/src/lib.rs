@@ -7,6 +7,7 @@
 
 mod anim;
 pub mod asset;
+mod batches;
 mod crowd;
 pub mod curves;
 mod error;
@@ -24,7 +25,7 @@ mod sim;
 pub use anim::{BakeError, Bounds, Character, ClipInfo, Layer, Layers, LevelInfo, SkinMatrix, Skinning};
 pub use error::{Error, Result};
 pub use path::{InstructionSet, Path};
-pub use sim::{Agent, CharacterId, Emitter, Playback, Settings, Simulation, Tint, Transform};
+pub use sim::{Agent, CharacterId, Emitter, Opacity, Playback, Settings, Simulation, Tint, Transform};
 pub use {glam, hecs};
 
 /// Everything that names a wgpu type: running and drawing on a host's device.

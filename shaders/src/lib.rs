@@ -33,9 +33,9 @@ shaders! {
     /// Culling, levels of detail and the pool's slots.
     CULL = ["common/dispatch", "crowd/instance", "crowd/cull"];
     /// Agents as meshes, and their shadows.
-    AGENTS = ["common/affine", "crowd/instance", "crowd/skinning", "draw/view", "draw/agents"];
+    AGENTS = ["common/affine", "crowd/instance", "crowd/skinning", "draw/view", "draw/dither", "draw/agents"];
     /// Agents as impostors.
-    IMPOSTORS = ["crowd/instance", "draw/view", "draw/impostors"];
+    IMPOSTORS = ["crowd/instance", "draw/view", "draw/dither", "draw/impostors"];
     /// The ground and the sky.
     BACKDROP = ["draw/view", "draw/backdrop"];
     /// Moves particles through a step, and gives birth.

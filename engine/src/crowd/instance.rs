@@ -13,6 +13,7 @@ pub(crate) struct Instance {
     pub scale: f32,
     /// A unit quaternion, as fractions of `i16::MAX`.
     pub rotation: [i16; 4],
+    /// The square roots of its colour, then the share of its pixels that are left out.
     pub tint: [u8; 4],
     /// In a crowd's own list, how many agents have had this place in it. In a list to draw, the
     /// agent's first skinning matrix or first block of skinned vertices.
@@ -21,9 +22,21 @@ pub(crate) struct Instance {
 
 impl Instance {
     #[inline]
-    pub fn new(position: Vec3, rotation: Quat, scale: f32, tint: Vec3, base: u32) -> Self {
+    pub fn new(position: Vec3, rotation: Quat, scale: f32, tint: Vec3, opacity: f32, base: u32) -> Self {
         let scaled = Vec4::from(rotation) * f32::from(i16::MAX);
         let rotation = (scaled + Vec4::splat(0.5).copysign(scaled)).to_array().map(|part| part as i16);
-        Self { position: position.into(), scale, rotation, tint: pack_color(tint.extend(0.0)), base }
+        Self {
+            position: position.into(),
+            scale,
+            rotation,
+            tint: pack_color(tint.extend(1.0 - opacity)),
+            base,
+        }
+    }
+
+    /// Whether it shows, but not as a solid.
+    #[inline]
+    pub fn is_faded(&self) -> bool {
+        self.tint[3] > 0 && self.scale > 0.0
     }
 }

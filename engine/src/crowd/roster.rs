@@ -16,6 +16,8 @@ pub(crate) struct Changes {
     pub moved: u64,
     /// Anything else of its instance.
     pub restyled: u64,
+    /// How many of the page [are faded](Instance::is_faded) now.
+    pub faded: u32,
 }
 
 impl Changes {
@@ -27,6 +29,7 @@ impl Changes {
         }
         if (old.scale, old.tint, old.base) != (new.scale, new.tint, new.base) {
             self.restyled = revision;
+            self.faded = self.faded + u32::from(new.is_faded()) - u32::from(old.is_faded());
         }
         *old = new;
     }
@@ -48,6 +51,7 @@ impl Roster {
         let latest = |a: Changes, b: &Changes| Changes {
             moved: a.moved.max(b.moved),
             restyled: a.restyled.max(b.restyled),
+            faded: a.faded + b.faded,
         };
         self.pages[agents.start / PAGE..agents.end.div_ceil(PAGE)].iter().fold(Changes::default(), latest)
     }

@@ -22,36 +22,83 @@ pub(crate) enum Amount<'a> {
     Indirect(&'a wgpu::Buffer, u64),
 }
 
+/// A fragment entry point, and the faces that are culled.
+type Style = (&'static str, Option<wgpu::Face>);
+
+/// The only fragment shader that discards, and so the only one that can fade.
+const CUT_OUT: &str = "cut_out";
+
 struct PartDraw {
     indices: Range<u32>,
     material: wgpu::BindGroup,
-    seen: wgpu::RenderPipeline,
-    casting: wgpu::RenderPipeline,
+    style: Style,
 }
 
 /// One character's pipelines and materials.
 pub(crate) struct AgentDraws {
     source_layout: wgpu::BindGroupLayout,
+    material_layout: wgpu::BindGroupLayout,
+    constants: Vec<(&'static str, f64)>,
     /// By level.
     parts: Vec<Vec<PartDraw>>,
+    /// For the camera and for the sun.
+    pipelines: HashMap<Style, [wgpu::RenderPipeline; 2]>,
+    faded: bool,
+}
+
+impl PartDraw {
+    fn style(&self, faded: bool) -> Style {
+        if faded { (CUT_OUT, self.style.1) } else { self.style }
+    }
 }
 
 impl AgentDraws {
-    pub fn new(
-        context: &Context,
-        format: &TargetFormat,
-        view: &ViewBinding,
-        baked: &Baked,
-        meshes: &MeshBuffers,
-        preskinned: bool,
-    ) -> Self {
-        let module = context.shader(throng_shaders::AGENTS);
+    /// It can draw after [`prepare`](Self::prepare).
+    pub fn new(context: &Context, baked: &Baked, meshes: &MeshBuffers, preskinned: bool) -> Self {
         let source_layout = bind_group_layout(context, wgpu::ShaderStages::VERTEX, &[Read, Read, Read]);
         let material_layout = material::layout(context);
         let images: Vec<_> = baked.images.iter().map(|image| material::texture(context, image)).collect();
         let blank = material::texture(context, &Image { width: 1, height: 1, texels: vec![[255; 4]] });
-
+        let part_draw = |Part { indices, surface }: &Part| {
+            let fragment = if surface.cutoff.is_some() {
+                CUT_OUT
+            } else {
+                surface.image.map_or("plain", |_| "textured")
+            };
+            let image = surface.image.map_or(&blank, |image| &images[image]);
+            PartDraw {
+                indices: indices.clone(),
+                material: material::bind(context, &material_layout, surface, image),
+                style: (fragment, (!surface.double_sided).then_some(wgpu::Face::Back)),
+            }
+        };
+        let parts =
+            baked.levels.iter().map(|level| level.mesh.parts.iter().map(part_draw).collect()).collect();
         let constants = [&meshes.constants[..], &[("PRESKINNED", f64::from(preskinned))]].concat();
+        Self { source_layout, material_layout, constants, parts, pipelines: HashMap::new(), faded: false }
+    }
+
+    /// Makes the pipelines that are missing. A shader that may discard loses early depth writes, so a
+    /// character uses one only while some of its agents are `faded`.
+    pub fn prepare(&mut self, context: &Context, format: &TargetFormat, view: &ViewBinding, faded: bool) {
+        self.faded = faded;
+        let mut module = None;
+        for style in self.parts.iter().flatten().map(|part| part.style(faded)) {
+            if !self.pipelines.contains_key(&style) {
+                let module = module.get_or_insert_with(|| context.shader(throng_shaders::AGENTS));
+                self.pipelines.insert(style, self.compile(context, format, view, module, style));
+            }
+        }
+    }
+
+    fn compile(
+        &self,
+        context: &Context,
+        format: &TargetFormat,
+        view: &ViewBinding,
+        module: &wgpu::ShaderModule,
+        (fragment, cull_mode): Style,
+    ) -> [wgpu::RenderPipeline; 2] {
         let instance_attributes =
             wgpu::vertex_attr_array![7 => Float32x4, 8 => Snorm16x4, 9 => Unorm8x4, 10 => Uint32];
         let buffers = [
@@ -68,48 +115,29 @@ impl AgentDraws {
         ]
         .map(Some);
         let vertex = |entry| wgpu::VertexState {
-            module: &module,
+            module,
             entry_point: Some(entry),
             compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &constants,
+                constants: &self.constants,
                 ..Default::default()
             },
             buffers: &buffers,
         };
-
-        let mut pipelines = HashMap::new();
-        let mut part_draw = |Part { indices, surface }: &Part| {
-            let fragment = if surface.cutoff.is_some() {
-                "cut_out"
-            } else {
-                surface.image.map_or("plain", |_| "textured")
-            };
-            let cull_mode = (!surface.double_sided).then_some(wgpu::Face::Back);
-            let (seen, casting) = pipelines.entry((fragment, cull_mode)).or_insert_with(|| {
-                let seen = format.opaque_pipeline(
-                    context,
-                    &[&view.layout, &source_layout, &material_layout],
-                    vertex("surface"),
-                    fragment,
-                    cull_mode,
-                );
-                let groups = [&view.caster_layout, &source_layout, &material_layout];
-                (
-                    seen,
-                    caster_pipeline(context, &groups, vertex("caster"), surface.cutoff.is_some(), cull_mode),
-                )
-            });
-            let material = material::bind(
+        let groups = |first| [first, &self.source_layout, &self.material_layout];
+        [
+            format.opaque_pipeline(context, &groups(&view.layout), vertex("surface"), fragment, cull_mode),
+            caster_pipeline(
                 context,
-                &material_layout,
-                surface,
-                surface.image.map_or(&blank, |image| &images[image]),
-            );
-            PartDraw { indices: indices.clone(), material, seen: seen.clone(), casting: casting.clone() }
-        };
-        let parts =
-            baked.levels.iter().map(|level| level.mesh.parts.iter().map(&mut part_draw).collect()).collect();
-        Self { source_layout, parts }
+                &groups(&view.caster_layout),
+                vertex("caster"),
+                fragment == CUT_OUT,
+                cull_mode,
+            ),
+        ]
+    }
+
+    pub fn faded(&self) -> bool {
+        self.faded
     }
 
     /// Group 1, over a pool's matrices or its skinned vertices.
@@ -143,7 +171,7 @@ impl AgentDraws {
             if matches!(amount, Amount::Count(0)) {
                 continue;
             }
-            pass.set_pipeline(if casting { &part.casting } else { &part.seen });
+            pass.set_pipeline(&self.pipelines[&part.style(self.faded)][usize::from(casting)]);
             pass.set_bind_group(2, &part.material, &[]);
             match amount {
                 Amount::Count(count) => pass.draw_indexed(part.indices.clone(), 0, 0..count),

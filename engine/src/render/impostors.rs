@@ -24,7 +24,8 @@ struct ImpostorShape {
 
 pub(crate) struct ImpostorDraws {
     layout: wgpu::BindGroupLayout,
-    pipeline: wgpu::RenderPipeline,
+    /// For solid agents alone, and for lists with faded ones.
+    pipelines: [wgpu::RenderPipeline; 2],
 }
 
 impl ImpostorDraws {
@@ -34,14 +35,16 @@ impl ImpostorDraws {
     pub fn new(context: &Context, format: &TargetFormat, view: &ViewBinding) -> Self {
         let layout = resource_layout(context, wgpu::ShaderStages::VERTEX_FRAGMENT, [Uniform.ty(), Read.ty()]);
         let module = context.shader(throng_shaders::IMPOSTORS);
-        let pipeline = format.opaque_pipeline(
-            context,
-            &[&view.layout, &layout],
-            bare_vertices(&module, "card"),
-            "slices",
-            None,
-        );
-        Self { layout, pipeline }
+        let pipelines = ["slices", "faded_slices"].map(|fragment| {
+            format.opaque_pipeline(
+                context,
+                &[&view.layout, &layout],
+                bare_vertices(&module, "card"),
+                fragment,
+                None,
+            )
+        });
+        Self { layout, pipelines }
     }
 
     /// Group 1, over the list that starts at `first_instance` of `instances`.
@@ -64,9 +67,10 @@ impl ImpostorDraws {
         context: &Context,
         pass: &mut wgpu::RenderPass<'_>,
         list: &wgpu::BindGroup,
+        faded: bool,
         amount: Amount<'_>,
     ) {
-        pass.set_pipeline(&self.pipeline);
+        pass.set_pipeline(&self.pipelines[usize::from(faded)]);
         pass.set_bind_group(1, list, &[]);
         match amount {
             Amount::Count(0) => return,

@@ -43,6 +43,11 @@ impl Default for Transform {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tint(pub Vec3);
 
+/// How solid an agent is drawn, from 0 (not at all) to 1, which is the same as having none. It and its
+/// shadow leave out a share of their pixels, so nothing needs sorting.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Opacity(pub f32);
+
 /// A character that was added to a [`Simulation`](crate::Simulation).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CharacterId(pub(super) u32);

@@ -6,7 +6,7 @@ use glam::Vec3;
 use hecs::{Entity, World};
 use rayon::prelude::*;
 
-use super::{Agent, CharacterId, Tint, Transform};
+use super::{Agent, CharacterId, Opacity, Tint, Transform};
 use crate::anim::Palettes;
 use crate::crowd::Instance;
 use crate::crowd::roster::{Changes, PAGE, Roster};
@@ -14,7 +14,8 @@ use crate::error::ensure;
 use crate::profile::zone;
 use crate::{Character, Error, Layers, Result};
 
-type Parts<'a> = (&'a Agent, Option<&'a Transform>, Option<&'a Tint>);
+type Parts<'a> = (&'a Agent, Option<&'a Transform>, Look<'a>);
+type Look<'a> = (Option<&'a Tint>, Option<&'a Opacity>);
 
 pub(super) struct Herd {
     pub character: Character,
@@ -102,7 +103,7 @@ impl Herd {
         entity: Entity,
         agent: &mut Agent,
         transform: Option<&Transform>,
-        tint: Option<&Tint>,
+        look: Look<'_>,
     ) -> Result<()> {
         let number = *cursor + self.entities[*cursor..].iter().take_while(|place| place.is_some()).count();
         *cursor = number + 1;
@@ -118,7 +119,7 @@ impl Herd {
         let generation = instances[number].base.wrapping_add(1);
         let changes = (&mut pages[number / PAGE], *revision);
         record(
-            (agent, transform, tint),
+            (agent, transform, look),
             self.character.clips().len(),
             generation,
             changes,
@@ -146,13 +147,13 @@ pub(super) fn gather(world: &mut World, herds: &mut [Herd]) -> Result<()> {
         .sum();
     if agents > herds.iter().map(|herd| herd.agents).sum() {
         let mut cursors = vec![0; herds.len()];
-        for (entity, agent, transform, tint) in
-            world.query_mut::<(Entity, &mut Agent, Option<&Transform>, Option<&Tint>)>()
+        for (entity, agent, transform, look) in
+            world.query_mut::<(Entity, &mut Agent, Option<&Transform>, Look<'_>)>()
         {
             let id = agent.character.0 as usize;
             outcome = outcome.and(match herds.get_mut(id) {
                 Some(herd) if herd.place_of(entity, agent).is_some() => Ok(()),
-                Some(herd) => herd.admit(&mut cursors[id], entity, agent, transform, tint),
+                Some(herd) => herd.admit(&mut cursors[id], entity, agent, transform, look),
                 None => Err(blame(entity.id(), &"its character was added to another simulation")),
             });
         }
@@ -162,7 +163,7 @@ pub(super) fn gather(world: &mut World, herds: &mut [Herd]) -> Result<()> {
 
 #[inline]
 fn record(
-    (agent, transform, tint): Parts<'_>,
+    (agent, transform, (tint, opacity)): Parts<'_>,
     clips: usize,
     generation: u32,
     (changes, revision): (&mut Changes, u64),
@@ -173,10 +174,11 @@ fn record(
     let outcome = check(agent, transform, clips);
     if outcome.is_ok() {
         let tint = tint.map_or(Vec3::ONE, |tint| tint.0);
+        let opacity = opacity.map_or(1.0, |opacity| opacity.0);
         changes.write(
             revision,
             instance,
-            Instance::new(transform.position, transform.rotation, transform.scale, tint, generation),
+            Instance::new(transform.position, transform.rotation, transform.scale, tint, opacity, generation),
         );
         *layers = agent.layers;
     } else {

@@ -15,7 +15,7 @@ pub(crate) mod simulation;
 #[cfg(feature = "gpu")]
 mod stage;
 
-pub use components::{Agent, CharacterId, Tint, Transform};
+pub use components::{Agent, CharacterId, Opacity, Tint, Transform};
 pub use emitter::Emitter;
 pub use playback::Playback;
 pub use simulation::{Settings, Simulation};

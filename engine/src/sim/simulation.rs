@@ -81,7 +81,8 @@ impl Simulation {
     pub fn step(&mut self, world: &mut World, seconds: f32) -> Result<()> {
         zone!("step");
         ensure!(seconds.is_finite() && seconds >= 0.0, "a step cannot take {seconds} seconds");
-        let controlled = playback::advance_all(world, &self.herds, seconds);
+        let moved = crate::curves::advance(world, seconds);
+        let controlled = moved.and(playback::advance_all(world, &self.herds, seconds));
         let gathered = herd::gather(world, &mut self.herds);
         controlled.and(gathered).and(self.particles.step(world, &self.herds, &self.settings, seconds))
     }

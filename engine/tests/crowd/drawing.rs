@@ -2,9 +2,9 @@
 
 use throng::embed::{SkinIn, TargetFormat, wgpu};
 use throng::glam::{Quat, Vec3};
-use throng::{Agent, Path, Playback, Tint, Transform};
+use throng::{Agent, Opacity, Path, Playback, Tint, Transform};
 
-use crate::host::{Game, Host};
+use crate::host::{Game, Host, Shot};
 use crate::rigs::{Dice, play};
 
 fn host() -> Option<Host> {
@@ -240,4 +240,40 @@ fn a_crowd_may_grow_shrink_and_change_path_between_frames() {
     }
     others.into_iter().for_each(|entity| game.world.despawn(entity).unwrap());
     assert_eq!(game.frame(0.0).counts.drawn, 1);
+}
+
+#[test]
+fn opacity_is_the_share_of_pixels_left_of_a_mesh_an_impostor_and_a_shadow() {
+    let Some(host) = host() else { return };
+    for path in Path::ALL {
+        let mut game = Game::new(&host, path);
+        let ball = ball_at(&mut game, Vec3::new(0.0, 0.0, 3.5), 0.0);
+        let at = |game: &mut Game<'_>, opacity| {
+            game.world.insert_one(ball, Opacity(opacity)).unwrap();
+            game.frame(0.0)
+        };
+        for impostor in [false, true] {
+            game.renderer.options.pixel_error = if impostor { 100.0 } else { 1.0 };
+            let whole = at(&mut game, 1.0).red().0 as f32;
+            assert_eq!(game.frame(0.0).counts.impostors, u64::from(impostor));
+            for opacity in [0.7, 0.25, 0.0, 1.0] {
+                let share = at(&mut game, opacity).red().0 as f32 / whole;
+                assert!((share - opacity).abs() < 0.02, "{path}: {share} for {opacity}");
+            }
+        }
+
+        // The ball is high above the view, and only its shadow shows.
+        let options = &mut game.renderer.options;
+        (options.pixel_error, options.shadows, options.ground, options.lighting.to_sun) =
+            (1.0, true, true, Vec3::Y);
+        (game.eye, game.gaze) = (Vec3::new(0.0, 1.5, 0.5), Vec3::new(0.0, -3.0, -1.0));
+        game.world.insert_one(ball, Transform::at(Vec3::Y * 3.0)).unwrap();
+        let light =
+            |shot: Shot| shot.pixels.iter().map(|pixel| (f32::from(pixel[1]) / 255.0).powf(2.2)).sum::<f32>();
+        let [none, half, full] = [0.0, 0.5, 1.0].map(|opacity| light(at(&mut game, opacity)));
+        assert!(
+            none - full > 10.0 && ((none - half) / (none - full) - 0.5).abs() < 0.08,
+            "{none} {half} {full}"
+        );
+    }
 }

@@ -4,7 +4,7 @@ struct Instance {
     scale: f32,
     // A quaternion in four 16-bit signed fractions.
     rotation: vec2<u32>,
-    // The square roots of red, green and blue, a byte each.
+    // The square roots of red, green and blue, and the share of its pixels that are left out: a byte each.
     tint: u32,
     // Its first skinning matrix, or its first block of skinned vertices.
     base: u32,

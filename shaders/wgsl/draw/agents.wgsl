@@ -35,11 +35,13 @@ struct Surface {
     @location(1) @interpolate(perspective, centroid) normal: vec3<f32>,
     @location(2) @interpolate(perspective, centroid) albedo: vec3<f32>,
     @location(3) uv: vec2<f32>,
+    @location(4) @interpolate(flat) fade: f32,
 }
 
 struct Caster {
     @builtin(position) clip: vec4<f32>,
     @location(0) uv: vec2<f32>,
+    @location(1) @interpolate(flat) fade: f32,
 }
 
 fn three_words(word: u32) -> vec3<f32> {
@@ -63,7 +65,7 @@ fn in_world(in: Input) -> Skinned {
 fn surface(in: Input) -> Surface {
     let world = in_world(in);
     let albedo = in.color.rgb * in.color.rgb * mix(vec3(1.0), in.tint.rgb * in.tint.rgb, in.color.a);
-    return Surface(view.clip_from_world * vec4(world.position, 1.0), world.position, world.normal, albedo, in.uv);
+    return Surface(view.clip_from_world * vec4(world.position, 1.0), world.position, world.normal, albedo, in.uv, in.tint.a);
 }
 
 fn lit(in: Surface, front: bool, texel: vec3<f32>) -> vec4<f32> {
@@ -80,10 +82,11 @@ fn textured(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec
     return lit(in, front, textureSample(image, image_sampler, in.uv).rgb);
 }
 
+// Also draws any part of a faded agent.
 @fragment
 fn cut_out(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f32> {
     let texel = textureSample(image, image_sampler, in.uv);
-    if texel.a < cutoff {
+    if texel.a < cutoff || faded_out(in.clip.xy, in.fade) {
         discard;
     }
     return lit(in, front, texel.rgb);
@@ -91,12 +94,12 @@ fn cut_out(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4
 
 @vertex
 fn caster(in: Input) -> Caster {
-    return Caster(view.shadow_from_world * vec4(in_world(in).position, 1.0), in.uv);
+    return Caster(view.shadow_from_world * vec4(in_world(in).position, 1.0), in.uv, in.tint.a);
 }
 
 @fragment
 fn cut_out_caster(in: Caster) {
-    if textureSample(image, image_sampler, in.uv).a < cutoff {
+    if textureSample(image, image_sampler, in.uv).a < cutoff || faded_out(in.clip.xy, in.fade) {
         discard;
     }
 }

@@ -23,6 +23,7 @@ struct Card {
     // The shaded colour is `dark + albedo * light`.
     @location(2) @interpolate(flat) dark: vec3<f32>,
     @location(3) @interpolate(flat) light: vec3<f32>,
+    @location(4) @interpolate(flat) fade: f32,
 }
 
 @vertex
@@ -48,13 +49,25 @@ fn card(@builtin(vertex_index) index: u32) -> Card {
     let dark = mix(view.horizon_color, vec3(0.0), clearness(distance(middle, view.eye)));
     let left = shade(vec3(1.0), middle, to_eye * 0.85 - across * 0.527);
     let right = shade(vec3(1.0), middle, to_eye * 0.85 + across * 0.527);
-    let tint = unpack4x8unorm(agent.tint).rgb;
-    return Card(clip, corner.y, tint * tint, dark, (left + right) / 2.0 - dark);
+    let tint = unpack4x8unorm(agent.tint);
+    return Card(clip, corner.y, tint.rgb * tint.rgb, dark, (left + right) / 2.0 - dark, tint.a);
+}
+
+fn color(in: Card) -> vec4<f32> {
+    let slice = u32(clamp(in.height * f32(SLICES), 0.0, f32(SLICES - 1u)));
+    let albedo = shape.slices[slice][0].rgb + shape.slices[slice][1].rgb * in.tint;
+    return vec4(to_target(in.dark + albedo * in.light), 1.0);
 }
 
 @fragment
 fn slices(in: Card) -> @location(0) vec4<f32> {
-    let slice = u32(clamp(in.height * f32(SLICES), 0.0, f32(SLICES - 1u)));
-    let albedo = shape.slices[slice][0].rgb + shape.slices[slice][1].rgb * in.tint;
-    return vec4(to_target(in.dark + albedo * in.light), 1.0);
+    return color(in);
+}
+
+@fragment
+fn faded_slices(in: Card) -> @location(0) vec4<f32> {
+    if faded_out(in.clip.xy, in.fade) {
+        discard;
+    }
+    return color(in);
 }

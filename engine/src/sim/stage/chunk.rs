@@ -33,19 +33,17 @@ impl Assets {
         let meshes = MeshBuffers::new(context, character)?;
         Ok(Self {
             character: character.clone(),
-            draws: AgentDraws::new(
-                context,
-                frame.format,
-                frame.view,
-                baked,
-                &meshes,
-                skin_in != SkinIn::Vertex,
-            ),
+            draws: AgentDraws::new(context, baked, &meshes, skin_in != SkinIn::Vertex),
             rig: frame.cpu.is_none().then(|| RigBuffers::new(context, baked, frame.staged)),
             skin: (skin_in == SkinIn::Compute).then(|| SkinKernel::new(context, &meshes)),
             triangles: character.levels().iter().map(|level| level.triangles as u64).collect(),
             meshes,
         })
+    }
+
+    pub fn prepare(&mut self, frame: &Frame<'_>, herd: &Herd) {
+        let faded = herd.roster.pages.iter().any(|page| page.faded > 0);
+        self.draws.prepare(frame.context, frame.format, frame.view, faded);
     }
 }
 
@@ -197,9 +195,15 @@ impl Chunk {
         }
     }
 
-    pub fn draw_impostors(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>, draws: &ImpostorDraws) {
+    pub fn draw_impostors(
+        &self,
+        context: &Context,
+        pass: &mut wgpu::RenderPass<'_>,
+        assets: &Assets,
+        draws: &ImpostorDraws,
+    ) {
         if let Some(list) = &self.impostors {
-            draws.draw(context, pass, list, self.amount(List::Impostors, 0));
+            draws.draw(context, pass, list, assets.draws.faded(), self.amount(List::Impostors, 0));
         }
     }
 

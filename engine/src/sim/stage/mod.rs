@@ -95,6 +95,7 @@ impl CrowdStage {
             Counts { simulated, ..self.counts() }
         };
         for (troupe, herd) in self.troupes.iter_mut().zip(herds) {
+            troupe.assets.prepare(frame, herd);
             for chunk in &mut troupe.chunks {
                 if let Some(tally) = chunk.update(frame, herd, self.frame, encoder)? {
                     add(&mut self.counts, &tally, &troupe.assets.triangles);
@@ -181,7 +182,8 @@ impl CrowdStage {
             self.chunks().for_each(|(assets, chunk)| chunk.draw_level(context, pass, assets, level, casting));
         }
         if !casting {
-            self.chunks().for_each(|(_, chunk)| chunk.draw_impostors(context, pass, &self.impostors));
+            self.chunks()
+                .for_each(|(assets, chunk)| chunk.draw_impostors(context, pass, assets, &self.impostors));
         }
     }
 
