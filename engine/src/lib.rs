@@ -21,6 +21,7 @@ mod profile;
 #[cfg(feature = "gpu")]
 mod render;
 mod sim;
+mod text;
 
 pub use anim::{BakeError, Bounds, Character, ClipInfo, Layer, Layers, LevelInfo, SkinMatrix, Skinning};
 pub use error::{Error, Result};
@@ -60,6 +61,7 @@ pub mod internal {
     #[cfg(feature = "gpu")]
     pub use crate::sim::particle_runner::ParticleRunner;
     pub use crate::sim::simulation::set_staged;
+    pub use crate::text::decode_text;
 
     /// Zones, plots, frame marks, stage times and traces.
     pub mod profile {

@@ -16,7 +16,7 @@ pub use row::{Counts, Flag, Key, Percentiles, Row, Settings, describe};
 pub const FORMAT: u64 = 1;
 
 /// Larger than any real result file, and small enough to read.
-const MOST_BYTES: u64 = 1 << 30;
+const MOST_BYTES: u64 = 128 << 20;
 
 /// Everything that one command measured.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,7 +96,7 @@ impl Results {
         use std::io::Read;
         let mut bytes = Vec::new();
         std::fs::File::open(path)
-            .and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes))
+            .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
             .map_err(|cause| Error::Invalid(format!("cannot be read: {cause}")))
             .and_then(|_| Self::parse(&bytes))
             .map_err(|error| error.in_file(path))
@@ -109,6 +109,10 @@ impl Results {
         struct Header {
             format: u64,
         }
+        if bytes.len() as u64 > MOST_BYTES {
+            return Err(Error::Invalid(format!("is larger than the limit of {} MiB", MOST_BYTES >> 20)));
+        }
+        let text = throng::internal::decode_text(bytes);
         let explain = |cause: serde_json::Error| {
             Error::Invalid(match cause.classify() {
                 _ if bytes.trim_ascii().is_empty() => "is empty".into(),
@@ -116,14 +120,14 @@ impl Results {
                 _ => format!("is not a result file of throng: {cause}"),
             })
         };
-        let Header { format } = serde_json::from_slice(bytes).map_err(explain)?;
+        let Header { format } = serde_json::from_str(&text).map_err(explain)?;
         if format != FORMAT {
             let advice = if format > FORMAT { "; use a newer throng" } else { "" };
             return Err(Error::Invalid(format!(
                 "has format {format}, but this version reads {FORMAT}{advice}"
             )));
         }
-        let results: Self = serde_json::from_slice(bytes).map_err(explain)?;
+        let results: Self = serde_json::from_str(&text).map_err(explain)?;
         for row in &results.results {
             let mut times = row.samples_ms.iter().flatten().chain(&row.ms.p50).chain(&row.gpu_ms);
             if let Some(time) = times.find(|time| **time < 0.0) {

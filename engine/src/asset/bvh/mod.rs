@@ -10,6 +10,7 @@ use self::words::Words;
 use super::bake::MAX_JOINTS;
 use super::{RawCharacter, RawClip, RawJoint, RawTrack, RawValues};
 use crate::Result;
+use crate::text::decode_text;
 
 /// The keys of all tracks together. A key takes ten times the bytes that a file can spell it in.
 const MAX_KEYS: usize = 24 << 20;
@@ -35,16 +36,9 @@ struct Columns {
     rotations: Vec<Quat>,
 }
 
-fn without_mark(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
-}
-
 /// Whether a file begins as BVH does.
 pub(super) fn starts(bytes: &[u8]) -> bool {
-    without_mark(bytes)
-        .trim_ascii_start()
-        .get(..9)
-        .is_some_and(|word| word.eq_ignore_ascii_case(b"HIERARCHY"))
+    Words::new(&decode_text(&bytes[..bytes.len().min(4096)])).accept("HIERARCHY")
 }
 
 impl RawCharacter {
@@ -55,7 +49,7 @@ impl RawCharacter {
     /// # Errors
     /// [`Error::Invalid`](crate::Error::Invalid), naming the line.
     pub fn from_bvh(bytes: &[u8], positions: BvhPositions) -> Result<Self> {
-        let text = String::from_utf8_lossy(without_mark(bytes));
+        let text = decode_text(bytes);
         let mut words = Words::new(&text);
         let mut raw = Self::default();
         let columns = read_hierarchy(&mut words, &mut raw.joints)?;

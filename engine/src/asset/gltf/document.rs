@@ -1,32 +1,36 @@
 //! Parses the JSON, and checks that its version and required extensions are supported.
 
-use std::borrow::Cow;
-
 use gltf::json::Root;
+use gltf::json::validation::Checked::Invalid;
 use serde_json::{Value, json};
 
 use super::container::VERSION_1;
 use super::limits::{MAX_JSON_OBJECTS, MAX_JSON_VALUES};
 use super::report::{Warnings, excerpt, invalid};
-use super::{compression, materials, meshes};
+use super::{compression, draco, materials};
 use crate::error::ensure;
+use crate::text::decode_text;
 use crate::{Error, Result};
 
-/// The extensions that a file may require. Lighting is the host's, so the last two change nothing.
-const SUPPORTED: [&str; 7] = [
+/// The extensions that a file may require, beside those of materials, of which only the base colour
+/// is drawn. What the last three add is left out with a warning.
+const SUPPORTED: [&str; 10] = [
     compression::EXTENSIONS[0],
     compression::EXTENSIONS[1],
-    materials::SPECULAR_GLOSSINESS,
+    draco::EXTENSION,
+    materials::WEBP,
     "KHR_mesh_quantization",
     "KHR_texture_transform",
     "KHR_lights_punctual",
-    "KHR_materials_unlit",
+    "KHR_texture_basisu",
+    "EXT_texture_avif",
+    "KHR_animation_pointer",
 ];
 
 pub fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Root> {
     let decoded = decode_text(bytes);
     // Some writers pad a GLB's JSON with zeros instead of spaces.
-    let text = decoded.trim_start_matches('\u{feff}').trim_end_matches('\0');
+    let text = decoded.trim_end_matches('\0');
     ensure!(!text.trim().is_empty(), "the file is empty");
     ensure!(text.trim_start().starts_with('{'), "this is not glTF: it is neither a GLB nor a JSON object");
     check_size(text)?;
@@ -35,31 +39,23 @@ pub fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Root> {
     }
 
     let root: Root = match serde_json::from_str(text) {
-        Ok(root) => root,
-        Err(error) if error.is_data() => parse_leniently(text, &error)?,
+        Ok(root) if !has_unknown_keyword(&root) => root,
+        Ok(root) => {
+            drop(root);
+            parse_leniently(text, None)?
+        }
+        Err(error) if error.is_data() => parse_leniently(text, Some(&error))?,
         Err(error) => return Err(json_error(&error)),
     };
     check_version(&root.asset.version)?;
     for name in &root.extensions_required {
-        ensure!(name != meshes::DRACO, "{}", meshes::DRACO_REFUSAL);
         ensure!(
-            SUPPORTED.contains(&name.as_str()),
+            SUPPORTED.contains(&name.as_str()) || name.starts_with("KHR_materials_"),
             "the required extension {} is not supported; export the model without it",
             excerpt(name)
         );
     }
     Ok(root)
-}
-
-/// glTF is UTF-8, but Windows editors and PowerShell's `>` save UTF-16 with a byte-order mark.
-fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    let unit: fn([u8; 2]) -> u16 = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(bytes),
-    };
-    let units = bytes.as_chunks().0.iter().copied().map(unit);
-    char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }
 
 /// Bounds the parser's memory by counting the punctuation outside strings.
@@ -93,7 +89,7 @@ fn check_version(version: &str) -> Result<()> {
 
 /// Accepts the forms that the specification allows and the `gltf` crate's types do not. It goes
 /// through a tree several times the size of those types, so it is only the second attempt.
-fn parse_leniently(text: &str, strict_error: &serde_json::Error) -> Result<Root> {
+fn parse_leniently(text: &str, strict_error: Option<&serde_json::Error>) -> Result<Root> {
     let mut tree: Value = serde_json::from_str(text).map_err(|error| json_error(&error))?;
     match &tree["asset"]["version"] {
         Value::String(version) => check_version(version)?,
@@ -103,6 +99,7 @@ fn parse_leniently(text: &str, strict_error: &serde_json::Error) -> Result<Root>
         _ => return Err(invalid("this JSON is not glTF: it has no asset.version")),
     }
     make_integers(&mut tree);
+    mend_letter_case(&mut tree);
     for scene in items(&mut tree, "scenes").filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(json!([]));
     }
@@ -114,9 +111,34 @@ fn parse_leniently(text: &str, strict_error: &serde_json::Error) -> Result<Root>
     }
     serde_json::from_value(tree).map_err(|error| {
         // Only the first attempt knows the line and column.
-        let same_cause = strict_error.to_string().starts_with(&error.to_string());
-        json_error(if same_cause { strict_error } else { &error })
+        let same_cause = strict_error.filter(|strict| strict.to_string().starts_with(&error.to_string()));
+        json_error(same_cause.unwrap_or(&error))
     })
+}
+
+/// Whether one of the words that [`mend_letter_case`] knows was not understood.
+fn has_unknown_keyword(root: &Root) -> bool {
+    root.accessors.iter().any(|accessor| accessor.type_ == Invalid)
+        || root.materials.iter().any(|material| material.alpha_mode == Invalid)
+        || root.animations.iter().any(|animation| {
+            animation.samplers.iter().any(|sampler| sampler.interpolation == Invalid)
+                || animation.channels.iter().any(|channel| channel.target.path == Invalid)
+        })
+}
+
+/// Takes `"Linear"` for `"LINEAR"`, as files that were edited or made by a script may have it.
+fn mend_letter_case(tree: &mut Value) {
+    let mend = |item: &mut Value, pointer: &str, case: fn(&mut str)| {
+        if let Some(Value::String(word)) = item.pointer_mut(pointer) {
+            case(word);
+        }
+    };
+    items(tree, "accessors").for_each(|accessor| mend(accessor, "/type", str::make_ascii_uppercase));
+    items(tree, "materials").for_each(|material| mend(material, "/alphaMode", str::make_ascii_uppercase));
+    for animation in items(tree, "animations") {
+        items(animation, "samplers").for_each(|item| mend(item, "/interpolation", str::make_ascii_uppercase));
+        items(animation, "channels").for_each(|item| mend(item, "/target/path", str::make_ascii_lowercase));
+    }
 }
 
 fn items<'a>(object: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {

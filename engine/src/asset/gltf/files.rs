@@ -18,7 +18,7 @@ use crate::{Error, Result};
 /// Outside the model's folder a file must be named as what it is asked for. Otherwise a model
 /// could have any of the user's files read as its vertices.
 pub const BUFFER_SUFFIXES: &[&str] = &["bin", "glbin", "glbuf"];
-pub const IMAGE_SUFFIXES: &[&str] = &["png", "jpg", "jpeg"];
+pub const IMAGE_SUFFIXES: &[&str] = &["png", "jpg", "jpeg", "webp"];
 
 pub struct Files<'a> {
     folder: Option<&'a Path>,
@@ -47,11 +47,11 @@ impl<'a> Files<'a> {
     fn read_relative(&self, uri: &str, suffixes: &[&str]) -> Result<Vec<u8>> {
         let decoded = relative_path(&percent_decode_str(uri).decode_utf8_lossy())?;
         let folder = self.folder.ok_or_else(|| invalid("no folder was given to find it in"))?;
-        let path = match folder.join(decoded).canonicalize() {
-            Ok(path) => path,
+        let path = folder.join(&decoded).canonicalize().or_else(|error| {
             // Some exporters do not encode a name that has a percent sign in it.
-            Err(error) => folder.join(relative_path(uri)?).canonicalize().map_err(|_| io_error(error))?,
-        };
+            let unencoded = folder.join(relative_path(uri)?).canonicalize().ok();
+            unencoded.or_else(|| in_any_case(folder, &decoded)).ok_or_else(|| io_error(error))
+        })?;
         let suffix = path.extension().unwrap_or_default();
         ensure!(
             suffixes.iter().any(|allowed| suffix.eq_ignore_ascii_case(allowed))
@@ -74,6 +74,24 @@ fn relative_path(text: &str) -> Result<PathBuf> {
         "only relative paths and data URIs are read; put the file beside the model"
     );
     Ok(text.split('/').collect())
+}
+
+/// Finds a path whose letter case is not that on disk, as Windows and macOS would. Of two names that
+/// differ only in case, neither is taken.
+fn in_any_case(folder: &Path, relative: &Path) -> Option<PathBuf> {
+    let mut path = folder.to_owned();
+    for part in relative {
+        if path.join(part).exists() {
+            path.push(part);
+            continue;
+        }
+        let names = path.read_dir().ok()?.filter_map(|entry| Some(entry.ok()?.file_name()));
+        let [name] = &names.filter(|name| name.eq_ignore_ascii_case(part)).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        path.push(name);
+    }
+    path.canonicalize().ok()
 }
 
 /// Decodes what follows `data:`.

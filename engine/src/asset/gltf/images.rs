@@ -1,4 +1,4 @@
-//! Decodes PNG and JPEG images, each once and only when a mesh needs it.
+//! Decodes PNG, JPEG and WebP images, each once and only when a mesh needs it.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -69,8 +69,10 @@ impl<'a> Images<'a> {
         // Many images may name one view, and each would scan it again.
         self.budget.spend(bytes.len() as u64, 1)?;
         // By content, because declared types and file names are often wrong.
-        let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) = image::guess_format(&bytes) else {
-            return Err(invalid("it is neither PNG nor JPEG"));
+        let Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) =
+            image::guess_format(&bytes)
+        else {
+            return Err(invalid("it is not PNG, JPEG or WebP"));
         };
         let reader = ImageReader::with_format(Cursor::new(&*bytes), format);
         let (width, height) = reader.into_dimensions().map_err(undecodable)?;

@@ -25,6 +25,8 @@ pub const MAX_IMAGE_BYTES: u64 = 512 * MIB;
 pub const MAX_PIXELS_PER_BYTE: u64 = 1032 * 8;
 /// Meshopt spends at least one control byte on four channels of a block of 256 vertices.
 pub const MAX_MESHOPT_RATIO: u64 = 1024;
+/// What a Draco triangle is charged: about what its decoder holds for one at the most.
+pub const DRACO_TRIANGLE_BYTES: usize = 96;
 /// Different warnings that are kept.
 pub const MAX_WARNINGS: usize = 100;
 /// The least that a piece of work is charged, so that many empty pieces also exhaust a budget.
@@ -52,6 +54,11 @@ impl Budget {
 
     pub fn for_images() -> Self {
         Self::new("the images", MAX_IMAGE_BYTES)
+    }
+
+    /// The bytes that are not yet spent.
+    pub fn left(&self) -> u64 {
+        self.limit - self.spent.get()
     }
 
     /// Pays for `count` items of `size` bytes, or refuses and pays nothing.

@@ -6,12 +6,13 @@ use gltf::json::texture::{Info, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Image, Index, Root, Texture};
 
-use super::report::lookup;
+use super::document::whole_number;
+use super::report::{invalid, lookup};
 use crate::Result;
 use crate::asset::{RawMaterial, Wrap};
-use crate::error::ensure;
 
-pub const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
+const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
+pub const WEBP: &str = "EXT_texture_webp";
 
 /// A material whose texture has not been followed yet, since no mesh may use it.
 #[derive(Clone, Copy, Default)]
@@ -71,13 +72,16 @@ fn base_color(source: &json::Material) -> (Vec4, Option<Info>) {
 pub fn texture(root: &Root, index: Index<Texture>) -> Result<(Index<Image>, [Wrap; 2])> {
     let texture = lookup(&root.textures, index, "texture")?;
     // This is how the parser marks a texture whose only image is in an extension.
-    ensure!(texture.source.value() != u32::MAX as usize, "it has no PNG or JPEG image");
-    let Some(sampler) = texture.sampler else { return Ok((texture.source, [Wrap::Repeat; 2])) };
+    let plain = Some(texture.source).filter(|source| source.value() != u32::MAX as usize);
+    let webp = texture.extensions.as_ref().and_then(|all| whole_number(&all.others.get(WEBP)?["source"]));
+    let source =
+        plain.or(webp.map(Index::new)).ok_or_else(|| invalid("it has no PNG, JPEG or WebP image"))?;
+    let Some(sampler) = texture.sampler else { return Ok((source, [Wrap::Repeat; 2])) };
     let sampler = lookup(&root.samplers, sampler, "sampler")?;
     let wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
         Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
         Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
         _ => Wrap::Repeat,
     });
-    Ok((texture.source, wrap))
+    Ok((source, wrap))
 }

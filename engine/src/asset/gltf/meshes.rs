@@ -8,6 +8,7 @@ use gltf::json::{Accessor, Index};
 
 use super::accessor::{self, Component};
 use super::buffers::Buffers;
+use super::draco::Draco;
 use super::images::Images;
 use super::limits::MIN_CHARGE;
 use super::materials::{self, Material};
@@ -15,10 +16,6 @@ use super::report::{Warnings, invalid, lookup, within};
 use crate::Result;
 use crate::asset::{RawImage, RawMesh, RawMorph};
 use crate::error::ensure;
-
-pub const DRACO: &str = "KHR_draco_mesh_compression";
-pub const DRACO_REFUSAL: &str = "Draco compression (KHR_draco_mesh_compression) is not supported; \
-    export the model without it, or decompress it with `gltf-transform copy`";
 
 /// Returns a mesh for each primitive of each `shown` node, and the images that they use.
 pub fn read(
@@ -57,18 +54,13 @@ impl Reader<'_> {
         let buffers = self.buffers;
         buffers.budget.spend(1, size_of::<RawMesh>())?;
         buffers.budget.spend(source.attributes.len() as u64, MIN_CHARGE as usize)?;
-        let Some(positions) = find(source, Semantic::Positions) else {
+        if find(source, Semantic::Positions).is_none() {
             self.warnings.add(format_args!("{place} has no positions, and is left out"));
             return Ok(None);
-        };
-        // Draco may go unlisted as required, and its accessors would then read as all zeros.
-        if source.extensions.as_ref().is_some_and(|extensions| extensions.others.contains_key(DRACO)) {
-            let has_fallback = lookup(&buffers.root.accessors, positions, "accessor")?.buffer_view.is_some();
-            ensure!(has_fallback, "{DRACO_REFUSAL}");
         }
-
-        let positions = accessor::read(buffers, positions, Vec3::from_array)?;
-        let vertices = Vertices { buffers, source, count: positions.len() };
+        let mut vertices = Vertices { buffers, source, draco: Draco::of(buffers, source)?, count: 0 };
+        let positions = vertices.attribute(Semantic::Positions, Vec3::from_array)?;
+        vertices.count = positions.len();
         let mut mesh = RawMesh { positions, colors: vertices.colors()?, ..RawMesh::default() };
         mesh.normals = vertices.attribute(Semantic::Normals, Vec3::from_array)?;
         if skin.is_some() {
@@ -130,10 +122,12 @@ fn find(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor>> {
     primitive.attributes.get(&Valid(semantic)).copied()
 }
 
-/// A primitive whose number of vertices is known.
+/// A primitive's attributes and triangles.
 struct Vertices<'a> {
     buffers: &'a Buffers<'a>,
     source: &'a Primitive,
+    draco: Option<Draco<'a>>,
+    /// Of its positions, once they are read.
     count: usize,
 }
 
@@ -145,9 +139,20 @@ impl Vertices<'_> {
         convert: impl Fn([C; N]) -> T,
     ) -> Result<Vec<T>> {
         let Some(index) = find(self.source, semantic.clone()) else { return Ok(Vec::new()) };
-        let values = accessor::read(self.buffers, index, convert)?;
+        let name = semantic.to_string();
+        let values = match self.draco.as_ref().filter(|draco| draco.has(&name)) {
+            Some(draco) => draco.read(
+                &name,
+                lookup(&self.buffers.root.accessors, index, "accessor")?.normalized,
+                convert,
+            )?,
+            None => accessor::read(self.buffers, index, convert)?,
+        };
         let (found, count) = (values.len(), self.count);
-        ensure!(found == count, "{} has {found} values for {count} vertices", semantic.to_string());
+        ensure!(
+            semantic == Semantic::Positions || found == count,
+            "{name} has {found} values for {count} vertices"
+        );
         Ok(values)
     }
 
@@ -185,6 +190,9 @@ impl Vertices<'_> {
         let Valid(mode) = self.source.mode else { return Err(invalid("its mode is unknown")) };
         if !matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
             return Ok(None);
+        }
+        if let Some(draco) = &self.draco {
+            return Ok(Some(draco.triangles()));
         }
         let mut order = match self.source.indices {
             Some(index) => accessor::read(self.buffers, index, |[vertex]: [u32; 1]| vertex)?,

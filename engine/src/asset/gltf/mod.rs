@@ -10,6 +10,7 @@ mod clips;
 mod compression;
 mod container;
 mod document;
+mod draco;
 mod files;
 mod images;
 mod limits;

@@ -45,7 +45,9 @@ fn read_text(path: &Path) -> Result<String> {
         .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::Invalid(error.to_string()))?;
     ensure!(bytes.len() as u64 <= MOST_BYTES, "it is too large for an effect file");
-    String::from_utf8(bytes).map_err(|_| Error::Invalid("it is not text, as an effect file is".to_owned()))
+    let text = crate::text::decode_text(&bytes);
+    ensure!(!text.contains('\0'), "it is not text, as an effect file is");
+    Ok(text.into_owned())
 }
 
 fn parse(text: &str, folder: Option<&Path>) -> Result<Effect> {

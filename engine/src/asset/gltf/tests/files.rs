@@ -14,6 +14,7 @@ fn text_loads_however_it_was_saved() {
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         marked.into_bytes(),
+        text.replace("VEC3", "Vec3").replace("  ", "\t").replace('\n', "\n\n").into_bytes(),
         text.replace("\"count\": 3", "\"count\": 3.0").into_bytes(),
         model.gltf(&format!("DATA:,{percent}")).into_bytes(),
     ] {
@@ -46,15 +47,10 @@ fn a_file_cut_anywhere_says_so() {
 #[test]
 fn unsupported_extensions_are_named() {
     let mut model = Model::triangle();
-    for name in ["KHR_draco_mesh_compression", "ACME_hair"] {
-        model.json["extensionsRequired"] = json!(["KHR_mesh_quantization", name]);
-        model.assert_refused(name);
-    }
-    model.json["extensionsRequired"] = json!([]);
-    model.primitive()["extensions"] = json!({ "KHR_draco_mesh_compression": {} });
+    model.json["extensionsRequired"] = json!(["KHR_mesh_quantization", "KHR_materials_sheen"]);
     assert_eq!(model.load().meshes[0].positions, TRIANGLE);
-    model.json["accessors"][0]["bufferView"] = Value::Null;
-    model.assert_refused("Draco");
+    model.json["extensionsRequired"] = json!(["KHR_mesh_quantization", "ACME_hair"]);
+    model.assert_refused("ACME_hair");
 }
 
 #[test]
@@ -80,7 +76,9 @@ fn uris_reach_only_relative_regular_files() {
         fs::write(&path, model.gltf(uri)).unwrap();
         RawCharacter::load(&path)
     };
-    for uri in ["%C3%A9%201.dat", "é 1.dat", "./sub/a.bin", "sub\\a.bin", "50%25.bin", "../shared.BIN"] {
+    for uri in
+        ["%C3%A9%201.dat", "é 1.dat", "./sub/a.bin", "sub\\a.bin", "SUB/A.bin", "50%25.bin", "../shared.BIN"]
+    {
         assert_eq!(load(uri).unwrap().meshes[0].positions, TRIANGLE, "{uri}");
     }
     let absolute = folder.join("sub/a.bin").display().to_string();

@@ -90,8 +90,8 @@ fn a_bad_texture_is_a_warning_and_a_huge_one_an_error() {
     boastful[frame + 5..frame + 9].copy_from_slice(&[0x20, 0, 0x20, 0]);
     for (model, warning) in [
         (missing, "skin.png"),
-        (sourceless, "no PNG or JPEG image"),
-        (textured(b"GIF89a"), "neither PNG nor JPEG"),
+        (sourceless, "no PNG, JPEG or WebP image"),
+        (textured(b"GIF89a"), "not PNG, JPEG or WebP"),
         (textured(&png[..45]), "cannot be decoded"),
         (textured(&boastful), "cannot hold 8192 by 8192 pixels"),
     ] {
