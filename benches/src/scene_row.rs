@@ -27,6 +27,12 @@ pub fn settings(
             set("model", if names.is_empty() { BUILT_IN.into() } else { names.join(",").into() });
             set("model_hash", (!hashes.is_empty()).then(|| hashes.join(",")).into());
             set("clips", scene.clips.clone().into());
+            if let Some(height) = options.models.first().and_then(|model| model.height) {
+                set("height", height.into());
+            }
+            if let Some(facing) = options.models.first().and_then(|model| model.facing) {
+                set("facing", facing.degrees().into());
+            }
         }
         if samples.is_some() {
             set("skinning", options.skinning.name().into());

@@ -209,6 +209,7 @@ impl Args {
             ("--influences", sweeps.influences.len(), rigs),
             ("--model", self.models.files.len(), rigs || casts),
             ("--clips", self.models.clips.len(), rigs || casts),
+            ("--height or --facing", self.models.placing.given(), casts),
             ("the last of --clips", self.models.clips.len().saturating_sub(most_clips.unwrap_or(0)), !rigs),
             ("--skinning", sweeps.skinning.len(), casts || any(&|spec| spec.axes.contains(&Axis::Skinning))),
             ("--simd", sweeps.simd.len(), plan.cases.iter().any(|case| case.path == Path::Simd)),

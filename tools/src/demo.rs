@@ -145,7 +145,8 @@ impl Args {
         let (work, look, name) = (&self.work, &self.look, self.scene.name);
         let about_agents = self.agents.is_some_and(|agents| agents > 0)
             || !self.models.files.is_empty()
-            || !self.models.clips.is_empty();
+            || !self.models.clips.is_empty()
+            || self.models.placing.given() > 0;
         let about_particles = self.particles.is_some_and(|particles| particles > 0) || self.effect.is_some();
         for (what, asked, has) in [
             ("agents", about_agents, self.scene.agents),
@@ -161,12 +162,7 @@ impl Args {
         let mut options = SceneOptions {
             agents: count(self.agents),
             particles: count(self.particles),
-            models: self
-                .models
-                .files
-                .iter()
-                .map(|file| throng_demos::model::Model::open(Some(file)))
-                .collect::<Result<_>>()?,
+            models: self.models.load()?,
             clips: self.models.clips.clone(),
             effect: self.effect.clone(),
             skinning: work.skinning,

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use throng::asset::{BakeOptions, RawCharacter, RawMesh};
 use throng::{Character, Result};
 use throng_bench::output::{Table, count, figure, one_line, size};
+use throng_demos::model::{Roles, Stance};
 
 use crate::options::{self, Json};
 use crate::{Status, console};
@@ -21,6 +22,8 @@ pub struct Args {
     #[arg(long)]
     joints: bool,
     #[command(flatten)]
+    placing: options::Placing,
+    #[command(flatten)]
     loading: options::Loading,
     #[command(flatten)]
     json: Json,
@@ -32,12 +35,14 @@ struct Inspection<'a> {
     baked: Character,
     /// The raw index of each baked clip.
     clips: Vec<usize>,
+    /// What scenes make of it, if it has a mesh to show.
+    in_scenes: Option<(Roles, Stance)>,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
     options::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
     args.json.check()?;
-    let model = args.loading.open(&args.file)?;
+    let model = args.placing.apply(args.loading.open(&args.file)?);
     options::spare_inputs([&args.json.json], &model.raw.files)?;
     let clips: Vec<usize> = if args.clips.is_empty() {
         (0..model.raw.clips.len()).collect()
@@ -46,7 +51,10 @@ pub fn run(args: &Args) -> Result<Status> {
     };
     let mut options = BakeOptions::default();
     options.clips = Some(clips.clone());
-    let inspection = Inspection { name: &model.name, raw: &model.raw, baked: model.bake(&options)?, clips };
+    let baked = model.bake(&options)?;
+    let roles = model.roles(&args.clips)?;
+    let in_scenes = if baked.levels()[0].triangles > 0 { Some((roles, model.stance(roles)?)) } else { None };
+    let inspection = Inspection { name: &model.name, raw: &model.raw, baked, clips, in_scenes };
     args.json.emit(&inspection.json(), || inspection.text(args.joints))?;
     console::warn(inspection.baked.warnings());
     Ok(Status::Success)
@@ -89,13 +97,40 @@ impl Inspection<'_> {
                 "matrices": level.matrices, "error": level.error,
             })
         });
+        let in_scenes = self.in_scenes.map(|(roles, stance)| {
+            json!({
+                "height": stance.height, "scale": stance.scale, "facing": stance.facing.degrees(),
+                "facing_from": stance.facing_from, "roles": Value::from_iter(roles.named()),
+                "walk_speed": stance.walk_speed,
+                "run_speed": stance.run_speed,
+            })
+        });
         let bounds = self.baked.bounds();
         json!({
             "format": 1, "model": self.name, "joints": Value::from_iter(joints), "meshes": Value::from_iter(meshes),
             "clips": Value::from_iter(clips), "levels": Value::from_iter(levels),
             "bounds": {"min": bounds.min.to_array(), "max": bounds.max.to_array()},
-            "baked_bytes": self.baked.bytes(), "warnings": self.baked.warnings(),
+            "in_scenes": in_scenes, "baked_bytes": self.baked.bytes(), "warnings": self.baked.warnings(),
         })
+    }
+
+    /// The guesses, each with the option that overrides it.
+    fn guesses(&self) -> String {
+        let Some((roles, stance)) = self.in_scenes else { return String::new() };
+        let speeds = [None, stance.walk_speed, stance.run_speed, None];
+        let roles = roles.named().into_iter().zip(speeds).filter_map(|((role, clip), speed)| {
+            let name = Some(one_line(&self.raw.clips[clip?].name)).filter(|name| !name.is_empty());
+            let speed = speed.map(|speed| format!(" at {speed:.2} m/s")).unwrap_or_default();
+            Some(format!("{role}: {}{speed}", name.unwrap_or(format!("clip {}", clip?))))
+        });
+        let roles = roles.reduce(|all, role| format!("{all}; {role}")).unwrap_or_else(|| "none".into());
+        format!(
+            "\nIn scenes\n--height  {:.2} m, a scale of {}\n--facing  {} ({})\n--clips   {roles}\n",
+            stance.height,
+            figure(stance.scale.into()),
+            stance.facing,
+            stance.facing_from,
+        )
     }
 
     fn text(&self, with_joints: bool) -> String {
@@ -146,6 +181,6 @@ impl Inspection<'_> {
             joints.push([index.to_string(), joint.name.clone(), parent.unwrap_or_default()]);
         }
         let tables = [meshes, clips, details, joints].into_iter().filter(|table| !table.is_empty());
-        tables.fold(heading, |text, table| text + "\n" + &table.text())
+        tables.fold(heading + &self.guesses(), |text, table| text + "\n" + &table.text())
     }
 }

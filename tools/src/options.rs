@@ -7,7 +7,7 @@ use throng::asset::{BvhPositions, LoadOptions};
 use throng::embed::{Gpu, GpuOptions};
 use throng::{Error, Result};
 use throng_demos::files;
-use throng_demos::model::Model;
+use throng_demos::model::{Facing, Model};
 
 use crate::console;
 
@@ -20,17 +20,48 @@ pub struct Models {
     /// The clips to play, by name or index [default: a walk and a run]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub clips: Vec<String>,
+    #[command(flatten)]
+    pub placing: Placing,
 }
 
 impl Models {
     /// Loads the files that were given, and prints what their import lost.
     pub fn open(&self) -> Result<Vec<Model>> {
-        let open = |file: &PathBuf| {
-            let model = Model::open(Some(file))?;
+        let models = self.load()?;
+        for model in &models {
             console::warn(model.raw.warnings.iter().map(|warning| format!("{}: {warning}", model.name)));
-            Ok(model)
-        };
-        self.files.iter().map(open).collect()
+        }
+        Ok(models)
+    }
+
+    /// The same without printing. Empty for the built-in character as it is.
+    pub fn load(&self) -> Result<Vec<Model>> {
+        let built_in = (self.files.is_empty() && self.placing.given() > 0).then_some(None);
+        let files = self.files.iter().map(|file| Some(&**file)).chain(built_in);
+        files.map(|file| Ok(self.placing.apply(Model::open(file)?))).collect()
+    }
+}
+
+/// How a character stands in a scene, in place of the guesses that `inspect` shows.
+#[derive(clap::Args, Debug)]
+pub struct Placing {
+    /// A character's height in a scene [default: 1.75, or less for a long one]
+    #[arg(long, value_name = "METRES", value_parser = crate::values::height)]
+    height: Option<f32>,
+    /// The way that it faces in its file: +z, -z, +x, -x or degrees [default: from its walk or its joints]
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    facing: Option<Facing>,
+}
+
+impl Placing {
+    /// How many of the options were given.
+    pub fn given(&self) -> usize {
+        usize::from(self.height.is_some()) + usize::from(self.facing.is_some())
+    }
+
+    pub fn apply(&self, mut model: Model) -> Model {
+        (model.height, model.facing) = (self.height, self.facing);
+        model
     }
 }
 

@@ -64,6 +64,13 @@ pub fn finite(text: &str) -> Parsed<f32> {
         .ok_or_else(|| "expected a finite number".into())
 }
 
+/// A character's height in metres: `1.8` or `1.8m`.
+pub fn height(text: &str) -> Parsed<f32> {
+    let metres =
+        finite(text.trim().trim_end_matches('m')).ok().filter(|metres| (0.01..=100.0).contains(metres));
+    metres.ok_or_else(|| "expected metres, from 0.01 to 100".into())
+}
+
 /// `5%` or `5`, as a share.
 pub fn percent(text: &str) -> Parsed<f64> {
     let number = text.trim().trim_end_matches('%').parse().ok().filter(|number| (0.0..=1e4).contains(number));

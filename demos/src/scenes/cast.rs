@@ -2,18 +2,17 @@
 
 use throng::asset::BakeOptions;
 use throng::embed::SkinIn;
-use throng::glam::{Quat, Vec3};
+use throng::glam::Vec3;
 use throng::internal::random;
 use throng::{Agent, Character, CharacterId, Playback, Result, SkinMatrix, Tint, Transform};
 
 use super::{Scene, SceneOptions};
 use crate::character::{RUN_SPEED, WALK_SPEED};
 use crate::memory;
-use crate::model::Model;
+use crate::model::{Model, Stance};
 
-/// An imported character is scaled to this height in metres, unless that would make it longer than `LONGEST`.
-const HEIGHT: f32 = 1.75;
-const LONGEST: f32 = 1.6;
+/// How much slower or faster a gait may be played to keep its feet planted. Past that they slide.
+const PACES: std::ops::RangeInclusive<f32> = 0.6..=1.8;
 
 /// In sRGB.
 const SHIRTS: [u32; 16] = [
@@ -42,15 +41,16 @@ pub(super) enum Draw {
 
 struct Actor {
     id: CharacterId,
-    /// From the model's units to metres.
-    scale: f32,
-    /// The point of the model that stands on the ground.
-    foot: Vec3,
+    stance: Stance,
     /// Whether only its clothes take a tint, which can then be strong.
     dressed: bool,
-    /// Its first so many baked clips are gaits; the rest are for standing.
-    gaits: u16,
+    /// How many clips were baked.
     clips: u16,
+    /// The baked clip of each role, or the nearest that there is.
+    idle: u16,
+    wave: u16,
+    /// The same for the walk and the run, each with its own metres a second.
+    gaits: [(u16, f32); 2],
 }
 
 /// What an agent is doing.
@@ -77,17 +77,14 @@ impl Cast {
             if model.raw.meshes.iter().all(|mesh| mesh.indices.is_empty()) {
                 return Err(throng::Error::Invalid(format!("{} has no triangles to draw", model.name)));
             }
-            let mut clips = model.choose_clips(&options.clips)?;
-            let gaits = clips.len().max(1) as u16;
-            if standing && options.clips.is_empty() {
-                clips.extend(
-                    [&["idle", "survey"][..], &["wave", "cheer"]]
-                        .iter()
-                        .filter_map(|words| model.guess_clip(words)),
-                );
-            }
+            let roles = model.roles(&options.clips)?;
+            let clips = if standing {
+                [roles.walk, roles.run, roles.idle, roles.wave].into_iter().flatten().collect()
+            } else {
+                model.choose_clips(&options.clips)?
+            };
             let mut bake = BakeOptions::default();
-            bake.clips = Some(clips);
+            bake.clips = Some(clips.clone());
             let character = model.bake(&bake)?.with_skinning(options.skinning);
             scene
                 .warnings
@@ -95,15 +92,19 @@ impl Cast {
             scene.clips.extend(character.clips().iter().map(|clip| clip.name.clone()));
             bytes += agent_bytes(&character, options);
 
-            let (scale, foot) = if model.is_generated() { (1.0, Vec3::ZERO) } else { fit(&character) };
-            let clips = character.clips().len() as u16;
+            let stance = model.stance(roles)?;
+            let baked = |clip| clips.iter().position(|baked| Some(*baked) == clip).unwrap_or(0) as u16;
+            let [walk_speed, run_speed] = stance.speeds();
+            let [walk, run] = [(roles.walk, walk_speed), (roles.run, run_speed)]
+                .map(|(clip, speed)| clip.map(|_| (baked(clip), speed)));
             actors.push(Actor {
+                clips: character.clips().len() as u16,
                 id: scene.simulation.add_character(character),
-                scale,
-                foot,
+                stance,
                 dressed: model.is_generated(),
-                gaits,
-                clips,
+                idle: baked(roles.idle.or(roles.wave)),
+                wave: baked(roles.wave.or(roles.idle)),
+                gaits: [walk.or(run), run.or(walk)].map(|gait| gait.unwrap_or((0, WALK_SPEED))),
             });
         }
         memory::check("agents", scene.agents as u64, (bytes / actors.len()) as u64)?;
@@ -136,25 +137,22 @@ impl Cast {
         let pace = 1.0 + self.jitter(Draw::Pace, index, 0.12);
         let choice = self.unit(Draw::Blend, index);
         let playback = match activity {
-            Activity::Standing if actor.clips > actor.gaits => {
-                Playback::new(if choice < 0.8 { actor.gaits } else { actor.clips - 1 }).with_rate(pace)
+            Activity::Standing => {
+                Playback::new(if choice < 0.8 { actor.idle } else { actor.wave }).with_rate(pace)
             }
-            Activity::Exercising | Activity::Standing => {
-                let along = choice * f32::from(actor.gaits - 1);
-                Playback::blend(along as u16, (along as u16 + 1).min(actor.gaits - 1), along.fract())
+            Activity::Exercising => {
+                let along = choice * f32::from(actor.clips - 1);
+                Playback::blend(along as u16, (along as u16 + 1).min(actor.clips - 1), along.fract())
                     .with_rate(pace)
             }
-            // Other characters' strides are unknown, and taken to be the built-in one's.
-            Activity::Moving(speed) if speed > (WALK_SPEED + RUN_SPEED) / 2.0 && actor.gaits > 1 => {
-                Playback::new(1).with_rate(speed / (RUN_SPEED * size))
+            Activity::Moving(speed) => {
+                let (clip, own) = actor.gaits[usize::from(speed > (WALK_SPEED + RUN_SPEED) / 2.0)];
+                Playback::new(clip).with_rate((speed / (own * size)).clamp(*PACES.start(), *PACES.end()))
             }
-            Activity::Moving(speed) => Playback::new(0).with_rate(speed / (WALK_SPEED * size)),
         };
-        let (rotation, scale) = (Quat::from_rotation_y(heading), actor.scale * size);
-        let transform = Transform { position: place - rotation * actor.foot * scale, rotation, scale };
         (
             Agent::new(actor.id),
-            transform,
+            actor.stance.transform(place, heading, size),
             self.tint(index, actor.dressed),
             playback.with_phase(self.unit(Draw::Phase, index)),
         )
@@ -168,18 +166,6 @@ impl Cast {
         let color = if strong { color } else { Vec3::ONE.lerp(color / color.max_element(), 0.15) };
         Tint((color * (0.85 + 0.15 * self.unit(Draw::Brightness, index))).powf(2.2))
     }
-}
-
-/// The scale that gives a model a sensible size, and the point of it to put on the ground.
-fn fit(character: &Character) -> (f32, Vec3) {
-    let bounds = character.bounds();
-    let size = bounds.size();
-    let scale = Some((HEIGHT / size.y).min(LONGEST / size.x.max(size.z)))
-        .filter(|scale| scale.is_normal())
-        .unwrap_or(1.0);
-    // An origin near the feet is the author's ground, which the mean pose's lifted feet would miss.
-    let base = bounds.center().with_y(bounds.min.y);
-    (scale, Vec3::select((base.abs() * scale).cmplt(Vec3::new(0.5, 0.25, 0.5)), Vec3::ZERO, base))
 }
 
 /// What one more agent costs. With levels of detail the pools have a budget, and do not count.

@@ -1,11 +1,17 @@
 //! The character that a command was given: a file, or the built-in one.
 
-use std::hash::Hasher;
+mod roles;
+mod stance;
+mod stride;
 
+use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
 use throng::asset::{BakeOptions, LoadOptions, RawCharacter};
 use throng::{Character, Error, Result};
+
+pub use self::roles::Roles;
+pub use self::stance::{Facing, Stance};
 
 /// What `--model` takes for the built-in character, where a file is expected.
 pub const BUILT_IN: &str = "builtin";
@@ -17,6 +23,10 @@ pub struct Model {
     pub raw: RawCharacter,
     /// The file's name without its folder.
     pub name: String,
+    /// Its height in a scene in metres, in place of the guess.
+    pub height: Option<f32>,
+    /// The way that it faces in its file, in place of the guess.
+    pub facing: Option<Facing>,
     file: Option<PathBuf>,
 }
 
@@ -32,12 +42,15 @@ impl Model {
             return Ok(Self::generated(BUILT_IN, crate::character::humanoid()));
         };
         let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { raw: RawCharacter::load_with(file, options)?, name, file: Some(file.to_owned()) })
+        Ok(Self {
+            file: Some(file.to_owned()),
+            ..Self::generated(&name, RawCharacter::load_with(file, options)?)
+        })
     }
 
     /// A character made by code.
     pub fn generated(name: &str, raw: RawCharacter) -> Self {
-        Self { raw, name: name.to_owned(), file: None }
+        Self { raw, name: name.to_owned(), height: None, facing: None, file: None }
     }
 
     /// Whether it was made by code, and so has the size and colours that the scenes expect.
@@ -74,23 +87,41 @@ impl Model {
                 .map(|name| self.raw.find_clip(name).map_err(|error| self.blame(error)))
                 .collect();
         }
-        let gaits: Vec<usize> = [&["walk"][..], &["run", "sprint", "jog"]]
-            .iter()
-            .filter_map(|words| self.guess_clip(words))
-            .collect();
+        let roles = self.roles_by_name(0..self.raw.clips.len());
+        let gaits: Vec<usize> = roles.walk.into_iter().chain(roles.run).collect();
         Ok(if gaits.is_empty() { (0..self.raw.clips.len().min(2)).collect() } else { gaits })
     }
 
-    /// The most plainly named clip that starts with the first of `words` that any does.
-    pub fn guess_clip(&self, words: &[&str]) -> Option<usize> {
-        // Exporters put the armature's name before a bar.
-        let plain = |name: &str| name.rsplit('|').next().unwrap_or(name).to_lowercase();
-        let names: Vec<String> = self.raw.clips.iter().map(|clip| plain(&clip.name)).collect();
-        words.iter().find_map(|word| {
-            (0..names.len())
-                .filter(|clip| names[*clip].starts_with(word))
-                .min_by_key(|clip| names[*clip].len())
-        })
+    /// The raw clip for each role: among those that `names` mean, or with no names among all.
+    ///
+    /// A given clip whose name tells no role takes the first that is free: of three or more, in the
+    /// order idle, walk, run, wave; of fewer, walk and run.
+    pub fn roles(&self, names: &[String]) -> Result<Roles> {
+        if names.is_empty() {
+            return Ok(self.guess_roles());
+        }
+        let chosen = self.choose_clips(names)?;
+        Ok(self.roles_by_name(chosen.iter().copied()).filled_from(&chosen))
+    }
+
+    /// Where no name tells a gait, the first clip without a role is taken for the walk.
+    fn guess_roles(&self) -> Roles {
+        let mut clips = 0..self.raw.clips.len();
+        let roles = self.roles_by_name(clips.clone());
+        if roles.walk.or(roles.run).is_some() {
+            return roles;
+        }
+        Roles { walk: clips.find(|clip| ![roles.idle, roles.wave].contains(&Some(*clip))), ..roles }
+    }
+
+    fn roles_by_name(&self, clips: impl Iterator<Item = usize>) -> Roles {
+        Roles::by_name(clips.map(|clip| (clip, &*self.raw.clips[clip].name)))
+    }
+
+    /// How scenes size, place and turn it, and how fast the gaits of `roles` go. This bakes a file's
+    /// gaits and watches them, so keep the result.
+    pub fn stance(&self, roles: Roles) -> Result<Stance> {
+        Stance::of(self, roles)
     }
 
     /// Bakes it. Without a mesh the joints themselves are kept, or nothing would be. An error names the file.
@@ -130,5 +161,20 @@ mod tests {
         assert_eq!(model.choose_clips(&[]).unwrap(), [4, 2]);
         assert_eq!(with_clips(&["a", "b", "c"]).choose_clips(&[]).unwrap(), [0, 1]);
         assert_eq!(model.choose_clips(&["idle".into(), "3".into()]).unwrap(), [0, 3]);
+    }
+
+    #[test]
+    fn given_clips_take_the_roles_that_their_names_tell_and_then_the_free_ones() {
+        let model = with_clips(&["Idle", "Run", "Walk", "a", "b", "c"]);
+        let roles = |names: &str| {
+            let names: Vec<String> = names.split_terminator(',').map(Into::into).collect();
+            model.roles(&names).unwrap().named().map(|(_, clip)| clip)
+        };
+        assert_eq!(roles(""), [Some(0), Some(2), Some(1), None]);
+        assert_eq!(roles("Run,a"), [None, Some(3), Some(1), None]);
+        assert_eq!(roles("b,a"), [None, Some(4), Some(3), None]);
+        assert_eq!(roles("a,b,c"), [Some(3), Some(4), Some(5), None]);
+        assert_eq!(with_clips(&["mixamo.com"]).roles(&[]).unwrap().walk, Some(0));
+        assert_eq!(with_clips(&[]).roles(&[]).unwrap(), Roles::default());
     }
 }

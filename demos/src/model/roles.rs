@@ -1,0 +1,156 @@
+//! Which clip is for what, told from the clips' names.
+
+/// The raw clips that a scene gives its agents. A model may lack any of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Roles {
+    /// Standing still.
+    pub idle: Option<usize>,
+    /// The slower gait.
+    pub walk: Option<usize>,
+    /// The faster gait.
+    pub run: Option<usize>,
+    /// A greeting or a cheer.
+    pub wave: Option<usize>,
+}
+
+/// For each role, in the order of the fields, the words that name it. The first is the best.
+const WORDS: [&[&str]; 4] = [
+    &["idle", "idling", "stand", "standing", "survey", "breathing"],
+    &["walk", "walking", "walkcycle", "stroll"],
+    &["run", "running", "runcycle", "jog", "jogging", "sprint", "sprinting", "trot", "gallop"],
+    &["wave", "waving", "cheer", "cheering", "greet", "hello"],
+];
+
+/// Words that leave a clip the plain one of its kind, as single letters and numbers do.
+const NEUTRAL: [&str; 14] = [
+    "loop",
+    "cycle",
+    "fwd",
+    "forward",
+    "forwards",
+    "in",
+    "place",
+    "inplace",
+    "anim",
+    "animation",
+    "action",
+    "armature",
+    "neutral",
+    "normal",
+];
+
+/// Words that make it a clip for something else.
+const OTHER: [&str; 24] = [
+    "back",
+    "backward",
+    "backwards",
+    "bwd",
+    "left",
+    "right",
+    "strafe",
+    "turn",
+    "start",
+    "stop",
+    "to",
+    "up",
+    "jump",
+    "fall",
+    "crouch",
+    "crouching",
+    "sit",
+    "sitting",
+    "lie",
+    "swim",
+    "climb",
+    "death",
+    "attack",
+    "hit",
+];
+
+impl Roles {
+    /// For each role, the most plainly named of `clips`, which are indices and names.
+    pub(super) fn by_name<'a>(clips: impl IntoIterator<Item = (usize, &'a str)>) -> Self {
+        // Exporters put the armature's name before a bar, and a layer's after another.
+        let names: Vec<(usize, Vec<String>)> = clips
+            .into_iter()
+            .flat_map(|(clip, name)| name.split('|').map(move |part| (clip, words(part))))
+            .collect();
+        let [idle, walk, run, wave] = WORDS.map(|role| {
+            let ranked = names.iter().filter_map(|(clip, words)| Some((oddness(words, role)?, *clip)));
+            ranked.min().map(|(_, clip)| clip)
+        });
+        Self { idle, walk, run, wave }
+    }
+
+    /// Gives each of `chosen` that has no role the first that is free: of three or more clips, in the
+    /// order idle, walk, run, wave; of fewer, walk and run.
+    pub(super) fn filled_from(self, chosen: &[usize]) -> Self {
+        let mut roles = [self.idle, self.walk, self.run, self.wave];
+        let taken = roles;
+        let free = roles.iter_mut().skip(usize::from(chosen.len() < 3)).filter(|role| role.is_none());
+        for (role, clip) in free.zip(chosen.iter().filter(|clip| !taken.contains(&Some(**clip)))) {
+            *role = Some(*clip);
+        }
+        let [idle, walk, run, wave] = roles;
+        Self { idle, walk, run, wave }
+    }
+
+    /// Each role's name and clip.
+    pub fn named(self) -> [(&'static str, Option<usize>); 4] {
+        [("idle", self.idle), ("walk", self.walk), ("run", self.run), ("wave", self.wave)]
+    }
+}
+
+/// How far a name is from the role's plain one, or `None` if it is not of that role.
+fn oddness(words: &[String], role: &[&str]) -> Option<(usize, usize, usize)> {
+    let among = |list: &[&str], word: &String| list.contains(&word.as_str());
+    let rank = role.iter().position(|name| words.iter().any(|word| word == name))?;
+    let extra = words.iter().filter(|word| word.len() > 1 && !among(role, word) && !among(&NEUTRAL, word));
+    (!words.iter().any(|word| among(&OTHER, word))).then(|| (extra.count(), rank, words.len()))
+}
+
+/// A name's runs of letters in lower case, also cut where a capital starts a word: `DEF-upperArm.L2`
+/// gives `def`, `upper`, `arm` and `l`.
+pub(super) fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut words: Vec<String> = Vec::new();
+    for (index, letter) in letters.iter().enumerate().filter(|(_, letter)| letter.is_alphabetic()) {
+        let before = index.checked_sub(1).map(|index| letters[index]).filter(|before| before.is_alphabetic());
+        let after_is_small = letters.get(index + 1).is_some_and(|after| after.is_lowercase());
+        let goes_on = before
+            .is_some_and(|before| !(letter.is_uppercase() && (before.is_lowercase() || after_is_small)));
+        match words.last_mut().filter(|_| goes_on) {
+            Some(word) => word.extend(letter.to_lowercase()),
+            None => words.push(letter.to_lowercase().collect()),
+        }
+    }
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found<'a>(names: &[&'a str]) -> [&'a str; 4] {
+        let roles = Roles::by_name(names.iter().copied().enumerate());
+        roles.named().map(|(_, clip)| clip.map_or("", |clip| names[clip]))
+    }
+
+    #[test]
+    fn the_plainest_name_wins() {
+        let names = ["Jump_Idle", "Idle_Gun", "Idle_Loop", "Walking_Backwards", "Walking_A", "Walking_B"];
+        assert_eq!(found(&names), ["Idle_Loop", "Walking_A", "", ""]);
+        let names = ["Armature|walk", "Rig|Rig|FastRun|Base Layer", "Sprint_Loop", "Jog_Fwd_Loop", "CHEER"];
+        assert_eq!(found(&names), ["", "Armature|walk", "Jog_Fwd_Loop", "CHEER"]);
+        let names = ["Wolf_Idle01", "A_Wolf_WalkCycle", "Rig|Rig|FastRun|Base Layer"];
+        assert_eq!(found(&names)[..3], names);
+    }
+
+    #[test]
+    fn a_word_inside_another_or_a_clip_for_something_else_is_no_match() {
+        assert_eq!(
+            found(&["Drunk", "Rune", "WalkJump", "Run_Back", "Lie_StandUp", "Shockwave", ""]),
+            [""; 4]
+        );
+    }
+}
