@@ -14,9 +14,11 @@ use super::roles::{Roles, words};
 use super::stride::Stride;
 use crate::character::{RUN_SPEED, WALK_SPEED};
 
-/// An imported character is scaled to this height in metres, unless that would make it longer than `LONGEST`.
+/// An imported character is scaled to this height in metres, unless that would make it longer than
+/// `LONGEST`, or have it cover more square metres than `BULKIEST`.
 const HEIGHT: f32 = 1.75;
 const LONGEST: f32 = 2.0;
+const BULKIEST: f32 = 1.0;
 
 /// The way that a model's front points in its file, as an angle from +Z towards +X.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -137,8 +139,8 @@ impl Stance {
         let bounds = seen[0].bounds;
         let size = bounds.size();
         let scale =
-            Some((HEIGHT / size.y).min(LONGEST / size.x.max(size.z))).filter(|scale| scale.is_normal());
-        let scale = scale.unwrap_or(1.0);
+            (HEIGHT / size.y).min(LONGEST / size.x.max(size.z)).min((BULKIEST / size.x / size.z).sqrt());
+        let scale = if scale.is_normal() { scale } else { 1.0 };
         // An origin near the feet is the author's ground, which a hover or a sunken heel should keep.
         let base = bounds.center().with_y(bounds.min.y);
         let foot = Vec3::select((base.abs() * scale).cmplt(Vec3::new(0.5, 0.1, 0.5)), Vec3::ZERO, base);

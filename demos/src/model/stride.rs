@@ -6,6 +6,8 @@ use throng::{Bounds, Character, Layer, Layers, Result};
 
 /// The steps in which a loop is watched.
 const STEPS: usize = 24;
+/// A foot within this share of the body's height from the ground is on it.
+const TOUCHING: f32 = 0.012;
 
 /// What one loop of a clip shows.
 pub(super) struct Stride {
@@ -27,9 +29,11 @@ impl Stride {
             Ok((0..meshes).flat_map(|mesh| skinned.vertices(0, mesh)).map(|(position, _)| position).collect())
         };
         let mut before = vertices_at(0)?;
-        let Some(&start) = before.first() else {
+        if before.is_empty() {
             return Ok(Self { bounds: character.bounds(), travel: None });
-        };
+        }
+        let middle = |vertices: &[Vec3]| vertices.iter().sum::<Vec3>() / vertices.len() as f32;
+        let start = middle(&before);
         let mut bounds = Bounds { min: Vec3::ZERO, max: Vec3::ZERO };
         // For each step, the height and the movement of the lowest vertex.
         let mut contacts: Vec<(f32, Vec3)> = Vec::new();
@@ -42,15 +46,18 @@ impl Stride {
             before = after;
         }
         // A clip with root motion moves the body, and one in place moves the ground.
-        let drift = (before[0] - start) / STEPS as f32;
+        let drift = (middle(&before) - start) / STEPS as f32;
         // A run is in the air for part of its loop.
         contacts.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut strides: Vec<Vec3> =
-            contacts[..STEPS / 2].iter().map(|(_, moved)| (drift - *moved).with_y(0.0) / step).collect();
-        let sum: Vec3 = strides.iter().sum();
-        let steady = sum.length() > 0.8 * strides.iter().map(|stride| stride.length()).sum::<f32>();
-        strides.sort_by(|a, b| a.dot(sum).total_cmp(&b.dot(sum)));
-        let median = strides[strides.len() / 2];
+        let ground = contacts[STEPS / 3].0 + TOUCHING * bounds.size().y;
+        let planted = contacts.iter().filter(|(height, _)| *height <= ground);
+        let mut strides: Vec<Vec3> = planted.map(|(_, moved)| (drift - *moved).with_y(0.0) / step).collect();
+        // Each step has one vote, since a foot that brushes the ground as it swings ahead is much faster.
+        let way: Vec3 = strides.iter().map(|stride| stride.normalize_or_zero()).sum();
+        let steady = way.length() > 0.5 * strides.len() as f32;
+        strides.retain(|stride| stride.dot(way) > 0.0);
+        strides.sort_by(|a, b| a.dot(way).total_cmp(&b.dot(way)));
+        let median = strides.get(strides.len() / 2).copied().unwrap_or_default();
         // Less than a tenth of its size in a loop is a sway.
         let far = median.length() * step * STEPS as f32 > 0.1 * bounds.size().length();
         Ok(Self { bounds, travel: (steady && far).then_some(median) })
