@@ -36,7 +36,7 @@ pub mod embed {
 
     pub use crate::gpu::{Gpu, GpuOptions, PassTime, Traffic, device_descriptor};
     pub use crate::render::{Camera, Lighting, TargetFormat, Targets, ToneMapper};
-    pub use crate::sim::renderer::{Counts, RenderOptions, Renderer, SkinIn};
+    pub use crate::sim::renderer::{AgentBatch, Counts, ParticleBatch, RenderOptions, Renderer, SkinIn};
 }
 
 /// The bare kernels, for Throng's own benchmarks and tools. Not part of the stable interface: any

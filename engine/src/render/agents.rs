@@ -14,12 +14,21 @@ use crate::gpu::crowd::{MeshBuffers, Vertex};
 use crate::gpu::{Context, bind_group, bind_group_layout};
 
 /// How many of a list to draw.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Amount<'a> {
     /// Known to the CPU.
     Count(u32),
     /// Indirect arguments at this offset of a buffer.
     Indirect(&'a wgpu::Buffer, u64),
+}
+
+impl Amount<'_> {
+    pub fn draw_indexed(self, pass: &mut wgpu::RenderPass<'_>, indices: Range<u32>) {
+        match self {
+            Self::Count(count) => pass.draw_indexed(indices, 0, 0..count),
+            Self::Indirect(buffer, offset) => pass.draw_indexed_indirect(buffer, offset),
+        }
+    }
 }
 
 /// A fragment entry point, and the faces that are culled.
@@ -30,6 +39,7 @@ const CUT_OUT: &str = "cut_out";
 
 struct PartDraw {
     indices: Range<u32>,
+    image: Option<wgpu::TextureView>,
     material: wgpu::BindGroup,
     style: Style,
 }
@@ -65,10 +75,11 @@ impl AgentDraws {
             } else {
                 surface.image.map_or("plain", |_| "textured")
             };
-            let image = surface.image.map_or(&blank, |image| &images[image]);
+            let image = surface.image.map(|image| &images[image]);
             PartDraw {
                 indices: indices.clone(),
-                material: material::bind(context, &material_layout, surface, image),
+                image: image.cloned(),
+                material: material::bind(context, &material_layout, surface, image.unwrap_or(&blank)),
                 style: (fragment, (!surface.double_sided).then_some(wgpu::Face::Back)),
             }
         };
@@ -154,6 +165,11 @@ impl AgentDraws {
         )
     }
 
+    /// The indices and the image of each part of a level.
+    pub fn parts(&self, level: usize) -> impl Iterator<Item = (Range<u32>, Option<&wgpu::TextureView>)> {
+        self.parts[level].iter().map(|part| (part.indices.clone(), part.image.as_ref()))
+    }
+
     /// Draws each part of a level. Groups 0 and 1 and vertex buffer 1, the instances, must be set.
     pub fn draw<'a>(
         &self,
@@ -173,10 +189,7 @@ impl AgentDraws {
             }
             pass.set_pipeline(&self.pipelines[&part.style(self.faded)][usize::from(casting)]);
             pass.set_bind_group(2, &part.material, &[]);
-            match amount {
-                Amount::Count(count) => pass.draw_indexed(part.indices.clone(), 0, 0..count),
-                Amount::Indirect(buffer, offset) => pass.draw_indexed_indirect(buffer, offset),
-            }
+            amount.draw_indexed(pass, part.indices.clone());
             context.count_draw();
         }
     }

@@ -39,7 +39,9 @@ impl ParticleStage {
                 look: &emitter.look,
             })
         });
-        let sources: Vec<_> = sources.filter(|source| source.pool.used_chunks().next().is_some()).collect();
+        let sources: Vec<_> = sources
+            .filter(|source| frame.options.draw_particles && source.pool.used_chunks().next().is_some())
+            .collect();
         self.painter.prepare(frame.context, encoder, frame.format, frame.view, camera, &sources);
     }
 

@@ -169,6 +169,12 @@ impl Particles {
         Some(self.troupes[self.place_of(entity)?.troupe].pools.get(emitter)?.total())
     }
 
+    /// The troupe that plays the entity's effect, and its place there.
+    #[cfg(feature = "gpu")]
+    pub fn member(&self, entity: Entity) -> Option<(&Troupe, usize)> {
+        self.place_of(entity).map(|place| (&self.troupes[place.troupe], place.member))
+    }
+
     pub fn of(&self, entity: Entity, emitter: usize) -> impl Iterator<Item = Particle> {
         let place = self.place_of(entity).filter(|place| emitter < self.troupes[place.troupe].pools.len());
         place.into_iter().flat_map(move |place| self.troupes[place.troupe].particles(place.member, emitter))

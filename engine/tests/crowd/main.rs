@@ -5,6 +5,8 @@ mod deforming;
 #[cfg(feature = "gpu")]
 mod drawing;
 #[cfg(feature = "gpu")]
+mod embedding;
+#[cfg(feature = "gpu")]
 mod host;
 mod paths;
 mod rigs;

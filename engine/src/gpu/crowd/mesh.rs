@@ -27,6 +27,18 @@ pub(crate) struct Vertex {
 
 impl Vertex {
     pub const ATTRIBUTES: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Float32x3, 3 => Unorm8x4, 4 => Float32x4, 5 => Uint16x4, 6 => Float32x2];
+
+    /// Those that a host's shader may rely on, as `AgentBatch` lists them.
+    pub const HOST_ATTRIBUTES: [wgpu::VertexAttribute; 6] = {
+        let [position, _, normal, color, weights, joints, uv] = Self::ATTRIBUTES;
+        let mut attributes = [position, normal, color, uv, joints, weights];
+        let mut location = 0;
+        while location < attributes.len() {
+            attributes[location].shader_location = location as u32;
+            location += 1;
+        }
+        attributes
+    };
 }
 
 pub(crate) struct MeshBuffers {

@@ -97,6 +97,11 @@ impl Pool {
         }
     }
 
+    /// What drawing reads: the skinned vertices if they are stored, else the matrices.
+    pub fn shapes(&self) -> &wgpu::Buffer {
+        if self.capacity.vertex_blocks > 0 { &self.skinned } else { &self.matrices }
+    }
+
     /// A buffer for all of this pool's lists of instances.
     pub fn instance_buffer(&self, context: &Context) -> wgpu::Buffer {
         let instances = self.first_instance(List::Impostors)

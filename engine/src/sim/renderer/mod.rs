@@ -1,7 +1,9 @@
 //! The device side of a frame.
 
+mod batches;
 mod options;
 
+pub use batches::{AgentBatch, ParticleBatch};
 pub use options::{RenderOptions, SkinIn};
 
 use super::Simulation;
@@ -131,7 +133,7 @@ impl Renderer {
             self.particles.prepare(&frame, camera, simulation, encoder);
             if shadows {
                 self.view.shadow_pass(context, encoder, |pass| {
-                    self.crowd.draw(context, pass, true);
+                    self.crowd.draw_meshes(context, pass, true);
                     self.particles.painter.draw_opaque(context, pass, true);
                 });
             }
@@ -166,7 +168,10 @@ impl Renderer {
         let context = &self.context;
         targets.pass(context, encoder, &self.format, "draw", |pass| {
             pass.set_bind_group(0, &self.view.group, &[]);
-            self.crowd.draw(context, pass, false);
+            if self.options.draw_meshes {
+                self.crowd.draw_meshes(context, pass, false);
+            }
+            self.crowd.draw_impostors(context, pass);
             self.particles.painter.draw_opaque(context, pass, false);
             self.backdrop.draw(context, pass, self.options.ground, self.options.sky);
         });

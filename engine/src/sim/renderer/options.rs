@@ -77,6 +77,11 @@ pub struct RenderOptions {
     pub shadows: bool,
     /// The side of the shadow map, in texels. 2,048 by default.
     pub shadow_map_size: u32,
+    /// Whether the renderer draws agents' meshes. A host that [does so itself](super::AgentBatch) turns
+    /// it off, and leaves the renderer their shadows and the impostors. On by default.
+    pub draw_meshes: bool,
+    /// Whether it draws particles, or [only computes them](super::ParticleBatch). On by default.
+    pub draw_particles: bool,
     /// Whether to draw a ground. Off by default.
     pub ground: bool,
     /// Whether to draw a sky where nothing else is. Off by default.
@@ -95,6 +100,8 @@ impl Default for RenderOptions {
             matrix_budget: 128 << 20,
             shadows: true,
             shadow_map_size: 2048,
+            draw_meshes: true,
+            draw_particles: true,
             ground: false,
             sky: false,
             lighting: Lighting::default(),

@@ -13,8 +13,8 @@ use crate::gpu::crowd::{
 use crate::render::agents::{AgentDraws, Amount};
 use crate::render::impostors::ImpostorDraws;
 use crate::sim::herd::Herd;
-use crate::sim::renderer::SkinIn;
-use crate::{Character, Result};
+use crate::sim::renderer::{AgentBatch, SkinIn};
+use crate::{Character, CharacterId, Result};
 
 /// What all the chunks of one character share.
 pub(super) struct Assets {
@@ -91,11 +91,7 @@ impl Chunk {
                 .skin
                 .as_ref()
                 .map(|kernel| SkinPass::new(context, baked, kernel, &assets.meshes, &pool)),
-            source: assets.draws.bind_source(
-                context,
-                &assets.meshes,
-                if capacity.vertex_blocks > 0 { &pool.skinned } else { &pool.matrices },
-            ),
+            source: assets.draws.bind_source(context, &assets.meshes, pool.shapes()),
             impostors: capacity.impostors.then(|| {
                 impostors.bind(context, &baked.impostor, &instances, pool.first_instance(List::Impostors))
             }),
@@ -185,11 +181,7 @@ impl Chunk {
     ) {
         if level < self.pool.capacity.levels {
             let list = if casting { List::Casting(level) } else { List::Seen(level) };
-            // An offset, because an indirect draw's first instance must be zero.
-            pass.set_vertex_buffer(
-                1,
-                self.instances.slice((self.pool.first_instance(list) * size_of::<Instance>()) as u64..),
-            );
+            pass.set_vertex_buffer(1, self.listed(list));
             pass.set_bind_group(1, &self.source, &[]);
             assets.draws.draw(context, pass, &assets.meshes, level, casting, |part| self.amount(list, part));
         }
@@ -205,6 +197,32 @@ impl Chunk {
         if let Some(list) = &self.impostors {
             draws.draw(context, pass, list, assets.draws.faded(), self.amount(List::Impostors, 0));
         }
+    }
+
+    /// What [`draw_level`](Self::draw_level) draws for the camera, at every level.
+    pub fn batches<'a>(
+        &'a self,
+        assets: &'a Assets,
+        character: CharacterId,
+    ) -> impl Iterator<Item = AgentBatch<'a>> {
+        let batches = (0..self.pool.capacity.levels).flat_map(move |level| {
+            assets.draws.parts(level).enumerate().map(move |(part, (range, texture))| AgentBatch {
+                character,
+                level,
+                shapes: self.pool.shapes(),
+                texture,
+                vertices: &assets.meshes.vertices[level],
+                instances: self.listed(List::Seen(level)),
+                indices: (&assets.meshes.indices[level], range),
+                amount: self.amount(List::Seen(level), part),
+            })
+        });
+        batches.filter(|batch| !matches!(batch.amount, Amount::Count(0)))
+    }
+
+    /// An offset, because an indirect draw's first instance must be zero.
+    fn listed(&self, list: List) -> wgpu::BufferSlice<'_> {
+        self.instances.slice((self.pool.first_instance(list) * size_of::<Instance>()) as u64..)
     }
 
     fn amount(&self, list: List, part: usize) -> Amount<'_> {

@@ -5,8 +5,9 @@ mod cpu;
 
 use chunk::{Assets, Chunk};
 
+use super::CharacterId;
 use super::herd::Herd;
-use super::renderer::{Counts, RenderOptions, SkinIn};
+use super::renderer::{AgentBatch, Counts, RenderOptions, SkinIn};
 use crate::Result;
 use crate::crowd::rules::Sight;
 use crate::crowd::seating::Tally;
@@ -177,14 +178,21 @@ impl CrowdStage {
     }
 
     /// Draws for the camera, or with `casting` for the sun. Nearer levels go first, to hide the others.
-    pub fn draw(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>, casting: bool) {
+    pub fn draw_meshes(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>, casting: bool) {
         for level in 0..crate::anim::MAX_LEVELS {
             self.chunks().for_each(|(assets, chunk)| chunk.draw_level(context, pass, assets, level, casting));
         }
-        if !casting {
-            self.chunks()
-                .for_each(|(assets, chunk)| chunk.draw_impostors(context, pass, assets, &self.impostors));
-        }
+    }
+
+    pub fn draw_impostors(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>) {
+        self.chunks()
+            .for_each(|(assets, chunk)| chunk.draw_impostors(context, pass, assets, &self.impostors));
+    }
+
+    pub fn batches(&self) -> impl Iterator<Item = AgentBatch<'_>> {
+        self.troupes.iter().zip(0..).flat_map(|(troupe, id)| {
+            troupe.chunks.iter().flat_map(move |chunk| chunk.batches(&troupe.assets, CharacterId(id)))
+        })
     }
 
     pub fn counts(&mut self) -> Counts {

@@ -1,0 +1,89 @@
+// A host's own look for agents and particles, from the layouts of `AgentBatch` and `ParticleBatch`.
+
+struct Frame {
+    clip_from_world: mat4x4<f32>,
+    // Of the particle batch.
+    stride: u32,
+    now: u32,
+    units_per_second: u32,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+// An entry point uses one of these three.
+@group(0) @binding(1) var<storage, read> matrices: array<mat3x4<f32>>;
+@group(0) @binding(1) var<storage, read> skinned: array<f32>;
+@group(0) @binding(1) var<storage, read> columns: array<u32>;
+
+struct Vertex {
+    @builtin(vertex_index) index: u32,
+    @location(0) position: vec3<f32>,
+    @location(1) normal: vec3<f32>,
+    @location(2) color: vec4<f32>,
+    @location(4) joints: vec4<u32>,
+    @location(5) weights: vec4<f32>,
+    @location(6) place_and_scale: vec4<f32>,
+    @location(7) rotation: vec4<f32>,
+    @location(8) tint: vec3<f32>,
+    @location(9) base: u32,
+}
+
+struct Painted {
+    @builtin(position) clip: vec4<f32>,
+    @location(0) color: vec3<f32>,
+}
+
+fn rotate(q: vec4<f32>, v: vec3<f32>) -> vec3<f32> {
+    return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
+}
+
+// From the model's space to the screen, lit in three flat steps.
+fn toon(in: Vertex, position: vec3<f32>, normal: vec3<f32>) -> Painted {
+    let world = in.place_and_scale.xyz + rotate(in.rotation, position) * in.place_and_scale.w;
+    let facing = dot(normalize(rotate(in.rotation, normal)), vec3(0.48, 0.6, 0.64));
+    let albedo = in.color.rgb * in.color.rgb * mix(vec3(1.0), in.tint * in.tint, in.color.a);
+    return Painted(frame.clip_from_world * vec4(world, 1.0), albedo * (0.2 + 0.4 * round(2.0 * max(facing, 0.0))));
+}
+
+@vertex
+fn from_matrices(in: Vertex) -> Painted {
+    var blend = mat3x4<f32>();
+    for (var nth = 0; nth < 4; nth++) {
+        blend += matrices[in.base + in.joints[nth]] * in.weights[nth];
+    }
+    return toon(in, vec4(in.position, 1.0) * blend, vec4(in.normal, 0.0) * blend);
+}
+
+fn three_floats(at: u32) -> vec3<f32> {
+    return vec3(skinned[at], skinned[at + 8u], skinned[at + 16u]);
+}
+
+@vertex
+fn from_skinned(in: Vertex) -> Painted {
+    let at = (in.base + in.index / 8u) * 48u + in.index % 8u;
+    return toon(in, three_floats(at), three_floats(at + 24u));
+}
+
+fn word(column: u32, slot: u32) -> u32 {
+    return columns[column * frame.stride + slot];
+}
+
+// A triangle for each slot, which shrinks in its last second and has no area once it is dead.
+@vertex
+fn spark(@builtin(vertex_index) vertex: u32) -> Painted {
+    let slot = vertex / 3u;
+    let death = word(6u, slot);
+    let left = bitcast<i32>(death - frame.now);
+    if death == 0u || left < 0 {
+        return Painted(vec4(0.0, 0.0, 0.0, 1.0), vec3(0.0));
+    }
+    let position = bitcast<vec3<f32>>(vec3(word(0u, slot), word(1u, slot), word(2u, slot)));
+    let radius = 0.06 * min(f32(left) / f32(frame.units_per_second), 1.0);
+    let angle = f32(vertex % 3u) * 2.094 + f32(word(7u, slot) % 64u);
+    let corner = position + vec3(cos(angle), sin(angle), 0.0) * radius;
+    return Painted(frame.clip_from_world * vec4(corner, 1.0), vec3(0.1, 1.0, 0.4));
+}
+
+@fragment
+fn paint(in: Painted) -> @location(0) vec4<f32> {
+    return vec4(in.color, 1.0);
+}
