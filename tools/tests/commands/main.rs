@@ -1,7 +1,9 @@
 //! The commands that draw no window, run as a user runs them.
 
 mod bench;
+mod corpus;
 mod models;
+mod mutation;
 mod reports;
 mod simulate;
 mod usage;
@@ -92,6 +94,10 @@ fn texts(line: &str, output: &Output, status: i32) -> (String, String) {
 /// Whether there is an adapter; if not, the test says that it is skipped.
 fn has_gpu() -> bool {
     throng::embed::Gpu::for_test(&Default::default()).is_some()
+}
+
+fn paths() -> &'static [&'static str] {
+    if has_gpu() { &["scalar", "simd", "gpu"] } else { &["scalar", "simd"] }
 }
 
 fn number(value: &Value) -> f64 {

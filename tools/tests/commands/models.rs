@@ -1,14 +1,8 @@
 //! `pose`, `inspect` and `doctor`.
 
-use std::path::PathBuf;
-
 use serde_json::{Value, json};
 
-use crate::{Place, has_gpu, number};
-
-fn paths() -> &'static [&'static str] {
-    if has_gpu() { &["scalar", "simd", "gpu"] } else { &["scalar", "simd"] }
-}
+use crate::{Place, number, paths};
 
 #[test]
 fn pose_clamps_blends_and_rests_on_every_path() {
@@ -32,48 +26,40 @@ fn pose_clamps_blends_and_rests_on_every_path() {
 }
 
 #[test]
-fn pose_matches_the_corpus() {
-    let Some(corpus) = std::env::var_os("THRONG_CORPUS").map(PathBuf::from) else {
-        // Not `eprintln!`, whose output the test harness hides.
-        std::io::Write::write_all(
-            &mut std::io::stderr(),
-            b"SKIPPED pose_matches_the_corpus: THRONG_CORPUS is unset\n",
-        )
-        .unwrap();
-        return;
-    };
+fn a_bad_model_is_named_with_its_cause() {
     let place = Place::new();
-    for name in ["khronos/Fox", "khronos/InterpolationTest", "characters/Quaternius_Hoodie"] {
-        let file = |suffix: &str| std::fs::read(corpus.join(format!("gltf/{name}.{suffix}"))).unwrap();
-        place.write("m.glb", file("glb"));
-        let expected: Value = serde_json::from_slice(&file("expected.json")).unwrap();
-        let bound = number(&expected["extent"]) * expected["tolerance"].as_f64().unwrap_or(2e-4);
-        let sample = expected["samples"].as_array().unwrap().last().unwrap();
-        for path in paths() {
-            let poses = place.json(&format!(
-                "pose m.glb --path {path} --clip {} --time {}",
-                sample["clip"], sample["time"]
-            ));
-            let found = &poses["samples"][0];
-            let compare = |wanted: &Value, found: &dyn Fn(usize) -> Value| {
-                for (index, wanted) in wanted.as_object().unwrap() {
-                    let found = found(index.parse().unwrap());
-                    let squares =
-                        [0, 1, 2].map(|axis| (number(&wanted[axis]) - number(&found[axis])).powi(2));
-                    assert!(
-                        squares.iter().sum::<f64>().sqrt() <= bound,
-                        "{name} on {path}: {found} is not {wanted}"
-                    );
-                }
-            };
-            compare(&sample["nodes"], &|node| found["nodes"][node]["position"].clone());
-            for wanted in sample["primitives"].as_array().unwrap() {
-                let same = |other: &&Value| ["node", "primitive"].iter().all(|key| other[key] == wanted[key]);
-                let primitive = found["primitives"].as_array().unwrap().iter().find(same).unwrap();
-                compare(&wanted["vertices"], &|vertex| primitive["positions"][vertex].clone());
-            }
+    place.write_model("m.gltf", "Rise");
+    let good = place.read("m.gltf");
+    place.write("nan.bin", [f32::NAN.to_le_bytes(); 17].concat());
+    for (contents, cause) in [
+        (good[..good.len() / 2].to_owned(), "the JSON is cut off"),
+        (good.replace(r#""mesh":0"#, r#""mesh":7"#), "node 0: mesh 7 does not exist"),
+        (good.replace(r#""mesh":0"#, r#""mesh":0,"children":[0]"#), "joint 0 (\"body\") is its own ancestor"),
+        (good.replace("data.bin", "nan.bin"), "primitive 0 of joint 0: a position is not finite"),
+        ("Kaydara FBX Binary".into(), "this is an FBX file"),
+        ("version https://git-lfs".into(), "this is a Git LFS pointer"),
+        (good.replace("2.0", "1.0"), "this is glTF 1.0"),
+    ] {
+        place.write("bad.gltf", contents);
+        for command in ["inspect", "pose --clip 0", "demo crowd --headless --model", "bench pose --model"] {
+            place.refuses(&format!("{command} bad.gltf"), &format!("bad.gltf: {cause}"));
         }
     }
+}
+
+#[test]
+fn inspect_shows_the_guesses_and_options_override_them() {
+    let place = Place::new();
+    place.write_model("m.gltf", "Armature|walk");
+    for (options, expected) in
+        [("", [1.75, 0.0, 0.0]), ("--height 3.5m --facing -X --clips still", [3.5, 270.0, 1.0])]
+    {
+        let found = &place.json(&format!("inspect m.gltf {options}"))["in_scenes"];
+        let found = [&found["scale"], &found["facing"], &found["roles"]["walk"]].map(number);
+        assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?}");
+    }
+    place.refuses("inspect m.gltf --facing up", "expected +z");
+    place.refuses("inspect m.gltf --height 0", "from 0.01 to 100");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Tests of the importer through whole files, which are built here in code.
 
 mod accessors;
+mod draco;
+mod exporters;
 mod files;
 mod geometry;
 mod hierarchy;

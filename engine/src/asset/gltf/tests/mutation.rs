@@ -64,11 +64,12 @@ fn collect_pointers(value: &Value, pointer: &str, found: &mut Vec<String>) {
     }
 }
 
-/// Returns whether the bytes loaded.
+/// Returns whether the bytes loaded and baked.
 fn attempt(bytes: &[u8]) -> bool {
-    let result = RawCharacter::from_gltf(bytes, None);
+    let result = RawCharacter::from_gltf(bytes, None).and_then(|raw| raw.bake(&Default::default()));
     let loaded = result.is_ok();
-    for line in result.map_or_else(|error| vec![error.to_string()], |character| character.warnings) {
+    for line in result.map_or_else(|error| vec![error.to_string()], |character| character.warnings().to_vec())
+    {
         assert!(!line.is_empty() && !line.contains('\n'), "{line:?}");
     }
     loaded
@@ -77,7 +78,7 @@ fn attempt(bytes: &[u8]) -> bool {
 #[test]
 fn changed_values_never_panic() {
     let original = full_model();
-    assert!(original.load().warnings.is_empty());
+    assert!(original.load().bake(&Default::default()).unwrap().warnings().is_empty());
     let mut pointers = Vec::new();
     collect_pointers(&original.json, "", &mut pointers);
     let values = json!([

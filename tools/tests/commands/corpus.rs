@@ -1,0 +1,89 @@
+//! `pose` against the expected positions that lie beside each file in `THRONG_CORPUS`.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::{Place, number, paths, texts};
+
+#[test]
+fn every_file_poses_as_expected_on_every_path() {
+    let Some(corpus) = std::env::var_os("THRONG_CORPUS") else {
+        // Not `eprintln!`, whose output the test harness hides.
+        let note = b"SKIPPED every_file_poses_as_expected_on_every_path: THRONG_CORPUS is unset\n";
+        return std::io::Write::write_all(&mut std::io::stderr(), note).unwrap();
+    };
+    let (files, paths) = (expectations(&std::path::absolute(corpus).unwrap()), paths());
+    assert!(!files.is_empty(), "THRONG_CORPUS holds no .expected.json file");
+    files.par_iter().for_each(|file| {
+        let expected: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+        let model = file.with_file_name(expected["file"].as_str().unwrap());
+        let bound = number(&expected["extent"]) * expected["tolerance"].as_f64().unwrap_or(2e-4);
+        for samples in list(&expected["samples"]).chunk_by(|a, b| a["clip"] == b["clip"]) {
+            for path in paths {
+                let poses = pose(&model, path, samples, expected["position_channels"] == "added to OFFSET");
+                assert_eq!(list(&poses["samples"]).len(), samples.len());
+                for (wanted, found) in samples.iter().zip(list(&poses["samples"])) {
+                    let distances = distances(wanted, found);
+                    let right = !distances.is_empty() && distances.iter().all(|distance| *distance <= bound);
+                    assert!(
+                        right,
+                        "{} on {path}, clip {} at {}",
+                        model.display(),
+                        wanted["clip"],
+                        wanted["time"]
+                    );
+                }
+            }
+        }
+    });
+}
+
+fn expectations(path: &Path) -> Vec<PathBuf> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| expectations(&entry.unwrap().path())).collect(),
+        Err(_) => Vec::from_iter(path.to_string_lossy().ends_with(".expected.json").then(|| path.to_owned())),
+    }
+}
+
+/// One run for all the samples of one clip.
+fn pose(model: &Path, path: &str, samples: &[Value], add_positions: bool) -> Value {
+    let times: Vec<_> =
+        samples.iter().map(|sample| sample["time"].as_f64().unwrap_or(0.0).to_string()).collect();
+    let mut line = format!("pose --path {path} --json - --time {}", times.join(","));
+    line.extend(samples[0]["clip"].as_u64().map(|clip| format!(" --clip {clip}")));
+    line.extend(add_positions.then_some(" --bvh-positions add"));
+    let place = Place::new();
+    serde_json::from_str(&texts(&line, &place.command(&line).arg(model).output().unwrap(), 0).0).unwrap()
+}
+
+/// From each expected node, joint and vertex to the one found.
+fn distances(wanted: &Value, found: &Value) -> Vec<f64> {
+    let node = |key: &str, value: Value| {
+        &list(&found["nodes"]).iter().find(|node| node[key] == value).unwrap()["position"]
+    };
+    let index = |text: &str| text.parse::<usize>().unwrap();
+    let mut pairs = Vec::new();
+    pairs.extend(fields(&wanted["nodes"]).map(|(at, position)| (position, node("index", index(at).into()))));
+    pairs.extend(
+        fields(&wanted["joints"]).map(|(name, position)| (position, node("name", name.clone().into()))),
+    );
+    for primitive in list(&wanted["primitives"]) {
+        let same = |other: &&Value| ["node", "primitive"].iter().all(|key| other[key] == primitive[key]);
+        let positions = &list(&found["primitives"]).iter().find(same).unwrap()["positions"];
+        pairs.extend(fields(&primitive["vertices"]).map(|(at, position)| (position, &positions[index(at)])));
+    }
+    let distance = |(a, b): (&Value, &Value)| {
+        (0..3).map(|axis| number(&a[axis]) - number(&b[axis])).fold(0.0, f64::hypot)
+    };
+    pairs.into_iter().map(distance).collect()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
