@@ -1,6 +1,8 @@
 //! Every path gives the answer of the plain evaluation, and the reference's to within rounding.
 
 use throng::Layers;
+use throng::asset::{RawCharacter, RawValues};
+use throng::glam::{Quat, Vec3};
 use throng::internal::{Cpu, Skinned};
 
 use crate::rigs::{Dice, bake, cpus, evaluate, skinned_on, tangle};
@@ -59,7 +61,25 @@ fn every_instruction_set_agrees_with_the_reference() {
 
 #[test]
 fn dual_quaternions_agree_on_every_path() {
-    let linear = bake(&tangle(8, 40));
+    check_dual_quaternions(&tangle(8, 40));
+    // Joints that scale evenly have a kernel of their own, which groups that turn far apart must not take.
+    for (turn, uneven) in [(1.0, false), (5.0, false), (1.0, true)] {
+        let mut raw = tangle(8, 40);
+        for (index, joint) in raw.joints.iter_mut().enumerate() {
+            joint.rotation = Quat::from_scaled_axis(joint.rotation.to_scaled_axis() * turn);
+            joint.scale = if uneven && index < 8 { joint.scale } else { Vec3::splat(joint.scale.x) };
+        }
+        for clip in &mut raw.clips {
+            clip.tracks.retain(|track| {
+                !matches!(track.values, RawValues::Scale(_)) && (turn == 1.0 || track.joint % 2 == 0)
+            });
+        }
+        check_dual_quaternions(&raw);
+    }
+}
+
+fn check_dual_quaternions(raw: &RawCharacter) {
+    let linear = bake(raw);
     let (character, layers) = (linear.with_skinning(throng::Skinning::DualQuaternion), crowd(9));
     let expected = skinned_on(Cpu::Scalar, &character, &layers);
     assert!(!expected.vertices(0, 0).eq(skinned_on(Cpu::Scalar, &linear, &layers).vertices(0, 0)));

@@ -1,6 +1,7 @@
 //! Morphing and skinning of positions and normals, in the model's space.
 
 mod dual;
+mod dual_simd;
 mod morph;
 mod scalar;
 mod simd;
@@ -12,6 +13,7 @@ use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
 use self::dual::Dual;
+use self::dual_simd::Duals;
 use super::mesh::{Mesh, Offsets};
 use super::{Character, Palettes, SkinMatrix, Skinning, palette};
 use crate::Result;
@@ -82,8 +84,6 @@ struct Input<'a> {
     mesh: &'a Mesh,
     stretches: bool,
     matrices: &'a [SkinMatrix],
-    /// Of each matrix; empty for linear blending.
-    duals: &'a [Dual],
     /// Of each block; empty if no morph target has weight.
     offsets: &'a [Offsets],
 }
@@ -92,6 +92,7 @@ struct Input<'a> {
 struct Scratch {
     palette: Vec<Affine3A>,
     duals: Vec<Dual>,
+    wide_duals: Vec<Duals>,
     offsets: Vec<Offsets>,
 }
 
@@ -116,24 +117,25 @@ pub(crate) fn skin_level<'a>(
     out.par_chunks_mut(batch * stride).enumerate().for_each(|(index, out)| {
         zone!("skin batch");
         let mut scratch = SCRATCH.take();
-        let Scratch { palette, duals, offsets } = &mut scratch;
+        let Scratch { palette, duals, wide_duals, offsets } = &mut scratch;
         stream::scope(streaming && cpu != Cpu::Scalar, |writer| {
             for (out, agent) in out.chunks_exact_mut(stride).zip(index * batch..) {
                 let matrices = &matrices_of(agent)[..used];
-                let affines = || matrices.iter().map(|matrix| Affine3A::from(*matrix));
-                duals.clear();
-                if character.skinning() == Skinning::DualQuaternion {
-                    duals.extend(affines().map(|matrix| Dual::new(matrix, stretches)));
-                }
+                let dual = if character.skinning() == Skinning::DualQuaternion { matrices } else { &[] };
                 morph::with_offsets(cpu, mesh, matrices, offsets, |offsets| {
-                    let input = Input { mesh, stretches, matrices, duals, offsets };
+                    let input = Input { mesh, stretches, matrices, offsets };
                     match cpu {
                         Cpu::Scalar => {
                             palette.clear();
-                            palette.extend(affines());
-                            scalar::skin(&input, palette, out);
+                            palette.extend(matrices.iter().map(|matrix| Affine3A::from(*matrix)));
+                            duals.clear();
+                            duals.extend(dual.iter().map(|matrix| Dual::new((*matrix).into(), stretches)));
+                            scalar::skin(&input, palette, duals, out);
                         }
-                        Cpu::Simd(set) => fearless_simd::dispatch!(set.level(), lanes => simd::skin(lanes, &input, writer, out)),
+                        Cpu::Simd(set) => fearless_simd::dispatch!(set.level(), lanes => {
+                            dual_simd::take_apart(lanes, dual, stretches, wide_duals);
+                            simd::skin(lanes, &input, wide_duals, writer, out);
+                        }),
                     }
                 });
             }

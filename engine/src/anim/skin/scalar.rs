@@ -7,8 +7,8 @@ use super::{Input, NORMAL_FLOOR, VertexBlock};
 use crate::anim::mesh::Mesh;
 use crate::math::wide::{LANES, Row, set_column};
 
-/// `palette` is the input's matrices.
-pub(super) fn skin(input: &Input<'_>, palette: &[Affine3A], out: &mut [VertexBlock]) {
+/// `palette` is the input's matrices, and `duals` those taken apart, or empty for linear blending.
+pub(super) fn skin(input: &Input<'_>, palette: &[Affine3A], duals: &[Dual], out: &mut [VertexBlock]) {
     let mut out = out.iter_mut().enumerate();
     for (used, blocks) in input.mesh.groups() {
         for (block, (index, out)) in blocks.zip(&mut out) {
@@ -26,9 +26,9 @@ pub(super) fn skin(input: &Input<'_>, palette: &[Affine3A], out: &mut [VertexBlo
                 };
                 let (position, normal) = match used {
                     [only] => transform(palette[usize::from(*only)]),
-                    _ if input.duals.is_empty() => transform(blend(influences(palette, used, weights, lane))),
+                    _ if duals.is_empty() => transform(blend(influences(palette, used, weights, lane))),
                     _ => dual::blend(
-                        influences::<Dual>(input.duals, used, weights, lane),
+                        influences::<Dual>(duals, used, weights, lane),
                         position,
                         normal,
                         input.stretches,
