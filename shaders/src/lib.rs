@@ -38,6 +38,8 @@ shaders! {
     IMPOSTORS = ["crowd/instance", "draw/view", "draw/dither", "draw/impostors"];
     /// The ground and the sky.
     BACKDROP = ["draw/view", "draw/backdrop"];
+    /// Debug lines.
+    LINES = ["draw/view", "draw/lines"];
     /// Moves particles through a step, and gives birth.
     PARTICLE_STEP = [
         "common/dispatch", "particles/data", "particles/slots", "particles/dice", "particles/rotation",

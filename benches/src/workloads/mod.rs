@@ -41,6 +41,7 @@ pub static ALL: &[&Spec] = &[
     &scene::FESTIVAL,
     &scene::TWIST,
     &scene::MORPH,
+    &scene::VIEWER,
     // The others are measured against this one.
     &bandwidth::BANDWIDTH,
 ];

@@ -38,6 +38,9 @@ pub(super) static TWIST: Spec =
 pub(super) static MORPH: Spec =
     Spec { full_counts: &[600], ..spec("morph-scene", "morph", "the whole frame of the scene morph") };
 
+pub(super) static VIEWER: Spec =
+    Spec { full_counts: &[4], ..spec("viewer", "viewer", "the whole frame of the scene viewer") };
+
 /// What only a scene heeds of a [`Case`].
 #[derive(Clone, Debug)]
 pub struct Staging {

@@ -77,6 +77,7 @@ impl Canvas {
     pub fn frame(&mut self, scene: &mut Scene, color: &wgpu::TextureView) -> Result<()> {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.renderer.options = scene.render;
+        self.renderer.lines.clone_from(&scene.lines);
         self.renderer.prepare(&mut scene.simulation, &scene.orbit.camera(self.size), &mut encoder)?;
         let submission = self.draw(color, encoder)?;
         self.in_flight.push_back(submission);

@@ -7,8 +7,9 @@ mod festival;
 mod grid;
 mod particles;
 mod routes;
+mod viewer;
 
-use throng::embed::RenderOptions;
+use throng::embed::{Lines, RenderOptions};
 use throng::hecs::World;
 use throng::{Result, Settings, Simulation};
 
@@ -85,6 +86,14 @@ pub const SCENES: &[SceneInfo] = &[
         particles: None,
         props: true,
         build: exhibits::morph,
+    },
+    SceneInfo {
+        name: "viewer",
+        about: "One model or BVH file, with its clips, skeleton and onion skins",
+        agents: Some([4, 4]),
+        particles: None,
+        props: false,
+        build: viewer::build,
     },
 ];
 
@@ -173,6 +182,8 @@ pub struct Scene {
     pub key_help: &'static [(&'static str, &'static str)],
     /// A few words on what it is doing now, for the window's title.
     pub status: Option<String>,
+    /// Drawn with it, until its script clears them.
+    pub lines: Lines,
     script: Option<Script>,
     /// How far shadows reach past the orbit's target.
     shadow_margin: f32,
@@ -212,6 +223,7 @@ impl Scene {
             keys: Keys::default(),
             key_help: &[],
             status: None,
+            lines: Lines::default(),
             script: None,
             shadow_margin: 40.0,
             seconds: 0.0,

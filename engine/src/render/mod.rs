@@ -5,6 +5,7 @@ pub(crate) mod backdrop;
 mod camera;
 pub(crate) mod impostors;
 mod lighting;
+pub(crate) mod lines;
 mod material;
 pub(crate) mod particles;
 mod target;
@@ -13,5 +14,6 @@ pub(crate) mod view;
 
 pub use camera::Camera;
 pub use lighting::Lighting;
+pub use lines::{Lines, Pen};
 pub use target::{TargetFormat, Targets};
 pub use tone::ToneMapper;

@@ -1,8 +1,8 @@
 //! What a host sees: pictures checked by their content, and the counts that go with them.
 
-use throng::embed::{SkinIn, TargetFormat, wgpu};
-use throng::glam::{Quat, Vec3};
-use throng::{Agent, Opacity, Path, Playback, Tint, Transform};
+use throng::embed::{Lines, Pen, SkinIn, TargetFormat, wgpu};
+use throng::glam::{Affine3A, Quat, Vec3, Vec4};
+use throng::{Agent, Bounds, Opacity, Path, Playback, Tint, Transform};
 
 use crate::host::{Game, Host, Shot};
 use crate::rigs::{Dice, play};
@@ -275,5 +275,38 @@ fn opacity_is_the_share_of_pixels_left_of_a_mesh_an_impostor_and_a_shadow() {
             none - full > 10.0 && ((none - half) / (none - full) - 0.5).abs() < 0.08,
             "{none} {half} {full}"
         );
+    }
+}
+
+#[test]
+fn lines_have_their_width_in_pixels_and_hide_unless_on_top() {
+    let Some(host) = host() else { return };
+    for reversed_z in [false, true] {
+        let mut format =
+            TargetFormat::new(wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureFormat::Depth32Float);
+        format.reversed_z = reversed_z;
+        let mut game = Game::with_format(&host, Path::Simd, format);
+        let pen = Pen::new(Vec4::new(1.0, 0.0, 0.0, 1.0), 4.0);
+        let mut area = |wall: f32, draw: &dyn Fn(&mut Lines)| {
+            game.wall = wall;
+            game.renderer.lines.clear();
+            draw(&mut game.renderer.lines);
+            game.frame(0.0).red().0
+        };
+        // At a distance of four, two units are 32 pixels; the round ends add a disc.
+        let (left, right) = (Vec3::new(-1.0, 0.5, 1.0), Vec3::new(1.0, 0.5, 1.0));
+        let whole = area(900.0, &|lines| lines.line(pen, left, right));
+        assert!((32 * 4 + 4..=32 * 4 + 13).contains(&whole), "{whole}");
+        assert_eq!(area(3.0, &|lines| lines.line(pen, left, right)), 0);
+        assert_eq!(area(3.0, &|lines| lines.line(pen.on_top(), left, right)), whole);
+        // From 16 pixels below the middle, past the eye: 48 pixels to the edge.
+        let passing =
+            area(900.0, &|lines| lines.strip(pen, [1.0, 9.0, 20.0].map(|z| Vec3::new(0.0, -0.5, z))));
+        assert!((48 * 4..=48 * 4 + 7).contains(&passing), "{passing}");
+        // Seen face on, a flat box is a square of side 32.
+        let flat = Bounds { min: left - Vec3::Y, max: right + Vec3::Y };
+        let square = area(900.0, &|lines| lines.bounds(pen, flat, Affine3A::IDENTITY));
+        assert!((36 * 36 - 28 * 28 - 12..=36 * 36 - 28 * 28).contains(&square), "{square}");
+        assert_eq!(area(900.0, &|lines| lines.dot(pen, Vec3::NAN)), 0);
     }
 }

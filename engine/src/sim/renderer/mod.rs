@@ -15,8 +15,9 @@ use crate::error::ensure;
 use crate::gpu::{Context, PassTime, Traffic};
 use crate::profile::{plot, zone};
 use crate::render::backdrop::Backdrop;
+use crate::render::lines::LineDraws;
 use crate::render::view::ViewBinding;
-use crate::render::{Camera, TargetFormat, Targets};
+use crate::render::{Camera, Lines, TargetFormat, Targets};
 
 /// How much of a frame's crowd and particles reached each stage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,12 +46,15 @@ pub struct Counts {
 pub struct Renderer {
     /// Read by each `prepare` and `draw`.
     pub options: RenderOptions,
+    /// Debug lines, read by each `prepare`. They stay until they are cleared.
+    pub lines: Lines,
     context: Context,
     format: TargetFormat,
     view: ViewBinding,
     backdrop: Backdrop,
     crowd: CrowdStage,
     particles: ParticleStage,
+    line_draws: LineDraws,
 }
 
 impl Renderer {
@@ -71,7 +75,8 @@ impl Renderer {
             let backdrop = Backdrop::new(&context, &format, &view);
             let crowd = CrowdStage::new(&context, &format, &view);
             let particles = ParticleStage::new(&context);
-            Ok(Self { options, context, format, view, backdrop, crowd, particles })
+            let (lines, line_draws) = Default::default();
+            Ok(Self { options, lines, context, format, view, backdrop, crowd, particles, line_draws })
         })
     }
 
@@ -131,6 +136,7 @@ impl Renderer {
             };
             self.crowd.prepare(&frame, &simulation.herds, encoder)?;
             self.particles.prepare(&frame, camera, simulation, encoder);
+            self.line_draws.prepare(context, &self.format, &self.view, &self.lines)?;
             if shadows {
                 self.view.shadow_pass(context, encoder, |pass| {
                     self.crowd.draw_meshes(context, pass, true);
@@ -143,6 +149,7 @@ impl Renderer {
             // Some buffers may be invalid, and some slots hold poses that were never computed.
             self.crowd.forget();
             self.particles.forget(context);
+            self.line_draws = LineDraws::default();
         }
         self.context.resolve_times(encoder);
         outcome
@@ -174,6 +181,7 @@ impl Renderer {
             self.crowd.draw_impostors(context, pass);
             self.particles.painter.draw_opaque(context, pass, false);
             self.backdrop.draw(context, pass, self.options.ground, self.options.sky);
+            self.line_draws.draw(context, pass);
         });
         self.particles.painter.draw_translucent(context, encoder, &self.view, targets);
         self.context.resolve_times(encoder);

@@ -1,0 +1,74 @@
+//! The scene `viewer`, driven by its keys.
+
+use throng::asset::{BvhPositions, RawCharacter};
+use throng::embed::Gpu;
+use throng::{Agent, Opacity, Transform};
+use throng_demos::host::{Offscreen, Until};
+use throng_demos::keys::Key;
+use throng_demos::model::Model;
+use throng_demos::scenes::{Scene, SceneInfo, SceneOptions};
+
+fn viewer(models: Vec<Model>) -> throng::Result<Scene> {
+    let mut options = SceneOptions { models, size: [320, 180], ..Default::default() };
+    options.render.shadows = false;
+    Scene::new(SceneInfo::find("viewer").unwrap(), &options)
+}
+
+fn hold(scene: &mut Scene, key: Key, seconds: f32) {
+    scene.keys.press(key);
+    scene.step(seconds).unwrap();
+    scene.keys.release(key);
+}
+
+/// The clip and the hundredths of a second of each figure that shows, the most solid first.
+fn figures(scene: &mut Scene) -> Vec<(u16, f32)> {
+    let mut all = Vec::from_iter(scene.world.query_mut::<(&Opacity, &Transform, &Agent)>());
+    all.retain(|(_, transform, _)| transform.scale > 0.0);
+    all.sort_by(|a, b| b.0.0.total_cmp(&a.0.0));
+    let layers = all.iter().map(|(.., agent)| agent.layers.as_slice()[0]);
+    layers.map(|layer| (layer.clip, (layer.time * 100.0).round())).collect()
+}
+
+#[test]
+fn keys_choose_a_clip_pause_scrub_and_hide_the_skins() {
+    let mut scene = viewer(Vec::new()).unwrap();
+    scene.step(0.6).unwrap();
+    assert_eq!(figures(&mut scene), [(1, 60.0), (1, 45.0), (1, 30.0), (1, 15.0)]);
+    hold(&mut scene, Key::Char('o'), 0.1);
+    hold(&mut scene, Key::Space, 0.1);
+    assert_eq!(figures(&mut scene), [(1, 70.0)]);
+    hold(&mut scene, Key::Left, 0.4);
+    hold(&mut scene, Key::Char('.'), 0.0);
+    assert!(scene.status.as_ref().unwrap().starts_with("Walk (2 of 4), 0.53 of"), "{:?}", scene.status);
+    hold(&mut scene, Key::Left, 9.0);
+    assert_eq!(figures(&mut scene), [(1, 0.0)]);
+    hold(&mut scene, Key::Up, 0.0);
+    hold(&mut scene, Key::Up, 0.0);
+    hold(&mut scene, Key::Space, 0.25);
+    assert_eq!(figures(&mut scene), [(3, 25.0)]);
+    let two = vec![Model::open(None).unwrap(); 2];
+    assert_eq!(viewer(two).err().unwrap().to_string(), "the scene viewer shows one model, not 2");
+}
+
+#[test]
+fn a_capture_is_drawn_as_lines_and_kept_in_view_as_it_travels() {
+    let Some(gpu) = Gpu::for_test(&Default::default()) else { return };
+    let text = "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Xposition End Site { OFFSET 0 170 0 } }
+        MOTION\nFrames: 2\nFrame Time: 2\n0\n2000\n";
+    let raw = RawCharacter::from_bvh(text.as_bytes(), BvhPositions::Replace).unwrap();
+    let mut host = Offscreen::new(
+        viewer(vec![Model::generated("stick", raw)]).unwrap(),
+        Some(&gpu),
+        [320, 180],
+        Some(1),
+    )
+    .unwrap();
+    let yellow = |host: &mut Offscreen, frames| {
+        host.run(Until::Frames(frames), &mut ()).unwrap();
+        let picture = host.picture().unwrap().unwrap();
+        picture.pixels.iter().filter(|[r, g, b]| *r > 230 && *g > 220 && *b < 160).count()
+    };
+    assert!(yellow(&mut host, 1) > 120 && yellow(&mut host, 60) > 120);
+    host.scene.keys.press(Key::Char('s'));
+    assert_eq!(yellow(&mut host, 1), 0);
+}
