@@ -6,6 +6,7 @@
 //!    `embed::Renderer` pose and draw those that show.
 
 mod anim;
+pub mod animation;
 pub mod asset;
 mod batches;
 mod crowd;
@@ -13,6 +14,7 @@ pub mod curves;
 mod error;
 #[cfg(feature = "gpu")]
 mod gpu;
+pub mod kinematics;
 mod math;
 mod names;
 pub mod particles;
@@ -23,10 +25,14 @@ mod render;
 mod sim;
 mod text;
 
-pub use anim::{BakeError, Bounds, Character, ClipInfo, Layer, Layers, LevelInfo, SkinMatrix, Skinning};
+pub use anim::{
+    BakeError, Bounds, Character, ClipEvent, ClipInfo, JointId, Layer, LayerMode, Layers, LevelInfo, Mask,
+    RootKey, SkinMatrix, Skinning,
+};
+pub use animation::playback::Playback;
 pub use error::{Error, Result};
 pub use path::{InstructionSet, Path};
-pub use sim::{Agent, CharacterId, Emitter, Opacity, Playback, Settings, Simulation, Tint, Transform};
+pub use sim::{Agent, CharacterId, Emitter, Opacity, Settings, Simulation, Tint, Transform};
 pub use {glam, hecs};
 
 /// Everything that names a wgpu type: running and drawing on a host's device.
@@ -44,6 +50,7 @@ pub mod embed {
 #[doc(hidden)]
 pub mod internal {
     pub use crate::anim::Palettes;
+    pub use crate::anim::edits::Stances;
     pub use crate::anim::gauge::PoseGauge;
     pub use crate::anim::pose::pose;
     pub use crate::anim::pose::staged::{LocalPoses, PoseStage};
@@ -58,6 +65,7 @@ pub mod internal {
     pub use crate::names::choose;
     pub use crate::particles::clock::TICKS_PER_SECOND;
     pub use crate::path::Cpu;
+    pub use crate::sim::goals::Goals;
     #[cfg(feature = "gpu")]
     pub use crate::sim::particle_runner::ParticleRunner;
     pub use crate::sim::simulation::set_staged;

@@ -27,7 +27,7 @@ shaders! {
     /// The in-place pass that measures memory bandwidth.
     BANDWIDTH = ["common/dispatch", "bench/bandwidth"];
     /// Layers to skinning matrices.
-    POSE = ["common/dispatch", "common/affine", "crowd/pose", "crowd/pose_stages"];
+    POSE = ["common/dispatch", "common/affine", "crowd/pose", "crowd/pose_edits", "crowd/pose_stages"];
     /// Morphing and skinning into a buffer.
     SKIN = ["common/dispatch", "common/affine", "crowd/skinning", "crowd/skin"];
     /// Culling, levels of detail and the pool's slots.

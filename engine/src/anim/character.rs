@@ -7,7 +7,8 @@ use glam::{Vec2, Vec3, Vec4};
 use super::clips::Clips;
 use super::mesh::{Image, Mesh};
 use super::rig::{Binding, Joint, Rig};
-use super::{MatrixBlock, Skinning};
+use super::skeleton::Bone;
+use super::{ClipInfo, Layers, Mask, MatrixBlock, Skinning};
 use crate::Result;
 
 /// The full mesh and at most five simpler ones.
@@ -59,34 +60,6 @@ impl Bounds {
     }
 }
 
-/// One baked clip.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ClipInfo {
-    /// As in the raw data; may be empty.
-    pub name: String,
-    /// In seconds; zero for a single pose.
-    pub duration: f32,
-    /// The keys of its longest timeline, after subdivision.
-    pub keys: usize,
-    /// The memory that it takes.
-    pub bytes: usize,
-    /// How far it strays from the raw curves.
-    pub error: BakeError,
-}
-
-/// The largest distance found between a baked clip and its raw curves, at the skin.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct BakeError {
-    /// The distance.
-    pub distance: f32,
-    /// The raw joint whose skin is that far off.
-    pub joint: usize,
-    /// When, in seconds.
-    pub time: f32,
-}
-
 /// One level of detail.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -135,9 +108,15 @@ impl Impostor {
 #[derive(Debug)]
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only drawing reads it all"))]
 pub(crate) struct Baked {
+    /// Tells it from every other.
+    pub serial: u64,
     pub clips: Clips,
     pub clip_infos: Vec<ClipInfo>,
     pub joints: Vec<Joint>,
+    /// For each raw joint.
+    pub bones: Vec<Bone>,
+    /// Of the masks after [`Mask::ALL`].
+    pub mask_names: Vec<String>,
     /// The full mesh first.
     pub levels: Vec<Level>,
     pub impostor: Impostor,
@@ -165,6 +144,12 @@ impl Baked {
             vector_tracks: level.vector_tracks,
             bindings: &level.bindings,
         }
+    }
+
+    /// Refuses layers that this character cannot play.
+    #[inline]
+    pub fn check(&self, layers: &Layers) -> Result<()> {
+        layers.check(&self.clip_infos, self.mask_names.len())
     }
 
     /// The matrix blocks that hold an agent at any level.
@@ -215,6 +200,15 @@ impl Character {
             name,
             self.clips().iter().zip(0..).map(|(clip, index)| (&*clip.name, index)),
         )
+    }
+
+    /// The mask called `name`, in any letter case; see [`RawCharacter::add_mask`](crate::asset::RawCharacter::add_mask).
+    ///
+    /// # Errors
+    /// If there is none; the message offers the nearest names.
+    pub fn mask(&self, name: &str) -> Result<Mask> {
+        let masks = self.0.mask_names.iter().zip(1..=u8::MAX);
+        crate::names::choose("mask", name, masks.map(|(name, index)| (&**name, Mask(index))))
     }
 
     /// The box around the mesh in the mean pose of the clips.

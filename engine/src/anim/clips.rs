@@ -7,6 +7,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::{Layers, Mask};
 use crate::math::wide::Row;
 
 /// Where one clip keeps one block.
@@ -57,6 +58,8 @@ pub(crate) struct Clips {
     /// For each cell, the first and last key that a time in it can follow.
     pub cells: Vec<[u32; 2]>,
     pub rows: Vec<Row>,
+    /// Mask by mask, a weight for each track of each block. The first is [`Mask::ALL`].
+    pub masks: Vec<Row>,
 }
 
 impl Clips {
@@ -64,6 +67,12 @@ impl Clips {
     pub fn blocks_of(&self, clip: u16) -> &[Block] {
         let count = self.rotation_blocks + self.vector_blocks;
         &self.blocks[usize::from(clip) * count..][..count]
+    }
+
+    /// `block` counts the rotation blocks, then the vector blocks.
+    #[inline(always)]
+    pub fn mask_of(&self, mask: Mask, block: usize) -> &Row {
+        &self.masks[usize::from(mask.0) * (self.rotation_blocks + self.vector_blocks) + block]
     }
 
     /// Adds a timeline. `times` is not empty and never decreases.
@@ -129,10 +138,12 @@ impl Clips {
             + size_of_val(&*self.keys)
             + size_of_val(&*self.cells)
             + size_of_val(&*self.rows)
+            + size_of_val(&*self.masks)
     }
 }
 
 /// Follows one layer through the blocks of its clip, seeking only where the timeline changes.
+#[derive(Clone, Copy)]
 pub(crate) struct Seeker<'a> {
     clips: &'a Clips,
     time: f32,
@@ -144,6 +155,16 @@ impl<'a> Seeker<'a> {
     #[inline(always)]
     pub fn new(clips: &'a Clips, time: f32) -> Self {
         Self { clips, time, timeline: u32::MAX, cursor: Cursor::default() }
+    }
+
+    /// One for each layer; the rest are idle.
+    #[inline(always)]
+    pub fn for_layers(clips: &'a Clips, layers: &Layers) -> [Self; Layers::MAX] {
+        let mut seekers = [Self::new(clips, 0.0); Layers::MAX];
+        for (seeker, layer) in seekers.iter_mut().zip(layers.as_slice()) {
+            seeker.time = layer.time;
+        }
+        seekers
     }
 
     #[inline(always)]

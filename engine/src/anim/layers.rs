@@ -1,7 +1,31 @@
 //! What an agent is playing: the one record that the pose kernels read.
 
+use super::ClipInfo;
 use crate::Result;
 use crate::error::ensure;
+
+/// How a layer joins the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LayerMode {
+    /// At each joint, these layers share the pose in the ratio of their weights.
+    #[default]
+    Blend,
+    /// These take their weights, from 0 to 1, first, and the blended layers share what is left: a wave
+    /// of weight one hides a walk's arm. Where they sum to more than one, they share the pose.
+    Cover,
+    /// An [additive clip](crate::asset::RawCharacter::add_difference) goes on top, by a weight from 0 to 1.
+    Add,
+}
+
+/// A weight for each joint, from [`Character::mask`](crate::Character::mask).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Mask(pub(crate) u8);
+
+impl Mask {
+    /// One at every joint, of any character.
+    pub const ALL: Self = Self(0);
+}
 
 /// One clip's part in a pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,86 +35,139 @@ pub struct Layer {
     pub clip: u16,
     /// In seconds. Before the clip's start and after its end, the pose holds still.
     pub time: f32,
-    /// Relative to the other layers' weights.
+    /// What it means depends on `mode`.
     pub weight: f32,
+    /// Multiplies `weight`, joint by joint.
+    pub mask: Mask,
+    /// How it joins the others.
+    pub mode: LayerMode,
 }
 
 impl Layer {
-    /// `clip` at `time` seconds.
+    /// `clip` at `time` seconds, blended over the whole body.
     pub const fn new(clip: u16, time: f32, weight: f32) -> Self {
-        Self { clip, time, weight }
+        Self { clip, time, weight, mask: Mask::ALL, mode: LayerMode::Blend }
+    }
+
+    /// The same through a mask.
+    #[must_use]
+    pub const fn with_mask(self, mask: Mask) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// The same in another mode.
+    #[must_use]
+    pub const fn with_mode(self, mode: LayerMode) -> Self {
+        Self { mode, ..self }
     }
 }
 
 /// A blend of clips. The default is the start of the first clip.
 ///
 /// Translations and scales are weighted means. Rotations are summed in order, each on the side of
-/// the sum so far, and normalised, so two of them blend the short way round.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// the sum so far, and normalised, so two of them blend the short way round. A joint that every mask
+/// leaves out follows the first blended layer.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Layers {
-    len: u32,
+    len: u8,
+    /// Whether all are blended and unmasked, so that one weight serves every joint.
+    plain: bool,
     layers: [Layer; Self::MAX],
 }
 
 impl Layers {
-    pub(crate) const MAX: usize = 4;
+    pub(crate) const MAX: usize = 8;
+    /// The least that the first layer weighs at a joint, so that there is always something to divide by.
+    pub(crate) const LEAST_WEIGHT: f32 = 1e-12;
     const UNUSED: Layer = Layer::new(0, 0.0, 0.0);
 
-    /// Drops the layers of weight zero, which then cost nothing, and divides the other weights by their sum.
+    /// Drops the layers of weight zero, which then cost nothing, and divides the weights of the blended
+    /// layers by their sum. Those come first in the result, and the added ones last.
     ///
     /// # Errors
-    /// If a time or weight is not finite, a weight is negative, or none or more than four are left.
+    /// If a time or weight is not finite, a weight is out of its mode's range, no blended layer has
+    /// weight, or more than eight layers have.
     pub fn new(layers: &[Layer]) -> Result<Self> {
-        let mut total = 0.0;
+        let (mut total, mut len) = (0.0, 0);
         for (index, layer) in layers.iter().enumerate() {
             ensure!(layer.time.is_finite(), "layer {index} has the time {}", layer.time);
-            ensure!(
-                layer.weight.is_finite() && layer.weight >= 0.0,
-                "layer {index} has the weight {}",
-                layer.weight
-            );
-            total += f64::from(layer.weight);
+            let most = if layer.mode == LayerMode::Blend { f32::MAX } else { 1.0 };
+            ensure!((0.0..=most).contains(&layer.weight), "layer {index} has the weight {}", layer.weight);
+            total += if layer.mode == LayerMode::Blend { f64::from(layer.weight) } else { 0.0 };
+            len += usize::from(layer.weight > 0.0);
         }
-        let used = || layers.iter().filter(|layer| layer.weight > 0.0);
-        let len = used().count();
         ensure!(
             (1..=Self::MAX).contains(&len),
             "a blend needs 1 to {} layers with weight, not {len}",
             Self::MAX
         );
-        let mut blend = Self { len: len as u32, layers: [Self::UNUSED; Self::MAX] };
-        for (kept, layer) in blend.layers.iter_mut().zip(used()) {
+        ensure!(total > 0.0, "covering and added layers need a blended layer with weight under them");
+        let mut blend = Self { len: len as u8, plain: true, layers: [Self::UNUSED; Self::MAX] };
+        for (kept, layer) in blend.layers.iter_mut().zip(layers.iter().filter(|layer| layer.weight > 0.0)) {
+            let total = if layer.mode == LayerMode::Blend { total } else { 1.0 };
             *kept = Layer { weight: (f64::from(layer.weight) / total) as f32, ..*layer };
+            blend.plain &= (layer.mode, layer.mask) == (LayerMode::Blend, Mask::ALL);
+        }
+        if !blend.plain {
+            blend.layers[..len].sort_by_key(|layer| layer.mode as u8);
         }
         Ok(blend)
     }
 
-    /// As [`new`](Self::new), for two layers with finite times whose weights already sum to one.
+    /// As [`new`](Self::new), for two plain layers with finite times whose weights already sum to one.
     #[inline]
-    pub(crate) fn pair(first: Layer, second: Layer) -> Self {
-        let (len, first, second) = match (first.weight > 0.0, second.weight > 0.0) {
+    pub(crate) fn set_pair(&mut self, first: Layer, second: Layer) {
+        self.plain = true;
+        (self.len, self.layers[0], self.layers[1]) = match (first.weight > 0.0, second.weight > 0.0) {
             (true, true) => (2, first, second),
             (true, false) => (1, first, Self::UNUSED),
             (false, _) => (1, second, Self::UNUSED),
         };
-        Self { len, layers: [first, second, Self::UNUSED, Self::UNUSED] }
     }
 
-    /// At least one layer. The weights are positive and sum to one.
+    /// As assigning, but most agents have two layers at most, and their other cache line stays untouched.
+    #[inline]
+    pub(crate) fn set(&mut self, other: &Self) {
+        if other.len <= 2 {
+            (self.len, self.plain) = (other.len, other.plain);
+            self.layers[..2].copy_from_slice(&other.layers[..2]);
+        } else {
+            *self = *other;
+        }
+    }
+
+    /// At least one layer. The weights are positive, and those of the blended layers sum to one.
     #[inline]
     pub fn as_slice(&self) -> &[Layer] {
-        &self.layers[..(self.len as usize).min(Self::MAX)]
+        &self.layers[..usize::from(self.len).min(Self::MAX)]
     }
 
-    /// Refuses a layer whose clip is not among the first `clips`.
     #[inline]
-    pub(crate) fn check(&self, clips: usize) -> Result<()> {
+    pub(crate) fn is_plain(&self) -> bool {
+        self.plain
+    }
+
+    /// Refuses a layer whose clip is not among `clips` or does not suit its mode, or whose mask is not
+    /// among a character's `masks`.
+    #[inline]
+    pub(crate) fn check(&self, clips: &[ClipInfo], masks: usize) -> Result<()> {
         for layer in self.as_slice() {
             ensure!(
-                usize::from(layer.clip) < clips,
-                "a layer plays clip {}, but the character has {clips} clips",
-                layer.clip
+                usize::from(layer.clip) < clips.len(),
+                "a layer plays clip {}, but the character has {} clips",
+                layer.clip,
+                clips.len()
             );
+            let clip = &clips[usize::from(layer.clip)];
+            ensure!(
+                clip.additive == (layer.mode == LayerMode::Add),
+                "a layer in the mode {:?} plays the clip {:?}, which is {}additive",
+                layer.mode,
+                clip.name,
+                if clip.additive { "" } else { "not " }
+            );
+            ensure!(usize::from(layer.mask.0) <= masks, "a layer has another character's mask");
         }
         Ok(())
     }
@@ -98,7 +175,15 @@ impl Layers {
 
 impl Default for Layers {
     fn default() -> Self {
-        Self::pair(Layer::new(0, 0.0, 1.0), Self::UNUSED)
+        let mut layers = [Self::UNUSED; Self::MAX];
+        layers[0].weight = 1.0;
+        Self { len: 1, plain: true, layers }
+    }
+}
+
+impl PartialEq for Layers {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_slice() == other.as_slice()
     }
 }
 
@@ -119,6 +204,9 @@ mod tests {
         assert_eq!(message(&[Layer::new(0, f32::NAN, 1.0)]), "layer 0 has the time NaN");
         assert_eq!(message(&[Layer::new(0, 0.0, -1.0)]), "layer 0 has the weight -1");
         assert!(message(&[]).ends_with("not 0"));
-        assert!(message(&[Layer::new(0, 0.0, 1.0); 5]).ends_with("not 5"));
+        assert!(message(&[Layer::new(0, 0.0, 1.0); 9]).ends_with("not 9"));
+        let cover = |weight| Layer::new(0, 0.0, weight).with_mode(LayerMode::Cover);
+        assert_eq!(message(&[cover(1.5)]), "layer 0 has the weight 1.5");
+        assert!(message(&[cover(1.0)]).contains("need a blended layer"));
     }
 }

@@ -3,18 +3,25 @@
 mod bake;
 #[cfg(feature = "import")]
 mod bvh;
+mod curve;
+mod difference;
 #[cfg(feature = "import")]
 mod gltf;
 #[cfg(feature = "import")]
 mod load;
+mod masks;
 mod raw;
+mod root_motion;
+mod sampling;
 
 pub use bake::BakeOptions;
 #[cfg(feature = "import")]
 pub use bvh::BvhPositions;
+pub use difference::Base;
 #[cfg(feature = "import")]
 pub use load::LoadOptions;
 pub use raw::{
-    Interpolation, RawCharacter, RawClip, RawImage, RawJoint, RawMaterial, RawMesh, RawMorph, RawSkin,
-    RawTrack, RawValues, Wrap,
+    Interpolation, RawCharacter, RawClip, RawImage, RawJoint, RawMask, RawMaterial, RawMesh, RawMorph,
+    RawSkin, RawTrack, RawValues, Wrap,
 };
+pub use root_motion::RootAxes;

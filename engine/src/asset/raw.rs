@@ -4,6 +4,8 @@
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 
+use crate::{ClipEvent, RootKey};
+
 /// Everything that a model file says about a character.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -18,6 +20,8 @@ pub struct RawCharacter {
     pub images: Vec<RawImage>,
     /// The animations.
     pub clips: Vec<RawClip>,
+    /// What layers can be masked with.
+    pub masks: Vec<RawMask>,
     /// What was lost or repaired on import, a line each.
     pub warnings: Vec<String>,
     /// The files that the model refers to, and that were read for it.
@@ -168,6 +172,30 @@ pub struct RawClip {
     pub name: String,
     /// What has no track keeps its rest value. Of two tracks for one property, the later counts.
     pub tracks: Vec<RawTrack>,
+    /// Whether its values are differences: rotations that follow a pose's own, and translations, scales
+    /// and morph weights that are added to it. What has no track then changes nothing.
+    pub additive: bool,
+    /// In any order.
+    pub events: Vec<ClipEvent>,
+    /// The way that it travels, in the order of time, or empty.
+    pub root: Vec<RootKey>,
+}
+
+impl RawClip {
+    /// The time of its last key.
+    pub fn duration(&self) -> f32 {
+        self.tracks.iter().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max)
+    }
+}
+
+/// How much of a layer reaches each joint.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RawMask {
+    /// For [`Character::mask`](crate::Character::mask).
+    pub name: String,
+    /// From 0 to 1, for each of [`RawCharacter::joints`] and its morph weights. A missing one is zero.
+    pub weights: Vec<f32>,
 }
 
 /// The keys of one property of one joint. Before the first key and after the last, it holds still.
@@ -188,6 +216,13 @@ impl RawTrack {
     /// A track that is interpolated linearly.
     pub fn new(joint: usize, times: Vec<f32>, values: RawValues) -> Self {
         Self { joint, times, values, interpolation: Interpolation::Linear }
+    }
+
+    /// For a track of morph weights that has any, its values: a slice of weights each.
+    pub(super) fn weight_keys(&self) -> Option<std::slice::Chunks<'_, f32>> {
+        let RawValues::Weights(weights) = &self.values else { return None };
+        let keys = self.times.len() * if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        weights.len().checked_div(keys).filter(|width| *width > 0).map(|width| weights.chunks(width))
     }
 }
 

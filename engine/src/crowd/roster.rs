@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use super::Instance;
 use crate::Layers;
+use crate::anim::edits::{EditPage, Stances};
 
 /// Agents whose changes are noted, and whose records are uploaded, together.
-pub(crate) const PAGE: usize = 1024;
+pub(crate) const PAGE: usize = EditPage::AGENTS;
 
 /// The revisions at which some agent of a page last changed.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,12 +42,17 @@ pub(crate) struct Roster {
     pub instances: Vec<Instance>,
     pub layers: Vec<Layers>,
     pub pages: Vec<Changes>,
+    pub edits: Vec<EditPage>,
     pub revision: u64,
 }
 
-#[cfg(feature = "gpu")]
 impl Roster {
+    pub fn stances(&self) -> Stances<'_> {
+        Stances::new(&self.layers, &self.edits)
+    }
+
     /// The latest changes among some agents.
+    #[cfg(feature = "gpu")]
     pub fn changes(&self, agents: Range<usize>) -> Changes {
         let latest = |a: Changes, b: &Changes| Changes {
             moved: a.moved.max(b.moved),

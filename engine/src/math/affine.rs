@@ -26,6 +26,15 @@ impl<S: Simd> WideAffine<S> {
     }
 
     #[inline(always)]
+    pub fn load(simd: S, rows: &[Row; 12]) -> Self {
+        let mut out = [f32x8::splat(simd, 0.0); 12];
+        for index in 0..12 {
+            out[index] = rows[index].load(simd);
+        }
+        Self(out)
+    }
+
+    #[inline(always)]
     pub fn store(&self, rows: &mut [Row; 12]) {
         for (row, value) in rows.iter_mut().zip(self.0) {
             row.store(value);

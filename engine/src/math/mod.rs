@@ -3,5 +3,6 @@
 pub(crate) mod affine;
 pub(crate) mod color;
 pub mod random;
+pub(crate) mod space;
 pub(crate) mod stream;
 pub(crate) mod wide;

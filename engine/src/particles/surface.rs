@@ -6,6 +6,7 @@ use super::dice::Dice;
 use super::rules::ROLL_PLACE;
 use super::step::Event;
 use crate::anim::Palettes;
+use crate::anim::edits::Stances;
 use crate::anim::mesh::Mesh;
 use crate::anim::pose::pose;
 use crate::math::wide::LANES;
@@ -31,7 +32,7 @@ impl Surface {
         });
         let (palettes, blocks) = (Palettes::new(character, 1)?, blocks.collect());
         let mut surface = Self { character: character.clone(), palettes, blocks, areas: Vec::new() };
-        surface.pose(Layers::default())?;
+        surface.pose((&[Layers::default()]).into())?;
         let mut sum = 0.0;
         let areas = (0..surface.mesh().indices.len() / 3).map(|triangle| {
             let [a, b, c] = surface.triangle(triangle);
@@ -47,8 +48,8 @@ impl Surface {
     }
 
     /// The reference kernel poses it whatever the path, so that all paths get the same places.
-    pub fn pose(&mut self, layers: Layers) -> Result<()> {
-        pose(Cpu::Scalar, &self.character, &[layers], &mut self.palettes)
+    pub fn pose(&mut self, agent: Stances<'_>) -> Result<()> {
+        pose(Cpu::Scalar, &self.character, agent, &mut self.palettes)
     }
 
     /// In the model's space.

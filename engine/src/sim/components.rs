@@ -1,10 +1,10 @@
 //! The plain components of an agent.
 
-use glam::{Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use crate::Layers;
 
-/// Where an entity is in the world. An entity without one is at the origin.
+/// Where an entity is in the world, or against its [`Parent`](crate::kinematics::Parent). An entity without one is at the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
     /// Applied last.
@@ -24,11 +24,40 @@ impl Transform {
         Self { position, rotation: Quat::IDENTITY, scale: 1.0 }
     }
 
+    /// Where it takes a point.
+    #[inline]
+    pub fn point(&self, point: Vec3) -> Vec3 {
+        self.position + self.rotation * (point * self.scale)
+    }
+
+    /// The transform that undoes it, unless its scale is zero.
+    #[inline]
+    pub fn inverse(&self) -> Option<Self> {
+        let (rotation, scale) = (self.rotation.conjugate(), self.scale.recip());
+        scale.is_finite().then(|| Self { position: rotation * (self.position * -scale), rotation, scale })
+    }
+
+    /// As a matrix.
+    pub fn to_affine(&self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(Vec3::splat(self.scale), self.rotation, self.position)
+    }
+
     #[inline]
     pub(crate) fn is_valid(&self) -> bool {
         self.position.is_finite()
             && (self.rotation.length_squared() - 1.0).abs() < 0.01
             && (0.0..f32::INFINITY).contains(&self.scale)
+    }
+}
+
+/// Applies the right one first: `parent * child`.
+impl std::ops::Mul for Transform {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, child: Self) -> Self {
+        let rotation = (self.rotation * child.rotation).normalize();
+        Self { position: self.point(child.position), rotation, scale: self.scale * child.scale }
     }
 }
 
@@ -54,13 +83,14 @@ pub struct CharacterId(pub(super) u32);
 
 /// Makes an entity a member of the crowd. Spawn and despawn it in any frame, as any hecs entity.
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 pub struct Agent {
-    /// What it plays. A [`Playback`](crate::Playback) beside it overwrites this in every step.
-    pub layers: Layers,
     pub(super) character: CharacterId,
     /// Its place in its character's arrays, which it keeps while hecs moves its row. Valid only if
     /// that place names this entity.
     pub(super) number: u32,
+    /// What it plays. A [controller](crate::animation) beside it overwrites this in every step.
+    pub layers: Layers,
 }
 
 impl Agent {

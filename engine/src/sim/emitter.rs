@@ -1,11 +1,9 @@
 //! The component that plays a particle effect.
 
-use hecs::Entity;
-
 use crate::particles::Effect;
 
 /// Plays an effect at its entity's [`Transform`](crate::Transform). Spawn, move and despawn it in
-/// any frame, as any hecs entity.
+/// any frame, as any hecs entity. With a [`Parent`](crate::kinematics::Parent) it follows that, and stops when that is gone.
 ///
 /// Births are spread along the way that it moved in a step. Once born, particles are in the world.
 ///
@@ -25,8 +23,6 @@ pub struct Emitter {
     pub effect: Effect,
     /// Stopping pauses the births and their clock. The particles live on.
     pub playing: bool,
-    /// Makes the entity's transform relative to this one's. The emitter stops if that is despawned.
-    pub attached_to: Option<Entity>,
     /// Whether the particles live out their time once the entity or this component is gone. On by default.
     pub linger: bool,
     /// Whether it starts as if it had been playing for its longest lifetime. Off by default.
@@ -38,27 +34,13 @@ pub struct Emitter {
 impl Emitter {
     /// An emitter that is playing.
     pub fn new(effect: Effect) -> Self {
-        Self {
-            effect,
-            playing: true,
-            attached_to: None,
-            linger: true,
-            warm_start: false,
-            teleports: 0,
-            restarts: 0,
-        }
+        Self { effect, playing: true, linger: true, warm_start: false, teleports: 0, restarts: 0 }
     }
 
     /// The same, with [`warm_start`](Self::warm_start).
     #[must_use]
     pub fn warmed_up(self) -> Self {
         Self { warm_start: true, ..self }
-    }
-
-    /// The same, [`attached_to`](Self::attached_to) `parent`.
-    #[must_use]
-    pub fn on(self, parent: Entity) -> Self {
-        Self { attached_to: Some(parent), ..self }
     }
 
     /// Makes the next step's move a jump, which leaves no trail and passes on no velocity.

@@ -7,14 +7,16 @@ use hecs::{Entity, World};
 use rayon::prelude::*;
 
 use super::{Agent, CharacterId, Opacity, Tint, Transform};
-use crate::anim::Palettes;
+use crate::anim::{Baked, Palettes};
 use crate::crowd::Instance;
 use crate::crowd::roster::{Changes, PAGE, Roster};
 use crate::error::ensure;
+use crate::kinematics::Parent;
 use crate::profile::zone;
 use crate::{Character, Error, Layers, Result};
 
-type Parts<'a> = (&'a Agent, Option<&'a Transform>, Look<'a>);
+type Parts<'a> = (&'a Agent, Place<'a>, Look<'a>);
+pub(super) type Place<'a> = (Option<&'a Parent>, Option<&'a Transform>);
 type Look<'a> = (Option<&'a Tint>, Option<&'a Opacity>);
 
 pub(super) struct Herd {
@@ -24,7 +26,7 @@ pub(super) struct Herd {
     pub serial: u64,
     pub roster: Roster,
     /// Who has each place of the roster.
-    entities: Vec<Option<Entity>>,
+    pub entities: Vec<Option<Entity>>,
     pub agents: usize,
     /// Every agent's matrices, and the roster's revision that they are for, once a host has asked.
     pub palettes: Option<(Palettes, u64)>,
@@ -59,8 +61,8 @@ impl Herd {
     /// Rereads every known agent, and frees the places of those that are gone.
     fn refresh(&mut self, id: CharacterId, view: &hecs::View<'_, Parts<'_>>) -> Result<()> {
         self.roster.revision += 1;
-        let Roster { instances, layers, pages, revision } = &mut self.roster;
-        let (clips, revision) = (self.character.clips().len(), *revision);
+        let Roster { instances, layers, pages, revision, .. } = &mut self.roster;
+        let (baked, revision) = (self.character.baked(), *revision);
         let pages = (
             self.entities.par_chunks_mut(PAGE),
             instances.par_chunks_mut(PAGE),
@@ -80,7 +82,7 @@ impl Herd {
                 {
                     agents += 1;
                     if let Err(error) =
-                        record(parts, clips, instance.base, (changes, revision), instance, layers)
+                        record(parts, baked, instance.base, (changes, revision), instance, layers)
                     {
                         outcome = outcome.and(Err(blame(entity.id(), &error)));
                     }
@@ -102,12 +104,12 @@ impl Herd {
         cursor: &mut usize,
         entity: Entity,
         agent: &mut Agent,
-        transform: Option<&Transform>,
+        place: Place<'_>,
         look: Look<'_>,
     ) -> Result<()> {
         let number = *cursor + self.entities[*cursor..].iter().take_while(|place| place.is_some()).count();
         *cursor = number + 1;
-        let Roster { instances, layers, pages, revision } = &mut self.roster;
+        let Roster { instances, layers, pages, revision, .. } = &mut self.roster;
         if number == self.entities.len() {
             self.entities.push(None);
             instances.push(Instance::default());
@@ -119,8 +121,8 @@ impl Herd {
         let generation = instances[number].base.wrapping_add(1);
         let changes = (&mut pages[number / PAGE], *revision);
         record(
-            (agent, transform, look),
-            self.character.clips().len(),
+            (agent, place, look),
+            self.character.baked(),
             generation,
             changes,
             &mut instances[number],
@@ -147,13 +149,11 @@ pub(super) fn gather(world: &mut World, herds: &mut [Herd]) -> Result<()> {
         .sum();
     if agents > herds.iter().map(|herd| herd.agents).sum() {
         let mut cursors = vec![0; herds.len()];
-        for (entity, agent, transform, look) in
-            world.query_mut::<(Entity, &mut Agent, Option<&Transform>, Look<'_>)>()
-        {
+        for (entity, agent, place, look) in world.query_mut::<(Entity, &mut Agent, Place<'_>, Look<'_>)>() {
             let id = agent.character.0 as usize;
             outcome = outcome.and(match herds.get_mut(id) {
                 Some(herd) if herd.place_of(entity, agent).is_some() => Ok(()),
-                Some(herd) => herd.admit(&mut cursors[id], entity, agent, transform, look),
+                Some(herd) => herd.admit(&mut cursors[id], entity, agent, place, look),
                 None => Err(blame(entity.id(), &"its character was added to another simulation")),
             });
         }
@@ -163,15 +163,15 @@ pub(super) fn gather(world: &mut World, herds: &mut [Herd]) -> Result<()> {
 
 #[inline]
 fn record(
-    (agent, transform, (tint, opacity)): Parts<'_>,
-    clips: usize,
+    (agent, (parent, own), (tint, opacity)): Parts<'_>,
+    baked: &Baked,
     generation: u32,
     (changes, revision): (&mut Changes, u64),
     instance: &mut Instance,
     layers: &mut Layers,
 ) -> Result<()> {
-    let transform = transform.unwrap_or(&Transform::IDENTITY);
-    let outcome = check(agent, transform, clips);
+    let transform = &Parent::resolve(parent, own).unwrap_or(Transform { scale: 0.0, ..Transform::IDENTITY });
+    let outcome = check(agent, transform, baked);
     if outcome.is_ok() {
         let tint = tint.map_or(Vec3::ONE, |tint| tint.0);
         let opacity = opacity.map_or(1.0, |opacity| opacity.0);
@@ -180,7 +180,7 @@ fn record(
             instance,
             Instance::new(transform.position, transform.rotation, transform.scale, tint, opacity, generation),
         );
-        *layers = agent.layers;
+        layers.set(&agent.layers);
     } else {
         changes.write(revision, instance, Instance { scale: 0.0, base: generation, ..*instance });
     }
@@ -188,12 +188,12 @@ fn record(
 }
 
 #[inline]
-fn check(agent: &Agent, transform: &Transform, clips: usize) -> Result<()> {
+fn check(agent: &Agent, transform: &Transform, baked: &Baked) -> Result<()> {
     ensure!(
         transform.is_valid(),
         "a transform must be finite, with a unit rotation and no negative scale, but is {transform:?}"
     );
-    agent.layers.check(clips)
+    baked.check(&agent.layers)
 }
 
 #[cold]

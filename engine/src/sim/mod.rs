@@ -1,14 +1,16 @@
 //! The components, the systems, the order of a frame and the choice of path.
 
 mod components;
+mod control;
 mod emitter;
+pub(crate) mod goals;
+mod graph;
 mod herd;
 #[cfg(feature = "gpu")]
 pub(crate) mod particle_runner;
 #[cfg(feature = "gpu")]
 mod particle_stage;
 mod particles;
-mod playback;
 #[cfg(feature = "gpu")]
 pub(crate) mod renderer;
 pub(crate) mod simulation;
@@ -17,5 +19,4 @@ mod stage;
 
 pub use components::{Agent, CharacterId, Opacity, Tint, Transform};
 pub use emitter::Emitter;
-pub use playback::Playback;
 pub use simulation::{Settings, Simulation};

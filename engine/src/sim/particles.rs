@@ -7,6 +7,7 @@ use hecs::{Entity, World};
 use super::herd::{Herd, blame};
 use super::{Agent, Emitter, Settings, Transform};
 use crate::error::ensure;
+use crate::kinematics::Parent;
 use crate::math::random;
 use crate::particles::dice::Dice;
 use crate::particles::step::{Event, Frame};
@@ -19,8 +20,6 @@ use crate::{Error, Result};
 
 /// A longer step would be cut into so many that it would seem to hang.
 const LONGEST_STEP: f32 = 3600.0;
-/// A longer chain of attachments is taken for a loop.
-const MOST_LINKS: usize = 32;
 
 /// Where an entity's emitter is played. It is valid only if that member names the entity.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +47,7 @@ impl Particles {
     pub fn step(&mut self, world: &World, herds: &[Herd], settings: &Settings, seconds: f32) -> Result<()> {
         zone!("emitters");
         let ticks = clock::ticks(seconds);
-        let mut emitters = world.query::<(Entity, &Emitter, Option<&Transform>)>();
+        let mut emitters = world.query::<(Entity, &Emitter, Option<&Parent>, Option<&Transform>)>();
         let emitters = emitters.iter();
         if emitters.len() == 0 && self.troupes.is_empty() {
             return Ok(());
@@ -58,8 +57,8 @@ impl Particles {
             "a step of particles takes at most {LONGEST_STEP} seconds, not {seconds}"
         );
         let mut outcome = Ok(());
-        for (entity, emitter, transform) in emitters {
-            let frame = locate(world, emitter, transform.copied().unwrap_or_default());
+        for (entity, emitter, parent, own) in emitters {
+            let frame = Parent::resolve(parent, own).map(frame_of).transpose();
             if let Err(error) = self.take_in(entity, emitter, frame, settings.seed) {
                 outcome = outcome.and(Err(if let Error::Invalid(_) = error {
                     blame(entity.id(), &error)
@@ -185,22 +184,9 @@ impl Particles {
     }
 }
 
-/// Where an emitter is in the world, or `None` if what it is attached to is gone.
-fn locate(world: &World, emitter: &Emitter, own: Transform) -> Result<Option<Frame>> {
-    let frame_of = |transform: Transform| {
-        ensure!(transform.is_valid(), "an emitter has the invalid {transform:?}");
-        Ok(Frame { position: transform.position, scale: transform.scale, rotation: transform.rotation })
-    };
-    let (mut frame, mut link) = (frame_of(own)?, emitter.attached_to);
-    for _ in 0..MOST_LINKS {
-        let Some(parent) = link else { return Ok(Some(frame)) };
-        let Ok(parent) = world.entity(parent) else { return Ok(None) };
-        let outer = frame_of(parent.get::<&Transform>().map(|transform| *transform).unwrap_or_default())?;
-        let (scale, rotation) = (outer.scale * frame.scale, outer.rotation * frame.rotation);
-        frame = Frame { position: outer.point(frame.position), scale, rotation };
-        link = parent.get::<&Emitter>().and_then(|emitter| emitter.attached_to);
-    }
-    Err(Error::Invalid("an emitter's attachments form a loop".to_owned()))
+fn frame_of(transform: Transform) -> Result<Frame> {
+    ensure!(transform.is_valid(), "an emitter has the invalid {transform:?}");
+    Ok(Frame { position: transform.position, scale: transform.scale, rotation: transform.rotation })
 }
 
 /// The surface of the entity's agent, or of the one that it is attached to. The crowd's own step
@@ -211,14 +197,16 @@ fn posed_surface<'a>(
     herds: &[Herd],
     entity: Entity,
 ) -> Option<&'a Surface> {
-    let agent_of = |entity| world.get::<&Agent>(entity).ok().map(|agent| *agent);
-    let agent = agent_of(entity).or_else(|| agent_of(world.get::<&Emitter>(entity).ok()?.attached_to?))?;
+    let agent_of = |entity| Some((entity, *world.get::<&Agent>(entity).ok()?));
+    let (entity, agent) =
+        agent_of(entity).or_else(|| agent_of(world.get::<&Parent>(entity).ok()?.entity()))?;
     let index = agent.character.0 as usize;
-    let character = &herds.get(index)?.character;
+    let herd = herds.get(index)?;
+    let (character, number) = (&herd.character, herd.place_of(entity, &agent)?);
     let surface = match &mut surfaces[index] {
         Some(surface) => surface,
         vacant => vacant.insert(Surface::new(character).ok()?),
     };
-    surface.pose(agent.layers).ok()?;
+    surface.pose(herd.roster.stances().slice(number..number + 1)).ok()?;
     Some(surface)
 }

@@ -2,18 +2,22 @@
 
 use std::hash::Hasher;
 
+use glam::Affine3A;
 use hecs::{Entity, World};
 
+use super::graph::{self, Graph};
 use super::herd::{self, Herd};
 use super::particles::Particles;
-use super::{Agent, CharacterId, playback};
+use super::{Agent, CharacterId, control, goals};
 use crate::anim::Palettes;
+use crate::anim::pose::probe::Probe;
 use crate::anim::pose::{batch_kernel, pose_with};
 use crate::error::ensure;
+use crate::kinematics::{Ik, world_transform};
 use crate::particles::{Particle, Tally};
 use crate::path::Cpu;
 use crate::profile::zone;
-use crate::{Character, Error, InstructionSet, Path, Result, SkinMatrix};
+use crate::{Character, Error, InstructionSet, JointId, Path, Result, SkinMatrix};
 
 /// Where a simulation computes. Its CPU work runs on the rayon pool that it is called in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,12 +53,19 @@ pub struct Simulation {
     pub(super) herds: Vec<Herd>,
     pub(super) staged: bool,
     pub(super) particles: Particles,
+    graph: Graph,
 }
 
 impl Simulation {
     /// A simulation without characters.
     pub fn new(settings: Settings) -> Self {
-        Self { settings, herds: Vec::new(), staged: false, particles: Particles::default() }
+        Self {
+            settings,
+            herds: Vec::new(),
+            staged: false,
+            particles: Particles::default(),
+            graph: Graph::default(),
+        }
     }
 
     /// Its settings.
@@ -82,9 +93,51 @@ impl Simulation {
         zone!("step");
         ensure!(seconds.is_finite() && seconds >= 0.0, "a step cannot take {seconds} seconds");
         let moved = crate::curves::advance(world, seconds);
-        let controlled = moved.and(playback::advance_all(world, &self.herds, seconds));
-        let gathered = herd::gather(world, &mut self.herds);
-        controlled.and(gathered).and(self.particles.step(world, &self.herds, &self.settings, seconds))
+        let controlled = control::advance(world, &self.herds, seconds);
+        let mut placed = self.graph.update(world, &self.herds);
+        let (any_solved, solved) = goals::solve(world, &self.herds, seconds);
+        if any_solved {
+            // Chains and springs needed their agents' places, and have now moved what hangs from their joints.
+            placed = self.graph.update(world, &self.herds);
+        }
+        let gathered = herd::gather(world, &mut self.herds).and(goals::gather(world, &mut self.herds));
+        let emitted = self.particles.step(world, &self.herds, &self.settings, seconds);
+        moved.and(controlled).and(solved).and(gathered).and(placed).and(emitted)
+    }
+
+    /// The transform from one of an agent's joints to the world, in its final pose. It is worked out on
+    /// the spot, on any path, from that joint's ancestors alone.
+    ///
+    /// # Errors
+    /// If the entity is no agent of this simulation, has no [place](world_transform), or has a layer or
+    /// goal that is not valid; or if the joint's motion was not baked.
+    pub fn joint(&self, world: &World, entity: Entity, joint: JointId) -> Result<Affine3A> {
+        self.probe(world, entity, |character, probe, place| Ok(place * probe.bone(character.bone(joint)?)))
+    }
+
+    /// The same for all its [joints](Character::joints). One whose motion was not baked is in its mean pose.
+    ///
+    /// # Errors
+    /// As [`joint`](Self::joint).
+    pub fn joints(&self, world: &World, entity: Entity) -> Result<Vec<Affine3A>> {
+        self.probe(world, entity, |character, probe, place| {
+            Ok(character.baked().bones.iter().map(|bone| place * probe.bone(bone)).collect())
+        })
+    }
+
+    fn probe<T>(
+        &self,
+        world: &World,
+        entity: Entity,
+        read: impl FnOnce(&Character, &mut Probe<'_>, Affine3A) -> Result<T>,
+    ) -> Result<T> {
+        let place = world_transform(world, entity)
+            .ok_or_else(|| herd::blame(entity.id(), &"it has no place in the world"))?;
+        let (agent, ik) = (world.get::<&Agent>(entity).ok(), world.get::<&Ik>(entity).ok());
+        graph::probe(&self.herds, agent.as_deref(), ik.as_deref(), &place, |character, probe| {
+            read(character, probe, place.to_affine())
+        })
+        .map_err(|error| herd::blame(entity.id(), &error))
     }
 
     /// The particles alive, and the births dropped so far. On the GPU path it is a few frames old.
@@ -119,7 +172,7 @@ impl Simulation {
                 None => Palettes::new(&herd.character, 0)?,
             };
             palettes.resize(herd.roster.layers.len())?;
-            pose_with(batch_kernel(self.staged), cpu, &herd.character, &herd.roster.layers, &mut palettes)?;
+            pose_with(batch_kernel(self.staged), cpu, &herd.character, herd.roster.stances(), &mut palettes)?;
             herd.palettes = Some((palettes, herd.roster.revision));
         }
         Ok(())
@@ -141,11 +194,12 @@ impl Simulation {
             hasher.write(bytemuck::cast_slice(&herd.roster.instances));
             for layer in herd.roster.layers.iter().flat_map(|layers| layers.as_slice()) {
                 hasher.write(bytemuck::bytes_of(&[
-                    layer.clip.into(),
+                    u32::from(layer.clip) | u32::from(layer.mask.0) << 16 | (layer.mode as u32) << 24,
                     layer.time.to_bits(),
                     layer.weight.to_bits(),
                 ]));
             }
+            herd.roster.edits.iter().for_each(|page| hasher.write(bytemuck::cast_slice(&page.edits)));
             hasher.write(herd.current_palettes().map_or(&[], Palettes::as_bytes));
         }
         self.particles.hash(&mut hasher);

@@ -4,7 +4,7 @@ use throng::embed::{Camera, Counts, Gpu, RenderOptions, Renderer, TargetFormat, 
 use throng::glam::Vec3;
 use throng::glam::camera::rh::{proj::directx, view};
 use throng::hecs::World;
-use throng::internal::{Context, GpuCrowd, Skinned};
+use throng::internal::{Context, Goals, GpuCrowd, Skinned};
 use throng::{Character, CharacterId, Layers, Path, Settings, Simulation};
 
 pub const SIDE: u32 = 128;
@@ -28,9 +28,13 @@ impl Host {
 
     /// Posed and skinned by the compute shaders.
     pub fn skinned(&self, character: &Character, layers: &[Layers]) -> Skinned {
+        self.skinned_with(character, layers, &Goals::default())
+    }
+
+    pub fn skinned_with(&self, character: &Character, layers: &[Layers], goals: &Goals) -> Skinned {
         let context = Context::new(&self.device, &self.queue).unwrap();
         let mut gpu = GpuCrowd::new(&context, character, layers.len(), true).unwrap();
-        gpu.upload(&context, layers).unwrap();
+        gpu.upload(&context, goals.with(layers)).unwrap();
         let mut encoder = self.device.create_command_encoder(&Default::default());
         gpu.pose(&context, &mut encoder);
         gpu.skin(&context, &mut encoder);

@@ -1,13 +1,20 @@
 //! The crowd, through the engine's public interface, against values worked out independently.
 
 mod baking;
+mod chains;
+mod controllers;
 mod deforming;
 #[cfg(feature = "gpu")]
 mod drawing;
+mod graph;
 #[cfg(feature = "gpu")]
 mod embedding;
 #[cfg(feature = "gpu")]
 mod host;
+mod layering;
+mod limbs;
 mod paths;
 mod rigs;
 mod simulation;
+mod springs;
+mod travel;

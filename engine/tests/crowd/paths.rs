@@ -13,7 +13,7 @@ fn crowd(agents: usize) -> Vec<Layers> {
 }
 
 #[track_caller]
-fn assert_alike(found: &Skinned, expected: &Skinned, agents: usize, extent: f32, what: &str) {
+pub fn assert_alike(found: &Skinned, expected: &Skinned, agents: usize, extent: f32, what: &str) {
     for agent in 0..agents {
         for (found, expected) in found.vertices(agent, 0).zip(expected.vertices(agent, 0)) {
             let alike = found.0.distance(expected.0) <= 1e-5 * extent && found.1.distance(expected.1) <= 1e-4;

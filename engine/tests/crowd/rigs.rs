@@ -4,8 +4,9 @@ use std::f32::consts::TAU;
 
 use throng::asset::{BakeOptions, RawCharacter, RawClip, RawJoint, RawMesh, RawSkin, RawTrack, RawValues};
 use throng::glam::{Affine3A, DAffine3, DQuat, DVec3, Quat, Vec3};
-use throng::internal::{Cpu, Palettes, Skinned, pose, random, skin};
-use throng::{Character, InstructionSet, Layer, Layers};
+use throng::hecs::{Component, Entity, World};
+use throng::internal::{Cpu, Goals, Palettes, Skinned, pose, random, skin};
+use throng::{Agent, Character, InstructionSet, Layer, LayerMode, Layers, Mask, Simulation};
 
 pub fn cpus() -> Vec<Cpu> {
     std::iter::once(Cpu::Scalar).chain(InstructionSet::available().into_iter().map(Cpu::Simd)).collect()
@@ -84,7 +85,7 @@ impl Dice {
         (self.unit() * count as f32) as usize
     }
 
-    fn vector(&mut self) -> Vec3 {
+    pub fn vector(&mut self) -> Vec3 {
         Vec3::new(self.unit(), self.unit(), self.unit()) * 2.0 - 1.0
     }
 
@@ -159,9 +160,18 @@ pub fn evaluate(raw: &RawCharacter, layers: &Layers) -> Vec<(Vec3, Vec3)> {
     let local = |index: usize| {
         let joint = &raw.joints[index];
         let (mut translation, mut rotation, mut scale) = (DVec3::ZERO, DQuat::IDENTITY * 0.0, DVec3::ZERO);
-        for layer in layers.as_slice() {
-            let (mut t, mut r, mut s) =
-                (joint.translation.as_dvec3(), joint.rotation.as_dquat(), joint.scale.as_dvec3());
+        // The layers hold their masks only as ids, so the tests use at most one.
+        let masked = |layer: &Layer| {
+            f64::from(layer.weight * if layer.mask == Mask::ALL { 1.0 } else { raw.masks[0].weights[index] })
+        };
+        let total =
+            |mode| layers.as_slice().iter().filter(|layer| layer.mode == mode).map(masked).sum::<f64>();
+        let (blended, covered) = (total(LayerMode::Blend), total(LayerMode::Cover));
+        for (nth, layer) in layers.as_slice().iter().enumerate() {
+            let (mut t, mut r, mut s) = match layer.mode {
+                LayerMode::Add => (DVec3::ZERO, DQuat::IDENTITY, DVec3::ZERO),
+                _ => (joint.translation.as_dvec3(), joint.rotation.as_dquat(), joint.scale.as_dvec3()),
+            };
             for track in raw.clips[usize::from(layer.clip)].tracks.iter().filter(|track| track.joint == index)
             {
                 let a = track.times.iter().rposition(|time| *time <= layer.time).unwrap_or(0);
@@ -178,9 +188,18 @@ pub fn evaluate(raw: &RawCharacter, layers: &Layers) -> Vec<(Vec3, Vec3)> {
                     _ => unreachable!(),
                 }
             }
-            let weight = f64::from(layer.weight);
+            let weight = match layer.mode {
+                LayerMode::Blend if blended == 0.0 => f64::from(nth == 0) * (1.0 - covered).max(0.0),
+                LayerMode::Blend => masked(layer) / blended * (1.0 - covered).max(0.0),
+                LayerMode::Cover => masked(layer) / covered.max(1.0),
+                _ => masked(layer),
+            };
             (translation, scale) = (translation + t * weight, scale + s * weight);
-            rotation += r * if rotation.dot(r) < 0.0 { -weight } else { weight };
+            if layer.mode == LayerMode::Add {
+                rotation = rotation.normalize() * DQuat::IDENTITY.lerp(r, weight);
+            } else {
+                rotation += r * if rotation.dot(r) < 0.0 { -weight } else { weight };
+            }
         }
         DAffine3::from_scale_rotation_translation(scale, rotation.normalize(), translation)
     };
@@ -209,9 +228,79 @@ pub fn bake(raw: &RawCharacter) -> Character {
 }
 
 pub fn skinned_on(cpu: Cpu, character: &Character, layers: &[Layers]) -> Skinned {
+    skinned_with(cpu, character, layers, &Goals::default())
+}
+
+pub fn skinned_with(cpu: Cpu, character: &Character, layers: &[Layers], goals: &Goals) -> Skinned {
     let (mut palettes, mut skinned) =
         (Palettes::new(character, layers.len()).unwrap(), Skinned::new(character, layers.len()).unwrap());
-    pose(cpu, character, layers, &mut palettes).unwrap();
+    pose(cpu, character, goals.with(layers), &mut palettes).unwrap();
     skin(cpu, &palettes, &mut skinned).unwrap();
     skinned
+}
+
+/// Joints "0", "1"... each a unit above the last, all posable. Vertex `n` is at joint `n`, and three more
+/// are a unit along the last joint's axes.
+pub fn pole(joints: usize, clips: impl IntoIterator<Item = RawClip>) -> (RawCharacter, BakeOptions) {
+    let (mut raw, mut options) = (RawCharacter::default(), BakeOptions::default());
+    let (mut mesh, mut skin) = (RawMesh::default(), RawSkin::default());
+    for index in 0..joints {
+        let (parent, height) = (index.checked_sub(1), Vec3::Y * index as f32);
+        raw.joints.push(RawJoint::new(index.to_string(), parent, height.min(Vec3::Y)));
+        options.posable.push(index.to_string());
+        skin.joints.push(index);
+        skin.inverse_binds.push(Affine3A::from_translation(-height));
+        mesh.positions.push(height);
+        mesh.influences.push((index as u32, 1.0));
+    }
+    mesh.positions.extend(Vec3::AXES.map(|axis| axis + Vec3::Y * (joints - 1) as f32));
+    mesh.influences.extend([(joints as u32 - 1, 1.0); 3]);
+    (mesh.skin, mesh.indices) = (Some(0), (0..3).map(|axis| joints as u32 + axis).collect());
+    (raw.meshes, raw.skins, raw.clips) = (vec![mesh], vec![skin], clips.into_iter().collect());
+    options.levels_of_detail = false;
+    (raw, options)
+}
+
+/// The same stances on every CPU path and, if there is an adapter, on the GPU.
+pub fn on_every_path(character: &Character, layers: &[Layers], goals: &Goals) -> Vec<(String, Skinned)> {
+    let on_cpus =
+        cpus().into_iter().map(|cpu| (format!("{cpu:?}"), skinned_with(cpu, character, layers, goals)));
+    #[cfg(feature = "gpu")]
+    let on_cpus = on_cpus.chain(
+        crate::host::Host::with_binding(1 << 20)
+            .map(|host| ("gpu".into(), host.skinned_with(character, layers, goals))),
+    );
+    on_cpus.collect()
+}
+
+/// A simulation of one character.
+pub struct Stage {
+    pub world: World,
+    pub simulation: Simulation,
+    pub agent: Agent,
+}
+
+impl Stage {
+    pub fn new(character: &Character) -> Self {
+        let mut simulation = Simulation::default();
+        let agent = Agent::new(simulation.add_character(character.clone()));
+        Self { world: World::new(), simulation, agent }
+    }
+
+    #[track_caller]
+    pub fn step(&mut self, seconds: f32) {
+        self.simulation.step(&mut self.world, seconds).unwrap();
+    }
+
+    pub fn error(&mut self) -> String {
+        self.simulation.step(&mut self.world, 0.1).unwrap_err().to_string()
+    }
+
+    pub fn get<T: Component>(&mut self, entity: Entity) -> &mut T {
+        self.world.query_one_mut::<&mut T>(entity).unwrap()
+    }
+
+    pub fn joints(&self, entity: Entity) -> Vec<Affine3A> {
+        self.simulation.joints(&self.world, entity).unwrap()
+    }
 }

@@ -2,6 +2,7 @@
 
 use throng::Transform;
 use throng::glam::{Quat, Vec3};
+use throng::kinematics::Parent;
 
 use crate::*;
 
@@ -71,8 +72,8 @@ fn an_attached_emitter_follows_its_parent_and_stops_without_it() {
         let turned =
             Transform { position: Vec3::Y, rotation: Quat::from_rotation_y(90_f32.to_radians()), scale: 2.0 };
         let parent = runner.world.spawn((turned,));
-        let middle = runner.world.spawn((Emitter::new(drip()).on(parent), Transform::at(Vec3::Z)));
-        let tip = runner.world.spawn((Emitter::new(drip()).on(middle), Transform::at(Vec3::Y)));
+        let middle = runner.world.spawn((Emitter::new(drip()), Parent::new(parent), Transform::at(Vec3::Z)));
+        let tip = runner.world.spawn((Emitter::new(drip()), Parent::new(middle), Transform::at(Vec3::Y)));
         run(&mut runner, 1, 0.1);
         runner.world.despawn(parent).unwrap();
         run(&mut runner, 1, 0.1);
@@ -80,8 +81,8 @@ fn an_attached_emitter_follows_its_parent_and_stops_without_it() {
         assert_eq!(particles.len(), 10, "{path}");
         assert!(particles[9].position.distance(Vec3::new(2.0, 3.0, 0.0)) < 1e-5, "{path}");
 
-        edit(&mut runner, middle, |emitter| emitter.attached_to = Some(tip));
-        assert!(runner.step(0.1).unwrap_err().to_string().contains("form a loop"));
+        runner.world.insert_one(middle, Parent::new(tip)).unwrap();
+        assert!(runner.step(0.1).unwrap_err().to_string().contains("form a cycle"));
     }
 }
 

@@ -18,21 +18,8 @@ fn sample_stage(
     for (var item = thread; item < items.x; item += POSE_THREADS) {
         let job = jobs[items.y + item / rig.joints];
         let joint = item % rig.joints;
-        let tracks = joints[joint].tracks;
-        for (var plane = 0u; plane < (layers[job.x].clip >> 16u); plane++) {
-            let layer = layers[plane * rig.plane + job.x];
-            var cursor = Cursor(FIXED, 0u, 0u, 0.0);
-            var sampled = Affine();
-            if tracks.y != FIXED {
-                sampled.y = normalize(sample(tracks.y, layer, &cursor));
-            }
-            if tracks.x != FIXED {
-                sampled.x = sample(tracks.x, layer, &cursor);
-            }
-            if tracks.z != FIXED {
-                sampled.z = sample(tracks.z, layer, &cursor);
-            }
-            spill[staged_place(plane, job.y, joint)] = sampled;
+        for (var index = 0u; index < layer_count(layer_of(job.x, 0u)); index++) {
+            spill[staged_place(index, job.y, joint)] = sample_joint(joints[joint].tracks, layer_of(job.x, index));
         }
     }
 }
@@ -47,14 +34,6 @@ fn blend_stage(
     for (var item = thread; item < items.x; item += POSE_THREADS) {
         let job = jobs[items.y + item / rig.joints];
         let joint = item % rig.joints;
-        var sum = Affine();
-        for (var plane = 0u; plane < (layers[job.x].clip >> 16u); plane++) {
-            let weight = layers[plane * rig.plane + job.x].weight;
-            let sampled = spill[staged_place(plane, job.y, joint)];
-            sum.x += sampled.x * weight;
-            sum.y += sampled.y * select(weight, -weight, dot(sum.y, sampled.y) < 0.0);
-            sum.z += sampled.z * weight;
-        }
-        spill[staged_place(STAGE_PLANES - 1u, job.y, joint)] = sum;
+        spill[staged_place(STAGE_PLANES - 1u, job.y, joint)] = blend_joint(job, joint);
     }
 }

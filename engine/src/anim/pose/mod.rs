@@ -1,13 +1,17 @@
 //! From layers to skinning matrices: sample, blend, forward kinematics and palette, in one pass.
 
+mod edit;
+mod mix;
+pub(crate) mod probe;
 pub(crate) mod scalar;
 mod simd;
 pub(crate) mod staged;
 
 use rayon::prelude::*;
 
+use super::edits::{Stance, Stances};
 use super::rig::Rig;
-use super::{Character, Layers, MatrixBlock, Palettes};
+use super::{Character, MatrixBlock, Palettes};
 use crate::Result;
 use crate::error::ensure;
 use crate::math::stream;
@@ -17,9 +21,14 @@ use crate::profile::zone;
 /// Agents in one rayon task: enough to hide its cost, few enough to keep all threads busy.
 const BATCH: usize = 128;
 
-/// Poses one agent for each of `layers`, in full detail.
-pub fn pose(cpu: Cpu, character: &Character, layers: &[Layers], palettes: &mut Palettes) -> Result<()> {
-    pose_with(pose_batch, cpu, character, layers, palettes)
+/// Poses every agent in full detail.
+pub fn pose<'a>(
+    cpu: Cpu,
+    character: &Character,
+    agents: impl Into<Stances<'a>>,
+    palettes: &mut Palettes,
+) -> Result<()> {
+    pose_with(pose_batch, cpu, character, agents.into(), palettes)
 }
 
 /// The signature of [`pose_batch`].
@@ -35,27 +44,28 @@ pub(crate) fn pose_with(
     kernel: BatchKernel,
     cpu: Cpu,
     character: &Character,
-    layers: &[Layers],
+    agents: Stances<'_>,
     palettes: &mut Palettes,
 ) -> Result<()> {
     zone!("pose");
     let baked = character.baked();
     let stride = baked.palette_stride();
     ensure!(
-        palettes.stride == stride && palettes.agents() == layers.len(),
+        palettes.stride == stride && palettes.agents() == agents.layers.len(),
         "the palettes were made for another crowd"
     );
     let streaming = stream::worthwhile(palettes.as_bytes().len());
-    let batches = layers.par_chunks(BATCH).zip(palettes.blocks.par_chunks_mut(BATCH * stride));
-    batches.try_for_each(|(layers, blocks)| {
-        layers.iter().try_for_each(|layers| layers.check(baked.clip_infos.len()))?;
-        kernel(cpu, &baked.rig(0), streaming, &mut layers.iter().zip(blocks.chunks_exact_mut(stride)));
+    let batches = agents.layers.par_chunks(BATCH).zip(palettes.blocks.par_chunks_mut(BATCH * stride));
+    batches.enumerate().try_for_each(|(batch, (layers, blocks))| {
+        layers.iter().try_for_each(|layers| baked.check(layers))?;
+        let mut jobs = agents.iter_from(batch * BATCH).zip(blocks.chunks_exact_mut(stride));
+        kernel(cpu, &baked.rig(0), streaming, &mut jobs);
         Ok(())
     })
 }
 
-/// An agent's layers, whose clips exist, and where its matrices go.
-pub(crate) type Job<'a> = (&'a Layers, &'a mut [MatrixBlock]);
+/// An agent's stance, whose layers were checked, and where its matrices go.
+pub(crate) type Job<'a> = (Stance<'a>, &'a mut [MatrixBlock]);
 
 /// Poses agents on this thread. An agent's result does not depend on which others are in the batch.
 pub(crate) fn pose_batch<'a>(

@@ -2,8 +2,10 @@
 
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
-use super::Job;
+use super::mix::scalar::Sampler;
+use super::{Job, edit};
 use crate::anim::clips::Seeker;
+use crate::anim::edits::{Edit, Stance};
 use crate::anim::rig::{Joint, Rig, Source};
 use crate::anim::{Layer, MatrixBlock, SkinMatrix};
 use crate::math::wide::{LANES, Row, column};
@@ -26,21 +28,43 @@ impl Tracks {
 pub(crate) fn pose<'a>(rig: &Rig<'_>, jobs: &mut dyn Iterator<Item = Job<'a>>) {
     let mut tracks = Tracks::new(rig);
     let mut models = vec![Affine3A::IDENTITY; rig.joints.len() + 1];
-    for (layers, blocks) in jobs {
-        tracks.rotations.fill(Vec4::ZERO);
-        tracks.vectors.fill(Vec3::ZERO);
-        for layer in layers.as_slice() {
-            add_layer(rig, layer, &mut tracks);
+    for (Stance { layers, edits }, blocks) in jobs {
+        if layers.is_plain() {
+            tracks.rotations.fill(Vec4::ZERO);
+            tracks.vectors.fill(Vec3::ZERO);
+            for layer in layers.as_slice() {
+                add_layer(rig, layer, &mut tracks);
+            }
+        } else {
+            let mut sampler = Sampler::new(rig.clips, layers);
+            tracks.rotations.iter_mut().enumerate().for_each(|(track, sum)| *sum = sampler.rotation(track));
+            tracks.vectors.iter_mut().enumerate().for_each(|(track, sum)| *sum = sampler.vector(track));
         }
-        hierarchy(rig, &tracks, &mut models, blocks);
+        hierarchy(rig, &tracks, edits, &mut models, blocks);
     }
 }
 
 /// From tracks to skinning matrices. `models` starts with the origin, and has room for every joint.
 #[inline(always)]
-pub(super) fn hierarchy(rig: &Rig<'_>, tracks: &Tracks, models: &mut [Affine3A], blocks: &mut [MatrixBlock]) {
-    for (index, joint) in rig.joints.iter().enumerate() {
-        models[index + 1] = models[joint.parent as usize] * local(joint, tracks);
+pub(super) fn hierarchy(
+    rig: &Rig<'_>,
+    mut tracks: &Tracks,
+    edits: &[Edit],
+    models: &mut [Affine3A],
+    blocks: &mut [MatrixBlock],
+) {
+    if edits.is_empty() {
+        for (index, joint) in rig.joints.iter().enumerate() {
+            models[index + 1] = models[joint.parent as usize] * local(joint, &mut tracks);
+        }
+    } else {
+        for (model, joint) in models[1..].iter_mut().zip(rig.joints) {
+            *model = local(joint, &mut tracks);
+        }
+        edits.iter().for_each(|edit| edit::scalar::apply(rig.joints, edit, &mut models[1..]));
+        for (index, joint) in rig.joints.iter().enumerate() {
+            models[index + 1] = models[joint.parent as usize] * models[index + 1];
+        }
     }
     let matrices: &mut [SkinMatrix] = bytemuck::cast_slice_mut(blocks);
     for (matrix, binding) in matrices.iter_mut().zip(rig.bindings) {
@@ -80,16 +104,35 @@ fn add_layer(rig: &Rig<'_>, layer: &Layer, tracks: &mut Tracks) {
     }
 }
 
+/// Gives the blended value of a track.
+pub(super) trait TrackValues {
+    /// Not normalised.
+    fn rotation(&mut self, track: usize) -> Vec4;
+    fn vector(&mut self, track: usize) -> Vec3;
+}
+
+impl TrackValues for &Tracks {
+    #[inline(always)]
+    fn rotation(&mut self, track: usize) -> Vec4 {
+        self.rotations[track]
+    }
+
+    #[inline(always)]
+    fn vector(&mut self, track: usize) -> Vec3 {
+        self.vectors[track]
+    }
+}
+
 /// The transform from a joint to its driven parent.
 #[inline(always)]
-fn local(joint: &Joint, tracks: &Tracks) -> Affine3A {
-    let vector = |source| match source {
-        Source::Fixed(value) => value,
-        Source::Track(track) => tracks.vectors[track as usize],
-    };
+pub(super) fn local(joint: &Joint, tracks: &mut impl TrackValues) -> Affine3A {
     let rotation = match joint.rotation {
         Source::Fixed(value) => value,
-        Source::Track(track) => Quat::from_vec4(tracks.rotations[track as usize].normalize()),
+        Source::Track(track) => Quat::from_vec4(tracks.rotation(track as usize).normalize()),
+    };
+    let mut vector = |source| match source {
+        Source::Fixed(value) => value,
+        Source::Track(track) => tracks.vector(track as usize),
     };
     let local =
         Affine3A::from_scale_rotation_translation(vector(joint.scale), rotation, vector(joint.translation));

@@ -10,9 +10,11 @@ use fearless_simd::{f32x8, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Affine3A, Vec3};
 
-use super::Job;
+use super::mix::simd::{Sampler, mix};
+use super::{Job, edit};
 use crate::anim::clips::Seeker;
-use crate::anim::rig::{Binding, Rig, Source};
+use crate::anim::edits::Edit;
+use crate::anim::rig::{Binding, Joint, Rig, Source};
 use crate::anim::{Layer, Layers, MatrixBlock};
 use crate::math::affine::{WideAffine, to_rows};
 use crate::math::stream::Writer;
@@ -48,14 +50,18 @@ impl Scratch {
     }
 }
 
-/// The cache lines that each lane's matrices go to.
+/// What each lane has left to do once its tracks are blended.
 #[derive(Default)]
-pub(super) struct Outputs<'a>([std::slice::IterMut<'a, [Row; 2]>; LANES]);
+pub(super) struct Outputs<'a> {
+    edits: [&'a [Edit]; LANES],
+    /// The cache lines that its matrices go to.
+    lines: [std::slice::IterMut<'a, [Row; 2]>; LANES],
+}
 
 impl<'a> Outputs<'a> {
     #[inline(always)]
-    pub fn set(&mut self, agent: usize, blocks: &'a mut [MatrixBlock]) {
-        self.0[agent] = bytemuck::cast_slice_mut(blocks).iter_mut();
+    pub fn set(&mut self, agent: usize, (stance, blocks): Job<'a>) {
+        (self.edits[agent], self.lines[agent]) = (stance.edits, bytemuck::cast_slice_mut(blocks).iter_mut());
     }
 }
 
@@ -76,9 +82,9 @@ pub(super) fn pose<'a, S: Simd>(
         // An idle lane computes on whatever the scratch holds, and has nowhere to write.
         let mut outputs = Outputs::default();
         let mut agents = 0;
-        for (agent, (layers, blocks)) in jobs.take(LANES).enumerate() {
-            sample(simd, rig, layers, agent, scratch);
-            outputs.set(agent, blocks);
+        for (agent, job) in jobs.take(LANES).enumerate() {
+            sample(simd, rig, job.0.layers, agent, scratch);
+            outputs.set(agent, job);
             agents += 1;
         }
         if agents == 0 {
@@ -103,7 +109,11 @@ pub(super) fn finish_group<'a, S: Simd>(
             row.store(value);
         }
     }
-    hierarchy(simd, rig, scratch);
+    if outputs.edits.iter().all(|edits| edits.is_empty()) {
+        hierarchy(simd, rig, scratch);
+    } else {
+        edited_hierarchy(simd, rig, outputs.edits, scratch);
+    }
     for bindings in rig.bindings.as_chunks().0 {
         store_block(simd, bindings, scratch, writer, &mut outputs);
     }
@@ -111,10 +121,29 @@ pub(super) fn finish_group<'a, S: Simd>(
 
 #[inline(always)]
 fn sample<S: Simd>(simd: S, rig: &Rig<'_>, layers: &Layers, agent: usize, scratch: &mut Scratch) {
-    if let [first, others @ ..] = layers.as_slice() {
+    if !layers.is_plain() {
+        sample_mixed(simd, rig, layers, agent % LANES, scratch);
+    } else if let [first, others @ ..] = layers.as_slice() {
         add_layer::<S, true>(simd, rig, first, agent % LANES, scratch);
         for layer in others {
             add_layer::<S, false>(simd, rig, layer, agent % LANES, scratch);
+        }
+    }
+}
+
+/// Not inlined, so that plain agents pay nothing for it.
+#[simd]
+#[inline(never)]
+fn sample_mixed<S: Simd>(simd: S, rig: &Rig<'_>, layers: &Layers, agent: usize, scratch: &mut Scratch) {
+    let (mut sampler, layers) = (Sampler::new(rig.clips, layers), layers.as_slice());
+    for (block, tiles) in scratch.rotations.iter_mut().enumerate() {
+        for (tile, value) in tiles.iter_mut().zip(mix::<S, 4>(simd, rig.clips, layers, block, &mut sampler)) {
+            tile[agent].store(value);
+        }
+    }
+    for (block, tiles) in (rig.clips.rotation_blocks..).zip(&mut scratch.vectors) {
+        for (tile, value) in tiles.iter_mut().zip(mix::<S, 3>(simd, rig.clips, layers, block, &mut sampler)) {
+            tile[agent].store(value);
         }
     }
 }
@@ -192,21 +221,41 @@ pub(super) fn dot<S: Simd>(a: [f32x8<S>; 4], b: [f32x8<S>; 4]) -> f32x8<S> {
 #[inline(always)]
 fn hierarchy<S: Simd>(simd: S, rig: &Rig<'_>, scratch: &mut Scratch) {
     for (index, joint) in rig.joints.iter().enumerate() {
-        let rotation = value(simd, joint.rotation, &scratch.rotations);
-        let mut local = WideAffine::from_rotation_translation(
-            simd,
-            rotation,
-            value(simd, joint.translation, &scratch.vectors),
-        );
-        if joint.scale != Source::Fixed(Vec3::ONE) {
-            local = local.scaled(value(simd, joint.scale, &scratch.vectors));
-        }
-        if let Some(offset) = &joint.offset {
-            local = WideAffine::splat(simd, &offset.rows).then_local(&local);
-        }
+        let local = local(simd, joint, scratch);
         let (earlier, later) = scratch.models.split_at_mut(index + 1);
         local.store_under(simd, &earlier[joint.parent as usize], &mut later[0]);
     }
+}
+
+/// The same arithmetic in two passes, with the edits between them.
+#[simd]
+#[inline(never)]
+fn edited_hierarchy<S: Simd>(simd: S, rig: &Rig<'_>, edits: [&[Edit]; LANES], scratch: &mut Scratch) {
+    for (index, joint) in rig.joints.iter().enumerate() {
+        local(simd, joint, scratch).store(&mut scratch.models[index + 1]);
+    }
+    edit::simd::apply(simd, rig.joints, edits, &mut scratch.models[1..]);
+    for (index, joint) in rig.joints.iter().enumerate() {
+        let (earlier, later) = scratch.models.split_at_mut(index + 1);
+        WideAffine::load(simd, &later[0]).store_under(simd, &earlier[joint.parent as usize], &mut later[0]);
+    }
+}
+
+#[inline(always)]
+fn local<S: Simd>(simd: S, joint: &Joint, scratch: &Scratch) -> WideAffine<S> {
+    let rotation = value(simd, joint.rotation, &scratch.rotations);
+    let mut local = WideAffine::from_rotation_translation(
+        simd,
+        rotation,
+        value(simd, joint.translation, &scratch.vectors),
+    );
+    if joint.scale != Source::Fixed(Vec3::ONE) {
+        local = local.scaled(value(simd, joint.scale, &scratch.vectors));
+    }
+    if let Some(offset) = &joint.offset {
+        local = WideAffine::splat(simd, &offset.rows).then_local(&local);
+    }
+    local
 }
 
 /// A joint's translation, rotation or scale in all eight agents.
@@ -250,7 +299,7 @@ fn store_block<'a, S: Simd>(
     }
     // A line of four agents at a time is as much as the registers hold.
     for [left, right] in scratch.matrices.as_flattened().as_chunks::<LANES>().0.as_chunks().0 {
-        for (half, outputs) in outputs.0.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+        for (half, outputs) in outputs.lines.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             let (left, right) = (transpose_half(simd, left, half), transpose_half(simd, right, half));
             for (agent, output) in outputs.iter_mut().enumerate() {
                 if let Some([first, second]) = output.next() {

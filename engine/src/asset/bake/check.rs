@@ -1,8 +1,8 @@
 //! The rules that raw data must keep, and the limits on its size.
 
-use crate::asset::{Interpolation, RawCharacter, RawClip, RawMesh, RawTrack, RawValues};
+use crate::asset::{Interpolation, RawCharacter, RawClip, RawMask, RawMesh, RawTrack, RawValues};
 use crate::error::ensure;
-use crate::{Error, Result};
+use crate::{Error, Result, RootKey};
 
 pub(in crate::asset) const MAX_JOINTS: usize = 16_384;
 /// Joints that move, and the ancestors of one joint. The GPU walks a joint's ancestors in a loop.
@@ -15,13 +15,12 @@ pub(super) const MAX_CLIPS: usize = 4_096;
 pub(super) const MAX_CLIP_BYTES: usize = 96 << 20;
 const MAX_IMAGE_SIDE: u32 = 8_192;
 
-pub(super) fn character(raw: &RawCharacter, clips: &[&RawClip]) -> Result<()> {
+/// A layer names its mask in a byte, of which one value means none.
+const MAX_MASKS: usize = 255;
+
+pub(in crate::asset) fn joints(raw: &RawCharacter) -> Result<()> {
     let joints = raw.joints.len();
     ensure!(joints <= MAX_JOINTS, "{joints} joints are more than the limit of {MAX_JOINTS}");
-    ensure!(clips.len() <= MAX_CLIPS, "{} clips are more than the limit of {MAX_CLIPS}", clips.len());
-    let vertices: usize = raw.meshes.iter().map(|mesh| mesh.positions.len()).sum();
-    ensure!(vertices <= MAX_VERTICES, "{vertices} vertices are more than the limit of {MAX_VERTICES}");
-
     for (index, joint) in raw.joints.iter().enumerate() {
         let name = &joint.name;
         ensure!(
@@ -34,6 +33,22 @@ pub(super) fn character(raw: &RawCharacter, clips: &[&RawClip]) -> Result<()> {
             && joint.weights.iter().all(|weight| weight.is_finite());
         ensure!(finite, "joint {index} ({name:?}) has a transform that is not finite");
     }
+    Ok(())
+}
+
+pub(super) fn character(raw: &RawCharacter, clips: &[&RawClip]) -> Result<()> {
+    joints(raw)?;
+    let (joints, masks) = (raw.joints.len(), raw.masks.len());
+    ensure!(clips.len() <= MAX_CLIPS, "{} clips are more than the limit of {MAX_CLIPS}", clips.len());
+    ensure!(masks <= MAX_MASKS, "{masks} masks are more than the limit of {MAX_MASKS}");
+    let vertices: usize = raw.meshes.iter().map(|mesh| mesh.positions.len()).sum();
+    ensure!(vertices <= MAX_VERTICES, "{vertices} vertices are more than the limit of {MAX_VERTICES}");
+    ensure!(
+        !clips[0].additive,
+        "the first clip, {:?}, is additive, but a new agent plays that one alone; bake another clip first",
+        clips[0].name
+    );
+
     for (index, skin) in raw.skins.iter().enumerate() {
         let (used, binds) = (skin.joints.len(), skin.inverse_binds.len());
         ensure!(used <= binds, "skin {index} has {used} joints but {binds} inverse bind matrices");
@@ -64,12 +79,38 @@ pub(super) fn character(raw: &RawCharacter, clips: &[&RawClip]) -> Result<()> {
             Error::Invalid(format!("primitive {} of joint {}: {cause}", raw_mesh.primitive, raw_mesh.joint))
         })?;
     }
-    for clip in clips {
-        for (index, raw_track) in clip.tracks.iter().enumerate() {
-            track(joints, raw_track)
-                .map_err(|cause| Error::Invalid(format!("track {index} of clip {:?}: {cause}", clip.name)))?;
-        }
+    raw.masks.iter().try_for_each(mask)?;
+    clips.iter().try_for_each(|raw_clip| clip(raw, raw_clip))
+}
+
+pub(in crate::asset) fn mask(mask: &RawMask) -> Result<()> {
+    for weight in &mask.weights {
+        ensure!(
+            (0.0..=1.0).contains(weight),
+            "the mask {:?} has the weight {weight}, not from 0 to 1",
+            mask.name
+        );
     }
+    Ok(())
+}
+
+pub(in crate::asset) fn clip(raw: &RawCharacter, clip: &RawClip) -> Result<()> {
+    let (name, duration) = (&clip.name, clip.duration());
+    for (index, raw_track) in clip.tracks.iter().enumerate() {
+        track(raw.joints.len(), raw_track)
+            .map_err(|cause| Error::Invalid(format!("track {index} of clip {name:?}: {cause}")))?;
+    }
+    for event in &clip.events {
+        ensure!(
+            (0.0..=duration).contains(&event.time),
+            "the event {:?} is at {} s, but clip {name:?} lasts {duration} s",
+            event.name,
+            event.time
+        );
+    }
+    let finite = |key: &RootKey| key.time.is_finite() && key.position.is_finite() && key.yaw.is_finite();
+    ensure!(clip.root.iter().all(finite), "a root key of clip {name:?} is not finite");
+    ensure!(clip.root.is_sorted_by_key(|key| key.time), "the root keys of clip {name:?} go backwards");
     Ok(())
 }
 

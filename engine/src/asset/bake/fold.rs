@@ -5,16 +5,18 @@ use std::cmp::Reverse;
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::check::MAX_DRIVEN_JOINTS;
-use super::curve::{Curve, Property};
 use super::geometry::Geometry;
 use super::hierarchy::Hierarchy;
 use super::motion::Motion;
 use super::reach::Reach;
-use crate::Result;
 use crate::anim::clips::Clips;
 use crate::anim::rig::{Binding, Joint, Source};
+use crate::anim::skeleton::Bone;
+use crate::asset::curve::{Curve, Property};
+use crate::asset::{RawJoint, RawMask};
 use crate::error::ensure;
-use crate::math::wide::LANES;
+use crate::math::wide::{LANES, Row};
+use crate::{JointId, Result};
 
 /// A track is still if it moves the skin by less than this share of the error bound. Exporters
 /// leave rounding noise in tracks that are meant to be constant.
@@ -37,6 +39,10 @@ pub(super) struct Fold {
     pub vectors: Vec<Track>,
     /// For each raw joint, the nearest driven one at or above it.
     pub anchors: Vec<u32>,
+    /// For each raw joint that is not driven, its transform to its anchor.
+    offsets: Vec<Option<Affine3A>>,
+    /// For each raw joint, as [`Bone::lost`].
+    lost: Vec<bool>,
     /// For each of the geometry's matrices.
     pub bindings: Vec<Binding>,
     /// The distance at the skin below which a track is still.
@@ -53,14 +59,13 @@ impl Fold {
         bound: f32,
     ) -> Result<Self> {
         let still = bound * STILL;
-        let varies = |joint: usize, property| {
-            reach.matters(joint)
-                && motion.channel(joint, property).deviation * reach.lever(joint, property) > still
+        let changes = |joint, property| {
+            motion.channel(joint, property).deviation * reach.lever(joint, property) > still
         };
-        let driven = hierarchy
-            .order
-            .iter()
-            .filter(|joint| Property::ALL.iter().any(|property| varies(**joint, *property)));
+        let varies = |joint: usize, property| reach.matters(joint) && changes(joint, property);
+        let driven = hierarchy.order.iter().filter(|joint| {
+            motion.posable[**joint] || Property::ALL.iter().any(|property| varies(**joint, *property))
+        });
         let mut origins: Vec<(usize, usize)> = driven.map(|&joint| (joint, last_levels[joint])).collect();
         ensure!(
             origins.len() <= MAX_DRIVEN_JOINTS,
@@ -77,6 +82,8 @@ impl Fold {
             rotations: Vec::new(),
             vectors: Vec::new(),
             anchors: vec![0; count],
+            offsets: Vec::new(),
+            lost: vec![false; count],
             bindings: Vec::new(),
             still,
         };
@@ -97,12 +104,13 @@ impl Fold {
         for (anchor, (joint, _)) in (1..).zip(&fold.origins) {
             fold.anchors[*joint] = anchor;
         }
-        // From each still joint to its anchor; `None` for a driven one.
         let mut offsets: Vec<Option<Affine3A>> = vec![None; count];
         for &joint in &hierarchy.order {
             if fold.anchors[joint] == 0 {
                 let parent = hierarchy.parents[joint];
                 fold.anchors[joint] = parent.map_or(0, |parent| fold.anchors[parent]);
+                fold.lost[joint] = parent.is_some_and(|parent| fold.lost[parent])
+                    || Property::ALL.iter().any(|property| changes(joint, *property));
                 offsets[joint] = Some(
                     parent.and_then(|parent| offsets[parent]).unwrap_or_default() * motion.mean_local(joint),
                 );
@@ -113,6 +121,7 @@ impl Fold {
             anchor: fold.anchors[matrix.joint],
             transform: (offsets[matrix.joint].unwrap_or_default() * matrix.inverse_bind).into(),
         }));
+        fold.offsets = offsets;
         Ok(fold)
     }
 
@@ -163,11 +172,35 @@ impl Fold {
         )
     }
 
-    /// This track layout, with no clip in it yet.
-    pub fn empty_clips(&self) -> Clips {
+    /// What became of each raw joint.
+    pub fn bones(&self, joints: &[RawJoint], mean_pose: &[Affine3A]) -> Vec<Bone> {
+        let bone = |(index, joint): (usize, &RawJoint)| Bone {
+            name: joint.name.clone(),
+            parent: joint.parent.map(|parent| JointId(parent as u32)),
+            anchor: self.anchors[index],
+            offset: self.offsets[index],
+            lost: self.lost[index],
+            rest: Quat::from_vec4(Property::Rotation.rest(joint)),
+            usual: mean_pose[index],
+        };
+        joints.iter().enumerate().map(bone).collect()
+    }
+
+    /// This track layout with its masks, and no clip in it yet. `owner` gives the raw joint whose
+    /// weight a joint takes.
+    pub fn empty_clips(&self, masks: &[RawMask], owner: impl Fn(usize) -> usize) -> Clips {
+        let blocks = || self.rotations.chunks(LANES).chain(self.vectors.chunks(LANES));
+        let mut rows: Vec<Row> = blocks().map(|_| Row([1.0; LANES])).collect();
+        for mask in masks {
+            let weight = |track: &Track| mask.weights.get(owner(track.joint)).copied();
+            rows.extend(blocks().map(|tracks| {
+                Row(std::array::from_fn(|lane| tracks.get(lane).and_then(weight).unwrap_or(0.0)))
+            }));
+        }
         Clips {
             rotation_blocks: self.rotations.len().div_ceil(LANES),
             vector_blocks: self.vectors.len().div_ceil(LANES),
+            masks: rows,
             ..Default::default()
         }
     }

@@ -5,7 +5,7 @@ use glam::Affine3A;
 use crate::asset::RawJoint;
 use crate::{Error, Result};
 
-pub(super) struct Hierarchy {
+pub(in crate::asset) struct Hierarchy {
     pub parents: Vec<Option<usize>>,
     /// Depth first, so that a limb's joints are neighbours.
     pub order: Vec<usize>,

@@ -3,13 +3,14 @@
 use glam::Vec4;
 
 use super::check::MAX_CLIP_BYTES;
-use super::curve::{Curve, Property};
 use super::fold::{Fold, Track};
 use super::measure::{Gauge, PROBES};
 use super::reach::Reach;
 use crate::Result;
 use crate::anim::clips::{Block, Clips};
 use crate::anim::{Baked, ClipInfo};
+use crate::asset::RawClip;
+use crate::asset::curve::{Curve, Property};
 use crate::error::ensure;
 use crate::math::wide::{LANES, Row, set_column};
 
@@ -36,7 +37,7 @@ struct Lane<'a> {
 pub(super) fn add_clip(
     baked: &mut Baked,
     clip: usize,
-    name: &str,
+    raw: &RawClip,
     fold: &Fold,
     reach: &Reach,
     gauge: &Gauge<'_>,
@@ -61,8 +62,13 @@ pub(super) fn add_clip(
     let groups = group(&blocks);
 
     let (mark, bytes_before) = (Mark::new(&baked.clips), baked.clips.bytes());
+    let (name, mut events) = (&raw.name, raw.events.clone());
+    events.sort_by(|a, b| a.time.total_cmp(&b.time));
     let mut info = ClipInfo {
-        name: name.to_owned(),
+        name: name.clone(),
+        additive: raw.additive,
+        events,
+        root: raw.root.clone(),
         duration: gauge.motion.durations[clip],
         keys: 0,
         bytes: 0,
@@ -73,7 +79,7 @@ pub(super) fn add_clip(
         let times = pack(&mut baked.clips, &blocks, &groups, bound * share)
             .map_err(|cause| crate::Error::Invalid(format!("clip {name:?} {cause}")))?;
         info.keys = times.iter().map(Vec::len).fold(1, usize::max);
-        info.error = gauge.error(baked, clip, times.concat());
+        info.error = gauge.error(baked, clip, raw.additive, times.concat());
         if info.error.distance <= bound {
             break;
         }

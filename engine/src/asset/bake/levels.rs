@@ -39,7 +39,9 @@ pub(super) fn last_levels(
     hierarchy.raise_to_descendants(&mut last);
     for (joint, last) in last.iter_mut().enumerate() {
         let swing = reach.swing(motion, joint);
-        *last = simpler[..*last].partition_point(|mesh| mesh.error < swing);
+        // An edit is void at a level that lacks one of its joints, even a tip that moves no skin itself.
+        let needed = simpler[..*last].partition_point(|mesh| mesh.error < swing);
+        *last = if motion.posable[joint] { simpler.len() } else { needed };
     }
     hierarchy.raise_to_descendants(&mut last);
     last

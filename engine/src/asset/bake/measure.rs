@@ -6,8 +6,9 @@ use glam::Affine3A;
 use super::geometry::Geometry;
 use super::hierarchy::Hierarchy;
 use super::motion::Motion;
+use crate::anim::edits::Stance;
 use crate::anim::pose::scalar;
-use crate::anim::{BakeError, Baked, Layer, Layers, MatrixBlock, SkinMatrix};
+use crate::anim::{BakeError, Baked, Layer, LayerMode, Layers, MatrixBlock, SkinMatrix};
 
 /// Where in an interval to look: normalised lerp is farthest from slerp near the outer two, and a
 /// chord is farthest from a spline near the middle.
@@ -25,7 +26,7 @@ pub(super) struct Gauge<'a> {
 impl Gauge<'_> {
     /// Runs the reference kernel between the key `times`. A vertex is a weighted mean of points in
     /// its matrices' boxes, so it is no farther off than their corners.
-    pub fn error(&self, baked: &Baked, clip: usize, mut times: Vec<f32>) -> BakeError {
+    pub fn error(&self, baked: &Baked, clip: usize, additive: bool, mut times: Vec<f32>) -> BakeError {
         times.sort_by(f32::total_cmp);
         times.dedup();
         let intervals = times.windows(2).step_by(times.len().div_ceil(MOST_INTERVALS).max(1));
@@ -34,8 +35,15 @@ impl Gauge<'_> {
         let mut blocks = vec![MatrixBlock::zeroed(); baked.palette_stride()];
         let mut worst = BakeError::default();
         for time in probes.chain([0.0, self.motion.durations[clip]]) {
-            let layers = Layers::pair(Layer::new(clip as u16, time, 1.0), Layer::new(0, 0.0, 0.0));
-            scalar::pose(&baked.rig(0), &mut std::iter::once((&layers, &mut *blocks)));
+            let layer = Layer::new(clip as u16, time, 1.0);
+            let added = [Layer::new(0, 0.0, 1.0), layer.with_mode(LayerMode::Add)];
+            let Ok(layers) = Layers::new(if additive { &added } else { std::slice::from_ref(&layer) }) else {
+                continue;
+            };
+            scalar::pose(
+                &baked.rig(0),
+                &mut std::iter::once((Stance { layers: &layers, edits: &[] }, &mut *blocks)),
+            );
             let exact = self.hierarchy.models(|joint| self.motion.local(joint, clip, time));
             for (matrix, found) in
                 self.geometry.matrices.iter().zip(bytemuck::cast_slice::<_, SkinMatrix>(&blocks))

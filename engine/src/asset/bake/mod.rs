@@ -1,10 +1,9 @@
 //! From raw data to a [`Character`].
 
-mod check;
-mod curve;
+pub(super) mod check;
 mod fold;
 mod geometry;
-mod hierarchy;
+pub(super) mod hierarchy;
 mod impostor;
 mod keys;
 mod lanes;
@@ -16,6 +15,8 @@ mod reach;
 mod simplify;
 mod weights;
 mod weld;
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec3;
 
@@ -47,11 +48,21 @@ pub struct BakeOptions {
     /// Whether each agent's matrices should include every joint's model transform; see
     /// [`Character::joint_matrix`]. Off by default.
     pub joint_matrices: bool,
+    /// The names of joints that [inverse kinematics](crate::kinematics::Ik) or springs will turn, or that
+    /// something will hang from. They stay joints at every level of detail, even if no clip moves them or
+    /// no skin follows them.
+    pub posable: Vec<String>,
 }
 
 impl Default for BakeOptions {
     fn default() -> Self {
-        Self { clips: None, tolerance: 1e-4, levels_of_detail: true, joint_matrices: false }
+        Self {
+            clips: None,
+            tolerance: 1e-4,
+            levels_of_detail: true,
+            joint_matrices: false,
+            posable: Vec::new(),
+        }
     }
 }
 
@@ -70,7 +81,7 @@ impl RawCharacter {
         })
     }
 
-    fn clip_at(&self, index: usize) -> Result<&RawClip> {
+    pub(super) fn clip_at(&self, index: usize) -> Result<&RawClip> {
         let missing = || {
             Error::Invalid(format!(
                 "there is no clip {index}: the model has {}, counted from 0",
@@ -91,7 +102,7 @@ impl RawCharacter {
             "the tolerance must be above 0 and at most 1, not {}",
             options.tolerance
         );
-        let rest = RawClip { name: "rest".into(), tracks: Vec::new() };
+        let rest = RawClip { name: "rest".into(), ..Default::default() };
         let mut clips: Vec<&RawClip> = match &options.clips {
             Some(indices) => indices.iter().map(|index| self.clip_at(*index)).collect::<Result<_>>()?,
             None => self.clips.iter().collect(),
@@ -104,7 +115,11 @@ impl RawCharacter {
         let mut warnings = self.warnings.clone();
         let lowered = weights::lower(self, &Hierarchy::new(&self.joints)?, &clips)?;
         let hierarchy = Hierarchy::new(&lowered.joints)?;
-        let motion = Motion::new(&lowered.joints, &Vec::from_iter(lowered.clips.iter().map(|clip| &**clip)));
+        let posable: Vec<usize> =
+            options.posable.iter().map(|name| self.find_joint(name)).collect::<Result<_>>()?;
+        let motion =
+            Motion::new(&lowered.joints, &Vec::from_iter(lowered.clips.iter().map(|clip| &**clip)), &posable);
+        let owners = lowered.owners();
         let mean_pose = hierarchy.models(|joint| motion.mean_local(joint));
         let mut geometry = Geometry::new(self, options.joint_matrices, &mean_pose, &mut warnings)?;
         morphs::add(&mut geometry, self, &lowered.carried, &motion)?;
@@ -145,10 +160,14 @@ impl RawCharacter {
                 .map(|(mesh, level)| levels::simple(&surface, mesh, level, &fold, &mean_pose)),
         );
 
+        static SERIALS: AtomicU64 = AtomicU64::new(0);
         let mut baked = Baked {
-            clips: fold.empty_clips(),
+            serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+            clips: fold.empty_clips(&self.masks, |joint| owners[joint]),
             clip_infos: Vec::new(),
             joints: fold.joints.clone(),
+            bones: fold.bones(&self.joints, &mean_pose),
+            mask_names: self.masks.iter().map(|mask| mask.name.clone()).collect(),
             levels,
             impostor: impostor::make(&surface, &simpler, bounds),
             images,
@@ -161,15 +180,11 @@ impl RawCharacter {
         };
         let gauge = measure::Gauge { hierarchy: &hierarchy, motion: &motion, geometry: &geometry };
         for (index, clip) in clips.iter().enumerate() {
-            keys::add_clip(&mut baked, index, &clip.name, &fold, &reach, &gauge, bound)?;
+            keys::add_clip(&mut baked, index, clip, &fold, &reach, &gauge, bound)?;
         }
         // A carrier is no joint of the caller's: the fault is with the joint whose weights it carries.
         for error in baked.clip_infos.iter_mut().map(|clip| &mut clip.error) {
-            let owner = lowered
-                .carried
-                .iter()
-                .position(|carried| carried.iter().any(|carried| carried.carrier == error.joint));
-            error.joint = owner.unwrap_or(error.joint);
+            error.joint = owners.get(error.joint).copied().unwrap_or(0);
         }
         Ok(Character::new(baked))
     }

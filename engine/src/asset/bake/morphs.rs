@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::curve::Property;
 use super::geometry::Geometry;
 use super::motion::Motion;
 use super::weights::Carried;
@@ -12,6 +11,7 @@ use crate::Result;
 use crate::anim::Bounds;
 use crate::anim::mesh::{Morph, Offsets};
 use crate::asset::RawCharacter;
+use crate::asset::curve::Property;
 use crate::math::wide::{LANES, set_column};
 
 /// One target of one raw mesh.

@@ -1,8 +1,10 @@
 //! What the clips do to each joint, taken together.
 
-use glam::{Affine3A, Quat, Vec4};
+use std::sync::Arc;
 
-use super::curve::{Curve, Property};
+use glam::{Affine3A, Vec4};
+
+use crate::asset::curve::{Curve, Property, compose};
 use crate::asset::{RawClip, RawJoint};
 
 /// Even samples of a clip that go into the mean pose.
@@ -15,12 +17,14 @@ pub(super) const UNIFORM_SCALE: f32 = 1e-3;
 pub(super) struct Channel<'a> {
     pub property: Property,
     rest: Vec4,
+    /// For each clip.
+    additive: Arc<[bool]>,
     /// The clips that have a track for it, in order.
     pub curves: Vec<(usize, Curve<'a>)>,
     pub mean: Vec4,
-    /// The farthest that it gets from `mean`.
+    /// The farthest that it gets from `mean`, with every additive clip on top once.
     pub deviation: f32,
-    /// Its value there.
+    /// Its value there, without those.
     farthest: Vec4,
     /// The longest translation, or the largest scale factor.
     pub largest: f32,
@@ -33,27 +37,28 @@ impl<'a> Channel<'a> {
     }
 
     pub fn at(&self, clip: usize, time: f32) -> Vec4 {
-        self.curve(clip).map_or(self.rest, |curve| curve.at(time))
+        let still = if self.additive[clip] { self.property.neutral() } else { self.rest };
+        self.curve(clip).map_or(still, |curve| curve.at(time))
     }
 
-    fn summarise(&mut self, durations: &[f32]) {
-        let resting = durations.len() - self.curves.len();
+    /// `poses` counts the clips that are not additive.
+    fn summarise(&mut self, durations: &[f32], poses: usize) {
+        let (added, curves): (Vec<_>, Vec<_>) =
+            self.curves.iter().partition(|(clip, _)| self.additive[*clip]);
+        let resting = poses - curves.len();
         let first = self.at(0, 0.0);
         // Summing differences keeps a constant channel's mean exact.
         let offset = |value| self.property.beside(first, value) - first;
         let mut sum = offset(self.rest) * (resting * MEAN_SAMPLES) as f32;
-        for (clip, curve) in &self.curves {
+        for (clip, curve) in &curves {
             sum += (0..MEAN_SAMPLES)
                 .map(|step| offset(curve.at(durations[*clip] / MEAN_SAMPLES as f32 * step as f32)))
                 .sum::<Vec4>();
         }
-        self.mean = self.property.settle(first + sum / (durations.len() * MEAN_SAMPLES) as f32);
+        self.mean = self.property.settle(first + sum / (poses * MEAN_SAMPLES) as f32);
 
-        for value in self
-            .curves
-            .iter()
-            .flat_map(|(_, curve)| curve.outline())
-            .chain((resting > 0).then_some(self.rest))
+        for value in
+            curves.iter().flat_map(|(_, curve)| curve.outline()).chain((resting > 0).then_some(self.rest))
         {
             let distance = self.property.distance(self.mean, value);
             if distance >= self.deviation {
@@ -68,6 +73,13 @@ impl<'a> Channel<'a> {
                 self.largest = self.largest.max(sizes.length());
             }
         }
+        for (_, curve) in added {
+            let distances =
+                curve.outline().map(|value| self.property.distance(self.property.neutral(), value));
+            let farthest = distances.fold(0.0, f32::max);
+            (self.deviation, self.largest) = (self.deviation + farthest, self.largest + farthest);
+            self.stretches |= self.property == Property::Scale && farthest > 0.0;
+        }
     }
 }
 
@@ -75,15 +87,19 @@ pub(super) struct Motion<'a> {
     /// For each joint, in the order of [`Property::ALL`].
     channels: Vec<[Channel<'a>; 3]>,
     pub durations: Vec<f32>,
+    /// For each joint, whether a game may turn it or hang something on it.
+    pub posable: Vec<bool>,
 }
 
 impl<'a> Motion<'a> {
-    pub fn new(joints: &[RawJoint], clips: &[&'a RawClip]) -> Self {
-        let still = |property: Property, rest| {
-            let rest = property.settle(rest);
+    pub fn new(joints: &[RawJoint], clips: &[&'a RawClip], posable: &[usize]) -> Self {
+        let additive: Arc<[bool]> = clips.iter().map(|clip| clip.additive).collect();
+        let still = |property: Property, joint| {
+            let rest = property.rest(joint);
             Channel {
                 property,
                 rest,
+                additive: additive.clone(),
                 curves: Vec::new(),
                 mean: rest,
                 deviation: 0.0,
@@ -92,13 +108,7 @@ impl<'a> Motion<'a> {
                 stretches: false,
             }
         };
-        let channels = joints.iter().map(|joint| {
-            [
-                still(Property::Translation, joint.translation.extend(0.0)),
-                still(Property::Rotation, joint.rotation.into()),
-                still(Property::Scale, joint.scale.extend(0.0)),
-            ]
-        });
+        let channels = joints.iter().map(|joint| Property::ALL.map(|property| still(property, joint)));
         let mut channels: Vec<_> = channels.collect();
         for (index, clip) in clips.iter().enumerate() {
             for (joint, curve) in
@@ -109,21 +119,24 @@ impl<'a> Motion<'a> {
                 curves.push((index, curve));
             }
         }
-        let duration = |clip: &&RawClip| {
-            clip.tracks.iter().filter_map(|track| track.times.last().copied()).fold(0.0, f32::max)
-        };
-        let durations: Vec<f32> = clips.iter().map(duration).collect();
-        channels.iter_mut().flatten().for_each(|channel| channel.summarise(&durations));
-        Self { channels, durations }
+        let durations: Vec<f32> = clips.iter().map(|clip| clip.duration()).collect();
+        let poses = additive.iter().filter(|additive| !**additive).count();
+        channels.iter_mut().flatten().for_each(|channel| channel.summarise(&durations, poses));
+        let mut motion = Self { channels, durations, posable: vec![false; joints.len()] };
+        posable.iter().for_each(|joint| motion.posable[*joint] = true);
+        motion
     }
 
     pub fn channel(&self, joint: usize, property: Property) -> &Channel<'a> {
         &self.channels[joint][property as usize]
     }
 
-    /// A joint's transform to its parent, on the raw curves.
+    /// A joint's transform to its parent, on the raw curves. An additive clip goes on the start of the first.
     pub fn local(&self, joint: usize, clip: usize, time: f32) -> Affine3A {
-        compose(self.channels[joint].each_ref().map(|channel| channel.at(clip, time)))
+        compose(self.channels[joint].each_ref().map(|channel| {
+            let value = channel.at(clip, time);
+            if channel.additive[clip] { channel.property.add(channel.at(0, 0.0), value) } else { value }
+        }))
     }
 
     /// The same in the mean pose.
@@ -140,12 +153,4 @@ impl<'a> Motion<'a> {
     pub fn stretches(&self) -> bool {
         self.channels.iter().flatten().any(|channel| channel.stretches)
     }
-}
-
-fn compose([translation, rotation, scale]: [Vec4; 3]) -> Affine3A {
-    Affine3A::from_scale_rotation_translation(
-        scale.truncate(),
-        Quat::from_vec4(rotation),
-        translation.truncate(),
-    )
 }

@@ -4,11 +4,11 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::curve::Property;
 use super::geometry::Geometry;
 use super::hierarchy::Hierarchy;
 use super::motion::Motion;
 use crate::anim::Bounds;
+use crate::asset::curve::Property;
 
 /// A joint without skin still turns what a game attaches to it: this share of the model's size.
 const LEAST_REACH: f32 = 0.01;
@@ -47,6 +47,9 @@ impl Reach {
                 );
             }
         }
+        for (radius, _) in own_radii.iter_mut().zip(&motion.posable).filter(|(_, posable)| **posable) {
+            widen(radius, 0.0);
+        }
         let mut radii = own_radii.clone();
         for &joint in hierarchy.order.iter().rev() {
             if let (Some(parent), Some(radius)) = (hierarchy.parents[joint], radii[joint]) {
@@ -76,10 +79,10 @@ impl Reach {
 
     /// The most that a joint's own motion takes the skin from the mean pose.
     pub fn swing(&self, motion: &Motion<'_>, joint: usize) -> f32 {
-        Property::ALL
-            .iter()
-            .map(|property| motion.channel(joint, *property).deviation * self.lever(joint, *property))
-            .sum()
+        let played = Property::ALL
+            .map(|property| motion.channel(joint, property).deviation * self.lever(joint, property));
+        let posed = if motion.posable[joint] { 2.0 * self.lever(joint, Property::Rotation) } else { 0.0 };
+        played.iter().sum::<f32>() + posed
     }
 
     /// A sphere around every blend. A box fitted to the clips would not do: a blend of two poses

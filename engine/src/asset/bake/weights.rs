@@ -10,7 +10,7 @@ use glam::{Affine3A, Vec3};
 use super::check::MAX_JOINTS;
 use super::hierarchy::Hierarchy;
 use crate::Result;
-use crate::asset::{Interpolation, RawCharacter, RawClip, RawJoint, RawTrack, RawValues};
+use crate::asset::{RawCharacter, RawClip, RawJoint, RawTrack, RawValues};
 use crate::error::ensure;
 
 /// Where one target's weight is.
@@ -32,11 +32,15 @@ pub(super) struct Lowered<'a> {
     pub carried: Vec<Vec<Carried>>,
 }
 
-/// A track's values, a slice of weights each.
-fn keys(track: &RawTrack) -> Option<std::slice::Chunks<'_, f32>> {
-    let RawValues::Weights(weights) = &track.values else { return None };
-    let keys = track.times.len() * if track.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
-    weights.len().checked_div(keys).filter(|width| *width > 0).map(|width| weights.chunks(width))
+impl Lowered<'_> {
+    /// For each joint itself, or for a carrier the raw joint whose weights it carries.
+    pub fn owners(&self) -> Vec<usize> {
+        let mut owners: Vec<usize> = (0..self.joints.len()).collect();
+        for (owner, carried) in self.carried.iter().enumerate() {
+            carried.iter().for_each(|carried| owners[carried.carrier] = owner);
+        }
+        owners
+    }
 }
 
 pub(super) fn lower<'a>(
@@ -76,7 +80,7 @@ pub(super) fn lower<'a>(
     let in_clips = clips
         .iter()
         .flat_map(|clip| &clip.tracks)
-        .flat_map(|track| keys(track).into_iter().flatten().map(|key| (track.joint, key)));
+        .flat_map(|track| track.weight_keys().into_iter().flatten().map(|key| (track.joint, key)));
     for (joint, weights) in at_rest.chain(in_clips) {
         targets[joint].iter_mut().zip(weights).for_each(|((_, used), weight)| *used |= *weight != 0.0);
     }
@@ -105,7 +109,7 @@ pub(super) fn lower<'a>(
     let lower_clip = |clip: &&'a RawClip| {
         let mut clip = Cow::Borrowed(*clip);
         let mut tracks = Vec::new();
-        for (track, keys) in clip.tracks.iter().filter_map(|track| Some((track, keys(track)?))) {
+        for (track, keys) in clip.tracks.iter().filter_map(|track| Some((track, track.weight_keys()?))) {
             tracks.extend(carried[track.joint].chunks(3).map(|three| RawTrack {
                 joint: three[0].carrier,
                 times: track.times.clone(),

@@ -23,7 +23,11 @@ pub fn read(buffers: &Buffers, warnings: &mut Warnings) -> Result<Vec<RawClip>> 
         if animation.channels.iter().any(|channel| channel.target.path == Invalid) {
             warnings.add(format_args!("animation {index}: channels that move no node are left out"));
         }
-        clips.push(RawClip { name: animation.name.clone().unwrap_or_default(), tracks });
+        clips.push(RawClip {
+            name: animation.name.clone().unwrap_or_default(),
+            tracks,
+            ..Default::default()
+        });
     }
     Ok(clips)
 }

@@ -76,6 +76,7 @@ fn import(bytes: &[u8], folder: Option<&Path>, budget: &Budget) -> Result<RawCha
     let (meshes, images) = meshes::read(&buffers, &nodes::in_default_scene(&root)?, &mut warnings)?;
     let clips = clips::read(&buffers, &mut warnings)?;
     Ok(RawCharacter {
+        masks: Vec::new(),
         joints,
         skins,
         meshes,

@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 use crate::anim::clips::Clips;
 use crate::anim::pose::staged::PoseStage;
 use crate::anim::rig::{self, Source};
-use crate::anim::{Baked, SkinMatrix};
+use crate::anim::{Baked, Mask, SkinMatrix};
 use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::{Context, Kernel};
 use crate::math::wide::{LANES, column};
@@ -21,6 +21,7 @@ const STAGE_PLANES: usize = crate::Layers::MAX + 1;
 const FIXED: u32 = u32::MAX;
 const MOVES: u32 = 1 << 31;
 
+/// A binding is stored as one too, with only `offset` and `parent`: bindings are scarce, and it is a still joint.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Joint {
@@ -33,59 +34,49 @@ struct Joint {
     tracks: [u32; 4],
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct MatrixBinding {
-    transform: SkinMatrix,
-    anchor: u32,
-    padding: [u32; 3],
-}
-
 pub(crate) struct RigBuffers {
-    /// One for each of [`passes`](Self::passes).
-    pub(super) kernels: Vec<Kernel>,
+    /// For each of [`passes`](Self::passes): for plain blends without edits, and for any stance.
+    pub(super) kernels: Vec<[Kernel; 2]>,
     /// As [`spilled_joints`](Self::spilled_joints).
     pub(super) spilled: usize,
-    /// Joints, every level's bindings, tables and values.
-    pub(super) buffers: [wgpu::Buffer; 4],
-    /// Where the timelines, keys and cells start in the tables.
-    pub(super) table_starts: [u32; 3],
+    /// The joints and then every level's bindings; the tables; the values.
+    pub(super) buffers: [wgpu::Buffer; 3],
+    /// Where the timelines, keys, cells and masks start in the tables.
+    pub(super) table_starts: [u32; 4],
 }
 
 impl RigBuffers {
     pub fn new(context: &Context, baked: &Baked, staged: bool) -> Self {
         let clips = &baked.clips;
-        let joints: Vec<_> = baked.joints.iter().map(|joint| pack_joint(joint, clips)).collect();
-        let bindings = baked.levels.iter().flat_map(|level| &level.bindings);
-        let bindings: Vec<_> = bindings
-            .map(|binding| MatrixBinding {
-                transform: binding.transform.affine.into(),
-                anchor: binding.anchor,
-                padding: [0; 3],
-            })
-            .collect();
+        let joints = baked.joints.iter().map(|joint| pack_joint(joint, clips));
+        let bindings = baked.levels.iter().flat_map(|level| &level.bindings).map(|binding| Joint {
+            offset: binding.transform.affine.into(),
+            parent: binding.anchor,
+            ..Zeroable::zeroed()
+        });
+        let joints: Vec<_> = joints.chain(bindings).collect();
 
         let (mut tables, values) = pack_blocks(clips);
-        let table_starts =
-            [bytemuck::cast_slice(&clips.timelines), bytemuck::cast_slice(&clips.keys), &*clips.cells].map(
-                |table| {
-                    tables.extend_from_slice(table);
-                    (tables.len() - table.len()) as u32
-                },
-            );
+        let (timelines, keys) = (bytemuck::cast_slice(&clips.timelines), bytemuck::cast_slice(&clips.keys));
+        let table_starts = [timelines, keys, &*clips.cells, &pack_masks(baked, &joints)].map(|table| {
+            tables.extend_from_slice(table);
+            (tables.len() - table.len()) as u32
+        });
         let layout = [Uniform, Read, Read, Read, Read, Read, Read, Write, Write];
-        let constants = [
-            ("LARGE", f64::from(baked.joints.len() > POSE_THREADS)),
-            ("STAGED_JOINTS", if staged { baked.joints.len() as f64 } else { 0.0 }),
-        ];
+        let kernel = |entry, general: bool| {
+            let constants = [
+                ("LARGE", f64::from(baked.joints.len() > POSE_THREADS)),
+                ("STAGED_JOINTS", if staged { baked.joints.len() as f64 } else { 0.0 }),
+                ("GENERAL", f64::from(general)),
+            ];
+            Kernel::new(context, throng_shaders::POSE, entry, &layout, &constants)
+        };
         let entries = if staged { &["sample_stage", "blend_stage", "pose"][..] } else { &["pose"] };
-        let kernel = |entry: &&str| Kernel::new(context, throng_shaders::POSE, entry, &layout, &constants);
         Self {
-            kernels: entries.iter().map(kernel).collect(),
+            kernels: entries.iter().map(|entry| [kernel(entry, false), kernel(entry, true)]).collect(),
             spilled: Self::spilled_joints(baked, staged),
             buffers: [
                 context.buffer_with("joints", &joints, BufferUsages::STORAGE),
-                context.buffer_with("bindings", &bindings, BufferUsages::STORAGE),
                 context.buffer_with("clip tables", &tables, BufferUsages::STORAGE),
                 context.buffer_with("clip values", &values, BufferUsages::STORAGE),
             ],
@@ -132,6 +123,17 @@ fn pack_joint(joint: &rig::Joint, clips: &Clips) -> Joint {
     }
 }
 
+/// A thread blends one joint, so here a mask has a weight for each of those: joint by joint, mask by mask.
+fn pack_masks(baked: &Baked, joints: &[Joint]) -> Vec<[u32; 2]> {
+    let weights = joints[..baked.joints.len()].iter().flat_map(|joint| {
+        let track = joint.tracks[..3].iter().find(|track| **track != FIXED).map(|track| *track as usize);
+        (0..=baked.mask_names.len() as u8).map(move |mask| {
+            track.map_or(1.0, |track| baked.clips.mask_of(Mask(mask), track / LANES).0[track % LANES])
+        })
+    });
+    weights.map(|weight| [weight.to_bits(), 0]).collect()
+}
+
 /// A thread samples one track, so here a key's components lie together rather than in rows.
 fn pack_blocks(clips: &Clips) -> (Vec<[u32; 2]>, Vec<[f32; 4]>) {
     let mut values = Vec::new();
@@ -160,7 +162,6 @@ mod tests {
     #[test]
     fn layouts_match_the_shader() {
         assert_layout!(POSE, Joint { offset, rotation, translation, parent, scale, has_offset, tracks });
-        assert_layout!(POSE, MatrixBinding { transform, anchor });
         assert_eq!(wgsl_constant(POSE, "POSE_THREADS") as usize, POSE_THREADS);
         assert_eq!(wgsl_constant(POSE, "STAGE_PLANES") as usize, STAGE_PLANES);
         assert_eq!(wgsl_constant(POSE, "FIXED"), FIXED);

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use super::{MeshBuffers, Pool, PosePass, RigBuffers, Room, SkinKernel, SkinPass};
 use crate::anim::Palettes;
+use crate::anim::edits::Stances;
 use crate::anim::pose::staged::PoseStage;
 use crate::anim::skin::Skinned;
 use crate::error::ensure;
 use crate::gpu::{Context, Groups};
-use crate::{Character, Layers, Result};
+use crate::{Character, Result};
 
 /// The most bytes read back through one staging buffer.
 const READ_PIECE: usize = 32 << 20;
@@ -80,17 +81,19 @@ impl GpuCrowd {
         self.chunks.len()
     }
 
-    /// Sends each agent's layers.
-    pub fn upload(&mut self, context: &Context, layers: &[Layers]) -> Result<()> {
+    /// Sends each agent's layers and edits.
+    pub fn upload<'a>(&mut self, context: &Context, agents: impl Into<Stances<'a>>) -> Result<()> {
+        let agents = agents.into();
+        let layers = agents.layers;
         ensure!(
             layers.len() == self.agents,
             "{} agents' layers for a crowd of {}",
             layers.len(),
             self.agents
         );
-        layers.iter().try_for_each(|layers| layers.check(self.character.clips().len()))?;
+        layers.iter().try_for_each(|layers| self.character.baked().check(layers))?;
         for chunk in &mut self.chunks {
-            chunk.pose.upload(context, &layers[chunk.agents.clone()]);
+            chunk.pose.upload(context, agents.slice(chunk.agents.clone()))?;
         }
         Ok(())
     }

@@ -50,7 +50,7 @@ impl Assets {
 /// Who culls and poses.
 enum Driver {
     Cpu(Box<CpuDriver>),
-    Gpu(Box<CullPass>, PosePass),
+    Gpu(Box<CullPass>, Box<PosePass>),
 }
 
 pub(super) struct Chunk {
@@ -80,7 +80,7 @@ impl Chunk {
         let driver = match cull.zip(assets.rig.as_ref()) {
             Some((kernels, rig)) => Driver::Gpu(
                 Box::new(CullPass::new(context, baked, kernels, &pool, &instances)),
-                PosePass::new(context, baked, rig, &pool),
+                Box::new(PosePass::new(context, baked, rig, &pool)),
             ),
             None => Driver::Cpu(Box::new(CpuDriver::new(&assets.character)?)),
         };
@@ -122,7 +122,7 @@ impl Chunk {
         let rules = Rules::new(&frame.sight, baked, self.pool.capacity, agents.len(), number);
         match (&mut self.driver, frame.cpu) {
             (Driver::Cpu(driver), Some(cpu)) => {
-                let (instances, layers) = (&roster.instances[agents.clone()], &roster.layers[agents]);
+                let (instances, layers) = (&roster.instances[agents.clone()], roster.stances().slice(agents));
                 driver.pose(batch_kernel(frame.staged), cpu, baked, &rules, instances, layers)?;
                 driver.upload_shapes(frame, cpu, &herd.character, &self.pool);
                 driver.upload_lists(frame.context, instances, &self.pool, &self.instances);
@@ -130,7 +130,7 @@ impl Chunk {
             }
             (Driver::Gpu(cull, pose), _) => {
                 cull.upload(frame.context, encoder, &rules, roster, self.first);
-                pose.upload(frame.context, &roster.layers[agents]);
+                pose.upload(frame.context, roster.stances().slice(agents))?;
             }
             (Driver::Cpu(_), None) => {}
         }

@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use super::Frame;
+use crate::anim::edits::Stances;
 use crate::anim::pose::BatchKernel;
 use crate::anim::skin::{VertexBlock, skin_level};
 use crate::anim::{Baked, MAX_LEVELS, Palettes};
@@ -17,7 +18,7 @@ use crate::math::stream;
 use crate::path::Cpu;
 use crate::profile::zone;
 use crate::sim::renderer::SkinIn;
-use crate::{Character, Layers, Result, SkinMatrix};
+use crate::{Character, Result, SkinMatrix};
 
 /// Slots in one rayon task. Only some are due, at several levels, and each level pads to whole lanes.
 const BATCH: usize = 256;
@@ -56,7 +57,7 @@ impl CpuDriver {
         baked: &Baked,
         rules: &Rules,
         agents: &[Instance],
-        layers: &[Layers],
+        stances: Stances<'_>,
     ) -> Result<()> {
         self.verdicts.resize(agents.len(), Verdict::default());
         classify(cpu, rules, agents, &mut self.verdicts);
@@ -72,7 +73,7 @@ impl CpuDriver {
                     let mut jobs =
                         due.iter().zip(blocks.chunks_exact_mut(stride)).filter_map(|(due, blocks)| {
                             due.filter(|(_, at)| usize::from(*at) == level)
-                                .map(|(agent, _)| (&layers[agent as usize], blocks))
+                                .map(|(agent, _)| (stances.get(agent as usize), blocks))
                         });
                     kernel(cpu, &baked.rig(level), streaming, &mut jobs);
                 }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::{BATCH, Job};
 use crate::Result;
+use crate::anim::edits::Stances;
 use crate::anim::rig::Rig;
 use crate::anim::{Character, Layers, Palettes, palette};
 use crate::error::ensure;
@@ -110,7 +111,7 @@ pub(super) fn pose_batch<'a>(
         static POSES: std::cell::RefCell<Vec<Row>> = const { std::cell::RefCell::new(Vec::new()) };
     }
     let jobs: Vec<Job<'a>> = jobs.collect();
-    let agents: Vec<Layers> = jobs.iter().map(|(layers, _)| **layers).collect();
+    let agents: Vec<Layers> = jobs.iter().map(|(stance, _)| *stance.layers).collect();
     let Some(depth) = agents.iter().map(|layers| layers.as_slice().len()).max() else { return };
     let plane = agents.len() * pose_rows(rig);
     POSES.with_borrow_mut(|poses| {
@@ -177,7 +178,7 @@ impl LocalPoses {
                     zone!("sample batch");
                     for layers in agents {
                         ensure!(layers.as_slice().len() <= depth, "an agent has more than {depth} layers");
-                        layers.check(baked.clip_infos.len())?;
+                        baked.check(layers)?;
                     }
                     sample(cpu, rig, agents, depth, sampled);
                     Ok(())
@@ -196,7 +197,8 @@ impl LocalPoses {
                 let outputs = layers.par_chunks(BATCH).zip(palettes.blocks.par_chunks_mut(BATCH * stride));
                 outputs.zip(blended).for_each(|((agents, blocks), blended)| {
                     zone!("fk batch");
-                    fk(cpu, rig, streaming, blended, &mut agents.iter().zip(blocks.chunks_exact_mut(stride)));
+                    let mut jobs = Stances::from(agents).iter_from(0).zip(blocks.chunks_exact_mut(stride));
+                    fk(cpu, rig, streaming, blended, &mut jobs);
                 });
             }
         }

@@ -5,6 +5,7 @@ use glam::{Affine3A, Vec3, Vec4};
 use super::{pose_rows, split, split_mut};
 use crate::anim::clips::Seeker;
 use crate::anim::pose::Job;
+use crate::anim::pose::mix::scalar::mix;
 use crate::anim::pose::scalar::{Tracks, hierarchy, rotation_at, vector_at};
 use crate::anim::rig::Rig;
 use crate::anim::{Layer, Layers};
@@ -37,6 +38,9 @@ pub(super) fn sample(rig: &Rig<'_>, layer: &Layer, pose: &mut [Row]) {
 }
 
 pub(super) fn blend(rig: &Rig<'_>, layers: &Layers, poses: &[Row], out: &mut [Row]) {
+    if !layers.is_plain() {
+        return blend_mixed(rig, layers, poses, out);
+    }
     let weighted = |first_row: usize| {
         let poses = layers.as_slice().iter().zip(poses.chunks_exact(pose_rows(rig)));
         poses.map(move |(layer, pose)| (layer.weight, &pose[first_row..]))
@@ -63,10 +67,26 @@ pub(super) fn blend(rig: &Rig<'_>, layers: &Layers, poses: &[Row], out: &mut [Ro
     }
 }
 
+fn blend_mixed(rig: &Rig<'_>, layers: &Layers, poses: &[Row], out: &mut [Row]) {
+    let sampled = |layer: usize| split(rig, &poses[layer * pose_rows(rig)..][..pose_rows(rig)]);
+    let (rotations, vectors) = split_mut(rig, out);
+    for track in 0..rig.rotation_tracks {
+        let sum = mix(rig.clips, layers.as_slice(), track, |layer| {
+            column(&sampled(layer).0[track / LANES], track).into()
+        });
+        set_column(&mut rotations[track / LANES], track, &sum.to_array());
+    }
+    for track in 0..rig.vector_tracks {
+        let sample = |layer| Vec3::from(column(&sampled(layer).1[track / LANES], track)).extend(0.0);
+        let sum = mix(rig.clips, layers.as_slice(), rig.clips.rotation_blocks * LANES + track, sample);
+        set_column(&mut vectors[track / LANES], track, &sum.to_array());
+    }
+}
+
 pub(super) fn fk<'a, 'b>(rig: &Rig<'_>, jobs: impl Iterator<Item = (&'b [Row], Job<'a>)>) {
     let mut tracks = Tracks::new(rig);
     let mut models = vec![Affine3A::IDENTITY; rig.joints.len() + 1];
-    for (pose, (_, blocks)) in jobs {
+    for (pose, (stance, blocks)) in jobs {
         let (rotations, vectors) = split(rig, pose);
         for (track, rotation) in tracks.rotations.iter_mut().enumerate() {
             *rotation = column(&rotations[track / LANES], track).into();
@@ -74,6 +94,6 @@ pub(super) fn fk<'a, 'b>(rig: &Rig<'_>, jobs: impl Iterator<Item = (&'b [Row], J
         for (track, vector) in tracks.vectors.iter_mut().enumerate() {
             *vector = column(&vectors[track / LANES], track).into();
         }
-        hierarchy(rig, &tracks, &mut models, blocks);
+        hierarchy(rig, &tracks, stance.edits, &mut models, blocks);
     }
 }

@@ -6,6 +6,7 @@ use fearless_simd_macros::simd;
 use super::{pose_rows, split, split_mut};
 use crate::anim::clips::Seeker;
 use crate::anim::pose::Job;
+use crate::anim::pose::mix::simd::{Samples, mix};
 use crate::anim::pose::simd::{Outputs, Scratch, dot, finish_group, lerp};
 use crate::anim::rig::Rig;
 use crate::anim::{Layer, Layers};
@@ -55,6 +56,10 @@ pub(super) fn blend<'a, S: Simd>(
 ) {
     let zero = f32x8::splat(simd, 0.0);
     for ((layers, poses), out) in jobs {
+        if !layers.is_plain() {
+            blend_mixed(simd, rig, layers, poses, out);
+            continue;
+        }
         out.fill(Row::default());
         let (rotation_sums, vector_sums) = split_mut(rig, out);
         for (layer, pose) in layers.as_slice().iter().zip(poses.chunks_exact(pose_rows(rig))) {
@@ -75,6 +80,38 @@ pub(super) fn blend<'a, S: Simd>(
     }
 }
 
+/// An agent's sampled poses.
+struct Sampled<'a>(&'a Rig<'a>, &'a [Row]);
+
+impl Samples for Sampled<'_> {
+    #[inline(always)]
+    fn get<S: Simd, const N: usize>(&mut self, simd: S, layer: usize, block: usize) -> [f32x8<S>; N] {
+        let Self(rig, poses) = *self;
+        let first = match block.checked_sub(rig.clips.rotation_blocks) {
+            None => 4 * block,
+            Some(block) => 4 * rig.rotation_blocks() + 3 * block,
+        };
+        let rows = &poses[layer * pose_rows(rig) + first..];
+        lerp(simd, rows, rows, None)
+    }
+}
+
+#[inline(always)]
+fn blend_mixed<S: Simd>(simd: S, rig: &Rig<'_>, layers: &Layers, poses: &[Row], out: &mut [Row]) {
+    let (mut sampled, layers) = (Sampled(rig, poses), layers.as_slice());
+    let (rotations, vectors) = split_mut(rig, out);
+    for (block, rows) in rotations.iter_mut().enumerate() {
+        for (row, value) in rows.iter_mut().zip(mix::<S, 4>(simd, rig.clips, layers, block, &mut sampled)) {
+            row.store(value);
+        }
+    }
+    for (block, rows) in (rig.clips.rotation_blocks..).zip(vectors) {
+        for (row, value) in rows.iter_mut().zip(mix::<S, 3>(simd, rig.clips, layers, block, &mut sampled)) {
+            row.store(value);
+        }
+    }
+}
+
 #[simd]
 pub(super) fn fk<'a, S: Simd>(
     simd: S,
@@ -87,11 +124,11 @@ pub(super) fn fk<'a, S: Simd>(
     scratch.fit(simd, rig);
     while poses.len() > 0 {
         let mut outputs = Outputs::default();
-        for (agent, (pose, (_, blocks))) in poses.take(LANES).zip(&mut *jobs).enumerate() {
+        for (agent, (pose, job)) in poses.take(LANES).zip(&mut *jobs).enumerate() {
             for (tile, row) in scratch.tiles().zip(pose) {
                 tile[agent] = *row;
             }
-            outputs.set(agent, blocks);
+            outputs.set(agent, job);
         }
         finish_group(simd, rig, scratch, writer, outputs);
     }

@@ -1,8 +1,8 @@
 //! A raw track as the exact curve that glTF defines.
 
-use glam::{DQuat, DVec4, Quat, Vec4};
+use glam::{Affine3A, DQuat, DVec4, Quat, Vec4};
 
-use crate::asset::{Interpolation, RawTrack, RawValues};
+use crate::asset::{Interpolation, RawJoint, RawTrack, RawValues};
 
 /// What a track replaces. Values of all three are held in a `Vec4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,45 @@ pub(super) enum Property {
 
 impl Property {
     pub const ALL: [Self; 3] = [Self::Translation, Self::Rotation, Self::Scale];
+
+    /// The difference that changes nothing.
+    pub fn neutral(self) -> Vec4 {
+        if self == Self::Rotation { Vec4::W } else { Vec4::ZERO }
+    }
+
+    /// `base` with a whole difference on top.
+    pub fn add(self, base: Vec4, difference: Vec4) -> Vec4 {
+        match self {
+            Self::Rotation => (Quat::from_vec4(base) * Quat::from_vec4(difference)).into(),
+            _ => base + difference,
+        }
+    }
+
+    /// What must be [added](Self::add) to `base` to give `value`.
+    pub fn subtract(self, value: Vec4, base: Vec4) -> Vec4 {
+        match self {
+            Self::Rotation => (Quat::from_vec4(base).conjugate() * Quat::from_vec4(value)).into(),
+            _ => value - base,
+        }
+    }
+
+    /// A joint's value where no track drives it.
+    pub fn rest(self, joint: &RawJoint) -> Vec4 {
+        self.settle(match self {
+            Self::Translation => joint.translation.extend(0.0),
+            Self::Rotation => joint.rotation.into(),
+            Self::Scale => joint.scale.extend(0.0),
+        })
+    }
+
+    /// As the values of a track.
+    pub fn values(self, values: impl Iterator<Item = Vec4>) -> RawValues {
+        match self {
+            Self::Translation => RawValues::Translation(values.map(Vec4::truncate).collect()),
+            Self::Rotation => RawValues::Rotation(values.map(Quat::from_vec4).collect()),
+            Self::Scale => RawValues::Scale(values.map(Vec4::truncate).collect()),
+        }
+    }
 
     /// A length, or for rotations a little less than the angle between them.
     pub fn distance(self, a: Vec4, b: Vec4) -> f32 {
@@ -32,6 +71,15 @@ impl Property {
     pub fn settle(self, value: Vec4) -> Vec4 {
         if self == Self::Rotation { value.normalize_or(Quat::IDENTITY.into()) } else { value }
     }
+}
+
+/// A joint's transform to its parent, from its values in the order of [`Property::ALL`].
+pub(super) fn compose([translation, rotation, scale]: [Vec4; 3]) -> Affine3A {
+    Affine3A::from_scale_rotation_translation(
+        scale.truncate(),
+        Quat::from_vec4(rotation),
+        translation.truncate(),
+    )
 }
 
 pub(super) struct Curve<'a> {

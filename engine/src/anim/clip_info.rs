@@ -1,0 +1,75 @@
+//! What a baked clip is, apart from its poses.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+/// One baked clip.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClipInfo {
+    /// As in the raw data; may be empty.
+    pub name: String,
+    /// In seconds; zero for a single pose.
+    pub duration: f32,
+    /// Whether it holds differences, for [`LayerMode::Add`](crate::LayerMode::Add).
+    pub additive: bool,
+    /// In the order of their times.
+    pub events: Vec<ClipEvent>,
+    /// The way that it travels, if that was [extracted](crate::asset::RawCharacter::extract_root_motion).
+    pub root: Vec<RootKey>,
+    /// The keys of its longest timeline, after subdivision.
+    pub keys: usize,
+    /// The memory that it takes.
+    pub bytes: usize,
+    /// How far it strays from the raw curves.
+    pub error: BakeError,
+}
+
+/// A named moment of a clip, such as a footstep.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ClipEvent {
+    /// Need not be unique.
+    pub name: Arc<str>,
+    /// In seconds, within the clip.
+    pub time: f32,
+}
+
+impl ClipEvent {
+    /// An event `time` seconds into its clip.
+    pub fn new(name: impl Into<Arc<str>>, time: f32) -> Self {
+        Self { name: name.into(), time }
+    }
+}
+
+/// Where a clip has taken its character by some time. Between keys the way is straight.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct RootKey {
+    /// In seconds.
+    pub time: f32,
+    /// In the model's space.
+    pub position: Vec3,
+    /// In radians about y. It counts whole turns.
+    pub yaw: f32,
+}
+
+impl RootKey {
+    /// A key at `time` seconds.
+    pub const fn new(time: f32, position: Vec3, yaw: f32) -> Self {
+        Self { time, position, yaw }
+    }
+}
+
+/// The largest distance found between a baked clip and its raw curves, at the skin.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct BakeError {
+    /// The distance.
+    pub distance: f32,
+    /// The raw joint whose skin is that far off.
+    pub joint: usize,
+    /// When, in seconds.
+    pub time: f32,
+}

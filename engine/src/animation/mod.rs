@@ -1,0 +1,32 @@
+//! Controllers: components that set an [`Agent`](crate::Agent)'s layers in every step.
+//!
+//! | Component | Plays |
+//! |---|---|
+//! | [`Playback`](crate::Playback) | One clip, or two in step |
+//! | [`Locomotion`] | Standing, walking or running, by speed |
+//! | [`Mixer`] | Any [`Motion`]s, on channels with masks and cross-fades |
+//! | [`Animator`] | The same, as a [`StateMachine`] decides |
+//!
+//! An agent needs one at most; of several, the lowest in this table has the last word. They run on the CPU and
+//! end in [`Layers`](crate::Layers), so each works on every path. Add [`Events`] or [`RootMotion`] beside one
+//! to hear of its clips' events or to move with their travel.
+
+mod animator;
+mod events;
+mod locomotion;
+mod machine;
+mod mixer;
+mod motion;
+pub(crate) mod playback;
+mod root;
+mod space;
+mod step;
+
+pub use animator::Animator;
+pub use events::{Event, Events};
+pub use locomotion::{Gaits, Locomotion};
+pub use machine::{Condition, Region, State, StateMachine, Transition};
+pub use mixer::{Channel, Fade, Mixer};
+pub use motion::Motion;
+pub use root::RootMotion;
+pub(crate) use step::{Controller, Step};
