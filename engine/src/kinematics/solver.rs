@@ -100,7 +100,7 @@ pub(super) fn solve(
             links.iter_mut().for_each(|link| link.best = link.rotation);
         }
         if (before - distance).abs() < LEAST_GAIN * before {
-            if !in_reach || retries == RETRIES {
+            if retries == RETRIES || !(in_reach || distance > length) {
                 break;
             }
             // A straight chain cannot tell which way to fold towards a target on its own line.
@@ -155,7 +155,8 @@ fn descend(links: &mut [Link], mut tip: Vec3, target: Vec3) {
             Limit::Free | Limit::Ball(_) => point,
         });
         let axis = from.cross(to);
-        link.turn(axis.normalize_or_zero() * axis.length().atan2(from.dot(to)).min(MOST_TURN));
+        // Half the way leaves some for the joints above. Otherwise the tip's would curl and twitch near full stretch.
+        link.turn(axis.normalize_or_zero() * (axis.length().atan2(from.dot(to)) / 2.0).min(MOST_TURN));
         tip = link.local().transform_point3(tip);
     }
 }
