@@ -12,6 +12,7 @@ pub mod model;
 pub mod orbit;
 pub mod props;
 pub mod scenes;
+mod shapes;
 
 /// The manual's examples, compiled as tests.
 #[cfg(doctest)]
@@ -20,4 +21,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../../docs/embedding.md")]
     struct Embedding;
+    #[doc = include_str!("../../docs/animation.md")]
+    struct Animation;
+    #[doc = include_str!("../../docs/kinematics.md")]
+    struct Kinematics;
 }

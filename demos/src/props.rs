@@ -19,7 +19,7 @@ pub enum Limb {
 }
 
 /// Triangles over `rows` rows of `columns` vertices, each row a closed ring.
-fn rings(rows: u32, columns: u32) -> Vec<u32> {
+pub(crate) fn rings(rows: u32, columns: u32) -> Vec<u32> {
     let at = |row: u32, column: u32| row * columns + column % columns;
     let quad = |r, c| [at(r, c), at(r, c + 1), at(r + 1, c + 1), at(r, c), at(r + 1, c + 1), at(r + 1, c)];
     (0..rows - 1).flat_map(|row| (0..columns).flat_map(move |column| quad(row, column))).collect()

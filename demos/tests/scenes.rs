@@ -56,7 +56,7 @@ fn every_scene_shows_its_content_alike_on_every_path() {
             assert!(picture.share_differing(&without, 16) > 0.05, "{}", scene.name);
         } else if scene.agents.is_some() {
             assert!(
-                skin(&picture) > 20 && counts.simulated == 40,
+                skin(&picture) > 20 && counts.simulated >= 40,
                 "{}: {}, {counts:?}",
                 scene.name,
                 skin(&picture)

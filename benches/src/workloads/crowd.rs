@@ -1,7 +1,7 @@
 //! The input that the animation workloads share: agents, each at its own phase and weights.
 
 use rayon::prelude::*;
-use throng::internal::{Cpu, Palettes, PoseGauge, pose, random};
+use throng::internal::{Cpu, Goals, Palettes, PoseGauge, Stances, pose, random};
 use throng::{Character, Layer, Layers, Result, SkinMatrix};
 
 use crate::lab::{ClipChoice, Lab};
@@ -35,6 +35,8 @@ impl Mix {
 pub(super) struct Crowd {
     pub character: Character,
     pub layers: Vec<Layers>,
+    /// None, but for the workload `ik`.
+    pub goals: Goals,
     pub settings: Settings,
     mix: Mix,
     seed: u64,
@@ -61,7 +63,8 @@ impl Crowd {
         let copies = if case.cpu().is_some() { 1 } else { 3 };
         let agents = case.fit((bytes_each(&character)? + size_of::<Layers>()) * copies)?;
         let layers = vec![Layers::default(); agents];
-        let mut crowd = Self { character, layers, settings, mix, seed: case.seed, frame: 0 };
+        let mut crowd =
+            Self { character, layers, goals: Goals::default(), settings, mix, seed: case.seed, frame: 0 };
         crowd.advance()?;
         Ok(crowd)
     }
@@ -94,6 +97,10 @@ impl Crowd {
             *layers = Layers::new(&blend[..len])?;
             Ok(())
         })
+    }
+
+    pub fn stances(&self) -> Stances<'_> {
+        self.goals.with(&self.layers)
     }
 
     pub fn agents(&self) -> usize {
@@ -132,7 +139,8 @@ impl Crowd {
     pub fn error(&self, measure: impl Fn(usize, &Palettes) -> Result<f64> + Sync) -> Result<f64> {
         let distances = self.layers.par_chunks(PIECE).enumerate().map(|(piece, layers)| {
             let mut expected = Palettes::new(&self.character, layers.len())?;
-            pose(Cpu::Scalar, &self.character, layers, &mut expected)?;
+            let agents = self.stances().slice(piece * PIECE..piece * PIECE + layers.len());
+            pose(Cpu::Scalar, &self.character, agents, &mut expected)?;
             measure(piece * PIECE, &expected)
         });
         let distance = distances.try_reduce(|| 0.0, |a, b| Ok(worse(a, b)))?;

@@ -5,6 +5,7 @@
 
 mod bandwidth;
 mod crowd;
+mod goals;
 mod layout;
 mod particles;
 mod particles_sort;
@@ -27,6 +28,7 @@ pub static ALL: &[&Spec] = &[
     &stage::SAMPLE,
     &stage::BLEND,
     &stage::FK,
+    &stage::IK,
     &skin::MORPH,
     &skin::SKIN,
     &skin::DUAL,
@@ -39,6 +41,10 @@ pub static ALL: &[&Spec] = &[
     &scene::CROWD,
     &scene::PARTICLES,
     &scene::FESTIVAL,
+    &scene::WALKER,
+    &scene::PATH,
+    &scene::ORRERY,
+    &scene::REACH,
     &scene::TWIST,
     &scene::MORPH,
     &scene::VIEWER,

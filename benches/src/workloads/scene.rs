@@ -32,6 +32,18 @@ pub(super) static PARTICLES: Spec = Spec {
     ..spec("particles-scene", "particles", "the whole frame of the scene particles")
 };
 
+pub(super) static WALKER: Spec =
+    Spec { full_counts: &[1_000], ..spec("walker", "walker", "the whole frame of the scene walker") };
+
+pub(super) static PATH: Spec =
+    Spec { full_counts: &[1_000], ..spec("path", "path", "the whole frame of the scene path") };
+
+pub(super) static ORRERY: Spec =
+    Spec { full_counts: &[1_000], ..spec("orrery", "orrery", "the whole frame of the scene orrery") };
+
+pub(super) static REACH: Spec =
+    Spec { full_counts: &[1_000], ..spec("reach", "reach", "the whole frame of the scene reach") };
+
 pub(super) static TWIST: Spec =
     Spec { full_counts: &[600], ..spec("twist", "twist", "the whole frame of the scene twist") };
 

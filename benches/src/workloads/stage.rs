@@ -4,6 +4,7 @@ use throng::internal::{Cpu, GpuCrowd, LocalPoses, Palettes, PoseStage};
 use throng::{Character, Result};
 
 use super::crowd::{Crowd, Mix, palette_bytes};
+use super::goals;
 use crate::lab::{Device, Lab};
 use crate::results::Settings;
 use crate::workload::{Axis, Case, Frame, Outcome, Spec, Workload, hash};
@@ -32,7 +33,15 @@ pub(super) static FK: Spec = Spec {
     ..STAGE
 };
 
+pub(super) static IK: Spec = Spec {
+    name: "ik",
+    about: "as fk, with two limbs and a look solved for every agent",
+    prepare: |case, lab| prepare_with(case, lab, Mix::Same(case.layers), Some(PoseStage::Fk), true),
+    ..STAGE
+};
+
 struct Stage {
+    has_goals: bool,
     /// `None` for all of them in turn.
     stage: Option<PoseStage>,
     crowd: Crowd,
@@ -51,23 +60,40 @@ pub(super) fn prepare(
     mix: Mix,
     stage: Option<PoseStage>,
 ) -> Result<Box<dyn Workload>> {
+    prepare_with(case, lab, mix, stage, false)
+}
+
+fn prepare_with(
+    case: &Case,
+    lab: &Lab,
+    mix: Mix,
+    stage: Option<PoseStage>,
+    has_goals: bool,
+) -> Result<Box<dyn Workload>> {
     let layers = mix.most_layers();
-    // No local pose is larger than a matrix for each joint, padded to a block.
+    // No local pose is larger than a matrix for each joint, padded to a block. The GPU's nine poses an
+    // agent, whatever its layers, are three for each of the copies that are counted there.
+    let poses = if case.cpu().is_some() { layers + 1 } else { 3 };
     let bytes_each = |character: &Character| {
-        Ok(palette_bytes(character)? + (layers + 1) * (character.levels()[0].joints + 8) * 48)
+        Ok(palette_bytes(character)?
+            + poses * (character.levels()[0].joints + 8) * 48
+            + usize::from(has_goals) * 512)
     };
-    let crowd = Crowd::new(case, lab, mix, bytes_each)?;
+    let mut crowd = Crowd::new(case, lab, mix, bytes_each)?;
+    if has_goals {
+        crowd.goals = goals::scatter(&crowd.character, crowd.agents(), case.seed)?;
+    }
     let (character, agents) = (&crowd.character, crowd.agents());
     let place = match case.cpu() {
         Some(cpu) => Place::Cpu(cpu, LocalPoses::new(character, agents, layers)?),
         None => {
             let device = lab.device()?;
             let mut twin = device.allocate(|context| GpuCrowd::staged(context, character, agents))?;
-            twin.upload(&device.context, &crowd.layers)?;
+            twin.upload(&device.context, crowd.stances())?;
             Place::Gpu(Box::new((twin, device)))
         }
     };
-    let mut workload = Stage { stage, palettes: Palettes::new(character, agents)?, crowd, place };
+    let mut workload = Stage { has_goals, stage, palettes: Palettes::new(character, agents)?, crowd, place };
     for earlier in PoseStage::ALL.into_iter().filter(|other| Some(*other) < stage) {
         workload.run(earlier)?;
     }
@@ -78,7 +104,7 @@ impl Stage {
     fn run(&mut self, stage: PoseStage) -> Result<Frame> {
         match &mut self.place {
             Place::Cpu(cpu, poses) => {
-                poses.run(*cpu, stage, &self.crowd.layers, &mut self.palettes).map(|()| Frame::default())
+                poses.run(*cpu, stage, self.crowd.stances(), &mut self.palettes).map(|()| Frame::default())
             }
             Place::Gpu(gpu) => {
                 let (twin, device) = &mut **gpu;
@@ -121,7 +147,11 @@ impl Workload for Stage {
             bytes: Some(match self.stage {
                 Some(PoseStage::Sample) => crowd.layer_bytes() + sampled,
                 Some(PoseStage::Blend) => sampled + blended,
-                Some(PoseStage::Fk) => blended + crowd.matrix_bytes(),
+                Some(PoseStage::Fk) => {
+                    blended
+                        + crowd.matrix_bytes()
+                        + (usize::from(self.has_goals) * crowd.agents() * goals::BYTES) as u64
+                }
                 None => crowd.layer_bytes() + crowd.matrix_bytes(),
             }),
             max_error: Some(crowd.pose_error(&self.palettes)?),

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use std::fmt;
 use std::str::FromStr;
 
-use throng::asset::{BakeOptions, RawCharacter};
+use throng::asset::{BakeOptions, RawCharacter, RawJoint};
 use throng::glam::{Affine3A, Quat, Vec3};
 use throng::{Error, Result, Transform};
 
@@ -83,10 +83,22 @@ pub struct Stance {
 }
 
 impl Stance {
-    /// The transform of an agent at `place`, turned by `heading` from +Z towards +X, and `size` times as large.
-    pub fn transform(&self, place: Vec3, heading: f32, size: f32) -> Transform {
-        let (rotation, scale) = (Quat::from_rotation_y(heading - self.facing.radians), self.scale * size);
-        Transform { position: place - rotation * self.foot * scale, rotation, scale }
+    /// What stands the model on the origin, in metres, facing +Z.
+    pub fn transform(&self) -> Transform {
+        let rotation = Quat::from_rotation_y(-self.facing.radians);
+        Transform { position: rotation * self.foot * -self.scale, rotation, scale: self.scale }
+    }
+
+    /// Hangs all of `raw` from a new joint with that transform.
+    pub fn apply(&self, raw: &mut RawCharacter) {
+        let (transform, index) = (self.transform(), raw.joints.len());
+        if transform == Transform::IDENTITY {
+            return;
+        }
+        raw.joints.iter_mut().for_each(|joint| joint.parent = joint.parent.or(Some(index)));
+        let mut root = RawJoint::new("", None, transform.position);
+        (root.rotation, root.scale) = (transform.rotation, Vec3::splat(transform.scale));
+        raw.joints.push(root);
     }
 
     /// The speeds of the walk and the run, with the built-in character's for one that the feet do not show.
@@ -232,7 +244,7 @@ mod tests {
             assert!(near(stance.walk_speed.unwrap(), WALK_SPEED), "{stance:?}");
             assert!(near(stance.run_speed.unwrap(), RUN_SPEED), "{stance:?}");
 
-            let Transform { position, rotation, scale } = stance.transform(Vec3::X, 0.0, 1.0);
+            let Transform { position, rotation, scale } = Transform::at(Vec3::X) * stance.transform();
             let origin = position + rotation * Vec3::new(300.0, 50.0, 0.0) * scale;
             assert!(origin.distance(Vec3::X) < 0.1 && origin.y.abs() < 0.01, "{origin}");
             assert!((rotation * Quat::from_rotation_y(turn.to_radians()) * Vec3::Z).z > 0.999);

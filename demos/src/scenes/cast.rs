@@ -1,15 +1,16 @@
 //! A scene's characters, baked and sized, and the variety among its agents.
 
-use throng::asset::BakeOptions;
+use throng::animation::{Gaits, Locomotion};
+use throng::asset::{BakeOptions, RawCharacter};
 use throng::embed::SkinIn;
-use throng::glam::Vec3;
+use throng::glam::{Quat, Vec3};
 use throng::internal::random;
-use throng::{Agent, Character, CharacterId, Playback, Result, SkinMatrix, Tint, Transform};
+use throng::{Agent, Character, CharacterId, Mask, Playback, Result, SkinMatrix, Tint, Transform};
 
 use super::{Scene, SceneOptions};
 use crate::character::{RUN_SPEED, WALK_SPEED};
 use crate::memory;
-use crate::model::{Model, Stance};
+use crate::model::Model;
 
 /// How much slower or faster a gait may be played to keep its feet planted. Past that they slide.
 const PACES: std::ops::RangeInclusive<f32> = 0.6..=1.8;
@@ -21,7 +22,9 @@ const SHIRTS: [u32; 16] = [
 ];
 
 /// An agent's components and its places in the engine's arrays, with room for their growth.
-const AGENT_BYTES: usize = 600;
+const AGENT_BYTES: usize = 800;
+
+const WAVING: &str = "waving";
 
 /// The independent random numbers of an agent, or of a row of them.
 #[derive(Clone, Copy)]
@@ -39,18 +42,20 @@ pub(super) enum Draw {
     Activity,
 }
 
-struct Actor {
-    id: CharacterId,
-    stance: Stance,
+/// A character that stands on the origin, in metres, facing +Z.
+pub(super) struct Actor {
+    pub id: CharacterId,
+    pub character: Character,
     /// Whether only its clothes take a tint, which can then be strong.
     dressed: bool,
-    /// How many clips were baked.
-    clips: u16,
     /// The baked clip of each role, or the nearest that there is.
-    idle: u16,
-    wave: u16,
+    pub idle: u16,
+    pub wave: u16,
     /// The same for the walk and the run, each with its own metres a second.
-    gaits: [(u16, f32); 2],
+    pub moves: [(u16, f32); 2],
+    pub gaits: Gaits,
+    /// What waves.
+    pub arm: Mask,
 }
 
 /// What an agent is doing.
@@ -71,6 +76,16 @@ pub(super) struct Cast {
 impl Cast {
     /// Bakes the characters, with clips for standing too if `standing`, and checks that the agents fit in memory.
     pub fn new(scene: &mut Scene, options: &SceneOptions, standing: bool) -> Result<Self> {
+        Self::prepared(scene, options, standing, |_, _| Ok(()))
+    }
+
+    /// The same, after `prepare` has had its way with each.
+    pub fn prepared(
+        scene: &mut Scene,
+        options: &SceneOptions,
+        standing: bool,
+        prepare: impl Fn(&mut RawCharacter, &mut BakeOptions) -> Result<()>,
+    ) -> Result<Self> {
         let built_in = options.models.is_empty().then(|| Model::open(None)).transpose()?;
         let (mut actors, mut bytes) = (Vec::new(), 0);
         for model in options.models.iter().chain(&built_in) {
@@ -85,6 +100,10 @@ impl Cast {
             };
             let mut bake = BakeOptions::default();
             bake.clips = Some(clips.clone());
+            let (stance, mut model) = (model.stance(roles)?, model.clone());
+            stance.apply(&mut model.raw);
+            add_waving_mask(&mut model)?;
+            prepare(&mut model.raw, &mut bake)?;
             let character = model.bake(&bake)?.with_skinning(options.skinning);
             scene
                 .warnings
@@ -92,19 +111,21 @@ impl Cast {
             scene.clips.extend(character.clips().iter().map(|clip| clip.name.clone()));
             bytes += agent_bytes(&character, options);
 
-            let stance = model.stance(roles)?;
             let baked = |clip| clips.iter().position(|baked| Some(*baked) == clip).unwrap_or(0) as u16;
             let [walk_speed, run_speed] = stance.speeds();
             let [walk, run] = [(roles.walk, walk_speed), (roles.run, run_speed)]
                 .map(|(clip, speed)| clip.map(|_| (baked(clip), speed)));
+            let moves = [walk.or(run), run.or(walk)].map(|gait| gait.unwrap_or((0, WALK_SPEED)));
+            let idle = baked(roles.idle.or(roles.wave));
             actors.push(Actor {
-                clips: character.clips().len() as u16,
-                id: scene.simulation.add_character(character),
-                stance,
+                id: scene.simulation.add_character(character.clone()),
                 dressed: model.is_generated(),
-                idle: baked(roles.idle.or(roles.wave)),
+                idle,
                 wave: baked(roles.wave.or(roles.idle)),
-                gaits: [walk.or(run), run.or(walk)].map(|gait| gait.unwrap_or((0, WALK_SPEED))),
+                moves,
+                gaits: Gaits::new(idle, &moves[..if moves[1].1 > moves[0].1 { 2 } else { 1 }])?,
+                arm: character.mask(WAVING)?,
+                character,
             });
         }
         memory::check("agents", scene.agents as u64, (bytes / actors.len()) as u64)?;
@@ -121,7 +142,26 @@ impl Cast {
         (self.unit(draw, index) * 2.0 - 1.0) * spread
     }
 
-    /// The components of agent `index`. It stands at `place`, turned by `heading` from +Z towards +X.
+    /// The character of agent `index`. The first few take turns, so that even a small crowd has every one.
+    pub fn actor(&self, index: usize) -> &Actor {
+        let count = self.actors.len();
+        &self.actors
+            [if index < count { index } else { (self.unit(Draw::Actor, index) * count as f32) as usize }]
+    }
+
+    /// Agent `index` without a controller. It stands at `place`, turned by `heading` from +Z towards +X.
+    pub fn body(&self, index: usize, place: Vec3, heading: f32) -> (Agent, Transform, Tint) {
+        let (actor, scale) = (self.actor(index), 1.0 + self.jitter(Draw::Size, index, 0.08));
+        let transform = Transform { position: place, rotation: Quat::from_rotation_y(heading), scale };
+        (Agent::new(actor.id), transform, self.tint(index, actor.dressed))
+    }
+
+    /// The controller that has agent `index` stand, walk or run.
+    pub fn locomotion(&self, index: usize) -> Locomotion {
+        Locomotion::new(self.actor(index).gaits.clone()).with_phase(self.unit(Draw::Phase, index))
+    }
+
+    /// The same body with a playback.
     pub fn agent(
         &self,
         index: usize,
@@ -129,11 +169,8 @@ impl Cast {
         heading: f32,
         activity: Activity,
     ) -> (Agent, Transform, Tint, Playback) {
-        let count = self.actors.len();
-        // The first few take turns, so that even a small crowd has every character.
-        let actor = &self.actors
-            [if index < count { index } else { (self.unit(Draw::Actor, index) * count as f32) as usize }];
-        let size = 1.0 + self.jitter(Draw::Size, index, 0.08);
+        let (actor, (agent, transform, tint)) = (self.actor(index), self.body(index, place, heading));
+        let (size, last) = (transform.scale, actor.character.clips().len() as u16 - 1);
         let pace = 1.0 + self.jitter(Draw::Pace, index, 0.12);
         let choice = self.unit(Draw::Blend, index);
         let playback = match activity {
@@ -141,21 +178,15 @@ impl Cast {
                 Playback::new(if choice < 0.8 { actor.idle } else { actor.wave }).with_rate(pace)
             }
             Activity::Exercising => {
-                let along = choice * f32::from(actor.clips - 1);
-                Playback::blend(along as u16, (along as u16 + 1).min(actor.clips - 1), along.fract())
-                    .with_rate(pace)
+                let along = choice * f32::from(last);
+                Playback::blend(along as u16, (along as u16 + 1).min(last), along.fract()).with_rate(pace)
             }
             Activity::Moving(speed) => {
-                let (clip, own) = actor.gaits[usize::from(speed > (WALK_SPEED + RUN_SPEED) / 2.0)];
+                let (clip, own) = actor.moves[usize::from(speed > (WALK_SPEED + RUN_SPEED) / 2.0)];
                 Playback::new(clip).with_rate((speed / (own * size)).clamp(*PACES.start(), *PACES.end()))
             }
         };
-        (
-            Agent::new(actor.id),
-            actor.stance.transform(place, heading, size),
-            self.tint(index, actor.dressed),
-            playback.with_phase(self.unit(Draw::Phase, index)),
-        )
+        (agent, transform, tint, playback.with_phase(self.unit(Draw::Phase, index)))
     }
 
     fn tint(&self, index: usize, strong: bool) -> Tint {
@@ -166,6 +197,21 @@ impl Cast {
         let color = if strong { color } else { Vec3::ONE.lerp(color / color.max_element(), 0.15) };
         Tint((color * (0.85 + 0.15 * self.unit(Draw::Brightness, index))).powf(2.2))
     }
+}
+
+/// The built-in character waves with its right arm and leans a little. Another may use either arm, so it
+/// gives its whole upper body, if the names tell where that starts.
+fn add_waving_mask(model: &mut Model) -> Result<()> {
+    let (generated, raw) = (model.is_generated(), &mut model.raw);
+    let own = [("Spine1", 0.3), ("Neck", 0.6), ("LeftShoulder", 0.0), ("RightShoulder", 1.0)];
+    if generated && raw.add_mask(WAVING, &own).is_ok() {
+        return Ok(());
+    }
+    let upper = |name: &&String| {
+        ["spine", "abdomen", "torso", "chest"].iter().any(|word| name.to_lowercase().contains(word))
+    };
+    let names: Vec<String> = raw.joints.iter().map(|joint| &joint.name).filter(upper).cloned().collect();
+    raw.add_mask(WAVING, &Vec::from_iter(names.iter().map(|name| (&**name, 1.0))))
 }
 
 /// What one more agent costs. With levels of detail the pools have a budget, and do not count.

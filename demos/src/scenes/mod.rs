@@ -5,9 +5,13 @@ mod crowd;
 mod exhibits;
 mod festival;
 mod grid;
+mod orrery;
 mod particles;
+mod path;
+mod reach;
 mod routes;
 mod viewer;
+mod walker;
 
 use throng::embed::{Lines, RenderOptions};
 use throng::hecs::World;
@@ -70,6 +74,38 @@ pub const SCENES: &[SceneInfo] = &[
         particles: Some([1_000_000, 50_000]),
         props: false,
         build: particles::build,
+    },
+    SceneInfo {
+        name: "walker",
+        about: "A character that you steer: it stands, walks, runs and waves",
+        agents: Some([40, 12]),
+        particles: None,
+        props: false,
+        build: walker::build,
+    },
+    SceneInfo {
+        name: "path",
+        about: "Characters set off, run and slow to a stop along splines",
+        agents: Some([24, 12]),
+        particles: None,
+        props: false,
+        build: path::build,
+    },
+    SceneInfo {
+        name: "orrery",
+        about: "A scene graph: planets and moons, riders, and a sword that an orb circles",
+        agents: Some([12, 12]),
+        particles: None,
+        props: true,
+        build: orrery::build,
+    },
+    SceneInfo {
+        name: "reach",
+        about: "Inverse kinematics: chains that chase a target, and feet planted on uneven ground",
+        agents: Some([12, 12]),
+        particles: None,
+        props: true,
+        build: reach::build,
     },
     SceneInfo {
         name: "twist",
@@ -231,6 +267,11 @@ impl Scene {
         (info.build)(&mut scene, options)?;
         scene.step(0.0)?;
         Ok(scene)
+    }
+
+    /// Bakes a shape and adds it to the simulation.
+    fn add_prop(&mut self, raw: &throng::asset::RawCharacter) -> Result<throng::Agent> {
+        Ok(throng::Agent::new(self.simulation.add_character(raw.bake(&Default::default())?)))
     }
 
     /// Advances everything by `seconds`.

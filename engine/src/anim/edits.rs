@@ -26,6 +26,7 @@ pub(crate) struct Edit {
     pub cosine: f32,
     /// Where a limb usually points: unit, and square to `axis`.
     pub usual: Vec3,
+    /// Of that angle. For a limb, one if `aim` counts from where its tip is, else zero.
     pub sine: f32,
 }
 

@@ -51,6 +51,8 @@ impl Gaits {
         let (slow, fast) =
             (next.checked_sub(1).map_or((self.idle, 0.0), |before| self.moving[before]), self.moving[next]);
         let share = ((pace.abs() - slow.1) / (fast.1 - slow.1)).min(1.0);
+        // Below a walk, stride and cadence shrink alike, as people's do. Short quick steps would drag the feet.
+        let share = if next == 0 { share.sqrt() } else { share };
         let slow_duration = step.duration(slow.0)?;
         let stride = slow.1 * slow_duration * (1.0 - share) + fast.1 * step.duration(fast.0)? * share;
         let striding = Span::advance(&mut phases[0], passes(pace * step.seconds, stride), Repeat::Loop)?;

@@ -44,6 +44,9 @@ fn weighted(rotation: Quat, weight: f32) -> Result<Quat> {
 pub struct Limb {
     /// In the world.
     pub target: Vec3,
+    /// Whether `target` counts from where the tip would be without this goal. A foot then needs only
+    /// the height of the ground under it.
+    pub relative: bool,
     /// The direction, in the model's space, that the middle joint points in: forwards for a knee,
     /// backwards for an elbow.
     pub pole: Vec3,
@@ -70,6 +73,7 @@ impl Limb {
         let usual = (character.bone(tip)?.usual.translation - character.bone(root)?.usual.translation).into();
         Ok(Self {
             target: Vec3::ZERO,
+            relative: false,
             pole,
             weight: 1.0,
             tip: None,
@@ -92,7 +96,14 @@ impl Limb {
         Ok(Edit {
             joints: self.joints,
             kind: if self.tip.is_some() { Edit::LIMB_AND_TIP } else { Edit::LIMB },
-            aim: aim(self.target, to_model)?,
+            aim: aim(
+                self.target,
+                &Transform {
+                    position: if self.relative { Vec3::ZERO } else { to_model.position },
+                    ..*to_model
+                },
+            )?,
+            sine: self.relative.into(),
             weight: self.weight,
             rotation: tip.transpose()?.unwrap_or_default(),
             axis,

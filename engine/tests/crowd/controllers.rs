@@ -137,8 +137,8 @@ fn gaits_take_a_stride_for_each_strides_distance() {
         assert_after(&mut stage, entity, seconds, expected);
     };
     after(0.0, 1.0, 1.0, &[(0, 1.0, 1.0)]);
-    // Strides are 1 and 4 long. A quarter of the walk is a stride of 0.25; halfway to the run, of 2.5.
-    after(0.25, 1.0, 0.1, &[(0, 1.1, 0.75), (1, 0.1, 0.25)]);
+    // Strides are 1 and 4 long. At a quarter of the walk's speed a stride is 0.5; halfway to the run, of 2.5.
+    after(0.25, 1.0, 0.2, &[(0, 1.2, 0.5), (1, 0.1, 0.5)]);
     after(6.0, 2.0, 0.25, &[(1, 0.4, 0.5), (2, 0.32, 0.5)]);
     after(10.0, 1.0, 0.2, &[(2, 0.72, 1.0)]);
     after(-1.0, 1.0, 0.4, &[(1, 0.5, 1.0)]);

@@ -110,6 +110,18 @@ fn a_limb_never_flips_through_the_poles_axis_or_behind_the_body() {
 }
 
 #[test]
+fn a_relative_target_counts_from_the_tip() {
+    let (character, mut ik) = arm();
+    (ik.limbs[0].target, ik.limbs[0].relative) = (Vec3::new(1.0, -2.0, 0.0), true);
+    for (path, agents) in solved(&character, &ik, 1, |_, _| {}) {
+        assert!(agents[0][3].abs_diff_eq(Vec3::new(1.0, 1.0, 0.0), 1e-5), "{path}");
+    }
+    let mut stage = Stage::new(&character);
+    let entity = stage.world.spawn((stage.agent, ik, Transform { scale: 2.0, ..Transform::at(Vec3::Z) }));
+    assert!(stage.joints(entity)[3].translation.abs_diff_eq([1.0, 4.0, 1.0].into(), 1e-5));
+}
+
+#[test]
 fn a_tip_can_keep_its_orientation_and_take_a_slope() {
     let (character, mut ik) = arm();
     (ik.limbs[0].target, ik.limbs[0].tip) = (Vec3::ONE, Some(Quat::from_rotation_z(FRAC_PI_2)));

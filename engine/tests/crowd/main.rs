@@ -6,9 +6,9 @@ mod controllers;
 mod deforming;
 #[cfg(feature = "gpu")]
 mod drawing;
-mod graph;
 #[cfg(feature = "gpu")]
 mod embedding;
+mod graph;
 #[cfg(feature = "gpu")]
 mod host;
 mod layering;

@@ -107,7 +107,7 @@ fn limb(base: u32, root: Placed, edit: Edit) {
     }
     let upper_length = length(upper);
     let lower_length = length(lower);
-    let goal = mix(upper + lower, edit.aim - origin_of(root.model), edit.weight);
+    let goal = mix(upper + lower, edit.aim + origin_of(tip.model) * edit.sine - origin_of(root.model), edit.weight);
     let old_direction = unit_or(upper + lower, edit.usual);
     let direction = unit_or(goal, old_direction);
 

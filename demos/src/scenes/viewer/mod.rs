@@ -75,10 +75,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let clip = roles.walk.filter(|_| options.clips.is_empty()).unwrap_or(0);
     let (place, size) = if has_mesh {
         let stance = model.stance(roles)?;
-        (
-            stance.transform(Vec3::ZERO, 0.0, 1.0),
-            stance.height.max(character.bounds().size().max_element() * stance.scale),
-        )
+        (stance.transform(), stance.height.max(character.bounds().size().max_element() * stance.scale))
     } else {
         let (bounds, size) = measure(&mut skeleton, &character, clip)?;
         let scale = Some(model.height.unwrap_or(SKELETON_SIZE) / size)

@@ -101,7 +101,8 @@ fn limb(joints: &[Joint], edit: &Edit, locals: &mut [Affine3A]) {
         return;
     }
     let (upper_length, lower_length, weight) = (upper.length(), lower.length(), edit.weight);
-    let goal = (upper + lower).lerp(Vec3A::from(edit.aim) - root.model.translation, weight);
+    let aim = Vec3A::from(edit.aim) + tip.model.translation * edit.sine;
+    let goal = (upper + lower).lerp(aim - root.model.translation, weight);
     let old_direction = unit_or(upper + lower, edit.usual.into());
     let direction = unit_or(goal, old_direction);
 

@@ -197,7 +197,7 @@ fn limb<S: Simd>(simd: S, joints: &[Joint], edits: &Edits<S>, locals: &mut [[Row
     let lanes = edits.active & upper.dot(upper).min(lower.dot(lower)).simd_gt(Edit::TINY);
     let (upper_length, lower_length, weight) =
         (upper.dot(upper).sqrt(), lower.dot(lower).sqrt(), edits.weight);
-    let goal = (upper + lower).lerp(edits.aim - root.position(), weight);
+    let goal = (upper + lower).lerp(edits.aim + tip.position() * edits.sine - root.position(), weight);
     let old_direction = unit_or(upper + lower, edits.usual);
     let direction = unit_or(goal, old_direction);
 

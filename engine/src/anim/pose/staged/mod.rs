@@ -157,13 +157,15 @@ impl LocalPoses {
     }
 
     /// Runs one stage for every agent, on what the stage before it last left.
-    pub fn run(
+    pub fn run<'a>(
         &mut self,
         cpu: Cpu,
         stage: PoseStage,
-        layers: &[Layers],
+        agents: impl Into<Stances<'a>>,
         palettes: &mut Palettes,
     ) -> Result<()> {
+        let stances = agents.into();
+        let layers = stances.layers;
         let baked = self.character.baked();
         let (rig, depth, stride) = (&baked.rig(0), self.depth, baked.palette_stride());
         let rows = pose_rows(rig);
@@ -194,10 +196,10 @@ impl LocalPoses {
             PoseStage::Fk => {
                 zone!("fk");
                 let streaming = stream::worthwhile(palettes.as_bytes().len());
-                let outputs = layers.par_chunks(BATCH).zip(palettes.blocks.par_chunks_mut(BATCH * stride));
-                outputs.zip(blended).for_each(|((agents, blocks), blended)| {
+                let outputs = palettes.blocks.par_chunks_mut(BATCH * stride).enumerate();
+                outputs.zip(blended).for_each(|((batch, blocks), blended)| {
                     zone!("fk batch");
-                    let mut jobs = Stances::from(agents).iter_from(0).zip(blocks.chunks_exact_mut(stride));
+                    let mut jobs = stances.iter_from(batch * BATCH).zip(blocks.chunks_exact_mut(stride));
                     fk(cpu, rig, streaming, blended, &mut jobs);
                 });
             }

@@ -1,0 +1,110 @@
+//! A scene graph: everything here moves only by hanging from something that turns.
+
+use std::f32::consts::{FRAC_PI_2, TAU};
+
+use throng::animation::{Channel, Mixer, Motion};
+use throng::curves::{Easing, Keyframes, Repeat, Tracks};
+use throng::glam::{Quat, Vec3, vec3};
+use throng::hecs::{Entity, World};
+use throng::kinematics::Parent;
+use throng::{Agent, LayerMode, Playback, Result, Tint, Transform};
+
+use super::cast::{Cast, Draw};
+use super::{Scene, SceneOptions};
+use crate::orbit::Orbit;
+use crate::shapes;
+
+const SUN: Vec3 = vec3(0.9, 1.35, 0.0);
+const PLANETS: [Vec3; 4] =
+    [vec3(0.7, 0.25, 0.12), vec3(0.1, 0.35, 0.8), vec3(0.2, 0.55, 0.25), vec3(0.75, 0.55, 0.3)];
+
+/// An entity at `position` from its parent that turns about y once in `seconds`, starting `phase` of the way round.
+fn pivot(world: &mut World, parent: Parent, position: Vec3, seconds: f32, phase: f32) -> Result<Entity> {
+    let keys =
+        [0.0, 1.0, 2.0, 3.0].map(|third| (seconds * third / 3.0, Quat::from_rotation_y(TAU * third / 3.0)));
+    let mut tracks = Tracks::new(Repeat::Loop);
+    tracks.rotation = Some(Keyframes::eased(Easing::Linear, keys)?);
+    tracks.clock.time = f64::from(seconds * phase);
+    Ok(world.spawn((parent, Transform::at(position), tracks)))
+}
+
+fn hang(world: &mut World, shape: Agent, parent: Entity, position: Vec3, scale: f32, color: Vec3) -> Entity {
+    world.spawn((shape, Parent::new(parent), Transform { scale, ..Transform::at(position) }, Tint(color)))
+}
+
+/// The count is of the bodies in the sky: the sun, then planets of two moons each.
+pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let cast = Cast::prepared(scene, options, true, |raw, bake| {
+        bake.posable = vec!["RightHand".into(), "LeftShoulder".into()];
+        raw.add_mask("sword arm", &[("RightShoulder", 1.0)])
+    })?;
+    let corners = [vec3(-2.9, 2.6, 0.0), vec3(3.3, 0.0, 1.0)];
+    scene.orbit = Orbit::framing(
+        vec3(0.0, 1.1, 0.0),
+        0.0,
+        0.22,
+        options.size[0] as f32 / options.size[1] as f32,
+        corners,
+    );
+    scene.shadow_margin = 8.0;
+    if scene.agents == 0 {
+        return Ok(());
+    }
+    let (ball, post) = (scene.add_prop(&shapes::ball())?, scene.add_prop(&shapes::cylinder(0.035, SUN.y))?);
+    let (sword, plinth) = (scene.add_prop(&shapes::sword())?, scene.add_prop(&shapes::cylinder(0.45, 0.08))?);
+    let (actor, world) = (cast.actor(0), &mut scene.world);
+
+    let stand = world.spawn((plinth, Transform::at(SUN.with_y(0.0)), Tint(vec3(0.12, 0.06, 0.03))));
+    hang(world, post, stand, Vec3::ZERO, 1.0, vec3(0.7, 0.5, 0.15));
+    let sun = pivot(world, Parent::new(stand), Vec3::Y * SUN.y, 30.0, 0.0)?;
+    hang(world, ball, sun, Vec3::ZERO, 0.4, vec3(1.0, 0.72, 0.1));
+    let mut planet = sun;
+    for body in 0..scene.agents - 1 {
+        let (nth, moon, phase) = (body / 3, body % 3, cast.unit(Draw::Phase, body));
+        if moon > 0 {
+            let arm = pivot(world, Parent::new(planet), Vec3::ZERO, 1.5 * moon as f32, phase)?;
+            hang(world, ball, arm, Vec3::X * (0.13 + 0.07 * moon as f32), 0.033, Vec3::splat(0.75));
+            continue;
+        }
+        // Farther planets take longer, by Kepler's third law.
+        let distance = 0.75 + 0.9 * (nth as f32 / 2.0).powf(0.9);
+        let arm = pivot(
+            world,
+            Parent::new(stand),
+            Vec3::Y * SUN.y,
+            7.0 * distance.powf(1.5),
+            nth as f32 * 0.382 + 0.55,
+        )?;
+        planet = pivot(world, Parent::new(arm), Vec3::X * distance, 9.0, 0.1)?;
+        hang(world, ball, planet, Vec3::ZERO, 0.13, PLANETS[nth % PLANETS.len()]);
+        if nth == 1 {
+            let (agent, _, tint) = cast.body(1, Vec3::ZERO, 0.0);
+            let on_top = Transform { scale: 0.22, ..Transform::at(Vec3::Y * 0.125) };
+            world.spawn((agent, on_top, tint, Parent::new(planet), Playback::new(actor.wave)));
+        }
+    }
+
+    // The run holds its forearm level and its fist closed, which suits a sword.
+    let (character, mut mixer) = (&actor.character, Mixer::new(Motion::clip(actor.idle)));
+    let brandish = Motion::clip(actor.moves[1].0).with_rate(0.12);
+    mixer.channels.push(Channel::new(LayerMode::Cover, character.mask("sword arm")?, brandish));
+    let (agent, transform, tint) = cast.body(0, vec3(-1.9, 0.0, 0.9), 0.9);
+    let knight = world.spawn((agent, transform, tint, mixer));
+
+    let grip =
+        Transform { rotation: Quat::from_rotation_x(FRAC_PI_2), ..Transform::at(vec3(-0.035, -0.08, 0.0)) };
+    let sword = world.spawn((sword, grip, Parent::at_joint(knight, character.joint("RightHand")?)));
+    let arm = pivot(world, Parent::new(sword), Vec3::Y * 0.6, 1.6, 0.2)?;
+    hang(world, ball, arm, Vec3::X * 0.17, 0.055, vec3(0.3, 0.9, 1.0));
+
+    let (agent, _, tint) = cast.body(2, Vec3::ZERO, 0.0);
+    let perch = Transform { scale: 0.17, ..Transform::at(vec3(0.12, 0.025, 0.0)) };
+    world.spawn((
+        agent,
+        perch,
+        tint,
+        Parent::at_joint(knight, character.joint("LeftShoulder")?),
+        Playback::new(actor.wave),
+    ));
+    Ok(())
+}
