@@ -113,3 +113,12 @@ fn a_mutated_file_is_refused_in_one_line_or_plays() {
     }
     assert!(played > 100, "{played}");
 }
+
+#[test]
+fn keys_may_be_in_any_letter_case_but_only_once() {
+    let text = "[[emitter]]\ncapacity = 9\nrate = 5\nlifetime = 1\nforces = [{ kind = 'gravity' }]\n";
+    let emitters = |text: &str| Effect::parse(text).map(|effect| format!("{:?}", effect.emitters()));
+    assert_eq!(emitters(&text.to_uppercase()).unwrap(), emitters(text).unwrap());
+    let error = emitters(&format!("{text}Rate = 6")).unwrap_err().to_string();
+    assert!(error.ends_with("emitter[0].Rate: give it once, as \"rate\""), "{error}");
+}

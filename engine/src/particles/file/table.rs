@@ -1,6 +1,7 @@
 //! Typed reading of TOML values, with faults that name their key.
 
 use glam::Vec3;
+use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::names::choose;
@@ -143,12 +144,12 @@ impl<'a, 'i> Table<'a, 'i> {
         let mut table = Self { entries, known: Vec::new(), missing: None };
         let result = read(&mut table)?;
         // A key that seems missing is often there, misspelt, so the unknown one is told first.
-        if let Some(key) = entries.keys().map(|key| &**key.get_ref()).find(|key| !table.known.contains(key)) {
-            let cause = match choose("key", key, table.known.iter().map(|known| (*known, *known))) {
-                Ok(known) => format!("write it as {known:?}"),
-                Err(error) => error.to_string(),
-            };
-            return Err(Fault::new(key, cause));
+        for key in entries.keys().map(|key| &**key.get_ref()) {
+            let known = choose("key", key, table.known.iter().map(|known| (*known, *known)));
+            let known = known.map_err(|error| Fault::new(key, error))?;
+            if find(entries, known).is_none_or(|(read, _)| read != key) {
+                return Err(Fault::new(key, format_args!("give it once, as {known:?}")));
+            }
         }
         table.missing.map_or(Ok(result), |key| Err(Fault::new(key, "is missing")))
     }
@@ -159,7 +160,9 @@ impl<'a, 'i> Table<'a, 'i> {
         read: impl FnOnce(&'a DeValue<'i>) -> Checked<T>,
     ) -> Checked<Option<T>> {
         self.known.push(key);
-        self.entries.get(key).map(|value| read(value.get_ref()).map_err(|fault| fault.under(key))).transpose()
+        find(self.entries, key)
+            .map(|(_, value)| read(value.get_ref()).map_err(|fault| fault.under(key)))
+            .transpose()
     }
 
     pub fn or<T: Read>(&mut self, key: &'static str, default: T) -> Checked<T> {
@@ -173,7 +176,7 @@ impl<'a, 'i> Table<'a, 'i> {
 
     /// Makes the whole table fail unless the key is there.
     pub fn insist(&mut self, key: &'static str) {
-        if !self.entries.contains_key(key) {
+        if find(self.entries, key).is_none() {
             self.missing.get_or_insert(key);
         }
     }
@@ -190,13 +193,19 @@ impl<'a, 'i> Table<'a, 'i> {
     }
 }
 
+/// The first entry for `key` in any letter case, and how the file spells it.
+fn find<'a, 'i>(entries: &'a DeTable<'i>, key: &str) -> Option<(&'a str, &'a Spanned<DeValue<'i>>)> {
+    let mut entries = entries.iter().map(|(spelt, value)| (&**spelt.get_ref(), value));
+    entries.find(|(spelt, _)| spelt.eq_ignore_ascii_case(key))
+}
+
 /// The byte offset of `key`, such as `emitter[0].forces[1].size`, or of as much of it as there is.
 pub(super) fn locate(root: &DeValue<'_>, key: &str) -> usize {
     let (mut value, mut offset) = (root, 0);
     for part in key.split(['.', '[']) {
         let next = match part.strip_suffix(']').and_then(|index| index.parse::<usize>().ok()) {
             Some(index) => value.get(index),
-            None => value.get(part),
+            None => value.as_table().and_then(|table| Some(find(table, part)?.1)),
         };
         let Some(next) = next else { break };
         (value, offset) = (next.get_ref(), next.span().start);
