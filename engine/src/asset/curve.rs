@@ -122,6 +122,10 @@ impl<'a> Curve<'a> {
         }
     }
 
+    pub fn is_spline(&self) -> bool {
+        self.interpolation == Interpolation::CubicSpline
+    }
+
     /// The value at `time`; at a jump, the later one.
     pub fn at(&self, time: f32) -> Vec4 {
         self.within(self.times.partition_point(|key| *key <= time), time)
@@ -134,7 +138,7 @@ impl<'a> Curve<'a> {
 
     /// Values that outline all that the curve covers: the keys, and points on a spline between them.
     pub fn outline(&self) -> impl Iterator<Item = Vec4> {
-        let spline = if self.interpolation == Interpolation::CubicSpline { self.times } else { &[] };
+        let spline = if self.is_spline() { self.times } else { &[] };
         let between = spline
             .windows(2)
             .flat_map(|pair| (1..8).map(|step| pair[0] + (pair[1] - pair[0]) * step as f32 / 8.0));
@@ -142,9 +146,7 @@ impl<'a> Curve<'a> {
     }
 
     fn key(&self, key: usize) -> Vec4 {
-        self.property.settle(
-            self.values[if self.interpolation == Interpolation::CubicSpline { key * 3 + 1 } else { key }],
-        )
+        self.property.settle(self.values[if self.is_spline() { key * 3 + 1 } else { key }])
     }
 
     /// Evaluates the stretch that ends at key `next`.
@@ -158,7 +160,7 @@ impl<'a> Curve<'a> {
         if u <= 0.0 || u >= 1.0 {
             return self.key(if u <= 0.0 { key } else { next });
         }
-        let value = if self.interpolation == Interpolation::CubicSpline {
+        let value = if self.is_spline() {
             let [from, out, into, to] = [1, 2, 3, 4].map(|index| self.values[key * 3 + index].as_dvec4());
             let rise = u * u * (3.0 - 2.0 * u);
             from * (1.0 - rise) + to * rise + (out * (1.0 - u) - into * u) * (span * u * (1.0 - u))

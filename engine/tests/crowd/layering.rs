@@ -1,5 +1,7 @@
 //! Masks, covering layers and additive clips.
 
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
 use throng::asset::{Base, Interpolation, RawCharacter, RawMask, RawMorph, RawTrack, RawValues};
 use throng::glam::{Quat, Vec3};
 use throng::internal::{Cpu, Goals, LocalPoses, Palettes, PoseGauge, PoseStage, pose};
@@ -11,8 +13,8 @@ use crate::rigs::{
 };
 
 /// A tangle with a mask, and clip 1 minus the rest pose as clip 3.
-fn layered_tangle(joints: usize) -> (RawCharacter, Character, Vec<Layers>) {
-    let (mut raw, mut dice) = (tangle(11, joints), Dice::new(3));
+fn layered_tangle(seed: u64, joints: usize) -> (RawCharacter, Character, Vec<Layers>) {
+    let (mut raw, mut dice) = (tangle(seed, joints), Dice::new(!seed));
     let mut mask = RawMask::default();
     (mask.name, mask.weights) =
         ("some".into(), (0..joints).map(|_| (dice.unit() * 2.0 - 0.5).clamp(0.0, 1.0)).collect());
@@ -34,29 +36,35 @@ fn layered_tangle(joints: usize) -> (RawCharacter, Character, Vec<Layers>) {
     (raw, character, crowd)
 }
 
-#[test]
-fn any_mix_of_masks_and_modes_follows_the_plain_evaluation_on_every_path() {
-    for joints in [40, 400] {
-        let (raw, character, crowd) = layered_tangle(joints);
+proptest! {
+    #![proptest_config(Config { cases: 16, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    /// The larger rigs have more joints than a workgroup has threads.
+    #[test]
+    fn any_skeleton_and_mix_of_layers_follows_the_plain_evaluation_on_every_path(
+        seed: u64,
+        joints in prop_oneof![3 => 1..10_usize, 3 => 10..100_usize, 1 => 350..450_usize],
+        agents in 1..=43_usize,
+    ) {
+        let (raw, character, mut crowd) = layered_tangle(seed, joints);
+        crowd.truncate(agents);
         let (reference, extent) =
             (skinned_on(Cpu::Scalar, &character, &crowd), character.bounds().size().length());
         for (agent, layers) in crowd.iter().enumerate() {
             for (found, expected) in reference.vertices(agent, 0).zip(evaluate(&raw, layers)) {
-                assert!(
-                    found.0.distance(expected.0) <= 1e-4 * extent,
-                    "{layers:?}: {found:?}, not {expected:?}"
-                );
+                let close = found.0.distance(expected.0) <= 1e-4 * extent;
+                prop_assert!(close, "{layers:?}: {found:?}, not {expected:?}");
             }
         }
         for (path, found) in on_every_path(&character, &crowd, &Goals::default()) {
-            assert_alike(&found, &reference, crowd.len(), extent, &path);
+            assert_alike(&found, &reference, agents, extent, &path);
         }
     }
 }
 
 #[test]
 fn the_stages_apart_mix_as_the_fused_kernel_does() {
-    let (_, character, crowd) = layered_tangle(40);
+    let (_, character, crowd) = layered_tangle(11, 40);
     let mut expected = Palettes::new(&character, crowd.len()).unwrap();
     pose(Cpu::Scalar, &character, &crowd, &mut expected).unwrap();
     let (gauge, bound) = (PoseGauge::new(&character), 1e-5 * character.bounds().size().length());
@@ -170,7 +178,7 @@ fn morph_weights_subtract_and_add() {
 
 #[test]
 fn each_misuse_is_named() {
-    let (mut raw, character, _) = layered_tangle(5);
+    let (mut raw, character, _) = layered_tangle(11, 5);
     let mut stage = Stage::new(&character);
     let entity = stage.world.spawn((stage.agent,));
     let mut message = |layers| {

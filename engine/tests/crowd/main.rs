@@ -13,6 +13,7 @@ mod graph;
 mod host;
 mod layering;
 mod limbs;
+mod limits;
 mod paths;
 mod rigs;
 mod simulation;

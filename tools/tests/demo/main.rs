@@ -1,4 +1,8 @@
 //! `throng demo`, as a user runs it: with a display, without one, and without an adapter.
+#![cfg_attr(
+    not(target_os = "linux"),
+    allow(dead_code, unused_imports, reason = "the window tests need Xvfb")
+)]
 
 mod headless;
 #[cfg(target_os = "linux")]

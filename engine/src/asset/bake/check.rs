@@ -9,8 +9,14 @@ pub(in crate::asset) const MAX_JOINTS: usize = 16_384;
 pub(super) const MAX_DRIVEN_JOINTS: usize = 4_096;
 pub(super) const MAX_MATRICES: usize = 32_768;
 pub(super) const MAX_VERTICES: usize = 2_000_000;
+const MAX_TRIANGLES: usize = 4_000_000;
+const MAX_MESHES: usize = 16_384;
 pub(super) const MAX_INFLUENCES: usize = 64;
 pub(super) const MAX_CLIPS: usize = 4_096;
+/// Values in the tracks of all baked clips. Three morph weights count as one.
+pub(in crate::asset) const MAX_KEYS: usize = 16_000_000;
+/// Clips times joints, or times skinning matrices: each clip is measured on them all.
+pub(super) const MAX_CLIP_JOINTS: usize = 1_000_000;
 /// Of all baked clips together, which the GPU reads through one binding at four thirds the size.
 pub(super) const MAX_CLIP_BYTES: usize = 96 << 20;
 const MAX_IMAGE_SIDE: u32 = 8_192;
@@ -39,10 +45,22 @@ pub(in crate::asset) fn joints(raw: &RawCharacter) -> Result<()> {
 pub(super) fn character(raw: &RawCharacter, clips: &[&RawClip]) -> Result<()> {
     joints(raw)?;
     let (joints, masks) = (raw.joints.len(), raw.masks.len());
-    ensure!(clips.len() <= MAX_CLIPS, "{} clips are more than the limit of {MAX_CLIPS}", clips.len());
-    ensure!(masks <= MAX_MASKS, "{masks} masks are more than the limit of {MAX_MASKS}");
-    let vertices: usize = raw.meshes.iter().map(|mesh| mesh.positions.len()).sum();
-    ensure!(vertices <= MAX_VERTICES, "{vertices} vertices are more than the limit of {MAX_VERTICES}");
+    let of_meshes = |count: fn(&RawMesh) -> usize| raw.meshes.iter().map(count).sum();
+    let keys = clips.iter().flat_map(|clip| &clip.tracks).map(|track| match &track.values {
+        RawValues::Translation(values) | RawValues::Scale(values) => values.len(),
+        RawValues::Rotation(values) => values.len(),
+        RawValues::Weights(weights) => weights.len().div_ceil(3),
+    });
+    for (what, count, limit) in [
+        ("clips", clips.len(), MAX_CLIPS),
+        ("keys", keys.sum(), MAX_KEYS),
+        ("masks", masks, MAX_MASKS),
+        ("mesh primitives", raw.meshes.len(), MAX_MESHES),
+        ("vertices", of_meshes(|mesh| mesh.positions.len()), MAX_VERTICES),
+        ("triangles", of_meshes(|mesh| mesh.indices.len() / 3), MAX_TRIANGLES),
+    ] {
+        ensure!(count <= limit, "{count} {what} are more than the limit of {limit}");
+    }
     ensure!(
         !clips[0].additive,
         "the first clip, {:?}, is additive, but a new agent plays that one alone; bake another clip first",

@@ -6,13 +6,12 @@ use super::check::MAX_CLIP_BYTES;
 use super::fold::{Fold, Track};
 use super::measure::{Gauge, PROBES};
 use super::reach::Reach;
-use crate::Result;
 use crate::anim::clips::{Block, Clips};
 use crate::anim::{Baked, ClipInfo};
 use crate::asset::RawClip;
 use crate::asset::curve::{Curve, Property};
-use crate::error::ensure;
 use crate::math::wide::{LANES, Row, set_column};
+use crate::{Error, Result};
 
 /// A clip whose shared timeline would hold more than this many times its raw keys gets a timeline
 /// for each block instead.
@@ -59,7 +58,14 @@ pub(super) fn add_clip(
         .chain(fold.vectors.chunks(LANES))
         .map(|tracks| tracks.iter().map(lane).collect())
         .collect();
-    let groups = group(&blocks);
+    let too_large = || {
+        let limit = MAX_CLIP_BYTES >> 20;
+        Error::Invalid(format!(
+            "clip {:?} takes the baked clips past the limit of {limit} MiB; bake fewer clips",
+            raw.name
+        ))
+    };
+    let groups = group(&blocks, MAX_CLIP_BYTES.saturating_sub(baked.clips.bytes())).ok_or_else(too_large)?;
 
     let (mark, bytes_before) = (Mark::new(&baked.clips), baked.clips.bytes());
     let (name, mut events) = (&raw.name, raw.events.clone());
@@ -76,8 +82,7 @@ pub(super) fn add_clip(
     };
     for share in SHARES {
         mark.rewind(&mut baked.clips);
-        let times = pack(&mut baked.clips, &blocks, &groups, bound * share)
-            .map_err(|cause| crate::Error::Invalid(format!("clip {name:?} {cause}")))?;
+        let times = pack(&mut baked.clips, &blocks, &groups, bound * share).ok_or_else(too_large)?;
         info.keys = times.iter().map(Vec::len).fold(1, usize::max);
         info.error = gauge.error(baked, clip, raw.additive, times.concat());
         if info.error.distance <= bound {
@@ -118,54 +123,61 @@ impl Mark {
     }
 }
 
-/// The moving blocks that share each timeline.
-fn group(blocks: &[Vec<Lane<'_>>]) -> Vec<Vec<usize>> {
+/// The moving blocks that share each timeline. `None` if their raw keys alone take more bytes than `room`.
+fn group(blocks: &[Vec<Lane<'_>>], room: usize) -> Option<Vec<Vec<usize>>> {
     let moving: Vec<usize> =
         (0..blocks.len()).filter(|block| blocks[*block].iter().any(|lane| lane.curve.is_some())).collect();
     let curves: Vec<&Curve<'_>> = blocks.iter().flatten().filter_map(|lane| lane.curve).collect();
     let raw_keys: usize = curves.iter().map(|curve| curve.times.len()).sum();
-    if moving.is_empty() || union(curves.iter().copied()).len() * curves.len() > MOST_GROWTH * raw_keys {
-        moving.into_iter().map(|block| vec![block]).collect()
-    } else {
-        vec![moving]
+    if raw_keys * size_of::<[f32; 3]>() > room {
+        return None;
     }
+    let apart =
+        moving.is_empty() || union(curves.iter().copied()).len() * curves.len() > MOST_GROWTH * raw_keys;
+    Some(if apart { moving.into_iter().map(|block| vec![block]).collect() } else { vec![moving] })
 }
 
 fn union<'a>(curves: impl Iterator<Item = &'a Curve<'a>>) -> Vec<f32> {
+    let mut lists: Vec<&[f32]> = curves.map(|curve| curve.times).collect();
+    // Most exporters give every track the same times.
+    lists.dedup();
     // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
-    let mut times: Vec<f32> = curves.flat_map(|curve| curve.times).map(|time| time.max(0.0) + 0.0).collect();
+    let mut times: Vec<f32> = lists.into_iter().flatten().map(|time| time.max(0.0) + 0.0).collect();
     times.sort_by(f32::total_cmp);
     times.dedup();
     times
 }
 
-/// Appends one clip's blocks, and returns the times of each of its timelines.
+/// Appends one clip's blocks, and returns the times of each of its timelines. `None` past the limit.
 fn pack(
     clips: &mut Clips,
     blocks: &[Vec<Lane<'_>>],
     groups: &[Vec<usize>],
     allowed: f32,
-) -> Result<Vec<Vec<f32>>> {
+) -> Option<Vec<Vec<f32>>> {
     let rows_of = |block: &[Lane<'_>]| if block[0].property == Property::Rotation { 4 } else { 3 };
-    let too_large =
-        || format!("takes the baked clips past the limit of {} MiB; bake fewer clips", MAX_CLIP_BYTES >> 20);
-    let mut placed: Vec<Option<Block>> = vec![None; blocks.len()];
+    let stride_of = |group: &[usize]| group.iter().map(|block| rows_of(&blocks[*block])).sum::<usize>();
+    // All the times come first, so that no key of a clip that is too large is computed.
+    let mut room = MAX_CLIP_BYTES.saturating_sub(clips.bytes());
     let mut timelines = Vec::new();
     for group in groups {
-        let stride: usize = group.iter().map(|block| rows_of(&blocks[*block])).sum();
         let lanes: Vec<&Lane<'_>> = group.iter().flat_map(|block| &blocks[*block]).collect();
-        let most_keys = MAX_CLIP_BYTES.saturating_sub(clips.bytes()) / (stride * size_of::<Row>());
-        let times =
-            key_times(&lanes, allowed, most_keys).ok_or_else(|| crate::Error::Invalid(too_large()))?;
-        let timeline = clips.add_timeline(&times);
+        let key_bytes = stride_of(group) * size_of::<Row>();
+        let times = key_times(&lanes, allowed, room / key_bytes)?;
+        room -= times.len() * key_bytes;
+        timelines.push(times);
+    }
+    let mut placed: Vec<Option<Block>> = vec![None; blocks.len()];
+    for (group, times) in groups.iter().zip(&timelines) {
+        let stride = stride_of(group);
+        let timeline = clips.add_timeline(times);
         let mut first_row = clips.rows.len();
         clips.rows.resize(first_row + stride * times.len(), Row::default());
         for &block in group {
-            write_keys(&mut clips.rows[first_row..], stride, rows_of(&blocks[block]), &blocks[block], &times);
+            write_keys(&mut clips.rows[first_row..], stride, rows_of(&blocks[block]), &blocks[block], times);
             placed[block] = Some(Block { timeline, first_row: first_row as u32, key_stride: stride as u32 });
             first_row += rows_of(&blocks[block]);
         }
-        timelines.push(times);
     }
 
     // A still block borrows its neighbour's timeline, so that it causes no seek.
@@ -185,8 +197,7 @@ fn pack(
         timeline = block.timeline;
         clips.blocks.push(block);
     }
-    ensure!(clips.bytes() <= MAX_CLIP_BYTES, "{}", too_large());
-    Ok(timelines)
+    (clips.bytes() <= MAX_CLIP_BYTES).then_some(timelines)
 }
 
 /// The raw key times, twice where a track jumps, and more between them where one bends. `None` if
@@ -206,7 +217,7 @@ fn key_times(lanes: &[&Lane<'_>], allowed: f32, most: usize) -> Option<Vec<f32>>
         let Some(&next) = raw.get(index + 1) else { break };
         let mut pieces = 1;
         for (curve, lever) in curves().filter(|(curve, _)| curve.bends()) {
-            while pieces < MOST_PIECES && straying(curve, time, next, pieces) * lever > allowed {
+            while pieces < MOST_PIECES && strays(curve, time, next, pieces, allowed / lever) {
                 pieces += pieces.div_ceil(4);
             }
         }
@@ -220,30 +231,26 @@ fn key_times(lanes: &[&Lane<'_>], allowed: f32, most: usize) -> Option<Vec<f32>>
             return None;
         }
     }
-    Some(times)
+    (times.len() <= most).then_some(times)
 }
 
 fn cut(from: f32, to: f32, piece: usize, pieces: usize) -> f32 {
     if piece == pieces { to } else { from + (to - from) * (piece as f32 / pieces as f32) }
 }
 
-/// How far normalised lerp gets from the curve when `from..to` is cut into even pieces.
-fn straying(curve: &Curve<'_>, from: f32, to: f32, pieces: usize) -> f32 {
+/// Whether normalised lerp gets farther than `allowed` from the curve when `from..to` is cut into even pieces.
+fn strays(curve: &Curve<'_>, from: f32, to: f32, pieces: usize, allowed: f32) -> bool {
     let property = curve.property;
-    let mut worst = 0.0_f32;
-    for piece in 0..pieces {
+    // An arc at a constant rate is alike in every piece.
+    (0..if curve.is_spline() { pieces } else { 1 }).any(|piece| {
         let (start, end) = (cut(from, to, piece, pieces), cut(from, to, piece + 1, pieces));
         let first = curve.at(start);
         let last = property.beside(first, curve.just_before(end));
-        for time in PROBES.map(|u| start + (end - start) * u).into_iter().filter(|time| *time < end) {
-            worst =
-                worst.max(property.distance(
-                    property.settle(first.lerp(last, (time - start) / (end - start))),
-                    curve.at(time),
-                ));
-        }
-    }
-    worst
+        PROBES.map(|u| start + (end - start) * u).into_iter().filter(|time| *time < end).any(|time| {
+            let lerped = property.settle(first.lerp(last, (time - start) / (end - start)));
+            property.distance(lerped, curve.at(time)) > allowed
+        })
+    })
 }
 
 /// Writes a block's `components` rows for each of `times`, `stride` rows apart.

@@ -40,11 +40,7 @@ pub(super) fn lay_out(vertices: &[Vertex], parts: Vec<(Surface, Vec<u32>)>) -> (
 
     for (surface, indices) in parts.into_iter().filter(|(_, indices)| !indices.is_empty()) {
         let first = mesh.indices.len() as u32;
-        mesh.indices.extend(
-            meshopt::optimize_vertex_cache(&indices, vertices.len())
-                .iter()
-                .map(|index| lanes[*index as usize]),
-        );
+        mesh.indices.extend(super::triangles::for_cache(indices).iter().map(|index| lanes[*index as usize]));
         mesh.parts.push(Part { indices: first..mesh.indices.len() as u32, surface });
     }
     (mesh, lanes)

@@ -3,12 +3,15 @@
 use bytemuck::Zeroable;
 use glam::Affine3A;
 
+use super::check::MAX_CLIP_JOINTS;
 use super::geometry::Geometry;
 use super::hierarchy::Hierarchy;
 use super::motion::Motion;
+use crate::Result;
 use crate::anim::edits::Stance;
 use crate::anim::pose::scalar;
 use crate::anim::{BakeError, Baked, Layer, LayerMode, Layers, MatrixBlock, SkinMatrix};
+use crate::error::ensure;
 
 /// Where in an interval to look: normalised lerp is farthest from slerp near the outer two, and a
 /// chord is farthest from a spline near the middle.
@@ -16,20 +19,38 @@ pub(super) const PROBES: [f32; 3] = [0.21, 0.5, 0.79];
 
 /// Of a longer clip an even selection is measured, which keeps baking linear in the raw keys.
 const MOST_INTERVALS: usize = 1024;
+/// The selection is smaller where intervals times joints would pass this for all clips together.
+const MOST_WORK: usize = 2 * MAX_CLIP_JOINTS;
 
 pub(super) struct Gauge<'a> {
-    pub hierarchy: &'a Hierarchy,
+    hierarchy: &'a Hierarchy,
     pub motion: &'a Motion<'a>,
-    pub geometry: &'a Geometry,
+    geometry: &'a Geometry,
+    /// The most that are measured in one clip.
+    intervals: usize,
 }
 
-impl Gauge<'_> {
+impl<'a> Gauge<'a> {
+    pub fn new(hierarchy: &'a Hierarchy, motion: &'a Motion<'a>, geometry: &'a Geometry) -> Result<Self> {
+        let (clips, joints) = (motion.durations.len(), hierarchy.parents.len().max(geometry.matrices.len()));
+        ensure!(
+            clips * joints <= MAX_CLIP_JOINTS,
+            "{clips} clips times {joints} joints are more than the limit of {MAX_CLIP_JOINTS}; bake fewer clips"
+        );
+        Ok(Self {
+            hierarchy,
+            motion,
+            geometry,
+            intervals: (MOST_WORK / (clips * joints).max(1)).min(MOST_INTERVALS),
+        })
+    }
+
     /// Runs the reference kernel between the key `times`. A vertex is a weighted mean of points in
     /// its matrices' boxes, so it is no farther off than their corners.
     pub fn error(&self, baked: &Baked, clip: usize, additive: bool, mut times: Vec<f32>) -> BakeError {
         times.sort_by(f32::total_cmp);
         times.dedup();
-        let intervals = times.windows(2).step_by(times.len().div_ceil(MOST_INTERVALS).max(1));
+        let intervals = times.windows(2).step_by(times.len().div_ceil(self.intervals).max(1));
         let probes = intervals.flat_map(|pair| PROBES.map(|u| pair[0] + (pair[1] - pair[0]) * u));
 
         let mut blocks = vec![MatrixBlock::zeroed(); baked.palette_stride()];

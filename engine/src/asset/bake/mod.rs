@@ -13,6 +13,7 @@ mod morphs;
 mod motion;
 mod reach;
 mod simplify;
+mod triangles;
 mod weights;
 mod weld;
 
@@ -21,7 +22,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::Vec3;
 
 #[cfg(feature = "import")]
-pub(super) use self::check::MAX_JOINTS;
+pub(super) use self::check::{MAX_JOINTS, MAX_KEYS};
 use self::fold::Fold;
 use self::geometry::Geometry;
 use self::hierarchy::Hierarchy;
@@ -123,6 +124,7 @@ impl RawCharacter {
         let mean_pose = hierarchy.models(|joint| motion.mean_local(joint));
         let mut geometry = Geometry::new(self, options.joint_matrices, &mean_pose, &mut warnings)?;
         morphs::add(&mut geometry, self, &lowered.carried, &motion)?;
+        let gauge = measure::Gauge::new(&hierarchy, &motion, &geometry)?;
         let posed = geometry.posed(&mean_pose);
         let bounds = Bounds::around(posed.iter().map(|(position, _)| *position))
             .or_else(|| Bounds::around(mean_pose.iter().map(|model| model.translation.into())))
@@ -178,7 +180,7 @@ impl RawCharacter {
             joint_matrices: geometry.joint_matrices.clone(),
             warnings,
         };
-        let gauge = measure::Gauge { hierarchy: &hierarchy, motion: &motion, geometry: &geometry };
+
         for (index, clip) in clips.iter().enumerate() {
             keys::add_clip(&mut baked, index, clip, &fold, &reach, &gauge, bound)?;
         }

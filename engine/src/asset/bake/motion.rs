@@ -10,6 +10,9 @@ use crate::asset::{RawClip, RawJoint};
 /// Even samples of a clip that go into the mean pose.
 const MEAN_SAMPLES: usize = 16;
 
+/// A clip of fewer seconds is a single pose: a step would hold more of its loops than a float counts.
+const SHORTEST: f32 = 1e-6;
+
 /// Scale factors that differ by less than this share turn a normal by under a twentieth of a degree.
 pub(super) const UNIFORM_SCALE: f32 = 1e-3;
 
@@ -119,7 +122,9 @@ impl<'a> Motion<'a> {
                 curves.push((index, curve));
             }
         }
-        let durations: Vec<f32> = clips.iter().map(|clip| clip.duration()).collect();
+        let duration =
+            |clip: &&RawClip| Some(clip.duration()).filter(|seconds| *seconds >= SHORTEST).unwrap_or(0.0);
+        let durations: Vec<f32> = clips.iter().map(duration).collect();
         let poses = additive.iter().filter(|additive| !**additive).count();
         channels.iter_mut().flatten().for_each(|channel| channel.summarise(&durations, poses));
         let mut motion = Self { channels, durations, posable: vec![false; joints.len()] };

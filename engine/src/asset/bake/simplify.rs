@@ -3,6 +3,7 @@
 use glam::{Affine3A, Vec3};
 use meshopt::{SimplifyOptions, VertexDataAdapter};
 
+use super::triangles::are_knotted;
 use super::weld::{NORMAL_WEIGHT, Welded, perceived};
 use crate::anim::MAX_LEVELS;
 use crate::{Error, Result};
@@ -52,6 +53,10 @@ pub(super) fn chain(surface: &Welded, moves: &[Affine3A]) -> Result<Vec<Simpler>
     // Collapse across seams of colour where it pays, and drop parts too small to see.
     let options = SimplifyOptions::Permissive | SimplifyOptions::Prune;
 
+    // Collapse takes vertices at one position for one.
+    let points = meshopt::generate_position_remap(&positions);
+    let knotted = are_knotted(surface.indices.iter().map(|index| points[*index as usize]), points.len());
+
     let shrink = FEWEST_TRIANGLES as f32 / triangles as f32;
     let count = (shrink.log(STEP).ceil() as usize).clamp(1, MAX_LEVELS - 1);
     let mut levels: Vec<Simpler> = Vec::new();
@@ -66,19 +71,23 @@ pub(super) fn chain(surface: &Welded, moves: &[Affine3A]) -> Result<Vec<Simpler>
         }
         let mut error = 0.0;
         let stride = size_of_val(&*weights);
-        let mut indices = meshopt::simplify_with_attributes_and_locks(
-            before,
-            &positions,
-            &attributes,
-            &weights,
-            stride,
-            &locks,
-            target,
-            1.0,
-            options,
-            Some(&mut error),
-        );
-        // Edge collapse cannot merge a heap of separate parts; clustering can.
+        let mut indices = if knotted {
+            Vec::new()
+        } else {
+            meshopt::simplify_with_attributes_and_locks(
+                before,
+                &positions,
+                &attributes,
+                &weights,
+                stride,
+                &locks,
+                target,
+                1.0,
+                options,
+                Some(&mut error),
+            )
+        };
+        // Edge collapse cannot merge a heap of separate parts, or untie a knot; clustering can.
         if indices.is_empty() || indices.len() > target + target / 5 {
             indices = meshopt::simplify_sloppy(before, &positions, target, 1.0, Some(&mut error));
         }

@@ -7,13 +7,10 @@ mod words;
 use glam::{Quat, Vec3};
 
 use self::words::Words;
-use super::bake::MAX_JOINTS;
+use super::bake::{MAX_JOINTS, MAX_KEYS};
 use super::{RawCharacter, RawClip, RawJoint, RawTrack, RawValues};
 use crate::Result;
 use crate::text::decode_text;
-
-/// The keys of all tracks together. A key takes ten times the bytes that a file can spell it in.
-const MAX_KEYS: usize = 24 << 20;
 
 const CHANNELS: [&str; 6] = ["Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation"];
 
