@@ -34,6 +34,8 @@ pub struct Args {
     particles: Option<u64>,
     #[command(flatten)]
     models: Models,
+    #[command(flatten)]
+    loading: options::Loading,
     /// A built-in effect or an effect file [default: fountain]
     #[arg(long, value_name = "NAME|FILE")]
     effect: Option<String>,
@@ -146,6 +148,7 @@ impl Args {
         let about_agents = self.agents.is_some_and(|agents| agents > 0)
             || !self.models.files.is_empty()
             || !self.models.clips.is_empty()
+            || self.loading.motion.is_some()
             || self.models.placing.given() > 0;
         let about_particles = self.particles.is_some_and(|particles| particles > 0) || self.effect.is_some();
         for (what, asked, has) in [
@@ -162,7 +165,8 @@ impl Args {
         let mut options = SceneOptions {
             agents: count(self.agents),
             particles: count(self.particles),
-            models: self.models.load()?,
+            // The other scenes move their agents themselves.
+            models: self.models.load(&self.loading, name != "viewer")?,
             clips: self.models.clips.clone(),
             effect: self.effect.clone(),
             skinning: work.skinning,

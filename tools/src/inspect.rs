@@ -1,5 +1,6 @@
 //! `throng inspect`: what a model holds, and what baking makes of it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -32,6 +33,7 @@ pub struct Args {
 struct Inspection<'a> {
     name: &'a str,
     raw: &'a RawCharacter,
+    follows: &'a BTreeMap<usize, String>,
     baked: Character,
     /// The raw index of each baked clip.
     clips: Vec<usize>,
@@ -42,7 +44,7 @@ struct Inspection<'a> {
 pub fn run(args: &Args) -> Result<Status> {
     options::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
     args.json.check()?;
-    let model = args.placing.apply(args.loading.open(&args.file)?);
+    let model = args.placing.apply(args.loading.open(&args.file, false)?);
     options::spare_inputs([&args.json.json], &model.raw.files)?;
     let clips: Vec<usize> = if args.clips.is_empty() {
         (0..model.raw.clips.len()).collect()
@@ -54,7 +56,8 @@ pub fn run(args: &Args) -> Result<Status> {
     let baked = model.bake(&options)?;
     let roles = model.roles(&args.clips)?;
     let in_scenes = if baked.levels()[0].triangles > 0 { Some((roles, model.stance(roles)?)) } else { None };
-    let inspection = Inspection { name: &model.name, raw: &model.raw, baked, clips, in_scenes };
+    let inspection =
+        Inspection { name: &model.name, raw: &model.raw, follows: &model.follows, baked, clips, in_scenes };
     args.json.emit(&inspection.json(), || inspection.text(args.joints))?;
     console::warn(inspection.baked.warnings());
     Ok(Status::Success)
@@ -77,7 +80,9 @@ impl Inspection<'_> {
     fn json(&self) -> Value {
         let joints = self.raw.joints.iter().enumerate();
         let joints =
-            joints.map(|(index, joint)| json!({"index": index, "name": joint.name, "parent": joint.parent}));
+            joints.map(|(index, joint)| {
+ json!({"index": index, "name": joint.name, "parent": joint.parent, "follows": self.follows.get(&index)})
+});
         let meshes = self.raw.meshes.iter().map(|mesh| {
             json!({
                 "node": mesh.joint, "primitive": mesh.primitive, "vertices": mesh.positions.len(),
@@ -175,10 +180,16 @@ impl Inspection<'_> {
             let counts = [index, level.vertices, level.triangles, level.joints].map(number);
             details.push(counts.into_iter().chain([format!("{:.1e}", level.error)]));
         }
-        let mut joints = Table::new(&["joint", "name", "parent"]);
+        let columns = if self.follows.is_empty() { 3 } else { 4 };
+        let mut joints = Table::new(&["joint", "name", "parent", "follows"][..columns]);
         for (index, joint) in raw.joints.iter().enumerate().filter(|_| with_joints) {
             let parent = joint.parent.map(|parent| self.joint_name(parent));
-            joints.push([index.to_string(), joint.name.clone(), parent.unwrap_or_default()]);
+            let follows = self.follows.get(&index).cloned().unwrap_or_default();
+            joints.push(
+                [index.to_string(), joint.name.clone(), parent.unwrap_or_default(), follows]
+                    .into_iter()
+                    .take(columns),
+            );
         }
         let tables = [meshes, clips, details, joints].into_iter().filter(|table| !table.is_empty());
         tables.fold(heading + &self.guesses(), |text, table| text + "\n" + &table.text())

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use throng::asset::{BvhPositions, LoadOptions};
+use throng::asset::{BvhPositions, JointMap, LoadOptions, RetargetOptions};
 use throng::embed::{Gpu, GpuOptions};
 use throng::{Error, Result};
 use throng_demos::files;
-use throng_demos::model::{Facing, Model};
+use throng_demos::model::{BUILT_IN, Facing, Model};
 
 use crate::console;
 
@@ -27,7 +27,7 @@ pub struct Models {
 impl Models {
     /// Loads the files that were given, and prints what their import lost.
     pub fn open(&self) -> Result<Vec<Model>> {
-        let models = self.load()?;
+        let models = self.load(&Loading::default(), false)?;
         for model in &models {
             console::warn(model.raw.warnings.iter().map(|warning| format!("{}: {warning}", model.name)));
         }
@@ -35,10 +35,11 @@ impl Models {
     }
 
     /// The same without printing. Empty for the built-in character as it is.
-    pub fn load(&self) -> Result<Vec<Model>> {
-        let built_in = (self.files.is_empty() && self.placing.given() > 0).then_some(None);
-        let files = self.files.iter().map(|file| Some(&**file)).chain(built_in);
-        files.map(|file| Ok(self.placing.apply(Model::open(file)?))).collect()
+    pub fn load(&self, loading: &Loading, in_place: bool) -> Result<Vec<Model>> {
+        let changed = self.placing.given() > 0 || loading.motion.is_some();
+        let built_in = (self.files.is_empty() && changed).then_some(Path::new(BUILT_IN));
+        let files = self.files.iter().map(|file| &**file).chain(built_in);
+        files.map(|file| Ok(self.placing.apply(loading.open(file, in_place)?))).collect()
     }
 }
 
@@ -65,9 +66,15 @@ impl Placing {
     }
 }
 
-/// What a file does not say about itself.
-#[derive(clap::Args, Debug)]
+/// Another file's motion, and what a file does not say about itself.
+#[derive(clap::Args, Debug, Default)]
 pub struct Loading {
+    /// A BVH or glTF file, or "builtin", whose clips are retargeted and take the place of the model's own
+    #[arg(long, value_name = "FILE")]
+    pub motion: Option<PathBuf>,
+    /// Says which joints are which for --motion, where their names do not
+    #[arg(long, value_name = "FILE", requires = "motion")]
+    joint_map: Option<PathBuf>,
     /// Whether a BVH file's position channels replace a joint's offset, or add to it
     #[arg(long, value_name = "replace|add", default_value = "replace", value_parser = bvh_positions)]
     bvh_positions: BvhPositions,
@@ -82,10 +89,19 @@ fn bvh_positions(text: &str) -> Result<BvhPositions> {
 }
 
 impl Loading {
-    pub fn open(&self, file: &Path) -> Result<Model> {
+    /// With `in_place`, a motion does not travel.
+    pub fn open(&self, file: &Path, in_place: bool) -> Result<Model> {
         let mut options = LoadOptions::default();
         options.bvh_positions = self.bvh_positions;
-        Model::open_with(Some(file), &options)
+        let mut model = Model::open_with(Some(file), &options)?;
+        if let Some(motion) = &self.motion {
+            let mut retarget = RetargetOptions::default();
+            retarget.map = self.joint_map.as_ref().map(JointMap::load).transpose()?.unwrap_or_default();
+            retarget.in_place = in_place;
+            model.take_motion(&Model::open_with(Some(motion), &options)?, &retarget)?;
+            model.raw.files.extend(self.joint_map.clone());
+        }
+        Ok(model)
     }
 }
 

@@ -80,7 +80,7 @@ struct Primitive {
 pub fn run(args: &Args) -> Result<Status> {
     options::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
     args.json.check()?;
-    let mut model = args.loading.open(&args.file)?;
+    let mut model = args.loading.open(&args.file, false)?;
     options::spare_inputs([&args.json.json], &model.raw.files)?;
     let find = |clip: &str| model.raw.find_clip(clip).map_err(|error| error.in_file(&args.file));
     let first = args.clip.as_deref().map(find).transpose()?;

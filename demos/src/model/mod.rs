@@ -4,10 +4,11 @@ mod roles;
 mod stance;
 mod stride;
 
+use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
-use throng::asset::{BakeOptions, LoadOptions, RawCharacter};
+use throng::asset::{BakeOptions, LoadOptions, RawCharacter, RawClip, RetargetOptions};
 use throng::{Character, Error, Result};
 
 pub use self::roles::Roles;
@@ -27,6 +28,8 @@ pub struct Model {
     pub height: Option<f32>,
     /// The way that it faces in its file, in place of the guess.
     pub facing: Option<Facing>,
+    /// If its clips are retargeted: the name of the joint of the motion that each of its joints follows.
+    pub follows: BTreeMap<usize, String>,
     file: Option<PathBuf>,
 }
 
@@ -50,7 +53,21 @@ impl Model {
 
     /// A character made by code.
     pub fn generated(name: &str, raw: RawCharacter) -> Self {
-        Self { raw, name: name.to_owned(), height: None, facing: None, file: None }
+        Self { raw, name: name.to_owned(), height: None, facing: None, follows: BTreeMap::new(), file: None }
+    }
+
+    /// Replaces its clips with those of `motion`, retargeted.
+    pub fn take_motion(&mut self, motion: &Self, options: &RetargetOptions) -> Result<()> {
+        let name = format!("{} with {}", self.name, motion.name);
+        let made = self.raw.retarget(&motion.raw, options).map_err(|error| error.in_file(&name))?;
+        self.follows =
+            made.pairs.iter().map(|&(own, other)| (own, motion.raw.joints[other].name.clone())).collect();
+        // What a motion's meshes lost is of no concern here.
+        let lost = motion.raw.warnings.iter().filter(|_| motion.raw.meshes.is_empty());
+        self.raw.warnings.extend(lost.cloned().chain(made.warnings));
+        self.raw.files.extend(motion.files());
+        (self.raw.clips, self.name) = (made.clips, name);
+        Ok(())
     }
 
     /// Whether it was made by code, and so has the size and colours that the scenes expect.
@@ -58,9 +75,10 @@ impl Model {
         self.file.is_none()
     }
 
-    /// Whether it came from a BVH file, which is one motion and no mesh.
+    /// Whether it is there for its first clip: it is a BVH file, or was given a motion of one clip.
     pub fn is_motion_capture(&self) -> bool {
-        self.raw.meshes.is_empty() && matches!(&self.raw.clips[..], [only] if only.name == "motion")
+        let captured = |clip: &RawClip| self.raw.meshes.is_empty() && clip.name == "motion";
+        matches!(&self.raw.clips[..], [only] if captured(only) || !self.follows.is_empty())
     }
 
     /// Its file, and those that that refers to.
@@ -76,7 +94,7 @@ impl Model {
                 &std::fs::read(&file).map_err(|cause| Error::Invalid(cause.to_string()).in_file(file))?,
             );
         }
-        Ok(self.file.as_ref().map(|_| format!("{:016x}", hasher.finish())))
+        Ok((!self.files().is_empty()).then(|| format!("{:016x}", hasher.finish())))
     }
 
     /// The raw clips that `names` mean. With no names: a walk and a run where the names tell, else the first two.
@@ -141,8 +159,6 @@ impl Model {
 
 #[cfg(test)]
 mod tests {
-    use throng::asset::RawClip;
-
     use super::*;
 
     fn with_clips(names: &[&str]) -> Model {

@@ -107,8 +107,11 @@ impl Stance {
     }
 
     pub(super) fn of(model: &Model, roles: Roles) -> Result<Self> {
-        let guess =
-            if model.is_generated() { Self::built_in(model, roles) } else { Self::measure(model, roles)? };
+        let guess = if model.is_generated() && model.follows.is_empty() {
+            Self::built_in(model, roles)
+        } else {
+            Self::measure(model, roles)?
+        };
         let growth = model.height.filter(|_| guess.height > 0.0).map_or(1.0, |height| height / guess.height);
         Ok(Self {
             scale: guess.scale * growth,

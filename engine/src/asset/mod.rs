@@ -11,6 +11,7 @@ mod gltf;
 mod load;
 mod masks;
 mod raw;
+mod retarget;
 mod root_motion;
 mod sampling;
 
@@ -24,4 +25,5 @@ pub use raw::{
     Interpolation, RawCharacter, RawClip, RawImage, RawJoint, RawMask, RawMaterial, RawMesh, RawMorph,
     RawSkin, RawTrack, RawValues, Wrap,
 };
+pub use retarget::{JointMap, RetargetOptions, Retargeted};
 pub use root_motion::RootAxes;

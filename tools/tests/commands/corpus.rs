@@ -7,14 +7,21 @@ use serde_json::Value;
 
 use crate::{Place, number, paths, texts};
 
+/// The corpus, or `None` after saying that `test` is skipped.
+pub fn folder(test: &str) -> Option<PathBuf> {
+    let corpus = std::env::var_os("THRONG_CORPUS");
+    if corpus.is_none() {
+        // Not `eprintln!`, whose output the test harness hides.
+        let note = format!("SKIPPED {test}: THRONG_CORPUS is unset\n");
+        std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
+    }
+    corpus.map(|corpus| std::path::absolute(corpus).unwrap())
+}
+
 #[test]
 fn every_file_poses_as_expected_on_every_path() {
-    let Some(corpus) = std::env::var_os("THRONG_CORPUS") else {
-        // Not `eprintln!`, whose output the test harness hides.
-        let note = b"SKIPPED every_file_poses_as_expected_on_every_path: THRONG_CORPUS is unset\n";
-        return std::io::Write::write_all(&mut std::io::stderr(), note).unwrap();
-    };
-    let (files, paths) = (expectations(&std::path::absolute(corpus).unwrap()), paths());
+    let Some(corpus) = folder("every_file_poses_as_expected_on_every_path") else { return };
+    let (files, paths) = (expectations(&corpus), paths());
     assert!(!files.is_empty(), "THRONG_CORPUS holds no .expected.json file");
     files.par_iter().for_each(|file| {
         let expected: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();

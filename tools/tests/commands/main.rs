@@ -3,6 +3,7 @@
 mod bench;
 mod corpus;
 mod models;
+mod motion;
 mod mutation;
 mod reports;
 mod simulate;

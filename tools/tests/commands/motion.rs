@@ -1,0 +1,73 @@
+//! `--motion` and `--joint-map`.
+
+use serde_json::Value;
+use throng::glam::Vec3;
+
+use crate::{Place, number};
+
+/// Each limb's two ends, as CMU and the built-in character name them, and as Rigify does.
+const LIMBS: [[[&str; 2]; 2]; 4] = [
+    [["#UpLeg", "#Leg"], ["DEF-thigh.#", "DEF-shin.#"]],
+    [["#Leg", "#Foot"], ["DEF-shin.#", "DEF-foot.#"]],
+    [["#Arm", "#ForeArm"], ["DEF-upper_arm.#", "DEF-forearm.#"]],
+    [["#ForeArm", "#Hand"], ["DEF-forearm.#", "DEF-hand.#"]],
+];
+
+fn position(sample: &Value, name: &str) -> Vec3 {
+    let node = sample["nodes"].as_array().unwrap().iter().find(|node| node["name"] == name).unwrap();
+    Vec3::from([0, 1, 2].map(|axis| number(&node["position"][axis]) as f32))
+}
+
+#[test]
+fn a_capture_keeps_each_limbs_direction_on_other_characters() {
+    let Some(corpus) = crate::corpus::folder("a_capture_keeps_each_limbs_direction_on_other_characters")
+    else {
+        return;
+    };
+    let (place, capture) = (Place::new(), corpus.join("bvh/cmu_01_01.bvh"));
+    let times = Vec::from_iter((0..62_u8).map(|step| (f32::from(step) * 0.371).to_string())).join(",");
+    let pose = |files: &[&std::ffi::OsStr]| -> Vec<Value> {
+        let output = place.command(&format!("pose --time {times} --json -")).args(files).output().unwrap();
+        let mut poses: Value = serde_json::from_str(&crate::texts("pose", &output, 0).0).unwrap();
+        serde_json::from_value(poses["samples"].take()).unwrap()
+    };
+    let captured = pose(&[capture.as_ref()]);
+    let mannequin = corpus.join("gltf/characters/Quaternius_UAL/AnimationLibrary_Godot_Standard.gltf");
+    for (model, naming) in [("builtin".as_ref(), 0), (mannequin.as_os_str(), 1)] {
+        let mut worst = 0.0_f32;
+        for (wanted, found) in captured.iter().zip(pose(&[model, "--motion".as_ref(), capture.as_ref()])) {
+            for (limb, sides) in LIMBS.iter().flat_map(|limb| [(limb, ["Left", "L"]), (limb, ["Right", "R"])])
+            {
+                let [wanted, found] = [(wanted, 0), (&found, naming)].map(|(sample, naming)| {
+                    let [from, to] =
+                        limb[naming].map(|name| position(sample, &name.replace('#', sides[naming])));
+                    to - from
+                });
+                worst = worst.max(wanted.cross(found).length().atan2(wanted.dot(found)).to_degrees());
+            }
+        }
+        println!("{}: a limb is off by {worst:.3} degrees at most", model.display());
+        assert!(worst < 10.0);
+    }
+}
+
+#[test]
+fn a_map_brings_a_motion_of_unknown_names_and_is_not_overwritten() {
+    let place = Place::new();
+    let text = "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Yrotation End Site { OFFSET 0 1 0 } }";
+    place.write("spin.bvh", format!("{text}\nMOTION\nFrames: 2\nFrame Time: 1\n0\n90\n"));
+    place.write("map.toml", "format = 1\n[motion]\nhips = 'a'\n");
+    place.refuses("pose builtin --motion spin.bvh", "name its bones in a joint map, under [motion]");
+    place.refuses("demo twist --headless --motion spin.bvh --joint-map map.toml", "props of its own");
+    let options = "builtin --motion spin.bvh --joint-map map.toml";
+    let sample = &place.json(&format!("pose {options} --time 1"))["samples"][0];
+    let across = position(sample, "LeftUpLeg") - position(sample, "RightUpLeg");
+    assert!(across.normalize().distance(Vec3::NEG_Z) < 1e-4, "{across}");
+    let joints = &place.json(&format!("inspect {options}"))["joints"];
+    assert!(joints[0]["follows"] == "a" && joints[1]["follows"].is_null());
+    for command in ["pose", "inspect", "demo viewer --headless --frames 1 --model"] {
+        for input in ["map.toml", "spin.bvh"] {
+            place.refuses(&format!("{command} {options} --json {input}"), "input");
+        }
+    }
+}
