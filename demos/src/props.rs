@@ -130,3 +130,32 @@ pub fn shapeshifter() -> RawCharacter {
     raw.meshes.push(mesh);
     raw
 }
+
+#[cfg(test)]
+mod tests {
+    use throng::internal::{Cpu, Palettes, Skinned, pose, skin};
+    use throng::{Layers, Skinning};
+
+    use super::*;
+
+    #[test]
+    fn the_twisted_bar_keeps_its_radius_under_dual_quaternions_and_collapses_under_linear_blending() {
+        let raw = limb(Limb::Twisting, false);
+        let linear = raw.bake(&Default::default()).unwrap();
+        for cpu in [Cpu::Scalar, Cpu::Simd(Default::default())] {
+            let [lbs, dqs] = [Skinning::LinearBlend, Skinning::DualQuaternion].map(|skinning| {
+                let bar = linear.with_skinning(skinning);
+                let (mut palettes, mut skinned) =
+                    (Palettes::new(&bar, 1).unwrap(), Skinned::new(&bar, 1).unwrap());
+                pose(cpu, &bar, &[Layers::default()], &mut palettes).unwrap();
+                skin(cpu, &palettes, &mut skinned).unwrap();
+                let radius = |point: Vec3| point.with_y(0.0).length();
+                let pairs = raw.meshes[0].positions.iter().zip(skinned.vertices(0, 0));
+                let middle = pairs.filter(|(rest, _)| rest.y == ELBOW);
+                middle.map(|(rest, (twisted, _))| radius(twisted) / radius(*rest)).reduce(f32::min).unwrap()
+            });
+            println!("{cpu:?}: the middle keeps {dqs} of its radius under dqs, and {lbs} under lbs");
+            assert!(dqs >= 0.98 && (lbs - 85_f32.to_radians().cos()).abs() < 1e-3);
+        }
+    }
+}

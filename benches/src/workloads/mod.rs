@@ -47,6 +47,7 @@ pub static ALL: &[&Spec] = &[
     &scene::REACH,
     &scene::TWIST,
     &scene::MORPH,
+    &scene::BOUNCE,
     &scene::VIEWER,
     // The others are measured against this one.
     &bandwidth::BANDWIDTH,

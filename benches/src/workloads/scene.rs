@@ -50,6 +50,9 @@ pub(super) static TWIST: Spec =
 pub(super) static MORPH: Spec =
     Spec { full_counts: &[600], ..spec("morph-scene", "morph", "the whole frame of the scene morph") };
 
+pub(super) static BOUNCE: Spec =
+    Spec { full_counts: &[600], ..spec("bounce", "bounce", "the whole frame of the scene bounce") };
+
 pub(super) static VIEWER: Spec =
     Spec { full_counts: &[4], ..spec("viewer", "viewer", "the whole frame of the scene viewer") };
 

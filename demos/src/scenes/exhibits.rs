@@ -13,7 +13,8 @@ use crate::props::{self, Limb};
 const ROW: usize = 6;
 const SPACING: f32 = 1.6;
 
-const COLORS: [Vec3; 3] = [Vec3::new(0.8, 0.16, 0.1), Vec3::new(0.85, 0.6, 0.1), Vec3::new(0.12, 0.45, 0.8)];
+pub(super) const COLORS: [Vec3; 3] =
+    [Vec3::new(0.8, 0.16, 0.1), Vec3::new(0.85, 0.6, 0.1), Vec3::new(0.12, 0.45, 0.8)];
 
 fn bake(raw: &RawCharacter) -> Result<Character> {
     raw.bake(&BakeOptions::default())

@@ -1,5 +1,6 @@
 //! The scenes. Each is written once, and serves the window, the benchmarks and the tests.
 
+mod bounce;
 mod cast;
 mod crowd;
 mod exhibits;
@@ -122,6 +123,14 @@ pub const SCENES: &[SceneInfo] = &[
         particles: None,
         props: true,
         build: exhibits::morph,
+    },
+    SceneInfo {
+        name: "bounce",
+        about: "Balls on a damped sine, with squash and stretch and spring tails",
+        agents: Some([2, 2]),
+        particles: None,
+        props: true,
+        build: bounce::build,
     },
     SceneInfo {
         name: "viewer",
