@@ -51,3 +51,15 @@ fn fingers_skip_a_palm_bone_or_a_tip_and_a_tail_follows_its_namesake() {
         [(22, 21), (23, 22), (24, 23), (25, 25)]
     );
 }
+
+#[test]
+fn a_skinned_mesh_is_no_bone_whatever_its_name() {
+    let mut character = body(&UNREAL, 0.4, Vec3::X);
+    character.joints[HAND].name = "palm".into();
+    character.joints.push(RawJoint::new("Hand.L", None, Vec3::ZERO));
+    let mut mesh = throng::asset::RawMesh::default();
+    (mesh.joint, mesh.skin) = (21, Some(0));
+    character.meshes.push(mesh);
+    let made = character.retarget(&performer(&MIXAMO), &Default::default()).unwrap();
+    assert_eq!(made.warnings, ["the character has no joint known as left_hand; a joint map can name them"]);
+}

@@ -165,3 +165,11 @@ fn a_collapsed_or_broken_skeleton_gives_sound_clips_or_an_error() {
     motion.joints[0].parent = Some(HEAD);
     assert!(message(&motion).ends_with("is its own ancestor"));
 }
+
+#[test]
+fn limbs_that_a_clip_collapses_are_a_warning() {
+    let mut motion = performer(&MIXAMO);
+    let collapse = |joint| RawTrack::new(joint, vec![0.0], RawValues::Translation(vec![Vec3::ZERO]));
+    motion.clips[0].tracks.extend((1..21).map(collapse));
+    assert!(short().retarget(&motion, &Default::default()).unwrap().warnings[0].contains("limbs collapse"));
+}

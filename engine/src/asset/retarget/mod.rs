@@ -82,9 +82,16 @@ impl RawCharacter {
         }
 
         let mut warnings = Vec::new();
+        let sampler = ClipSampler::new(motion, &motion.clips[0])?;
+        let first_frame = source.hierarchy.models(|joint| sampler.local(joint, 0.0));
+        if source.shrinks_in(&first_frame) {
+            warnings.push(
+                "the motion's limbs collapse; in a BVH file, its position channels may add to its offsets"
+                    .into(),
+            );
+        }
         if source.is_folded() {
-            let sampler = ClipSampler::new(motion, &motion.clips[0])?;
-            source.rest = source.hierarchy.models(|joint| sampler.local(joint, 0.0));
+            source.rest = first_frame;
             warnings.push(
                 "the motion's rest pose does not stand, so its first frame is taken for one that does".into(),
             );

@@ -30,6 +30,11 @@ pub(super) fn recognise(rig: &mut Rig<'_>, given: &BTreeMap<Bone, Option<usize>>
     let mut joints = rig.hierarchy.order.clone();
     let holders = BTreeSet::from_iter(rig.raw.meshes.iter().map(|mesh| mesh.joint));
     joints.sort_by_key(|joint| holders.contains(joint));
+    // The node of a skinned mesh moves nothing, whatever it is called.
+    let skinned = rig.raw.meshes.iter().filter(|mesh| mesh.skin.is_some());
+    let bound = BTreeSet::from_iter(rig.raw.skins.iter().flat_map(|skin| &skin.joints));
+    let idle = BTreeSet::from_iter(skinned.map(|mesh| mesh.joint).filter(|joint| !bound.contains(joint)));
+    joints.retain(|joint| !idle.contains(joint) || rig.hierarchy.parents.contains(&Some(*joint)));
     let names = joints.into_iter().map(|joint| (joint, Name::new(&rig.raw.joints[joint].name))).collect();
 
     let mut search = Search { rig, given, names };

@@ -114,6 +114,19 @@ impl<'a> Rig<'a> {
         self.legs().zip(self.trunk()).is_some_and(|(legs, trunk)| legs.dot(trunk) < -0.5)
     }
 
+    /// Whether its limbs have less than half their length in `pose`.
+    pub fn shrinks_in(&self, pose: &[Affine3A]) -> bool {
+        let length = |pose: &[Affine3A]| -> f32 {
+            let limbs = self.bones.iter().filter(|(bone, _)| bone.is_limb());
+            limbs
+                .filter_map(|(bone, joint)| {
+                    Some(pose[self.tip(*bone)?].translation.distance(pose[*joint].translation))
+                })
+                .sum()
+        };
+        length(pose) < length(&self.rest) / 2.0
+    }
+
     /// From a body that faces +Z with +Y up to this one, to the nearest axes.
     pub fn stance(&self) -> Quat {
         let up = self.legs().or_else(|| self.trunk()).map_or(Vec3::Y, nearest_axis);
