@@ -23,6 +23,7 @@ mod profile;
 #[cfg(feature = "gpu")]
 mod render;
 mod sim;
+pub mod steering;
 mod text;
 
 pub use anim::{
@@ -60,6 +61,8 @@ pub mod internal {
     #[cfg(feature = "gpu")]
     pub use crate::gpu::particles::sort::{SortBuffers, Sorter};
     #[cfg(feature = "gpu")]
+    pub use crate::gpu::steering::GpuFlock;
+    #[cfg(feature = "gpu")]
     pub use crate::gpu::{Binding, Context, Groups, Kernel};
     pub use crate::math::random;
     pub use crate::names::choose;
@@ -69,6 +72,8 @@ pub mod internal {
     #[cfg(feature = "gpu")]
     pub use crate::sim::particle_runner::ParticleRunner;
     pub use crate::sim::simulation::set_staged;
+    pub use crate::steering::flock::Flock;
+    pub use crate::steering::records::{Body, Intent};
     pub use crate::text::decode_text;
 
     /// Zones, plots, frame marks, stage times and traces.

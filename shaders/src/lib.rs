@@ -27,11 +27,17 @@ shaders! {
     /// The in-place pass that measures memory bandwidth.
     BANDWIDTH = ["common/dispatch", "bench/bandwidth"];
     /// Layers to skinning matrices.
-    POSE = ["common/dispatch", "common/affine", "crowd/pose", "crowd/pose_edits", "crowd/pose_stages"];
+    POSE = ["common/dispatch", "common/affine", "crowd/layer", "crowd/pose", "crowd/pose_edits", "crowd/pose_stages"];
     /// Morphing and skinning into a buffer.
     SKIN = ["common/dispatch", "common/affine", "crowd/skinning", "crowd/skin"];
     /// Culling, levels of detail and the pool's slots.
     CULL = ["common/dispatch", "crowd/instance", "crowd/cull"];
+    /// The neighbour grid, avoidance and walking.
+    STEER = ["common/dispatch", "steering/records", "steering/tuning", "steering/gaits", "steering/steer"];
+    /// Gathers the steered agents that the CPU watches.
+    STEER_REPORT = ["common/dispatch", "steering/records", "steering/report"];
+    /// From steered bodies to agents' places and layers.
+    STEER_CARRY = ["common/dispatch", "crowd/instance", "crowd/layer", "steering/records", "steering/gaits", "steering/carry"];
     /// Agents as meshes, and their shadows.
     AGENTS = ["common/affine", "crowd/instance", "crowd/skinning", "draw/view", "draw/dither", "draw/agents"];
     /// Agents as impostors.

@@ -173,7 +173,8 @@ mod tests {
     #[test]
     fn one_wrong_agent_shows_in_the_error() {
         let lab = Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap();
-        let case = Case { count: 2 * PIECE as u64 + 1, ..Case::new(crate::workloads::ALL[0], Path::Scalar) };
+        let case =
+            Case { count: 2 * PIECE as u64 + 1, ..Case::new(&crate::workloads::pose::POSE, Path::Scalar) };
         let mut crowd = Crowd::new(&case, &lab, Mix::Shuffled, palette_bytes).unwrap();
         let mut palettes = Palettes::new(&crowd.character, crowd.agents()).unwrap();
         pose(Cpu::Scalar, &crowd.character, &crowd.layers, &mut palettes).unwrap();

@@ -14,6 +14,7 @@ mod rig;
 mod scene;
 mod skin;
 mod stage;
+mod steer;
 
 use throng::Result;
 
@@ -23,6 +24,7 @@ pub use scene::Staging;
 
 /// Every workload, in the order of a frame.
 pub static ALL: &[&Spec] = &[
+    &steer::STEER,
     &pose::POSE,
     &pose::MIXED,
     &stage::SAMPLE,

@@ -86,7 +86,7 @@ impl Animator {
 
 impl Controller for Animator {
     fn advance(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
-        let (parameters, mut heap) = (&self.parameters, Heap::new());
+        let (parameters, mut heap) = (&self.parameters, Heap::new(step, layers));
         let played =
             self.machine.graphs.iter().zip(&mut self.regions).try_for_each(|(graph, (state, channel))| {
                 let holds = |test: &Test| match *test {

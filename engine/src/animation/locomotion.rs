@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::step::{Controller, Span, Step, passes};
 use crate::curves::Repeat;
 use crate::error::ensure;
-use crate::{Layer, Layers, Result};
+use crate::{ClipInfo, Layer, Layers, Result};
 
 /// A character's ways of moving, each with the speed that its feet cover the ground at. Clones share the data.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,16 +34,22 @@ impl Gaits {
         Ok(Self { idle, moving: moving.into() })
     }
 
-    /// The two clips around `speed`, as layers like `like`. The idle clip has the second of `phases` to
-    /// itself: it is much longer than a stride, and goes on when the feet stop.
+    /// Whether it is a clone of `other`, or equal to it.
     #[inline]
-    pub(super) fn advance(
-        &self,
-        speed: f32,
-        phases: &mut [f32; 2],
-        like: Layer,
-        step: &mut Step<'_>,
-    ) -> Result<([Layer; 2], Span)> {
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        self.idle == other.idle && (Arc::ptr_eq(&self.moving, &other.moving) || self.moving == other.moving)
+    }
+
+    /// As [entries](crate::steering::records::Entry) for the GPU, unless a clip is not among `clips`.
+    pub(crate) fn entries(&self, clips: &[ClipInfo]) -> Option<Vec<[f32; 4]>> {
+        let all = [(self.idle, self.moving.len() as f32)].into_iter().chain(self.moving.iter().copied());
+        all.map(|(clip, first)| Some([first, clips.get(usize::from(clip))?.duration, clip.into(), 0.0]))
+            .collect()
+    }
+
+    /// The two clips around `speed`. `steering/gaits.wgsl` is its twin.
+    #[inline]
+    pub(super) fn stride(&self, speed: f32, step: &Step<'_>) -> Result<Stride> {
         ensure!(speed.is_finite(), "a speed is {speed}");
         let pace = if step.scale > 0.0 { speed / step.scale } else { 0.0 };
         let next =
@@ -53,22 +59,49 @@ impl Gaits {
         let share = ((pace.abs() - slow.1) / (fast.1 - slow.1)).min(1.0);
         // Below a walk, stride and cadence shrink alike, as people's do. Short quick steps would drag the feet.
         let share = if next == 0 { share.sqrt() } else { share };
-        let slow_duration = step.duration(slow.0)?;
-        let stride = slow.1 * slow_duration * (1.0 - share) + fast.1 * step.duration(fast.0)? * share;
-        let striding = Span::advance(&mut phases[0], passes(pace * step.seconds, stride), Repeat::Loop)?;
-        let slow_span = match next {
-            0 => Span::advance(&mut phases[1], passes(step.seconds, slow_duration), Repeat::Loop)?,
-            _ => striding,
-        };
-        let layers = [
-            step.play(Layer { clip: slow.0, weight: like.weight * (1.0 - share), ..like }, &slow_span),
-            step.play(Layer { clip: fast.0, weight: like.weight * share, ..like }, &striding),
-        ];
-        Ok((layers, striding))
+        let length =
+            slow.1 * step.duration(slow.0)? * (1.0 - share) + fast.1 * step.duration(fast.0)? * share;
+        let rates = [passes(pace, length), passes(1.0, step.duration(self.idle)?)];
+        Ok(Stride { clips: [slow.0, fast.0], idles: next == 0, share, rates })
+    }
+}
+
+/// Gaits at one speed.
+pub(super) struct Stride {
+    clips: [u16; 2],
+    /// Whether the first is the idle clip.
+    idles: bool,
+    /// Of the second.
+    share: f32,
+    /// Passes a second: of the stride, and of the idle clip. That has a phase of its own, because it is
+    /// much longer than a stride and goes on when the feet stop.
+    rates: [f32; 2],
+}
+
+impl Stride {
+    /// Its layers, made like `like`, after a step and `extra` strides more; and the strides taken.
+    #[inline]
+    pub fn advance(
+        &self,
+        phases: &mut [f32; 2],
+        extra: f32,
+        like: Layer,
+        step: &mut Step<'_>,
+    ) -> Result<([Layer; 2], f32)> {
+        let strides = self.rates[0] * step.seconds + extra;
+        let striding = Span::advance(&mut phases[0], strides, Repeat::Loop)?;
+        let idling = Span::advance(&mut phases[1], self.rates[1] * step.seconds, Repeat::Loop)?;
+        let slow = Layer { clip: self.clips[0], weight: like.weight * (1.0 - self.share), ..like };
+        let fast = Layer { clip: self.clips[1], weight: like.weight * self.share, ..like };
+        Ok((
+            [step.play(slow, if self.idles { &idling } else { &striding }), step.play(fast, &striding)],
+            strides,
+        ))
     }
 }
 
 /// Blends the gaits of the [`Agent`](crate::Agent) beside it by its speed. It does not move the agent.
+/// A [`Mixer`](super::Mixer) or an [`Animator`](super::Animator) beside it plays on top of it.
 ///
 /// Past the fastest gait's speed that clip plays faster, and at a negative speed the clips play backwards.
 #[derive(Clone, Debug)]
@@ -76,15 +109,22 @@ impl Gaits {
 pub struct Locomotion {
     /// What it plays.
     pub gaits: Gaits,
-    /// In the units of the agent's position, a second. A [`Follower`](crate::curves::Follower) beside it sets this.
+    /// In the units of the agent's position, a second. A [`Follower`](crate::curves::Follower) or a
+    /// [`Steer`](crate::steering::Steer) beside it sets this.
     pub speed: f32,
-    phases: [f32; 2],
+    pub(crate) phases: [f32; 2],
+    /// Whether the GPU has the true phases. It then writes over two layers, which must both be there.
+    pub(crate) on_device: bool,
+    /// The GPU's phases, and how many seconds old they are.
+    pub(crate) report: Option<([f32; 2], f32)>,
+    /// The strides that it is behind the GPU.
+    lag: f32,
 }
 
 impl Locomotion {
     /// Standing still.
     pub const fn new(gaits: Gaits) -> Self {
-        Self { gaits, speed: 0.0, phases: [0.0; 2] }
+        Self { gaits, speed: 0.0, phases: [0.0; 2], on_device: false, report: None, lag: 0.0 }
     }
 
     /// The same, `phase` of the way through its stride and its idle clip.
@@ -97,8 +137,23 @@ impl Locomotion {
 impl Controller for Locomotion {
     #[inline]
     fn advance(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
-        let ([slow, fast], _) =
-            self.gaits.advance(self.speed, &mut self.phases, Layer::new(0, 0.0, 1.0), step)?;
+        let mut stride = self.gaits.stride(self.speed, step)?;
+        if let Some((phases, age)) = self.report.take() {
+            let [striding, idling] =
+                [0, 1].map(|nth| (phases[nth] + stride.rates[nth] * age).rem_euclid(1.0));
+            let lag = (striding - self.phases[0] + 0.5).rem_euclid(1.0) - 0.5;
+            let jumps = !self.on_device || lag.abs() > 0.15;
+            (self.phases, self.lag) =
+                if jumps { ([striding, idling], 0.0) } else { ([self.phases[0], idling], lag) };
+        }
+        // Making up a small lag by pace, not by a jump, lets every footstep fire once.
+        let most = (stride.rates[0] * step.seconds).abs() / 2.0;
+        let extra = self.lag.min(most).max(-most);
+        self.lag -= extra;
+        if self.on_device {
+            stride.share = stride.share.clamp(1e-6, 1.0 - 1e-6);
+        }
+        let ([slow, fast], _) = stride.advance(&mut self.phases, extra, Layer::new(0, 0.0, 1.0), step)?;
         layers.set_pair(slow, fast);
         Ok(())
     }

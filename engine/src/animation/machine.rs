@@ -148,14 +148,10 @@ impl StateMachine {
     /// Looks up every name, in any letter case.
     ///
     /// # Errors
-    /// If a name is unknown or used twice, a region has no state, none is blended, a state has over two
+    /// If a name is unknown or used twice, a region has no state, a state has over two
     /// parameters, or a fade or a condition has a number that is not finite.
     pub fn new(parameters: &[&str], regions: impl Into<Vec<Region>>) -> Result<Self> {
         let regions: Vec<Region> = regions.into();
-        ensure!(
-            regions.iter().any(|region| region.mode == LayerMode::Blend),
-            "a state machine needs a blended region"
-        );
         unique("parameter", parameters.iter().copied())?;
         unique("state", regions.iter().flat_map(|region| &region.states).map(|state| &*state.name))?;
         let graphs =

@@ -178,11 +178,17 @@ pub(super) struct Heap {
     len: usize,
     /// The weight of the heaviest layer that was left out.
     floor: f32,
+    /// How many of the first layers are gaits, which always stay.
+    gaits: usize,
 }
 
 impl Heap {
-    pub fn new() -> Self {
-        Self { layers: [Layer::new(0, 0.0, 0.0); Layers::MAX + 1], len: 0, floor: 0.0 }
+    /// Starts with the gaits among `layers`, if there are any.
+    pub fn new(step: &Step<'_>, layers: &Layers) -> Self {
+        let mut heap =
+            Self { layers: [Layer::new(0, 0.0, 0.0); Layers::MAX + 1], len: 0, floor: 0.0, gaits: 0 };
+        layers.as_slice().iter().take(if step.walks { 2 } else { 0 }).for_each(|layer| heap.push(*layer));
+        Self { gaits: heap.len, ..heap }
     }
 
     fn push(&mut self, layer: Layer) {
@@ -190,8 +196,8 @@ impl Heap {
         self.len += usize::from(layer.weight > 0.0);
         if self.len > Layers::MAX {
             let blended = self.layers.iter().filter(|layer| layer.mode == LayerMode::Blend).count();
-            let spare =
-                (0..self.len).filter(|index| blended > 1 || self.layers[*index].mode != LayerMode::Blend);
+            let spare = (self.gaits..self.len)
+                .filter(|index| blended > 1 || self.layers[*index].mode != LayerMode::Blend);
             let lightest = spare.min_by(|a, b| self.layers[*a].weight.total_cmp(&self.layers[*b].weight));
             self.layers[lightest.unwrap_or(0)..].rotate_left(1);
             self.floor = self.floor.max(self.layers[Layers::MAX].weight);
@@ -201,7 +207,7 @@ impl Heap {
 
     pub fn finish(mut self, layers: &mut Layers) -> Result<()> {
         // Lowering all by what was left out brings a layer to nothing just as it loses its place, so nothing pops.
-        for layer in &mut self.layers[..self.len] {
+        for layer in &mut self.layers[self.gaits..self.len] {
             layer.weight = (layer.weight - self.floor).max(Layers::LEAST_WEIGHT);
         }
         layers.set(&Layers::new(&self.layers[..self.len])?);
@@ -211,10 +217,10 @@ impl Heap {
 
 /// Plays channels of motions on the [`Agent`](crate::Agent) beside it. If they come to more than eight
 /// layers, the lightest fade out.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Mixer {
-    /// At any time, a blended one must play something.
+    /// At any time a blended one must play something, unless a [`Locomotion`](super::Locomotion) lies under them.
     pub channels: Vec<Channel>,
 }
 
@@ -234,7 +240,7 @@ impl Mixer {
 
 impl Controller for Mixer {
     fn advance(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
-        let mut heap = Heap::new();
+        let mut heap = Heap::new(step, layers);
         for channel in &mut self.channels {
             let at = channel.at;
             channel.advance(step, |_| at, &mut heap)?;

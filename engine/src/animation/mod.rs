@@ -7,7 +7,7 @@
 //! | [`Mixer`] | Any [`Motion`]s, on channels with masks and cross-fades |
 //! | [`Animator`] | The same, as a [`StateMachine`] decides |
 //!
-//! An agent needs one at most; of several, the lowest in this table has the last word. They run on the CPU and
+//! A mixer or an animator plays on top of a locomotion; otherwise an agent needs one at most. They run on the CPU and
 //! end in [`Layers`](crate::Layers), so each works on every path. Add [`Events`] or [`RootMotion`] beside one
 //! to hear of its clips' events or to move with their travel.
 

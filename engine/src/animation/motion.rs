@@ -95,9 +95,9 @@ impl Motion {
             Kind::Clip(clip) => [(*clip, 1.0), (*clip, 0.0), (*clip, 0.0)],
             Kind::Space(space) => space.weights(at),
             Kind::Gaits(gaits) => {
-                let (layers, span) = gaits.advance(at.x, phases, like, step)?;
+                let (layers, strides) = gaits.stride(at.x, step)?.advance(phases, 0.0, like, step)?;
                 layers.into_iter().for_each(emit);
-                return Ok((span.to - span.from).abs() as f32);
+                return Ok(strides.abs());
             }
         };
         let mut period = 0.0;

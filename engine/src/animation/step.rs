@@ -15,6 +15,8 @@ pub(crate) struct Step<'a> {
     pub seconds: f32,
     /// Of the agent's own transform.
     pub scale: f32,
+    /// Whether a [`Locomotion`](super::Locomotion) has just set the agent's layers.
+    pub walks: bool,
     pub events: Option<&'a mut Events>,
     pub root: Option<&'a mut RootMotion>,
 }

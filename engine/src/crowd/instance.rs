@@ -23,15 +23,19 @@ pub(crate) struct Instance {
 impl Instance {
     #[inline]
     pub fn new(position: Vec3, rotation: Quat, scale: f32, tint: Vec3, opacity: f32, base: u32) -> Self {
-        let scaled = Vec4::from(rotation) * f32::from(i16::MAX);
-        let rotation = (scaled + Vec4::splat(0.5).copysign(scaled)).to_array().map(|part| part as i16);
         Self {
             position: position.into(),
             scale,
-            rotation,
+            rotation: Self::pack_rotation(rotation),
             tint: pack_color(tint.extend(1.0 - opacity)),
             base,
         }
+    }
+
+    #[inline]
+    pub fn pack_rotation(rotation: Quat) -> [i16; 4] {
+        let scaled = Vec4::from(rotation) * f32::from(i16::MAX);
+        (scaled + Vec4::splat(0.5).copysign(scaled)).to_array().map(|part| part as i16)
     }
 
     /// Whether it shows, but not as a solid.

@@ -17,6 +17,9 @@ pub(crate) struct Changes {
     pub moved: u64,
     /// Anything else of its instance.
     pub restyled: u64,
+    /// Its link.
+    #[cfg(feature = "gpu")]
+    pub linked: u64,
     /// How many of the page [are faded](Instance::is_faded) now.
     pub faded: u32,
 }
@@ -36,6 +39,23 @@ impl Changes {
     }
 }
 
+/// Which steered body on the GPU carries an agent, and where the agent is against that.
+#[cfg(feature = "gpu")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct Link {
+    /// One more than the body's slot, or zero for none; plus [`WALKS`](Self::WALKS).
+    pub carrier: u32,
+    pub position: [f32; 3],
+    pub rotation: [i16; 4],
+}
+
+#[cfg(feature = "gpu")]
+impl Link {
+    /// The body's gaits are the agent's.
+    pub const WALKS: u32 = 1 << 31;
+}
+
 /// Indexed by each agent's stable number. The arrays never shrink; a gap has a scale of zero.
 #[derive(Debug, Default)]
 pub(crate) struct Roster {
@@ -43,6 +63,9 @@ pub(crate) struct Roster {
     pub layers: Vec<Layers>,
     pub pages: Vec<Changes>,
     pub edits: Vec<EditPage>,
+    /// Empty unless the GPU steers.
+    #[cfg(feature = "gpu")]
+    pub links: Vec<Link>,
     pub revision: u64,
 }
 
@@ -51,12 +74,19 @@ impl Roster {
         Stances::new(&self.layers, &self.edits)
     }
 
+    /// For each page of a chunk. A chunk need not start on a page, so each of its own can lie in two of these.
+    #[cfg(feature = "gpu")]
+    pub fn page_changes(&self, agents: Range<usize>) -> impl Iterator<Item = Changes> {
+        agents.clone().step_by(PAGE).map(move |start| self.changes(start..(start + PAGE).min(agents.end)))
+    }
+
     /// The latest changes among some agents.
     #[cfg(feature = "gpu")]
-    pub fn changes(&self, agents: Range<usize>) -> Changes {
+    fn changes(&self, agents: Range<usize>) -> Changes {
         let latest = |a: Changes, b: &Changes| Changes {
             moved: a.moved.max(b.moved),
             restyled: a.restyled.max(b.restyled),
+            linked: a.linked.max(b.linked),
             faded: a.faded + b.faded,
         };
         self.pages[agents.start / PAGE..agents.end.div_ceil(PAGE)].iter().fold(Changes::default(), latest)

@@ -18,14 +18,31 @@ pub(crate) fn wgsl_struct(shader: Shader, name: &str) -> (usize, Vec<(String, us
     (*span as usize, members.collect())
 }
 
+fn literal(shader: Shader, name: &str) -> Option<naga::Literal> {
+    let module = parse(shader);
+    let (_, constant) =
+        module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name))?;
+    if let naga::Expression::Literal(literal) = module.global_expressions[constant.init] {
+        Some(literal)
+    } else {
+        None
+    }
+}
+
 /// The value of the `u32` constant `name`.
 pub(crate) fn wgsl_constant(shader: Shader, name: &str) -> u32 {
-    let module = parse(shader);
-    let found = module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name));
-    match found.map(|(_, constant)| &module.global_expressions[constant.init]) {
-        Some(naga::Expression::Literal(naga::Literal::U32(value))) => *value,
-        _ => panic!("{} has no u32 constant {name}", shader.name),
-    }
+    let Some(naga::Literal::U32(value)) = literal(shader, name) else {
+        panic!("{} has no u32 constant {name}", shader.name)
+    };
+    value
+}
+
+/// The value of the `f32` constant `name`.
+pub(crate) fn wgsl_float(shader: Shader, name: &str) -> f32 {
+    let Some(naga::Literal::F32(value)) = literal(shader, name) else {
+        panic!("{} has no f32 constant {name}", shader.name)
+    };
+    value
 }
 
 /// Asserts that a Rust struct and the shader's struct of that name have the same size, and the

@@ -40,7 +40,19 @@ impl<T: Pod, Note> Mailbox<T, Note> {
         sources: &[&wgpu::Buffer],
         note: Note,
     ) {
-        let each = size_of::<T>() as u64;
+        self.request_many(context, encoder, sources, 1, note);
+    }
+
+    /// The same for the first `count` of each source, which is not zero.
+    pub fn request_many(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        sources: &[&wgpu::Buffer],
+        count: usize,
+        note: Note,
+    ) {
+        let each = (count * size_of::<T>()) as u64;
         let bytes = each * sources.len() as u64;
         let buffer = self
             .spare

@@ -8,6 +8,7 @@ mod kernel;
 pub(crate) mod layout_check;
 mod mailbox;
 pub(crate) mod particles;
+pub(crate) mod steering;
 
 pub use adapter::{Gpu, GpuOptions, device_descriptor};
 pub use context::{Context, PassTime, Traffic};

@@ -17,18 +17,20 @@ pub struct Parent {
     joint: Option<JointId>,
     /// Where the last step put the child.
     pub(crate) placed: Option<Transform>,
+    /// The ancestor that has no parent, as of that step.
+    pub(crate) root: Entity,
 }
 
 impl Parent {
     /// Hangs from `entity`.
     pub const fn new(entity: Entity) -> Self {
-        Self { entity, joint: None, placed: None }
+        Self { entity, joint: None, placed: None, root: entity }
     }
 
     /// Hangs from a joint of `entity`'s agent, in its final pose. The child takes the joint's position and
     /// rotation, and the agent's scale: a joint's own scale may be uneven, which a transform cannot be.
     pub const fn at_joint(entity: Entity, joint: JointId) -> Self {
-        Self { entity, joint: Some(joint), placed: None }
+        Self { entity, joint: Some(joint), placed: None, root: entity }
     }
 
     /// What it hangs from.

@@ -37,14 +37,20 @@ pub(super) fn advance(world: &mut World, herds: &[Herd], seconds: f32) -> Result
 }
 
 fn run<C: Controller>(world: &mut World, herds: &[Herd], seconds: f32) -> Result<()> {
-    type Parts<'a, C> =
-        (&'a mut C, &'a mut Agent, Option<&'a Transform>, Option<&'a mut Events>, Option<&'a mut RootMotion>);
-    each::<Parts<'_, C>>(world, |(controller, agent, transform, events, root)| {
+    type Parts<'a, C> = (
+        &'a mut C,
+        &'a mut Agent,
+        Option<&'a Transform>,
+        Option<&'a mut Events>,
+        Option<&'a mut RootMotion>,
+        hecs::Satisfies<&'static Locomotion>,
+    );
+    each::<Parts<'_, C>>(world, |(controller, agent, transform, events, root, walks)| {
         // Gathering reports an agent of another simulation.
         let Some(herd) = herds.get(agent.character.0 as usize) else { return Ok(()) };
         let scale = transform.map_or(1.0, |transform| transform.scale);
         controller.advance(
-            &mut Step { clips: herd.character.clips(), seconds, scale, events, root },
+            &mut Step { clips: herd.character.clips(), seconds, scale, walks, events, root },
             &mut agent.layers,
         )
     })

@@ -82,7 +82,10 @@ impl Graph {
             };
             generation.par_iter().with_min_len(BATCH).map(place).collect_into_vec(&mut self.generation);
             for (index, placed) in generation.iter().zip(self.generation.drain(..)) {
+                let above =
+                    self.nodes.get(self.nodes[*index as usize].above as usize).map(|above| above.parent.root);
                 let node = &mut self.nodes[*index as usize];
+                node.parent.root = above.unwrap_or(node.parent.entity());
                 match placed {
                     Ok(placed) => node.parent.placed = placed,
                     Err(error) => outcome = outcome.and(Err(blame(node.entity.id(), &error))),
@@ -90,7 +93,7 @@ impl Graph {
             }
         }
         for (parent, node) in world.query_mut::<&mut Parent>().into_iter().zip(&self.nodes) {
-            parent.placed = node.parent.placed;
+            *parent = node.parent;
         }
         outcome
     }

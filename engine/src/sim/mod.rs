@@ -16,6 +16,7 @@ pub(crate) mod renderer;
 pub(crate) mod simulation;
 #[cfg(feature = "gpu")]
 mod stage;
+pub(crate) mod steering;
 
 pub use components::{Agent, CharacterId, Opacity, Tint, Transform};
 pub use emitter::Emitter;

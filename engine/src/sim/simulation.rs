@@ -8,6 +8,7 @@ use hecs::{Entity, World};
 use super::graph::{self, Graph};
 use super::herd::{self, Herd};
 use super::particles::Particles;
+use super::steering::Steering;
 use super::{Agent, CharacterId, control, goals};
 use crate::anim::Palettes;
 use crate::anim::pose::probe::Probe;
@@ -23,7 +24,7 @@ use crate::{Character, Error, InstructionSet, JointId, Path, Result, SkinMatrix}
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// For culling and posing. [`Path::Simd`] by default.
+    /// For steering, culling and posing. [`Path::Simd`] by default.
     pub crowd_path: Path,
     /// For particles. [`Path::Simd`] by default.
     pub particle_path: Path,
@@ -53,6 +54,7 @@ pub struct Simulation {
     pub(super) herds: Vec<Herd>,
     pub(super) staged: bool,
     pub(super) particles: Particles,
+    pub(super) steering: Steering,
     graph: Graph,
 }
 
@@ -64,6 +66,7 @@ impl Simulation {
             herds: Vec::new(),
             staged: false,
             particles: Particles::default(),
+            steering: Steering::default(),
             graph: Graph::default(),
         }
     }
@@ -73,7 +76,8 @@ impl Simulation {
         &self.settings
     }
 
-    /// Moves the crowd to another path, from the next frame on. No agent jumps.
+    /// Moves the crowd to another path, from the next step on. No agent jumps, provided that a renderer has
+    /// read the steered ones back (`read_steering`) before they leave [`Path::Gpu`].
     pub fn set_crowd_path(&mut self, path: Path) {
         self.settings.crowd_path = path;
     }
@@ -93,6 +97,8 @@ impl Simulation {
         zone!("step");
         ensure!(seconds.is_finite() && seconds >= 0.0, "a step cannot take {seconds} seconds");
         let moved = crate::curves::advance(world, seconds);
+        let cpu = self.crowd_cpu();
+        let moved = moved.and(self.steering.step(world, &self.herds, cpu, seconds));
         let controlled = control::advance(world, &self.herds, seconds);
         let mut placed = self.graph.update(world, &self.herds);
         let (any_solved, solved) = goals::solve(world, &self.herds, seconds);
@@ -101,6 +107,8 @@ impl Simulation {
             placed = self.graph.update(world, &self.herds);
         }
         let gathered = herd::gather(world, &mut self.herds).and(goals::gather(world, &mut self.herds));
+        #[cfg(feature = "gpu")]
+        self.steering.link(world, &mut self.herds, cpu.is_none());
         let emitted = self.particles.step(world, &self.herds, &self.settings, seconds);
         moved.and(controlled).and(solved).and(gathered).and(placed).and(emitted)
     }
@@ -138,6 +146,13 @@ impl Simulation {
             read(character, probe, place.to_affine())
         })
         .map_err(|error| herd::blame(entity.id(), &error))
+    }
+
+    /// On the GPU path, the seconds of simulated time since the device's last report of the
+    /// [watched](crate::steering::Steer::watched) agents, which have kept their velocities meanwhile. That is the
+    /// host's frames in flight and one more. On the CPU paths it is zero.
+    pub fn steering_delay(&self) -> f32 {
+        self.steering.delay()
     }
 
     /// The particles alive, and the births dropped so far. On the GPU path it is a few frames old.

@@ -44,14 +44,6 @@ struct Rules {
     stride: u32,
 }
 
-struct Motion {
-    x: f32,
-    y: f32,
-    z: f32,
-    rotation_xy: u32,
-    rotation_zw: u32,
-}
-
 struct Look {
     // Zero where there is no agent.
     scale: f32,

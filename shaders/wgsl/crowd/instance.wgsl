@@ -17,3 +17,12 @@ fn unpack_rotation(packed: vec2<u32>) -> vec4<f32> {
 fn rotate(q: vec4<f32>, v: vec3<f32>) -> vec3<f32> {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
+
+// The part of it that changes as it walks, packed tight.
+struct Motion {
+    x: f32,
+    y: f32,
+    z: f32,
+    rotation_xy: u32,
+    rotation_zw: u32,
+}

@@ -57,14 +57,6 @@ struct Joint {
     tracks: vec4<u32>,
 }
 
-struct LayerRecord {
-    // From the lowest bit: the clip (16 bits), the agent's number of layers (4), the mode (2), MIXED,
-    // EDITED and the mask (8).
-    clip: u32,
-    time: f32,
-    weight: f32,
-}
-
 @group(0) @binding(0) var<uniform> rig: PoseLevel;
 // After the joints, each level's skinning matrices: an offset under a parent.
 @group(0) @binding(1) var<storage, read> joints: array<Joint>;

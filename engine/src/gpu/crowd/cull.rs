@@ -72,7 +72,7 @@ impl CullKernels {
 
 pub(crate) struct CullPass {
     rules: wgpu::Buffer,
-    motions: wgpu::Buffer,
+    pub motions: wgpu::Buffer,
     looks: wgpu::Buffer,
     /// Starts with the frame's [`Tally`].
     pub work: wgpu::Buffer,
@@ -158,12 +158,7 @@ impl CullPass {
         context.upload(&self.rules, 0, &[*rules]);
         self.agents = rules.agents;
         let agents = &roster.instances[first..][..rules.agents as usize];
-        // A chunk need not start on a page, so each of its own pages can lie in two of the roster's.
-        let pages = || {
-            (first..first + agents.len())
-                .step_by(PAGE)
-                .map(|start| roster.changes(start..(start + PAGE).min(first + agents.len())))
-        };
+        let pages = || roster.page_changes(first..first + agents.len());
 
         let motion = |agent: &Instance| Motion { position: agent.position, rotation: agent.rotation };
         for run in runs(pages().map(|changes| changes.moved > self.uploaded), agents.len()) {

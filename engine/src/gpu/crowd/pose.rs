@@ -148,6 +148,11 @@ impl PosePass {
         }
     }
 
+    /// The buffer of layers, and the records in a plane of it.
+    pub fn layers(&self) -> (&wgpu::Buffer, usize) {
+        (&self.buffers[Self::LAYERS], self.plane)
+    }
+
     pub fn agents_per_group(level: &Level) -> u32 {
         (POSE_THREADS / level.joints.max(level.matrices).clamp(1, POSE_THREADS)) as u32
     }
@@ -224,7 +229,7 @@ mod tests {
     use throng_shaders::POSE;
 
     use super::*;
-    use crate::gpu::layout_check::{assert_layout, wgsl_constant};
+    use crate::gpu::layout_check::{assert_layout, wgsl_constant, wgsl_float};
 
     #[test]
     fn layouts_match_the_shader() {
@@ -240,6 +245,14 @@ mod tests {
             ("LIMB_AND_TIP", Edit::LIMB_AND_TIP),
         ];
         words.into_iter().for_each(|(name, value)| assert_eq!(wgsl_constant(POSE, name), value, "{name}"));
+        let floats = [
+            ("BEHIND", Edit::BEHIND),
+            ("NUDGE", Edit::NUDGE),
+            ("POLE_GRIP", Edit::POLE_GRIP),
+            ("TINY", Edit::TINY),
+            ("LEAST_WEIGHT", Layers::LEAST_WEIGHT),
+        ];
+        floats.into_iter().for_each(|(name, value)| assert_eq!(wgsl_float(POSE, name), value, "{name}"));
         assert_layout!(
             POSE,
             PoseLevel {

@@ -9,6 +9,7 @@ pub use options::{RenderOptions, SkinIn};
 use super::Simulation;
 use super::particle_stage::ParticleStage;
 use super::stage::{CrowdStage, Frame};
+use super::steering::device::SteerStage;
 use crate::Result;
 use crate::crowd::rules::Sight;
 use crate::error::ensure;
@@ -52,6 +53,7 @@ pub struct Renderer {
     format: TargetFormat,
     view: ViewBinding,
     backdrop: Backdrop,
+    steering: SteerStage,
     crowd: CrowdStage,
     particles: ParticleStage,
     line_draws: LineDraws,
@@ -76,7 +78,18 @@ impl Renderer {
             let crowd = CrowdStage::new(&context, &format, &view);
             let particles = ParticleStage::new(&context);
             let (lines, line_draws) = Default::default();
-            Ok(Self { options, lines, context, format, view, backdrop, crowd, particles, line_draws })
+            Ok(Self {
+                options,
+                lines,
+                context,
+                format,
+                view,
+                backdrop,
+                steering: SteerStage::default(),
+                crowd,
+                particles,
+                line_draws,
+            })
         })
     }
 
@@ -125,7 +138,10 @@ impl Renderer {
                 lighting,
                 shadows.then_some(options.shadow_map_size),
             );
+            let on_device = simulation.crowd_cpu().is_none();
+            self.steering.prepare(context, encoder, &mut simulation.steering, on_device)?;
             let frame = Frame {
+                flock: self.steering.flock(),
                 context,
                 format: &self.format,
                 view: &self.view,
@@ -147,6 +163,7 @@ impl Renderer {
         });
         if outcome.is_err() {
             // Some buffers may be invalid, and some slots hold poses that were never computed.
+            self.steering = SteerStage::default();
             self.crowd.forget();
             self.particles.forget(context);
             self.line_draws = LineDraws::default();
@@ -201,6 +218,16 @@ impl Renderer {
     /// If the device fails, or the particles do not fit in memory.
     pub fn read_particles(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.particles.device.download(&self.context, &mut simulation.particles.troupes)
+    }
+
+    /// Copies the GPU path's steered agents into the simulation, watched or not. Call it before
+    /// [leaving that path](Simulation::set_crowd_path). The last `prepare` must have been submitted. It waits for
+    /// the device, so it is not for every frame.
+    ///
+    /// # Errors
+    /// If the device fails.
+    pub fn read_steering(&mut self, simulation: &mut Simulation) -> Result<()> {
+        self.steering.read(&self.context, &mut simulation.steering)
     }
 
     /// What the last frame asked of the device.

@@ -10,6 +10,7 @@ use crate::gpu::Context;
 use crate::gpu::crowd::{
     CullKernels, CullPass, List, MeshBuffers, Pool, PosePass, RigBuffers, SkinKernel, SkinPass,
 };
+use crate::gpu::steering::CarryPass;
 use crate::render::agents::{AgentDraws, Amount};
 use crate::render::impostors::ImpostorDraws;
 use crate::sim::herd::Herd;
@@ -59,6 +60,8 @@ pub(super) struct Chunk {
     pool: Pool,
     instances: wgpu::Buffer,
     driver: Driver,
+    /// While the GPU steers.
+    carry: Option<CarryPass>,
     skin: Option<SkinPass>,
     source: wgpu::BindGroup,
     impostors: Option<wgpu::BindGroup>,
@@ -87,6 +90,7 @@ impl Chunk {
         Ok(Self {
             first,
             driver,
+            carry: None,
             skin: assets
                 .skin
                 .as_ref()
@@ -130,7 +134,15 @@ impl Chunk {
             }
             (Driver::Gpu(cull, pose), _) => {
                 cull.upload(frame.context, encoder, &rules, roster, self.first);
-                pose.upload(frame.context, roster.stances().slice(agents))?;
+                pose.upload(frame.context, roster.stances().slice(agents.clone()))?;
+                self.carry = frame.flock.filter(|_| agents.end <= roster.links.len()).map(|flock| {
+                    let mut carry = self
+                        .carry
+                        .take()
+                        .unwrap_or_else(|| CarryPass::new(frame.context, self.pool.capacity.agents));
+                    carry.upload(frame.context, flock, roster, agents, (cull, pose));
+                    carry
+                });
             }
             (Driver::Cpu(_), None) => {}
         }
@@ -139,6 +151,7 @@ impl Chunk {
 
     pub fn cull(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, kernels: &CullKernels) {
         if let Driver::Gpu(cull, _) = &self.driver {
+            self.carry.iter().for_each(|carry| carry.dispatch(context, pass));
             cull.dispatch(context, pass, kernels);
         }
     }

@@ -29,6 +29,8 @@ pub(super) struct Frame<'a> {
     pub cpu: Option<Cpu>,
     /// Whether posing runs with its stages apart.
     pub staged: bool,
+    /// The steered agents, if they are on the device.
+    pub flock: Option<&'a crate::gpu::steering::GpuFlock>,
 }
 
 /// What the buffers and pipelines were made for. When it changes they are made again, and every

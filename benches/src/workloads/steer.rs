@@ -1,0 +1,113 @@
+//! Neighbour search, avoidance and walking, for agents that cross one another's ways everywhere.
+
+use std::f32::consts::TAU;
+
+use throng::Result;
+use throng::glam::Vec2;
+use throng::internal::{Body, Cpu, Flock, GpuFlock, Intent, random};
+
+use crate::lab::{Device, Lab};
+use crate::results::Counts;
+use crate::workload::{Case, Frame, Outcome, STEP, Spec, Workload, hash, worse};
+
+/// Agents to a square metre, whatever their number; their radius, and their speed.
+const DENSITY: f32 = 0.4;
+const RADIUS: f32 = 0.3;
+const SPEED: f32 = 1.4;
+
+pub(super) static STEER: Spec = Spec {
+    name: "steer",
+    about: "find neighbours, avoid them and walk, at 0.4 agents a square metre",
+    count: 50_000,
+    full_counts: &[1_000, 10_000, 100_000, 1_000_000],
+    // Of a velocity, over the walking speed.
+    error_bound: 1e-3,
+    prepare,
+    ..Spec::USUAL
+};
+
+struct Steer {
+    /// On the GPU path its bodies are those of the last check.
+    flock: Flock,
+    place: Place,
+}
+
+enum Place {
+    Cpu(Cpu),
+    Gpu(Box<(GpuFlock, Device)>),
+}
+
+/// Neighbours in memory are nowhere near one another on the ground, which is the worst case.
+fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
+    let agents = case.fit(600)?;
+    let (side, mut flock) = ((agents as f32 / DENSITY).sqrt(), Flock::default());
+    let keys = [0, 1, 2].map(|sequence| random::key(case.seed, sequence));
+    for agent in 0..agents as u32 {
+        let [x, z, turn] = keys.map(|key| random::unit(key, agent));
+        let (position, facing) = ((Vec2::new(x, z) - 0.5) * side, Vec2::from_angle(turn * TAU));
+        flock.intents.push(Intent {
+            goal: position + facing * 1e3,
+            speed: SPEED,
+            radius: RADIUS,
+            ..Intent::default()
+        });
+        flock.bodies.push(Body { position, facing, velocity: facing * SPEED, ..Body::default() });
+    }
+    flock.widest = RADIUS;
+    let place = match case.cpu() {
+        Some(cpu) => Place::Cpu(cpu),
+        None => {
+            let device = lab.device()?;
+            Place::Gpu(Box::new((device.allocate(|context| GpuFlock::new(context, &flock))?, device)))
+        }
+    };
+    Ok(Box::new(Steer { flock, place }))
+}
+
+impl Steer {
+    fn bodies(&self) -> Result<Vec<Body>> {
+        match &self.place {
+            Place::Cpu(_) => Ok(self.flock.bodies.clone()),
+            Place::Gpu(gpu) => gpu.0.read(&gpu.1.context),
+        }
+    }
+}
+
+impl Workload for Steer {
+    fn frame(&mut self) -> Result<Frame> {
+        match &mut self.place {
+            Place::Cpu(cpu) => {
+                self.flock.step(*cpu, STEP);
+                Ok(Frame::default())
+            }
+            Place::Gpu(gpu) => {
+                let (twin, device) = &mut **gpu;
+                device.frame(|context, encoder| {
+                    twin.step(context, encoder, &self.flock, STEP);
+                    Ok(())
+                })
+            }
+        }
+    }
+
+    /// Crowds are chaotic, so this compares one more step from the same state.
+    fn check(&mut self) -> Result<Outcome> {
+        let mut reference = Flock::default();
+        (reference.intents, reference.bodies, reference.widest) =
+            (self.flock.intents.clone(), self.bodies()?, RADIUS);
+        reference.step(Cpu::Scalar, STEP);
+        self.frame()?;
+        let found = self.bodies()?;
+        let errors = found
+            .iter()
+            .zip(&reference.bodies)
+            .map(|(a, b)| f64::from(a.velocity.distance(b.velocity) / SPEED));
+        Ok(Outcome {
+            bytes: Some((found.len() * (2 * size_of::<Body>() + size_of::<Intent>())) as u64),
+            max_error: Some(errors.fold(0.0, worse)),
+            counts: Counts { simulated: Some(found.len() as u64), ..Counts::default() },
+            state_hash: Some(hash(bytemuck::cast_slice(&found))),
+            ..Outcome::default()
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! Tells the GPU which agents its steered bodies carry.
+
+use hecs::World;
+use rayon::prelude::*;
+
+use super::Steering;
+use super::seat::body_frame;
+use crate::Transform;
+use crate::crowd::Instance;
+use crate::crowd::roster::{Link, PAGE, Roster};
+use crate::kinematics::Parent;
+use crate::profile::zone;
+use crate::sim::herd::Herd;
+use crate::steering::Steer;
+
+impl Steering {
+    /// Links each steered agent, and each that hangs from one, to its body. Off the GPU path nothing is linked.
+    pub(in crate::sim) fn link(&self, world: &mut World, herds: &mut [Herd], on_device: bool) {
+        if !on_device || self.seats.is_empty() {
+            for Herd { roster, .. } in herds.iter_mut().filter(|herd| !herd.roster.links.is_empty()) {
+                roster.links = Vec::new();
+                roster
+                    .pages
+                    .iter_mut()
+                    .for_each(|page| (page.moved, page.linked) = (roster.revision, roster.revision));
+            }
+            return;
+        }
+        zone!("link");
+        let view = world.view_mut::<(Option<&Steer>, Option<&Transform>, Option<&Parent>)>();
+        let link = |entity| {
+            let (steer, own, parent) = view.get(entity)?;
+            let (steer, relative) = match parent {
+                None => (steer?, Transform::at(glam::Vec3::Y * own?.position.y)),
+                Some(parent) => {
+                    let (steer, root, _) = view.get(parent.root)?;
+                    (steer?, body_frame(root?).inverse()? * parent.placed?)
+                }
+            };
+            let intent = self.flock.intents.get(steer.slot as usize).filter(|intent| intent.radius > 0.0)?;
+            let walks = if parent.is_none() && intent.gaits != 0 { Link::WALKS } else { 0 };
+            Some(Link {
+                carrier: (steer.slot + 1) | walks,
+                position: relative.position.into(),
+                rotation: Instance::pack_rotation(relative.rotation),
+            })
+        };
+        for Herd { roster: Roster { links, pages, revision, .. }, entities, .. } in herds {
+            // A device may hold links from before this list was last emptied.
+            pages
+                .iter_mut()
+                .skip(links.len() / PAGE)
+                .filter(|_| links.len() < entities.len())
+                .for_each(|page| page.linked = *revision);
+            links.resize(entities.len(), Link::default());
+            (links.par_chunks_mut(PAGE), entities.par_chunks(PAGE), pages).into_par_iter().for_each(
+                |(links, entities, changes)| {
+                    for (old, entity) in links.iter_mut().zip(entities) {
+                        let new = entity.and_then(link).unwrap_or_default();
+                        if new != *old {
+                            // One that is let go needs the CPU's place again.
+                            changes.moved = if new.carrier == 0 { *revision } else { changes.moved };
+                            (*old, changes.linked) = (new, *revision);
+                        }
+                    }
+                },
+            );
+        }
+    }
+}

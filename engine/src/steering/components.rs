@@ -1,0 +1,114 @@
+//! The components of steering.
+
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+
+use super::Route;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Goal {
+    None,
+    Point(Vec2),
+    Route(Route),
+}
+
+/// Walks its entity, whose front is +Z: it sets x, z and the rotation of its [`Transform`](crate::Transform), and
+/// the speed of a [`Locomotion`](crate::animation::Locomotion) beside it. The height and the scale stay yours.
+///
+/// Change the transform to move or turn the agent. Remove this, or give the entity a
+/// [`Parent`](crate::kinematics::Parent), to take it out of steering.
+#[derive(Clone, Debug)]
+pub struct Steer {
+    /// The speed that it would keep alone. At zero it pauses, and only steps aside.
+    pub speed: f32,
+    /// The room that it takes. Every agent sees ten times the largest radius far, so make a giant an [`Obstacle`].
+    pub radius: f32,
+    /// Whether it reports back from the GPU path; on by default. Turned off, it costs no read-back, but its
+    /// transform, its joints and its emitters stay where they were last known while it is drawn walking on.
+    pub watched: bool,
+    pub(crate) goal: Goal,
+    /// Counts the goals given.
+    pub(crate) orders: u32,
+    /// Valid only if that slot names this entity.
+    pub(crate) slot: u32,
+    /// The x and z and the rotation that steering last saw or set.
+    pub(crate) known: (Vec2, Quat),
+    pub(crate) velocity: Vec2,
+    /// Whether it has arrived, and whether it had before the last step.
+    pub(crate) arrived: [bool; 2],
+}
+
+impl Steer {
+    /// An agent without a goal.
+    pub const fn new(radius: f32, speed: f32) -> Self {
+        Self {
+            speed,
+            radius,
+            watched: true,
+            goal: Goal::None,
+            orders: 0,
+            slot: u32::MAX,
+            known: (Vec2::ZERO, Quat::IDENTITY),
+            velocity: Vec2::ZERO,
+            arrived: [false; 2],
+        }
+    }
+
+    /// Heads straight for a point, and stops within its radius of it. It dodges what is in the way, but
+    /// finds no way round a wall: give it a route for that.
+    pub fn go_to(&mut self, point: Vec3) {
+        self.order(Goal::Point(point.xz()));
+    }
+
+    /// Joins a route at its nearest stretch, and follows it to its end or for ever round.
+    pub fn follow(&mut self, route: Route) {
+        self.order(Goal::Route(route));
+    }
+
+    /// Drops its goal, and comes to a stop.
+    pub fn stop(&mut self) {
+        self.order(Goal::None);
+    }
+
+    fn order(&mut self, goal: Goal) {
+        (self.goal, self.orders, self.arrived) = (goal, self.orders.wrapping_add(1), [false; 2]);
+    }
+
+    /// In units a second.
+    pub fn velocity(&self) -> Vec3 {
+        Vec3::new(self.velocity.x, 0.0, self.velocity.y)
+    }
+
+    /// Whether it is at its goal. Pushed three radii away, it sets off again.
+    pub fn arrived(&self) -> bool {
+        self.arrived[0]
+    }
+
+    /// Whether the last step was the first to find it at its goal.
+    pub fn just_arrived(&self) -> bool {
+        self.arrived == [true, false]
+    }
+}
+
+/// What steered agents walk around: all within a radius of its entity, or of a line through it. It may move.
+///
+/// Every agent tests every obstacle, so keep them to dozens.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// The line's ends, in the entity's own space.
+    pub ends: [Vec3; 2],
+    /// In the entity's own space.
+    pub radius: f32,
+}
+
+impl Obstacle {
+    /// A pillar or a pond.
+    pub const fn circle(radius: f32) -> Self {
+        Self::wall(Vec3::ZERO, Vec3::ZERO, radius)
+    }
+
+    /// A wall with round ends, twice `radius` thick.
+    pub const fn wall(from: Vec3, to: Vec3, radius: f32) -> Self {
+        Self { ends: [from, to], radius }
+    }
+}

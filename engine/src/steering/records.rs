@@ -1,0 +1,90 @@
+//! What the steering kernels read and write, the same on every path. Vectors are x and z.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+/// What a game wants of an agent. Only the CPU writes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Intent {
+    /// Where to go, if there is no route.
+    pub goal: Vec2,
+    /// Where the game last put it.
+    pub position: Vec2,
+    /// The way that the game last turned it. Unit.
+    pub facing: Vec2,
+    /// Of its stride and its idle clip, when it joined.
+    pub phases: Vec2,
+    /// Zero to stand.
+    pub speed: f32,
+    /// Zero where there is no agent.
+    pub radius: f32,
+    /// Of its transform.
+    pub scale: f32,
+    /// Where its route and its gaits start in the table; zero for none.
+    pub route: u32,
+    /// See `route`.
+    pub gaits: u32,
+    /// The stretch of its route to start on.
+    pub stretch: u32,
+    /// A counter for each kind of change that its body must take over.
+    pub stamps: u32,
+    /// Unused.
+    pub padding: u32,
+}
+
+impl Intent {
+    /// The bytes of `stamps`: a new agent; moved; turned; given a goal.
+    pub(crate) const JOINED: u32 = 0xff;
+    pub(crate) const MOVED: u32 = 0xff00;
+    pub(crate) const TURNED: u32 = 0xff_0000;
+    pub(crate) const ORDERED: u32 = 0xff00_0000;
+
+    pub(crate) fn stamp(&mut self, byte: u32) {
+        let next = self.stamps.wrapping_add(1 << byte.trailing_zeros());
+        self.stamps = self.stamps & !byte | next & byte;
+    }
+}
+
+/// Where an agent is and how it moves. Only the kernels write it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Body {
+    /// Its middle.
+    pub position: Vec2,
+    /// In units a second.
+    pub velocity: Vec2,
+    /// Unit.
+    pub facing: Vec2,
+    /// Of its stride and its idle clip. Only the GPU advances them here.
+    pub phases: Vec2,
+    /// Its speed along `facing`, smoothed.
+    pub pace: f32,
+    /// As its intent's.
+    pub radius: f32,
+    /// The stretch of its route that it is on, plus [`ARRIVED`](Self::ARRIVED).
+    pub stretch: u32,
+    /// Those of its intent that it has taken over.
+    pub stamps: u32,
+}
+
+impl Body {
+    pub(crate) const ARRIVED: u32 = 1 << 31;
+}
+
+/// An obstacle: all that is within `radius` of a line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Capsule {
+    pub start: Vec2,
+    pub end: Vec2,
+    pub radius: f32,
+    pub padding: f32,
+}
+
+/// An entry of the table of routes and gaits.
+///
+/// A route is its number of stretches, half its width, and one if it is closed; then for each stretch
+/// its start and its end. Gaits are their number and the idle clip's duration and index; then for each its
+/// speed, duration and index.
+pub(crate) type Entry = [f32; 4];

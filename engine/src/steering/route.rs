@@ -1,0 +1,67 @@
+//! A way for many agents to share.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+
+use super::records::Entry;
+use crate::Result;
+use crate::curves::{Ends, Spline};
+use crate::error::ensure;
+
+/// A corridor along straight stretches. Agents keep to wherever across it they are, so a stream stays
+/// wide, and come back when they are pushed out of it. Clones share the data.
+#[derive(Clone, Debug)]
+pub struct Route(pub(crate) Arc<[Entry]>);
+
+impl Route {
+    const MOST_POINTS: usize = 1 << 16;
+
+    /// Through `points`, whose heights do not count. A point that repeats the one before is dropped.
+    ///
+    /// # Errors
+    /// If a point or the width is not finite, the width is negative, or there are not 2 to 65,536 points.
+    pub fn new(points: &[Vec3], width: f32, ends: Ends) -> Result<Self> {
+        ensure!((0.0..f32::INFINITY).contains(&width), "a route cannot have the width {width}");
+        ensure!(
+            points.len() <= Self::MOST_POINTS,
+            "a route has at most {} points, not {}",
+            Self::MOST_POINTS,
+            points.len()
+        );
+        for (index, point) in points.iter().enumerate() {
+            ensure!(point.length_squared().is_finite(), "point {index} of a route is {point}");
+        }
+        let closed = ends == Ends::Closed;
+        let mut points: Vec<Vec2> =
+            points.iter().chain(points.first().filter(|_| closed)).map(|point| point.xz()).collect();
+        points.dedup_by(|a, b| !a.distance_squared(*b).is_normal());
+        ensure!(points.len() >= 2, "a route needs two points that differ in x or z");
+        let head = [(points.len() - 1) as f32, width / 2.0, closed.into(), 0.0];
+        let stretches = points.windows(2).map(|pair| [pair[0].x, pair[0].y, pair[1].x, pair[1].y]);
+        Ok(Self([head].into_iter().chain(stretches).collect()))
+    }
+
+    /// Along a spline, in stretches of about `spacing`.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new); and if `spacing` is not positive.
+    pub fn along(spline: &Spline, spacing: f32, width: f32) -> Result<Self> {
+        ensure!(spacing > 0.0, "a route cannot have the spacing {spacing}");
+        let stretches = ((spline.length() / spacing).ceil() as usize).clamp(3, Self::MOST_POINTS - 1);
+        let points = (0..stretches + usize::from(spline.ends() == Ends::Open))
+            .map(|point| spline.position(spline.length() * point as f32 / stretches as f32));
+        Self::new(&Vec::from_iter(points), width, spline.ends())
+    }
+
+    /// The first of the stretches that are nearest to `position`.
+    pub(crate) fn nearest_stretch(&self, position: Vec2) -> u32 {
+        let distances = self.0[1..].iter().map(|entry| {
+            let (start, line) = (Vec4::from(*entry).xy(), Vec4::from(*entry).zw() - Vec4::from(*entry).xy());
+            position.distance_squared(
+                start + line * ((position - start).dot(line) / line.length_squared()).clamp(0.0, 1.0),
+            )
+        });
+        distances.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, stretch)| stretch)
+    }
+}

@@ -1,0 +1,47 @@
+//! The constants of steering, tuned on the circle swap and on crossing streams. `steering/tuning.wgsl` has the same.
+//!
+//! Lengths are in radii and times in seconds, so a crowd behaves alike in any unit.
+
+/// How far an agent sees others, and the side of a cell, in the largest radius of all.
+pub const RANGE: f32 = 10.0;
+/// Of a cell that holds more, only so many are seen. Packed tight, agents of one size are 29 to a cell.
+pub const MOST_IN_CELL: u32 = 64;
+/// The longest step; a longer one is cut up.
+pub const LONGEST_STEP: f32 = 1.0 / 30.0;
+
+/// Agents plan as if they were this much larger.
+pub const COMFORT: f32 = 1.2;
+/// A collision that is farther off is ignored.
+pub const HORIZON: f32 = 4.0;
+/// Added to the time to a collision, so that the force stays finite.
+pub const REACTION: f32 = 0.25;
+/// The share of the closing speed that is shed in the time to a collision.
+pub const AVOIDANCE: f32 = 2.0;
+/// How much of that goes to the right. Without it, two who meet head-on would only stop.
+pub const KEEP_RIGHT: f32 = 1.0;
+/// Agents are pushed apart from this share of their radii on, and by this share of the overlap a second.
+pub const TOUCH: f32 = 1.13;
+pub const PUSH: f32 = 20.0;
+/// The speed that one loses for each unit that it is pushed back.
+pub const YIELDING: f32 = 3.0;
+/// An agent wants half its speed when its overlaps add up to its radius over this.
+pub const SQUEEZE: f32 = 3.0;
+/// The fastest that pushes move an agent.
+pub const MOST_PUSH: f32 = 10.0;
+
+/// The time in which an agent makes up the difference to the velocity that it wants.
+pub const RELAXATION: f32 = 0.5;
+pub const MOST_ACCELERATION: f32 = 25.0;
+/// It may go this much faster than it wants to; and one that stands may step aside at this speed.
+pub const HURRY: f32 = 1.2;
+pub const SIDESTEP: f32 = 2.0;
+/// It slows down when its goal is this many seconds away.
+pub const BRAKING: f32 = 1.5;
+/// It aims this far ahead on a route.
+pub const LOOK_AHEAD: f32 = 6.0;
+
+/// In radians a second; and the share of the angle left that it turns by in a second.
+pub const MOST_TURNING: f32 = 4.0;
+pub const TURNING: f32 = 6.0;
+/// How fast the pace of its legs follows its speed, a second.
+pub const PACING: f32 = 15.0;

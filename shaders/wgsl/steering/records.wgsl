@@ -1,0 +1,38 @@
+// The records of steering/records.rs, which explains them. Vectors are x and z.
+
+const STEER_THREADS: u32 = 64u;
+const JOINED: u32 = 0xffu;
+const MOVED: u32 = 0xff00u;
+const TURNED: u32 = 0xff0000u;
+const ORDERED: u32 = 0xff000000u;
+const ARRIVED: u32 = 0x80000000u;
+
+struct Intent {
+    goal: vec2<f32>,
+    position: vec2<f32>,
+    facing: vec2<f32>,
+    phases: vec2<f32>,
+    speed: f32,
+    radius: f32,
+    scale: f32,
+    route: u32,
+    gaits: u32,
+    stretch: u32,
+    stamps: u32,
+    padding: u32,
+}
+
+struct Body {
+    position: vec2<f32>,
+    velocity: vec2<f32>,
+    facing: vec2<f32>,
+    phases: vec2<f32>,
+    pace: f32,
+    radius: f32,
+    stretch: u32,
+    stamps: u32,
+}
+
+fn item_index(group: vec3<u32>, grid: vec3<u32>, thread: u32) -> u32 {
+    return group_index(group, grid) * STEER_THREADS + thread;
+}
