@@ -111,27 +111,21 @@ pub fn spawn(runner: &mut ParticleRunner, effect: Effect) -> Result<Entity> {
 #[derive(Debug)]
 pub struct Watch {
     path: PathBuf,
-    count: Option<usize>,
     seen: Option<(SystemTime, u64)>,
     /// What is wrong with the file as it is now.
     pub error: Option<throng::Error>,
 }
 
 impl Watch {
-    /// Reloaded effects are scaled to `count`, if there is one.
-    pub fn new(path: PathBuf, count: Option<usize>) -> Self {
-        Self { seen: version(&path), path, count, error: None }
+    /// Takes the file as it is now for seen.
+    pub fn new(path: PathBuf) -> Self {
+        Self { seen: version(&path), path, error: None }
     }
 
     /// The file's effect or its mistake, once for each change.
     pub fn poll(&mut self) -> Option<Result<Effect>> {
         let now = version(&self.path);
-        if std::mem::replace(&mut self.seen, now) == now {
-            return None;
-        }
-        let effect = Effect::load(&self.path).and_then(|effect| fit(effect, self.count, DRAWN_COPIES));
-        self.error = effect.as_ref().err().cloned();
-        Some(effect)
+        (std::mem::replace(&mut self.seen, now) != now).then(|| Effect::load(&self.path))
     }
 }
 

@@ -70,6 +70,41 @@ pub fn sword() -> RawCharacter {
     ])
 }
 
+/// A round pool with a stone rim, and a spout in its middle.
+pub fn basin(radius: f32) -> RawCharacter {
+    let (stone, inner) = (Vec3::new(0.55, 0.5, 0.44), radius - 0.35);
+    let rim = [vec2(radius, 0.0), vec2(radius - 0.04, 0.42), vec2(inner, 0.42), vec2(inner, 0.0)];
+    let spout = [vec2(0.7, 0.0), vec2(0.45, 0.3), vec2(0.35, 0.3), vec2(0.35, 0.0)];
+    rigid([
+        lathe(&sharp(&rim), 64, stone),
+        lathe(&sharp(&spout), 24, stone),
+        lathe(&[vec2(inner, 0.02), vec2(0.0, 0.02)], 64, Vec3::new(0.05, 0.2, 0.35)),
+    ])
+}
+
+/// Of the coals of a [`brazier`].
+pub const BRAZIER_HEIGHT: f32 = 1.9;
+
+/// An iron bowl on a pillar.
+pub fn brazier() -> RawCharacter {
+    let top = BRAZIER_HEIGHT;
+    let pillar = [vec2(0.45, 0.0), vec2(0.45, 0.2), vec2(0.22, 0.3), vec2(0.17, top - 0.3)];
+    let bowl = [vec2(0.0, top - 0.32), vec2(0.35, top - 0.25), vec2(0.58, top + 0.05), vec2(0.0, top)];
+    rigid([
+        lathe(&sharp(&pillar), 12, Vec3::new(0.55, 0.5, 0.44)),
+        lathe(&sharp(&bowl), 20, Vec3::splat(0.06)),
+    ])
+}
+
+/// A torch that points up from its grip.
+pub fn torch() -> RawCharacter {
+    let (stick, head) = (
+        [vec2(0.0, -0.14), vec2(0.014, -0.14), vec2(0.02, 0.4)],
+        [vec2(0.02, 0.38), vec2(0.045, 0.5), vec2(0.0, 0.52)],
+    );
+    rigid([lathe(&sharp(&stick), 8, Vec3::new(0.3, 0.16, 0.07)), lathe(&sharp(&head), 8, Vec3::splat(0.05))])
+}
+
 /// A tapering arm that stands on the origin, with joints called "0" at its foot to `bones` at its tip.
 pub fn tentacle(bones: usize, length: f32) -> RawCharacter {
     const SIDES: usize = 16;

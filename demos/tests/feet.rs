@@ -42,7 +42,7 @@ fn slide(scene: &mut Scene, entity: Entity, frames: usize, mut drive: impl FnMut
 #[test]
 fn on_a_path_at_any_steady_speed() {
     let mut shares = Vec::new();
-    for speed in [0.1, 0.25, 0.5, 0.8, 1.0, 1.25, 1.6, 2.0, 2.4, 2.8, 3.2, 4.0, 5.0] {
+    for speed in [0.05, 0.1, 0.25, 0.5, 0.8, 1.0, 1.25, 1.6, 2.0, 2.4, 2.8, 3.2, 4.0, 5.0] {
         let mut scene = scene("path");
         let (entity, follower) = scene
             .world

@@ -1,10 +1,15 @@
 //! The scenes off screen, checked by what is in their pictures.
 
-use throng::Path;
+use throng::animation::Mixer;
 use throng::embed::{Counts, Gpu, SkinIn};
+use throng::glam::Vec3;
+use throng::hecs::Entity;
+use throng::kinematics::Ik;
+use throng::steering::Steer;
+use throng::{Agent, Path, Transform};
 use throng_demos::host::{Offscreen, Picture, Until};
 use throng_demos::model::Model;
-use throng_demos::scenes::{SCENES, Scene, SceneInfo, SceneOptions};
+use throng_demos::scenes::{SCENES, STEP, Scene, SceneInfo, SceneOptions};
 
 fn gpu() -> Option<Gpu> {
     Gpu::for_test(&Default::default())
@@ -142,4 +147,77 @@ fn imported_characters_share_a_crowd_and_look_alike_wherever_they_are_skinned() 
         reference.pixels.iter().filter(|[r, g, b]| *r > 150 && (r / 3..r / 4 * 3).contains(g) && *b < r / 3);
     assert!(orange.count() > 100);
     assert!(others.iter().all(|other| other.share_differing(&reference, 4) < 0.001));
+}
+
+#[test]
+fn counts_change_while_a_scene_runs_and_nobody_jumps() {
+    let places = |scene: &mut Scene| -> std::collections::HashMap<Entity, Vec3> {
+        let agents = scene.world.query_mut::<(Entity, &Transform)>().with::<&Agent>();
+        agents.into_iter().map(|(entity, transform)| (entity, transform.position)).collect()
+    };
+    for name in ["festival", "crowd", "crossing", "grid"] {
+        let mut scene = Scene::new(SceneInfo::find(name).unwrap(), &small(50, 4000)).unwrap();
+        for count in [2000, 30, 0, 400] {
+            (0..10).for_each(|_| scene.step(0.1).unwrap());
+            let before = places(&mut scene);
+            scene.set_agents(count).unwrap();
+            scene.step(STEP).unwrap();
+            let moves = places(&mut scene)
+                .into_iter()
+                .filter_map(|(entity, now)| Some(before.get(&entity)?.distance(now)));
+            assert_eq!(moves.filter(|way| *way < 0.12).count(), count.min(before.len()), "{name}");
+            assert_eq!([scene.agents, scene.simulation.agents()], [count; 2], "{name}");
+        }
+        let refusal = scene.set_agents(10_000_000_000).unwrap_err().to_string();
+        assert!(refusal.contains("the most that fit") && scene.agents == 400, "{refusal}");
+    }
+
+    for name in ["festival", "particles"] {
+        let mut scene = Scene::new(SceneInfo::find(name).unwrap(), &small(50, 2000)).unwrap();
+        for count in [4500, 0, 1000] {
+            let before = scene.simulation.particle_tally().alive;
+            scene.set_particles(count).unwrap();
+            scene.step(STEP).unwrap();
+            assert!(scene.simulation.particle_tally().alive.abs_diff(before) < 100, "{name}");
+            (0..90).for_each(|_| scene.step(0.1).unwrap());
+            assert!(
+                scene.simulation.particle_tally().alive.abs_diff(count as u64) <= count as u64 / 20,
+                "{name}"
+            );
+        }
+        assert!(scene.set_particles(usize::MAX).is_err() && scene.particles == 1000);
+    }
+    assert!(Scene::new(SceneInfo::find("twist").unwrap(), &small(6, 0)).unwrap().set_agents(7).is_err());
+}
+
+#[test]
+fn people_keep_apart_keep_going_and_have_their_habits() {
+    for name in ["festival", "crowd", "crossing"] {
+        let mut scene = Scene::new(SceneInfo::find(name).unwrap(), &small(288, 0)).unwrap();
+        let (mut overlaps, mut walking, mut all, mut habits) = (0, 0, 0, [0; 3]);
+        for _ in 0..120 {
+            scene.step(0.5).unwrap();
+            let people: Vec<_> = scene
+                .world
+                .query_mut::<(&Transform, &Steer, Option<&Mixer>, Option<&Ik>)>()
+                .into_iter()
+                .collect();
+            for (own, steer, mixer, ik) in &people {
+                let near = people
+                    .iter()
+                    .filter(|other| other.0.position.distance(own.position) < 1.8 * steer.radius);
+                (overlaps, all) = (overlaps + usize::from(near.count() > 1), all + 1);
+                walking += usize::from(steer.velocity().length() > 0.6);
+                let waves = mixer.is_some_and(|mixer| mixer.channels[0].weight < 1.0);
+                for (seen, now) in habits.iter_mut().zip([steer.speed == 0.0, waves, ik.is_some()]) {
+                    *seen += usize::from(now);
+                }
+            }
+        }
+        println!("{name}: of {all}, {overlaps} overlap and {walking} walk; habits {habits:?}");
+        assert!(
+            overlaps * 100 < all && walking * 10 > all * 6 && habits.iter().all(|seen| *seen > all / 200),
+            "{name}"
+        );
+    }
 }

@@ -41,6 +41,7 @@ pub static ALL: &[&Spec] = &[
     &layout::LAYOUT,
     &scene::GRID,
     &scene::CROWD,
+    &scene::CROSSING,
     &scene::PARTICLES,
     &scene::FESTIVAL,
     &scene::WALKER,

@@ -24,6 +24,8 @@ pub(super) static CROWD: Spec = Spec {
     ..spec("crowd", "crowd", "the whole frame of the scene crowd")
 };
 
+pub(super) static CROSSING: Spec = spec("crossing", "crossing", "the whole frame of the scene crossing");
+
 pub(super) static FESTIVAL: Spec = spec("festival", "festival", "the whole frame of the scene festival");
 
 pub(super) static PARTICLES: Spec = Spec {

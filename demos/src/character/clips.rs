@@ -20,6 +20,13 @@ pub fn all(skeleton: &Skeleton) -> Vec<RawClip> {
     ]
 }
 
+/// It moves so little that a walk's keys serve.
+pub fn shuffle(skeleton: &Skeleton) -> RawClip {
+    let mut clip = sample("Shuffle", 1.0, |phase| gait::shuffle(skeleton, phase));
+    clip.tracks.iter_mut().flat_map(|track| &mut track.times).for_each(|time| *time *= gait::SHUFFLE_CYCLE);
+    clip
+}
+
 /// Samples a loop of `duration` seconds, given its pose at each phase from 0 to 1.
 fn sample(name: &str, duration: f32, pose: impl Fn(f32) -> Pose) -> RawClip {
     let intervals = (duration * KEYS_A_SECOND).round() as usize;

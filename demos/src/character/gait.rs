@@ -10,12 +10,31 @@ use throng::glam::{vec3, vec4};
 use super::foot::Stride;
 use super::pose::{Arm, Pose, Trunk, turn};
 use super::skeleton::Skeleton;
-use super::{RUN_SPEED, WALK_SPEED};
+use super::{RUN_SPEED, SHUFFLE_SPEED, WALK_SPEED};
 
 /// Seconds for two steps.
 pub const WALK_CYCLE: f32 = 32.0 / 30.0;
 /// Seconds for two steps.
 pub const RUN_CYCLE: f32 = 22.0 / 30.0;
+
+/// Seconds for two steps.
+pub const SHUFFLE_CYCLE: f32 = 4.0;
+
+/// The walk's timing, so that their blends keep a foot planted; and enough lift that the other one clears the ground.
+const SHUFFLE: Stride = Stride {
+    length: SHUFFLE_SPEED * SHUFFLE_CYCLE,
+    track: 0.095,
+    reach: 0.05,
+    yaw: 9.0,
+    strike_pitch: 3.0,
+    push_pitch: 9.0,
+    swing: [
+        (0.68, vec4(0.145, -0.05, 9.0, 2.0)),
+        (0.8, vec4(0.14, 0.0, 2.0, 0.0)),
+        (0.91, vec4(0.122, 0.04, -2.0, 0.0)),
+    ],
+    ..WALK
+};
 
 const WALK: Stride = Stride {
     length: WALK_SPEED * WALK_CYCLE,
@@ -57,8 +76,17 @@ pub fn swell(phase: f32, count: f32, crest: f32) -> f32 {
 }
 
 pub fn walk(skeleton: &Skeleton, phase: f32) -> Pose {
-    let stride = |crest| swell(phase, 1.0, crest);
-    let step = |crest| swell(phase, 2.0, crest);
+    stroll(skeleton, phase, &WALK, 1.0)
+}
+
+pub fn shuffle(skeleton: &Skeleton, phase: f32) -> Pose {
+    stroll(skeleton, phase, &SHUFFLE, 0.15)
+}
+
+/// `vigour` scales all that swings.
+fn stroll(skeleton: &Skeleton, phase: f32, feet: &Stride, vigour: f32) -> Pose {
+    let stride = |crest| vigour * swell(phase, 1.0, crest);
+    let step = |crest| vigour * swell(phase, 2.0, crest);
     let trunk = Trunk {
         // Highest over the standing foot, and towards it.
         shift: vec3(0.018 * stride(0.28), -0.0195 + 0.012 * step(0.27), 0.003 * step(0.05)),
@@ -78,7 +106,7 @@ pub fn walk(skeleton: &Skeleton, phase: f32) -> Pose {
         curl: 20.0,
         splay: -1.5,
     });
-    Pose::new(skeleton, &trunk, arms, [phase, phase + 0.5].map(|phase| WALK.foot(phase)))
+    Pose::new(skeleton, &trunk, arms, [phase, phase + 0.5].map(|phase| feet.foot(phase)))
 }
 
 pub fn run(skeleton: &Skeleton, phase: f32) -> Pose {

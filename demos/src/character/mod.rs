@@ -21,7 +21,7 @@ mod subdivide;
 #[cfg(test)]
 mod tests;
 
-use throng::asset::RawCharacter;
+use throng::asset::{RawCharacter, RawClip};
 
 use skeleton::Skeleton;
 
@@ -46,4 +46,13 @@ pub fn humanoid() -> RawCharacter {
     character.meshes = meshes::by_material(&surface);
     character.clips = clips::all(&skeleton);
     character
+}
+
+/// The speed, in metres a second, at which the planted foot of [`shuffle`] does not slide.
+pub(crate) const SHUFFLE_SPEED: f32 = 0.05;
+
+/// A gait of tiny steps for [`humanoid`]. Blended with "Walk" it gives every speed between, where "Idle" would let
+/// the swinging foot scuff the ground.
+pub(crate) fn shuffle() -> RawClip {
+    clips::shuffle(&Skeleton::new())
 }

@@ -5,10 +5,12 @@ use throng::asset::{BakeOptions, RawCharacter};
 use throng::embed::SkinIn;
 use throng::glam::{Quat, Vec3};
 use throng::internal::random;
+use throng::kinematics::Look;
+use throng::steering::Steer;
 use throng::{Agent, Character, CharacterId, Mask, Playback, Result, SkinMatrix, Tint, Transform};
 
 use super::{Scene, SceneOptions};
-use crate::character::{RUN_SPEED, WALK_SPEED};
+use crate::character::{self, RUN_SPEED, SHUFFLE_SPEED, WALK_SPEED};
 use crate::memory;
 use crate::model::Model;
 
@@ -22,7 +24,10 @@ const SHIRTS: [u32; 16] = [
 ];
 
 /// An agent's components and its places in the engine's arrays, with room for their growth.
-const AGENT_BYTES: usize = 800;
+const AGENT_BYTES: usize = 1200;
+
+/// The room that a steered agent takes, in metres.
+const RADIUS: f32 = 0.28;
 
 const WAVING: &str = "waving";
 
@@ -40,6 +45,7 @@ pub(super) enum Draw {
     Across,
     Heading,
     Activity,
+    Habit,
 }
 
 /// A character that stands on the origin, in metres, facing +Z.
@@ -47,7 +53,7 @@ pub(super) struct Actor {
     pub id: CharacterId,
     pub character: Character,
     /// Whether only its clothes take a tint, which can then be strong.
-    dressed: bool,
+    pub dressed: bool,
     /// The baked clip of each role, or the nearest that there is.
     pub idle: u16,
     pub wave: u16,
@@ -56,6 +62,8 @@ pub(super) struct Actor {
     pub gaits: Gaits,
     /// What waves.
     pub arm: Mask,
+    /// Turns its head, if the names tell which joint that is.
+    pub look: Option<Look>,
 }
 
 /// What an agent is doing.
@@ -68,9 +76,21 @@ pub(super) enum Activity {
     Moving(f32),
 }
 
+/// How a steered agent starts.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pace {
+    Stand,
+    Walk,
+    Run,
+}
+
+pub(super) type Walker = (Agent, Transform, Tint, Locomotion, Steer);
+
 pub(super) struct Cast {
     actors: Vec<Actor>,
     seed: u64,
+    /// What one more agent costs.
+    pub bytes: u64,
 }
 
 impl Cast {
@@ -84,7 +104,7 @@ impl Cast {
         scene: &mut Scene,
         options: &SceneOptions,
         standing: bool,
-        prepare: impl Fn(&mut RawCharacter, &mut BakeOptions) -> Result<()>,
+        mut prepare: impl FnMut(&mut RawCharacter, &mut BakeOptions) -> Result<()>,
     ) -> Result<Self> {
         let built_in = options.models.is_empty().then(|| Model::open(None)).transpose()?;
         let (mut actors, mut bytes) = (Vec::new(), 0);
@@ -93,14 +113,20 @@ impl Cast {
                 return Err(throng::Error::Invalid(format!("{} has no triangles to draw", model.name)));
             }
             let roles = model.roles(&options.clips)?;
-            let clips = if standing {
+            let mut clips: Vec<usize> = if standing {
                 [roles.walk, roles.run, roles.idle, roles.wave].into_iter().flatten().collect()
             } else {
                 model.choose_clips(&options.clips)?
             };
+            let (stance, mut model) = (model.stance(roles)?, model.clone());
+            let mut gaits = Vec::new();
+            if standing && model.is_generated() && options.clips.is_empty() {
+                gaits.push((clips.len() as u16, SHUFFLE_SPEED));
+                clips.push(model.raw.clips.len());
+                model.raw.clips.push(character::shuffle());
+            }
             let mut bake = BakeOptions::default();
             bake.clips = Some(clips.clone());
-            let (stance, mut model) = (model.stance(roles)?, model.clone());
             stance.apply(&mut model.raw);
             add_waving_mask(&mut model)?;
             prepare(&mut model.raw, &mut bake)?;
@@ -117,19 +143,27 @@ impl Cast {
                 .map(|(clip, speed)| clip.map(|_| (baked(clip), speed)));
             let moves = [walk.or(run), run.or(walk)].map(|gait| gait.unwrap_or((0, WALK_SPEED)));
             let idle = baked(roles.idle.or(roles.wave));
+            gaits.extend(&moves[..if moves[1].1 > moves[0].1 { 2 } else { 1 }]);
+            let head = character.joints().find(|(_, name)| name.to_lowercase().ends_with("head"));
             actors.push(Actor {
+                look: head.and_then(|(head, _)| Look::new(&character, head, Vec3::Z).ok()),
                 id: scene.simulation.add_character(character.clone()),
                 dressed: model.is_generated(),
                 idle,
                 wave: baked(roles.wave.or(roles.idle)),
                 moves,
-                gaits: Gaits::new(idle, &moves[..if moves[1].1 > moves[0].1 { 2 } else { 1 }])?,
+                gaits: Gaits::new(idle, &gaits)?,
                 arm: character.mask(WAVING)?,
                 character,
             });
         }
-        memory::check("agents", scene.agents as u64, (bytes / actors.len()) as u64)?;
-        Ok(Self { actors, seed: options.settings.seed })
+        let bytes = (bytes / actors.len()) as u64;
+        memory::check("agents", scene.agents as u64, bytes)?;
+        Ok(Self { actors, seed: options.settings.seed, bytes })
+    }
+
+    pub fn actors(&self) -> &[Actor] {
+        &self.actors
     }
 
     /// Uniform in `0..1`.
@@ -159,6 +193,18 @@ impl Cast {
     /// The controller that has agent `index` stand, walk or run.
     pub fn locomotion(&self, index: usize) -> Locomotion {
         Locomotion::new(self.actor(index).gaits.clone()).with_phase(self.unit(Draw::Phase, index))
+    }
+
+    /// The same body, steered and without a goal. One that is to move is already at its speed.
+    pub fn walker(&self, index: usize, place: Vec3, heading: f32, pace: Pace) -> Walker {
+        let (agent, transform, tint) = self.body(index, place, heading);
+        let own = self.actor(index).moves[usize::from(pace == Pace::Run)].1 * transform.scale;
+        let usual = if pace == Pace::Run { RUN_SPEED * 0.85 } else { WALK_SPEED };
+        let speed = usual.clamp(own * PACES.start(), own * PACES.end())
+            * (1.0 + self.jitter(Draw::Pace, index, 0.15));
+        let (mut locomotion, mut steer) = (self.locomotion(index), Steer::new(RADIUS, speed));
+        (locomotion.speed, steer.watched) = (if pace == Pace::Stand { 0.0 } else { speed }, false);
+        (agent, transform, tint, locomotion, steer)
     }
 
     /// The same body with a playback.

@@ -2,56 +2,62 @@
 
 use std::f32::consts::PI;
 
-use throng::Result;
 use throng::glam::Vec3;
+use throng::{Result, Transform};
 
-use super::cast::{Activity, Cast, Draw};
-use super::routes::Lane;
+use super::cast::{Cast, Draw, Pace};
+use super::population::tile;
+use super::track::Oval;
 use super::{Scene, SceneOptions};
-use crate::character::{RUN_SPEED, WALK_SPEED};
 use crate::orbit::Orbit;
 
-/// In metres: between lanes, between agents in a lane, and from the avenue's middle to the first lane.
-const LANE_WIDTH: f32 = 1.1;
-const GAP: f32 = 2.4;
-const AVENUE: f32 = 2.6;
+/// In metres: the width of a stream, the length of its straights, and from the avenue's middle to the first.
+const WIDTH: f32 = 2.2;
+const STRAIGHT: f32 = 36.0;
+const AVENUE: f32 = 2.0;
+/// The agents on one loop, which makes 0.38 to a square metre; and the loops of a block, side by side.
+const ON_LOOP: usize = 68;
+const LOOPS: usize = 8;
 
 const EYE_HEIGHT: f32 = 1.8;
 
-pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::new(scene, options, true)?;
-    let per_lane = ((scene.agents as f32 * LANE_WIDTH / GAP).sqrt().ceil() as usize).max(1);
-    let half_length = per_lane as f32 * GAP / 2.0;
-    for (lane, first) in (0..scene.agents).step_by(per_lane).enumerate() {
-        let x = (AVENUE + (lane / 2) as f32 * LANE_WIDTH) * if lane % 2 == 0 { 1.0 } else { -1.0 };
-        let place = |index: usize| {
-            let z = ((index - first) as f32 + 0.5 + cast.jitter(Draw::Along, index, 0.3)) * GAP - half_length;
-            Vec3::new(x + cast.jitter(Draw::Across, index, 0.25), 0.0, z)
-        };
-        let members = first..scene.agents.min(first + per_lane);
-        let activity = cast.unit(Draw::Activity, lane);
-        if lane >= 2 && activity < 0.15 {
-            scene.world.spawn_batch(members.map(|index| {
-                cast.agent(index, place(index), cast.jitter(Draw::Heading, index, PI), Activity::Standing)
-            }));
-            continue;
-        }
-        let speed =
-            if activity > 0.9 { RUN_SPEED } else { WALK_SPEED } * (1.0 + cast.jitter(Draw::Pace, lane, 0.12));
-        let (heading, velocity) = if lane / 2 % 3 == 1 { (PI, -speed) } else { (0.0, speed) };
-        scene.world.spawn_batch(members.map(|index| {
-            let (agent, transform, tint, playback) =
-                cast.agent(index, place(index), heading, Activity::Moving(speed));
-            (agent, transform, tint, playback, Lane { velocity, half_length })
-        }));
-    }
+/// Loops take turns between the sides, and start at the avenue.
+fn oval(index: usize) -> Oval {
+    let ([column, row], side) = (tile(index / (2 * LOOPS)), if index.is_multiple_of(2) { 1.0 } else { -1.0 });
+    let x = AVENUE + (column * LOOPS as f32 + (index / 2 % LOOPS) as f32 + 0.5) * 2.0 * WIDTH;
+    let place = Transform::at(Vec3::new(side * x, 0.0, -(row + 0.5) * (STRAIGHT + 2.0 * WIDTH)));
+    Oval { place, straight: STRAIGHT, radius: WIDTH / 2.0 }
+}
 
-    scene.camera_path = Some(Box::new(move |seconds| {
-        // Out and back at a stroll, starting with most of the field ahead.
-        let z = half_length * (0.6 - 0.5 * (seconds * 1.6 / half_length).sin());
-        let (yaw, distance) = (0.3 * (seconds * 0.25).cos(), 10.0);
-        let eye = Vec3::new(0.0, EYE_HEIGHT, z);
-        let pitch = 0.06_f32;
+pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let (cast, mut routes) = (Cast::new(scene, options, true)?, Vec::new());
+    scene.populate(cast, move |scene, cast, members| {
+        // Two loops fill at once, so that both sides have people however few there are.
+        let index = members.len();
+        let (number, nth) = (index / (2 * ON_LOOP) * 2 + index % 2, index / 2 % ON_LOOP);
+        let oval = oval(number);
+        if routes.len() == number {
+            routes.push(oval.route(scene, WIDTH * 0.6)?);
+        }
+        // 21 shares no factor with their number, so it deals out every place, spread evenly from the first.
+        let share =
+            ((nth * 21 % ON_LOOP) as f32 + 0.5 + cast.jitter(Draw::Along, index, 0.2)) / ON_LOOP as f32;
+        let (place, heading) = oval.at(share, cast.jitter(Draw::Across, index, WIDTH * 0.3));
+        let (pace, heading) = match cast.unit(Draw::Activity, index) {
+            ..0.08 => (Pace::Stand, cast.jitter(Draw::Heading, index, PI)),
+            0.96.. => (Pace::Run, heading),
+            _ => (Pace::Walk, heading),
+        };
+        let mut walker = cast.walker(index, place, heading, pace);
+        if pace != Pace::Stand {
+            walker.4.follow(routes[number].clone());
+        }
+        Ok(scene.world.spawn(walker))
+    })?;
+
+    scene.camera_path = Some(Box::new(|seconds| {
+        let (yaw, pitch, distance) = (0.3 * (seconds * 0.25).cos(), 0.06_f32, 10.0);
+        let eye = Vec3::new(0.0, EYE_HEIGHT, -14.0 + 12.0 * (seconds * 0.07).cos());
         let ahead = -Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos());
         Orbit { target: eye + ahead * distance, yaw, pitch, distance }
     }));

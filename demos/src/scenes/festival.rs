@@ -1,62 +1,145 @@
-//! A fountain, its onlookers, and rings of people who circle them.
+//! A square at dusk: a fountain, fires and fireworks, and rings of people, some with torches.
+//!
+//! The basin, the braziers and the torches are among the agents asked for, so that the count is what is simulated.
 
-use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::f32::consts::{PI, TAU};
 
-use throng::Result;
-use throng::glam::{Quat, Vec3};
+use throng::embed::Lighting;
+use throng::glam::{Quat, Vec3, vec3};
+use throng::hecs::Entity;
+use throng::particles::Effect;
+use throng::steering::{Obstacle, Route, Steer};
+use throng::{Agent, Result, Transform};
 
-use super::cast::{Activity, Cast, Draw};
-use super::routes::Ring;
-use super::{Scene, SceneOptions, particles};
-use crate::character::{RUN_SPEED, WALK_SPEED};
+use super::cast::{Cast, Draw, Pace};
+use super::show::Side;
+use super::torch::{self, Grip};
+use super::track::{Oval, spread};
+use super::{Scene, SceneOptions};
+use crate::effects::Source;
 use crate::orbit::Orbit;
+use crate::shapes;
 
-/// In metres: the innermost ring, the step to the next, and the gap between agents in one.
-const INNER_RADIUS: f32 = 6.5;
-const RING_WIDTH: f32 = 1.3;
-const GAP: f32 = 2.2;
+/// In metres: the fountain's basin, where people start, and the width of a ring of them.
+const BASIN: f32 = 4.2;
+const INNER: f32 = 5.0;
+const RING: f32 = 3.0;
+/// People to a square metre.
+const DENSITY: f32 = 0.33;
+
+const FIRES: [Vec3; 2] = [vec3(-9.5, 0.0, -3.0), vec3(9.0, 0.0, -6.0)];
+const FIRE_SCALE: f32 = 0.7;
+const LAUNCH: Vec3 = vec3(6.0, 0.0, -42.0);
+
+/// The number of the agent that is the basin. The braziers follow it.
+const SCENERY: usize = 12;
+/// Every so manyth agent is a torch in the hand of the one before, up to this number.
+const TORCH_EVERY: usize = 11;
+const TORCHES_UNTIL: usize = 3000;
+
+fn dusk(lighting: &mut Lighting) {
+    (lighting.to_sun, lighting.sun_color) = (vec3(-0.85, 0.2, 0.45), vec3(0.75, 0.36, 0.15));
+    (lighting.sky_color, lighting.horizon_color) = (vec3(0.008, 0.018, 0.085), vec3(0.27, 0.17, 0.2));
+    lighting.haze = 0.005;
+}
+
+struct Square {
+    /// The basin, then each brazier.
+    scenery: Vec<(Agent, Transform)>,
+    torch: Agent,
+    /// By character.
+    grips: Vec<(throng::CharacterId, Grip)>,
+    rings: Vec<Route>,
+    /// Which of the scene's side effects the torches play.
+    flames: usize,
+}
+
+impl Square {
+    fn spawn(&mut self, scene: &mut Scene, cast: &Cast, members: &[Entity]) -> Result<Entity> {
+        let index = members.len();
+        if let Some(prop) = self.scenery.get(index.wrapping_sub(SCENERY)) {
+            return Ok(scene.world.spawn(*prop));
+        }
+        if index % TORCH_EVERY == TORCH_EVERY - 1
+            && index < TORCHES_UNTIL
+            && let Some((_, grip)) = self.grips.iter().find(|(id, _)| *id == cast.actor(index - 1).id)
+            && let Ok(steer) = scene.world.query_one_mut::<&mut Steer>(members[index - 1])
+        {
+            // On the GPU path its flame needs to know where it is.
+            steer.watched = true;
+            let (mixer, (parent, transform)) = grip.hold(members[index - 1]);
+            let _ = scene.world.insert_one(members[index - 1], mixer);
+            let torch = scene.world.spawn((self.torch, parent, transform));
+            scene.light(self.flames, torch);
+            return Ok(torch);
+        }
+
+        let radius = (INNER * INNER + index as f32 / (PI * DENSITY)).sqrt();
+        let ring = ((radius - INNER) / RING) as usize;
+        // Neighbouring rings go opposite ways.
+        let oval = |ring: usize| {
+            let radius =
+                (INNER + (ring as f32 + 0.5) * RING) * if ring.is_multiple_of(2) { 1.0 } else { -1.0 };
+            Oval { place: Transform::IDENTITY, straight: 0.0, radius }
+        };
+        while self.rings.len() <= ring {
+            self.rings.push(oval(self.rings.len()).route(scene, RING * 0.7)?);
+        }
+        let angle = TAU * spread(index) + cast.jitter(Draw::Along, index, 0.4) / radius;
+        let mut place = Quat::from_rotation_y(angle) * Vec3::Z * radius;
+        for fire in FIRES {
+            place = fire + (place - fire).clamp_length_min(1.1);
+        }
+        let activity = cast.unit(Draw::Activity, index);
+        let walker = if activity < 0.1 || radius < INNER + 0.6 {
+            cast.walker(index, place, angle + PI + cast.jitter(Draw::Heading, index, 0.4), Pace::Stand)
+        } else {
+            let pace = if activity > 0.98 { Pace::Run } else { Pace::Walk };
+            let mut walker = cast.walker(index, place, angle + (PI / 2.0).copysign(oval(ring).radius), pace);
+            walker.4.follow(self.rings[ring].clone());
+            walker
+        };
+        Ok(scene.world.spawn(walker))
+    }
+}
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::new(scene, options, true)?;
-    let (mut first, mut ring) = (0, 0);
-    while first < scene.agents {
-        let radius = INNER_RADIUS + ring as f32 * RING_WIDTH;
-        let count = ((TAU * radius / GAP) as usize).min(scene.agents - first);
-        let angle = |index: usize| {
-            ((index - first) as f32 + cast.jitter(Draw::Along, index, 0.3)) * TAU / count as f32
-        };
-        let start = |index: usize| Vec3::Z * (radius + cast.jitter(Draw::Across, index, 0.3));
-        if ring % 6 == 0 {
-            scene.world.spawn_batch((first..first + count).map(|index| {
-                let heading = angle(index) + PI + cast.jitter(Draw::Heading, index, 0.4);
-                cast.agent(
-                    index,
-                    Quat::from_rotation_y(angle(index)) * start(index),
-                    heading,
-                    Activity::Standing,
-                )
-            }));
-        } else {
-            let speed = if ring % 6 == 3 { RUN_SPEED } else { WALK_SPEED }
-                * (1.0 + cast.jitter(Draw::Pace, ring, 0.12));
-            let direction = if ring % 2 == 0 { 1.0 } else { -1.0 };
-            scene.world.spawn_batch((first..first + count).map(|index| {
-                let (agent, start, tint, playback) =
-                    cast.agent(index, start(index), direction * FRAC_PI_2, Activity::Moving(speed));
-                (
-                    agent,
-                    start,
-                    tint,
-                    playback,
-                    Ring { turning: direction * speed / radius, angle: angle(index), start },
-                )
-            }));
-        }
-        (first, ring) = (first + count, ring + 1);
+    let cast = Cast::prepared(scene, options, true, |raw, bake| {
+        torch::prepare(raw, bake);
+        Ok(())
+    })?;
+    let mut grips = Vec::new();
+    for actor in cast.actors() {
+        grips.extend(Grip::of(actor, &scene.simulation)?.map(|grip| (actor.id, grip)));
     }
-    particles::spawn_effect(scene, options)?;
 
-    scene.orbit = Orbit { target: Vec3::Y * 1.6, yaw: 0.0, pitch: 0.2, distance: 19.0 };
-    scene.shadow_margin = (INNER_RADIUS + ring as f32 * RING_WIDTH + 10.0).min(45.0);
+    // One rocket makes hundreds of stars at once, which would swamp a small count.
+    let fireworks =
+        scene.add_side(Side::new(Source::find("fireworks")?.load()?, |all| all.saturating_sub(5000) / 3));
+    let smoke = scene.add_side(Side::new(Source::find("smoke")?.load()?, |all| all / 16));
+    let flames =
+        scene.add_side(Side::new(Effect::parse(include_str!("../../effects/torch.toml"))?, |all| all / 8));
+    let launch = scene.world.spawn((Transform::at(LAUNCH),));
+    scene.light(fireworks, launch);
+    scene.world.spawn((Obstacle::circle(BASIN), Transform::IDENTITY));
+    let (brazier, mut scenery) = (
+        scene.add_prop(&shapes::brazier())?,
+        vec![(scene.add_prop(&shapes::basin(BASIN))?, Transform::IDENTITY)],
+    );
+    for fire in FIRES {
+        let hearth = Transform { scale: FIRE_SCALE, ..Transform::at(fire.with_y(shapes::BRAZIER_HEIGHT)) };
+        let hearth = scene.world.spawn((Obstacle::circle(1.0), hearth));
+        scene.light(smoke, hearth);
+        scenery.push((brazier, Transform::at(fire)));
+    }
+
+    let mut square =
+        Square { scenery, torch: scene.add_prop(&shapes::torch())?, grips, rings: Vec::new(), flames };
+    scene.populate(cast, move |scene, cast, members| square.spawn(scene, cast, members))?;
+    scene.start_show(options)?;
+
+    scene.orbit = Orbit { target: Vec3::Y * 3.4, yaw: 0.0, pitch: 0.06, distance: 21.0 };
+    scene.shadow_margin = 25.0;
+    dusk(&mut scene.render.lighting);
     Ok(())
 }

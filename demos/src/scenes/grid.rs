@@ -4,6 +4,7 @@ use throng::Result;
 use throng::glam::Vec3;
 
 use super::cast::{Activity, Cast};
+use super::population::centred_tile;
 use super::{Scene, SceneOptions};
 use crate::orbit::Orbit;
 
@@ -15,14 +16,15 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let columns = ((scene.agents as f32 * 1.4).sqrt().ceil() as usize).clamp(1, scene.agents.max(1));
     let rows = scene.agents.div_ceil(columns).max(1);
     let half = Vec3::new((columns - 1) as f32, 0.0, (rows - 1) as f32) * SPACING / 2.0;
-    scene.world.spawn_batch((0..scene.agents).map(|index| {
-        let place = Vec3::new(
-            (index % columns) as f32 * SPACING - half.x,
-            0.0,
-            half.z - (index / columns) as f32 * SPACING,
-        );
-        cast.agent(index, place, 0.6, Activity::Exercising)
-    }));
+    // Agents that are added later fill more blocks like the first.
+    scene.populate(cast, move |scene, cast, members| {
+        let (index, block) = (members.len(), columns * rows);
+        let [across, back] = centred_tile(index / block);
+        let x = (index % columns) as f32 + across * columns as f32;
+        let z = (index % block / columns) as f32 + back * rows as f32;
+        let place = Vec3::new(x * SPACING - half.x, 0.0, half.z - z * SPACING);
+        Ok(scene.world.spawn(cast.agent(index, place, 0.6, Activity::Exercising)))
+    })?;
 
     let outer = half + 0.7;
     let corners =

@@ -2,15 +2,20 @@
 
 mod bounce;
 mod cast;
+mod crossing;
 mod crowd;
 mod exhibits;
 mod festival;
 mod grid;
+mod habits;
 mod orrery;
 mod particles;
 mod path;
+mod population;
 mod reach;
-mod routes;
+mod show;
+mod torch;
+mod track;
 mod viewer;
 mod walker;
 
@@ -46,9 +51,9 @@ pub struct SceneInfo {
 pub const SCENES: &[SceneInfo] = &[
     SceneInfo {
         name: "festival",
-        about: "A crowd that circles a fountain",
-        agents: Some([10_000, 60]),
-        particles: Some([1_000_000, 10_000]),
+        about: "A square at dusk: people with torches, a fountain, smoke and fireworks",
+        agents: Some([30_000, 150]),
+        particles: Some([1_000_000, 20_000]),
         props: false,
         build: festival::build,
     },
@@ -67,6 +72,14 @@ pub const SCENES: &[SceneInfo] = &[
         particles: None,
         props: false,
         build: crowd::build,
+    },
+    SceneInfo {
+        name: "crossing",
+        about: "Steering: two streams through each other, and a circle whose agents swap sides",
+        agents: Some([1_296, 144]),
+        particles: None,
+        props: false,
+        build: crossing::build,
     },
     SceneInfo {
         name: "particles",
@@ -230,6 +243,10 @@ pub struct Scene {
     /// Drawn with it, until its script clears them.
     pub lines: Lines,
     script: Option<Script>,
+    population: Option<population::Population>,
+    show: show::Show,
+    /// Of its routes and paths.
+    outlines: Vec<Vec<throng::glam::Vec3>>,
     /// How far shadows reach past the orbit's target.
     shadow_margin: f32,
     seconds: f64,
@@ -270,6 +287,9 @@ impl Scene {
             status: None,
             lines: Lines::default(),
             script: None,
+            population: None,
+            show: show::Show::default(),
+            outlines: Vec::new(),
             shadow_margin: 40.0,
             seconds: 0.0,
         };
@@ -296,7 +316,9 @@ impl Scene {
         }
         self.keys.end_step();
         self.render.lighting.shadow_distance = self.orbit.distance + self.shadow_margin;
-        routes::advance(&mut self.world, seconds);
+        if let Some(population) = &mut self.population {
+            population.step(&mut self.world, seconds);
+        }
         self.simulation.step(&mut self.world, seconds)
     }
 }

@@ -88,7 +88,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let (character, mut mixer) = (&actor.character, Mixer::new(Motion::clip(actor.idle)));
     let brandish = Motion::clip(actor.moves[1].0).with_rate(0.12);
     mixer.channels.push(Channel::new(LayerMode::Cover, character.mask("sword arm")?, brandish));
-    let (agent, transform, tint) = cast.body(0, vec3(-1.9, 0.0, 0.9), 0.9);
+    let (agent, transform, tint) = cast.body(0, vec3(-1.9, 0.0, 0.9), 0.1);
     let knight = world.spawn((agent, transform, tint, mixer));
 
     let grip =

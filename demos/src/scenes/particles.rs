@@ -1,25 +1,17 @@
 //! One effect on its own.
 
-use std::f32::consts::FRAC_PI_2;
-
 use throng::embed::Lighting;
 use throng::glam::Vec3;
 use throng::hecs::World;
 use throng::particles::Effect;
 use throng::{Emitter, Result, Simulation};
 
-use super::cast::{Activity, Cast};
-use super::routes::Ring;
 use super::{Scene, SceneOptions};
-use crate::character::RUN_SPEED;
-use crate::effects::{self, DRAWN_COPIES, Source, Watch};
+use crate::effects::Source;
 use crate::orbit::Orbit;
 
-/// Of the circle that a burning character runs, in metres.
-const TRACK_RADIUS: f32 = 2.2;
-
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let (source, effect) = spawn_effect(scene, options)?;
+    let (source, effect) = scene.start_show(options)?;
     let name = match source {
         Source::BuiltIn(info) => info.name,
         Source::File(_) => "",
@@ -82,53 +74,4 @@ fn frame(effect: &Effect) -> Result<Orbit> {
         pitch: 0.2,
         distance: (1.5 * low.distance(high)).clamp(5.0, 5000.0),
     })
-}
-
-/// Puts the chosen effect at the origin, already under way. One that starts on a surface gets a
-/// character to run round with it.
-pub(super) fn spawn_effect(scene: &mut Scene, options: &SceneOptions) -> Result<(Source, Effect)> {
-    let source = Source::find(options.effect.as_deref().unwrap_or("fountain"))?;
-    let fine = matches!(source, Source::BuiltIn(info) if info.fine);
-    let count = options.particles.or(fine.then_some(scene.particles));
-    if let Source::File(path) = &source {
-        scene.watch = Some(Watch::new(path.clone(), count));
-    }
-    let effect = effects::fit(source.load()?, count, DRAWN_COPIES)?;
-    scene.particles = count.unwrap_or(effect.steady_count() as usize);
-    if count == Some(0) {
-        return Ok((source, effect));
-    }
-    let mut emitter = Emitter::new(effect.clone());
-    if effects::wants_surface(&effect) {
-        let runner = Cast::new(scene, options, false)?.agent(
-            0,
-            Vec3::Z * TRACK_RADIUS,
-            FRAC_PI_2,
-            Activity::Moving(RUN_SPEED),
-        );
-        let ring = Ring { turning: RUN_SPEED / TRACK_RADIUS, angle: 0.0, start: runner.1 };
-        scene.world.spawn((runner.0, runner.1, runner.2, runner.3, ring, emitter));
-        scene.agents += 1;
-    } else {
-        // What happens only once would be over before the first frame.
-        emitter.warm_start = effect.emitters().iter().any(|emitter| {
-            (emitter.rate > 0.0 && emitter.duration.is_none())
-                || emitter.bursts.iter().any(|burst| burst.every.is_some())
-        });
-        scene.world.spawn((emitter,));
-    }
-    Ok((source, effect))
-}
-
-impl Scene {
-    /// Plays the effect file anew if it has been saved. If it is now broken, the last good effect
-    /// plays on, and the mistake is returned once.
-    pub fn reload_effect(&mut self) -> Result<()> {
-        if let Some(effect) = self.watch.as_mut().and_then(Watch::poll).transpose()? {
-            for emitter in self.world.query_mut::<&mut Emitter>() {
-                emitter.effect = effect.clone();
-            }
-        }
-        Ok(())
-    }
 }

@@ -43,6 +43,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let tracks = scene.agents.div_ceil(RUNNERS);
     for index in 0..tracks {
         let spline = track(index)?;
+        scene.outline((0..=96).map(|nth| spline.position(spline.length() * nth as f32 / 96.0)));
         // Only the near tracks are marked out, so that the markers do not outnumber a crowd.
         let markers = if index < 8 { (spline.length() / 0.4) as usize } else { 0 };
         scene.world.spawn_batch((0..markers).map(|nth| {
@@ -61,7 +62,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         }
     }
     let radius = 5.0 + tracks.min(12) as f32 * SPACING;
-    scene.orbit = Orbit { target: Vec3::Z * radius * 0.25, yaw: 0.0, pitch: 0.45, distance: radius * 1.85 };
+    scene.orbit = Orbit { target: Vec3::Z * radius * 0.25, yaw: 0.0, pitch: 0.45, distance: radius * 1.65 };
     scene.shadow_margin = radius * 1.6;
     Ok(())
 }

@@ -12,7 +12,8 @@ pub(crate) enum Goal {
 }
 
 /// Walks its entity, whose front is +Z: it sets x, z and the rotation of its [`Transform`](crate::Transform), and
-/// the speed of a [`Locomotion`](crate::animation::Locomotion) beside it. The height and the scale stay yours.
+/// the speed of a [`Locomotion`](crate::animation::Locomotion) beside it. It sets off at that speed. The height
+/// and the scale stay yours.
 ///
 /// Change the transform to move or turn the agent. Remove this, or give the entity a
 /// [`Parent`](crate::kinematics::Parent), to take it out of steering.

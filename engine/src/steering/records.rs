@@ -29,8 +29,8 @@ pub struct Intent {
     pub stretch: u32,
     /// A counter for each kind of change that its body must take over.
     pub stamps: u32,
-    /// Unused.
-    pub padding: u32,
+    /// Its speed ahead when it joined.
+    pub pace: f32,
 }
 
 impl Intent {

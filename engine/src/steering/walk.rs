@@ -12,7 +12,7 @@ pub(crate) fn obey(body: &mut Body, intent: &Intent) {
     let changed = body.stamps ^ intent.stamps;
     (body.stamps, body.radius) = (intent.stamps, intent.radius);
     if changed & Intent::JOINED != 0 {
-        (body.velocity, body.pace, body.phases) = (Vec2::ZERO, 0.0, intent.phases);
+        (body.velocity, body.pace, body.phases) = (intent.facing * intent.pace, intent.pace, intent.phases);
     }
     if changed & (Intent::JOINED | Intent::MOVED) != 0 {
         body.position = intent.position;

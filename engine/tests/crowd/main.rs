@@ -18,4 +18,5 @@ mod paths;
 mod rigs;
 mod simulation;
 mod springs;
+mod steering;
 mod travel;

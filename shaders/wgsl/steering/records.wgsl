@@ -19,7 +19,7 @@ struct Intent {
     gaits: u32,
     stretch: u32,
     stamps: u32,
-    padding: u32,
+    pace: f32,
 }
 
 struct Body {

@@ -74,6 +74,8 @@ fn enlist(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid
     if changed != 0u || body.radius != intent.radius {
         if (changed & JOINED) != 0u {
             body = Body();
+            body.velocity = intent.facing * intent.pace;
+            body.pace = intent.pace;
             body.phases = intent.phases;
         }
         body.stamps = intent.stamps;

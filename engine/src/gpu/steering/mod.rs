@@ -246,7 +246,7 @@ mod tests {
                 gaits,
                 stretch,
                 stamps,
-                padding
+                pace
             }
         );
         assert_layout!(STEER, Body { position, velocity, facing, phases, pace, radius, stretch, stamps });

@@ -36,6 +36,11 @@ impl Seat {
         if joins {
             intent.stamp(Intent::JOINED);
             intent.phases = walks.map_or(Vec2::ZERO, |(locomotion, _)| locomotion.phases.into());
+            // The controller reports a speed that is not finite.
+            intent.pace = walks
+                .map(|(locomotion, _)| locomotion.speed)
+                .filter(|speed| speed.abs() <= 1e6)
+                .unwrap_or(0.0);
         }
         if joins || transform.position.xz() != steer.known.0 {
             intent.stamp(Intent::MOVED);

@@ -1,0 +1,97 @@
+//! Two streams that pass through each other, beside a circle whose agents swap sides.
+
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
+
+use throng::glam::{Quat, Vec3, vec3};
+use throng::hecs::World;
+use throng::steering::Steer;
+use throng::{Result, Tint, Transform};
+
+use super::cast::{Cast, Draw, Pace};
+use super::population::centred_tile;
+use super::track::Oval;
+use super::{Scene, SceneOptions};
+use crate::orbit::Orbit;
+
+/// The agents in a stream or a circle. More than three times that fill further squares.
+const GROUP: usize = 48;
+/// In metres: from square to square, from its middle to the streams' and to the circle's, and their sizes.
+const SQUARE: Vec3 = vec3(44.0, 0.0, -27.0);
+const STREAMS: Vec3 = vec3(-8.0, 0.0, 0.0);
+const CIRCLE: Vec3 = vec3(12.5, 0.0, 0.0);
+const WIDTH: f32 = 2.2;
+const RADIUS: f32 = 7.5;
+/// The seconds after which the circles swap again: time enough for the slowest.
+const SWAP: f32 = 26.0;
+
+const STREAM_COLORS: [Vec3; 2] = [vec3(0.75, 0.08, 0.04), vec3(0.04, 0.2, 0.75)];
+
+/// The two places of an agent of a circle.
+struct Sides([Vec3; 2]);
+
+fn swap(world: &mut World) {
+    for (sides, steer) in world.query_mut::<(&mut Sides, &mut Steer)>() {
+        sides.0.reverse();
+        steer.go_to(sides.0[1]);
+    }
+}
+
+pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let (cast, mut routes) = (Cast::new(scene, options, true)?, Vec::new());
+    scene.populate(cast, move |scene, cast, members| {
+        let index = members.len();
+        let (square, group) = (index / (3 * GROUP), index % 3);
+        let [column, row] = centred_tile(square);
+        // 19 shares no factor with their number, so it deals out every place, spread evenly from the first.
+        let (middle, share) =
+            (SQUARE * vec3(column, 0.0, row), (index / 3 * 19 % GROUP) as f32 / GROUP as f32);
+        // Colours that tell the groups apart would also dye an imported character's skin.
+        let dye =
+            |color: Vec3| Tint(if cast.actor(index).dressed { color } else { Vec3::ONE.lerp(color, 0.5) });
+        if group == 2 {
+            let out = Quat::from_rotation_y(share * TAU) * Vec3::Z * RADIUS;
+            let sides = Sides([out, -out].map(|side| middle + CIRCLE + side));
+            let (agent, transform, _, locomotion, mut steer) =
+                cast.walker(index, sides.0[0], share * TAU + PI, Pace::Walk);
+            steer.go_to(sides.0[1]);
+            let hue =
+                Vec3::from([0.0, 1.0, 2.0].map(|third| 0.5 + 0.45 * (TAU * (share + third / 3.0)).cos()));
+            return Ok(scene.world.spawn((agent, transform, dye(hue * hue), locomotion, steer, sides)));
+        }
+        let rotation = Quat::from_rotation_y(FRAC_PI_2 * group as f32);
+        let oval = Oval {
+            place: Transform { rotation, ..Transform::at(middle + STREAMS) },
+            straight: 14.0,
+            radius: 3.0,
+        };
+        if routes.len() == 2 * square + group {
+            routes.push(oval.route(scene, WIDTH)?);
+        }
+        let (place, heading) = oval.at(share, cast.jitter(Draw::Across, index, WIDTH / 2.0));
+        let mut walker = cast.walker(index, place, heading, Pace::Walk);
+        walker.2 = dye(STREAM_COLORS[group]);
+        walker.4.follow(routes[2 * square + group].clone());
+        Ok(scene.world.spawn(walker))
+    })?;
+
+    let mut waited = 0.0;
+    scene.script = Some(Box::new(move |scene, seconds| {
+        waited += seconds;
+        if waited > SWAP {
+            waited = 0.0;
+            swap(&mut scene.world);
+        }
+        Ok(())
+    }));
+    let corners =
+        [vec3(-19.5, 0.0, 2.0), vec3(20.5, 0.0, 2.0), vec3(-8.0, 0.0, 11.5), vec3(-8.0, 2.0, -11.5)];
+    scene.orbit = Orbit::framing(
+        vec3(0.5, 0.0, 1.0),
+        0.0,
+        0.65,
+        options.size[0] as f32 / options.size[1] as f32,
+        corners,
+    );
+    scene.shadow_margin = 35.0;
+    Ok(())
+}

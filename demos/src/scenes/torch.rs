@@ -1,0 +1,74 @@
+//! A torch for the hand of any character whose joints' names tell where its hands are.
+
+use throng::animation::{Channel, Mixer, Motion};
+use throng::asset::{BakeOptions, RawCharacter};
+use throng::glam::{Affine3A, Vec3};
+use throng::hecs::{Entity, World};
+use throng::kinematics::Parent;
+use throng::{Agent, JointId, LayerMode, Layers, Mask, Result, Simulation, Transform};
+
+use super::cast::Actor;
+
+fn is_hand(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let any = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    any(&["hand", "wrist"]) && !any(&["ik", "pole", "target", "ctrl", "slot"])
+}
+
+/// Keeps each hand's joint through baking, and adds a mask of the same name for its arm.
+pub(super) fn prepare(raw: &mut RawCharacter, bake: &mut BakeOptions) {
+    let arms = raw.joints.iter().filter(|joint| is_hand(&joint.name)).filter_map(|hand| {
+        let forearm = raw.joints.get(hand.parent?).filter(|joint| !is_hand(&joint.name))?;
+        let upper =
+            raw.joints.get(forearm.parent?).filter(|joint| joint.name.to_lowercase().contains("arm"))?;
+        Some((hand.name.clone(), upper.name.clone()))
+    });
+    for (hand, upper) in Vec::from_iter(arms.take(2)) {
+        if raw.add_mask(&hand, &[(&upper, 1.0)]).is_ok() {
+            bake.posable.push(hand);
+        }
+    }
+}
+
+/// How one character holds a torch: in the pose that its run starts with, whose forearm is level and whose fist is closed.
+pub(super) struct Grip {
+    hand: JointId,
+    arm: Mask,
+    run: u16,
+    /// Upright in that pose.
+    torch: Transform,
+}
+
+impl Grip {
+    /// In whichever hand is then higher. `None` for a character without hands.
+    pub fn of(actor: &Actor, simulation: &Simulation) -> Result<Option<Self>> {
+        let (character, run, mut world) = (&actor.character, actor.moves[1].0, World::new());
+        let mut hands = Vec::new();
+        for (hand, name) in character.joints().filter(|(_, name)| is_hand(name)) {
+            let (Ok(arm), mut agent) = (character.mask(name), Agent::new(actor.id)) else { continue };
+            let holding = throng::Layer::new(run, 0.0, 1.0).with_mode(LayerMode::Cover).with_mask(arm);
+            agent.layers = Layers::new(&[throng::Layer::new(actor.idle, 0.0, 1.0), holding])?;
+            let entity = world.spawn((agent, Transform::IDENTITY));
+            let joints = simulation.joints(&world, entity)?;
+            let (place, elbow) =
+                (joints[hand.index()], joints[character.parent(hand).unwrap_or(hand).index()]);
+            // The palm is a little past the wrist.
+            let palm = place.translation + (place.translation - elbow.translation).normalize_or_zero() * 0.08;
+            let (scale, rotation, position) =
+                (place.inverse() * Affine3A::from_translation(palm.into())).to_scale_rotation_translation();
+            let torch = Transform { position, rotation, scale: scale.dot(Vec3::ONE).abs() / 3.0 };
+            hands.extend(
+                (position.is_finite() && rotation.is_normalized())
+                    .then_some((palm.y, Self { hand, arm, run, torch })),
+            );
+        }
+        Ok(hands.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, grip)| grip))
+    }
+
+    /// What the bearer plays over its gait, and the components that put a torch in its hand.
+    pub fn hold(&self, bearer: Entity) -> (Mixer, (Parent, Transform)) {
+        let mut mixer = Mixer::default();
+        mixer.channels.push(Channel::new(LayerMode::Cover, self.arm, Motion::clip(self.run).with_rate(0.0)));
+        (mixer, (Parent::at_joint(bearer, self.hand), self.torch))
+    }
+}

@@ -1,0 +1,98 @@
+//! What is peculiar to the GPU path: reports, attachments, and changing path.
+
+use throng::animation::{Gaits, Locomotion};
+use throng::embed::{Camera, RenderOptions, Renderer, TargetFormat, wgpu};
+use throng::glam::camera::rh::proj::directx;
+use throng::glam::{Mat4, Quat, Vec3, vec3};
+use throng::kinematics::Parent;
+use throng::steering::Steer;
+use throng::{Agent, Path, Simulation, Transform};
+
+use super::{Field, RADIUS, SPEED, STEP};
+use crate::host::{Game, Host};
+
+const BINDING: u64 = 1 << 27;
+
+/// A renderer that computes and draws nothing.
+pub struct Device {
+    host: Host,
+    pub renderer: Renderer,
+}
+
+impl Device {
+    pub fn new() -> Option<Self> {
+        let host = Host::with_binding(BINDING)?;
+        let format = TargetFormat::new(wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Depth32Float);
+        let renderer = Renderer::new(&host.device, &host.queue, format, RenderOptions::default()).unwrap();
+        Some(Self { host, renderer })
+    }
+
+    pub fn frame(&mut self, simulation: &mut Simulation) {
+        let camera = Camera::new(Mat4::IDENTITY, directx::perspective(1.0, 1.0, 0.1, 100.0), [64; 2]);
+        let mut encoder = self.host.device.create_command_encoder(&Default::default());
+        self.renderer.prepare(simulation, &camera, &mut encoder).unwrap();
+        self.host.queue.submit([encoder.finish()]);
+        self.host.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    }
+}
+
+#[test]
+fn watched_agents_report_with_the_stated_delay_and_others_not_at_all() {
+    let (Some(mut field), Some(mut exact)) = (Field::on(Path::Gpu), Field::on(Path::Scalar)) else { return };
+    let mut device = field.device.take().unwrap();
+    let [watched, unwatched] = [0.0, 10.0].map(|x| field.send(Vec3::X * x, vec3(x, 0.0, 4.0)));
+    let twin = exact.send(Vec3::ZERO, Vec3::Z * 4.0);
+    field.get::<Steer>(unwatched).watched = false;
+    let mut arrivals = [None; 2];
+    for frame in 0..360 {
+        exact.step(STEP);
+        field.step(STEP);
+        device.frame(&mut field.simulation);
+        assert!(field.place(watched).distance(exact.place(twin)) < 0.01, "{frame}");
+        assert!(
+            frame < 4 || (0.5 * STEP..2.5 * STEP).contains(&field.simulation.steering_delay()),
+            "{frame}"
+        );
+        for (arrival, steer) in
+            arrivals.iter_mut().zip([exact.get::<Steer>(twin), field.get::<Steer>(watched)])
+        {
+            *arrival = arrival.or(steer.just_arrived().then_some(frame));
+        }
+    }
+    assert!((1..=3).contains(&(arrivals[1].unwrap() - arrivals[0].unwrap())), "{arrivals:?}");
+    assert_eq!(field.place(unwatched), Vec3::X * 10.0);
+}
+
+/// A ball that walks across the picture, with another that hangs from it.
+fn walking_pair(host: &Host, path: Path) -> Game<'_> {
+    let mut game = Game::new(host, path);
+    let mut steer = Steer::new(RADIUS, SPEED);
+    steer.watched = false;
+    steer.go_to(vec3(50.0, 0.0, -4.0));
+    let start =
+        Transform { rotation: Quat::from_rotation_y(0.3), scale: 0.5, ..Transform::at(Vec3::X * -3.0) };
+    let legs = Locomotion::new(Gaits::new(0, &[(0, 1.0)]).unwrap());
+    let walker = game.world.spawn((Agent::new(game.ball), start, steer, legs));
+    game.world.spawn((Agent::new(game.ball), Parent::new(walker), Transform::at(vec3(1.0, 3.0, 2.0))));
+    game
+}
+
+#[test]
+fn what_hangs_from_an_agent_follows_it_without_a_read_back_and_through_changes_of_path() {
+    let Some(host) = Host::with_binding(BINDING) else { return };
+    let [mut exact, mut game] = [Path::Scalar, Path::Gpu].map(|path| walking_pair(&host, path));
+    let first = exact.frame(0.0).red();
+    for path in [Path::Gpu, Path::Simd, Path::Gpu, Path::Scalar] {
+        game.renderer.read_steering(&mut game.simulation).unwrap();
+        game.simulation.set_crowd_path(path);
+        for _ in 0..10 {
+            let (expected, found) = (exact.frame(0.1), game.frame(0.1));
+            assert!(
+                expected.red().0 > 30 && found.differing(&expected, 16) < 6,
+                "{path}: {}",
+                found.differing(&expected, 16)
+            );
+        }
+    }
+    assert!(exact.frame(0.0).red().1 > first.1 + 40.0);
+}
