@@ -13,5 +13,6 @@ pub mod results;
 pub mod run;
 pub mod scene_row;
 pub mod stats;
+pub mod trials;
 pub mod workload;
 pub mod workloads;

@@ -7,6 +7,7 @@ use throng_bench::lab::Lab;
 use throng_bench::output::{self, Table, count, size};
 use throng_bench::results::{Adapter, Build, Flag, Machine, Results, describe};
 use throng_bench::run::{self, Method, Observer, Suite, Sweep};
+use throng_bench::trials::{self, Trial};
 
 use crate::Status;
 use crate::options::{Device, Json};
@@ -33,7 +34,7 @@ pub fn run(args: &Args) -> Result<Status> {
         (Machine::detect(gpu.as_ref().ok().copied()), Build::current(), Gpu::adapters());
     let sets: Vec<&str> = InstructionSet::available().into_iter().map(InstructionSet::name).collect();
     let memory = throng_demos::memory::available();
-    let advice = advice(gpu, &build);
+    let advice = advice(gpu.clone(), &build);
 
     let mut text = format!("Build    {build}{}\n", if cfg!(feature = "tracy") { ", with Tracy" } else { "" });
     text += &format!("Machine  {machine}\nSIMD     {}\n", sets.join(", "));
@@ -63,8 +64,11 @@ pub fn run(args: &Args) -> Result<Status> {
         let sweep = Sweep { suite: Some(Suite::Check), seed: 1, ..Sweep::default() };
         let method = Method { frames: Some(3), repeats: 1, warm_up: 0 };
         let run = run::measure(sweep.plan(&lab)?, &lab, method, &Observer::none());
-        passed = run.failure.is_none() && !run.results.results.iter().any(|row| row.is(Flag::Wrong));
-        let (table, checks) = checks(&run.results);
+        let trials = trials::run(gpu.ok());
+        passed = run.failure.is_none()
+            && !run.results.results.iter().any(|row| row.is(Flag::Wrong))
+            && trials.iter().all(holds);
+        let (table, checks) = checks(&run.results, &trials);
         text += &format!(
             "\n{}\n{}\n",
             table.text(),
@@ -122,7 +126,11 @@ fn advice(gpu: Result<&Gpu>, build: &Build) -> Vec<String> {
     advice
 }
 
-fn checks(results: &Results) -> (Table, Value) {
+fn holds(trial: &Trial) -> bool {
+    trial.error.as_ref().is_ok_and(|error| *error <= trial.bound)
+}
+
+fn checks(results: &Results, trials: &[Trial]) -> (Table, Value) {
     let mut table = Table::new(&["workload", "path", "with", "error", "bound", "verdict"]);
     let mut checks = Vec::new();
     for row in &results.results {
@@ -143,6 +151,19 @@ fn checks(results: &Results) -> (Table, Value) {
         checks.push(json!({
             "workload": key.workload, "path": key.path, "simd": set, "max_error": error, "error_bound": bound, "passed": !wrong,
         }));
+    }
+    for trial in trials {
+        let (error, path) = (trial.error.as_ref().ok().copied(), trial.path.to_string());
+        let verdict = match &trial.error {
+            Err(cause) => format!("FAILED: {cause}"),
+            Ok(_) => if holds(trial) { "ok" } else { "WRONG" }.into(),
+        };
+        checks.push(json!({
+            "workload": trial.name, "path": path, "simd": null, "max_error": error, "error_bound": trial.bound, "passed": holds(trial),
+        }));
+        let [error, bound] =
+            [error, Some(trial.bound)].map(|share| share.map(output::error).unwrap_or_default());
+        table.push([trial.name.clone(), path, String::new(), error, bound, verdict]);
     }
     for case in &results.skipped {
         let mut cells = [case.workload.clone(), case.path.clone()].to_vec();

@@ -79,6 +79,11 @@ fn inspect_describes_a_file_and_keeps_escapes_from_the_terminal() {
 fn doctor_checks_every_kernel_on_every_path() {
     let report = Place::new().json("doctor --check");
     let checks = report["checks"].as_array().unwrap();
+    let count = |name: &str| checks.iter().filter(|check| check["workload"] == name).count();
+    assert_eq!(
+        [count("effect debris"), count("scene crowd")],
+        if paths().len() == 3 { [2, 2] } else { [1, 0] }
+    );
     for spec in throng_bench::workloads::ALL.iter().filter(|spec| spec.scene.is_none()) {
         let offered = |path: &&&str| {
             spec.variants.is_empty() || spec.variants.iter().any(|(has, _)| has.name() == **path)

@@ -1,0 +1,106 @@
+//! Holds the kernels that no workload times against the scalar path: culling, levels of detail,
+//! colliders, sub-emitters and rigid bodies.
+
+use std::collections::HashMap;
+
+use throng::embed::Gpu;
+use throng::glam::Vec3;
+use throng::internal::ParticleRunner;
+use throng::particles::Effect;
+use throng::{Path, Result, Settings};
+use throng_demos::effects::{self, EFFECTS};
+use throng_demos::host::{Offscreen, Picture};
+use throng_demos::scenes::{STEP, Scene, SceneInfo, SceneOptions};
+
+const PARTICLES: u64 = 4000;
+/// A tumbling body magnifies rounding, so a particle is astray only past this many metres, and a few may be.
+const ASTRAY: f32 = 0.02;
+const MOST_ASTRAY: f64 = 0.02;
+/// The same for a pixel's channels, which rounding moves at a silhouette.
+const CHANGED: u8 = 16;
+const MOST_CHANGED: f64 = 0.002;
+
+/// One comparison with the scalar path.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// Such as `effect rain` or `scene crowd`.
+    pub name: String,
+    /// What was compared.
+    pub path: Path,
+    /// The share of particles or pixels that differ, or why there is none.
+    pub error: Result<f64>,
+    /// The most that `error` may be.
+    pub bound: f64,
+}
+
+/// Plays every built-in effect on each path, and with a `gpu` draws a crowd on each.
+pub fn run(gpu: Option<&Gpu>) -> Vec<Trial> {
+    let paths = if gpu.is_some() { &Path::ALL[1..] } else { &[Path::Simd] };
+    let mut trials = Vec::new();
+    for info in EFFECTS {
+        let expected = particles(info.text, Path::Scalar, gpu);
+        trials.extend(paths.iter().map(|&path| {
+            let error = expected
+                .clone()
+                .and_then(|expected| Ok(astray(&expected, &particles(info.text, path, gpu)?)));
+            Trial { name: format!("effect {}", info.name), path, error, bound: MOST_ASTRAY }
+        }));
+    }
+    if let Some(gpu) = gpu {
+        let expected = crowd(Path::Scalar, gpu);
+        trials.extend(paths.iter().map(|&path| {
+            let error = expected.clone().and_then(|expected| {
+                Ok(expected.zip(crowd(path, gpu)?).map_or(1.0, |(a, b)| a.share_differing(&b, CHANGED)))
+            });
+            Trial { name: "scene crowd".into(), path, error, bound: MOST_CHANGED }
+        }));
+    }
+    trials
+}
+
+/// By emitter and id.
+type Positions = HashMap<(usize, u32), Vec3>;
+
+/// After two seconds.
+fn particles(text: &str, path: Path, gpu: Option<&Gpu>) -> Result<Positions> {
+    let effect = Effect::parse(text)?;
+    let effect = if effect.steady_count() > PARTICLES { effect.scaled_to(PARTICLES)? } else { effect };
+    let mut settings = Settings::default();
+    settings.particle_path = path;
+    let (emitters, mut runner) = (effect.emitters().len(), ParticleRunner::new(settings, gpu)?);
+    let entity = effects::spawn(&mut runner, effect)?;
+    (0..60).try_for_each(|_| runner.step(2.0 * STEP))?;
+    let simulation = runner.fetch()?;
+    let of =
+        |emitter| simulation.particles(entity, emitter).map(move |one| ((emitter, one.id), one.position));
+    Ok((0..emitters).flat_map(of).collect())
+}
+
+fn astray(expected: &Positions, found: &Positions) -> f64 {
+    let near =
+        expected.iter().filter(|(id, at)| found.get(id).is_some_and(|other| at.distance(*other) <= ASTRAY));
+    1.0 - near.count() as f64 / expected.len().max(found.len()).max(1) as f64
+}
+
+fn crowd(path: Path, gpu: &Gpu) -> Result<Option<Picture>> {
+    let mut options = SceneOptions { agents: Some(3000), size: [320, 180], ..SceneOptions::default() };
+    (options.settings.crowd_path, options.render.shadow_map_size) = (path, 512);
+    let scene = Scene::new(SceneInfo::find("crowd")?, &options)?;
+    let mut host = Offscreen::new(scene, Some(gpu), options.size, Some(1))?;
+    (0..2).try_for_each(|_| host.frame())?;
+    host.picture()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_particle_that_is_moved_lost_or_not_a_number_is_astray() {
+        let at = |places: &[f32]| {
+            Positions::from_iter(places.iter().zip(0..).map(|(x, id)| ((0, id), Vec3::X * *x)))
+        };
+        assert_eq!(astray(&at(&[0.0; 4]), &at(&[0.01, 0.03, f32::NAN])), 0.75);
+        assert_eq!(astray(&at(&[]), &at(&[])), 1.0);
+    }
+}
