@@ -136,6 +136,12 @@ impl<'a> Curve<'a> {
         self.within(self.times.partition_point(|key| *key < time), time)
     }
 
+    /// Whether [`at`](Self::at) and [`just_before`](Self::just_before) differ, as they can only at a key.
+    pub fn jumps_at(&self, time: f32) -> bool {
+        let next = self.times.partition_point(|key| *key < time);
+        self.times.get(next) == Some(&time) && self.within(next, time) != self.at(time)
+    }
+
     /// Values that outline all that the curve covers: the keys, and points on a spline between them.
     pub fn outline(&self) -> impl Iterator<Item = Vec4> {
         let spline = if self.is_spline() { self.times } else { &[] };

@@ -203,20 +203,31 @@ fn pack(
 /// The raw key times, twice where a track jumps, and more between them where one bends. `None` if
 /// that comes to more than `most`.
 fn key_times(lanes: &[&Lane<'_>], allowed: f32, most: usize) -> Option<Vec<f32>> {
-    let curves = || lanes.iter().filter_map(|lane| Some((lane.curve?, lane.lever)));
-    let raw = union(curves().map(|(curve, _)| curve));
+    let curves: Vec<_> = lanes.iter().filter_map(|lane| Some((lane.curve?, lane.lever))).collect();
+    let raw = union(curves.iter().map(|(curve, _)| *curve));
     if raw.len() > most {
         return None;
     }
+    // The other curves only add to the first one's cuts, so it alone may refuse, for a share of the work.
+    if raw.len() * MOST_PIECES > most
+        && let Some(first) = curves.iter().find(|(curve, _)| curve.bends())
+    {
+        subdivide(&raw, &[*first], allowed, most)?;
+    }
+    subdivide(&raw, &curves, allowed, most)
+}
+
+/// As [`key_times`], for curves with their levers.
+fn subdivide(raw: &[f32], curves: &[(&Curve<'_>, f32)], allowed: f32, most: usize) -> Option<Vec<f32>> {
     let mut times = Vec::new();
     for (index, &time) in raw.iter().enumerate() {
-        if time > 0.0 && curves().any(|(curve, _)| curve.just_before(time) != curve.at(time)) {
+        if time > 0.0 && curves.iter().any(|(curve, _)| curve.jumps_at(time)) {
             times.push(time);
         }
         times.push(time);
         let Some(&next) = raw.get(index + 1) else { break };
         let mut pieces = 1;
-        for (curve, lever) in curves().filter(|(curve, _)| curve.bends()) {
+        for (curve, lever) in curves.iter().filter(|(curve, _)| curve.bends()) {
             while pieces < MOST_PIECES && strays(curve, time, next, pieces, allowed / lever) {
                 pieces += pieces.div_ceil(4);
             }
