@@ -20,7 +20,7 @@ fn with(map: throng::Result<JointMap>) -> throng::Result<Retargeted> {
 #[test]
 fn a_map_names_bones_rules_them_out_and_pairs_joints() {
     assert!(with(Ok(JointMap::default())).unwrap_err().to_string().contains("under [character]"));
-    let text = "format = 1\n[character]\nhips = 'T1'\nLeft_Thigh = 'x1'\nleft_shin = 'x2'\n\
+    let text = "Format = 1.0\n[Character]\nhips = 'T1'\nLeft_Thigh = 'x1'\nleft_shin = 'x2'\n\
         [motion]\nleft_shin = ''\n[pairs]\nt5 = 'head'";
     let made = with(JointMap::parse(text)).unwrap();
     assert_eq!(made.pairs, [(0, 0), (HEAD, HEAD), (THIGH, THIGH)]);

@@ -15,7 +15,7 @@ use crate::names::choose;
 use crate::text::{line_at, read_text};
 use crate::{Error, Result};
 
-const FORMAT: &str = "1";
+const FORMAT: u8 = 1;
 const MOST_BYTES: usize = 256 << 10;
 
 /// Says which joints are which, where their names do not. The default says nothing.
@@ -88,21 +88,23 @@ impl JointMap {
         })?;
         let line_of = |value: &Spanned<DeValue<'_>>| line_at(text, value.span().start);
         // First, since another format may have other keys.
-        let Some(format) = root.get_ref().get("format") else {
+        let is_format = |key: &str| key.eq_ignore_ascii_case("format");
+        let Some((format_key, format)) = root.get_ref().iter().find(|(key, _)| is_format(key.get_ref()))
+        else {
             return Err(fault(
                 1,
                 "format",
                 format_args!("is missing; start the file with format = {FORMAT}"),
             ));
         };
-        if format.get_ref().as_integer().is_none_or(|number| number.as_str() != FORMAT) {
+        if text[format.span()].parse() != Ok(f64::from(FORMAT)) {
             let cause = format!("this version reads format {FORMAT}, not {:.60}", &text[format.span()]);
             return Err(fault(line_of(format), "format", cause));
         }
 
         let mut map = Self::default();
         let bones: Vec<(String, Bone)> = Bone::all().map(|bone| (bone.to_string(), bone)).collect();
-        for (title, table) in root.get_ref().iter().filter(|(title, _)| title.get_ref() != "format") {
+        for (title, table) in root.get_ref().iter().filter(|(title, _)| *title != format_key) {
             let fail = |cause: &dyn Display| fault(line_of(table), title.get_ref(), cause);
             let titles = ["character", "motion", "pairs"].map(|title| (title, title));
             let title = choose("table", title.get_ref(), titles).map_err(|error| fail(&error))?;
