@@ -15,10 +15,26 @@ pub fn available() -> Option<u64> {
 pub fn check(what: &str, count: u64, bytes_each: u64) -> Result<()> {
     // A tenth is left for everything else.
     let fits = available().map_or(u64::MAX, |bytes| bytes / 10 * 9 / bytes_each.max(1)).min(u32::MAX.into());
+    let fits = two_digits(fits);
     if count > fits {
         return Err(Error::Invalid(format!(
             "{count} {what} do not fit in memory; the most that fit is {fits}"
         )));
     }
     Ok(())
+}
+
+/// Rounds down. Free memory drifts, and the count that a refusal names should still fit when it is tried.
+fn two_digits(count: u64) -> u64 {
+    count - count % 10_u64.pow(count.max(10).ilog10() - 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_count_that_fits_is_rounded_down() {
+        assert_eq!([0, 7, 99, 109, 25_634_856].map(two_digits), [0, 7, 99, 100, 25_000_000]);
+    }
 }

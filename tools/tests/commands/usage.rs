@@ -43,10 +43,29 @@ fn a_failed_run_leaves_earlier_results_alone() {
 
 #[test]
 fn a_closed_pipe_is_quiet() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = Place::new().command("list").stdout(writer).output().unwrap();
-    assert_eq!(texts("list", &output, 0).1, "");
+    let closed = || std::io::pipe().unwrap().1;
+    let bench = "bench pose --path simd --agents 8 --frames 1 --repeats 1";
+    for line in
+        ["list", "--help", "inspect builtin", "pose builtin --json -", "simulate rain --time 0.1", bench]
+    {
+        let output = Place::new().command(line).stdout(closed()).output().unwrap();
+        let (_, error) = texts(line, &output, 0);
+        assert!(!error.contains("pipe") && !error.contains("error"), "{line}: {error}");
+    }
+    let refused = Place::new().command("pose missing.glb").stderr(closed()).status().unwrap();
+    assert_eq!(refused.code(), Some(2));
+}
+
+#[test]
+fn no_agents_and_no_particles_make_a_frame_on_every_path() {
+    let place = Place::new();
+    for path in crate::paths() {
+        let line = format!(
+            "demo festival --headless --frames 2 --size 64x36 --agents 0 --particles 0 --path {path}"
+        );
+        let counts = &place.rows(&line)[0]["counts"];
+        assert!(counts["simulated"] == 0 && counts["particles"] == 0, "{path}: {counts}");
+    }
 }
 
 #[test]
