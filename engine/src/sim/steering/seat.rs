@@ -135,6 +135,7 @@ fn heading(facing: Vec2) -> Quat {
 }
 
 /// The frame of the body of a steered agent with this transform: level, and at height zero.
+#[cfg(feature = "gpu")]
 pub(in crate::sim) fn body_frame(transform: &Transform) -> Transform {
     Transform { position: transform.position.with_y(0.0), rotation: heading(facing(transform)), scale: 1.0 }
 }
