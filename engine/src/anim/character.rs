@@ -216,6 +216,11 @@ impl Character {
         self.0.bounds
     }
 
+    /// The centre and the radius of the sphere that culling tests. It holds every blend of the clips.
+    pub fn sphere(&self) -> (Vec3, f32) {
+        self.0.sphere
+    }
+
     /// How many skinning matrices an agent has in full detail.
     pub fn matrix_count(&self) -> usize {
         self.0.levels[0].matrices

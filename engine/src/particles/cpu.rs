@@ -23,7 +23,7 @@ pub(crate) struct Pool {
     /// Births that the schedule turned away before any kernel saw them.
     pub refused: u64,
     /// A sub-emitter's place in each entity's ring.
-    heads: Vec<u32>,
+    pub heads: Vec<u32>,
     /// Those of the last step for each [`Trigger`], in the order of their slots.
     events: [Events; 2],
 }
@@ -57,6 +57,11 @@ pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [Pool], step: &mut Ste
 impl Pool {
     pub fn total(&self) -> Tally {
         Tally { dropped: self.tally.dropped + self.refused, ..self.tally }
+    }
+
+    pub fn clear(&mut self) {
+        self.store.clear_from(0);
+        self.tally.alive = 0;
     }
 
     /// Turns the parent's events into each entity's births.

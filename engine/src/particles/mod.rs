@@ -5,7 +5,7 @@
 
 pub(crate) mod check;
 pub(crate) mod clock;
-mod cpu;
+pub(crate) mod cpu;
 pub(crate) mod dice;
 mod effect;
 mod file;

@@ -62,6 +62,11 @@ impl Store {
         Ok(())
     }
 
+    /// Empties the slots from `first` on.
+    pub fn clear_from(&mut self, first: usize) {
+        self.column_mut(column::DEATH)[first..].fill(0);
+    }
+
     pub fn column(&self, column: usize) -> &[u32] {
         &self.words[self.origin + column * self.pitch..][..self.slots]
     }

@@ -66,6 +66,17 @@ impl Member {
     }
 }
 
+/// Who holds the particles that the queued steps start from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+pub(crate) enum Holder {
+    /// The troupe's own pools.
+    Cpu,
+    Device,
+    /// The device, and the pools have a copy.
+    Both,
+}
+
 #[derive(Debug)]
 pub(crate) struct Troupe {
     /// Unique in the process.
@@ -79,6 +90,7 @@ pub(crate) struct Troupe {
     cursors: Vec<Cursor>,
     /// For each emitter. On the GPU path they hold only what was last read back.
     pub pools: Vec<cpu::Pool>,
+    pub holder: Holder,
     /// Ticks so far, which move the noise.
     time: u64,
     /// How many steps it has taken.
@@ -99,6 +111,7 @@ impl Troupe {
             members: Vec::new(),
             first_vacancy: 0,
             cursors: Vec::new(),
+            holder: Holder::Cpu,
             time: 0,
             steps: 0,
             queued: Vec::new(),
@@ -124,14 +137,34 @@ impl Troupe {
         Ok(place)
     }
 
+    /// Has a CPU path go on from where the GPU path is. Particles that only the device holds are lost.
+    pub fn take_over(&mut self, cpu: Cpu) -> Result<()> {
+        let members = self.queued.iter().map(|step| step.orders[0].instances.len()).max();
+        self.reserve(members.unwrap_or(0))?;
+        if self.holder == Holder::Device {
+            self.pools.iter_mut().for_each(cpu::Pool::clear);
+            self.holder = Holder::Cpu;
+        }
+        std::mem::take(&mut self.queued).into_iter().for_each(|step| self.carry_out(cpu, step));
+        Ok(())
+    }
+
+    fn reserve(&mut self, members: usize) -> Result<()> {
+        self.pools.iter_mut().zip(self.effect.baked()).try_for_each(|(pool, baked)| {
+            pool.store.reserve(baked.rules.columns(), members * baked.rules.stride as usize)
+        })
+    }
+
+    fn carry_out(&mut self, cpu: Cpu, mut step: Step) {
+        cpu::step(cpu, &self.effect, &mut self.pools, &mut step);
+        (self.last, self.holder) = (Some(step), Holder::Cpu);
+    }
+
     /// Warms up the members that want it, then advances by `ticks`. Without `cpu`, the work is only queued.
     pub fn step(&mut self, cpu: Option<Cpu>, ticks: u64, sites: &mut Sites<'_>) -> Result<()> {
         if cpu.is_some() {
             // Before anything changes, so that a refusal leaves the state whole.
-            for (pool, baked) in self.pools.iter_mut().zip(self.effect.baked()) {
-                pool.store
-                    .reserve(baked.rules.columns(), self.members.len() * baked.rules.stride as usize)?;
-            }
+            self.reserve(self.members.len())?;
         }
         let longest = u64::from(self.effect.longest_step());
         if self.members.iter().flatten().any(|member| member.warm) {
@@ -225,13 +258,9 @@ impl Troupe {
             }
         }
         self.steps += 1;
-        let mut step = Step { orders };
         match cpu {
-            Some(cpu) => {
-                cpu::step(cpu, &self.effect, &mut self.pools, &mut step);
-                self.last = Some(step);
-            }
-            None => self.queued.push(step),
+            Some(cpu) => self.carry_out(cpu, Step { orders }),
+            None => self.queued.push(Step { orders }),
         }
     }
 }

@@ -34,6 +34,21 @@ impl Stages {
         result
     }
 
+    /// Adds the times of `other`.
+    pub fn add(&mut self, other: &Self) {
+        for (name, time) in &other.totals {
+            let index = self.index_of(name);
+            self.totals[index].1 += *time;
+        }
+    }
+
+    fn index_of(&mut self, name: &'static str) -> usize {
+        self.totals.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
+            self.totals.push((name, Duration::ZERO));
+            self.totals.len() - 1
+        })
+    }
+
     /// Each zone's own time, in the order first seen.
     pub fn totals(&self) -> &[(&'static str, Duration)] {
         &self.totals
@@ -44,10 +59,7 @@ impl Stages {
         CURRENT.with_borrow_mut(|stages| {
             let Some(stages) = stages.as_mut().filter(|_| !name.ends_with("batch")) else { return false };
             stages.charge(now);
-            let index = stages.totals.iter().position(|(known, _)| *known == name).unwrap_or_else(|| {
-                stages.totals.push((name, Duration::ZERO));
-                stages.totals.len() - 1
-            });
+            let index = stages.index_of(name);
             stages.open.push(index);
             true
         })

@@ -69,7 +69,7 @@ impl AgentDraws {
         let material_layout = material::layout(context);
         let images: Vec<_> = baked.images.iter().map(|image| material::texture(context, image)).collect();
         let blank = material::texture(context, &Image { width: 1, height: 1, texels: vec![[255; 4]] });
-        let part_draw = |Part { indices, surface }: &Part| {
+        let part_draw = |level, Part { indices, surface }: &Part| {
             let fragment = if surface.cutoff.is_some() {
                 CUT_OUT
             } else {
@@ -79,12 +79,16 @@ impl AgentDraws {
             PartDraw {
                 indices: indices.clone(),
                 image: image.cloned(),
-                material: material::bind(context, &material_layout, surface, image.unwrap_or(&blank)),
+                material: material::bind(context, &material_layout, level, surface, image.unwrap_or(&blank)),
                 style: (fragment, (!surface.double_sided).then_some(wgpu::Face::Back)),
             }
         };
-        let parts =
-            baked.levels.iter().map(|level| level.mesh.parts.iter().map(part_draw).collect()).collect();
+        let parts = baked
+            .levels
+            .iter()
+            .enumerate()
+            .map(|(index, level)| level.mesh.parts.iter().map(|part| part_draw(index, part)).collect())
+            .collect();
         let constants = [&meshes.constants[..], &[("PRESKINNED", f64::from(preskinned))]].concat();
         Self { source_layout, material_layout, constants, parts, pipelines: HashMap::new(), faded: false }
     }

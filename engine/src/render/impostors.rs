@@ -19,6 +19,7 @@ struct ImpostorShape {
     radii: Vec2,
     first_instance: u32,
     padding: u32,
+    level_color: Vec4,
     slices: [[Vec4; 2]; Impostor::SLICES],
 }
 
@@ -56,8 +57,15 @@ impl ImpostorDraws {
         first_instance: usize,
     ) -> wgpu::BindGroup {
         let Impostor { foot, height, radii, slices } = *impostor;
-        let shape =
-            ImpostorShape { foot, height, radii, first_instance: first_instance as u32, padding: 0, slices };
+        let shape = ImpostorShape {
+            foot,
+            height,
+            radii,
+            first_instance: first_instance as u32,
+            padding: 0,
+            level_color: super::levels::color(None).extend(0.0),
+            slices,
+        };
         let shape = context.buffer_with("impostor", &[shape], wgpu::BufferUsages::UNIFORM);
         bind_group(context, &self.layout, [shape.as_entire_binding(), instances.as_entire_binding()])
     }
@@ -90,7 +98,7 @@ mod tests {
     fn layouts_match_the_shader() {
         assert_layout!(
             throng_shaders::IMPOSTORS,
-            ImpostorShape { foot, height, radii, first_instance, slices }
+            ImpostorShape { foot, height, radii, first_instance, level_color, slices }
         );
     }
 }

@@ -1,4 +1,4 @@
-//! A mesh part's image, sampler and cut-off as a bind group.
+//! A mesh part's image, sampler, cut-off and level's colour as a bind group.
 
 use glam::Vec4;
 
@@ -22,6 +22,7 @@ pub(super) fn layout(context: &Context) -> wgpu::BindGroupLayout {
 pub(super) fn bind(
     context: &Context,
     layout: &wgpu::BindGroupLayout,
+    level: usize,
     surface: &Surface,
     image: &wgpu::TextureView,
 ) -> wgpu::BindGroup {
@@ -38,13 +39,13 @@ pub(super) fn bind(
         mipmap_filter: wgpu::MipmapFilterMode::Linear,
         ..Default::default()
     });
-    let cutoff =
-        context.buffer_with("cut-off", &[surface.cutoff.unwrap_or(0.0)], wgpu::BufferUsages::UNIFORM);
+    let material = super::levels::color(Some(level)).extend(surface.cutoff.unwrap_or(0.0));
+    let material = context.buffer_with("material", &[material], wgpu::BufferUsages::UNIFORM);
     bind_group(
         context,
         layout,
         [
-            cutoff.as_entire_binding(),
+            material.as_entire_binding(),
             wgpu::BindingResource::TextureView(image),
             wgpu::BindingResource::Sampler(&sampler),
         ],

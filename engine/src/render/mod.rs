@@ -4,6 +4,7 @@ pub(crate) mod agents;
 pub(crate) mod backdrop;
 mod camera;
 pub(crate) mod impostors;
+pub(crate) mod levels;
 mod lighting;
 pub(crate) mod lines;
 mod material;

@@ -31,7 +31,8 @@ struct View {
     far_depth: f32,
     ground_color: Vec4,
     viewport: Vec2,
-    padding: [f32; 2],
+    show_levels: u32,
+    padding: u32,
 }
 
 pub(crate) struct ViewBinding {
@@ -72,6 +73,7 @@ impl ViewBinding {
         camera: &Camera,
         lighting: &Lighting,
         shadow_size: Option<u32>,
+        show_levels: bool,
     ) {
         let size = shadow_size.unwrap_or(1);
         if self.shadow_map.texture().width() != size {
@@ -99,7 +101,8 @@ impl ViewBinding {
             far_depth: format.far_depth(),
             ground_color: lighting.ground_color.extend(0.0),
             viewport: Vec2::from(camera.viewport.map(|side| side as f32)),
-            padding: [0.0; 2],
+            show_levels: show_levels.into(),
+            padding: 0,
         };
         context.upload(&self.uniform, 0, &[view]);
     }
@@ -213,7 +216,8 @@ mod tests {
                 horizon_color,
                 far_depth,
                 ground_color,
-                viewport
+                viewport,
+                show_levels
             }
         );
     }

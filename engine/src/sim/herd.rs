@@ -13,16 +13,17 @@ use crate::crowd::roster::{Changes, PAGE, Roster};
 use crate::error::ensure;
 use crate::kinematics::Parent;
 use crate::profile::zone;
-use crate::{Character, Error, Layers, Result};
+use crate::{Character, Error, Layers, Result, Skinning};
 
 type Parts<'a> = (&'a Agent, Place<'a>, Look<'a>);
 pub(super) type Place<'a> = (Option<&'a Parent>, Option<&'a Transform>);
 type Look<'a> = (Option<&'a Tint>, Option<&'a Opacity>);
 
+static SERIALS: AtomicU64 = AtomicU64::new(0);
+
 pub(super) struct Herd {
     pub character: Character,
-    /// Tells it from the herds of other simulations.
-    #[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+    /// Tells it from the herds of other simulations, and from itself with another character.
     pub serial: u64,
     pub roster: Roster,
     /// Who has each place of the roster.
@@ -34,7 +35,6 @@ pub(super) struct Herd {
 
 impl Herd {
     pub fn new(character: Character) -> Self {
-        static SERIALS: AtomicU64 = AtomicU64::new(0);
         Self {
             character,
             serial: SERIALS.fetch_add(1, Ordering::Relaxed),
@@ -42,6 +42,13 @@ impl Herd {
             entities: Vec::new(),
             agents: 0,
             palettes: None,
+        }
+    }
+
+    pub fn set_skinning(&mut self, skinning: Skinning) {
+        if skinning != self.character.skinning() {
+            self.character = self.character.with_skinning(skinning);
+            self.serial = SERIALS.fetch_add(1, Ordering::Relaxed);
         }
     }
 

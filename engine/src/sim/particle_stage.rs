@@ -2,9 +2,9 @@
 
 use super::Simulation;
 use super::stage::Frame;
-use crate::Path;
 use crate::gpu::Context;
 use crate::gpu::particles::DeviceParticles;
+use crate::particles::troupe::Holder;
 use crate::render::Camera;
 use crate::render::particles::{Painter, Source};
 
@@ -29,7 +29,7 @@ impl ParticleStage {
     ) {
         let particles = &mut simulation.particles;
         self.device.record(frame.context, encoder, &mut particles.troupes);
-        let on_device = simulation.settings.particle_path == Path::Gpu && !particles.troupes.is_empty();
+        let on_device = particles.troupes.iter().any(|troupe| troupe.holder == Holder::Device);
         self.alive = (!on_device).then(|| particles.tally().alive);
         let sources = particles.troupes.iter().flat_map(|troupe| {
             let pools = self.device.pools(troupe).iter().zip(troupe.effect.emitters()).enumerate();

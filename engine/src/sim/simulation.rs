@@ -18,7 +18,7 @@ use crate::kinematics::{Ik, world_transform};
 use crate::particles::{Particle, Tally};
 use crate::path::Cpu;
 use crate::profile::zone;
-use crate::{Character, Error, InstructionSet, JointId, Path, Result, SkinMatrix};
+use crate::{Character, Error, InstructionSet, JointId, Path, Result, SkinMatrix, Skinning};
 
 /// Where a simulation computes. Its CPU work runs on the rayon pool that it is called in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +80,34 @@ impl Simulation {
     /// read the steered ones back (`read_steering`) before they leave [`Path::Gpu`].
     pub fn set_crowd_path(&mut self, path: Path) {
         self.settings.crowd_path = path;
+    }
+
+    /// Moves the particles to another path. Every one flies on, provided that a renderer has read them back
+    /// (`read_particles`) before they leave [`Path::Gpu`]; otherwise the living vanish, and the emitters go on.
+    ///
+    /// # Errors
+    /// If they do not fit in memory. They then stay on their path.
+    pub fn set_particle_path(&mut self, path: Path) -> Result<()> {
+        if let Some(cpu) = Cpu::of(path, self.settings.instruction_set) {
+            self.particles.troupes.iter_mut().try_for_each(|troupe| troupe.take_over(cpu))?;
+        }
+        self.settings.particle_path = path;
+        Ok(())
+    }
+
+    /// Its characters, in the order added.
+    pub fn characters(&self) -> impl ExactSizeIterator<Item = (CharacterId, &Character)> {
+        self.herds.iter().enumerate().map(|(id, herd)| (CharacterId(id as u32), &herd.character))
+    }
+
+    /// Has a character's agents skinned by another method. A renderer then compiles its shaders again.
+    ///
+    /// # Errors
+    /// If the character was added to another simulation.
+    pub fn set_skinning(&mut self, character: CharacterId, skinning: Skinning) -> Result<()> {
+        let herd = self.herds.get_mut(character.0 as usize);
+        herd.map(|herd| herd.set_skinning(skinning))
+            .ok_or_else(|| Error::Invalid("the character was added to another simulation".into()))
     }
 
     /// Makes a character available to [`Agent::new`].

@@ -9,6 +9,7 @@ mod files;
 mod motion;
 mod paths;
 mod subemitters;
+mod switching;
 
 use std::sync::LazyLock;
 

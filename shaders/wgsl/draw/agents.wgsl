@@ -8,7 +8,12 @@ override PRESKINNED: bool = false;
 @group(1) @binding(1) var<storage, read> extras: array<vec2<u32>>;
 @group(1) @binding(2) var<storage, read> skinned: array<f32>;
 
-@group(2) @binding(0) var<uniform> cutoff: f32;
+struct Material {
+    level_color: vec3<f32>,
+    cutoff: f32,
+}
+
+@group(2) @binding(0) var<uniform> material: Material;
 @group(2) @binding(1) var image: texture_2d<f32>;
 @group(2) @binding(2) var image_sampler: sampler;
 
@@ -69,7 +74,13 @@ fn surface(in: Input) -> Surface {
 }
 
 fn lit(in: Surface, front: bool, texel: vec3<f32>) -> vec4<f32> {
-    return vec4(to_target(shade(in.albedo * texel, in.position, unit(select(-in.normal, in.normal, front)))), 1.0);
+    let normal = unit(select(-in.normal, in.normal, front));
+    if view.show_levels != 0u {
+        // Lit from the eye, so that it can be told at night and in haze.
+        let facing = max(dot(normal, unit(view.eye - in.position)), 0.0);
+        return vec4(to_target(material.level_color * (0.35 + 0.65 * facing)), 1.0);
+    }
+    return vec4(to_target(shade(in.albedo * texel, in.position, normal)), 1.0);
 }
 
 @fragment
@@ -86,7 +97,7 @@ fn textured(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec
 @fragment
 fn cut_out(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f32> {
     let texel = textureSample(image, image_sampler, in.uv);
-    if texel.a < cutoff || faded_out(in.clip.xy, in.fade) {
+    if texel.a < material.cutoff || faded_out(in.clip.xy, in.fade) {
         discard;
     }
     return lit(in, front, texel.rgb);
@@ -99,7 +110,7 @@ fn caster(in: Input) -> Caster {
 
 @fragment
 fn cut_out_caster(in: Caster) {
-    if textureSample(image, image_sampler, in.uv).a < cutoff || faded_out(in.clip.xy, in.fade) {
+    if textureSample(image, image_sampler, in.uv).a < material.cutoff || faded_out(in.clip.xy, in.fade) {
         discard;
     }
 }

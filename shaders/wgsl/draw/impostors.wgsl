@@ -9,6 +9,7 @@ struct ImpostorShape {
     height: f32,
     radii: vec2<f32>,
     first_instance: u32,
+    level_color: vec3<f32>,
     // For each slice from the base up, the colour that takes no tint and the colour that does.
     slices: array<array<vec4<f32>, 2>, SLICES>,
 }
@@ -50,6 +51,9 @@ fn card(@builtin(vertex_index) index: u32) -> Card {
     let left = shade(vec3(1.0), middle, to_eye * 0.85 - across * 0.527);
     let right = shade(vec3(1.0), middle, to_eye * 0.85 + across * 0.527);
     let tint = unpack4x8unorm(agent.tint);
+    if view.show_levels != 0u {
+        return Card(clip, corner.y, vec3(0.0), shape.level_color, vec3(0.0), tint.a);
+    }
     return Card(clip, corner.y, tint.rgb * tint.rgb, dark, (left + right) / 2.0 - dark, tint.a);
 }
 

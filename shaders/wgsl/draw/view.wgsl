@@ -27,6 +27,8 @@ struct View {
     far_depth: f32,
     ground_color: vec3<f32>,
     viewport: vec2<f32>,
+    // Non-zero if agents take the colour of their level of detail.
+    show_levels: u32,
 }
 
 @group(0) @binding(0) var<uniform> view: View;

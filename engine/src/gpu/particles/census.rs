@@ -71,6 +71,13 @@ impl Census {
         if std::mem::take(&mut self.fresh) { &self.latest } else { &[] }
     }
 
+    /// Takes these for the counters of a pool that has just come to the device, whatever older samples say.
+    pub fn assume(&mut self, pool: PoolName, counters: [u32; 2]) {
+        self.discount();
+        self.latest.retain(|(name, _)| *name != pool);
+        self.latest.push((pool, counters));
+    }
+
     /// Makes no news of any sample that has been started.
     pub fn discount(&mut self) {
         self.news();

@@ -18,7 +18,7 @@ use self::pool::{Growing, Pool};
 use super::Context;
 use crate::Result;
 use crate::particles::step::{Orders, Step};
-use crate::particles::troupe::Troupe;
+use crate::particles::troupe::{Holder, Troupe};
 use crate::particles::{Draw, Tally};
 use crate::profile::zone;
 
@@ -64,20 +64,35 @@ impl DeviceParticles {
     pub fn record(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, troupes: &mut [Troupe]) {
         zone!("record particles");
         for ((serial, emitter), counters) in self.census.news() {
-            if let Some(troupe) = troupes.iter_mut().find(|troupe| troupe.serial == *serial) {
+            let found = troupes.iter_mut().find(|troupe| troupe.serial == *serial);
+            if let Some(troupe) = found.filter(|troupe| troupe.holder == Holder::Device) {
                 count(&mut troupe.pools[*emitter].tally, *counters);
             }
         }
-        self.twins.retain(|serial, _| troupes.iter().any(|troupe| troupe.serial == *serial));
+        self.twins.retain(|serial, twin| {
+            troupes.iter().any(|troupe| troupe.serial == *serial && twin.suits(troupe))
+        });
         let queued = troupes.iter().flat_map(|troupe| &troupe.queued).flat_map(|step| &step.orders);
         let bytes: u64 = queued.flat_map(parts).map(|part| part.len() as u64).sum();
         self.staging.fit(context, bytes.min(context.binding_bytes()));
         let mut staged = 0;
         for troupe in troupes.iter_mut().filter(|troupe| troupe.last.is_some() || !troupe.queued.is_empty()) {
+            let arrives = !self.twins.contains_key(&troupe.serial) && troupe.holder != Holder::Device;
             let twin = self.twins.entry(troupe.serial);
             let twin =
                 twin.or_insert_with(|| Twin::new(context, troupe, &mut self.programs, self.chunk_bytes));
             twin.mirror(context, encoder, troupe);
+            if let Some(first) = troupe.queued.first() {
+                // Only a troupe that has been on a CPU path, or was read back, has slots of its own.
+                for (emitter, own) in
+                    troupe.pools.iter().enumerate().filter(|(_, own)| arrives && own.store.bytes() > 0)
+                {
+                    twin.pools[emitter].reserve(context, encoder, &first.orders[emitter]);
+                    twin.pools[emitter].seed(context, own);
+                    self.census.assume((troupe.serial, emitter), pool::counters(own.tally));
+                }
+                troupe.holder = Holder::Device;
+            }
             for step in std::mem::take(&mut troupe.queued) {
                 for (pool, orders) in twin.pools.iter_mut().zip(&step.orders) {
                     pool.reserve(context, encoder, orders);
@@ -121,14 +136,13 @@ impl DeviceParticles {
     pub fn download(&mut self, context: &Context, troupes: &mut [Troupe]) -> Result<()> {
         // An older sample must not overwrite the tallies.
         self.census.discount();
-        for troupe in troupes {
-            let Some(twin) = self.twins.get(&troupe.serial).filter(|twin| !twin.programs.is_empty()) else {
-                continue;
-            };
+        for troupe in troupes.iter_mut().filter(|troupe| troupe.holder == Holder::Device) {
+            let Some(twin) = self.twins.get(&troupe.serial) else { continue };
             for (pool, own) in twin.pools.iter().zip(&mut troupe.pools) {
-                pool.download(context, &mut own.store)?;
+                pool.download(context, own)?;
                 count(&mut own.tally, context.read(&pool.counters, 0..8)?[0]);
             }
+            troupe.holder = Holder::Both;
         }
         Ok(())
     }
@@ -169,6 +183,11 @@ impl Twin {
         });
         let programs = baked.iter().filter(|_| simulated).map(|baked| programs.get(context, &baked.rules));
         Self { pools: pools.collect(), programs: programs.collect(), mirrored: 0 }
+    }
+
+    /// Whether it can go on, though the troupe may have changed its path. With no new step, it shows the last.
+    fn suits(&self, troupe: &Troupe) -> bool {
+        if self.programs.is_empty() { troupe.queued.is_empty() } else { troupe.holder != Holder::Cpu }
     }
 
     fn mirror(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, troupe: &Troupe) {

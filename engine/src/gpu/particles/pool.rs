@@ -5,10 +5,10 @@ use wgpu::BufferUsages;
 
 use crate::Result;
 use crate::gpu::Context;
-use crate::particles::Trigger;
 use crate::particles::rules::{HAS_DEATH_EVENTS, HAS_HIT_EVENTS, MOST_EVENTS, Rules, SLOT_GROUP};
 use crate::particles::step::{Event, Orders};
 use crate::particles::store::Store;
+use crate::particles::{Tally, Trigger, cpu};
 
 /// Threads of a workgroup that takes a prefix sum.
 pub(crate) const SCAN_GROUP: u32 = 256;
@@ -207,17 +207,30 @@ impl Pool {
     pub(super) fn mirror(&self, context: &Context, orders: &Orders, store: &Store) {
         context.upload(&self.rules_buffer, 0, &[orders.rules]);
         context.upload(&self.instances.buffer, 0, &orders.instances);
+        self.upload_columns(context, store, self.rules.visible_columns());
+    }
+
+    /// Gives a new pool, which has room for its first step, the state that a CPU path has left.
+    pub(super) fn seed(&self, context: &Context, own: &cpu::Pool) {
+        self.upload_columns(context, &own.store, self.rules.columns());
+        context.upload(&self.heads.buffer, 0, &own.heads[..own.heads.len().min(self.rules.members as usize)]);
+        context.upload(&self.counters, 0, &counters(own.tally));
+    }
+
+    fn upload_columns(&self, context: &Context, store: &Store, columns: usize) {
         for (chunk, used) in self.used_chunks() {
-            for column in 0..self.rules.visible_columns() {
-                let words = &store.column(column)[chunk.first as usize..][..used as usize];
-                context.upload(&chunk.buffer, chunk.offset(column), words);
+            for column in 0..columns {
+                let words = store.column(column).get(chunk.first as usize..).unwrap_or_default();
+                context.upload(&chunk.buffer, chunk.offset(column), &words[..words.len().min(used as usize)]);
             }
         }
     }
 
-    /// Copies the state into `store`, blocking.
-    pub(super) fn download(&self, context: &Context, store: &mut Store) -> Result<()> {
+    /// Copies the state into `own`, blocking.
+    pub(super) fn download(&self, context: &Context, own: &mut cpu::Pool) -> Result<()> {
+        let store = &mut own.store;
         store.reserve(self.rules.columns(), self.slots() as usize)?;
+        store.clear_from(self.slots() as usize);
         for (chunk, used) in self.used_chunks() {
             for column in 0..self.rules.columns() {
                 let start = chunk.offset(column);
@@ -225,6 +238,7 @@ impl Pool {
                 store.column_mut(column)[chunk.first as usize..][..used as usize].copy_from_slice(&words);
             }
         }
+        own.heads = context.read(&self.heads.buffer, 0..u64::from(self.rules.members) * 4)?;
         Ok(())
     }
 
@@ -232,6 +246,11 @@ impl Pool {
     pub(super) fn bytes(&self) -> u64 {
         self.chunks.iter().map(|chunk| chunk.buffer.size()).sum()
     }
+}
+
+/// What [`Pool::counters`] holds for a tally.
+pub(super) fn counters(tally: Tally) -> [u32; 2] {
+    [tally.alive as u32, tally.dropped as u32]
 }
 
 impl Chunk {

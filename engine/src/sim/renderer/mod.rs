@@ -137,6 +137,7 @@ impl Renderer {
                 camera,
                 lighting,
                 shadows.then_some(options.shadow_map_size),
+                options.show_levels,
             );
             let on_device = simulation.crowd_cpu().is_none();
             self.steering.prepare(context, encoder, &mut simulation.steering, on_device)?;
@@ -211,8 +212,8 @@ impl Renderer {
         Counts { particles: self.particles.alive(), ..self.crowd.counts() }
     }
 
-    /// Copies the GPU path's particles into the simulation, for its `particles`, tally and hash.
-    /// The last `prepare` must have been submitted. It waits for the device, so it is not for frames.
+    /// Copies the GPU path's particles into the simulation, for its `particles`, tally and hash, and before
+    /// [leaving that path](Simulation::set_particle_path). The last `prepare` must have been submitted. It waits for the device, so it is not for frames.
     ///
     /// # Errors
     /// If the device fails, or the particles do not fit in memory.

@@ -73,6 +73,8 @@ pub struct RenderOptions {
     /// With `lod`, the most bytes of skinning matrices for a character, and for each further million
     /// of its agents. Past that the farthest become impostors. 128 MiB by default.
     pub matrix_budget: usize,
+    /// Whether each agent is drawn in [the colour of its level](Self::level_color). Off by default.
+    pub show_levels: bool,
     /// Whether agents cast shadows. On by default.
     pub shadows: bool,
     /// The side of the shadow map, in texels. 2,048 by default.
@@ -98,6 +100,7 @@ impl Default for RenderOptions {
             lod: true,
             pixel_error: 1.0,
             matrix_budget: 128 << 20,
+            show_levels: false,
             shadows: true,
             shadow_map_size: 2048,
             draw_meshes: true,
@@ -110,6 +113,11 @@ impl Default for RenderOptions {
 }
 
 impl RenderOptions {
+    /// The linear colour that `show_levels` gives a level of detail, or with `None` an impostor.
+    pub fn level_color(level: Option<usize>) -> glam::Vec3 {
+        crate::render::levels::color(level)
+    }
+
     pub(super) fn check(&self, limits: &wgpu::Limits) -> Result<()> {
         ensure!(
             self.pixel_error.is_finite() && self.pixel_error > 0.0,
