@@ -4,43 +4,18 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 use throng::asset::BakeOptions;
 use throng::embed::{Gpu, GpuOptions, wgpu};
 use throng::internal::Context;
-use throng::internal::profile::{self, zone};
+use throng::internal::profile::zone;
 use throng::{Character, Error, Result};
 use throng_demos::model::Model;
+pub use throng_demos::workers::{cores, start_global_pool, thread_pool};
 
 use crate::results::Settings;
 use crate::workload::Frame;
 use crate::workloads::RigShape;
-
-/// The hardware threads that this process may use.
-pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
-
-/// A pool of `threads` workers, named for profilers.
-pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
-    start_workers(threads, ThreadPoolBuilder::build)
-}
-
-/// The same as rayon's global pool. This thread is one of the workers, so its stages include its share of theirs.
-pub fn start_global_pool(threads: usize) -> Result<()> {
-    start_workers(threads, |workers| workers.use_current_thread().build_global())
-}
-
-fn start_workers<T>(
-    threads: usize,
-    start: fn(ThreadPoolBuilder) -> Result<T, rayon::ThreadPoolBuildError>,
-) -> Result<T> {
-    let workers = ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .thread_name(move |index| format!("worker {} of {threads}", index + 1))
-        .start_handler(|_| profile::name_thread());
-    start(workers).map_err(|cause| Error::Invalid(format!("{threads} threads cannot be started: {cause}")))
-}
 
 /// Which character a case uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,16 +3,20 @@
 //! This crate serves the `throng` command. Unlike the engine's, its interface may change in any release.
 
 pub mod character;
+pub mod counts;
 pub mod effects;
 pub mod files;
+mod fly;
 pub mod host;
 pub mod keys;
 pub mod memory;
 pub mod model;
 pub mod orbit;
+mod panel;
 pub mod props;
 pub mod scenes;
 mod shapes;
+pub mod workers;
 
 /// The manual's examples, compiled as tests.
 #[cfg(doctest)]

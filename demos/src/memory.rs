@@ -13,8 +13,15 @@ pub fn available() -> Option<u64> {
 
 /// Refuses `count` of `what` (a plural) at `bytes_each`, naming the largest count that fits.
 pub fn check(what: &str, count: u64, bytes_each: u64) -> Result<()> {
+    check_beyond(what, count, bytes_each, 0)
+}
+
+/// The same for what takes the place of `held` bytes.
+pub fn check_beyond(what: &str, count: u64, bytes_each: u64, held: u64) -> Result<()> {
     // A tenth is left for everything else.
-    let fits = available().map_or(u64::MAX, |bytes| bytes / 10 * 9 / bytes_each.max(1)).min(u32::MAX.into());
+    let fits = available()
+        .map_or(u64::MAX, |bytes| (bytes / 10 * 9 + held) / bytes_each.max(1))
+        .min(u32::MAX.into());
     let fits = two_digits(fits);
     if count > fits {
         return Err(Error::Invalid(format!(

@@ -8,7 +8,10 @@ use throng::glam::{Vec2, Vec3};
 const FIELD_OF_VIEW: f32 = 0.8;
 
 /// Short of straight up and down, where a view has no horizon to level by.
-const STEEPEST: f32 = 1.55;
+pub(crate) const STEEPEST: f32 = 1.55;
+
+/// The eye stays this far above the ground.
+pub(crate) const LOWEST: f32 = 0.1;
 
 /// Where a scene is seen from. Angles are in radians and lengths in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,7 +45,12 @@ impl Orbit {
         Self { distance: needed.fold(1.0, f32::max), ..level }
     }
 
-    fn to_eye(self) -> Vec3 {
+    /// Where it is seen from.
+    pub fn eye(self) -> Vec3 {
+        self.target + self.to_eye() * self.distance
+    }
+
+    pub(crate) fn to_eye(self) -> Vec3 {
         let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
         Vec3::new(sin_yaw * cos_pitch, sin_pitch, cos_yaw * cos_pitch)
     }
@@ -55,11 +63,7 @@ impl Orbit {
             viewport[0] as f32 / viewport[1] as f32,
             near,
         );
-        Camera::new(
-            view::look_to_mat4(self.target + self.to_eye() * self.distance, -self.to_eye(), Vec3::Y),
-            projection,
-            viewport,
-        )
+        Camera::new(view::look_to_mat4(self.eye(), -self.to_eye(), Vec3::Y), projection, viewport)
     }
 
     /// Circles the target, as for a drag measured in heights of the window.
@@ -83,7 +87,7 @@ impl Orbit {
     }
 
     fn keep_above_ground(&mut self) {
-        let lowest = ((0.1 - self.target.y) / self.distance).clamp(-0.99, 0.99).asin();
+        let lowest = ((LOWEST - self.target.y) / self.distance).clamp(-0.99, 0.99).asin();
         self.pitch = self.pitch.clamp(lowest, STEEPEST);
     }
 }

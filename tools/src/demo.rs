@@ -4,14 +4,15 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use throng::embed::{Gpu, Renderer, SkinIn};
-use throng::internal::profile;
+use throng::embed::{Gpu, SkinIn};
 use throng::{Error, InstructionSet, Path, Result};
 use throng_bench::output::{self, Summary};
-use throng_bench::results::Results;
+use throng_bench::results::{Results, Settings};
 use throng_bench::run::Tally;
 use throng_bench::scene_row;
-use throng_demos::host::{Display, Offscreen, Outcome, Until, Watcher, WindowOptions};
+use throng_demos::host::{
+    Controls, Display, Offscreen, Outcome, Picture, Shown, Times, Until, Watcher, WindowOptions,
+};
 use throng_demos::scenes::{Scene, SceneInfo, SceneOptions};
 
 use crate::options::{self, Device, Json, Models, Threads};
@@ -20,6 +21,8 @@ use crate::{Status, console, values};
 
 /// How long a run without a window lasts, unless it is told.
 const OFF_SCREEN: Duration = Duration::from_secs(3);
+
+const USUAL_SIZE: [u32; 2] = [1280, 720];
 
 #[derive(clap::Parser, Debug)]
 pub struct Args {
@@ -93,9 +96,12 @@ struct Look {
     /// Anti-aliasing, with four samples a pixel [default: on, but off on a software adapter]
     #[arg(long, value_name = "on|off", value_parser = values::switch)]
     msaa: Option<bool>,
-    /// The picture's size in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = values::size)]
-    size: [u32; 2],
+    /// The picture's size in pixels [default: 1280x720; in a window without --frames, times the display's scale]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[u32; 2]>,
+    /// The window's figures and controls; Tab shows or hides them [default: on, but off with --frames]
+    #[arg(long, value_name = "on|off", value_parser = values::switch)]
+    panel: Option<bool>,
 }
 
 #[derive(clap::Args, Debug)]
@@ -170,7 +176,7 @@ impl Args {
             clips: self.models.clips.clone(),
             effect: self.effect.clone(),
             skinning: work.skinning,
-            size: look.size,
+            size: look.size.unwrap_or(USUAL_SIZE),
             modest: gpu.is_none_or(Gpu::is_software),
             drawn: gpu.is_some(),
             ..Default::default()
@@ -189,20 +195,31 @@ impl Args {
 /// Gathers each frame's stages and passes, and stops on Ctrl-C.
 struct Recorder {
     tally: Tally,
+    /// The sum and the count of the panel's milliseconds, on the CPU and on the GPU.
+    panel: [(f64, u64); 2],
     interrupted: &'static AtomicBool,
 }
 
 impl Watcher for Recorder {
-    fn around_frame(&mut self, frame: &mut dyn FnMut() -> Result<()>) -> Result<()> {
-        self.tally.stages.measure(frame)
+    fn measured(&mut self, times: &Times) {
+        self.tally.stages.add(&times.stages);
+        times.passes.iter().for_each(|passes| self.tally.add_passes(passes));
+        for ((sum, count), ms) in self.panel.iter_mut().zip([times.panel_ms.as_slice(), &times.panel_gpu_ms])
+        {
+            (*sum, *count) = (*sum + ms.iter().sum::<f64>(), *count + ms.len() as u64);
+        }
     }
 
-    fn after_frame(&mut self, mut renderer: Option<&mut Renderer>) -> bool {
-        profile::frame_mark();
-        while let Some(passes) = renderer.as_mut().and_then(|renderer| renderer.take_pass_times()) {
-            self.tally.add_passes(&passes);
-        }
-        !self.interrupted.load(Relaxed)
+    fn restart(&mut self) {
+        (self.tally, self.panel) = Default::default();
+    }
+
+    fn told(&mut self, message: &str) {
+        console::note(message);
+    }
+
+    fn interrupts(&self) -> bool {
+        self.interrupted.load(Relaxed)
     }
 }
 
@@ -230,8 +247,13 @@ pub fn run(args: &Args) -> Result<Status> {
     console::warn(&scene.warnings);
 
     args.run.profiling.run(|| {
-        let mut recorder = Recorder { tally: Tally::default(), interrupted: console::catch_interrupt() };
-        let Played { scene, outcome, screenshot, host } = play(args, gpu.as_ref(), scene, &mut recorder)?;
+        let mut recorder = Recorder {
+            tally: Tally::default(),
+            panel: Default::default(),
+            interrupted: console::catch_interrupt(),
+        };
+        let Played { scene, options, outcome, screenshot, controls } =
+            play(args, gpu.as_ref(), scene, options, &mut recorder)?;
         let saved = outcome.picture.as_ref().zip(screenshot).map_or(Ok(()), |(picture, file)| {
             picture
                 .save(&file)
@@ -242,14 +264,22 @@ pub fn run(args: &Args) -> Result<Status> {
         let mut settings =
             scene_row::settings(&scene, &options, outcome.size, gpu.as_ref().map(|_| outcome.samples))?;
         // The time between frames in flight is another measure than `bench`'s, and must not pair with it.
-        settings.insert("host".into(), host.into());
+        settings.insert("host".into(), "headless".into());
+        settings.extend(controls.iter().flat_map(window_settings));
         settings.extend(args.work.staged.then(|| ("staged".into(), true.into())));
         if gpu.is_some() && args.work.device.options().webgpu_limits {
             settings.insert("limits".into(), "webgpu".into());
         }
-        let key = scene_row::key(&scene, args.work.threads.count(), settings);
+        let key = scene_row::key(
+            &scene,
+            controls.map_or(args.work.threads.count(), |controls| controls.threads),
+            settings,
+        );
         let mut tally = recorder.tally;
-        let figures = scene_row::figures(&outcome);
+        let mut figures = scene_row::figures(&outcome);
+        let panel =
+            ["panel_ms", "panel_gpu_ms"].into_iter().zip(recorder.panel).filter(|(_, (_, count))| *count > 0);
+        figures.details.extend(panel.map(|(name, (sum, count))| (name, sum / count as f64)));
         (tally.samples_ms, tally.traffic) = (vec![outcome.frame_ms], outcome.traffic);
         results.results.push(tally.row(key, figures, gpu.as_ref().is_some_and(Gpu::is_software)));
         results.interrupted = recorder.interrupted.load(Relaxed);
@@ -258,58 +288,74 @@ pub fn run(args: &Args) -> Result<Status> {
             .json
             .emit(&results, || if trace_printed { String::new() } else { output::text(&results) })?;
         console::warn(Summary::of(&results).warnings);
+        if controls.is_some_and(|controls| controls.panel) {
+            let [cpu, gpu] = recorder.panel.map(|(sum, count)| if count > 0 { format!("{:.2} ms", sum / count as f64) } else { "an unknown time".into() });
+            console::note(format_args!("the panel took {cpu} of each frame on the CPU and {gpu} on the GPU, which are in no stage or pass; --panel off hides it"));
+        }
         saved.map(|()| if results.interrupted { Status::Interrupted } else { Status::Success })
     })
 }
 
+/// What else shapes a window's frames.
+fn window_settings(controls: &Controls) -> Settings {
+    let (views, speed) = (controls.views.names(), if controls.paused { 0.0 } else { controls.speed });
+    let settings = [
+        Some(("host", if controls.vsync { "window with vsync" } else { "window" }.into())),
+        controls.panel.then(|| ("panel", true.into())),
+        (speed != 1.0).then(|| ("speed", speed.into())),
+        (!views.is_empty()).then(|| ("views", views.into())),
+    ];
+    settings.into_iter().flatten().map(|(name, value)| (name.into(), value)).collect()
+}
+
+/// The end of a run.
 struct Played {
     scene: Scene,
+    options: SceneOptions,
     outcome: Outcome,
     /// Where the last frame should be saved.
     screenshot: Option<PathBuf>,
-    host: &'static str,
+    /// If it had a window.
+    controls: Option<Controls>,
 }
 
 /// Runs the scene in a window if it can.
-fn play(args: &Args, gpu: Option<&Gpu>, mut scene: Scene, recorder: &mut Recorder) -> Result<Played> {
-    let (size, samples) = (args.look.size, args.look.msaa.map(|on| if on { 4 } else { 1 }));
+fn play(
+    args: &Args,
+    gpu: Option<&Gpu>,
+    scene: Scene,
+    options: SceneOptions,
+    recorder: &mut Recorder,
+) -> Result<Played> {
+    let (size, samples) = (options.size, args.look.msaa.map(|on| if on { 4 } else { 1 }));
     let frames = args.run.frames.map(|frames| Until::Frames(frames as u64));
     let mut screenshot = args.run.screenshot.clone();
     if let Some(gpu) = gpu.filter(|_| !args.run.headless) {
         match Display::open() {
             Ok(display) => {
-                console::note(
-                    "drag to orbit, drag with the right button to pan, scroll to zoom; Escape quits",
-                );
-                for (keys, action) in scene.key_help {
-                    console::note(format_args!("{keys}: {action}"));
-                }
+                console::note("H shows the keys, Tab shows or hides the panel, and Escape quits");
                 let window = WindowOptions {
                     size,
+                    scaled: args.look.size.is_none() && frames.is_none(),
                     samples,
                     vsync: args.run.vsync,
                     until: frames.unwrap_or(Until::Closed),
                     picture: screenshot.is_some(),
+                    panel: args.look.panel.unwrap_or(frames.is_none()),
+                    staged: args.work.staged,
                 };
-                let outcome = display.run(gpu, &mut scene, window, recorder)?;
-                let host = if args.run.vsync { "window with vsync" } else { "window" };
-                return Ok(Played { scene, outcome, screenshot, host });
+                let Shown { scene, options, controls, outcome } =
+                    display.run(gpu, scene, options, window, recorder)?;
+                return Ok(Played { scene, options, outcome, screenshot, controls: Some(controls) });
             }
             Err(cause) => console::note(format_args!("{cause}, so this runs off screen")),
         }
-        screenshot = screenshot.or_else(unused_picture_name);
+        screenshot = screenshot.or_else(Picture::unused_name);
     }
     let mut host = Offscreen::new(scene, gpu, size, samples)?;
     let mut outcome = host.run(frames.unwrap_or(Until::Elapsed(OFF_SCREEN)), recorder)?;
     if screenshot.is_some() {
         outcome.picture = host.picture()?;
     }
-    Ok(Played { scene: host.scene, outcome, screenshot, host: "headless" })
-}
-
-/// Nobody asked for this picture, so it must not replace a file.
-fn unused_picture_name() -> Option<PathBuf> {
-    let names =
-        std::iter::once("throng.png".into()).chain((2..10_000).map(|number| format!("throng-{number}.png")));
-    names.map(PathBuf::from).find(|name| name.symlink_metadata().is_err())
+    Ok(Played { scene: host.scene, options, outcome, screenshot, controls: None })
 }

@@ -2,27 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-type Parsed<T> = Result<T, String>;
+pub use throng_demos::counts::parse as count;
 
-/// `10000`, `10_000`, `10k`, `1.5M` or `10G`.
-pub fn count(text: &str) -> Parsed<u64> {
-    let text = text.trim().replace('_', "").to_ascii_lowercase();
-    let suffixes = [('k', 3), ('m', 6), ('g', 9)];
-    let (number, zeros) = suffixes
-        .iter()
-        .find_map(|(suffix, zeros)| Some((text.strip_suffix(*suffix)?, *zeros)))
-        .unwrap_or((&text, 0));
-    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let digits = || whole.bytes().chain(fraction.bytes());
-    if digits().next().is_none() || !digits().all(|digit| digit.is_ascii_digit()) {
-        return Err("expected a count such as 5000, 10k or 1.5M".into());
-    }
-    let fraction = fraction.trim_end_matches('0');
-    if fraction.len() > zeros {
-        return Err("a count must be whole".into());
-    }
-    format!("0{whole}{fraction:0<zeros$}").parse().map_err(|_| "the count is too large".into())
-}
+type Parsed<T> = Result<T, String>;
 
 /// A [`count`] within `range`.
 pub fn count_in(range: RangeInclusive<usize>) -> impl Fn(&str) -> Parsed<usize> + Clone {

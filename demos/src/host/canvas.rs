@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 
-use throng::embed::{Gpu, Renderer, TargetFormat, Targets, ToneMapper, wgpu};
+use throng::embed::{Gpu, PassTime, Renderer, TargetFormat, Targets, ToneMapper, wgpu};
 use throng::internal::profile::zone;
 use throng::{Error, Result};
 
 use super::{Outcome, Picture};
+use crate::orbit::Orbit;
 use crate::scenes::Scene;
 
 const FRAMES_IN_FLIGHT: usize = 2;
@@ -73,20 +74,45 @@ impl Canvas {
         target(&self.gpu, self.color, self.size, 1, wgpu::TextureUsages::COPY_SRC)
     }
 
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Another canvas for the same targets.
+    pub fn sibling(&self, hdr: bool) -> Result<Self> {
+        Self::new(&self.gpu, self.color, self.size, Some(self.format.samples), hdr)
+    }
+
     /// Submits the scene as of its last step, then waits until one more frame may start.
     pub fn frame(&mut self, scene: &mut Scene, color: &wgpu::TextureView) -> Result<()> {
+        self.renderer.lines.clone_from(&scene.lines);
+        self.submit(scene, scene.orbit, color)?;
+        self.throttle()
+    }
+
+    /// Submits it as seen from `orbit`, with the lines that the renderer has.
+    pub fn submit(&mut self, scene: &mut Scene, orbit: Orbit, color: &wgpu::TextureView) -> Result<()> {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.renderer.options = scene.render;
-        self.renderer.lines.clone_from(&scene.lines);
-        self.renderer.prepare(&mut scene.simulation, &scene.orbit.camera(self.size), &mut encoder)?;
+        self.renderer.prepare(&mut scene.simulation, &orbit.camera(self.size), &mut encoder)?;
         let submission = self.draw(color, encoder)?;
         self.in_flight.push_back(submission);
-        if self.in_flight.len() >= FRAMES_IN_FLIGHT {
+        Ok(())
+    }
+
+    /// Waits until one more frame may start.
+    pub fn throttle(&mut self) -> Result<()> {
+        while self.in_flight.len() >= FRAMES_IN_FLIGHT {
             zone!("wait for GPU");
             let oldest = wgpu::PollType::Wait { submission_index: self.in_flight.pop_front(), timeout: None };
             self.gpu.device.poll(oldest).map_err(|cause| Error::Device(cause.to_string()))?;
         }
         self.gpu.check()
+    }
+
+    /// Those of each frame that the GPU has finished since the last call.
+    pub fn take_passes(&mut self) -> Vec<Vec<PassTime>> {
+        std::iter::from_fn(|| self.renderer.take_pass_times()).collect()
     }
 
     fn draw(

@@ -5,18 +5,21 @@
 mod canvas;
 mod keyboard;
 mod offscreen;
+mod overlay;
 mod picture;
 mod pointer;
 mod screen;
+pub(crate) mod viewer;
 mod window;
 
 use std::time::{Duration, Instant};
 
 pub use offscreen::Offscreen;
 pub use picture::Picture;
-use throng::Result;
-use throng::embed::{Counts, Renderer, Traffic};
-pub use window::{Display, WindowOptions};
+use throng::embed::{Counts, PassTime, Traffic};
+use throng::internal::profile::Stages;
+pub use viewer::{Controls, Views};
+pub use window::{Display, Shown, WindowOptions};
 
 /// When a run stops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,16 +42,33 @@ impl Until {
     }
 }
 
+/// Where a frame's time went.
+#[derive(Clone, Debug, Default)]
+pub struct Times {
+    /// Its zones.
+    pub stages: Stages,
+    /// The passes of each earlier frame that the GPU has now finished.
+    pub passes: Vec<Vec<PassTime>>,
+    /// The CPU's milliseconds for the panel and the debug views, which are in no zone.
+    pub panel_ms: Option<f64>,
+    /// The GPU's milliseconds for the panel of each such earlier frame.
+    pub panel_gpu_ms: Vec<f64>,
+}
+
 /// Looks on while a host runs.
 pub trait Watcher {
-    /// Must call `frame`, which does timed work of a frame, and pass on its result.
-    fn around_frame(&mut self, frame: &mut dyn FnMut() -> Result<()>) -> Result<()> {
-        frame()
-    }
+    /// Is given all the times of a run, a frame's or less at once.
+    fn measured(&mut self, _times: &Times) {}
 
-    /// Follows each frame, with the renderer if there is one. Returns whether to go on.
-    fn after_frame(&mut self, _renderer: Option<&mut Renderer>) -> bool {
-        true
+    /// The user has changed the work, so that the times so far are not of what the outcome will describe.
+    fn restart(&mut self) {}
+
+    /// Is given each message that a window shows.
+    fn told(&mut self, _message: &str) {}
+
+    /// Whether the run should end now.
+    fn interrupts(&self) -> bool {
+        false
     }
 }
 
@@ -91,12 +111,15 @@ impl FrameClock {
         Self { start: now, last: now, frames: 0, frame_ms: Vec::new() }
     }
 
-    fn tick(&mut self) {
+    /// Returns the frame's milliseconds.
+    fn tick(&mut self) -> f64 {
         let now = Instant::now();
         if self.frame_ms.len() == 2 * Self::KEPT {
             self.frame_ms.drain(..Self::KEPT);
         }
-        self.frame_ms.push((now - self.last).as_secs_f64() * 1e3);
+        let ms = (now - self.last).as_secs_f64() * 1e3;
+        self.frame_ms.push(ms);
         (self.last, self.frames) = (now, self.frames + 1);
+        ms
     }
 }

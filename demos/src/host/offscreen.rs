@@ -2,9 +2,10 @@
 
 use throng::Result;
 use throng::embed::{Counts, Gpu, Renderer, wgpu};
+use throng::internal::profile::{frame_mark, zone};
 
 use super::canvas::Canvas;
-use super::{FrameClock, Outcome, Picture, Until, Watcher};
+use super::{FrameClock, Outcome, Picture, Times, Until, Watcher};
 use crate::scenes::{STEP, Scene};
 
 /// A scene and the picture that it is drawn into.
@@ -90,20 +91,26 @@ impl Offscreen {
         let mut clock = FrameClock::new();
         let mut submitted = 0;
         while !until.reached(&clock) && until != Until::Frames(submitted) {
-            watcher.around_frame(&mut || self.frame())?;
+            let mut times = Times::default();
+            times.stages.measure(|| self.frame())?;
             submitted += 1;
             if submitted > lag {
                 clock.tick();
             }
-            if !watcher.after_frame(self.renderer()) {
+            frame_mark();
+            times.passes = self.drawing.as_mut().map(|(canvas, _)| canvas.take_passes()).unwrap_or_default();
+            watcher.measured(&times);
+            if watcher.interrupts() {
                 break;
             }
         }
         if submitted > clock.frames {
-            watcher.around_frame(&mut || {
-                throng::internal::profile::zone!("wait for GPU");
+            let mut times = Times::default();
+            times.stages.measure(|| {
+                zone!("wait for GPU");
                 self.wait()
             })?;
+            watcher.measured(&times);
             clock.tick();
         }
         self.outcome(clock.frame_ms)

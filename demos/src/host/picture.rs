@@ -1,6 +1,6 @@
 //! A frame brought back from the GPU.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use image::ImageEncoder;
 use throng::embed::{Gpu, wgpu};
@@ -45,6 +45,13 @@ impl Picture {
             size,
             pixels: pixels.map(|&[a, b, c, _]| if swapped { [c, b, a] } else { [a, b, c] }).collect(),
         })
+    }
+
+    /// `throng.png` or the like in the working folder, for a picture that nobody named and so must not replace a file.
+    pub fn unused_name() -> Option<PathBuf> {
+        let numbered = (2..10_000).map(|number| format!("throng-{number}.png"));
+        let names = std::iter::once("throng.png".into()).chain(numbered);
+        names.map(PathBuf::from).find(|name| name.symlink_metadata().is_err())
     }
 
     /// Writes a PNG file, whole or not at all.

@@ -9,10 +9,9 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::WindowOptions;
-use super::canvas::Canvas;
 
 pub(super) struct Screen {
-    pub canvas: Canvas,
+    gpu: Gpu,
     /// `None` once it has been lost.
     surface: Option<wgpu::Surface<'static>>,
     pub window: Arc<Window>,
@@ -26,10 +25,13 @@ impl Screen {
         gpu: &Gpu,
         title: &str,
         options: &WindowOptions,
-        hdr: bool,
     ) -> Result<Self> {
-        let [width, height] = options.size;
         super::canvas::check_size(gpu, options.size)?;
+        let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let [width, height] = match monitor.filter(|_| options.scaled) {
+            Some(monitor) => scaled(options.size, monitor.scale_factor(), monitor.size().into()),
+            None => options.size,
+        };
         let attributes =
             Window::default_attributes().with_title(title).with_inner_size(PhysicalSize::new(width, height));
         let window = Arc::new(event_loop.create_window(attributes).map_err(unusable)?);
@@ -44,30 +46,39 @@ impl Screen {
         let (format, config) = format
             .zip(surface.get_default_config(&gpu.adapter, width, height))
             .ok_or_else(|| unusable(format!("{} cannot present to it", gpu.adapter.get_info().name)))?;
-        let present_mode =
-            if options.vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
-        let canvas = Canvas::new(gpu, format, options.size, options.samples, hdr)?;
-        Ok(Self {
-            canvas,
-            surface: Some(surface),
-            window,
-            config: wgpu::SurfaceConfiguration { format, present_mode, ..config },
-            outdated: true,
-        })
+        let mut config = wgpu::SurfaceConfiguration { format, ..config };
+        if gpu.adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS)
+        {
+            config.view_formats.extend(format.is_srgb().then(|| format.remove_srgb_suffix()));
+        }
+        Ok(Self { gpu: gpu.clone(), surface: Some(surface), window, config, outdated: true })
+    }
+
+    pub fn format(&self) -> wgpu::TextureFormat {
+        self.config.format
+    }
+
+    /// What its images can be viewed as for egui, whose text has its right weight only when blended in gamma space.
+    pub fn gamma_format(&self) -> wgpu::TextureFormat {
+        self.config.view_formats.first().copied().unwrap_or(self.config.format)
+    }
+
+    /// Of the latest image.
+    pub fn size(&self) -> [u32; 2] {
+        [self.config.width, self.config.height]
     }
 
     /// The next image; `None` while the window has none to give.
-    pub fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
-        let largest = self.canvas.gpu.device.limits().max_texture_dimension_2d;
+    pub fn acquire(&mut self, vsync: bool) -> Result<Option<wgpu::SurfaceTexture>> {
+        let largest = self.gpu.device.limits().max_texture_dimension_2d;
         let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.min(largest));
         if size.contains(&0) || self.window.is_minimized() == Some(true) {
             return Ok(None);
         }
-        if size != [self.config.width, self.config.height] {
-            self.canvas.resize(size)?;
-            ([self.config.width, self.config.height], self.outdated) = (size, true);
-        }
-        let gpu = &self.canvas.gpu;
+        let mode = if vsync { wgpu::PresentMode::AutoVsync } else { wgpu::PresentMode::AutoNoVsync };
+        self.outdated |= (size, mode) != (self.size(), self.config.present_mode);
+        ([self.config.width, self.config.height], self.config.present_mode) = (size, mode);
+        let gpu = &self.gpu;
         let surface = match &mut self.surface {
             Some(surface) => surface,
             lost => lost.insert(gpu.instance.create_surface(Arc::clone(&self.window)).map_err(unusable)?),
@@ -93,10 +104,24 @@ impl Screen {
 
     pub fn present(&self, image: wgpu::SurfaceTexture) {
         self.window.pre_present_notify();
-        self.canvas.gpu.queue.present(image);
+        self.gpu.queue.present(image);
     }
+}
+
+/// `size` at a display's scale, but no more than nine tenths of a monitor whose size is known.
+fn scaled(size: [u32; 2], scale: f64, monitor: [u32; 2]) -> [u32; 2] {
+    let sides = size.iter().zip(monitor).filter(|(_, room)| *room > 0);
+    let scale = sides.map(|(side, room)| 0.9 * f64::from(room) / f64::from(*side)).fold(scale, f64::min);
+    size.map(|side| ((f64::from(side) * scale).round() as u32).max(1))
 }
 
 fn unusable(cause: impl std::fmt::Display) -> Error {
     Error::Invalid(format!("no window can be shown ({cause}); try --headless"))
+}
+
+#[test]
+fn a_window_grows_with_the_displays_scale_as_far_as_the_monitor_allows() {
+    assert_eq!(scaled([1280, 720], 2.0, [3840, 2160]), [2560, 1440]);
+    assert_eq!(scaled([1280, 720], 2.0, [1600, 1200]), [1440, 810]);
+    assert_eq!(scaled([1280, 720], 1.0, [0, 0]), [1280, 720]);
 }

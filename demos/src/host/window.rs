@@ -1,21 +1,24 @@
 //! Runs a scene in a window.
 
-use std::io::Write;
 use std::time::{Duration, Instant};
 
 use throng::embed::Gpu;
+use throng::internal::profile::{frame_mark, zone};
 use throng::{Error, Result};
 use winit::application::ApplicationHandler;
-use winit::event::{KeyEvent, WindowEvent};
+use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::{Key, NamedKey};
 use winit::window::WindowId;
 
+use super::canvas::Canvas;
 use super::keyboard::Keyboard;
+use super::overlay::Overlay;
 use super::pointer::Pointer;
 use super::screen::Screen;
-use super::{FrameClock, Outcome, Until, Watcher};
-use crate::scenes::{STEP, Scene};
+use super::viewer::{Controls, Request, Viewer};
+use super::{FrameClock, Outcome, Times, Until, Watcher};
+use crate::panel::Panel;
+use crate::scenes::{STEP, Scene, SceneOptions};
 
 /// After a longer frame than this, in seconds, the scene falls behind the clock rather than leaping.
 const LONGEST_STEP: f32 = 0.25;
@@ -29,6 +32,8 @@ const HIDDEN_PERIOD: Duration = Duration::from_millis(30);
 pub struct WindowOptions {
     /// In pixels.
     pub size: [u32; 2],
+    /// Whether `size` is first multiplied by the display's scale, and held to the monitor.
+    pub scaled: bool,
     /// By default four on hardware, and one on a software adapter.
     pub samples: Option<u32>,
     /// Whether frames wait for the display.
@@ -37,6 +42,22 @@ pub struct WindowOptions {
     pub until: Until,
     /// Whether the outcome should hold the last frame.
     pub picture: bool,
+    /// Whether the panel shows from the start.
+    pub panel: bool,
+    /// Whether scenes pose with the stages apart.
+    pub staged: bool,
+}
+
+/// What a window showed when it closed, which its user may have changed.
+pub struct Shown {
+    /// The scene.
+    pub scene: Scene,
+    /// The options that describe it.
+    pub options: SceneOptions,
+    /// The viewer's settings.
+    pub controls: Controls,
+    /// With the frames since the last change.
+    pub outcome: Outcome,
 }
 
 /// A connection to the desktop. A process can make only one.
@@ -58,141 +79,177 @@ impl Display {
         }
     }
 
-    /// Shows `scene`until the options or the user end it.
+    /// Shows `scene`, which was built with `built_with`, until the options or the user end it.
     pub fn run(
         self,
         gpu: &Gpu,
-        scene: &mut Scene,
+        scene: Scene,
+        built_with: SceneOptions,
         options: WindowOptions,
         watcher: &mut dyn Watcher,
-    ) -> Result<Outcome> {
-        let mut viewer = Viewer {
-            gpu,
-            scene,
-            options,
-            watcher,
-            stopped: false,
-            screen: None,
-            pointer: Pointer::default(),
-            keyboard: Keyboard::default(),
-            clock: FrameClock::new(),
-            titled: (Instant::now(), 0),
-            failure: None,
-        };
-        self.0.run_app(&mut viewer).map_err(|cause| Error::Invalid(format!("the window failed: {cause}")))?;
-        viewer.failure.map_or(Ok(()), Err)?;
-        let mut screen = viewer.screen.ok_or_else(|| Error::Invalid("the window never opened".into()))?;
-        let outcome = screen.canvas.outcome(viewer.scene, viewer.clock.frame_ms)?;
-        Ok(Outcome { picture: options.picture.then(|| screen.canvas.redraw()).transpose()?, ..outcome })
+    ) -> Result<Shown> {
+        let mut app =
+            App { gpu, unopened: Some((scene, built_with)), options, watcher, open: None, failure: None };
+        self.0.run_app(&mut app).map_err(|cause| Error::Invalid(format!("the window failed: {cause}")))?;
+        app.failure.map_or(Ok(()), Err)?;
+        let open = app.open.ok_or_else(|| Error::Invalid("the window never opened".into()))?;
+        open.viewer.finish(open.clock.frame_ms, options.picture)
     }
 }
 
-struct Viewer<'a> {
+struct App<'a> {
     gpu: &'a Gpu,
-    scene: &'a mut Scene,
+    unopened: Option<(Scene, SceneOptions)>,
     options: WindowOptions,
     watcher: &'a mut dyn Watcher,
-    stopped: bool,
-    screen: Option<Screen>,
-    pointer: Pointer,
-    keyboard: Keyboard,
-    clock: FrameClock,
-    /// When the title last changed, and the frames until then.
-    titled: (Instant, u64),
+    open: Option<Open>,
     failure: Option<Error>,
 }
 
-impl Viewer<'_> {
-    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
-        let mut screen = Screen::open(
-            event_loop,
-            self.gpu,
-            &format!("Throng: {}", self.scene.info.name),
-            &self.options,
-            self.scene.particles > 0,
-        )?;
-        // A frame that does not advance, so that no timed frame compiles a shader.
-        let scratch = screen.canvas.readable_target();
-        screen.canvas.frame(self.scene, &scratch)?;
-        self.gpu.wait()?;
-        (self.screen, self.clock, self.titled) = (Some(screen), FrameClock::new(), (Instant::now(), 0));
-        Ok(())
+/// A window and what it shows.
+struct Open {
+    viewer: Viewer,
+    panel: Panel,
+    overlay: Overlay,
+    screen: Screen,
+    pointer: Pointer,
+    keyboard: Keyboard,
+    clock: FrameClock,
+    /// The seconds that the last frame took.
+    passed: f32,
+    /// When the title last changed.
+    titled: Instant,
+}
+
+impl Open {
+    fn new(
+        event_loop: &ActiveEventLoop,
+        gpu: &Gpu,
+        (scene, built_with): (Scene, SceneOptions),
+        options: &WindowOptions,
+    ) -> Result<Self> {
+        let screen = Screen::open(event_loop, gpu, &format!("Throng: {}", scene.info.name), options)?;
+        let canvas =
+            Canvas::new(gpu, screen.format(), screen.size(), options.samples, Viewer::needs_hdr(&scene))?;
+        Ok(Self {
+            viewer: Viewer::new(canvas, scene, built_with, options)?,
+            panel: Panel::default(),
+            overlay: Overlay::new(gpu, &screen)?,
+            screen,
+            pointer: Pointer::default(),
+            keyboard: Keyboard::default(),
+            clock: FrameClock::new(),
+            passed: STEP,
+            titled: Instant::now(),
+        })
     }
 
     /// Returns whether there was anything to draw into.
-    fn frame(&mut self) -> Result<bool> {
-        let Some(screen) = &mut self.screen else { return Ok(false) };
-        let Some(image) = screen.acquire()? else {
-            self.clock.last = Instant::now();
+    fn frame(&mut self, until: Until, watcher: &mut dyn Watcher) -> Result<bool> {
+        let Self { viewer, panel, overlay, screen, clock, .. } = self;
+        let update = viewer.update()?;
+        viewer.notices.unread().for_each(|notice| watcher.told(&notice.to_string()));
+        if update.interrupted {
+            clock.last = Instant::now();
+        }
+        if update.changed {
+            clock.frame_ms.clear();
+            watcher.restart();
+        }
+
+        let mut times = Times::default();
+        let image = times.stages.measure(|| {
+            zone!("present");
+            screen.acquire(viewer.controls.vsync)
+        });
+        let Some(image) = image? else {
+            clock.last = Instant::now();
             return Ok(false);
         };
-        let passed = self.clock.frame_ms.last().map_or(STEP, |ms| (*ms as f32 / 1e3).min(LONGEST_STEP));
-        let seconds = if matches!(self.options.until, Until::Frames(_)) { STEP } else { passed };
-        self.watcher.around_frame(&mut || {
-            self.scene.step(seconds)?;
-            screen.canvas.frame(self.scene, &image.texture.create_view(&Default::default()))
-        })?;
-        screen.present(image);
-        self.clock.tick();
-        self.stopped = !self.watcher.after_frame(Some(&mut screen.canvas.renderer));
+        if viewer.resize(screen.size(), screen.window.scale_factor() as f32)? {
+            clock.frame_ms.clear();
+            watcher.restart();
+        }
+        let seconds = if matches!(until, Until::Frames(_)) { STEP } else { self.passed };
+        viewer.submit(seconds, &image.texture.create_view(&Default::default()), &mut times)?;
+        if panel.has_something_to_show(viewer) {
+            overlay.draw(&image.texture, &mut times, |ui| panel.show(ui.ctx(), viewer))?;
+        } else {
+            overlay.skip();
+        }
+        times.stages.measure(|| {
+            zone!("present");
+            screen.present(image);
+        });
+        viewer.complete(&mut times)?;
+        let ms = clock.tick();
+        frame_mark();
+        viewer.meter.add(ms, &times);
+        watcher.measured(&times);
+        self.passed = (ms as f32 / 1e3).min(LONGEST_STEP);
 
-        let (since, frames) = (self.titled.0.elapsed(), self.clock.frames - self.titled.1);
-        if since >= TITLE_PERIOD {
-            let (counts, ms) = (screen.canvas.renderer.counts(), since.as_secs_f64() * 1e3 / frames as f64);
-            let software = if self.gpu.is_software() { " (software adapter)" } else { "" };
-            let name = self.scene.info.name;
-            if let Err(error) = self.scene.reload_effect() {
-                // A closed standard error is no reason to stop.
-                let _ = writeln!(std::io::stderr(), "error: {error}");
-            }
-            let mistake = self.scene.watch.as_ref().and_then(|watch| watch.error.as_ref());
-            let mistake = mistake.map_or(String::new(), |error| format!(" | {error}"));
-            let status = self.scene.status.as_ref().map_or(String::new(), |status| format!(" | {status}"));
-            screen.window.set_title(&format!(
-                "Throng: {name}{status}{mistake} | {ms:.1} ms a frame{software} | {} agents, {} drawn | {} particles",
-                counts.simulated, counts.drawn, counts.particles
-            ));
-            self.titled = (Instant::now(), self.clock.frames);
+        if self.titled.elapsed() >= TITLE_PERIOD {
+            screen.window.set_title(&viewer.title());
+            self.titled = Instant::now();
         }
         Ok(true)
     }
 
+    fn listen(&mut self, event: WindowEvent) {
+        let typing = self.overlay.is_typing();
+        self.overlay.listen(&event);
+        self.keyboard.pass(&event, typing, &mut self.panel, &mut self.viewer);
+        let covered = self.pointer.position.is_some_and(|pixel| self.overlay.covers(pixel));
+        if let Some(gesture) = self.pointer.gesture(&event, self.screen.size()[1], covered) {
+            self.viewer.camera.follow(gesture, &mut self.viewer.scene);
+        }
+        match event {
+            WindowEvent::HoveredFile(_) => self.panel.file_hovers = true,
+            WindowEvent::HoveredFileCancelled => self.panel.file_hovers = false,
+            WindowEvent::DroppedFile(file) => {
+                self.panel.file_hovers = false;
+                self.viewer.loader.ask(Request::File(file));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl App<'_> {
     fn fail(&mut self, event_loop: &ActiveEventLoop, error: Error) {
         self.failure = Some(error);
         event_loop.exit();
     }
 }
 
-impl ApplicationHandler for Viewer<'_> {
+impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.screen.is_none() {
-            self.open(event_loop).unwrap_or_else(|error| self.fail(event_loop, error));
+        match self
+            .unopened
+            .take()
+            .map(|scene| Open::new(event_loop, self.gpu, scene, &self.options))
+            .transpose()
+        {
+            Ok(opened) => self.open = self.open.take().or(opened),
+            Err(error) => self.fail(event_loop, error),
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        match event {
-            WindowEvent::CloseRequested
-            | WindowEvent::Destroyed
-            | WindowEvent::KeyboardInput {
-                event: KeyEvent { logical_key: Key::Named(NamedKey::Escape), .. },
-                ..
-            } => event_loop.exit(),
-            event => {
-                self.keyboard.pass(&event, &mut self.scene.keys);
-                let height = self.screen.as_ref().map_or(1, |screen| screen.window.inner_size().height);
-                if self.pointer.steer(&event, height, &mut self.scene.orbit) {
-                    self.scene.camera_path = None;
-                }
-            }
+        match (event, &mut self.open) {
+            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => event_loop.exit(),
+            (event, Some(open)) => open.listen(event),
+            _ => {}
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if event_loop.exiting() || self.stopped || self.options.until.reached(&self.clock) {
+        let (until, Some(open)) = (self.options.until, &mut self.open) else { return };
+        if event_loop.exiting() || open.panel.quits || self.watcher.interrupts() || until.reached(&open.clock)
+        {
             return event_loop.exit();
         }
-        match self.frame() {
+        match open.frame(until, self.watcher) {
             Ok(true) => event_loop.set_control_flow(ControlFlow::Poll),
             Ok(false) => event_loop.set_control_flow(ControlFlow::wait_duration(HIDDEN_PERIOD)),
             Err(error) => self.fail(event_loop, error),

@@ -261,7 +261,7 @@ fn add_waving_mask(model: &mut Model) -> Result<()> {
 }
 
 /// What one more agent costs. With levels of detail the pools have a budget, and do not count.
-pub(super) fn agent_bytes(character: &Character, options: &SceneOptions) -> usize {
+pub(crate) fn agent_bytes(character: &Character, options: &SceneOptions) -> usize {
     let matrices = character.matrix_count().next_multiple_of(4) * size_of::<SkinMatrix>();
     let vertices = character.levels()[0].vertices * size_of::<[Vec3; 2]>();
     // What the CPU computes is held three times: by it, in transit and on the device.

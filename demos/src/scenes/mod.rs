@@ -23,6 +23,7 @@ use throng::embed::{Lines, RenderOptions};
 use throng::hecs::World;
 use throng::{Result, Settings, Simulation};
 
+pub(crate) use self::cast::agent_bytes;
 use crate::effects::Watch;
 use crate::keys::Keys;
 use crate::model::Model;

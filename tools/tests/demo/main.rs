@@ -4,6 +4,8 @@
     allow(dead_code, unused_imports, reason = "the window tests need Xvfb")
 )]
 
+#[cfg(target_os = "linux")]
+mod desktop;
 mod headless;
 #[cfg(target_os = "linux")]
 mod window;

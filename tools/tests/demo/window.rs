@@ -39,7 +39,7 @@ fn the_window_shows_its_scene_follows_the_mouse_resizes_and_quits() {
         picture(&folder.join("still.png"))
     };
     let (small, large) = (expected("300x200"), expected("450x300"));
-    let mut command = throng(folder, &format!("{scene} --size 300x200"));
+    let mut command = throng(folder, &format!("{scene} --size 300x200 --panel off"));
     let viewer =
         command.env("DISPLAY", &x.display).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let window = eventually("the window", || x.xdotool("search --onlyvisible --name ^Throng"));

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 pub struct Xvfb {
     server: Child,
+    manager: Option<Child>,
     pub display: String,
     pub folder: tempfile::TempDir,
 }
@@ -13,24 +14,44 @@ pub struct Xvfb {
 impl Xvfb {
     /// `None`, after a visible note, if the programs are missing and `THRONG_REQUIRE_WINDOW` is unset.
     pub fn start() -> Option<Self> {
+        let programs = [("Xvfb", "-help"), ("xdotool", "version"), ("openbox", "--version")];
+        if let Some((name, _)) =
+            programs.iter().find(|(name, ask)| Command::new(name).arg(ask).output().is_err())
+        {
+            assert!(std::env::var_os("THRONG_REQUIRE_WINDOW").is_none(), "{name} is missing");
+            let _ = writeln!(std::io::stderr(), "SKIPPED a window test: {name} is missing");
+            return None;
+        }
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new("Xvfb");
         command
-            .args("-displayfd 1 -nolisten tcp -noreset -nocursor -screen 0 640x480x24 -fbdir".split(' '))
+            .args("-displayfd 1 -nolisten tcp -noreset -nocursor -screen 0 1024x768x24 -fbdir".split(' '))
             .arg(folder.path());
-        let started = Command::new("xdotool")
-            .arg("version")
-            .output()
-            .and_then(|_| command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn());
-        let Ok(mut server) = started else {
-            assert!(std::env::var_os("THRONG_REQUIRE_WINDOW").is_none(), "Xvfb or xdotool is missing");
-            let _ = writeln!(std::io::stderr(), "SKIPPED a window test: Xvfb or xdotool is missing");
-            return None;
-        };
+        let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut number = String::new();
         BufReader::new(server.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
         assert!(!number.trim().is_empty(), "Xvfb did not start");
-        Some(Self { server, display: format!(":{}", number.trim()), folder })
+        Some(Self { server, manager: None, display: format!(":{}", number.trim()), folder })
+    }
+
+    /// With a window manager, which puts each window in the top left corner, without a border.
+    pub fn managed(mut self) -> Self {
+        let rules = r#"<openbox_config xmlns="http://openbox.org/3.4/rc"><applications><application class="*">
+            <decor>no</decor><position force="yes"><x>0</x><y>0</y></position>
+            </application></applications>
+            <theme><keepBorder>no</keepBorder></theme>
+            <keyboard><keybind key="A-F4"><action name="Close"/></keybind></keyboard></openbox_config>"#;
+        let folder = self.folder.path();
+        std::fs::write(folder.join("rc.xml"), rules).unwrap();
+        // It starts its programs in the home folder.
+        let mut command = Command::new("openbox");
+        command
+            .args(["--sm-disable", "--startup", "touch managed", "--config-file"])
+            .arg(folder.join("rc.xml"));
+        command.env("DISPLAY", &self.display).env("HOME", folder).env_remove("XDG_CACHE_HOME");
+        self.manager = Some(command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        eventually("openbox", || folder.join("managed").exists().then_some(()));
+        self
     }
 
     /// What `xdotool` printed, if it succeeded.
@@ -57,6 +78,9 @@ impl Xvfb {
 
 impl Drop for Xvfb {
     fn drop(&mut self) {
+        if let Some(manager) = &mut self.manager {
+            let _ = manager.kill().and_then(|()| manager.wait());
+        }
         // Not `Child::kill`, which would leave the server's socket behind.
         if !Command::new("sh")
             .args(["-c", &format!("kill {}", self.server.id())])

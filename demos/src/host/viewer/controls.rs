@@ -1,0 +1,186 @@
+//! What a user can set while a scene runs, and how each setting takes hold.
+
+use throng::embed::SkinIn;
+use throng::{Path, Result, Skinning};
+
+use super::{Kind, Viewer, within};
+use crate::host::WindowOptions;
+use crate::scenes::{Scene, SceneOptions, agent_bytes};
+use crate::{memory, workers};
+
+/// The debug views that are on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Views {
+    /// The nearest agents' bones.
+    pub skeletons: bool,
+    /// A colour for each level of detail.
+    pub levels: bool,
+    /// The nearest agents' spheres, which culling tests.
+    pub bounds: bool,
+    /// The scene's routes.
+    pub paths: bool,
+}
+
+impl Views {
+    pub(super) fn has_lines(self) -> bool {
+        self.skeletons || self.bounds || self.paths
+    }
+
+    /// Those that are on.
+    pub fn names(self) -> Vec<&'static str> {
+        let all = [
+            ("skeletons", self.skeletons),
+            ("levels", self.levels),
+            ("bounds", self.bounds),
+            ("paths", self.paths),
+        ];
+        all.into_iter().filter_map(|(name, on)| on.then_some(name)).collect()
+    }
+}
+
+/// The viewer's settings. Each of them changes the work of a frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "those are named as the options of the command line")]
+pub struct Controls {
+    pub agents: usize,
+    pub particles: usize,
+    pub crowd_path: Path,
+    pub particle_path: Path,
+    pub threads: usize,
+    pub skinning: Skinning,
+    pub skin_in: SkinIn,
+    pub lod: bool,
+    pub cull: bool,
+    pub shadows: bool,
+    pub vsync: bool,
+    pub panel: bool,
+    /// The debug views.
+    pub views: Views,
+    /// Whether the scene's clock stands.
+    pub paused: bool,
+    /// The scene's seconds to one of the wall's.
+    pub speed: f32,
+}
+
+impl Controls {
+    pub(super) fn at_start(scene: &Scene, options: &SceneOptions, window: &WindowOptions) -> Self {
+        let (paths, render) = (scene.simulation.settings(), &scene.render);
+        Self {
+            agents: scene.agents,
+            particles: scene.particles,
+            crowd_path: paths.crowd_path,
+            particle_path: paths.particle_path,
+            threads: rayon::current_num_threads(),
+            skinning: options.skinning,
+            skin_in: render.skin_in,
+            lod: render.lod,
+            cull: render.cull,
+            shadows: render.shadows,
+            vsync: window.vsync,
+            panel: window.panel,
+            views: Views::default(),
+            paused: false,
+            speed: 1.0,
+        }
+    }
+
+    fn describe(&self, options: &mut SceneOptions) {
+        (options.settings.crowd_path, options.settings.particle_path) = (self.crowd_path, self.particle_path);
+        options.skinning = self.skinning;
+        self.set_drawing(&mut options.render);
+    }
+
+    fn set_drawing(&self, render: &mut throng::embed::RenderOptions) {
+        (render.skin_in, render.show_levels) = (self.skin_in, self.views.levels);
+        (render.lod, render.cull, render.shadows) = (self.lod, self.cull, self.shadows);
+    }
+
+    /// Gives a scene, and the options that describe it, all but the counts.
+    pub(super) fn impose(&self, scene: &mut Scene, options: &mut SceneOptions) -> Result<()> {
+        scene.simulation.set_particle_path(self.particle_path)?;
+        scene.simulation.set_crowd_path(self.crowd_path);
+        if self.skinning != options.skinning && !compares_skinning(scene) {
+            for id in Vec::from_iter(scene.simulation.characters().map(|(id, _)| id)) {
+                scene.simulation.set_skinning(id, self.skinning)?;
+            }
+        }
+        self.set_drawing(&mut scene.render);
+        self.describe(options);
+        Ok(())
+    }
+}
+
+/// Whether the scene's point is to show several methods side by side.
+fn compares_skinning(scene: &Scene) -> bool {
+    let mut methods = scene.simulation.characters().map(|(_, character)| character.skinning());
+    scene.info.props && methods.next().is_some_and(|first| methods.any(|method| method != first))
+}
+
+impl Viewer {
+    /// Whether [`Controls::skinning`] has a say in this scene.
+    pub fn live_skinning(&self) -> bool {
+        !compares_skinning(&self.scene)
+    }
+
+    /// Makes the controls so, or says why not and puts them back. Returns which.
+    pub(super) fn obey(&mut self) -> Result<bool> {
+        let (before, mut wanted) = (self.applied, self.controls);
+        if wanted.skin_in == before.skin_in && wanted.skin_in.check(wanted.crowd_path).is_err() {
+            wanted.skin_in = SkinIn::Vertex;
+            self.notices.add(Kind::Note, "the gpu path cannot skin on the cpu, so the vertex shader does");
+        }
+        let outcome = self.check(&wanted).and_then(|()| self.apply(wanted));
+        if let Err(error) = &outcome {
+            self.notices.add(Kind::Error, error);
+            self.apply(before)?;
+        }
+        self.controls = self.applied;
+        Ok(outcome.is_ok())
+    }
+
+    /// Without levels of detail the pools have no budget, so that a switch can ask for as much as a count.
+    fn check(&self, wanted: &Controls) -> Result<()> {
+        wanted.skin_in.check(wanted.crowd_path)?;
+        let [now, then] = [&self.applied, wanted].map(|controls| {
+            let mut options = SceneOptions::default();
+            controls.describe(&mut options);
+            let each =
+                self.scene.simulation.characters().map(|(_, character)| agent_bytes(character, &options));
+            each.max().unwrap_or(0) as u64
+        });
+        memory::check_beyond("agents", wanted.agents as u64, then, now * self.applied.agents as u64)
+    }
+
+    /// Whatever fails, `applied` says what holds.
+    fn apply(&mut self, wanted: Controls) -> Result<()> {
+        let Self { scene, options, applied, canvas, .. } = self;
+        if wanted.threads != applied.threads {
+            let own = wanted.threads != rayon::current_num_threads();
+            self.pool = own.then(|| workers::thread_pool(wanted.threads)).transpose()?;
+            applied.threads = wanted.threads;
+        }
+        let leaves_gpu = |from, to| from == Path::Gpu && to != Path::Gpu;
+        if leaves_gpu(applied.crowd_path, wanted.crowd_path) {
+            canvas.renderer.read_steering(&mut scene.simulation)?;
+        }
+        if leaves_gpu(applied.particle_path, wanted.particle_path) {
+            canvas.renderer.read_particles(&mut scene.simulation)?;
+        }
+        within(&self.pool, || {
+            wanted.impose(scene, options)?;
+            *applied = Controls { agents: applied.agents, particles: applied.particles, ..wanted };
+            if wanted.agents != applied.agents {
+                scene.set_agents(wanted.agents)?;
+                options.agents = Some(wanted.agents);
+            }
+            applied.agents = scene.agents;
+            if wanted.particles != applied.particles {
+                scene.set_particles(wanted.particles)?;
+                options.particles = Some(wanted.particles);
+            }
+            (applied.agents, applied.particles) = (scene.agents, scene.particles);
+            Result::Ok(())
+        })?;
+        self.settle()
+    }
+}

@@ -1,0 +1,146 @@
+use super::*;
+use crate::model::Model;
+use crate::scenes::SCENES;
+
+const TRIANGLE: &str = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}],
+    "buffers": [{"byteLength": 36, "uri": "data:application/octet-stream;base64,AAAAvwAAAAAAAAAAAAAAPwAAAAAAAAAAAAAAAAAAwD8AAAAA"}]}"#;
+
+const SPARKS: &str = "[[emitter]]\ncapacity = 500\nrate = 300\nlifetime = 1\nvelocity = [0, 3, 0]";
+
+/// A person who leans over.
+fn capture() -> String {
+    let chain = |joints: &[(String, [i32; 3])], end: &str| {
+        let open = |(name, [x, y, z]): &(String, [i32; 3])| {
+            format!("JOINT {name} {{ OFFSET {x} {y} {z} CHANNELS 0\n")
+        };
+        String::from_iter(joints.iter().map(open)) + end + &" }".repeat(joints.len()) + "\n"
+    };
+    let limbs = |parts: [(&str, [i32; 3]); 3]| {
+        let side = |(side, sign): (&str, i32)| {
+            chain(
+                &parts.map(|(part, [x, y, z])| (format!("{side}{part}"), [x * sign, y, z])),
+                "End Site { OFFSET 0 0 8 }",
+            )
+        };
+        [("Left", 1), ("Right", -1)].map(side).concat()
+    };
+    let legs = limbs([("UpLeg", [10, 0, 0]), ("Leg", [0, -45, 0]), ("Foot", [0, -45, 0])]);
+    let arms = limbs([("Arm", [20, 30, 0]), ("ForeArm", [30, 0, 0]), ("Hand", [25, 0, 0])]);
+    let head = chain(&[("Head".into(), [0, 45, 0])], "End Site { OFFSET 0 20 0 }");
+    let spine = chain(&[("Spine".into(), [0, 15, 0])], &(arms + &head));
+    format!(
+        "HIERARCHY\nROOT Hips {{ OFFSET 0 95 0 CHANNELS 1 Xrotation\n{legs}{spine}}}\nMOTION\nFrames: 2\nFrame Time: 1\n0\n30\n"
+    )
+}
+
+/// Returns whether the scene was replaced.
+fn drop_file(viewer: &mut Viewer, folder: &tempfile::TempDir, name: &str, text: &str) -> bool {
+    let file = folder.path().join(name);
+    std::fs::write(&file, text).unwrap();
+    viewer.loader.ask(Request::File(file));
+    finish_loading(viewer)
+}
+
+fn pick(viewer: &mut Viewer, scene: &str) {
+    viewer.loader.ask(Request::Scene(SceneInfo::find(scene).unwrap()));
+    assert!(finish_loading(viewer), "{}", messages(viewer));
+}
+
+fn shown(viewer: &Viewer) -> (&str, Vec<&str>) {
+    (viewer.scene.info.name, viewer.options.models.iter().map(|model| &*model.name).collect())
+}
+
+#[test]
+fn a_dropped_model_takes_the_crowds_place_and_follows_into_the_scenes_that_take_one() {
+    let Some(mut viewer) = viewer("grid", |options| options.render.lod = false) else { return };
+    let folder = tempfile::tempdir().unwrap();
+    viewer.controls.agents = 7;
+    assert!(drop_file(&mut viewer, &folder, "sail.gltf", TRIANGLE), "{}", messages(&viewer));
+    assert_eq!((shown(&viewer), viewer.meter.counts.simulated), (("grid", vec!["sail.gltf"]), 7));
+    assert!((1..=7).contains(&viewer.meter.counts.triangles));
+    pick(&mut viewer, "morph");
+    assert_eq!(shown(&viewer), ("morph", vec![]));
+    assert!(drop_file(&mut viewer, &folder, "other.gltf", TRIANGLE));
+    assert_eq!(shown(&viewer), ("viewer", vec!["other.gltf"]));
+    pick(&mut viewer, "grid");
+    assert_eq!(shown(&viewer), ("grid", vec!["other.gltf"]));
+    viewer.loader.ask(Request::BuiltInModel);
+    assert!(finish_loading(&mut viewer) && shown(&viewer) == ("grid", vec![]));
+}
+
+#[test]
+fn a_dropped_motion_is_played_by_the_users_model_or_else_by_its_own_skeleton() {
+    let person = |options: &mut SceneOptions| options.models = vec![Model::open(None).unwrap()];
+    let Some(mut viewer) = viewer("grid", person) else { return };
+    let folder = tempfile::tempdir().unwrap();
+    assert!(drop_file(&mut viewer, &folder, "bow.bvh", &capture()), "{}", messages(&viewer));
+    assert_eq!(shown(&viewer), ("viewer", vec!["builtin with bow.bvh"]), "{}", messages(&viewer));
+
+    assert!(drop_file(&mut viewer, &folder, "sail.gltf", TRIANGLE));
+    assert!(drop_file(&mut viewer, &folder, "bow.bvh", &capture()));
+    assert_eq!(shown(&viewer), ("viewer", vec!["bow.bvh"]));
+    assert!(told(&mut viewer).contains("shown on its own skeleton"));
+    pick(&mut viewer, "grid");
+    assert_eq!(shown(&viewer), ("grid", vec!["sail.gltf"]));
+}
+
+#[test]
+fn a_dropped_effect_plays_at_its_own_count_and_is_watched() {
+    let Some(mut viewer) = viewer("morph", |_| {}) else { return };
+    let folder = tempfile::tempdir().unwrap();
+    viewer.controls.particle_path = Path::Simd;
+    assert!(drop_file(&mut viewer, &folder, "sparks.TOML", SPARKS), "{}", messages(&viewer));
+    assert_eq!((viewer.scene.info.name, viewer.controls.particles), ("particles", 300));
+    assert_eq!(viewer.meter.counts.particles, 300);
+    for (text, complains) in [("rate = ", true), (SPARKS, false)] {
+        std::fs::write(folder.path().join("sparks.TOML"), text).unwrap();
+        viewer.watch_effect();
+        assert_eq!(messages(&viewer).contains("error: "), complains);
+    }
+}
+
+#[test]
+fn a_bad_file_shows_its_error_and_the_scene_goes_on() {
+    let Some(mut viewer) = viewer("grid", |options| options.agents = Some(3)) else { return };
+    let (folder, mut alone) =
+        (tempfile::tempdir().unwrap(), super::viewer("grid", |options| options.agents = Some(3)).unwrap());
+    for (name, text) in [
+        ("cut.gltf", &TRIANGLE[..200]),
+        ("cut.bvh", &capture()[..300]),
+        ("typo.toml", &SPARKS.replace("rate", "rait")),
+        ("notes.txt", "milk, eggs"),
+        ("empty.glb", ""),
+    ] {
+        assert!(!drop_file(&mut viewer, &folder, name, text), "{name}");
+        let error = viewer.notices.current().last().unwrap();
+        assert!(error.kind == Kind::Error && error.text.contains(name), "{error}");
+        frame(&mut alone, STEP);
+    }
+    for missing in [folder.path().join("gone.glb"), folder.path().into()] {
+        viewer.loader.ask(Request::File(missing.clone()));
+        assert!(!finish_loading(&mut viewer) && messages(&viewer).contains(missing.to_str().unwrap()));
+        frame(&mut alone, STEP);
+    }
+    assert_eq!(still(&mut viewer), still(&mut alone));
+    // Nothing of them is remembered.
+    pick(&mut viewer, "particles");
+    assert_eq!((&viewer.options.effect, messages(&viewer)), (&None, String::new()));
+}
+
+#[test]
+fn every_scene_can_be_picked_and_keeps_the_controls() {
+    let Some(mut viewer) = viewer("morph", |_| {}) else { return };
+    let controls = &mut viewer.controls;
+    (controls.crowd_path, controls.cull, controls.views) =
+        (Path::Gpu, false, Views { skeletons: true, levels: true, bounds: true, paths: true });
+    for info in SCENES {
+        pick(&mut viewer, info.name);
+        let scene = &viewer.scene;
+        assert_eq!((scene.info.name, scene.simulation.settings().crowd_path), (info.name, Path::Gpu));
+        assert!(!scene.render.cull && scene.render.show_levels);
+        assert_eq!(viewer.controls.agents, info.agents.map_or(0, |[_, modest]| modest), "{}", info.name);
+    }
+}
