@@ -62,7 +62,7 @@ pub struct Body {
     pub pace: f32,
     /// As its intent's.
     pub radius: f32,
-    /// The stretch of its route that it is on, plus [`ARRIVED`](Self::ARRIVED).
+    /// The stretch of its route that it is on, plus `ARRIVED`.
     pub stretch: u32,
     /// Those of its intent that it has taken over.
     pub stamps: u32,
