@@ -68,7 +68,7 @@ impl Member {
 
 /// Who holds the particles that the queued steps start from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a renderer moves them"))]
 pub(crate) enum Holder {
     /// The troupe's own pools.
     Cpu,

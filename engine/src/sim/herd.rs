@@ -24,6 +24,7 @@ static SERIALS: AtomicU64 = AtomicU64::new(0);
 pub(super) struct Herd {
     pub character: Character,
     /// Tells it from the herds of other simulations, and from itself with another character.
+    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a renderer reads it"))]
     pub serial: u64,
     pub roster: Roster,
     /// Who has each place of the roster.

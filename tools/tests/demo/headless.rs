@@ -66,7 +66,7 @@ fn a_bad_option_or_file_gets_one_line_and_status_two() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("cut.glb"), b"glTF\x02\0\0").unwrap();
     let cases = [
-        ("gird", "choose from festival, grid"),
+        ("gird", "the nearest are grid"),
         ("grid --agents lots", "expected a count"),
         ("grid --agents 10G", "the most that fit is"),
         ("particles --particles 10G", "the most that fit is"),

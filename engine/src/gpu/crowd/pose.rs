@@ -269,7 +269,8 @@ mod tests {
                 keys,
                 cells,
                 masks,
-                mask_count
+                mask_count,
+                padding
             }
         );
     }
