@@ -29,4 +29,6 @@ mod manual {
     struct Animation;
     #[doc = include_str!("../../docs/kinematics.md")]
     struct Kinematics;
+    #[doc = include_str!("../../docs/steering.md")]
+    struct Steering;
 }

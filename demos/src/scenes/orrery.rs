@@ -1,15 +1,15 @@
 //! A scene graph: everything here moves only by hanging from something that turns.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::TAU;
 
-use throng::animation::{Channel, Mixer, Motion};
 use throng::curves::{Easing, Keyframes, Repeat, Tracks};
 use throng::glam::{Quat, Vec3, vec3};
 use throng::hecs::{Entity, World};
 use throng::kinematics::Parent;
-use throng::{Agent, LayerMode, Playback, Result, Tint, Transform};
+use throng::{Agent, Error, Playback, Result, Tint, Transform};
 
 use super::cast::{Cast, Draw};
+use super::torch::{self, Grip};
 use super::{Scene, SceneOptions};
 use crate::orbit::Orbit;
 use crate::shapes;
@@ -35,8 +35,9 @@ fn hang(world: &mut World, shape: Agent, parent: Entity, position: Vec3, scale: 
 /// The count is of the bodies in the sky: the sun, then planets of two moons each.
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let cast = Cast::prepared(scene, options, true, |raw, bake| {
-        bake.posable = vec!["RightHand".into(), "LeftShoulder".into()];
-        raw.add_mask("sword arm", &[("RightShoulder", 1.0)])
+        torch::prepare(raw, bake);
+        bake.posable.push("LeftShoulder".into());
+        Ok(())
     })?;
     let corners = [vec3(-2.9, 2.6, 0.0), vec3(3.3, 0.0, 1.0)];
     scene.orbit = Orbit::framing(
@@ -52,6 +53,8 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     }
     let (ball, post) = (scene.add_prop(&shapes::ball())?, scene.add_prop(&shapes::cylinder(0.035, SUN.y))?);
     let (sword, plinth) = (scene.add_prop(&shapes::sword())?, scene.add_prop(&shapes::cylinder(0.45, 0.08))?);
+    let grip = Grip::of(cast.actor(0), &scene.simulation)?
+        .ok_or_else(|| Error::Invalid("the knight has no hand".into()))?;
     let (actor, world) = (cast.actor(0), &mut scene.world);
 
     let stand = world.spawn((plinth, Transform::at(SUN.with_y(0.0)), Tint(vec3(0.12, 0.06, 0.03))));
@@ -84,16 +87,13 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         }
     }
 
-    // The run holds its forearm level and its fist closed, which suits a sword.
-    let (character, mut mixer) = (&actor.character, Mixer::new(Motion::clip(actor.idle)));
-    let brandish = Motion::clip(actor.moves[1].0).with_rate(0.12);
-    mixer.channels.push(Channel::new(LayerMode::Cover, character.mask("sword arm")?, brandish));
-    let (agent, transform, tint) = cast.body(0, vec3(-1.9, 0.0, 0.9), 0.1);
-    let knight = world.spawn((agent, transform, tint, mixer));
-
-    let grip =
-        Transform { rotation: Quat::from_rotation_x(FRAC_PI_2), ..Transform::at(vec3(-0.035, -0.08, 0.0)) };
-    let sword = world.spawn((sword, grip, Parent::at_joint(knight, character.joint("RightHand")?)));
+    let (character, (agent, transform, tint)) = (&actor.character, cast.body(0, vec3(-1.9, 0.0, 0.9), 0.0));
+    let knight = world.spawn((agent, transform, tint, cast.locomotion(0)));
+    let (mixer, (hand, upright)) = grip.hold(knight);
+    // The knight has just been spawned.
+    let _ = world.insert_one(knight, mixer);
+    let outward = Transform { rotation: upright.rotation * Quat::from_rotation_z(0.35), ..upright };
+    let sword = world.spawn((sword, outward, hand));
     let arm = pivot(world, Parent::new(sword), Vec3::Y * 0.6, 1.6, 0.2)?;
     hang(world, ball, arm, Vec3::X * 0.17, 0.055, vec3(0.3, 0.9, 1.0));
 
