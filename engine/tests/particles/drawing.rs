@@ -169,6 +169,33 @@ fn geometry_hides_points_and_softens_sprites_in_every_kind_of_target() {
 }
 
 #[test]
+fn tiny_sprites_look_the_same_whether_they_are_summed_or_rasterised() {
+    let wall = one("size = 4\nposition = [-2, 0, 2]", "kind = 'mesh', color = [0, 0, 1]");
+    // Only the capacity differs, and decides the way. The sizes are on both sides of the limit.
+    let haze = |capacity: u32| {
+        effect(&format!(
+            "capacity = {capacity}\nrate = 20000\nlifetime = 0.6\nsize = [0.05, 0.2]\nshape = {{ kind = 'box', size = [5, 3, 1] }}\n\
+             look = {{ texture = 'disc', color = [0.04, 0.02, 0] }}"
+        ))
+    };
+    let light = |picture: &Picture, [left, right]: [f32; 2]| {
+        let places = (0..900)
+            .map(|at| (left + (right - left) * (at % 30) as f32 / 30.0, (at / 30) as f32 / 15.0 - 1.0));
+        places.map(|(x, y)| f32::from(picture.at(x, y)[0])).sum::<f32>() / 900.0
+    };
+    let Some(rasterised) = USUAL.shoot(&[wall.clone(), haze(12_000)]) else { return };
+    for studio in [USUAL, Studio { readable_depth: false, ..USUAL }] {
+        let summed = studio.shoot(&[wall.clone(), haze(20_000)]).unwrap();
+        let [expected, found] = [&rasterised, &summed].map(|picture| light(picture, [0.0625, 1.9375]));
+        assert!(
+            expected > 50.0 && (found / expected - 1.0).abs() < 0.05,
+            "{studio:?}: {found}, not {expected}"
+        );
+        assert!(light(&summed, [-1.9, 0.0]) < 1.0 && summed.0 != rasterised.0);
+    }
+}
+
+#[test]
 fn curves_stretch_ribbons_and_facing_take_their_shapes() {
     let effects = [
         one(

@@ -53,6 +53,9 @@ fn sprites(
         return;
     }
     let seen = see(slot, left);
+    if is_speck(seen) {
+        return;
+    }
     var heading = vec2(0.0, 1.0);
     var size = vec2(seen.size);
     if any(rules.spin != vec2(0.0)) {

@@ -8,6 +8,8 @@ struct Paint {
     // The same for the scale, four in an element.
     scales: array<vec4<f32>, 32>,
     palette: array<vec4<f32>, 8>,
+    // For sprites that may be drawn as specks: their texture's mean, and the most pixels across. Otherwise zero.
+    speck: vec4<f32>,
     colors: u32,
     // See `Quad`.
     style: u32,
@@ -63,4 +65,9 @@ fn see(slot: u32, left: i32) -> Seen {
     }
     let size = within(dice, ROLL_SIZE, rules.size) * mix(scale_at(index), scale_at(index + 1u), share);
     return Seen(vector(POSITION, slot), size, color, dice, seconds(ticks - u32(left)), life);
+}
+
+// Whether a sprite is so small that `points.wgsl` draws it.
+fn is_speck(seen: Seen) -> bool {
+    return seen.size * view.pixels_per_unit < paint.speck.w * (view.clip_from_world * vec4(seen.position, 1.0)).w;
 }

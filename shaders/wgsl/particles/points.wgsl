@@ -1,5 +1,8 @@
 // Particles as light that is added to one pixel each, by atomics in a compute shader. That is
-// several times as fast as the rasteriser (Schütz, Kerbl and Wimmer, 2021).
+// several times as fast as the rasteriser (Schütz, Kerbl and Wimmer, 2021). Specks are sprites of about
+// two pixels across, which add theirs to four.
+
+override SPECKS: bool = false;
 
 // One unit of light in `glow`. See `glow.wgsl`.
 const GLOW_UNIT: u32 = 4096u;
@@ -16,7 +19,7 @@ struct Point {
 fn point_of(seen: Seen) -> Point {
     let clip = view.clip_from_world * vec4(seen.position, 1.0);
     let width = seen.size * view.pixels_per_unit / max(clip.w, 1e-6);
-    let light = seen.color.rgb * (seen.color.a * width * width * clearness(distance(seen.position, view.eye)));
+    let light = seen.color.rgb * select(vec3(1.0), paint.speck.rgb, SPECKS) * (seen.color.a * width * width * clearness(distance(seen.position, view.eye)));
     return Point(clip, light * min(BRIGHTEST / max(max(light.r, light.g), max(light.b, TINY)), 1.0));
 }
 
@@ -34,15 +37,30 @@ fn splat(
     let seen = see(slot, left);
     let point = point_of(seen);
     let at = point.clip.xyz / point.clip.w;
-    if !(point.clip.w > 0.0 && all(abs(at.xy) < vec2(1.0)) && at.z >= 0.0 && at.z <= 1.0) {
+    if !(point.clip.w > 0.0 && all(abs(at.xy) < vec2(2.0)) && at.z >= 0.0 && at.z <= 1.0) || (SPECKS && !is_speck(seen)) {
         return;
     }
-    let pixel = min(vec2<u32>((at.xy * vec2(0.5, -0.5) + 0.5) * view.viewport), vec2<u32>(view.viewport) - 1u);
-    if (at.z - depth_behind(pixel)) * (view.far_depth - 0.5) > 0.0 {
-        return;
-    }
+    let place = (at.xy * vec2(0.5, -0.5) + 0.5) * view.viewport;
     // Rounding at random keeps the sum right when each point gives less than one step.
-    let steps = vec3<u32>(point.light * f32(GLOW_UNIT) + unit(seen.dice, ROLL_ATTITUDE));
+    let steps = vec3<u32>(point.light * (f32(GLOW_UNIT) * select(1.0, 0.25, SPECKS)) + unit(seen.dice, ROLL_ATTITUDE));
+    if SPECKS {
+        add(place + vec2(-0.5, -0.5), at.z, steps);
+        add(place + vec2(0.5, -0.5), at.z, steps);
+        add(place + vec2(-0.5, 0.5), at.z, steps);
+        add(place + vec2(0.5, 0.5), at.z, steps);
+    } else {
+        add(place, at.z, steps);
+    }
+}
+
+fn add(place: vec2<f32>, depth: f32, steps: vec3<u32>) {
+    if !all((place >= vec2(0.0)) & (place < view.viewport)) {
+        return;
+    }
+    let pixel = vec2<u32>(place);
+    if (depth - depth_behind(pixel)) * (view.far_depth - 0.5) > 0.0 {
+        return;
+    }
     let first = (pixel.y * u32(view.viewport.x) + pixel.x) * 3u;
     atomicAdd(&glow[first], steps.r);
     atomicAdd(&glow[first + 1u], steps.g);
@@ -53,7 +71,7 @@ fn splat(
 @vertex
 fn point(@builtin(vertex_index) slot: u32) -> Point {
     let left = remaining(slot);
-    if left < 0 {
+    if left < 0 || (SPECKS && !is_speck(see(slot, left))) {
         return Point(vec4(2.0, 2.0, 2.0, 1.0), vec3(0.0));
     }
     return point_of(see(slot, left));

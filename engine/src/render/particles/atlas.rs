@@ -17,6 +17,8 @@ const MOST_TEXELS: usize = 1 << 24;
 #[derive(Default)]
 pub(super) struct Atlas {
     layers: Vec<Texture>,
+    /// Of each layer, premultiplied.
+    means: Vec<Vec4>,
     pub group: Option<wgpu::BindGroup>,
 }
 
@@ -61,10 +63,15 @@ impl Atlas {
         self.layers.iter().position(|layer| layer == texture).unwrap_or(0) as u32
     }
 
-    fn upload(&self, context: &Context) -> wgpu::Texture {
+    pub fn mean_of(&self, texture: &Texture) -> Vec4 {
+        self.means[self.layer_of(texture) as usize]
+    }
+
+    fn upload(&mut self, context: &Context) -> wgpu::Texture {
         let largest = self.layers.iter().map(textures::natural_side).fold(1, u32::max).min(MOST_SIDE);
         let side = largest.next_power_of_two().min(1 << (MOST_TEXELS / self.layers.len()).isqrt().ilog2());
         let mut texels = Vec::new();
+        self.means.clear();
         for texture in &self.layers {
             let place =
                 |index: u32| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / side as f32;
@@ -74,6 +81,7 @@ impl Atlas {
                 .collect();
             while !level.is_empty() {
                 texels.extend(level.iter().map(|texel| linear_to_srgb(*texel)));
+                self.means.extend(level.first().filter(|_| level.len() == 1));
                 level = halve(&level);
             }
         }

@@ -47,7 +47,7 @@ impl Kit {
 
     /// An entry point of `gather.wgsl`.
     pub fn gather(&self, context: &Context, entry: &str) -> wgpu::ComputePipeline {
-        self.compute(context, &self.gather, entry, &[&self.lists])
+        self.compute(context, &self.gather, entry, &[], &[&self.lists])
     }
 
     /// A pipeline whose groups are the view, a chunk's slots and `more`.
@@ -56,6 +56,7 @@ impl Kit {
         context: &Context,
         module: &wgpu::ShaderModule,
         entry: &str,
+        constants: &[(&str, f64)],
         more: &[&BindGroupLayout],
     ) -> wgpu::ComputePipeline {
         context.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -63,7 +64,7 @@ impl Kit {
             layout: Some(&pipeline_layout(context, &[&[&self.view, &self.slots], more].concat())),
             module,
             entry_point: Some(entry),
-            compilation_options: Default::default(),
+            compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
             cache: None,
         })
     }

@@ -24,7 +24,7 @@ use super::view::ViewBinding;
 use super::{Camera, TargetFormat, Targets};
 use crate::gpu::Context;
 use crate::gpu::particles::pool::Pool;
-use crate::particles::{Draw, Look};
+use crate::particles::{Blend, Draw, Look};
 use crate::profile::zone;
 
 /// Tells an emitter from all others, for as long as it is drawn.
@@ -37,7 +37,19 @@ pub(crate) struct Source<'a> {
     pub look: &'a Look,
 }
 
+impl Source<'_> {
+    /// Whether its smallest sprites are summed as points are, which spares the rasteriser their triangles.
+    fn has_specks(&self) -> bool {
+        /// Fewer would not repay the pass over the whole picture.
+        const FEWEST: u32 = 1 << 14;
+        matches!(&self.look.draw, Draw::Sprites(sprite)
+            if sprite.blend == Blend::Additive && sprite.sheet == [1, 1] && sprite.stretch == 0.0 && sprite.softness == 0.0)
+            && self.pool.slots() >= FEWEST
+    }
+}
+
 /// One chunk of a [`Source`], as group 1 of `paint.wgsl`.
+#[derive(Clone)]
 struct Job<'a> {
     source: &'a Source<'a>,
     group: wgpu::BindGroup,
@@ -49,7 +61,8 @@ struct Job<'a> {
 pub(crate) struct Painter {
     kit: Option<Kit>,
     atlas: Atlas,
-    paints: HashMap<Name, wgpu::Buffer>,
+    /// Also by whether it has specks.
+    paints: HashMap<(Name, bool), wgpu::Buffer>,
     quads: Option<Quads>,
     points: Option<Points>,
     meshes: Option<Meshes>,
@@ -87,10 +100,11 @@ impl Painter {
                 Draw::Sprites(_) | Draw::Ribbon(_) => &mut quads,
                 Draw::Mesh(_) => &mut meshes,
             };
-            let paint = self.paints.remove(&source.name).unwrap_or_else(|| {
+            let key = (source.name, source.has_specks());
+            let paint = self.paints.remove(&key).unwrap_or_else(|| {
                 context.buffer_with(
                     "paint",
-                    &[Paint::new(source.look, &self.atlas)],
+                    &[Paint::new(source.look, &self.atlas, key.1)],
                     wgpu::BufferUsages::UNIFORM,
                 )
             });
@@ -100,9 +114,10 @@ impl Painter {
                     [&pool.rules_buffer, &chunk.info, &chunk.buffer, &pool.instances.buffer, &paint];
                 jobs.push(Job { source, group: kit::bind(context, &kit.slots, &buffers), slots });
             }
-            paints.insert(source.name, paint);
+            paints.insert(key, paint);
         }
         self.paints = paints;
+        points.extend(quads.iter().filter(|job| job.source.has_specks()).cloned());
         if let Some(part) = needed(&mut self.quads, &quads, || Quads::new(context, kit)) {
             part.prepare(context, encoder, kit, view, &quads);
         }
@@ -135,7 +150,7 @@ impl Painter {
         let splatted = points.is_some_and(|points| {
             kit.depth
                 .bind_target(context, targets.depth)
-                .is_some_and(|depth| points.splat(context, encoder, view, &depth))
+                .is_some_and(|depth| points.splat(context, encoder, kit, view, &depth))
         });
         let depth = kit.depth.bind_copy(context, encoder, targets.depth, self.soft);
         let color = wgpu::RenderPassColorAttachment {

@@ -9,6 +9,8 @@ use crate::particles::{Blend, Draw, Look};
 
 /// Samples of each curve.
 const RAMP: usize = 128;
+/// In pixels. A wider sprite would show its texture.
+const WIDEST_SPECK: f32 = 2.5;
 const STYLE_ALPHA: u32 = 1 << 24;
 const STYLE_RIBBON: u32 = 1 << 25;
 
@@ -19,6 +21,7 @@ pub(super) struct Paint {
     ramp: [Vec4; RAMP],
     scales: [f32; RAMP],
     palette: [Vec4; MOST_COLORS],
+    speck: Vec4,
     colors: u32,
     style: u32,
     frames: f32,
@@ -30,7 +33,7 @@ pub(super) struct Paint {
 }
 
 impl Paint {
-    pub fn new(look: &Look, atlas: &Atlas) -> Self {
+    pub fn new(look: &Look, atlas: &Atlas, specks: bool) -> Self {
         let lives: [f32; RAMP] = std::array::from_fn(|index| index as f32 / (RAMP - 1) as f32);
         let mut paint = Self {
             ramp: lives.map(|life| look.color.at(life).extend(look.opacity.at(life))),
@@ -49,6 +52,9 @@ impl Paint {
             paint.style = atlas.layer_of(&sprite.texture) | columns << 8 | rows << 16 | alpha | ribbon;
             (paint.frames, paint.frame_rate) = ((columns * rows) as f32, sprite.frame_rate.unwrap_or(-1.0));
             (paint.stretch, paint.softness) = (sprite.stretch, sprite.softness);
+            if specks {
+                paint.speck = atlas.mean_of(&sprite.texture).with_w(WIDEST_SPECK);
+            }
         }
         paint
     }
@@ -70,6 +76,7 @@ mod tests {
                 ramp,
                 scales,
                 palette,
+                speck,
                 colors,
                 style,
                 frames,

@@ -1,4 +1,4 @@
-//! Points of light, summed by a compute shader and added to the picture in one pass.
+//! Points of light and the smallest sprites, summed by a compute shader and added to the picture in one pass.
 
 use std::sync::OnceLock;
 
@@ -13,15 +13,16 @@ use crate::render::view::ViewBinding;
 
 pub(super) struct Points {
     module: wgpu::ShaderModule,
-    splat: wgpu::ComputePipeline,
+    /// For points, and for specks.
+    splat: [OnceLock<wgpu::ComputePipeline>; 2],
     shine: wgpu::RenderPipeline,
     /// For when the depth cannot be read, or the picture is too large for a binding.
-    rasterise: OnceLock<wgpu::RenderPipeline>,
+    rasterise: [OnceLock<wgpu::RenderPipeline>; 2],
     /// For writing and for reading the glow.
     layouts: [wgpu::BindGroupLayout; 2],
     glow: Option<Glow>,
-    /// This frame's chunks, with their slots.
-    chunks: Vec<(wgpu::BindGroup, u32)>,
+    /// This frame's chunks, with their slots and whether they hold specks.
+    chunks: Vec<(wgpu::BindGroup, u32, bool)>,
 }
 
 struct Glow {
@@ -38,10 +39,10 @@ impl Points {
         let read = bind_group_layout(context, ShaderStages::FRAGMENT, &[Binding::Read]);
         let glow = context.shader(PARTICLE_GLOW);
         Self {
-            splat: kit.compute(context, &module, "splat", &[&kit.depth.layout, &written]),
+            splat: Default::default(),
             shine: kit.translucent(context, &glow, ["corner", "shine"], &[], &[&read], Default::default()),
             module,
-            rasterise: OnceLock::new(),
+            rasterise: Default::default(),
             layouts: [written, read],
             glow: None,
             chunks: Vec::new(),
@@ -53,7 +54,7 @@ impl Points {
     }
 
     pub fn prepare(&mut self, context: &Context, camera: &Camera, jobs: Vec<Job<'_>>) {
-        self.chunks = jobs.into_iter().map(|job| (job.group, job.slots)).collect();
+        self.chunks = jobs.into_iter().map(|job| (job.group, job.slots, job.source.has_specks())).collect();
         let size = camera.viewport;
         let bytes = (u64::from(size[0]) * u64::from(size[1])).saturating_mul(12);
         self.glow.take_if(|glow| glow.size != size);
@@ -69,17 +70,21 @@ impl Points {
         &self,
         context: &Context,
         encoder: &mut wgpu::CommandEncoder,
+        kit: &Kit,
         view: &ViewBinding,
         depth: &wgpu::BindGroup,
     ) -> bool {
         let Some(glow) = &self.glow else { return false };
         encoder.clear_buffer(&glow.buffer, 0, None);
         context.compute_pass(encoder, "splat points", |pass| {
-            pass.set_pipeline(&self.splat);
             pass.set_bind_group(0, &view.group, &[]);
             pass.set_bind_group(2, depth, &[]);
             pass.set_bind_group(3, &glow.groups[0], &[]);
-            for (group, slots) in &self.chunks {
+            for (group, slots, specks) in &self.chunks {
+                pass.set_pipeline(self.splat[usize::from(*specks)].get_or_init(|| {
+                    let groups = [&kit.depth.layout, &self.layouts[0]];
+                    kit.compute(context, &self.module, "splat", &[("SPECKS", f64::from(*specks))], &groups)
+                }));
                 over_slots(context, pass, group, *slots);
             }
         });
@@ -94,11 +99,12 @@ impl Points {
             pass.draw(0..3, 0..1);
             return context.count_draw();
         }
-        pass.set_pipeline(self.rasterise.get_or_init(|| {
-            let points = wgpu::PrimitiveTopology::PointList;
-            kit.translucent(context, &self.module, ["point", "shine"], &[], &[&kit.slots], points)
-        }));
-        for (group, slots) in &self.chunks {
+        for (group, slots, specks) in &self.chunks {
+            pass.set_pipeline(self.rasterise[usize::from(*specks)].get_or_init(|| {
+                let (constants, points) =
+                    ([("SPECKS", f64::from(*specks))], wgpu::PrimitiveTopology::PointList);
+                kit.translucent(context, &self.module, ["point", "shine"], &constants, &[&kit.slots], points)
+            }));
             pass.set_bind_group(1, group, &[]);
             pass.draw(0..*slots, 0..1);
             context.count_draw();
