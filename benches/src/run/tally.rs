@@ -40,7 +40,7 @@ impl Tally {
     }
 
     /// Times one frame, which joins the last repeat, and returns its milliseconds.
-    pub(super) fn time(&mut self, workload: &mut dyn Workload) -> Result<f64> {
+    pub fn time(&mut self, workload: &mut dyn Workload) -> Result<f64> {
         workload.advance()?;
         let (frame, ms) = self.stages.measure(|| {
             let start = Instant::now();

@@ -1,0 +1,190 @@
+//! Throng's side: `pose` and `skin` are the workloads of `throng bench`, and the rest use the library as a game would.
+
+use peer_task::{Report, Result, SIZE, STEP, Task, Work, blend_of, fountain, herd};
+use throng::asset::RawImage;
+use throng::embed::{Camera, Gpu, RenderOptions, Renderer, TargetFormat, Targets, wgpu};
+use throng::glam::camera::rh::{proj::directx, view};
+use throng::glam::{Quat, Vec3};
+use throng::hecs::World;
+use throng::particles::{Draw, Effect, Force, RawEmitter, Sprite, Texture};
+use throng::{Agent, Emitter, Path, Playback, Settings, Simulation, Transform};
+use throng_bench::lab::{Lab, thread_pool};
+use throng_bench::workload::Case;
+use throng_demos::host::Picture;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Variant {
+    /// Just what the peer does.
+    Same,
+    Lod,
+    /// In place of sprites.
+    Points,
+}
+
+impl Variant {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Same => "throng",
+            Self::Lod => "throng-lod",
+            Self::Points => "throng-points",
+        }
+    }
+}
+
+pub fn run(task: &Task, variant: Variant, lab: &Lab) -> Result<Report> {
+    thread_pool(task.threads)?.install(|| match task.work {
+        Work::Pose => workload("pose", task, lab),
+        Work::Skin => workload("skin", task, lab),
+        Work::Update | Work::Draw => foxes(task, variant, lab),
+        Work::Simulate | Work::Spray => particles(task, variant, lab.gpu()?),
+    })
+}
+
+fn workload(name: &str, task: &Task, lab: &Lab) -> Result<Report> {
+    let spec = throng_bench::workloads::find(name)?;
+    let case = Case { count: task.count as u64, threads: task.threads, ..Case::new(spec, Path::Simd) };
+    let (mut workload, mut tally) = ((spec.prepare)(&case, lab)?, throng_bench::run::Tally::default());
+    let ms = (0..task.frames + 3)
+        .map(|_| tally.time(&mut *workload))
+        .collect::<throng::Result<Vec<_>>>()?
+        .split_off(3);
+    if !workload.check()?.max_error.is_some_and(|error| error <= spec.error_bound) {
+        return Err(format!("{name} differs from the scalar path").into());
+    }
+    Ok(Report { ms, ..Report::default() })
+}
+
+fn foxes(task: &Task, variant: Variant, lab: &Lab) -> Result<Report> {
+    let fox = crate::judge::bake(&lab.models()[0])?;
+    let start = || {
+        let (mut world, mut simulation) = (World::new(), Simulation::default());
+        let fox = simulation.add_character(fox.clone());
+        world.spawn_batch((0..task.count).map(|agent| {
+            let ((phase, weight), rotation) = (blend_of(agent), Quat::from_rotation_y(herd::HEADING));
+            let place = Transform { position: herd::place(agent).into(), rotation, scale: herd::SCALE };
+            (Agent::new(fox), place, Playback::blend(0, 1, weight).with_phase(phase))
+        }));
+        (world, simulation)
+    };
+    let (mut world, mut simulation) = start();
+    if task.work == Work::Update {
+        let ms = task.time(|| Ok(simulation.step(&mut world, STEP).and_then(|()| simulation.pose())?))?;
+        return Ok(Report { ms, ..Report::default() });
+    }
+
+    let projection = directx::perspective(herd::FIELD_OF_VIEW, SIZE[0] as f32 / SIZE[1] as f32, 0.1, 1000.0);
+    let camera =
+        Camera::new(view::look_at_mat4(herd::EYE.into(), herd::TARGET.into(), Vec3::Y), projection, SIZE);
+    let screen = || Screen::new(lab.gpu()?, camera, variant == Variant::Lod);
+    let mut timed = screen()?;
+    let ms = task.time(|| timed.frame(&mut world, &mut simulation, STEP, true))?;
+    if timed.renderer.counts().drawn != task.count as u64 {
+        return Err(format!("not every fox was drawn: {:?}", timed.renderer.counts()).into());
+    }
+    let ((mut world, mut simulation), mut still) = (start(), screen()?);
+    still.frame(&mut world, &mut simulation, 0.0, true)?;
+    still.report(ms)
+}
+
+fn particles(task: &Task, variant: Variant, gpu: &Gpu) -> Result<Report> {
+    use fountain::*;
+    let mut raw = RawEmitter::new(task.count as u32, task.count as f64 / f64::from(LIFETIME), LIFETIME);
+    (raw.velocity, raw.speed, raw.size) = (Vec3::Y * RISE, SPREAD.into(), WIDTH.into());
+    raw.forces =
+        vec![Force::Gravity { acceleration: Vec3::NEG_Y * GRAVITY }, Force::Drag { coefficient: DRAG }];
+    let mut sprite = Sprite::default();
+    let mut white = RawImage::default();
+    (white.width, white.height, white.pixels) = (1, 1, vec![[255; 4]]);
+    sprite.texture = Texture::Image(white.into());
+    raw.look.draw = if variant == Variant::Points { Draw::Points } else { Draw::Sprites(sprite) };
+    raw.look.color = Vec3::splat(LIGHT).into();
+
+    let mut settings = Settings::default();
+    settings.particle_path = Path::Gpu;
+    let (mut world, mut simulation) = (World::new(), Simulation::new(settings));
+    let shown = Emitter::new(Effect::new(vec![raw.clone()])?).warmed_up();
+    raw.look.draw = Draw::Hidden;
+    let drawn = task.work == Work::Spray;
+    let entity =
+        world.spawn((if drawn { shown.clone() } else { Emitter::new(Effect::new(vec![raw])?).warmed_up() },));
+    let [right, top] = SIZE.map(|side| HEIGHT / 2.0 * side as f32 / SIZE[1] as f32);
+    let projection = directx::orthographic(-right, right, -top, top, 0.1, 1000.0);
+    let mut screen = Screen::new(
+        gpu,
+        Camera::new(view::look_at_mat4(Vec3::Z * 50.0, Vec3::ZERO, Vec3::Y), projection, SIZE),
+        false,
+    )?;
+    let ms = task.time(|| screen.frame(&mut world, &mut simulation, STEP, drawn))?;
+    let alive = screen.renderer.counts().particles;
+    if alive.abs_diff(task.count as u64) * 100 > alive {
+        return Err(format!("{alive} particles were alive").into());
+    }
+    // A look never changes how particles move.
+    world.insert_one(entity, shown)?;
+    screen.frame(&mut world, &mut simulation, STEP, true)?;
+    screen.report(ms)
+}
+
+struct Screen<'a> {
+    gpu: &'a Gpu,
+    renderer: Renderer,
+    camera: Camera,
+    color: wgpu::TextureView,
+    depth: wgpu::TextureView,
+}
+
+impl<'a> Screen<'a> {
+    fn new(gpu: &'a Gpu, camera: Camera, lod: bool) -> Result<Self> {
+        let format =
+            TargetFormat::new(wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureFormat::Depth32Float);
+        let [color, depth] = [format.color, format.depth].map(|format| {
+            let descriptor = wgpu::TextureDescriptor {
+                label: None,
+                size: wgpu::Extent3d { width: SIZE[0], height: SIZE[1], depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT
+                    | wgpu::TextureUsages::TEXTURE_BINDING
+                    | wgpu::TextureUsages::COPY_SRC,
+                view_formats: &[],
+            };
+            gpu.device.create_texture(&descriptor).create_view(&Default::default())
+        });
+        let mut options = RenderOptions::default();
+        (options.shadows, options.lod, options.ground, options.sky, options.lighting.haze) =
+            (false, lod, false, false, 0.0);
+        Ok(Self {
+            gpu,
+            renderer: Renderer::new(&gpu.device, &gpu.queue, format, options)?,
+            camera,
+            color,
+            depth,
+        })
+    }
+
+    fn frame(
+        &mut self,
+        world: &mut World,
+        simulation: &mut Simulation,
+        seconds: f32,
+        drawn: bool,
+    ) -> Result<()> {
+        simulation.step(world, seconds)?;
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.renderer.prepare(simulation, &self.camera, &mut encoder)?;
+        if drawn {
+            let mut targets = Targets::new(&self.color, &self.depth);
+            targets.clear = Some(wgpu::Color::BLACK);
+            self.renderer.draw(&targets, &mut encoder)?;
+        }
+        self.gpu.queue.submit([encoder.finish()]);
+        Ok(self.gpu.wait()?)
+    }
+
+    fn report(&self, ms: Vec<f64>) -> Result<Report> {
+        let picture = Picture::read(self.gpu, self.color.texture())?.pixels;
+        Ok(Report { ms, picture, adapter: Some(self.gpu.adapter.get_info().name), ..Report::default() })
+    }
+}
