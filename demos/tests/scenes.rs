@@ -4,7 +4,7 @@ use throng::animation::Mixer;
 use throng::embed::{Counts, Gpu, SkinIn};
 use throng::glam::Vec3;
 use throng::hecs::Entity;
-use throng::kinematics::Ik;
+use throng::kinematics::{Ik, Parent, world_transform};
 use throng::steering::Steer;
 use throng::{Agent, Path, Transform};
 use throng_demos::host::{Offscreen, Picture, Until};
@@ -219,5 +219,48 @@ fn people_keep_apart_keep_going_and_have_their_habits() {
             overlaps * 100 < all && walking * 10 > all * 6 && habits.iter().all(|seen| *seen > all / 200),
             "{name}"
         );
+    }
+}
+
+#[test]
+fn steered_agents_keep_in_step_with_their_twins_on_the_gpu() {
+    let Some(gpu) = gpu() else { return };
+    let [expected, found] = [Path::Simd, Path::Gpu].map(|path| {
+        let mut options = small(40, 0);
+        (options.settings.crowd_path, options.render.shadows) = (path, false);
+        let mut host = host(&gpu, "crowd", &options);
+        // Some slow down to a stand, and some break into a run.
+        for (nth, steer) in host.scene.world.query_mut::<&mut Steer>().into_iter().enumerate() {
+            steer.speed = [0.0, 0.5, 2.5][nth % 3];
+        }
+        after(&mut host, 70).0
+    });
+    assert!(
+        skin(&expected) > 20 && found.share_differing(&expected, 16) < 0.002,
+        "{}",
+        found.share_differing(&expected, 16)
+    );
+}
+
+#[test]
+fn torches_are_upright_in_hands_and_fit_their_bearers() {
+    for height in [0.5, 1.75] {
+        let mut model = Model::open(None).unwrap();
+        model.height = Some(height);
+        let options = SceneOptions { models: vec![model], ..small(50, 0) };
+        let mut scene = Scene::new(SceneInfo::find("festival").unwrap(), &options).unwrap();
+        scene.step(0.4).unwrap();
+        let mut torches = scene.world.query::<(Entity, &Parent)>().with::<&Agent>();
+        assert_eq!(torches.iter().len(), 4);
+        for (torch, parent) in torches.iter() {
+            let place = world_transform(&scene.world, torch).unwrap();
+            let hand =
+                scene.simulation.joint(&scene.world, parent.entity(), parent.joint().unwrap()).unwrap();
+            assert!(place.position.distance(hand.translation.into()) < 0.06 * height);
+            assert!(
+                (place.rotation * Vec3::Y).y > 0.9 && (place.scale * 1.75 / height - 1.0).abs() < 0.15,
+                "{place:?}"
+            );
+        }
     }
 }

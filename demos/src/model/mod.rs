@@ -2,6 +2,7 @@
 
 mod roles;
 mod stance;
+pub(crate) mod still;
 mod stride;
 
 use std::collections::BTreeMap;

@@ -112,13 +112,18 @@ impl Cast {
             if model.raw.meshes.iter().all(|mesh| mesh.indices.is_empty()) {
                 return Err(throng::Error::Invalid(format!("{} has no triangles to draw", model.name)));
             }
-            let roles = model.roles(&options.clips)?;
+            let mut roles = model.roles(&options.clips)?;
             let mut clips: Vec<usize> = if standing {
                 [roles.walk, roles.run, roles.idle, roles.wave].into_iter().flatten().collect()
             } else {
                 model.choose_clips(&options.clips)?
             };
             let (stance, mut model) = (model.stance(roles)?, model.clone());
+            if standing && let (None, Some(gait)) = (roles.idle.or(roles.wave), roles.walk.or(roles.run)) {
+                roles.idle = Some(model.raw.clips.len());
+                clips.extend(roles.idle);
+                model.raw.clips.push(crate::model::still::mean_of(&model.raw.clips[gait]));
+            }
             let mut gaits = Vec::new();
             if standing && model.is_generated() && options.clips.is_empty() {
                 gaits.push((clips.len() as u16, SHUFFLE_SPEED));

@@ -67,6 +67,7 @@ impl Square {
         {
             // On the GPU path its flame needs to know where it is.
             steer.watched = true;
+            super::habits::end(&mut scene.world, members[index - 1]);
             let (mixer, (parent, transform)) = grip.hold(members[index - 1]);
             let _ = scene.world.insert_one(members[index - 1], mixer);
             let torch = scene.world.spawn((self.torch, parent, transform));

@@ -49,10 +49,9 @@ impl Habits {
             start(world, cast, index, members[index], cast.unit(Draw::Habit, self.started));
         }
 
-        type Parts<'a> =
-            (Entity, &'a mut Habit, &'a mut Steer, &'a Transform, Option<&'a mut Mixer>, Option<&'a mut Ik>);
+        type Parts<'a> = (Entity, &'a mut Habit, &'a Transform, Option<&'a mut Mixer>, Option<&'a mut Ik>);
         let mut over = Vec::new();
-        for (entity, habit, steer, transform, mixer, ik) in world.query_mut::<Parts<'_>>() {
+        for (entity, habit, transform, mixer, ik) in world.query_mut::<Parts<'_>>() {
             habit.elapsed += seconds;
             let weight =
                 Easing::Smooth.apply((habit.elapsed.min(LENGTH - habit.elapsed) / FADE).clamp(0.0, 1.0));
@@ -63,20 +62,23 @@ impl Habits {
                 let aside = Quat::from_rotation_y(1.1 * (TAU * habit.elapsed / LENGTH).sin());
                 (look.target, look.weight) = (transform.point(aside * Vec3::new(0.0, 4.0, 20.0)), weight);
             }
-            if habit.elapsed >= LENGTH {
-                steer.speed = habit.resume.unwrap_or(steer.speed);
-                over.push((entity, habit.waves));
-            }
+            over.extend((habit.elapsed >= LENGTH).then_some(entity));
         }
-        for (entity, waves) in over {
-            let _ = world.remove_one::<Habit>(entity);
-            let _ = if waves {
-                world.remove_one::<Mixer>(entity).map(drop)
-            } else {
-                world.remove_one::<Ik>(entity).map(drop)
-            };
-        }
+        over.into_iter().for_each(|entity| end(world, entity));
     }
+}
+
+/// Ends the agent's habit, if it has one.
+pub(super) fn end(world: &mut World, entity: Entity) {
+    let Ok(habit) = world.remove_one::<Habit>(entity) else { return };
+    if let (Some(speed), Ok(steer)) = (habit.resume, world.query_one_mut::<&mut Steer>(entity)) {
+        steer.speed = speed;
+    }
+    let _ = if habit.waves {
+        world.remove_one::<Mixer>(entity).map(drop)
+    } else {
+        world.remove_one::<Ik>(entity).map(drop)
+    };
 }
 
 /// Does nothing to one that is not steered, or is still busy. `choice` is from 0 to 1.

@@ -2,12 +2,15 @@
 
 use throng::animation::{Channel, Mixer, Motion};
 use throng::asset::{BakeOptions, RawCharacter};
-use throng::glam::{Affine3A, Vec3};
+use throng::glam::Vec3;
 use throng::hecs::{Entity, World};
 use throng::kinematics::Parent;
 use throng::{Agent, JointId, LayerMode, Layers, Mask, Result, Simulation, Transform};
 
 use super::cast::Actor;
+
+/// The height that torches are made for, in metres.
+const PERSON: f32 = 1.8;
 
 fn is_hand(name: &str) -> bool {
     let name = name.to_lowercase();
@@ -43,7 +46,8 @@ impl Grip {
     /// In whichever hand is then higher. `None` for a character without hands.
     pub fn of(actor: &Actor, simulation: &Simulation) -> Result<Option<Self>> {
         let (character, run, mut world) = (&actor.character, actor.moves[1].0, World::new());
-        let mut hands = Vec::new();
+        let height = character.bounds().size().y;
+        let (scale, mut hands) = ((height / PERSON).min(2.0), Vec::new());
         for (hand, name) in character.joints().filter(|(_, name)| is_hand(name)) {
             let (Ok(arm), mut agent) = (character.mask(name), Agent::new(actor.id)) else { continue };
             let holding = throng::Layer::new(run, 0.0, 1.0).with_mode(LayerMode::Cover).with_mask(arm);
@@ -52,15 +56,14 @@ impl Grip {
             let joints = simulation.joints(&world, entity)?;
             let (place, elbow) =
                 (joints[hand.index()], joints[character.parent(hand).unwrap_or(hand).index()]);
-            // The palm is a little past the wrist.
-            let palm = place.translation + (place.translation - elbow.translation).normalize_or_zero() * 0.08;
-            let (scale, rotation, position) =
-                (place.inverse() * Affine3A::from_translation(palm.into())).to_scale_rotation_translation();
-            let torch = Transform { position, rotation, scale: scale.dot(Vec3::ONE).abs() / 3.0 };
-            hands.extend(
-                (position.is_finite() && rotation.is_normalized())
-                    .then_some((palm.y, Self { hand, arm, run, torch })),
-            );
+            // The palm is a little past the wrist. What hangs from a joint takes its rotation, but not its scale.
+            let palm = Vec3::from(place.translation - elbow.translation).normalize_or_zero() * 0.08 * scale;
+            let rotation = place.to_scale_rotation_translation().1.inverse();
+            let (torch, high) =
+                (Transform { position: rotation * palm, rotation, scale }, place.translation.y);
+            // A lower one is a forefoot.
+            let holds = torch.position.is_finite() && rotation.is_normalized() && high > 0.4 * height;
+            hands.extend(holds.then_some((high, Self { hand, arm, run, torch })));
         }
         Ok(hands.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, grip)| grip))
     }

@@ -16,7 +16,7 @@ pub(crate) enum Goal {
 /// and the scale stay yours.
 ///
 /// Change the transform to move or turn the agent. Remove this, or give the entity a
-/// [`Parent`](crate::kinematics::Parent), to take it out of steering.
+/// [`Parent`](crate::kinematics::Parent), to take it out of steering; the speed of its legs is then yours to set.
 #[derive(Clone, Debug)]
 pub struct Steer {
     /// The speed that it would keep alone. At zero it pauses, and only steps aside.

@@ -33,6 +33,8 @@ fn aim(body: &mut Body, intent: &Intent, table: &[Entry]) -> (Vec2, bool) {
     }
     let ([count, half_width, closed, _], stretch) =
         (table[intent.route as usize], body.stretch & !Body::ARRIVED);
+    // A body that missed its orders may have the stretch of a longer route.
+    let stretch = stretch.min(count as u32 - 1);
     let line = Vec4::from(table[(intent.route + 1 + stretch) as usize]);
     let (length, offset) = (line.xy().distance(line.zw()), body.position - line.xy());
     let direction = (line.zw() - line.xy()) / length;

@@ -186,7 +186,7 @@ fn wish_of(body: ptr<function, Body>, intent: Intent) -> vec2<f32> {
     var ends = true;
     if intent.route != 0u {
         let head = table[intent.route];
-        let stretch = (*body).stretch & ~ARRIVED;
+        let stretch = min((*body).stretch & ~ARRIVED, u32(head.x) - 1u);
         let line = table[intent.route + 1u + stretch];
         let span = distance(line.xy, line.zw);
         let direction = (line.zw - line.xy) / span;

@@ -159,11 +159,12 @@ impl Viewer {
             self.pool = own.then(|| workers::thread_pool(wanted.threads)).transpose()?;
             applied.threads = wanted.threads;
         }
-        let leaves_gpu = |from, to| from == Path::Gpu && to != Path::Gpu;
-        if leaves_gpu(applied.crowd_path, wanted.crowd_path) {
+
+        // A change that the device cannot hold loses the bodies there, so any change fetches them first.
+        if applied.crowd_path == Path::Gpu {
             canvas.renderer.read_steering(&mut scene.simulation)?;
         }
-        if leaves_gpu(applied.particle_path, wanted.particle_path) {
+        if applied.particle_path == Path::Gpu && wanted.particle_path != Path::Gpu {
             canvas.renderer.read_particles(&mut scene.simulation)?;
         }
         within(&self.pool, || {

@@ -1,12 +1,13 @@
 //! What is peculiar to the GPU path: reports, attachments, and changing path.
 
-use throng::animation::{Gaits, Locomotion};
+use throng::animation::{Events, Gaits, Locomotion};
+use throng::asset::{BakeOptions, RawValues};
 use throng::embed::{Camera, RenderOptions, Renderer, TargetFormat, wgpu};
 use throng::glam::camera::rh::proj::directx;
 use throng::glam::{Mat4, Quat, Vec3, vec3};
 use throng::kinematics::Parent;
 use throng::steering::Steer;
-use throng::{Agent, Path, Simulation, Transform};
+use throng::{Agent, ClipEvent, Path, Simulation, Transform};
 
 use super::{Field, RADIUS, SPEED, STEP};
 use crate::host::{Game, Host};
@@ -61,6 +62,41 @@ fn watched_agents_report_with_the_stated_delay_and_others_not_at_all() {
     }
     assert!((1..=3).contains(&(arrivals[1].unwrap() - arrivals[0].unwrap())), "{arrivals:?}");
     assert_eq!(field.place(unwatched), Vec3::X * 10.0);
+}
+
+#[test]
+fn a_watched_agent_has_its_joints_and_its_footsteps() {
+    let (Some(mut field), Some(mut exact)) = (Field::on(Path::Gpu), Field::on(Path::Scalar)) else { return };
+    let mut device = field.device.take().unwrap();
+    // Its one joint goes out and back in a stride, and stands still when idle.
+    let (mut raw, mut options) = (crate::rigs::ball(), BakeOptions::default());
+    raw.clips[0].tracks[0].times = vec![0.0, 0.5, 1.0];
+    raw.clips[0].tracks[0].values = RawValues::Translation(vec![Vec3::ZERO, Vec3::X * 0.5, Vec3::ZERO]);
+    raw.clips[0].events.push(ClipEvent::new("step", 0.5));
+    raw.clips.push(Default::default());
+    raw.joints[0].name = "hip".into();
+    options.posable.push("hip".into());
+    let character = raw.bake(&options).unwrap();
+    let [agent, twin] = [&mut field, &mut exact].map(|field| {
+        let (entity, id) =
+            (field.send(Vec3::ZERO, Vec3::Z * 50.0), field.simulation.add_character(character.clone()));
+        let legs = Locomotion::new(Gaits::new(1, &[(0, 1.0)]).unwrap());
+        field.world.insert(entity, (Agent::new(id), legs, Events::default())).unwrap();
+        entity
+    });
+    let (hip, mut steps) = (character.joint("hip").unwrap(), [0; 2]);
+    for frame in 0..300 {
+        exact.step(STEP);
+        field.step(STEP);
+        device.frame(&mut field.simulation);
+        let [found, expected] =
+            [(&mut field, agent, 0), (&mut exact, twin, 1)].map(|(field, entity, nth)| {
+                steps[nth] += field.get::<Events>(entity).as_slice().len();
+                field.simulation.joint(&field.world, entity, hip).unwrap().translation
+            });
+        assert!(found.distance(expected) < 0.05, "{frame}: {found}, not {expected}");
+    }
+    assert!(steps[0] == steps[1] && steps[1] >= 5, "{steps:?}");
 }
 
 /// A ball that walks across the picture, with another that hangs from it.
