@@ -150,7 +150,7 @@ impl Layers {
 
     /// Refuses a layer whose clip is not among `clips` or does not suit its mode, or whose mask is not
     /// among a character's `masks`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(&self, clips: &[ClipInfo], masks: usize) -> Result<()> {
         for layer in self.as_slice() {
             ensure!(

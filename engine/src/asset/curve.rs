@@ -145,10 +145,10 @@ impl<'a> Curve<'a> {
     /// Values that outline all that the curve covers: the keys, and points on a spline between them.
     pub fn outline(&self) -> impl Iterator<Item = Vec4> {
         let spline = if self.is_spline() { self.times } else { &[] };
-        let between = spline
-            .windows(2)
-            .flat_map(|pair| (1..8).map(|step| pair[0] + (pair[1] - pair[0]) * step as f32 / 8.0));
-        (0..self.times.len()).map(|key| self.key(key)).chain(between.map(|time| self.at(time)))
+        let between = spline.windows(2).zip(1..).flat_map(move |(pair, next)| {
+            (1..8).map(move |step| self.within(next, pair[0] + (pair[1] - pair[0]) * step as f32 / 8.0))
+        });
+        (0..self.times.len()).map(|key| self.key(key)).chain(between)
     }
 
     fn key(&self, key: usize) -> Vec4 {

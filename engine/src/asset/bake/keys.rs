@@ -257,6 +257,10 @@ fn strays(curve: &Curve<'_>, from: f32, to: f32, pieces: usize, allowed: f32) ->
         let (start, end) = (cut(from, to, piece, pieces), cut(from, to, piece + 1, pieces));
         let first = curve.at(start);
         let last = property.beside(first, curve.just_before(end));
+        // Normalised lerp strays from an arc by less than this share of the cube of its chord.
+        if !curve.is_spline() && 0.06 * first.distance(last).powi(3) <= allowed {
+            return false;
+        }
         PROBES.map(|u| start + (end - start) * u).into_iter().filter(|time| *time < end).any(|time| {
             let lerped = property.settle(first.lerp(last, (time - start) / (end - start)));
             property.distance(lerped, curve.at(time)) > allowed
