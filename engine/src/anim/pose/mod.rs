@@ -2,6 +2,7 @@
 
 mod edit;
 mod mix;
+mod pair;
 pub(crate) mod probe;
 pub(crate) mod scalar;
 mod simd;

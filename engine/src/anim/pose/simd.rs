@@ -11,6 +11,7 @@ use fearless_simd_macros::simd;
 use glam::{Affine3A, Vec3};
 
 use super::mix::simd::{Sampler, mix};
+use super::pair::Pair;
 use super::{Job, edit};
 use crate::anim::clips::Seeker;
 use crate::anim::edits::Edit;
@@ -21,7 +22,7 @@ use crate::math::stream::Writer;
 use crate::math::wide::{LANES, Row, transpose, transpose_half};
 
 /// One component of a block: a row for each agent, or after transposition for each track.
-type Tile = [Row; LANES];
+pub(super) type Tile = [Row; LANES];
 
 /// Working memory that stays in L1 for a typical character.
 #[derive(Default)]
@@ -81,14 +82,23 @@ pub(super) fn pose<'a, S: Simd>(
     loop {
         // An idle lane computes on whatever the scratch holds, and has nowhere to write.
         let mut outputs = Outputs::default();
-        let mut agents = 0;
+        let mut group = [None; LANES];
         for (agent, job) in jobs.take(LANES).enumerate() {
-            sample(simd, rig, job.0.layers, agent, scratch);
+            // A seek is a long chain of loads that wait for one another. Side by side, the group's overlap.
+            group[agent] = Some((job.0.layers, Pair::new(rig, job.0.layers)));
             outputs.set(agent, job);
-            agents += 1;
         }
-        if agents == 0 {
+        if group[0].is_none() {
             return;
+        }
+        for (agent, member) in group.iter().enumerate() {
+            match member {
+                Some((_, Some(pair))) => {
+                    pair.sample(simd, rig, agent, &mut scratch.rotations, &mut scratch.vectors)
+                }
+                Some((layers, None)) => sample(simd, rig, layers, agent, scratch),
+                None => {}
+            }
         }
         finish_group(simd, rig, scratch, writer, outputs);
     }
