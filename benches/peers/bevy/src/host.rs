@@ -8,7 +8,7 @@ use bevy::asset::UnapprovedPathMode;
 use bevy::camera::RenderTarget;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::gltf::{GltfPlugin, GltfSkinnedMeshBoundsPolicy};
-use bevy::light::cluster::ClusterConfig;
+use bevy::light::cluster::{ClusterConfig, GlobalClusterSettings};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::render_resource::{PollType, TextureFormat};
@@ -47,7 +47,11 @@ impl Host {
                 synchronous_pipeline_compilation: true,
                 ..default()
             })
-            .set(bevy::log::LogPlugin { level: bevy::log::Level::ERROR, ..default() })
+            .set(bevy::log::LogPlugin {
+                level: bevy::log::Level::ERROR,
+                filter: "bevy_render::extract_resource=off".into(),
+                ..default()
+            })
             .disable::<WinitPlugin>();
         let mut app = App::new();
         app.add_plugins(plugins)
@@ -57,6 +61,10 @@ impl Host {
         extend(&mut app);
         app.finish();
         app.cleanup();
+        // There are no point lights to cluster, and the CPU finds that out for less.
+        if let Some(mut clusters) = app.world_mut().get_resource_mut::<GlobalClusterSettings>() {
+            clusters.gpu_clustering = None;
+        }
         let image = Image::new_target_texture(SIZE[0], SIZE[1], TextureFormat::Rgba8UnormSrgb, None);
         let target = app.world_mut().resource_mut::<Assets<Image>>().add(image);
         Self { app, target }
@@ -64,7 +72,7 @@ impl Host {
 
     /// A camera with nothing optional turned on.
     pub fn look(&mut self, projection: Projection, transform: Transform) -> Entity {
-        let plain = (Msaa::Off, Tonemapping::None, DebandDither::Disabled, ClusterConfig::None);
+        let plain = (Msaa::Off, Tonemapping::None, DebandDither::Disabled, ClusterConfig::Single);
         let target = RenderTarget::from(self.target.clone());
         self.app.world_mut().spawn((Camera3d::default(), target, projection, transform, plain)).id()
     }
