@@ -39,7 +39,8 @@ pub fn disagreement(task: &Task, model: &Model, ours: &Report, theirs: &Report) 
         _ if theirs.probes.is_empty() => f64::INFINITY,
         _ => {
             let character = bake(model)?;
-            let distances = theirs.probes.iter().map(|probe| distance(&character, probe));
+            let distances =
+                theirs.probes.iter().map(|probe| distance(&character, model.raw.meshes.len(), probe));
             distances.collect::<Result<Vec<_>>>()?.into_iter().fold(0.0, worse)
                 / f64::from(character.bounds().size().length())
         }
@@ -64,7 +65,7 @@ pub fn bake(model: &Model) -> Result<Character> {
 }
 
 /// How far the peer's agent is from the one that the `simd` path makes of the same clips.
-fn distance(character: &Character, probe: &Probe) -> Result<f64> {
+fn distance(character: &Character, meshes: usize, probe: &Probe) -> Result<f64> {
     let layers = Layers::new(&[
         Layer::new(0, probe.times[0], 1.0 - probe.weight),
         Layer::new(1, probe.times[1], probe.weight),
@@ -85,7 +86,8 @@ fn distance(character: &Character, probe: &Probe) -> Result<f64> {
         let (mut palettes, mut skinned) = (Palettes::new(character, 1)?, Skinned::new(character, 1)?);
         pose(cpu, character, &[layers][..], &mut palettes)?;
         skin(cpu, &palettes, &mut skinned)?;
-        pairs.extend(skinned.positions(0).zip(probe.vertices.iter().copied()));
+        let positions = (0..meshes).flat_map(|mesh| skinned.vertices(0, mesh)).map(|(position, _)| position);
+        pairs.extend(positions.zip(probe.vertices.iter().copied()));
     }
     if pairs.len() < probe.vertices.len().max(character.matrix_count()) {
         return Err(format!("only {} points of the peer's pose could be compared", pairs.len()).into());
