@@ -23,8 +23,9 @@ const SHIRTS: [u32; 16] = [
     0x3f6fb5, 0x2b3d66, 0x7a5c99, 0xe59aa5, 0x8a8d93, 0x35363b,
 ];
 
-/// An agent's components and its places in the engine's arrays, with room for their growth.
-const AGENT_BYTES: usize = 1200;
+/// An agent's components and its places in the engine's arrays, with room for their growth. It is set by the
+/// dearest: a steered one on the GPU path of a software adapter.
+const AGENT_BYTES: usize = 1900;
 
 /// The room that a steered agent takes, in metres.
 const RADIUS: f32 = 0.28;
