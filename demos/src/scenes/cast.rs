@@ -73,8 +73,8 @@ pub(super) enum Activity {
     /// Any blend of two gaits, in place.
     Exercising,
     Standing,
-    /// Covering so many metres a second.
-    Moving(f32),
+    /// At [`RUN_SPEED`].
+    Running,
 }
 
 /// How a steered agent starts.
@@ -105,7 +105,7 @@ impl Cast {
         scene: &mut Scene,
         options: &SceneOptions,
         standing: bool,
-        mut prepare: impl FnMut(&mut RawCharacter, &mut BakeOptions) -> Result<()>,
+        prepare: impl Fn(&mut RawCharacter, &mut BakeOptions) -> Result<()>,
     ) -> Result<Self> {
         let built_in = options.models.is_empty().then(|| Model::open(None)).transpose()?;
         let (mut actors, mut bytes) = (Vec::new(), 0);
@@ -233,9 +233,9 @@ impl Cast {
                 let along = choice * f32::from(last);
                 Playback::blend(along as u16, (along as u16 + 1).min(last), along.fract()).with_rate(pace)
             }
-            Activity::Moving(speed) => {
-                let (clip, own) = actor.moves[usize::from(speed > (WALK_SPEED + RUN_SPEED) / 2.0)];
-                Playback::new(clip).with_rate((speed / (own * size)).clamp(*PACES.start(), *PACES.end()))
+            Activity::Running => {
+                let (clip, own) = actor.moves[1];
+                Playback::new(clip).with_rate((RUN_SPEED / (own * size)).clamp(*PACES.start(), *PACES.end()))
             }
         };
         (agent, transform, tint, playback.with_phase(self.unit(Draw::Phase, index)))
