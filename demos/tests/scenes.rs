@@ -166,7 +166,7 @@ fn counts_change_while_a_scene_runs_and_nobody_jumps() {
                 .into_iter()
                 .filter_map(|(entity, now)| Some(before.get(&entity)?.distance(now)));
             assert_eq!(moves.filter(|way| *way < 0.12).count(), count.min(before.len()), "{name}");
-            assert_eq!([scene.agents, scene.simulation.agents()], [count; 2], "{name}");
+            assert_eq!([scene.agents, scene.simulation.agent_count()], [count; 2], "{name}");
         }
         let refusal = scene.set_agents(10_000_000_000).unwrap_err().to_string();
         assert!(refusal.contains("the most that fit") && scene.agents == 400, "{refusal}");

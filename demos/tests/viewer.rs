@@ -1,6 +1,6 @@
 //! The scene `viewer`, driven by its keys.
 
-use throng::asset::{BvhPositions, RawCharacter};
+use throng::asset::RawCharacter;
 use throng::embed::Gpu;
 use throng::{Agent, Opacity, Transform};
 use throng_demos::host::{Offscreen, Until};
@@ -55,7 +55,7 @@ fn a_capture_is_drawn_as_lines_and_kept_in_view_as_it_travels() {
     let Some(gpu) = Gpu::for_test(&Default::default()) else { return };
     let text = "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Xposition End Site { OFFSET 0 170 0 } }
         MOTION\nFrames: 2\nFrame Time: 2\n0\n2000\n";
-    let raw = RawCharacter::from_bvh(text.as_bytes(), BvhPositions::Replace).unwrap();
+    let raw = RawCharacter::from_bytes(text.as_bytes(), None, &Default::default()).unwrap();
     let mut host = Offscreen::new(
         viewer(vec![Model::generated("stick", raw)]).unwrap(),
         Some(&gpu),

@@ -10,14 +10,13 @@ use throng::asset::BakeOptions;
 use throng::glam::{Affine3A, Vec3};
 use throng::{Agent, Playback, Result, Simulation, Transform, hecs::World};
 
-const LEFT_LEG: usize = 1;
-
 /// The left feet of agents a metre apart, each a quarter of a loop ahead of the last.
 fn feet_after(seconds: f32) -> Result<Vec<Vec3>> {
     let mut options = BakeOptions::default();
     (options.joint_matrices, options.levels_of_detail) = (true, false);
     let character = support::walker::walker().bake(&options)?;
-    let (walk, leg) = (character.clip("Walk")?, character.joint_matrix(LEFT_LEG).expect("joints were baked"));
+    let walk = character.clip("Walk")?;
+    let leg = character.joint_matrix(character.joint("left leg")?).expect("joints were baked");
 
     let (mut world, mut simulation) = (World::new(), Simulation::default());
     let walker = simulation.add_character(character);
@@ -34,8 +33,7 @@ fn feet_after(seconds: f32) -> Result<Vec<Vec3>> {
     let foot = |agent| {
         let in_model =
             Affine3A::from(simulation.matrices(&world, agent)?[leg]).transform_point3(Vec3::NEG_Y * 0.8);
-        let place = *world.get::<&Transform>(agent).ok()?;
-        Some(place.position + place.rotation * in_model * place.scale)
+        Some(world.get::<&Transform>(agent).ok()?.transform_point(in_model))
     };
     Ok(agents.into_iter().filter_map(foot).collect())
 }

@@ -30,7 +30,7 @@ fn shoot(path: Path, skin_in: SkinIn, by_host: bool) -> Result<image::RgbaImage,
     let module = host.device.create_shader_module(wgpu::include_wgsl!("own_shader.wgsl"));
     let entry = if skin_in == SkinIn::Vertex { "from_matrices" } else { "from_skinned" };
     let (toon, spark) =
-        (host.pipeline(&module, entry, &AgentBatch::BUFFERS), host.pipeline(&module, "spark", &[]));
+        (host.pipeline(&module, entry, AgentBatch::BUFFERS), host.pipeline(&module, "spark", &[]));
 
     let mut settings = Settings::default();
     (settings.crowd_path, settings.particle_path) = (path, path);

@@ -56,7 +56,7 @@ fn play() -> Result<Vec<usize>> {
             dismiss_arrivals(&mut world);
             simulation.step(&mut world, STEP)?;
         }
-        Ok(simulation.agents())
+        Ok(simulation.agent_count())
     };
     (0..4).map(|_| second()).collect()
 }

@@ -14,5 +14,7 @@ fn mended(bytes: &[u8]) -> Option<Vec<u8>> {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    throng_fuzz::exercise(RawCharacter::from_gltf(mended(bytes).as_deref().unwrap_or(bytes), None));
+    let mended = mended(bytes);
+    let bytes = mended.as_deref().unwrap_or(bytes);
+    throng_fuzz::exercise(RawCharacter::from_bytes(bytes, None, &Default::default()));
 });

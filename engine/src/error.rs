@@ -42,16 +42,23 @@ pub enum Error {
     Device(String),
 }
 
-impl Error {
-    /// Says which file the error came from, unless it already names one.
+/// Names the file that an error came from.
+pub trait InFile {
+    /// The same error in the file `path`, unless it already names one.
     #[must_use]
-    pub fn in_file(self, path: impl Into<PathBuf>) -> Self {
+    fn in_file(self, path: impl Into<PathBuf>) -> Self;
+}
+
+impl InFile for Error {
+    fn in_file(self, path: impl Into<PathBuf>) -> Self {
         match self {
             Self::Invalid(cause) => Self::File { path: path.into(), cause },
             other => other,
         }
     }
+}
 
+impl Error {
     /// Refuses `requested` items when only `fits` of them fit in `place`.
     pub(crate) fn check_fit(
         what: &'static str,

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use throng::embed::{Gpu, SkinIn};
+use throng::internal::InFile;
 use throng::{Error, InstructionSet, Path, Result};
 use throng_bench::output::{self, Summary};
 use throng_bench::results::{Results, Settings};

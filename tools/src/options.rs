@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use throng::asset::{BvhPositions, JointMap, LoadOptions, RetargetOptions};
 use throng::embed::{Gpu, GpuOptions};
+use throng::internal::InFile;
 use throng::{Error, Result};
 use throng_demos::files;
 use throng_demos::model::{BUILT_IN, Facing, Model};

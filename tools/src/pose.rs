@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use throng::asset::BakeOptions;
 use throng::glam::{Affine3A, Vec3};
-use throng::internal::{Context, Cpu, GpuCrowd, Palettes, Skinned};
+use throng::internal::{Context, Cpu, GpuCrowd, InFile, Palettes, Skinned};
 use throng::{Character, Error, InstructionSet, Layer, Layers, Path, Result};
 use throng_bench::output::Table;
 
@@ -107,9 +107,9 @@ pub fn run(args: &Args) -> Result<Status> {
     let (palettes, skinned) = args.threads.pool()?.install(|| compute(args, &character, &layers))?;
 
     let sample = |(agent, &time): (usize, &f32)| {
-        let nodes = model.raw.joints.iter().enumerate().filter_map(|(index, joint)| {
-            let matrix = Affine3A::from(palettes.agent(agent)[character.joint_matrix(index)?]);
-            Some(Node { index, name: &joint.name, position: matrix.translation.into() })
+        let nodes = character.joints().filter_map(|(joint, name)| {
+            let matrix = Affine3A::from(palettes.agent(agent)[character.joint_matrix(joint)?]);
+            Some(Node { index: joint.index(), name, position: matrix.translation.into() })
         });
         let primitives = model.raw.meshes.iter().enumerate().map(|(index, mesh)| Primitive {
             node: mesh.joint,

@@ -1,6 +1,7 @@
 //! Which cases a command asks for.
 
 use throng::embed::{Gpu, SkinIn};
+use throng::internal::check_skin_in;
 use throng::{Error, InstructionSet, Path, Result};
 use throng_demos::scenes::SceneInfo;
 
@@ -119,7 +120,7 @@ impl Sweep {
             }
             Err(error) => return Err(error),
         }
-        let refusal = |case: &Case| case.staging.skin_in.check(case.path).err();
+        let refusal = |case: &Case| check_skin_in(case.staging.skin_in, case.path).err();
         if let Some(error) =
             cases.iter().map(refusal).collect::<Option<Vec<_>>>().and_then(|mut all| all.pop())
         {

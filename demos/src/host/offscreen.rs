@@ -71,7 +71,7 @@ impl Offscreen {
         }
         let simulation = &self.scene.simulation;
         let mut counts = Counts::default();
-        (counts.simulated, counts.posed) = (simulation.agents() as u64, simulation.agents() as u64);
+        (counts.simulated, counts.posed) = (simulation.agent_count() as u64, simulation.agent_count() as u64);
         counts.particles = simulation.particle_tally().alive;
         Ok(Outcome {
             frame_ms,

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use image::ImageEncoder;
 use throng::embed::{Gpu, wgpu};
+use throng::internal::InFile;
 use throng::{Error, Result};
 
 /// sRGB pixels, row by row from the top.

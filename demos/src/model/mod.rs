@@ -10,6 +10,7 @@ use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
 use throng::asset::{BakeOptions, LoadOptions, RawCharacter, RawClip, RetargetOptions};
+use throng::internal::InFile;
 use throng::{Character, Error, Result};
 
 pub use self::roles::Roles;

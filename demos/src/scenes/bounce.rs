@@ -61,7 +61,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
 
     let [root, tip] = [0, TAIL_JOINTS - 1].map(|link| character.joint(&bake.posable[link]));
     let mut tail = Spring::new(&character, root?, tip?)?;
-    (tail.frequency, tail.damping, tail.drag, tail.limit) = (6.0, 0.6, 0.15, 0.45);
+    (tail.frequency, tail.damping, tail.drag, tail.max_angle) = (6.0, 0.6, 0.15, 0.45);
     let mut ik = Ik::default();
     ik.springs.push(tail);
     let (id, count) = (scene.simulation.add_character(character), scene.agents);

@@ -60,7 +60,8 @@ impl Habits {
             }
             for look in ik.into_iter().flat_map(|ik| &mut ik.looks) {
                 let aside = Quat::from_rotation_y(1.1 * (TAU * habit.elapsed / LENGTH).sin());
-                (look.target, look.weight) = (transform.point(aside * Vec3::new(0.0, 4.0, 20.0)), weight);
+                (look.target, look.weight) =
+                    (transform.transform_point(aside * Vec3::new(0.0, 4.0, 20.0)), weight);
             }
             over.extend((habit.elapsed >= LENGTH).then_some(entity));
         }

@@ -21,6 +21,7 @@ mod walker;
 
 use throng::embed::{Lines, RenderOptions};
 use throng::hecs::World;
+use throng::internal::check_skin_in;
 use throng::{Result, Settings, Simulation};
 
 pub(crate) use self::cast::agent_bytes;
@@ -256,7 +257,7 @@ pub struct Scene {
 impl Scene {
     /// Builds a scene, ready for its first step. Counts that memory cannot hold are refused first.
     pub fn new(info: &'static SceneInfo, options: &SceneOptions) -> Result<Self> {
-        options.render.skin_in.check(options.settings.crowd_path)?;
+        check_skin_in(options.render.skin_in, options.settings.crowd_path)?;
         if info.props && !(options.models.is_empty() && options.clips.is_empty()) {
             return Err(throng::Error::Invalid(format!(
                 "the scene {} shows props of its own; grid takes a model and clips",

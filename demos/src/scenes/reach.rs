@@ -120,7 +120,7 @@ fn walker_goals(character: &Character) -> Result<Ik> {
     }
     for name in ["Neck", "Head"] {
         let mut look = Look::new(character, character.joint(name)?, Vec3::Z)?;
-        look.limit = 0.55;
+        look.max_angle = 0.55;
         ik.looks.push(look);
     }
     Ok(ik)
@@ -144,7 +144,7 @@ fn step(scene: &mut Scene, orb: Entity, seconds: f32) -> Result<()> {
         transform.position = (Quat::from_rotation_y(walker.angle) * Vec3::Z * walker.radius).with_y(level);
         transform.rotation = Quat::from_rotation_y(walker.angle + FRAC_PI_2);
         for (leg, foot) in ik.limbs.iter_mut().zip(feet) {
-            (leg.target, leg.tip) = (Vec3::Y * (ground(foot) - level), Some(slope(foot)));
+            (leg.target, leg.tip_rotation) = (Vec3::Y * (ground(foot) - level), Some(slope(foot)));
         }
     }
     for (ik, transform) in scene.world.query_mut::<(&mut Ik, &Transform)>() {

@@ -35,7 +35,7 @@ impl Oval {
             - bend * Vec3::X * (self.radius + aside);
         let back = Quat::from_rotation_y(PI * half);
         let ahead = self.place.rotation * back * bend * Vec3::Z;
-        (self.place.point(back * point), ahead.x.atan2(ahead.z))
+        (self.place.transform_point(back * point), ahead.x.atan2(ahead.z))
     }
 
     /// Its route, which the scene can then draw.

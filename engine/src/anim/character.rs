@@ -8,7 +8,7 @@ use super::clips::Clips;
 use super::mesh::{Image, Mesh};
 use super::rig::{Binding, Joint, Rig};
 use super::skeleton::Bone;
-use super::{ClipInfo, Layers, Mask, MatrixBlock, Skinning};
+use super::{ClipInfo, JointId, Layers, Mask, MatrixBlock, Skinning};
 use crate::Result;
 
 /// The full mesh and at most five simpler ones.
@@ -175,7 +175,7 @@ impl Character {
         Self(Arc::clone(&self.0), skinning)
     }
 
-    /// How it is skinned: by linear blending, as baked.
+    /// How it is skinned. Baking gives [`Skinning::LinearBlend`].
     pub fn skinning(&self) -> Skinning {
         self.1
     }
@@ -216,20 +216,15 @@ impl Character {
         self.0.bounds
     }
 
-    /// The centre and the radius of the sphere that culling tests. It holds every blend of the clips.
-    pub fn sphere(&self) -> (Vec3, f32) {
-        self.0.sphere
-    }
-
     /// How many skinning matrices an agent has in full detail.
     pub fn matrix_count(&self) -> usize {
         self.0.levels[0].matrices
     }
 
-    /// Which of an agent's matrices is the model transform of a raw joint. `None` unless baked with
+    /// Which of an agent's matrices is a joint's transform to the model's space. `None` unless baked with
     /// [`joint_matrices`](crate::asset::BakeOptions::joint_matrices).
-    pub fn joint_matrix(&self, joint: usize) -> Option<usize> {
-        self.0.joint_matrices.get(joint).map(|matrix| *matrix as usize)
+    pub fn joint_matrix(&self, joint: JointId) -> Option<usize> {
+        self.0.joint_matrices.get(joint.index()).map(|matrix| *matrix as usize)
     }
 
     /// The levels of detail, the full mesh first.
@@ -255,4 +250,9 @@ impl Character {
     pub fn warnings(&self) -> &[String] {
         &self.0.warnings
     }
+}
+
+/// The centre and the radius of the sphere that culling tests. It holds every blend of the clips.
+pub fn culling_sphere(character: &Character) -> (Vec3, f32) {
+    character.0.sphere
 }

@@ -1,6 +1,6 @@
 //! Baked characters, and the CPU kernels that pose and skin them. Slices in, slices out.
 
-mod character;
+pub(crate) mod character;
 mod clip_info;
 pub(crate) mod clips;
 pub(crate) mod edits;

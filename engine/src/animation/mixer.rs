@@ -35,12 +35,6 @@ impl Fade {
         Self { easing, ..self }
     }
 
-    /// The same with [`keep_phase`](Self::keep_phase).
-    #[must_use]
-    pub const fn in_phase(self) -> Self {
-        Self { keep_phase: true, ..self }
-    }
-
     pub(super) fn check(&self) -> Result<()> {
         ensure!((0.0..f32::INFINITY).contains(&self.seconds), "a fade cannot take {} seconds", self.seconds);
         Ok(())
@@ -68,7 +62,7 @@ pub struct Channel {
     /// Multiplies their weights. One at first.
     pub weight: f32,
     /// The point in a blend space, or in x the speed for gaits.
-    pub at: Vec2,
+    pub parameters: Vec2,
     /// Never empty. The last is the current one.
     voices: Vec<Voice>,
     fade: Fade,
@@ -89,7 +83,7 @@ impl Channel {
             mode,
             mask,
             weight: 1.0,
-            at: Vec2::ZERO,
+            parameters: Vec2::ZERO,
             voices: vec![voice],
             fade: Fade::CUT,
             elapsed: 0.0,
@@ -229,20 +223,13 @@ impl Mixer {
     pub fn new(motion: Motion) -> Self {
         Self { channels: vec![Channel::new(LayerMode::Blend, Mask::ALL, motion)] }
     }
-
-    /// The same with another channel, which plays nothing yet.
-    #[must_use]
-    pub fn with_channel(mut self, mode: LayerMode, mask: Mask) -> Self {
-        self.channels.push(Channel::new(mode, mask, Motion::NOTHING));
-        self
-    }
 }
 
 impl Controller for Mixer {
     fn advance(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
         let mut heap = Heap::new(step, layers);
         for channel in &mut self.channels {
-            let at = channel.at;
+            let at = channel.parameters;
             channel.advance(step, |_| at, &mut heap)?;
         }
         heap.finish(layers)

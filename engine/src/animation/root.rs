@@ -44,7 +44,7 @@ impl RootMotion {
     }
 
     pub(crate) fn carry(&self, transform: &mut Transform) {
-        transform.position = transform.point(self.translation());
+        transform.position = transform.transform_point(self.translation());
         transform.rotation = (transform.rotation * Quat::from_rotation_y(self.yaw())).normalize();
     }
 

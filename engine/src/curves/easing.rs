@@ -10,7 +10,7 @@ use std::f32::consts::PI;
 /// assert_eq!(Easing::Smooth.apply(0.25), 0.15625);
 /// assert_eq!(Easing::In.apply(0.5), 0.25);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Easing {
     /// At a constant rate.

@@ -27,7 +27,7 @@ impl Owner {
 /// A point of the world in the model's space.
 #[inline]
 pub(super) fn aim(target: Vec3, to_model: &Transform) -> Result<Vec3> {
-    let aim = to_model.point(target);
+    let aim = to_model.transform_point(target);
     ensure!(aim.length_squared().is_finite(), "an IK goal has the target {target}");
     Ok(aim)
 }
@@ -54,7 +54,7 @@ pub struct Limb {
     pub weight: f32,
     /// With `None` the tip turns with the lower bone. Otherwise it keeps the orientation that the clips
     /// give it, turned by this rotation of the world: for a foot, that from level ground to the slope.
-    pub tip: Option<Quat>,
+    pub tip_rotation: Option<Quat>,
     owner: Owner,
     joints: [u32; 3],
     /// From the root to the tip, in the mean pose.
@@ -76,7 +76,7 @@ impl Limb {
             relative: false,
             pole,
             weight: 1.0,
-            tip: None,
+            tip_rotation: None,
             owner: Owner::of(character),
             joints,
             usual,
@@ -91,11 +91,11 @@ impl Limb {
         let square = self.usual.reject_from_normalized(axis);
         let apart = square.length_squared() > 1e-6 * self.usual.length_squared();
         let tip = self
-            .tip
+            .tip_rotation
             .map(|tip| weighted(to_model.rotation * tip * to_model.rotation.conjugate(), self.weight));
         Ok(Edit {
             joints: self.joints,
-            kind: if self.tip.is_some() { Edit::LIMB_AND_TIP } else { Edit::LIMB },
+            kind: if self.tip_rotation.is_some() { Edit::LIMB_AND_TIP } else { Edit::LIMB },
             aim: aim(
                 self.target,
                 &Transform {
@@ -122,7 +122,7 @@ pub struct Look {
     /// From 0 (the clips' pose) to 1. Share a look out by giving the spine a third, the neck a half and the head one.
     pub weight: f32,
     /// The most that it turns by, in radians up to π. At first 1.3, or 75 degrees.
-    pub limit: f32,
+    pub max_angle: f32,
     owner: Owner,
     joint: u32,
     /// In the joint's own frame.
@@ -139,18 +139,18 @@ impl Look {
         let own = character.bone(joint)?.usual.inverse().transform_vector3(forward).normalize_or_zero();
         ensure!(own != Vec3::ZERO, "a look cannot have the forward direction {forward}");
         let (owner, joint) = (Owner::of(character), character.driven(joint)?);
-        Ok(Self { target: Vec3::ZERO, weight: 1.0, limit: 1.3, owner, joint, forward: own })
+        Ok(Self { target: Vec3::ZERO, weight: 1.0, max_angle: 1.3, owner, joint, forward: own })
     }
 
     #[inline]
     pub(super) fn edit(&self, character: &Character, to_model: &Transform) -> Result<Edit> {
         self.owner.check(character, self.weight)?;
         ensure!(
-            (0.0..=std::f32::consts::PI).contains(&self.limit),
-            "a look has the limit {}, not from 0 to π",
-            self.limit
+            (0.0..=std::f32::consts::PI).contains(&self.max_angle),
+            "a look has the max_angle {}, not from 0 to π",
+            self.max_angle
         );
-        let (sine, cosine) = self.limit.sin_cos();
+        let (sine, cosine) = self.max_angle.sin_cos();
         let (joints, aim) = ([self.joint; 3], aim(self.target, to_model)?);
         Ok(Edit {
             joints,

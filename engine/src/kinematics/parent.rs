@@ -11,7 +11,7 @@ use crate::{Error, JointId, Result, Transform};
 ///
 /// Any entity can be a parent or a child: an agent, an emitter, or a bare transform as a pivot. A child
 /// whose parent is gone is hidden, and its emitter stops. A cycle is an error of [`attach`] or of the step.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Parent {
     entity: Entity,
     joint: Option<JointId>,

@@ -37,7 +37,7 @@ pub struct Spring {
     /// An acceleration in the world, which makes it sag. At first none.
     pub gravity: Vec3,
     /// The most that a joint turns by, in radians up to π. At first 1.
-    pub limit: f32,
+    pub max_angle: f32,
     /// From 0 (the clips' pose) to 1.
     pub weight: f32,
     owner: Owner,
@@ -61,7 +61,7 @@ impl Spring {
             damping: 0.5,
             drag: 0.25,
             gravity: Vec3::ZERO,
-            limit: 1.0,
+            max_angle: 1.0,
             weight: 1.0,
             owner,
             joints,
@@ -89,7 +89,7 @@ impl Spring {
             self.frequency
         );
         for (name, value, most) in
-            [("damping", self.damping, 1.0), ("drag", self.drag, 1.0), ("limit", self.limit, PI)]
+            [("damping", self.damping, 1.0), ("drag", self.drag, 1.0), ("max_angle", self.max_angle, PI)]
         {
             ensure!((0.0..=most).contains(&value), "a spring has the {name} {value}, not from 0 to {most}");
         }
@@ -116,14 +116,14 @@ impl Spring {
             let directions = [to_next.translation.into(), frame.inverse().transform_point3(bob.position)]
                 .map(Vec3::try_normalize);
             let free = directions[0].zip(directions[1]).map_or(Quat::IDENTITY, |(from, to)| arc(from, to));
-            let turn = Limit::Ball(self.limit).clamp(free);
+            let turn = Limit::Ball(self.max_angle).clamp(free);
             frame *= glam::Affine3A::from_quat(turn);
             bob.position = frame.transform_point3(to_next.translation.into());
             // The bone's length takes away motion along it, and the limit motion past it.
             let along = (bob.position - Vec3::from(frame.translation)).normalize_or_zero();
             let mut relative = bob.velocity - carried;
             relative -= along * relative.dot(along);
-            if free.w < (self.limit / 2.0).cos() && relative.dot(bob.position - anchor) > 0.0 {
+            if free.w < (self.max_angle / 2.0).cos() && relative.dot(bob.position - anchor) > 0.0 {
                 relative = Vec3::ZERO;
             }
             bob.velocity = if seconds > 0.0 { carried + relative } else { bob.velocity };

@@ -132,7 +132,7 @@ fn births(emitter: &RawEmitter, earlier: &[RawEmitter]) -> Checked {
 
 fn motion(emitter: &RawEmitter) -> Checked {
     place("position", emitter.position)?;
-    shape(emitter.shape).map_err(|fault| fault.under("shape"))?;
+    shape(&emitter.shape).map_err(|fault| fault.under("shape"))?;
     direction("axis", emitter.axis)?;
     place("velocity", emitter.velocity)?;
     between("speed", emitter.speed, -LARGE, LARGE)?;
@@ -148,10 +148,10 @@ fn motion(emitter: &RawEmitter) -> Checked {
     )?;
     between("spin", emitter.spin, -1000.0, 1000.0)?;
     vector("body", emitter.body.unwrap_or(Vec3::ONE), 0.001)?;
-    each("forces", &emitter.forces, 64, |_, each| force(*each))?;
-    let fields = emitter.forces.iter().map(|force| match force {
+    each("forces", &emitter.forces, 64, |_, each| force(each))?;
+    let fields = emitter.forces.iter().map(|force| match *force {
         Force::Attractor { .. } | Force::Vortex { .. } => 1,
-        Force::Curl { octaves, .. } => *octaves as usize,
+        Force::Curl { octaves, .. } => octaves as usize,
         _ => 0,
     });
     require(
@@ -162,8 +162,8 @@ fn motion(emitter: &RawEmitter) -> Checked {
     each("colliders", &emitter.colliders, MOST_OBSTACLES, |_, each| collider(each))
 }
 
-fn shape(shape: Shape) -> Checked {
-    match shape {
+fn shape(shape: &Shape) -> Checked {
+    match *shape {
         Shape::Point | Shape::Surface => Ok(()),
         Shape::Sphere { radius, inner_radius } | Shape::Disc { radius, inner_radius } => {
             within("radius", radius, 0.0, LARGE)?;
@@ -177,8 +177,8 @@ fn shape(shape: Shape) -> Checked {
     }
 }
 
-fn force(force: Force) -> Checked {
-    match force {
+fn force(force: &Force) -> Checked {
+    match *force {
         Force::Gravity { acceleration } => place("acceleration", acceleration),
         Force::Drag { coefficient } => within("coefficient", coefficient, 0.0, LARGE),
         Force::Wind { velocity, coefficient } => {

@@ -23,5 +23,5 @@ pub(crate) mod troupe;
 
 pub use effect::Effect;
 pub use look::{Blend, Curve, Draw, Look, Model, Sprite, Texture};
-pub use raw::{Between, Burst, Collider, Force, Parent, RawEmitter, Shape, Solid, Trigger};
+pub use raw::{Between, Burst, Collider, Force, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
 pub use read::{Particle, Tally};

@@ -48,7 +48,7 @@ pub struct RawEmitter {
     /// Births at one instant, besides `rate`.
     pub bursts: Vec<Burst>,
     /// Makes this a sub-emitter, which has neither `rate` nor `bursts`.
-    pub parent: Option<Parent>,
+    pub parent: Option<ParentEmitter>,
     /// From birth to death.
     pub lifetime: Between,
     /// The centre of `shape`.
@@ -133,7 +133,7 @@ impl Burst {
 /// What a sub-emitter's particles are born from.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Parent {
+pub struct ParentEmitter {
     /// The name of an earlier emitter of the effect.
     pub name: String,
     /// What must happen to its particles.
@@ -142,7 +142,7 @@ pub struct Parent {
     pub count: u32,
 }
 
-impl Parent {
+impl ParentEmitter {
     /// `count` births whenever `on` happens to a particle of the emitter `name`.
     pub fn new(name: impl Into<String>, on: Trigger, count: u32) -> Self {
         Self { name: name.into(), on, count }
@@ -160,7 +160,7 @@ pub enum Trigger {
 }
 
 /// Where particles start, spread evenly, and the direction of their `speed`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
     /// In any direction.
@@ -196,7 +196,7 @@ pub enum Shape {
 }
 
 /// Something that moves particles.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Force {
     /// The same acceleration whatever the mass.
@@ -259,7 +259,7 @@ pub enum Force {
 }
 
 /// A solid that particles cannot enter.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Collider {
     /// Its form and place.
@@ -282,7 +282,7 @@ impl Collider {
 }
 
 /// The form and place of a [`Collider`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Solid {
     /// Everything behind a plane.

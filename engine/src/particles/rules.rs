@@ -199,7 +199,7 @@ impl Rules {
             ..Self::default()
         };
         for force in &emitter.forces {
-            rules.add_force(*force);
+            rules.add_force(force);
         }
         for (obstacle, collider) in rules.obstacles.iter_mut().zip(&emitter.colliders) {
             *obstacle = Obstacle::new(collider);
@@ -215,8 +215,8 @@ impl Rules {
         rules
     }
 
-    fn add_force(&mut self, force: Force) {
-        match force {
+    fn add_force(&mut self, force: &Force) {
+        match *force {
             Force::Gravity { acceleration } => self.gravity += acceleration,
             Force::Drag { coefficient } => self.drag += coefficient,
             Force::Wind { velocity, coefficient } => {

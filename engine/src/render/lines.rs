@@ -63,12 +63,6 @@ impl Lines {
         self.0.clear();
     }
 
-    /// Multiplies the width of every line so far, as for a display's scale.
-    pub fn scale_widths(&mut self, factor: f32) {
-        self.0.iter_mut().for_each(|line| line.width *= factor);
-        self.0.retain(|line| line.width.is_finite() && line.width > 0.0);
-    }
-
     /// A straight line with round ends. One that is not finite, or has no width, is left out.
     pub fn line(&mut self, pen: Pen, start: Vec3, end: Vec3) {
         let Pen { color, width, on_top } = pen;
@@ -102,6 +96,12 @@ impl Lines {
             }
         }
     }
+}
+
+/// Multiplies the width of every line so far, as for a display's scale.
+pub fn scale_widths(lines: &mut Lines, factor: f32) {
+    lines.0.iter_mut().for_each(|line| line.width *= factor);
+    lines.0.retain(|line| line.width.is_finite() && line.width > 0.0);
 }
 
 /// Holds nothing on the device until there is a line.

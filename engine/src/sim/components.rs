@@ -26,7 +26,7 @@ impl Transform {
 
     /// Where it takes a point.
     #[inline]
-    pub fn point(&self, point: Vec3) -> Vec3 {
+    pub fn transform_point(&self, point: Vec3) -> Vec3 {
         self.position + self.rotation * (point * self.scale)
     }
 
@@ -57,7 +57,7 @@ impl std::ops::Mul for Transform {
     #[inline]
     fn mul(self, child: Self) -> Self {
         let rotation = (self.rotation * child.rotation).normalize();
-        Self { position: self.point(child.position), rotation, scale: self.scale * child.scale }
+        Self { position: self.transform_point(child.position), rotation, scale: self.scale * child.scale }
     }
 }
 

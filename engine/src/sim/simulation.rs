@@ -1,5 +1,6 @@
 //! The CPU side of a frame.
 
+use std::fmt;
 use std::hash::Hasher;
 
 use glam::Affine3A;
@@ -21,7 +22,7 @@ use crate::profile::zone;
 use crate::{Character, Error, InstructionSet, JointId, Path, Result, SkinMatrix, Skinning};
 
 /// Where a simulation computes. Its CPU work runs on the rayon pool that it is called in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
     /// For steering, culling and posing. [`Path::Simd`] by default.
@@ -93,21 +94,6 @@ impl Simulation {
         }
         self.settings.particle_path = path;
         Ok(())
-    }
-
-    /// Its characters, in the order added.
-    pub fn characters(&self) -> impl ExactSizeIterator<Item = (CharacterId, &Character)> {
-        self.herds.iter().enumerate().map(|(id, herd)| (CharacterId(id as u32), &herd.character))
-    }
-
-    /// Has a character's agents skinned by another method. A renderer then compiles its shaders again.
-    ///
-    /// # Errors
-    /// If the character was added to another simulation.
-    pub fn set_skinning(&mut self, character: CharacterId, skinning: Skinning) -> Result<()> {
-        let herd = self.herds.get_mut(character.0 as usize);
-        herd.map(|herd| herd.set_skinning(skinning))
-            .ok_or_else(|| Error::Invalid("the character was added to another simulation".into()))
     }
 
     /// Makes a character available to [`Agent::new`].
@@ -195,7 +181,7 @@ impl Simulation {
     }
 
     /// How many agents the last step saw.
-    pub fn agents(&self) -> usize {
+    pub fn agent_count(&self) -> usize {
         self.herds.iter().map(|herd| herd.agents).sum()
     }
 
@@ -230,7 +216,7 @@ impl Simulation {
     }
 
     /// A hash of the simulated state that the CPU holds. On one path and instruction set it does not
-    /// depend on the number of threads.
+    /// depend on the number of threads. Another release may give another hash.
     pub fn state_hash(&self) -> u64 {
         let mut hasher = twox_hash::XxHash3_64::new();
         for herd in &self.herds {
@@ -254,13 +240,32 @@ impl Simulation {
     }
 }
 
-/// Has a simulation, and any renderer of it, pose with the stages apart. Slower, but each has a zone or a pass.
-pub fn set_staged(simulation: &mut Simulation, staged: bool) {
-    simulation.staged = staged;
-}
-
 impl Default for Simulation {
     fn default() -> Self {
         Self::new(Settings::default())
     }
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Simulation")
+            .field("settings", &self.settings)
+            .field("agents", &self.agent_count())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A simulation's characters, in the order added.
+pub fn characters(simulation: &Simulation) -> impl Iterator<Item = (CharacterId, &Character)> {
+    simulation.herds.iter().zip(0..).map(|(herd, id)| (CharacterId(id), &herd.character))
+}
+
+/// Has all a simulation's agents skinned by another method. A renderer then compiles its shaders again.
+pub fn set_skinning(simulation: &mut Simulation, skinning: Skinning) {
+    simulation.herds.iter_mut().for_each(|herd| herd.set_skinning(skinning));
+}
+
+/// Has a simulation, and any renderer of it, pose with the stages apart. Slower, but each has a zone or a pass.
+pub fn set_staged(simulation: &mut Simulation, staged: bool) {
+    simulation.staged = staged;
 }

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::records::Entry;
 use crate::Result;
-use crate::curves::{Ends, Spline};
+use crate::curves::Ends;
 use crate::error::ensure;
 
 /// A corridor along straight stretches. Agents keep to wherever across it they are, so a stream stays
@@ -40,18 +40,6 @@ impl Route {
         let head = [(points.len() - 1) as f32, width / 2.0, closed.into(), 0.0];
         let stretches = points.windows(2).map(|pair| [pair[0].x, pair[0].y, pair[1].x, pair[1].y]);
         Ok(Self([head].into_iter().chain(stretches).collect()))
-    }
-
-    /// Along a spline, in stretches of about `spacing`.
-    ///
-    /// # Errors
-    /// As [`new`](Self::new); and if `spacing` is not positive.
-    pub fn along(spline: &Spline, spacing: f32, width: f32) -> Result<Self> {
-        ensure!(spacing > 0.0, "a route cannot have the spacing {spacing}");
-        let stretches = ((spline.length() / spacing).ceil() as usize).clamp(3, Self::MOST_POINTS - 1);
-        let points = (0..stretches + usize::from(spline.ends() == Ends::Open))
-            .map(|point| spline.position(spline.length() * point as f32 / stretches as f32));
-        Self::new(&Vec::from_iter(points), width, spline.ends())
     }
 
     /// The first of the stretches that are nearest to `position`.

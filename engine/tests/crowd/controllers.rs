@@ -63,9 +63,9 @@ fn playback_loops_clamps_and_ping_pongs_at_any_rate() {
 #[test]
 fn a_line_shares_one_phase_at_the_weighted_mean_period() {
     let (mut stage, entity) = play(Mixer::new(Motion::line(&[(2, 3.0), (0, -1.0), (1, 1.0)]).unwrap()));
-    stage.get::<Mixer>(entity).channels[0].at.x = 1.5;
+    stage.get::<Mixer>(entity).channels[0].parameters.x = 1.5;
     assert_after(&mut stage, entity, 0.95 / 2.0, &[(1, 0.5, 0.75), (2, 0.4, 0.25)]);
-    stage.get::<Mixer>(entity).channels[0].at.x = -7.0;
+    stage.get::<Mixer>(entity).channels[0].parameters.x = -7.0;
     assert_after(&mut stage, entity, 1.0, &[(0, 3.0, 1.0)]);
 }
 
@@ -76,7 +76,7 @@ fn a_plane_reproduces_its_point_and_is_continuous_inside_and_out() {
         Vec::from_iter((0..9).map(|clip| (clip, Vec2::new(f32::from(clip % 3), f32::from(clip / 3)))));
     let (mut stage, entity) = play(Mixer::new(Motion::plane(&points).unwrap()));
     let mut weights_at = |at: Vec2| {
-        stage.get::<Mixer>(entity).channels[0].at = at;
+        stage.get::<Mixer>(entity).channels[0].parameters = at;
         stage.step(0.0);
         weights(&mut stage, entity)
     };
@@ -100,7 +100,9 @@ fn a_fade_eases_and_an_interrupted_one_goes_on_from_its_weights() {
     assert_after(&mut stage, entity, 0.5, &[(0, 0.5, 0.84375), (3, 0.5, 0.15625)]);
     ask(&mut stage, 3, Fade::CUT);
     assert_after(&mut stage, entity, 0.5, &[(0, 1.0, 0.5), (3, 1.0, 0.5)]);
-    ask(&mut stage, 1, Fade::new(1.0).with_easing(Easing::Linear).in_phase());
+    let mut in_step = Fade::new(1.0).with_easing(Easing::Linear);
+    in_step.keep_phase = true;
+    ask(&mut stage, 1, in_step);
     assert_after(&mut stage, entity, 0.0, &[(0, 1.0, 0.5), (3, 1.0, 0.5)]);
     assert_after(&mut stage, entity, 0.2, &[(0, 1.2, 0.4), (3, 1.2, 0.4), (1, 0.7, 0.2)]);
     // Going back takes up the clip that still shows.

@@ -124,7 +124,7 @@ fn a_relative_target_counts_from_the_tip() {
 #[test]
 fn a_tip_can_keep_its_orientation_and_take_a_slope() {
     let (character, mut ik) = arm();
-    (ik.limbs[0].target, ik.limbs[0].tip) = (Vec3::ONE, Some(Quat::from_rotation_z(FRAC_PI_2)));
+    (ik.limbs[0].target, ik.limbs[0].tip_rotation) = (Vec3::ONE, Some(Quat::from_rotation_z(FRAC_PI_2)));
     for (path, agents) in solved(&character, &ik, 1, |_, _| {}) {
         for (point, axis) in agents[0][4..].iter().zip([Vec3::Y, -Vec3::X, Vec3::Z]) {
             assert!(point.abs_diff_eq(Vec3::ONE + axis, 1e-5), "{path}: {point}");
@@ -138,7 +138,7 @@ fn a_look_turns_up_to_its_limit_and_lets_go_behind() {
     let character = raw.bake(&options).unwrap();
     let mut ik = Ik::default();
     ik.looks.push(Look::new(&character, character.joint("1").unwrap(), Vec3::Z).unwrap());
-    ik.looks[0].limit = 60_f32.to_radians();
+    ik.looks[0].max_angle = 60_f32.to_radians();
     let towards = |degrees: f32| Quat::from_rotation_y(degrees.to_radians()) * Vec3::Z;
     for (path, agents) in
         solved(&character, &ik, 361, |agent, ik| ik.looks[0].target = Vec3::Y + towards(agent as f32) * 5.0)
@@ -179,7 +179,7 @@ fn different_goals_in_neighbouring_lanes_agree_on_every_path_under_uneven_scale(
                 let chosen = limbs[dice.below(3)].map(|joint| ids[joint]);
                 let mut limb = Limb::new(&character, chosen, dice.vector()).unwrap();
                 (limb.target, limb.weight) = (dice.vector() * 2.0, (dice.unit() * 2.0).min(1.0));
-                limb.tip = (dice.unit() < 0.5).then(|| Quat::from_scaled_axis(dice.vector()));
+                limb.tip_rotation = (dice.unit() < 0.5).then(|| Quat::from_scaled_axis(dice.vector()));
                 let mut look = Look::new(&character, chosen[1], dice.vector()).unwrap();
                 (look.target, look.weight) = (dice.vector() * 4.0, dice.unit());
                 match dice.below(4) {
@@ -218,7 +218,8 @@ fn targets_are_in_the_world_and_a_removed_goal_is_gone() {
         stage.step(0.1);
         stage.simulation.pose().unwrap();
         let matrix = *stage.simulation.matrices(&stage.world, entity).unwrap().last().unwrap();
-        let skinned = place.point(throng::glam::Affine3A::from(matrix).transform_point3(Vec3::Y * 3.0));
+        let skinned =
+            place.transform_point(throng::glam::Affine3A::from(matrix).transform_point3(Vec3::Y * 3.0));
         assert!(skinned.abs_diff_eq(stage.joints(entity)[3].translation.into(), 1e-5));
         skinned
     };

@@ -48,7 +48,7 @@ fn survivors_keep_their_own_pose_as_others_come_and_go() {
         simulation.step(&mut world, 0.01).unwrap();
         assert_eq!(travel(&simulation, &world, alive[0].0), None, "matrices from before the step");
         simulation.pose().unwrap();
-        assert_eq!(simulation.agents(), alive.len());
+        assert_eq!(simulation.agent_count(), alive.len());
         for (entity, time) in &alive {
             assert!((travel(&simulation, &world, *entity).unwrap() - 2.0 * time).abs() < 1e-5);
         }

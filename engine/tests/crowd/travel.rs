@@ -59,7 +59,7 @@ fn extraction_leaves_the_body_where_it_was_in_the_world() {
             assert!(after.joints(moved)[0].abs_diff_eq(before.joints(original)[0], 1e-3));
         }
         let place = *after.get::<Transform>(moved);
-        let body = place.inverse().unwrap().point(after.joints(moved)[0].translation.into());
+        let body = place.inverse().unwrap().transform_point(after.joints(moved)[0].translation.into());
         assert!(body.with_y(0.0).abs_diff_eq([-Vec3::X, Vec3::ZERO][usize::from(clip)], 1e-3), "{body}");
     }
 }

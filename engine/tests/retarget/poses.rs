@@ -21,7 +21,7 @@ fn posed(
     let baked = raw.bake(&bake).unwrap();
     let mut palettes = Palettes::new(&baked, 1).unwrap();
     pose(Cpu::Scalar, &baked, &[Layers::new(&[Layer::new(0, time, 1.0)]).unwrap()], &mut palettes).unwrap();
-    (0..raw.joints.len()).map(|joint| palettes.agent(0)[baked.joint_matrix(joint).unwrap()].into()).collect()
+    baked.joints().map(|(joint, _)| palettes.agent(0)[baked.joint_matrix(joint).unwrap()].into()).collect()
 }
 
 /// Half as long in the leg as the performer, with arms of 0.5 that hang in an A.

@@ -1,6 +1,7 @@
 //! What a user can set while a scene runs, and how each setting takes hold.
 
 use throng::embed::SkinIn;
+use throng::internal::{characters, check_skin_in, set_skinning, show_levels};
 use throng::{Path, Result, Skinning};
 
 use super::{Kind, Viewer, within};
@@ -91,7 +92,8 @@ impl Controls {
     }
 
     fn set_drawing(&self, render: &mut throng::embed::RenderOptions) {
-        (render.skin_in, render.show_levels) = (self.skin_in, self.views.levels);
+        render.skin_in = self.skin_in;
+        show_levels(render, self.views.levels);
         (render.lod, render.cull, render.shadows) = (self.lod, self.cull, self.shadows);
     }
 
@@ -100,9 +102,7 @@ impl Controls {
         scene.simulation.set_particle_path(self.particle_path)?;
         scene.simulation.set_crowd_path(self.crowd_path);
         if self.skinning != options.skinning && !compares_skinning(scene) {
-            for id in Vec::from_iter(scene.simulation.characters().map(|(id, _)| id)) {
-                scene.simulation.set_skinning(id, self.skinning)?;
-            }
+            set_skinning(&mut scene.simulation, self.skinning);
         }
         self.set_drawing(&mut scene.render);
         self.describe(options);
@@ -112,7 +112,7 @@ impl Controls {
 
 /// Whether the scene's point is to show several methods side by side.
 fn compares_skinning(scene: &Scene) -> bool {
-    let mut methods = scene.simulation.characters().map(|(_, character)| character.skinning());
+    let mut methods = characters(&scene.simulation).map(|(_, character)| character.skinning());
     scene.info.props && methods.next().is_some_and(|first| methods.any(|method| method != first))
 }
 
@@ -125,7 +125,7 @@ impl Viewer {
     /// Makes the controls so, or says why not and puts them back. Returns which.
     pub(super) fn obey(&mut self) -> Result<bool> {
         let (before, mut wanted) = (self.applied, self.controls);
-        if wanted.skin_in == before.skin_in && wanted.skin_in.check(wanted.crowd_path).is_err() {
+        if wanted.skin_in == before.skin_in && check_skin_in(wanted.skin_in, wanted.crowd_path).is_err() {
             wanted.skin_in = SkinIn::Vertex;
             self.notices.add(Kind::Note, "the gpu path cannot skin on the cpu, so the vertex shader does");
         }
@@ -140,12 +140,12 @@ impl Viewer {
 
     /// Without levels of detail the pools have no budget, so that a switch can ask for as much as a count.
     fn check(&self, wanted: &Controls) -> Result<()> {
-        wanted.skin_in.check(wanted.crowd_path)?;
+        check_skin_in(wanted.skin_in, wanted.crowd_path)?;
         let [now, then] = [&self.applied, wanted].map(|controls| {
             let mut options = SceneOptions::default();
             controls.describe(&mut options);
             let each =
-                self.scene.simulation.characters().map(|(_, character)| agent_bytes(character, &options));
+                characters(&self.scene.simulation).map(|(_, character)| agent_bytes(character, &options));
             each.max().unwrap_or(0) as u64
         });
         memory::check_beyond("agents", wanted.agents as u64, then, now * self.applied.agents as u64)

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
+use throng::internal::InFile;
 use throng::{Error, Result};
 
 use crate::model::Model;

@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 use rayon::ThreadPool;
 use throng::embed::{Gpu, wgpu};
 use throng::internal::profile::zone;
+use throng::internal::scale_widths;
 use throng::{Error, Result};
 
 use self::camera::Camera;
@@ -209,7 +210,7 @@ impl Viewer {
             let lines = &mut canvas.renderer.lines;
             lines.clone_from(&scene.lines);
             sketcher.sketch(scene, *views, orbit, size, lines);
-            lines.scale_widths(*scale);
+            scale_widths(lines, *scale);
             times.panel_ms = views.has_lines().then(|| start.elapsed().as_secs_f64() * 1e3);
             times.stages.measure(|| canvas.submit(scene, orbit, target))
         })

@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use throng::embed::{Lines, Pen};
 use throng::glam::{Vec3, Vec4};
 use throng::hecs::{Entity, World};
+use throng::internal::{characters, culling_sphere};
 use throng::kinematics::{Parent, world_transform};
 use throng::steering::Steer;
 use throng::{Agent, Character, JointId, Path, Transform};
@@ -81,7 +82,7 @@ fn nearest(scene: &Scene, orbit: Orbit, size: [u32; 2]) -> Vec<Subject<'_>> {
     let (camera, eye) = (orbit.camera(size), orbit.eye());
     let (clip, zoom) =
         (camera.projection * camera.view, camera.projection.x_axis.x.max(camera.projection.y_axis.y));
-    let characters = Vec::from_iter(scene.simulation.characters());
+    let characters = Vec::from_iter(characters(&scene.simulation));
     let mut agents = scene.world.query::<(Entity, &Agent, Option<&Transform>, Option<&Parent>)>();
     let in_view = agents.iter().filter_map(|(entity, agent, own, parent)| {
         let place = if parent.is_some() {
@@ -90,8 +91,8 @@ fn nearest(scene: &Scene, orbit: Orbit, size: [u32; 2]) -> Vec<Subject<'_>> {
             own.copied().unwrap_or_default()
         };
         let (_, character) = *characters.iter().find(|(id, _)| *id == agent.character())?;
-        let (center, radius) = character.sphere();
-        let (center, radius) = (place.point(center), radius * place.scale);
+        let (center, radius) = culling_sphere(character);
+        let (center, radius) = (place.transform_point(center), radius * place.scale);
         let seen = clip * center.extend(1.0);
         (radius > 0.0 && seen.w > -radius && seen.x.abs().max(seen.y.abs()) < seen.w + radius * zoom)
             .then_some(Subject { entity, character, center, radius })

@@ -4,7 +4,7 @@ use throng::asset::RawCharacter;
 use throng::embed::{Lines, Pen};
 use throng::glam::{Affine3A, Vec3};
 use throng::internal::{Cpu, Palettes, pose};
-use throng::{Character, Layers, Result};
+use throng::{Character, JointId, Layers, Result};
 
 /// Poses a character on the CPU, whichever path draws it.
 pub(super) struct Skeleton {
@@ -20,9 +20,10 @@ impl Skeleton {
         // Around a skin are nodes that only hold a scene together.
         let mut shows = vec![raw.skins.iter().all(|skin| skin.joints.is_empty()); raw.joints.len()];
         raw.skins.iter().flat_map(|skin| &skin.joints).for_each(|joint| shows[*joint] = true);
-        let matrix = |joint: usize| character.joint_matrix(joint).filter(|_| shows[joint]);
-        let joints = (0..shows.len())
-            .filter_map(|joint| Some((matrix(joint)?, raw.joints[joint].parent.and_then(matrix))));
+        let matrix = |joint: JointId| character.joint_matrix(joint).filter(|_| shows[joint.index()]);
+        let joints = character
+            .joints()
+            .filter_map(|(joint, _)| Some((matrix(joint)?, character.parent(joint).and_then(matrix))));
         Ok(Self {
             character: character.clone(),
             palettes: Palettes::new(character, 1)?,

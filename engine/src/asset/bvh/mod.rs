@@ -39,13 +39,8 @@ pub(super) fn starts(bytes: &[u8]) -> bool {
 }
 
 impl RawCharacter {
-    /// Reads the contents of a BVH file: a skeleton without a mesh, and one clip called `motion`.
-    ///
-    /// Joints are in the file's order. An end site is a joint named after its parent, with ` end` added.
-    ///
-    /// # Errors
-    /// [`Error::Invalid`](crate::Error::Invalid), naming the line.
-    pub fn from_bvh(bytes: &[u8], positions: BvhPositions) -> Result<Self> {
+    /// An error names the line.
+    pub(super) fn from_bvh(bytes: &[u8], positions: BvhPositions) -> Result<Self> {
         let text = decode_text(bytes);
         let mut words = Words::new(&text);
         let mut raw = Self::default();

@@ -38,10 +38,12 @@ fn assert_last_frame(text: &str, positions: BvhPositions, root: Vec3) {
     pose(Cpu::Scalar, &character, &[Layers::new(&[Layer::new(0, 0.5, 1.0)]).unwrap()], &mut palettes)
         .unwrap();
     // The root takes y to z and -x to -y. The hand takes y to -x.
-    for (joint, from_root) in [Vec3::ZERO, Vec3::Z * 2.0, Vec3::new(0.0, -1.0, 2.0)].into_iter().enumerate() {
+    for ((joint, name), from_root) in
+        character.joints().zip([Vec3::ZERO, Vec3::Z * 2.0, Vec3::new(0.0, -1.0, 2.0)])
+    {
         let found =
             Vec3::from(palettes.agent(0)[character.joint_matrix(joint).unwrap()].rows.map(|row| row[3]));
-        assert!(found.distance(root + from_root) < 1e-4, "joint {joint} is at {found}");
+        assert!(found.distance(root + from_root) < 1e-4, "{name} is at {found}");
     }
 }
 

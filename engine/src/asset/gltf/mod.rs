@@ -31,19 +31,8 @@ use limits::Budget;
 use report::Warnings;
 
 impl RawCharacter {
-    /// Reads the contents of a `.gltf` or `.glb` file, and the files that it refers to.
-    ///
-    /// Every node becomes the joint of the same index, and every animation the clip of the same
-    /// index. Meshes come from the default scene. What had to be left out is listed in
-    /// [`warnings`](Self::warnings).
-    ///
-    /// Relative URIs start from `folder`; without one, no file is opened. The network is never used.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Invalid`](crate::Error::Invalid) if it is not glTF 2.0, is damaged, requires an
-    /// unsupported extension or exceeds a limit.
-    pub fn from_gltf(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
+    /// Relative URIs start from `folder`; without one, no file is opened.
+    pub(super) fn from_gltf(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
         import(bytes, folder, &Budget::for_data())
     }
 }

@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 use super::bone::Bone;
 use super::names::without_namespace;
 use crate::asset::RawCharacter;
-use crate::error::ensure;
+use crate::error::{InFile, ensure};
 use crate::names::choose;
 use crate::text::{line_at, read_text};
 use crate::{Error, Result};

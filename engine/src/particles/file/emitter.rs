@@ -7,7 +7,7 @@ use toml::de::DeValue;
 
 use super::table::{Read, Table, word};
 use crate::particles::check::Checked;
-use crate::particles::{Between, Burst, Collider, Force, Parent, RawEmitter, Shape, Solid, Trigger};
+use crate::particles::{Between, Burst, Collider, Force, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
 
 pub(super) fn read(value: &DeValue<'_>, folder: Option<&Path>) -> Checked<RawEmitter> {
     Table::read(value, |table| {
@@ -59,7 +59,7 @@ impl Read for Trigger {
     }
 }
 
-impl Read for Parent {
+impl Read for ParentEmitter {
     fn read(value: &DeValue<'_>) -> Checked<Self> {
         Table::read(value, |table| {
             Ok(Self {

@@ -12,6 +12,7 @@ use toml::de::{DeTable, DeValue};
 use self::table::{Read, Table, list, locate};
 use super::Effect;
 use super::check::{Checked, Fault};
+use crate::error::InFile;
 use crate::text::{line_at, read_text};
 use crate::{Error, Result};
 

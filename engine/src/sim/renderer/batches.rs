@@ -49,7 +49,7 @@ pub struct AgentBatch<'a> {
 
 impl AgentBatch<'_> {
     /// For [`wgpu::VertexState::buffers`]. The locations and their types stay; offsets and strides may change.
-    pub const BUFFERS: [Option<wgpu::VertexBufferLayout<'static>>; 2] = [
+    pub const BUFFERS: &'static [Option<wgpu::VertexBufferLayout<'static>>] = &[
         Some(wgpu::VertexBufferLayout {
             array_stride: size_of::<Vertex>() as u64,
             step_mode: wgpu::VertexStepMode::Vertex,

@@ -1,7 +1,9 @@
 //! The device side of a frame.
 
 mod batches;
-mod options;
+pub(crate) mod options;
+
+use std::fmt;
 
 pub use batches::{AgentBatch, ParticleBatch};
 pub use options::{RenderOptions, SkinIn};
@@ -107,7 +109,7 @@ impl Renderer {
         let options = self.options;
         camera.check()?;
         options.check(&self.context.device.limits())?;
-        options.skin_in.check(simulation.settings.crowd_path)?;
+        options::check_skin_in(options.skin_in, simulation.settings.crowd_path)?;
         self.context.end_frame()?;
         let last = self.counts();
         plot!("agents simulated", last.simulated);
@@ -117,7 +119,7 @@ impl Renderer {
         plot!("particles", last.particles);
 
         let lighting = &options.lighting;
-        let casters = simulation.agents() > 0 || simulation.particles.cast_shadows();
+        let casters = simulation.agent_count() > 0 || simulation.particles.cast_shadows();
         let shadows = options.shadows && lighting.to_sun.y > 0.0 && casters;
         let sight = Sight {
             clip_from_world: camera.projection * camera.view,
@@ -240,5 +242,14 @@ impl Renderer {
     /// has been prepared. Up to eight frames wait. The list is empty without timestamps.
     pub fn take_pass_times(&mut self) -> Option<Vec<PassTime>> {
         self.context.take_times()
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Renderer")
+            .field("options", &self.options)
+            .field("format", &self.format)
+            .finish_non_exhaustive()
     }
 }

@@ -16,7 +16,7 @@ pub enum SkinIn {
     Vertex,
     /// Once a frame in a compute shader, into a buffer.
     Compute,
-    /// On the crowd's CPU path; the vertices are uploaded.
+    /// On the crowd's CPU path; the vertices are uploaded. A crowd on [`Path::Gpu`] refuses it.
     Cpu,
 }
 
@@ -28,15 +28,6 @@ impl SkinIn {
             Self::Compute => "compute",
             Self::Cpu => "cpu",
         }
-    }
-
-    /// Refuses, with the reason, a crowd path that cannot feed this.
-    pub fn check(self, crowd_path: Path) -> Result<()> {
-        ensure!(
-            (self, crowd_path) != (Self::Cpu, Path::Gpu),
-            "skinning on the cpu needs poses from scalar or simd: the gpu path would have to read its matrices back every frame"
-        );
-        Ok(())
     }
 }
 
@@ -73,8 +64,6 @@ pub struct RenderOptions {
     /// With `lod`, the most bytes of skinning matrices for a character, and for each further million
     /// of its agents. Past that the farthest become impostors. 128 MiB by default.
     pub matrix_budget: usize,
-    /// Whether each agent is drawn in [the colour of its level](Self::level_color). Off by default.
-    pub show_levels: bool,
     /// Whether agents cast shadows. On by default.
     pub shadows: bool,
     /// The side of the shadow map, in texels. 2,048 by default.
@@ -90,6 +79,7 @@ pub struct RenderOptions {
     pub sky: bool,
     /// The light.
     pub lighting: Lighting,
+    pub(super) show_levels: bool,
 }
 
 impl Default for RenderOptions {
@@ -113,11 +103,6 @@ impl Default for RenderOptions {
 }
 
 impl RenderOptions {
-    /// The linear colour that `show_levels` gives a level of detail, or with `None` an impostor.
-    pub fn level_color(level: Option<usize>) -> glam::Vec3 {
-        crate::render::levels::color(level)
-    }
-
     pub(super) fn check(&self, limits: &wgpu::Limits) -> Result<()> {
         ensure!(
             self.pixel_error.is_finite() && self.pixel_error > 0.0,
@@ -132,4 +117,23 @@ impl RenderOptions {
         );
         self.lighting.check()
     }
+}
+
+/// Refuses, with the reason, a crowd path that cannot feed `skin_in`.
+pub fn check_skin_in(skin_in: SkinIn, crowd_path: Path) -> Result<()> {
+    ensure!(
+        (skin_in, crowd_path) != (SkinIn::Cpu, Path::Gpu),
+        "skinning on the cpu needs poses from scalar or simd: the gpu path would have to read its matrices back every frame"
+    );
+    Ok(())
+}
+
+/// Has each agent drawn in [the colour of its level](level_color), or not.
+pub fn show_levels(options: &mut RenderOptions, show: bool) {
+    options.show_levels = show;
+}
+
+/// The linear colour of a level of detail, or with `None` of an impostor.
+pub fn level_color(level: Option<usize>) -> glam::Vec3 {
+    crate::render::levels::color(level)
 }

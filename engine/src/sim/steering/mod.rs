@@ -174,8 +174,10 @@ impl Steering {
         let mut outcome = Ok(());
         for (entity, obstacle, (parent, own)) in world.query_mut::<(Entity, &Obstacle, Place<'_>)>() {
             let Some(place) = Parent::resolve(parent, own) else { continue };
-            let ([start, end], radius) =
-                (obstacle.ends.map(|end: Vec3| place.point(end).xz()), obstacle.radius * place.scale);
+            let ([start, end], radius) = (
+                obstacle.ends.map(|end: Vec3| place.transform_point(end).xz()),
+                obstacle.radius * place.scale,
+            );
             ensure!(
                 self.flock.obstacles.len() < MOST_OBSTACLES,
                 "there are more obstacles than the limit of {MOST_OBSTACLES}"

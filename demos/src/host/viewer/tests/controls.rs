@@ -1,8 +1,9 @@
 use std::sync::{Arc, Mutex};
 
 use throng::Skinning;
-use throng::embed::{RenderOptions, SkinIn};
+use throng::embed::SkinIn;
 use throng::glam::{Vec2, Vec3};
+use throng::internal::level_color;
 use throng::steering::Steer;
 
 use super::*;
@@ -144,7 +145,7 @@ fn an_agent_takes_the_colour_of_its_level_from_full_detail_to_impostor() {
         (viewer.controls.views.levels, viewer.scene.camera_path) = (true, None);
         for (distance, level) in [(0.6, Some(0)), (45.0, None)] {
             viewer.scene.orbit = Orbit { target, yaw: 0.0, pitch: 0.0, distance };
-            let wanted = RenderOptions::level_color(level).normalize();
+            let wanted = level_color(level).normalize();
             let linear = |pixel: &[u8; 3]| Vec3::from(pixel.map(|part| (f32::from(part) / 255.0).powf(2.2)));
             let mut hues =
                 still(&mut viewer).pixels.into_iter().map(|pixel| linear(&pixel).normalize_or_zero());

@@ -140,7 +140,9 @@ fn every_scene_can_be_picked_and_keeps_the_controls() {
         pick(&mut viewer, info.name);
         let scene = &viewer.scene;
         assert_eq!((scene.info.name, scene.simulation.settings().crowd_path), (info.name, Path::Gpu));
-        assert!(!scene.render.cull && scene.render.show_levels);
+        let mut colored = scene.render;
+        throng::internal::show_levels(&mut colored, true);
+        assert!(!scene.render.cull && scene.render == colored);
         assert_eq!(viewer.controls.agents, info.agents.map_or(0, |[_, modest]| modest), "{}", info.name);
     }
 }
