@@ -31,7 +31,7 @@ pub mod steering;
 mod text;
 
 pub use anim::{
-    BakeError, Bounds, Character, ClipEvent, ClipInfo, JointId, Layer, LayerMode, Layers, LevelInfo, Mask,
+    Bounds, Character, ClipEvent, ClipInfo, Deviation, JointId, Layer, LayerMode, Layers, LevelInfo, Mask,
     RootKey, SkinMatrix, Skinning,
 };
 pub use animation::playback::Playback;

@@ -3,7 +3,7 @@
 use throng::glam::Vec3;
 use throng::hecs::World;
 use throng::internal::{Goals, random};
-use throng::kinematics::{Ik, Limb, Look};
+use throng::kinematics::{Ik, Limb, LookAt};
 use throng::{Agent, Character, Error, JointId, Result, Simulation};
 
 /// What one agent's goals take on their way to a kernel: the target, the weight and the pole or axis of each.
@@ -40,7 +40,7 @@ pub(super) fn scatter(character: &Character, agents: usize, seed: u64) -> Result
     }
     let looks = character
         .joints()
-        .filter_map(|(joint, _)| Some((at(joint), Look::new(character, joint, Vec3::Z).ok()?)));
+        .filter_map(|(joint, _)| Some((at(joint), LookAt::new(character, joint, Vec3::Z).ok()?)));
     let (eye, look) = looks.max_by(|a, b| a.0.y.total_cmp(&b.0.y)).unzip();
     ik.looks.extend(look);
 

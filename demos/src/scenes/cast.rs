@@ -5,7 +5,7 @@ use throng::asset::{BakeOptions, RawCharacter};
 use throng::embed::SkinIn;
 use throng::glam::{Quat, Vec3};
 use throng::internal::random;
-use throng::kinematics::Look;
+use throng::kinematics::LookAt;
 use throng::steering::Steer;
 use throng::{Agent, Character, CharacterId, Mask, Playback, Result, SkinMatrix, Tint, Transform};
 
@@ -64,7 +64,7 @@ pub(super) struct Actor {
     /// What waves.
     pub arm: Mask,
     /// Turns its head, if the names tell which joint that is.
-    pub look: Option<Look>,
+    pub look: Option<LookAt>,
 }
 
 /// What an agent is doing.
@@ -152,7 +152,7 @@ impl Cast {
             gaits.extend(&moves[..if moves[1].1 > moves[0].1 { 2 } else { 1 }]);
             let head = character.joints().find(|(_, name)| name.to_lowercase().ends_with("head"));
             actors.push(Actor {
-                look: head.and_then(|(head, _)| Look::new(&character, head, Vec3::Z).ok()),
+                look: head.and_then(|(head, _)| LookAt::new(&character, head, Vec3::Z).ok()),
                 id: scene.simulation.add_character(character.clone()),
                 dressed: model.is_generated(),
                 idle,

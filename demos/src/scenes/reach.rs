@@ -6,7 +6,7 @@ use throng::animation::Locomotion;
 use throng::asset::BakeOptions;
 use throng::glam::{Quat, Vec3, vec3};
 use throng::hecs::Entity;
-use throng::kinematics::{Chain, Ik, Limb, Limit, Look, Solver};
+use throng::kinematics::{Chain, Ik, Limb, Limit, LookAt, Solver};
 use throng::{Agent, Character, JointId, Result, Tint, Transform};
 
 use super::cast::{Cast, Draw};
@@ -119,7 +119,7 @@ fn walker_goals(character: &Character) -> Result<Ik> {
         ik.limbs.push(leg);
     }
     for name in ["Neck", "Head"] {
-        let mut look = Look::new(character, character.joint(name)?, Vec3::Z)?;
+        let mut look = LookAt::new(character, character.joint(name)?, Vec3::Z)?;
         look.max_angle = 0.55;
         ik.looks.push(look);
     }

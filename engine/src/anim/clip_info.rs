@@ -23,7 +23,7 @@ pub struct ClipInfo {
     /// The memory that it takes.
     pub bytes: usize,
     /// How far it strays from the raw curves.
-    pub error: BakeError,
+    pub error: Deviation,
 }
 
 /// A named moment of a clip, such as a footstep.
@@ -65,7 +65,7 @@ impl RootKey {
 /// The largest distance found between a baked clip and its raw curves, at the skin.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct BakeError {
+pub struct Deviation {
     /// The distance.
     pub distance: f32,
     /// The raw joint whose skin is that far off.

@@ -16,7 +16,7 @@ mod skinning;
 
 pub(crate) use character::{Baked, Impostor, Level, MAX_LEVELS};
 pub use character::{Bounds, Character, LevelInfo};
-pub use clip_info::{BakeError, ClipEvent, ClipInfo, RootKey};
+pub use clip_info::{ClipEvent, ClipInfo, Deviation, RootKey};
 pub use layers::{Layer, LayerMode, Layers, Mask};
 pub(crate) use palette::MatrixBlock;
 pub use palette::{Palettes, SkinMatrix};

@@ -116,7 +116,7 @@ impl Limb {
 /// Turns a joint, such as a head, towards a target. It lets go of one that passes behind, so it never flips.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Look {
+pub struct LookAt {
     /// In the world.
     pub target: Vec3,
     /// From 0 (the clips' pose) to 1. Share a look out by giving the spine a third, the neck a half and the head one.
@@ -129,7 +129,7 @@ pub struct Look {
     forward: Vec3,
 }
 
-impl Look {
+impl LookAt {
     /// A look of full weight whose target is the origin. `forward` is the direction, in the model's
     /// space, that the joint faces in the mean pose of the clips.
     ///

@@ -1,6 +1,6 @@
 //! The component that holds an agent's goals.
 
-use super::{Chain, Limb, Look, Spring, Turn};
+use super::{Chain, Limb, LookAt, Spring, Turn};
 use crate::anim::edits::Edit;
 use crate::anim::pose::probe::{Locals, Probe};
 use crate::error::ensure;
@@ -16,7 +16,7 @@ pub struct Ik {
     /// Fixed turns.
     pub turns: Vec<Turn>,
     /// Look-at goals.
-    pub looks: Vec<Look>,
+    pub looks: Vec<LookAt>,
     /// Two-bone goals.
     pub limbs: Vec<Limb>,
     /// Long chains, solved on the CPU in each step.

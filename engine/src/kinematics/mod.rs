@@ -14,7 +14,7 @@ mod spring;
 
 pub use chain::Chain;
 pub(crate) use chain::rotation_of;
-pub use goals::{Limb, Look, Turn};
+pub use goals::{Limb, LookAt, Turn};
 pub use ik::Ik;
 pub use limit::Limit;
 pub use parent::{Parent, attach, attach_in_place, despawn_subtree, detach, world_transform};

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use glam::Vec3;
 
 use super::rules::{MOST_FIELDS, MOST_OBSTACLES};
-use super::{Between, Collider, Curve, Draw, Force, Look, Model, RawEmitter, Shape, Solid, Sprite, Texture};
+use super::{Between, Collider, Curve, Draw, Force, Look, Mesh, RawEmitter, Shape, Solid, Sprite, Texture};
 
 /// Also the most slots of one emitter over all the entities that play it.
 pub(super) const MOST_CAPACITY: u32 = 1_000_000_000;
@@ -265,7 +265,7 @@ fn sprite(sprite: &Sprite) -> Checked {
     within("softness", sprite.softness, 0.0, 1000.0)
 }
 
-fn model(model: &Model) -> Checked {
+fn model(model: &Mesh) -> Checked {
     let count = model.vertices.len();
     each("vertices", &model.vertices, 1 << 16, |_, vertex| place("", *vertex))?;
     require("colors", [0, count].contains(&model.colors.len()), "needs one colour for each vertex")?;

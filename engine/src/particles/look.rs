@@ -82,7 +82,7 @@ pub enum Draw {
     /// A strip through an entity's particles, in the order of their birth.
     Ribbon(Sprite),
     /// An opaque, lit mesh.
-    Mesh(Model),
+    Mesh(Mesh),
 }
 
 /// The surface of a sprite or ribbon.
@@ -154,7 +154,7 @@ impl PartialEq for Texture {
 /// The mesh of a particle. It is shaded flat, on both sides.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Model {
+pub struct Mesh {
     /// Scaled by the particle's size, and by the edges of its body if it has one.
     pub vertices: Vec<Vec3>,
     /// Linear colours that multiply the particle's: one a vertex, or empty.
@@ -165,7 +165,7 @@ pub struct Model {
     pub face_velocity: bool,
 }
 
-impl Model {
+impl Mesh {
     /// A white mesh.
     pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
         Self { vertices, colors: Vec::new(), triangles, face_velocity: false }

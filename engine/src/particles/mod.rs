@@ -22,6 +22,6 @@ pub(crate) mod surface;
 pub(crate) mod troupe;
 
 pub use effect::Effect;
-pub use look::{Blend, Curve, Draw, Look, Model, Sprite, Texture};
+pub use look::{Blend, Curve, Draw, Look, Mesh, Sprite, Texture};
 pub use raw::{Between, Burst, Collider, Force, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
 pub use read::{Particle, Tally};

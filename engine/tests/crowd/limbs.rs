@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use throng::asset::{BakeOptions, RawTrack, RawValues};
 use throng::glam::{Quat, Vec3};
 use throng::internal::{Cpu, Goals, Skinned};
-use throng::kinematics::{Ik, Limb, Look, Turn};
+use throng::kinematics::{Ik, Limb, LookAt, Turn};
 use throng::{Character, JointId, Layers, Transform};
 
 use crate::paths::assert_alike;
@@ -137,7 +137,7 @@ fn a_look_turns_up_to_its_limit_and_lets_go_behind() {
     let (raw, options) = pole(2, []);
     let character = raw.bake(&options).unwrap();
     let mut ik = Ik::default();
-    ik.looks.push(Look::new(&character, character.joint("1").unwrap(), Vec3::Z).unwrap());
+    ik.looks.push(LookAt::new(&character, character.joint("1").unwrap(), Vec3::Z).unwrap());
     ik.looks[0].max_angle = 60_f32.to_radians();
     let towards = |degrees: f32| Quat::from_rotation_y(degrees.to_radians()) * Vec3::Z;
     for (path, agents) in
@@ -180,7 +180,7 @@ fn different_goals_in_neighbouring_lanes_agree_on_every_path_under_uneven_scale(
                 let mut limb = Limb::new(&character, chosen, dice.vector()).unwrap();
                 (limb.target, limb.weight) = (dice.vector() * 2.0, (dice.unit() * 2.0).min(1.0));
                 limb.tip_rotation = (dice.unit() < 0.5).then(|| Quat::from_scaled_axis(dice.vector()));
-                let mut look = Look::new(&character, chosen[1], dice.vector()).unwrap();
+                let mut look = LookAt::new(&character, chosen[1], dice.vector()).unwrap();
                 (look.target, look.weight) = (dice.vector() * 4.0, dice.unit());
                 match dice.below(4) {
                     0 => ik.turns.push(

@@ -10,7 +10,7 @@ use super::motion::Motion;
 use crate::Result;
 use crate::anim::edits::Stance;
 use crate::anim::pose::scalar;
-use crate::anim::{BakeError, Baked, Layer, LayerMode, Layers, MatrixBlock, SkinMatrix};
+use crate::anim::{Baked, Deviation, Layer, LayerMode, Layers, MatrixBlock, SkinMatrix};
 use crate::error::ensure;
 
 /// Where in an interval to look: normalised lerp is farthest from slerp near the outer two, and a
@@ -47,14 +47,14 @@ impl<'a> Gauge<'a> {
 
     /// Runs the reference kernel between the key `times`. A vertex is a weighted mean of points in
     /// its matrices' boxes, so it is no farther off than their corners.
-    pub fn error(&self, baked: &Baked, clip: usize, additive: bool, mut times: Vec<f32>) -> BakeError {
+    pub fn error(&self, baked: &Baked, clip: usize, additive: bool, mut times: Vec<f32>) -> Deviation {
         times.sort_by(f32::total_cmp);
         times.dedup();
         let intervals = times.windows(2).step_by(times.len().div_ceil(self.intervals).max(1));
         let probes = intervals.flat_map(|pair| PROBES.map(|u| pair[0] + (pair[1] - pair[0]) * u));
 
         let mut blocks = vec![MatrixBlock::zeroed(); baked.palette_stride()];
-        let mut worst = BakeError::default();
+        let mut worst = Deviation::default();
         for time in probes.chain([0.0, self.motion.durations[clip]]) {
             let layer = Layer::new(clip as u16, time, 1.0);
             let added = [Layer::new(0, 0.0, 1.0), layer.with_mode(LayerMode::Add)];
@@ -73,7 +73,7 @@ impl<'a> Gauge<'a> {
                 for corner in matrix.bounds.corners() {
                     let distance = exact.transform_point3(corner).distance(found.transform_point3(corner));
                     if distance > worst.distance {
-                        worst = BakeError { distance, joint: matrix.joint, time };
+                        worst = Deviation { distance, joint: matrix.joint, time };
                     }
                 }
             }

@@ -25,7 +25,7 @@ pub(super) fn load<T>(folder: Option<&Path>, name: &str, decode: fn(&Path) -> Re
 mod decode {
     use super::*;
     use crate::asset::{BakeOptions, RawCharacter, RawImage};
-    use crate::particles::Model;
+    use crate::particles::Mesh;
     use crate::particles::surface::Surface;
 
     const MOST_SIDE: u32 = 8192;
@@ -43,14 +43,14 @@ mod decode {
     }
 
     /// A glTF scene at rest, with its base colours.
-    pub fn model(path: &Path) -> Result<Model> {
+    pub fn model(path: &Path) -> Result<Mesh> {
         let options =
             BakeOptions { clips: Some(Vec::new()), levels_of_detail: false, ..BakeOptions::default() };
         let surface = Surface::new(&RawCharacter::load(path)?.bake(&options)?)?;
         let mesh = surface.mesh();
         let vertices = (0..mesh.colors.len()).map(|index| surface.vertex(index)).collect();
         let colors = mesh.colors.iter().map(|color| color.truncate()).collect();
-        Ok(Model { colors, ..Model::new(vertices, mesh.indices.as_chunks().0.to_vec()) })
+        Ok(Mesh { colors, ..Mesh::new(vertices, mesh.indices.as_chunks().0.to_vec()) })
     }
 }
 
@@ -62,7 +62,7 @@ mod decode {
         Err(lacking())
     }
 
-    pub fn model(_: &Path) -> Result<crate::particles::Model> {
+    pub fn model(_: &Path) -> Result<crate::particles::Mesh> {
         Err(lacking())
     }
 

@@ -7,7 +7,7 @@ use toml::de::DeValue;
 use super::assets;
 use super::table::{Read, Table, word};
 use crate::particles::check::Checked;
-use crate::particles::{Blend, Draw, Look, Model, Sprite, Texture};
+use crate::particles::{Blend, Draw, Look, Mesh, Sprite, Texture};
 
 pub(super) fn read(value: &DeValue<'_>, folder: Option<&Path>) -> Checked<Look> {
     Table::read(value, |table| {
@@ -20,8 +20,8 @@ pub(super) fn read(value: &DeValue<'_>, folder: Option<&Path>) -> Checked<Look> 
             "points" => Draw::Points,
             "ribbon" => Draw::Ribbon(sprite(table, folder)?),
             "mesh" => {
-                let mesh = table.with("mesh", |value| model(value, folder))?.unwrap_or_else(Model::cube);
-                Draw::Mesh(Model { face_velocity: table.or("face_velocity", false)?, ..mesh })
+                let mesh = table.with("mesh", |value| model(value, folder))?.unwrap_or_else(Mesh::cube);
+                Draw::Mesh(Mesh { face_velocity: table.or("face_velocity", false)?, ..mesh })
             }
             _ => Draw::Hidden,
         };
@@ -66,13 +66,13 @@ fn texture(value: &DeValue<'_>, folder: Option<&Path>) -> Checked<Texture> {
     }
 }
 
-fn model(value: &DeValue<'_>, folder: Option<&Path>) -> Checked<Model> {
+fn model(value: &DeValue<'_>, folder: Option<&Path>) -> Checked<Mesh> {
     match file_name(value) {
         Some(name) => assets::load(folder, name, assets::model),
-        None if value.is_str() => word(value, "built-in mesh", [("cube", Model::cube())]),
+        None if value.is_str() => word(value, "built-in mesh", [("cube", Mesh::cube())]),
         None => Table::read(value, |table| {
-            let mesh = Model::new(table.need("vertices")?, table.need("triangles")?);
-            Ok(Model { colors: table.or("colors", Vec::new())?, ..mesh })
+            let mesh = Mesh::new(table.need("vertices")?, table.need("triangles")?);
+            Ok(Mesh { colors: table.or("colors", Vec::new())?, ..mesh })
         }),
     }
 }

@@ -7,7 +7,7 @@ use super::kit::{Kit, bind, over_slots};
 use super::{Job, Name};
 use crate::gpu::particles::pool::DRAWN_BYTES;
 use crate::gpu::{Binding, Context, bind_group_layout};
-use crate::particles::{Draw, Model};
+use crate::particles::{Draw, Mesh};
 use crate::render::target::{bare_vertices, depth_state, pipeline_layout};
 use crate::render::view::{SHADOW_FORMAT, ViewBinding};
 
@@ -85,7 +85,7 @@ impl Meshes {
         }
     }
 
-    fn list(&self, context: &Context, kit: &Kit, job: &Job<'_>, model: &Model) -> List {
+    fn list(&self, context: &Context, kit: &Kit, job: &Job<'_>, model: &Mesh) -> List {
         let colors = model.colors.iter().chain(std::iter::repeat(&Vec3::ONE));
         let vertices: Vec<_> =
             model.vertices.iter().zip(colors).map(|(vertex, color)| [*vertex, *color]).collect();
