@@ -30,7 +30,7 @@ fn bounds(effect: &str) -> [f32; 2] {
 
 #[test]
 fn the_paths_agree_after_two_seconds_of_each_effect() {
-    let gpu = Gpu::for_test(&Default::default());
+    let gpu = throng::internal::test_gpu(&Default::default());
     let mut failures = Vec::new();
     for info in EFFECTS {
         let mut effect = Effect::parse(info.text).unwrap();
@@ -119,7 +119,7 @@ fn scene(effect: &str, particles: Option<usize>) -> Scene {
 
 #[test]
 fn every_effect_shows() {
-    let Some(gpu) = Gpu::for_test(&Default::default()) else { return };
+    let Some(gpu) = throng::internal::test_gpu(&Default::default()) else { return };
     for info in EFFECTS {
         let mut host =
             Offscreen::new(scene(info.name, info.fine.then_some(5000)), Some(&gpu), [160, 90], None).unwrap();

@@ -12,7 +12,7 @@ use throng_demos::model::Model;
 use throng_demos::scenes::{SCENES, STEP, Scene, SceneInfo, SceneOptions};
 
 fn gpu() -> Option<Gpu> {
-    Gpu::for_test(&Default::default())
+    throng::internal::test_gpu(&Default::default())
 }
 
 fn small(agents: usize, particles: usize) -> SceneOptions {

@@ -72,7 +72,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 #[test]
 fn the_wall_hides_only_those_behind_it() {
-    if throng::embed::Gpu::for_test(&Default::default()).is_none() {
+    if throng::internal::test_gpu(&Default::default()).is_none() {
         return;
     }
     let [[no_red, whole], [red, behind], [_, before]] = [500.0, 0.0, 2.0].map(|z| {

@@ -82,7 +82,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 #[test]
 fn the_host_covers_the_pixels_that_the_engine_would() {
-    if throng::embed::Gpu::for_test(&Default::default()).is_none() {
+    if throng::internal::test_gpu(&Default::default()).is_none() {
         return;
     }
     // Agents are red, and sparks green.

@@ -16,7 +16,7 @@ pub use crate::gpu::particles::sort::{SortBuffers, Sorter};
 #[cfg(feature = "gpu")]
 pub use crate::gpu::steering::GpuFlock;
 #[cfg(feature = "gpu")]
-pub use crate::gpu::{Binding, Context, Groups, Kernel};
+pub use crate::gpu::{Binding, Context, Groups, Kernel, adapters, test_gpu};
 pub use crate::math::random;
 pub use crate::names::choose;
 pub use crate::particles::clock::TICKS_PER_SECOND;

@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<Status> {
         gpu => gpu,
     };
     let (machine, build, adapters) =
-        (Machine::detect(gpu.as_ref().ok().copied()), Build::current(), Gpu::adapters());
+        (Machine::detect(gpu.as_ref().ok().copied()), Build::current(), throng::internal::adapters());
     let sets: Vec<&str> = InstructionSet::available().into_iter().map(InstructionSet::name).collect();
     let memory = throng_demos::memory::available();
     let advice = advice(gpu.clone(), &build);

@@ -43,11 +43,6 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Every adapter of the back ends that `WGPU_BACKEND` allows, the preferred one first.
-    pub fn adapters() -> Vec<wgpu::Adapter> {
-        ranked_adapters(&instance())
-    }
-
     /// Opens a device.
     ///
     /// # Errors
@@ -90,27 +85,28 @@ impl Gpu {
         self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(device_error)?;
         self.check()
     }
+}
 
-    /// The device of a test, or `None` after a visible note that the test is skipped.
-    ///
-    /// # Panics
-    /// If there is no adapter though `THRONG_REQUIRE_GPU` is set.
-    #[doc(hidden)]
-    pub fn for_test(options: &GpuOptions) -> Option<Self> {
-        use std::io::Write;
-        let error = match Self::open(options) {
-            Ok(gpu) => return Some(gpu),
-            Err(error) => error,
-        };
-        assert!(std::env::var_os("THRONG_REQUIRE_GPU").is_none(), "{error}");
-        // Not `eprintln!`, whose output the test harness hides.
-        let _ = writeln!(
-            std::io::stderr(),
-            "SKIPPED {}: {error}",
-            std::thread::current().name().unwrap_or("a test")
-        );
-        None
-    }
+/// Every adapter of the back ends that `WGPU_BACKEND` allows, the preferred one first.
+pub fn adapters() -> Vec<wgpu::Adapter> {
+    ranked_adapters(&instance())
+}
+
+/// The device of a test, or `None` after a visible note that the test is skipped.
+///
+/// # Panics
+/// If there is no adapter though `THRONG_REQUIRE_GPU` is set.
+pub fn test_gpu(options: &GpuOptions) -> Option<Gpu> {
+    use std::io::Write;
+    let error = match Gpu::open(options) {
+        Ok(gpu) => return Some(gpu),
+        Err(error) => error,
+    };
+    assert!(std::env::var_os("THRONG_REQUIRE_GPU").is_none(), "{error}");
+    // Not `eprintln!`, whose output the test harness hides.
+    let _ =
+        writeln!(std::io::stderr(), "SKIPPED {}: {error}", std::thread::current().name().unwrap_or("a test"));
+    None
 }
 
 fn instance() -> wgpu::Instance {

@@ -10,7 +10,7 @@ mod mailbox;
 pub(crate) mod particles;
 pub(crate) mod steering;
 
-pub use adapter::{Gpu, GpuOptions, device_descriptor};
+pub use adapter::{Gpu, GpuOptions, adapters, device_descriptor, test_gpu};
 pub use context::{Context, PassTime, Traffic};
 pub use kernel::{Binding, Groups, Kernel};
 pub(crate) use kernel::{bind_group, bind_group_layout, resource_layout};

@@ -1,6 +1,6 @@
 //! The engine's buffers in a host's hands, and a device that fails.
 
-use throng::embed::{Gpu, ParticleBatch, RenderOptions, Renderer, TargetFormat, wgpu};
+use throng::embed::{ParticleBatch, RenderOptions, Renderer, TargetFormat, wgpu};
 use throng::glam::Vec3;
 use throng::internal::Context;
 use throng::particles::Effect;
@@ -51,7 +51,7 @@ fn particle_batches_hold_an_entitys_particles_across_chunks() {
 
 #[test]
 fn a_lost_device_is_an_error_and_no_panic() {
-    let Some(gpu) = Gpu::for_test(&Default::default()) else { return };
+    let Some(gpu) = throng::internal::test_gpu(&Default::default()) else { return };
     let host = Host { device: gpu.device.clone(), queue: gpu.queue.clone() };
     let mut game = Game::new(&host, Path::Gpu);
     game.world.spawn((Agent::new(game.ball),));

@@ -1,6 +1,6 @@
 //! A host with a device, targets and a camera of its own.
 
-use throng::embed::{Camera, Counts, Gpu, RenderOptions, Renderer, TargetFormat, Targets, wgpu};
+use throng::embed::{Camera, Counts, RenderOptions, Renderer, TargetFormat, Targets, wgpu};
 use throng::glam::Vec3;
 use throng::glam::camera::rh::{proj::directx, view};
 use throng::hecs::World;
@@ -17,7 +17,7 @@ pub struct Host {
 impl Host {
     /// WebGPU's default limits and no feature, with bindings of at most `bytes` so that few agents need chunks.
     pub fn with_binding(bytes: u64) -> Option<Self> {
-        let adapter = Gpu::for_test(&Default::default())?.adapter;
+        let adapter = throng::internal::test_gpu(&Default::default())?.adapter;
         let required_limits = wgpu::Limits { max_storage_buffer_binding_size: bytes, ..Default::default() };
         let (device, queue) = pollster::block_on(
             adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }),

@@ -23,7 +23,7 @@ use throng::{Emitter, Path, Settings};
 static GPU: LazyLock<Option<Gpu>> = LazyLock::new(|| {
     let mut options = GpuOptions::default();
     options.webgpu_limits = true;
-    Gpu::for_test(&options)
+    throng::internal::test_gpu(&options)
 });
 
 /// The reference first.

@@ -94,7 +94,7 @@ fn texts(line: &str, output: &Output, status: i32) -> (String, String) {
 
 /// Whether there is an adapter; if not, the test says that it is skipped.
 fn has_gpu() -> bool {
-    throng::embed::Gpu::for_test(&Default::default()).is_some()
+    throng::internal::test_gpu(&Default::default()).is_some()
 }
 
 fn paths() -> &'static [&'static str] {

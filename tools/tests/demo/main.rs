@@ -26,7 +26,7 @@ fn throng(folder: &Path, arguments: &str) -> Command {
 }
 
 fn has_adapter() -> bool {
-    throng::embed::Gpu::for_test(&Default::default()).is_some()
+    throng::internal::test_gpu(&Default::default()).is_some()
 }
 
 #[track_caller]

@@ -50,14 +50,14 @@ fn constants_have_one_value() {
 #[test]
 fn the_sort_is_a_stable_sort() {
     use super::sort::{DIGITS, SORT_TILE, Sorter};
-    use crate::gpu::{Context, Gpu};
+    use crate::gpu::{Context, test_gpu};
     use crate::math::random::hash;
 
     assert_eq!(
         ["SORT_TILE", "DIGITS"].map(|name| wgsl_constant(throng_shaders::SORT, name)),
         [SORT_TILE, DIGITS]
     );
-    let Some(gpu) = Gpu::for_test(&Default::default()) else { return };
+    let Some(gpu) = test_gpu(&Default::default()) else { return };
     let context = Context::new(&gpu.device, &gpu.queue).unwrap();
     let sorter = Sorter::new(&context);
     let counts = [0, 1, 255, 257, SORT_TILE - 1, SORT_TILE + 1, SORT_TILE * SCAN_GROUP + 1];

@@ -13,7 +13,7 @@ use crate::scenes::SceneInfo;
 /// A small scene with its panel on; `None` without an adapter.
 pub(crate) fn viewer(scene: &str, adjust: impl FnOnce(&mut SceneOptions)) -> Option<Viewer> {
     static GPU: std::sync::LazyLock<Option<Gpu>> =
-        std::sync::LazyLock::new(|| Gpu::for_test(&Default::default()));
+        std::sync::LazyLock::new(|| throng::internal::test_gpu(&Default::default()));
     let (gpu, size) = (GPU.as_ref()?, [240, 160]);
     let mut options = SceneOptions { size, modest: true, ..Default::default() };
     (options.settings.particle_path, options.render.shadows) = (Path::Gpu, false);
