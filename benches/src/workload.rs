@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use throng::embed::{PassTime, Traffic};
-use throng::internal::Cpu;
+use throng::internal::{Cpu, PassTime, Traffic};
 use throng::{InstructionSet, Path, Result};
 
 use crate::lab::{Lab, Subject};

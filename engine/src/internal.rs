@@ -16,16 +16,20 @@ pub use crate::gpu::particles::sort::{SortBuffers, Sorter};
 #[cfg(feature = "gpu")]
 pub use crate::gpu::steering::GpuFlock;
 #[cfg(feature = "gpu")]
-pub use crate::gpu::{Binding, Context, Groups, Kernel, adapters, test_gpu};
+pub use crate::gpu::{Binding, Context, Groups, Kernel, Traffic, adapters, test_gpu};
 pub use crate::math::random;
 pub use crate::names::choose;
 pub use crate::particles::clock::TICKS_PER_SECOND;
 pub use crate::path::Cpu;
 #[cfg(feature = "gpu")]
+pub use crate::profile::PassTime;
+#[cfg(feature = "gpu")]
 pub use crate::render::lines::scale_widths;
 pub use crate::sim::goals::Goals;
 #[cfg(feature = "gpu")]
 pub use crate::sim::particle_runner::ParticleRunner;
+#[cfg(feature = "gpu")]
+pub use crate::sim::renderer::Metered;
 #[cfg(feature = "gpu")]
 pub use crate::sim::renderer::options::{check_skin_in, level_color, show_levels};
 pub use crate::sim::simulation::{characters, set_skinning, set_staged};

@@ -45,7 +45,7 @@ pub use {glam, hecs};
 pub mod embed {
     pub use wgpu;
 
-    pub use crate::gpu::{Gpu, GpuOptions, PassTime, Traffic, device_descriptor};
+    pub use crate::gpu::{Gpu, GpuOptions, device_descriptor};
     pub use crate::render::{Camera, Lighting, Lines, Pen, TargetFormat, Targets, ToneMapper};
     pub use crate::sim::renderer::{AgentBatch, Counts, ParticleBatch, RenderOptions, Renderer, SkinIn};
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use throng::Result;
-use throng::embed::{PassTime, Traffic};
 use throng::internal::profile::{self, Stages};
+use throng::internal::{PassTime, Traffic};
 
 use crate::lab::Lab;
 use crate::results::{Flag, Key, Row};

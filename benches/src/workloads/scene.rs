@@ -2,6 +2,7 @@
 
 use throng::Result;
 use throng::embed::SkinIn;
+use throng::internal::Metered;
 use throng::internal::profile::zone;
 use throng_demos::host::Offscreen;
 use throng_demos::scenes::{Scene, SceneInfo, SceneOptions};

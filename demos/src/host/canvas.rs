@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
-use throng::embed::{Gpu, PassTime, Renderer, TargetFormat, Targets, ToneMapper, wgpu};
+use throng::embed::{Gpu, Renderer, TargetFormat, Targets, ToneMapper, wgpu};
 use throng::internal::profile::zone;
+use throng::internal::{Metered, PassTime};
 use throng::{Error, Result};
 
 use super::{Outcome, Picture};

@@ -16,8 +16,9 @@ use std::time::{Duration, Instant};
 
 pub use offscreen::Offscreen;
 pub use picture::Picture;
-use throng::embed::{Counts, PassTime, Traffic};
+use throng::embed::Counts;
 use throng::internal::profile::Stages;
+use throng::internal::{PassTime, Traffic};
 pub use viewer::{Controls, Views};
 pub use window::{Display, Shown, WindowOptions};
 

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use wgpu::util::DeviceExt;
 use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
 
-use crate::profile::{GpuTimeline, plot};
+use crate::profile::{GpuTimeline, PassTime, plot};
 use crate::{Error, Result};
 
 /// No binding is made larger than this even where the device allows it, so that byte offsets fit
@@ -26,16 +26,6 @@ pub struct Traffic {
     pub dispatches: u64,
     /// Draw calls.
     pub draws: u64,
-}
-
-/// When the GPU ran one pass.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct PassTime {
-    /// The pass.
-    pub name: String,
-    /// In seconds, on the GPU's own clock.
-    pub seconds: Range<f64>,
 }
 
 /// The device and queue of a host.

@@ -11,7 +11,7 @@ pub(crate) mod particles;
 pub(crate) mod steering;
 
 pub use adapter::{Gpu, GpuOptions, adapters, device_descriptor, test_gpu};
-pub use context::{Context, PassTime, Traffic};
+pub use context::{Context, Traffic};
 pub use kernel::{Binding, Groups, Kernel};
 pub(crate) use kernel::{bind_group, bind_group_layout, resource_layout};
 pub(crate) use mailbox::Mailbox;

@@ -5,9 +5,19 @@
 //! from both sides: to within the cost of a submission, once one has found the GPU idle.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::{Mark, Trace, now};
-use crate::gpu::PassTime;
+
+/// When the GPU ran one pass.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PassTime {
+    /// The pass.
+    pub name: String,
+    /// In seconds, on the GPU's own clock.
+    pub seconds: Range<f64>,
+}
 
 /// Follows the frames of one `wgpu_profiler::GpuProfiler`.
 #[derive(Default)]

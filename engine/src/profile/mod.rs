@@ -14,6 +14,8 @@ use std::time::Instant;
 
 #[cfg(feature = "gpu")]
 pub(crate) use gpu::GpuTimeline;
+#[cfg(feature = "gpu")]
+pub use gpu::PassTime;
 pub use stages::Stages;
 pub use trace::{Event, Mark, Trace};
 #[cfg(feature = "tracy")]

@@ -5,8 +5,9 @@ use hecs::{Entity, World};
 use super::{Emitter, Settings, Simulation};
 use crate::error::ensure;
 use crate::gpu::particles::DeviceParticles;
-use crate::gpu::{Context, Gpu, PassTime, Traffic};
+use crate::gpu::{Context, Gpu, Traffic};
 use crate::particles::{Particle, Tally};
+use crate::profile::PassTime;
 use crate::profile::zone;
 use crate::{Path, Result};
 

@@ -2,6 +2,7 @@
 
 use throng::embed::{Lines, Pen, SkinIn, TargetFormat, wgpu};
 use throng::glam::{Affine3A, Quat, Vec3, Vec4};
+use throng::internal::Metered;
 use throng::{Agent, Bounds, Opacity, Path, Playback, Tint, Transform};
 
 use crate::host::{Game, Host, Shot};

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
-use throng::embed::{Counts, Gpu, Traffic, wgpu};
+use throng::embed::{Counts, Gpu, wgpu};
+use throng::internal::Traffic;
 
 use crate::host::Times;
 

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use rayon::ThreadPool;
 use throng::embed::{Gpu, wgpu};
 use throng::internal::profile::zone;
-use throng::internal::scale_widths;
+use throng::internal::{Metered, scale_widths};
 use throng::{Error, Result};
 
 use self::camera::Camera;

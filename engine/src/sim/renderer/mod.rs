@@ -15,8 +15,8 @@ use super::steering::device::SteerStage;
 use crate::Result;
 use crate::crowd::rules::Sight;
 use crate::error::ensure;
-use crate::gpu::{Context, PassTime, Traffic};
-use crate::profile::{plot, zone};
+use crate::gpu::{Context, Traffic};
+use crate::profile::{PassTime, plot, zone};
 use crate::render::backdrop::Backdrop;
 use crate::render::lines::LineDraws;
 use crate::render::view::ViewBinding;
@@ -232,17 +232,6 @@ impl Renderer {
     pub fn read_steering(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.steering.read(&self.context, &mut simulation.steering)
     }
-
-    /// What the last frame asked of the device.
-    pub fn traffic(&self) -> Traffic {
-        self.context.traffic()
-    }
-
-    /// The GPU's times for the oldest frame not yet taken, once the GPU has finished it and the next
-    /// has been prepared. Up to eight frames wait. The list is empty without timestamps.
-    pub fn take_pass_times(&mut self) -> Option<Vec<PassTime>> {
-        self.context.take_times()
-    }
 }
 
 impl fmt::Debug for Renderer {
@@ -251,5 +240,25 @@ impl fmt::Debug for Renderer {
             .field("options", &self.options)
             .field("format", &self.format)
             .finish_non_exhaustive()
+    }
+}
+
+/// What a renderer's frames cost the device.
+pub trait Metered {
+    /// What the last frame asked of the device.
+    fn traffic(&self) -> Traffic;
+
+    /// The GPU's times for the oldest frame not yet taken, once the GPU has finished it and the next
+    /// has been prepared. Up to eight frames wait. The list is empty without timestamps.
+    fn take_pass_times(&mut self) -> Option<Vec<PassTime>>;
+}
+
+impl Metered for Renderer {
+    fn traffic(&self) -> Traffic {
+        self.context.traffic()
+    }
+
+    fn take_pass_times(&mut self) -> Option<Vec<PassTime>> {
+        self.context.take_times()
     }
 }
