@@ -11,6 +11,7 @@ mod anim;
 pub mod animation;
 pub mod asset;
 mod batches;
+mod components;
 mod crowd;
 pub mod curves;
 mod error;
@@ -35,9 +36,10 @@ pub use anim::{
     RootKey, SkinMatrix, Skinning,
 };
 pub use animation::playback::Playback;
+pub use components::{Opacity, Tint, Transform};
 pub use error::{Error, Result};
 pub use path::{InstructionSet, Path};
-pub use sim::{Agent, CharacterId, Emitter, Opacity, Settings, Simulation, Tint, Transform};
+pub use sim::{Agent, CharacterId, Emitter, Settings, Simulation};
 pub use {glam, hecs};
 
 /// Everything that names a wgpu type: running and drawing on a host's device.

@@ -2,13 +2,13 @@
 
 use hecs::World;
 
+use super::Agent;
 use super::herd::Herd;
-use super::{Agent, Transform};
 use crate::animation::{Animator, Controller, Events, Locomotion, Mixer, RootMotion, Step};
 use crate::batches::each;
 use crate::curves::Follower;
 use crate::profile::zone;
-use crate::{Playback, Result};
+use crate::{Playback, Result, Transform};
 
 /// Advances every controller that is valid, and reports one that is not.
 pub(super) fn advance(world: &mut World, herds: &[Herd], seconds: f32) -> Result<()> {

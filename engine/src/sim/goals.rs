@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use hecs::World;
 use rayon::prelude::*;
 
+use super::Agent;
 use super::herd::{Herd, Place, blame};
-use super::{Agent, Transform};
-use crate::Result;
 use crate::anim::edits::{EditPage, Stances};
 use crate::batches::each;
 use crate::kinematics::{Ik, Parent};
 use crate::profile::zone;
+use crate::{Result, Transform};
 
 /// Gathering reports a transform that is not valid.
 fn place((parent, own): Place<'_>) -> Option<Transform> {

@@ -3,13 +3,13 @@
 use hecs::{Entity, World};
 use rayon::prelude::*;
 
+use super::Agent;
 use super::herd::{Herd, blame};
-use super::{Agent, Transform};
 use crate::anim::pose::probe::{Locals, Probe};
 use crate::error::ensure;
 use crate::kinematics::{Ik, Parent, rotation_of};
 use crate::profile::zone;
-use crate::{Error, JointId, Result};
+use crate::{Error, JointId, Result, Transform};
 
 /// Children in one rayon task.
 const BATCH: usize = 256;

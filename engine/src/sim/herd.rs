@@ -6,14 +6,14 @@ use glam::Vec3;
 use hecs::{Entity, World};
 use rayon::prelude::*;
 
-use super::{Agent, CharacterId, Opacity, Tint, Transform};
+use super::{Agent, CharacterId};
 use crate::anim::{Baked, Palettes};
 use crate::crowd::Instance;
 use crate::crowd::roster::{Changes, PAGE, Roster};
 use crate::error::ensure;
 use crate::kinematics::Parent;
 use crate::profile::zone;
-use crate::{Character, Error, Layers, Result, Skinning};
+use crate::{Character, Error, Layers, Opacity, Result, Skinning, Tint, Transform};
 
 type Parts<'a> = (&'a Agent, Place<'a>, Look<'a>);
 pub(super) type Place<'a> = (Option<&'a Parent>, Option<&'a Transform>);

@@ -1,6 +1,6 @@
-//! The components, the systems, the order of a frame and the choice of path.
+//! Agents and emitters, the systems, the order of a frame and the choice of path.
 
-mod components;
+mod agent;
 mod control;
 mod emitter;
 pub(crate) mod goals;
@@ -18,6 +18,6 @@ pub(crate) mod simulation;
 mod stage;
 pub(crate) mod steering;
 
-pub use components::{Agent, CharacterId, Opacity, Tint, Transform};
+pub use agent::{Agent, CharacterId};
 pub use emitter::Emitter;
 pub use simulation::{Settings, Simulation};

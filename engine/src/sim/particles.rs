@@ -5,7 +5,7 @@ use std::hash::Hasher;
 use hecs::{Entity, World};
 
 use super::herd::{Herd, blame};
-use super::{Agent, Emitter, Settings, Transform};
+use super::{Agent, Emitter, Settings};
 use crate::error::ensure;
 use crate::kinematics::Parent;
 use crate::math::random;
@@ -16,7 +16,7 @@ use crate::particles::troupe::{Member, Troupe};
 use crate::particles::{Particle, Tally, clock};
 use crate::path::Cpu;
 use crate::profile::zone;
-use crate::{Error, Result};
+use crate::{Error, Result, Transform};
 
 /// A longer step would be cut into so many that it would seem to hang.
 const LONGEST_STEP: f32 = 3600.0;

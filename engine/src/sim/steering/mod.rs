@@ -11,9 +11,7 @@ use hecs::{Entity, Without, World};
 use rayon::prelude::*;
 
 use self::seat::{Parts, Seat};
-use super::Transform;
 use super::herd::{Herd, Place, blame};
-use crate::Result;
 use crate::animation::Locomotion;
 use crate::batches::each;
 use crate::crowd::roster::PAGE;
@@ -25,6 +23,7 @@ use crate::steering::flock::Flock;
 use crate::steering::records::{Capsule, Intent};
 use crate::steering::walk::obey;
 use crate::steering::{Obstacle, Steer};
+use crate::{Result, Transform};
 
 /// A longer step would be cut into so many that it would seem to hang. It is also the most that waits for a renderer.
 const LONGEST_STEP: f32 = 10.0;

@@ -1,8 +1,6 @@
-//! The plain components of an agent.
+//! An entity's place and colour: the plain components that many systems write.
 
 use glam::{Affine3A, Quat, Vec3};
-
-use crate::Layers;
 
 /// Where an entity is in the world, or against its [`Parent`](crate::kinematics::Parent). An entity without one is at the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,31 +74,3 @@ pub struct Tint(pub Vec3);
 /// shadow leave out a share of their pixels, so nothing needs sorting.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Opacity(pub f32);
-
-/// A character that was added to a [`Simulation`](crate::Simulation).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CharacterId(pub(super) u32);
-
-/// Makes an entity a member of the crowd. Spawn and despawn it in any frame, as any hecs entity.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct Agent {
-    pub(super) character: CharacterId,
-    /// Its place in its character's arrays, which it keeps while hecs moves its row. Valid only if
-    /// that place names this entity.
-    pub(super) number: u32,
-    /// What it plays. A [controller](crate::animation) beside it overwrites this in every step.
-    pub layers: Layers,
-}
-
-impl Agent {
-    /// An agent that holds the start of its character's first clip.
-    pub fn new(character: CharacterId) -> Self {
-        Self { layers: Layers::default(), character, number: u32::MAX }
-    }
-
-    /// Its character.
-    pub fn character(&self) -> CharacterId {
-        self.character
-    }
-}
