@@ -5,10 +5,12 @@
 
 pub(crate) mod check;
 pub(crate) mod clock;
+mod collider;
 pub(crate) mod cpu;
 pub(crate) mod dice;
 mod effect;
 mod file;
+mod force;
 mod look;
 mod raw;
 pub(crate) mod read;
@@ -21,7 +23,9 @@ pub(crate) mod store;
 pub(crate) mod surface;
 pub(crate) mod troupe;
 
+pub use collider::{Collider, Solid};
 pub use effect::Effect;
+pub use force::Force;
 pub use look::{Blend, Curve, Draw, Look, Mesh, Sprite, Texture};
-pub use raw::{Between, Burst, Collider, Force, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
+pub use raw::{Between, Burst, ParentEmitter, RawEmitter, Shape, Trigger};
 pub use read::{Particle, Tally};

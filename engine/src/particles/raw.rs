@@ -1,11 +1,11 @@
-//! An effect as plain, editable data, in metres, seconds, kilograms and radians. Nothing here is
+//! An emitter as plain, editable data, in metres, seconds, kilograms and radians. Nothing here is
 //! checked until [`Effect::new`](super::Effect::new).
 //!
 //! The structs may gain fields, so make them with `new` and assign the rest.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
-use super::Look;
+use super::{Collider, Force, Look};
 
 /// A value that each particle draws uniformly, once.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -193,133 +193,4 @@ pub enum Shape {
     },
     /// The posed skin of the entity's character, by its area at rest; along the normal.
     Surface,
-}
-
-/// Something that moves particles.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Force {
-    /// The same acceleration whatever the mass.
-    Gravity {
-        /// In the world.
-        acceleration: Vec3,
-    },
-    /// `-coefficient * velocity`.
-    Drag {
-        /// In kg/s.
-        coefficient: f32,
-    },
-    /// Drag against moving air.
-    Wind {
-        /// The air's, in the world.
-        velocity: Vec3,
-        /// In kg/s.
-        coefficient: f32,
-    },
-    /// Hooke's law.
-    Spring {
-        /// Where it pulls to.
-        position: Vec3,
-        /// In N/m.
-        stiffness: f32,
-    },
-    /// An inverse-square pull with a soft core (Plummer's).
-    Attractor {
-        /// Where it pulls to.
-        position: Vec3,
-        /// Newtons at one metre, were there no core. Negative repels.
-        strength: f32,
-        /// Of the core, inside which the force falls to zero.
-        radius: f32,
-    },
-    /// A push round a line and a pull towards it, both falling as one over the distance.
-    Vortex {
-        /// A point of the line.
-        position: Vec3,
-        /// The line's direction.
-        axis: Vec3,
-        /// Anticlockwise newtons at one metre, were there no core.
-        strength: f32,
-        /// Inward newtons, likewise.
-        pull: f32,
-        /// Of the core.
-        radius: f32,
-    },
-    /// Turbulence with no sources or sinks, fixed in the world.
-    Curl {
-        /// About the mean force, in newtons.
-        strength: f32,
-        /// The width of the largest eddies.
-        size: f32,
-        /// Layers of eddies, each half as wide and strong as the last.
-        octaves: u32,
-        /// The velocity of the pattern.
-        drift: Vec3,
-    },
-}
-
-/// A solid that particles cannot enter.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Collider {
-    /// Its form and place.
-    pub solid: Solid,
-    /// Whether `solid` is in the entity's frame. Otherwise it is in the world.
-    pub attached: bool,
-    /// The share of the approach speed that is given back, from 0 to 1.
-    pub bounce: f32,
-    /// Coulomb's coefficient.
-    pub friction: f32,
-    /// Whether a particle dies on touching it.
-    pub kill: bool,
-}
-
-impl Collider {
-    /// A frictionless solid in the world, which gives back half of the approach speed.
-    pub fn new(solid: Solid) -> Self {
-        Self { solid, attached: false, bounce: 0.5, friction: 0.0, kill: false }
-    }
-}
-
-/// The form and place of a [`Collider`].
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Solid {
-    /// Everything behind a plane.
-    Plane {
-        /// A point of the plane.
-        position: Vec3,
-        /// Towards the open side.
-        normal: Vec3,
-    },
-    /// A ball.
-    Sphere {
-        /// The centre.
-        position: Vec3,
-        /// The radius.
-        radius: f32,
-    },
-    /// A cuboid.
-    Box {
-        /// The centre.
-        position: Vec3,
-        /// The edges.
-        size: Vec3,
-        /// About the centre.
-        rotation: Quat,
-    },
-    /// Everything near a line segment.
-    Capsule {
-        /// One end of the segment.
-        from: Vec3,
-        /// The other.
-        to: Vec3,
-        /// How near.
-        radius: f32,
-    },
-}
-
-impl Solid {
-    /// Everything below height zero.
-    pub const GROUND: Self = Self::Plane { position: Vec3::ZERO, normal: Vec3::Y };
 }
