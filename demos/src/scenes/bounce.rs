@@ -10,7 +10,7 @@ use throng::kinematics::{Ik, Spring};
 use throng::{Agent, Layer, Layers, Result, Tint, Transform};
 
 use super::exhibits::COLORS;
-use super::{Scene, SceneOptions, cast};
+use super::{Scene, SceneOptions};
 use crate::orbit::Orbit;
 use crate::{memory, shapes};
 
@@ -56,7 +56,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let mut bake = BakeOptions::default();
     bake.posable = raw.joints[2..].iter().map(|joint| joint.name.clone()).collect();
     let character = raw.bake(&bake)?.with_skinning(options.skinning);
-    let bytes = cast::agent_bytes(&character, options) + 200 * TAIL_JOINTS;
+    let bytes = options.agent_bytes(&character) + 200 * TAIL_JOINTS;
     memory::check("agents", scene.agents as u64, bytes as u64)?;
 
     let [root, tip] = [0, TAIL_JOINTS - 1].map(|link| character.joint(&bake.posable[link]));

@@ -7,6 +7,7 @@ use throng::hecs::World;
 use throng::steering::Steer;
 use throng::{Result, Tint, Transform};
 
+use super::actor::Repertoire;
 use super::cast::{Cast, Draw, Pace};
 use super::population::centred_tile;
 use super::track::Oval;
@@ -37,7 +38,7 @@ fn swap(world: &mut World) {
 }
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let (cast, mut routes) = (Cast::new(scene, options, true)?, Vec::new());
+    let (cast, mut routes) = (Cast::new(scene, options, Repertoire::Everyday)?, Vec::new());
     scene.populate(cast, move |scene, cast, members| {
         let index = members.len();
         let (square, group) = (index / (3 * GROUP), index % 3);

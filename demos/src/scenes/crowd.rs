@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use throng::glam::Vec3;
 use throng::{Result, Transform};
 
+use super::actor::Repertoire;
 use super::cast::{Cast, Draw, Pace};
 use super::population::tile;
 use super::track::Oval;
@@ -30,7 +31,7 @@ fn oval(index: usize) -> Oval {
 }
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let (cast, mut routes) = (Cast::new(scene, options, true)?, Vec::new());
+    let (cast, mut routes) = (Cast::new(scene, options, Repertoire::Everyday)?, Vec::new());
     scene.populate(cast, move |scene, cast, members| {
         // Two loops fill at once, so that both sides have people however few there are.
         let index = members.len();

@@ -4,7 +4,7 @@ use throng::asset::{BakeOptions, RawCharacter};
 use throng::glam::{Quat, Vec3};
 use throng::{Agent, Character, Playback, Result, Skinning, Tint, Transform};
 
-use super::{Scene, SceneOptions, cast};
+use super::{Scene, SceneOptions};
 use crate::memory;
 use crate::orbit::Orbit;
 use crate::props::{self, Limb};
@@ -46,7 +46,7 @@ fn arrange(
     characters: Vec<Character>,
     phase: fn(usize) -> f32,
 ) -> Result<()> {
-    memory::check("agents", scene.agents as u64, cast::agent_bytes(&characters[0], options) as u64)?;
+    memory::check("agents", scene.agents as u64, options.agent_bytes(&characters[0]) as u64)?;
     let ids: Vec<_> =
         characters.into_iter().map(|character| scene.simulation.add_character(character)).collect();
     let half = (ROW - 1) as f32 * SPACING / 2.0;

@@ -11,6 +11,7 @@ use throng::particles::Effect;
 use throng::steering::{Obstacle, Route, Steer};
 use throng::{Agent, Result, Transform};
 
+use super::actor::Repertoire;
 use super::cast::{Cast, Draw, Pace};
 use super::show::Side;
 use super::torch::{self, Grip};
@@ -105,10 +106,7 @@ impl Square {
 }
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::prepared(scene, options, true, |raw, bake| {
-        torch::prepare(raw, bake);
-        Ok(())
-    })?;
+    let cast = Cast::prepared(scene, options, Repertoire::Everyday, torch::prepare)?;
     let mut grips = Vec::new();
     for actor in cast.actors() {
         grips.extend(Grip::of(actor, &scene.simulation)?.map(|grip| (actor.id, grip)));

@@ -3,6 +3,7 @@
 use throng::Result;
 use throng::glam::Vec3;
 
+use super::actor::Repertoire;
 use super::cast::{Activity, Cast};
 use super::population::centred_tile;
 use super::{Scene, SceneOptions};
@@ -12,7 +13,7 @@ use crate::orbit::Orbit;
 const SPACING: f32 = 1.7;
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::new(scene, options, false)?;
+    let cast = Cast::new(scene, options, Repertoire::Chosen)?;
     let columns = ((scene.agents as f32 * 1.4).sqrt().ceil() as usize).clamp(1, scene.agents.max(1));
     let rows = scene.agents.div_ceil(columns).max(1);
     let half = Vec3::new((columns - 1) as f32, 0.0, (rows - 1) as f32) * SPACING / 2.0;

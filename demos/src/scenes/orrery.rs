@@ -8,6 +8,7 @@ use throng::hecs::{Entity, World};
 use throng::kinematics::Parent;
 use throng::{Agent, Error, Playback, Result, Tint, Transform};
 
+use super::actor::Repertoire;
 use super::cast::{Cast, Draw};
 use super::torch::{self, Grip};
 use super::{Scene, SceneOptions};
@@ -34,10 +35,9 @@ fn hang(world: &mut World, shape: Agent, parent: Entity, position: Vec3, scale: 
 
 /// The count is of the bodies in the sky: the sun, then planets of two moons each.
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::prepared(scene, options, true, |raw, bake| {
+    let cast = Cast::prepared(scene, options, Repertoire::Everyday, |raw, bake| {
         torch::prepare(raw, bake);
         bake.posable.push("LeftShoulder".into());
-        Ok(())
     })?;
     let corners = [vec3(-2.9, 2.6, 0.0), vec3(3.3, 0.0, 1.0)];
     scene.orbit = Orbit::framing(

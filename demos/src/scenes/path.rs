@@ -6,6 +6,7 @@ use throng::curves::{Ends, Follower, Repeat, SpeedProfile, Spline};
 use throng::glam::{Quat, Vec3};
 use throng::{Result, Tint, Transform};
 
+use super::actor::Repertoire;
 use super::cast::{Cast, Draw};
 use super::{Scene, SceneOptions};
 use crate::orbit::Orbit;
@@ -25,7 +26,7 @@ fn track(index: usize) -> Result<Spline> {
 }
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::new(scene, options, true)?;
+    let cast = Cast::new(scene, options, Repertoire::Everyday)?;
     // Stand, walk, run, walk and stand again, in seconds and shares of the top speed.
     let profile = SpeedProfile::curve([
         (0.0, 0.0),

@@ -9,6 +9,7 @@ use throng::hecs::Entity;
 use throng::kinematics::{Chain, Ik, Limb, Limit, LookAt, Solver};
 use throng::{Agent, Character, JointId, Result, Tint, Transform};
 
+use super::actor::Repertoire;
 use super::cast::{Cast, Draw};
 use super::{Scene, SceneOptions};
 use crate::orbit::Orbit;
@@ -49,10 +50,9 @@ struct Walker {
 }
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::prepared(scene, options, true, |_, bake| {
+    let cast = Cast::prepared(scene, options, Repertoire::Everyday, |_, bake| {
         bake.posable =
             LEGS.as_flattened().iter().chain(&["Neck", "Head"]).map(|name| (*name).into()).collect();
-        Ok(())
     })?;
     scene.orbit = Orbit { target: Vec3::Y * 1.1, yaw: 0.2, pitch: 0.22, distance: 8.0 };
     scene.shadow_margin = 8.0;

@@ -11,6 +11,7 @@ use throng::kinematics::Parent;
 use throng::particles::Effect;
 use throng::{Emitter, Result, Transform};
 
+use super::actor::Repertoire;
 use super::cast::{Activity, Cast};
 use super::{Scene, SceneOptions};
 use crate::character::RUN_SPEED;
@@ -114,7 +115,7 @@ impl Scene {
 
     fn spawn_runner(&mut self, options: &SceneOptions) -> Result<Entity> {
         let (agent, transform, tint, playback) =
-            Cast::new(self, options, false)?.agent(0, Vec3::ZERO, 0.0, Activity::Running);
+            Cast::new(self, options, Repertoire::Chosen)?.agent(0, Vec3::ZERO, 0.0, Activity::Running);
         let points =
             (0..16).map(|nth| Quat::from_rotation_y(TAU * nth as f32 / 16.0) * Vec3::Z * TRACK_RADIUS);
         let track = Spline::catmull_rom(&Vec::from_iter(points), Ends::Closed)?;

@@ -7,7 +7,7 @@ use throng::hecs::{Entity, World};
 use throng::kinematics::Parent;
 use throng::{Agent, JointId, LayerMode, Layers, Mask, Result, Simulation, Transform};
 
-use super::cast::Actor;
+use super::actor::Actor;
 
 /// The height that torches are made for, in metres.
 const PERSON: f32 = 1.8;

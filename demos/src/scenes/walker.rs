@@ -8,7 +8,8 @@ use throng::glam::{Quat, Vec3};
 use throng::hecs::Entity;
 use throng::{Error, LayerMode, Result, Transform};
 
-use super::cast::{Activity, Actor, Cast, Draw};
+use super::actor::{Actor, Repertoire};
+use super::cast::{Activity, Cast, Draw};
 use super::{Scene, SceneOptions};
 use crate::keys::{Key, Keys};
 use crate::orbit::Orbit;
@@ -37,7 +38,7 @@ fn machine(actor: &Actor) -> Result<StateMachine> {
 }
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::new(scene, options, true)?;
+    let cast = Cast::new(scene, options, Repertoire::Everyday)?;
     scene.world.spawn_batch((1..scene.agents).map(|index| {
         let place =
             Quat::from_rotation_y(index as f32 * SPIRAL) * Vec3::Z * (6.5 + 2.2 * (index as f32).sqrt());

@@ -6,7 +6,7 @@ use throng::{Path, Result, Skinning};
 
 use super::{Kind, Viewer, within};
 use crate::host::WindowOptions;
-use crate::scenes::{Scene, SceneOptions, agent_bytes};
+use crate::scenes::{Scene, SceneOptions};
 use crate::{memory, workers};
 
 /// The debug views that are on.
@@ -145,7 +145,7 @@ impl Viewer {
             let mut options = SceneOptions::default();
             controls.describe(&mut options);
             let each =
-                characters(&self.scene.simulation).map(|(_, character)| agent_bytes(character, &options));
+                characters(&self.scene.simulation).map(|(_, character)| options.agent_bytes(character));
             each.max().unwrap_or(0) as u64
         });
         memory::check_beyond("agents", wanted.agents as u64, then, now * self.applied.agents as u64)

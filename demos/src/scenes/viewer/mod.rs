@@ -11,7 +11,7 @@ use throng::hecs::Entity;
 use throng::{Agent, Bounds, Character, Error, Layer, Layers, Opacity, Result, Tint, Transform};
 
 use self::skeleton::Skeleton;
-use super::{Scene, SceneOptions, cast};
+use super::{Scene, SceneOptions};
 use crate::keys::Key;
 use crate::memory;
 use crate::model::Model;
@@ -67,7 +67,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let character = model.bake(&bake)?.with_skinning(options.skinning);
     scene.warnings.extend(character.warnings().iter().map(|warning| format!("{}: {warning}", model.name)));
     scene.clips.extend(character.clips().iter().map(|clip| clip.name.clone()));
-    memory::check("agents", scene.agents as u64, cast::agent_bytes(&character, options) as u64)?;
+    memory::check("agents", scene.agents as u64, options.agent_bytes(&character) as u64)?;
 
     let (mut skeleton, has_mesh) =
         (Skeleton::new(&model.raw, &character)?, character.levels()[0].triangles > 0);
