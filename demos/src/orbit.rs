@@ -27,17 +27,17 @@ pub struct Orbit {
 }
 
 impl Orbit {
-    /// The nearest orbit from these angles whose picture holds all of `points`, at `aspect` (width over height).
+    /// The nearest orbit from these angles whose picture, of `viewport` pixels, holds all of `points`.
     pub fn framing(
         target: Vec3,
         yaw: f32,
         pitch: f32,
-        aspect: f32,
+        viewport: [u32; 2],
         points: impl IntoIterator<Item = Vec3>,
     ) -> Self {
         let level = Self { target, yaw, pitch, distance: 1.0 };
         let turn = view::look_to_mat3(-level.to_eye(), Vec3::Y);
-        let slopes = Vec2::new(aspect, 1.0) * (FIELD_OF_VIEW / 2.0).tan();
+        let slopes = Vec2::new(viewport[0] as f32 / viewport[1] as f32, 1.0) * (FIELD_OF_VIEW / 2.0).tan();
         let needed = points
             .into_iter()
             .map(|point| turn * (point - target))
@@ -100,8 +100,7 @@ mod tests {
     fn framing_puts_the_outermost_point_on_the_edge() {
         let points = [Vec3::new(-30.0, 0.0, 20.0), Vec3::new(25.0, 2.0, -40.0), Vec3::new(5.0, 9.0, 3.0)];
         for viewport in [[1600, 900], [300, 900]] {
-            let camera = Orbit::framing(Vec3::Y, 0.4, 0.6, viewport[0] as f32 / viewport[1] as f32, points)
-                .camera(viewport);
+            let camera = Orbit::framing(Vec3::Y, 0.4, 0.6, viewport, points).camera(viewport);
             let reach = points.map(|point| {
                 (camera.projection * camera.view).project_point3(point).truncate().abs().max_element()
             });

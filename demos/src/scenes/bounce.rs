@@ -72,8 +72,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
 
     let trace = Vec::from_iter((0..=680_u16).map(|step| motion(LAP * f32::from(step) / 680.0).0.position));
     let corners = trace.iter().flat_map(|point| [point * 1.3, point.with_y(-0.3) * 1.3]);
-    scene.orbit =
-        Orbit::framing(Vec3::Y * 0.9, -0.9, 0.25, options.size[0] as f32 / options.size[1] as f32, corners);
+    scene.orbit = Orbit::framing(Vec3::Y * 0.9, -0.9, 0.25, options.size, corners);
     scene.lines.strip(Pen::new(Vec4::new(0.9, 0.9, 0.9, 1.0), 1.5), trace);
     scene.shadow_margin = 8.0;
     scene.script = Some(Box::new(|scene, seconds| {

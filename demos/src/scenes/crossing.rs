@@ -10,7 +10,7 @@ use throng::{Result, Tint, Transform};
 use super::actor::Repertoire;
 use super::cast::{Cast, Draw, Pace};
 use super::population::centred_tile;
-use super::track::Oval;
+use super::track::{Oval, deal};
 use super::{Scene, SceneOptions};
 use crate::orbit::Orbit;
 
@@ -39,13 +39,13 @@ fn swap(world: &mut World) {
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let (cast, mut routes) = (Cast::new(scene, options, Repertoire::Everyday)?, Vec::new());
+    let places = deal(GROUP);
     scene.populate(cast, move |scene, cast, members| {
         let index = members.len();
         let (square, group) = (index / (3 * GROUP), index % 3);
         let [column, row] = centred_tile(square);
-        // 19 shares no factor with their number, so it deals out every place, spread evenly from the first.
         let (middle, share) =
-            (SQUARE * vec3(column, 0.0, row), (index / 3 * 19 % GROUP) as f32 / GROUP as f32);
+            (SQUARE * vec3(column, 0.0, row), places[index / 3 % GROUP] as f32 / GROUP as f32);
         // Colours that tell the groups apart would also dye an imported character's skin.
         let dye =
             |color: Vec3| Tint(if cast.actor(index).dressed { color } else { Vec3::ONE.lerp(color, 0.5) });
@@ -84,15 +84,11 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         }
         Ok(())
     }));
-    let corners =
-        [vec3(-19.5, 0.0, 2.0), vec3(20.5, 0.0, 2.0), vec3(-8.0, 0.0, 11.5), vec3(-8.0, 2.0, -11.5)];
-    scene.orbit = Orbit::framing(
-        vec3(0.5, 0.0, 1.0),
-        0.0,
-        0.65,
-        options.size[0] as f32 / options.size[1] as f32,
-        corners,
-    );
+    // The first square's streams and circle, each with a margin.
+    let corners = [(STREAMS, 12.0), (CIRCLE, RADIUS + 1.5)].into_iter().flat_map(|(middle, reach)| {
+        (0..16).map(move |nth| middle + Quat::from_rotation_y(TAU * nth as f32 / 16.0) * Vec3::Z * reach)
+    });
+    scene.orbit = Orbit::framing(vec3(0.5, 0.0, 1.0), 0.0, 0.65, options.size, corners);
     scene.shadow_margin = 35.0;
     Ok(())
 }

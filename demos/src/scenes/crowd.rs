@@ -8,7 +8,7 @@ use throng::{Result, Transform};
 use super::actor::Repertoire;
 use super::cast::{Cast, Draw, Pace};
 use super::population::tile;
-use super::track::Oval;
+use super::track::{Oval, deal};
 use super::{Scene, SceneOptions};
 use crate::orbit::Orbit;
 
@@ -32,6 +32,7 @@ fn oval(index: usize) -> Oval {
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let (cast, mut routes) = (Cast::new(scene, options, Repertoire::Everyday)?, Vec::new());
+    let places = deal(ON_LOOP);
     scene.populate(cast, move |scene, cast, members| {
         // Two loops fill at once, so that both sides have people however few there are.
         let index = members.len();
@@ -40,9 +41,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         if routes.len() == number {
             routes.push(oval.route(scene, WIDTH * 0.6)?);
         }
-        // 21 shares no factor with their number, so it deals out every place, spread evenly from the first.
-        let share =
-            ((nth * 21 % ON_LOOP) as f32 + 0.5 + cast.jitter(Draw::Along, index, 0.2)) / ON_LOOP as f32;
+        let share = (places[nth] as f32 + 0.5 + cast.jitter(Draw::Along, index, 0.2)) / ON_LOOP as f32;
         let (place, heading) = oval.at(share, cast.jitter(Draw::Across, index, WIDTH * 0.3));
         let (pace, heading) = match cast.unit(Draw::Activity, index) {
             ..0.08 => (Pace::Stand, cast.jitter(Draw::Heading, index, PI)),

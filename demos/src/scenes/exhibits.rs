@@ -61,8 +61,7 @@ fn arrange(
         )
     }));
     let corners = [-1.0, 1.0].map(|side| Vec3::new(side * (half + 0.9), 2.2, 0.5));
-    scene.orbit =
-        Orbit::framing(Vec3::Y * 0.9, 0.0, 0.2, options.size[0] as f32 / options.size[1] as f32, corners);
+    scene.orbit = Orbit::framing(Vec3::Y * 0.9, 0.0, 0.2, options.size, corners);
     scene.shadow_margin = 10.0;
     Ok(())
 }

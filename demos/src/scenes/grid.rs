@@ -30,13 +30,12 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let outer = half + 0.7;
     let corners =
         [-1.0, 1.0].into_iter().flat_map(|x| [-1.0, 1.0].map(|z| Vec3::new(x * outer.x, 0.0, z * outer.z)));
-    let aspect = options.size[0] as f32 / options.size[1] as f32;
     let pitch = (0.15 + 0.1 * rows as f32).min(0.65);
     scene.orbit = Orbit::framing(
         Vec3::new(0.0, 0.9, 0.2 * half.z),
         0.0,
         pitch,
-        aspect,
+        options.size,
         corners.flat_map(|corner| [corner, corner.with_y(2.0)]),
     );
     scene.shadow_margin = 0.4 * scene.orbit.distance + 2.0 * outer.length();

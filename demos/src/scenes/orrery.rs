@@ -40,13 +40,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         bake.posable.push("LeftShoulder".into());
     })?;
     let corners = [vec3(-2.9, 2.6, 0.0), vec3(3.3, 0.0, 1.0)];
-    scene.orbit = Orbit::framing(
-        vec3(0.0, 1.1, 0.0),
-        0.0,
-        0.22,
-        options.size[0] as f32 / options.size[1] as f32,
-        corners,
-    );
+    scene.orbit = Orbit::framing(vec3(0.0, 1.1, 0.0), 0.0, 0.22, options.size, corners);
     scene.shadow_margin = 8.0;
     if scene.agents == 0 {
         return Ok(());

@@ -52,6 +52,11 @@ pub(super) fn spread(nth: usize) -> f32 {
     (nth as f64 * 0.618_033_988_749_895).fract() as f32 * (1.0 - f32::EPSILON)
 }
 
+/// Deals out `count` evenly spaced places round a loop, in the order that [`spread`] comes to them.
+pub(super) fn deal(count: usize) -> Vec<usize> {
+    (0..count).map(|nth| (0..count).filter(|other| spread(*other) < spread(nth)).count()).collect()
+}
+
 impl Scene {
     pub(super) fn outline(&mut self, points: impl IntoIterator<Item = Vec3>) {
         if self.outlines.len() < MOST_OUTLINES {
@@ -65,5 +70,19 @@ impl Scene {
         for outline in &self.outlines {
             lines.strip(pen, outline.iter().map(|point| *point + Vec3::Y * 0.03));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::deal;
+
+    #[test]
+    fn every_place_is_dealt_once_and_the_first_few_are_far_apart() {
+        let mut places = deal(48);
+        places[..6].sort_unstable();
+        assert!(places[..6].windows(2).all(|pair| pair[1] - pair[0] >= 4), "{places:?}");
+        places.sort_unstable();
+        assert!(places.into_iter().eq(0..48));
     }
 }

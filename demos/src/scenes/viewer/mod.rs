@@ -102,13 +102,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let figures = scene.world.spawn_batch((0..scene.agents).map(figure)).collect();
     let corners =
         [-1.0, 1.0].into_iter().flat_map(|x| [-0.08, 1.15].map(|y| Vec3::new(x * 0.5, y, 0.0) * size));
-    scene.orbit = Orbit::framing(
-        Vec3::Y * size * 0.52,
-        0.8,
-        0.15,
-        options.size[0] as f32 / options.size[1] as f32,
-        corners,
-    );
+    scene.orbit = Orbit::framing(Vec3::Y * size * 0.52, 0.8, 0.15, options.size, corners);
     (scene.shadow_margin, scene.key_help) = (3.0 * size, KEYS);
 
     let mut viewer = Viewer {
