@@ -12,7 +12,8 @@ use throng_bench::run::{self, Method, Observer, Plan, Run, Suite, Sweep};
 use throng_bench::workload::{Axis, Items, Spec};
 use throng_bench::workloads;
 
-use crate::options::{self, Device, Json, Models};
+use crate::options::{Device, Models};
+use crate::outputs::{self, Json};
 use crate::profiling::Profiling;
 use crate::report::Formats;
 use crate::values::{self, count_in};
@@ -243,7 +244,7 @@ impl Args {
 
     /// Writes every output, even if one fails.
     fn write(&self, results: &Results) -> Result<()> {
-        let taken = self.files().into_iter().flatten().any(|file| options::is_stdout(file));
+        let taken = self.files().into_iter().flatten().any(|file| outputs::is_stdout(file));
         let outcomes = [
             self.outputs.json.save(results),
             self.outputs.formats.write(&[Source { name: "bench", results }]),
@@ -257,10 +258,10 @@ impl Args {
 pub fn run(args: &Args) -> Result<Status> {
     let inputs: Vec<_> =
         args.models.files.iter().cloned().chain(args.sweeps.effect.iter().map(PathBuf::from)).collect();
-    options::spare_inputs(args.files(), &inputs)?;
-    options::check_outputs(args.files())?;
+    outputs::spare_inputs(args.files(), &inputs)?;
+    outputs::check(args.files())?;
     let lab = Lab::new(args.models.open()?, args.models.clips.clone(), args.device.options())?;
-    lab.models().iter().try_for_each(|model| options::spare_inputs(args.files(), &model.files()))?;
+    lab.models().iter().try_for_each(|model| outputs::spare_inputs(args.files(), &model.files()))?;
     let plan = args.sweep().plan(&lab)?;
     console::warn(args.unheeded(&plan).map(|option| format!("{option} has no effect on these workloads")));
     let method = Method { frames: args.frames, repeats: args.repeats, warm_up: args.warm_up };

@@ -6,7 +6,7 @@ use throng::{Error, Result};
 use throng_bench::compare::{Change, Comparison, Verdict};
 use throng_bench::results::Results;
 
-use crate::options::{self, Json};
+use crate::outputs::{self, Json};
 use crate::{Status, console, values};
 
 #[derive(clap::Args, Debug)]
@@ -29,8 +29,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     let outputs = [&args.json.json, &args.markdown];
-    options::spare_inputs(outputs, &[args.old.clone(), args.new.clone()])?;
-    options::check_outputs(outputs)?;
+    outputs::spare_inputs(outputs, &[args.old.clone(), args.new.clone()])?;
+    outputs::check(outputs)?;
     let comparison = Comparison::new(&Results::load(&args.old)?, &Results::load(&args.new)?, args.threshold);
     let untested = |change: &&Change| change.verdict == Verdict::Unclear && change.p_value.is_none();
     if let Some(change) = comparison.changes.iter().find(untested) {
@@ -42,9 +42,9 @@ pub fn run(args: &Args) -> Result<Status> {
     console::warn(&comparison.warnings);
     args.json.save(&comparison)?;
     if let Some(file) = &args.markdown {
-        options::write(file, &comparison.markdown())?;
+        outputs::write(file, &comparison.markdown())?;
     }
-    if !outputs.into_iter().flatten().any(|file| options::is_stdout(file)) {
+    if !outputs.into_iter().flatten().any(|file| outputs::is_stdout(file)) {
         console::print(&format!("{}\n{}\n", comparison.table().text(), comparison.conclusion()))?;
     }
     Ok(if comparison.passed { Status::Success } else { Status::Failed })

@@ -10,7 +10,8 @@ use throng_bench::run::{self, Method, Observer, Suite, Sweep};
 use throng_bench::trials::{self, Trial};
 
 use crate::Status;
-use crate::options::{Device, Json};
+use crate::options::Device;
+use crate::outputs::Json;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {

@@ -9,7 +9,8 @@ use throng::{Character, Result};
 use throng_bench::output::{Table, count, figure, one_line, size};
 use throng_demos::model::{Roles, Stance};
 
-use crate::options::{self, Json};
+use crate::options::{Loading, Placing};
+use crate::outputs::{self, Json};
 use crate::{Status, console};
 
 #[derive(clap::Args, Debug)]
@@ -23,9 +24,9 @@ pub struct Args {
     #[arg(long)]
     joints: bool,
     #[command(flatten)]
-    placing: options::Placing,
+    placing: Placing,
     #[command(flatten)]
-    loading: options::Loading,
+    loading: Loading,
     #[command(flatten)]
     json: Json,
 }
@@ -42,10 +43,10 @@ struct Inspection<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    options::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
+    outputs::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
     args.json.check()?;
     let model = args.placing.apply(args.loading.open(&args.file, false)?);
-    options::spare_inputs([&args.json.json], &model.raw.files)?;
+    outputs::spare_inputs([&args.json.json], &model.raw.files)?;
     let clips: Vec<usize> = if args.clips.is_empty() {
         (0..model.raw.clips.len()).collect()
     } else {

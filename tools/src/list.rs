@@ -8,7 +8,7 @@ use throng_demos::effects::EFFECTS;
 use throng_demos::scenes::SCENES;
 
 use crate::Status;
-use crate::options::Json;
+use crate::outputs::Json;
 
 #[derive(clap::Args, Debug)]
 pub struct Args {

@@ -8,6 +8,7 @@ mod doctor;
 mod inspect;
 mod list;
 mod options;
+mod outputs;
 mod pose;
 mod profiling;
 mod report;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use throng::Result;
 use throng::internal::profile::Trace;
 
-use crate::{console, options};
+use crate::{console, outputs};
 
 #[cfg(feature = "tracy-memory")]
 #[global_allocator]
@@ -32,7 +32,7 @@ pub struct Profiling {
 impl Profiling {
     /// Runs `work` under the profilers that were asked for. The trace is written even if it fails.
     pub fn run<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        options::check_outputs([&self.trace])?;
+        outputs::check([&self.trace])?;
         if self.wait_for_tracy {
             wait_for_tracy()?;
         }
@@ -46,7 +46,7 @@ impl Profiling {
         console::warn(
             (trace.dropped > 0).then(|| format!("the trace was full; {} events are missing", trace.dropped)),
         );
-        let written = options::write(file, &throng_bench::output::chrome_trace(&trace));
+        let written = outputs::write(file, &throng_bench::output::chrome_trace(&trace));
         result.and_then(|value| written.map(|()| value))
     }
 }

@@ -6,7 +6,7 @@ use throng::{Error, Result};
 use throng_bench::output::{self, Source, Summary};
 use throng_bench::results::Results;
 
-use crate::{Status, console, options};
+use crate::{Status, console, outputs};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -39,7 +39,7 @@ impl Formats {
     /// Writes every one that was asked for, even if another fails.
     pub fn write(&self, sources: &[Source<'_>]) -> Result<()> {
         let write = |file: &Option<PathBuf>, text: &dyn Fn() -> String| {
-            file.as_deref().map_or(Ok(()), |file| options::write(file, &text()))
+            file.as_deref().map_or(Ok(()), |file| outputs::write(file, &text()))
         };
         let outcomes = [
             write(&self.html, &|| output::page(sources)),
@@ -58,8 +58,8 @@ pub fn run(args: &Args) -> Result<Status> {
     if args.formats.csv.is_some() && args.files.len() > 1 {
         return Err(Error::Invalid("--csv takes one result file at a time".into()));
     }
-    options::spare_inputs(args.formats.files(), &args.files)?;
-    options::check_outputs(args.formats.files())?;
+    outputs::spare_inputs(args.formats.files(), &args.files)?;
+    outputs::check(args.formats.files())?;
     let all: Vec<Results> = args.files.iter().map(|file| Results::load(file)).collect::<Result<_>>()?;
     let name = |file: &PathBuf| {
         let shared = args.files.iter().filter(|other| other.file_stem() == file.file_stem()).count() > 1;

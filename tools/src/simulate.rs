@@ -7,7 +7,8 @@ use throng::{Error, InstructionSet, Path, Result, Settings};
 use throng_bench::output::Table;
 use throng_demos::effects::{self, Source};
 
-use crate::options::{self, Device, Json, Threads};
+use crate::options::{Device, Threads};
+use crate::outputs::{self, Json};
 use crate::{Status, console, values};
 
 /// A particle's state, its copies here and its text, in units of the state alone.
@@ -105,7 +106,7 @@ impl From<Particle> for Listed {
 pub fn run(args: &Args) -> Result<Status> {
     let source = Source::find(&args.effect)?;
     if let Source::File(file) = &source {
-        options::spare_inputs([&args.json.json], std::slice::from_ref(file))?;
+        outputs::spare_inputs([&args.json.json], std::slice::from_ref(file))?;
     }
     args.json.check()?;
     if args.step == 0 || args.time / args.step > MOST_STEPS {

@@ -1,0 +1,202 @@
+//! The options of `throng demo`, and the device and the scene's options that they come to.
+
+use std::path::PathBuf;
+
+use throng::embed::{Gpu, SkinIn};
+use throng::internal::InFile;
+use throng::{Error, InstructionSet, Path, Result};
+use throng_demos::scenes::{SceneInfo, SceneOptions};
+
+use crate::options::{Device, Loading, Models, Threads};
+use crate::outputs::{self, Json};
+use crate::profiling::Profiling;
+use crate::{console, values};
+
+const USUAL_SIZE: [u32; 2] = [1280, 720];
+
+#[derive(clap::Parser, Debug)]
+pub struct Args {
+    /// A scene, as `throng list` names them
+    #[arg(default_value = "festival", value_parser = SceneInfo::find)]
+    pub scene: &'static SceneInfo,
+    /// Agents, such as 10k [default: the scene's; fewer on a software adapter]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    agents: Option<u64>,
+    /// Particles alive [default: likewise]
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    particles: Option<u64>,
+    #[command(flatten)]
+    models: Models,
+    #[command(flatten)]
+    loading: Loading,
+    /// A built-in effect or an effect file [default: fountain]
+    #[arg(long, value_name = "NAME|FILE")]
+    effect: Option<String>,
+    /// The random seed
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten, next_help_heading = "Where it is computed")]
+    pub work: Work,
+    #[command(flatten, next_help_heading = "How it is drawn")]
+    pub look: Look,
+    #[command(flatten, next_help_heading = "The run")]
+    pub run: Run,
+}
+
+#[derive(clap::Args, Debug)]
+pub struct Work {
+    /// scalar, simd or gpu, for both the crowd and the particles
+    #[arg(long)]
+    path: Option<Path>,
+    /// The same for the crowd alone [default: simd]
+    #[arg(long, value_name = "PATH")]
+    crowd_path: Option<Path>,
+    /// The same for particles alone [default: gpu; simd without an adapter]
+    #[arg(long, value_name = "PATH")]
+    particle_path: Option<Path>,
+    /// The instruction set of the simd path [default: the widest]
+    #[arg(long, value_name = "SET")]
+    simd: Option<InstructionSet>,
+    /// Linear blend or dual quaternion skinning
+    #[arg(long, value_name = "lbs|dqs", default_value_t)]
+    skinning: throng::Skinning,
+    /// Where meshes are skinned: vertex, compute or cpu
+    #[arg(long, value_name = "PLACE", default_value_t)]
+    skin_in: SkinIn,
+    /// Pose with the stages apart, each with a zone or pass
+    #[arg(long)]
+    pub staged: bool,
+    #[command(flatten)]
+    pub threads: Threads,
+    #[command(flatten)]
+    pub device: Device,
+}
+
+#[derive(clap::Args, Debug)]
+pub struct Look {
+    /// Simpler meshes, fewer joints and fewer updates for distant agents
+    #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
+    lod: bool,
+    /// Skip agents that neither show nor cast a shadow that does
+    #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
+    cull: bool,
+    /// The agents' shadows
+    #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
+    shadows: bool,
+    /// Anti-aliasing, with four samples a pixel [default: on, but off on a software adapter]
+    #[arg(long, value_name = "on|off", value_parser = values::switch)]
+    pub msaa: Option<bool>,
+    /// The picture's size in pixels [default: 1280x720; in a window without --frames, times the display's scale]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    pub size: Option<[u32; 2]>,
+    /// The window's figures and controls; Tab shows or hides them [default: on, but off with --frames]
+    #[arg(long, value_name = "on|off", value_parser = values::switch)]
+    pub panel: Option<bool>,
+}
+
+#[derive(clap::Args, Debug)]
+pub struct Run {
+    /// Draw off screen
+    #[arg(long)]
+    pub headless: bool,
+    /// Wait for the display between frames
+    #[arg(long)]
+    pub vsync: bool,
+    /// Stop after this many frames, of a sixtieth of a second each [default off screen: after 3 s]
+    #[arg(long, value_name = "N", value_parser = values::frames)]
+    pub frames: Option<usize>,
+    /// Save the last frame
+    #[arg(long, value_name = "FILE.png")]
+    pub screenshot: Option<PathBuf>,
+    #[command(flatten)]
+    pub json: Json,
+    #[command(flatten)]
+    pub profiling: Profiling,
+}
+
+impl Default for Args {
+    /// What plain `throng` runs.
+    fn default() -> Self {
+        clap::Parser::parse_from(["demo"])
+    }
+}
+
+impl Args {
+    /// The files that it writes.
+    pub fn outputs(&self) -> [&Option<PathBuf>; 3] {
+        [&self.run.json.json, &self.run.screenshot, &self.run.profiling.trace]
+    }
+
+    /// Fails before the work is done if one of them could not be written, or would replace an input.
+    pub fn check_outputs(&self) -> Result<()> {
+        let inputs: Vec<PathBuf> =
+            self.models.files.iter().cloned().chain(self.effect.iter().map(PathBuf::from)).collect();
+        outputs::spare_inputs(self.outputs(), &inputs)?;
+        outputs::check(self.outputs())?;
+        match &self.run.screenshot {
+            Some(file) if !file.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("png")) => {
+                Err(Error::Invalid("a screenshot's name must end in .png".into()).in_file(file))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The device; `None` if there is no adapter and no option needs one.
+    pub fn open_gpu(&self) -> Result<Option<Gpu>> {
+        let work = &self.work;
+        let paths = [work.crowd_path.or(work.path), work.particle_path.or(work.path)];
+        let needed = paths.contains(&Some(Path::Gpu))
+            || work.device.adapter.is_some()
+            || work.skin_in == SkinIn::Compute
+            || self.run.screenshot.is_some();
+        match work.device.open() {
+            Err(Error::NoAdapter(advice)) if !needed => {
+                console::note(format_args!("nothing will be drawn, only simulated on the CPU: {advice}"));
+                Ok(None)
+            }
+            opened => opened.map(Some),
+        }
+    }
+
+    pub fn scene_options(&self, gpu: Option<&Gpu>) -> Result<SceneOptions> {
+        let (work, look, name) = (&self.work, &self.look, self.scene.name);
+        let about_agents = self.agents.is_some_and(|agents| agents > 0)
+            || !self.models.files.is_empty()
+            || !self.models.clips.is_empty()
+            || self.loading.motion.is_some()
+            || self.models.placing.given() > 0;
+        let about_particles = self.particles.is_some_and(|particles| particles > 0) || self.effect.is_some();
+        for (what, asked, has) in [
+            ("agents", about_agents, self.scene.agents),
+            ("particles", about_particles, self.scene.particles),
+        ] {
+            if asked && has.is_none() {
+                return Err(Error::Invalid(format!(
+                    "the scene {name} has no {what}; festival has both agents and particles"
+                )));
+            }
+        }
+        let count = |count: Option<u64>| count.map(|count| usize::try_from(count).unwrap_or(usize::MAX));
+        let mut options = SceneOptions {
+            agents: count(self.agents),
+            particles: count(self.particles),
+            // The other scenes move their agents themselves.
+            models: self.models.load(&self.loading, name != "viewer")?,
+            clips: self.models.clips.clone(),
+            effect: self.effect.clone(),
+            skinning: work.skinning,
+            size: look.size.unwrap_or(USUAL_SIZE),
+            modest: gpu.is_none_or(Gpu::is_software),
+            drawn: gpu.is_some(),
+            ..Default::default()
+        };
+        let (settings, render) = (&mut options.settings, &mut options.render);
+        settings.crowd_path = work.crowd_path.or(work.path).unwrap_or(Path::Simd);
+        settings.particle_path =
+            work.particle_path.or(work.path).unwrap_or(gpu.map_or(Path::Simd, |_| Path::Gpu));
+        (settings.instruction_set, settings.seed) = (work.simd.unwrap_or_default(), self.seed);
+        (render.skin_in, render.lod, render.cull, render.shadows) =
+            (work.skin_in, look.lod, look.cull, look.shadows);
+        Ok(options)
+    }
+}

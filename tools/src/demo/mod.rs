@@ -1,0 +1,116 @@
+//! `throng demo`.
+
+mod args;
+mod recorder;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use throng::Result;
+use throng::embed::Gpu;
+use throng_bench::output::{self, Summary};
+use throng_demos::host::{Controls, Display, Offscreen, Outcome, Picture, Shown, Until, WindowOptions};
+use throng_demos::scenes::{Scene, SceneOptions};
+
+pub use self::args::Args;
+use self::recorder::Recorder;
+use crate::{Status, console, outputs};
+
+/// How long a run without a window lasts, unless it is told.
+const OFF_SCREEN: Duration = Duration::from_secs(3);
+
+pub fn run(args: &Args) -> Result<Status> {
+    args.check_outputs()?;
+    // A window must stay on the main thread, so its work cannot be installed in a pool of its own.
+    args.work.threads.start_global_pool()?;
+    let gpu = args.open_gpu()?;
+    let options = args.scene_options(gpu.as_ref())?;
+    options.models.iter().try_for_each(|model| outputs::spare_inputs(args.outputs(), &model.files()))?;
+    let mut scene = Scene::new(args.scene, &options)?;
+    throng::internal::set_staged(&mut scene.simulation, args.work.staged);
+    console::warn(&scene.warnings);
+
+    args.run.profiling.run(|| {
+        let mut recorder = Recorder::start();
+        let played = play(args, gpu.as_ref(), scene, options, &mut recorder)?;
+        let saved = played.save_picture();
+        let panel_ms = played.controls.is_some_and(|controls| controls.panel).then(|| recorder.panel_ms());
+        let results = recorder.results(args, gpu.as_ref(), played)?;
+
+        let trace_printed = args.run.profiling.trace.as_deref().is_some_and(outputs::is_stdout);
+        args.run
+            .json
+            .emit(&results, || if trace_printed { String::new() } else { output::text(&results) })?;
+        console::warn(Summary::of(&results).warnings);
+        if let Some(times) = panel_ms {
+            let [cpu, gpu] = times.map(|ms| ms.map_or("an unknown time".into(), |ms| format!("{ms:.2} ms")));
+            console::note(format_args!(
+                "the panel took {cpu} of each frame on the CPU and {gpu} on the GPU, \
+                 which are in no stage or pass; --panel off hides it"
+            ));
+        }
+        saved.map(|()| if results.interrupted { Status::Interrupted } else { Status::Success })
+    })
+}
+
+/// The end of a run.
+struct Played {
+    scene: Scene,
+    options: SceneOptions,
+    outcome: Outcome,
+    /// Where the last frame should be saved.
+    screenshot: Option<PathBuf>,
+    /// If it had a window.
+    controls: Option<Controls>,
+}
+
+impl Played {
+    fn save_picture(&self) -> Result<()> {
+        if let (Some(picture), Some(file)) = (&self.outcome.picture, &self.screenshot) {
+            picture.save(file)?;
+            console::note(format_args!("saved the last frame as {}", file.display()));
+        }
+        Ok(())
+    }
+}
+
+/// Runs the scene in a window if it can.
+fn play(
+    args: &Args,
+    gpu: Option<&Gpu>,
+    scene: Scene,
+    options: SceneOptions,
+    recorder: &mut Recorder,
+) -> Result<Played> {
+    let (size, samples) = (options.size, args.look.msaa.map(|on| if on { 4 } else { 1 }));
+    let frames = args.run.frames.map(|frames| Until::Frames(frames as u64));
+    let mut screenshot = args.run.screenshot.clone();
+    if let Some(gpu) = gpu.filter(|_| !args.run.headless) {
+        match Display::open() {
+            Ok(display) => {
+                console::note("H shows the keys, Tab shows or hides the panel, and Escape quits");
+                let window = WindowOptions {
+                    size,
+                    scaled: args.look.size.is_none() && frames.is_none(),
+                    samples,
+                    vsync: args.run.vsync,
+                    until: frames.unwrap_or(Until::Closed),
+                    picture: screenshot.is_some(),
+                    panel: args.look.panel.unwrap_or(frames.is_none()),
+                    staged: args.work.staged,
+                };
+                let Shown { scene, options, controls, outcome } =
+                    display.run(gpu, scene, options, window, recorder)?;
+                return Ok(Played { scene, options, outcome, screenshot, controls: Some(controls) });
+            }
+            Err(cause) => console::note(format_args!("{cause}, so this runs off screen")),
+        }
+        screenshot = screenshot.or_else(Picture::unused_name);
+    }
+    let mut host = Offscreen::new(scene, gpu, size, samples)?;
+    let mut outcome = host.run(frames.unwrap_or(Until::Elapsed(OFF_SCREEN)), recorder)?;
+    if screenshot.is_some() {
+        outcome.picture = host.picture()?;
+    }
+    Ok(Played { scene: host.scene, options, outcome, screenshot, controls: None })
+}
