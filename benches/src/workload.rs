@@ -171,7 +171,7 @@ impl Case {
             spec,
             path,
             variant: None,
-            threads: crate::lab::cores(),
+            threads: throng_demos::workers::cores(),
             count: spec.count,
             seed: 1,
             instruction_set: None,

@@ -4,8 +4,9 @@ use throng::embed::{Gpu, SkinIn};
 use throng::internal::check_skin_in;
 use throng::{Error, InstructionSet, Path, Result};
 use throng_demos::scenes::SceneInfo;
+use throng_demos::workers::cores;
 
-use crate::lab::{Lab, Subject, cores};
+use crate::lab::{Lab, Subject};
 use crate::results::Results;
 use crate::workload::{Axis, Case, Items, Spec};
 use crate::workloads::{self, RigShape};

@@ -8,9 +8,10 @@ use throng::glam::{Quat, Vec3};
 use throng::hecs::World;
 use throng::particles::{Draw, Effect, Force, RawEmitter, Sprite, Texture};
 use throng::{Agent, Emitter, Path, Playback, Settings, Simulation, Transform};
-use throng_bench::lab::{Lab, thread_pool};
+use throng_bench::lab::Lab;
 use throng_bench::workload::Case;
 use throng_demos::host::Picture;
+use throng_demos::workers::thread_pool;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {

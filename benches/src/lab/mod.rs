@@ -1,20 +1,20 @@
 //! What cases share: the device, the thread pools and the baked characters.
 
+mod device;
+
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
 use throng::asset::BakeOptions;
-use throng::embed::{Gpu, GpuOptions, wgpu};
+use throng::embed::{Gpu, GpuOptions};
 use throng::internal::Context;
-use throng::internal::profile::zone;
 use throng::{Character, Error, Result};
 use throng_demos::model::Model;
-pub use throng_demos::workers::{cores, start_global_pool, thread_pool};
+use throng_demos::workers::thread_pool;
 
+pub use self::device::Device;
 use crate::results::Settings;
-use crate::workload::Frame;
 use crate::workloads::RigShape;
 
 /// Which character a case uses.
@@ -153,61 +153,4 @@ impl Lab {
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The GPU, as one workload uses it.
-pub struct Device {
-    /// The device itself.
-    pub gpu: Gpu,
-    /// What the engine's kernels take.
-    pub context: Context,
-}
-
-impl Device {
-    /// Runs `make`, and turns a failed allocation in it into an error.
-    pub fn allocate<T>(&self, make: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
-        Context::guard(&self.gpu.device, || make(&self.context))
-    }
-
-    /// Records, submits and waits for one frame.
-    pub fn frame(
-        &mut self,
-        record: impl FnOnce(&Context, &mut wgpu::CommandEncoder) -> Result<()>,
-    ) -> Result<Frame> {
-        let commands = {
-            zone!("encode");
-            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-            record(&self.context, &mut encoder)?;
-            self.context.resolve_times(&mut encoder);
-            encoder.finish()
-        };
-        let traffic = {
-            zone!("submit");
-            self.gpu.queue.submit([commands]);
-            self.context.end_frame()?
-        };
-        zone!("wait for GPU");
-        self.gpu.wait()?;
-        Ok(Frame { passes: self.context.take_times().unwrap_or_default(), traffic: Some(traffic) })
-    }
-
-    /// The median time of three runs of an upload or a read-back, each until it is complete.
-    pub fn time_transfer(&mut self, mut transfer: impl FnMut(&Context) -> Result<()>) -> Result<Duration> {
-        let mut times = [Duration::ZERO; 3];
-        for time in &mut times {
-            let start = Instant::now();
-            self.frame(|context, _| transfer(context))?;
-            *time = start.elapsed();
-        }
-        times.sort();
-        Ok(times[1])
-    }
-}
-
-impl Drop for Device {
-    /// Lets wgpu free the last case's buffers before the next allocates its own.
-    fn drop(&mut self) {
-        self.gpu.queue.submit([]);
-        let _ = self.gpu.wait();
-    }
 }

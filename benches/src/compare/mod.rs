@@ -1,11 +1,14 @@
 //! What got faster or slower between two result files.
 
-use std::collections::BTreeSet;
+#[cfg(test)]
+mod tests;
+mod warnings;
 
 use serde::Serialize;
 
+use self::warnings::warnings;
 use crate::output::{KEY_HEADINGS, Table, key_cells, markdown_list, time};
-use crate::results::{Flag, Key, Results, Row, describe};
+use crate::results::{Flag, Key, Results, Row};
 use crate::stats::{self, Estimate};
 
 /// A lone repeat is cut into so many stretches, which stand in for repeats.
@@ -176,134 +179,5 @@ impl Verdict {
             Self::Missing => "missing",
             Self::New => "new",
         }
-    }
-}
-
-fn warnings(old: &Results, new: &Results, changes: &[Change]) -> Vec<String> {
-    let mut warnings = Vec::new();
-    let mut differ = |what: &str, old: &dyn ToString, new: &dyn ToString| {
-        let (old, new) = (old.to_string(), new.to_string());
-        warnings.extend((old != new).then(|| format!("the {what} differ: {old}; now {new}")));
-    };
-    differ("machines", &old.machine, &new.machine);
-    if let (Some(old), Some(new)) = (&old.machine.adapter, &new.machine.adapter) {
-        differ("adapters", old, new);
-    }
-    differ("build profiles", &old.build.profile, &new.build.profile);
-    differ("compilers", &old.build.rustc, &new.build.rustc);
-
-    let only =
-        |verdict| changes.iter().filter(move |change| change.verdict == verdict).map(|change| &change.key);
-    for gone in only(Verdict::Missing) {
-        let alike =
-            only(Verdict::New).filter(|key| (&key.workload, &key.path) == (&gone.workload, &gone.path));
-        if let Some(nearest) = alike.map(|key| differences(gone, key)).min_by_key(Vec::len) {
-            warnings.push(format!(
-                "the settings of {} differ, so its rows are not compared: {}",
-                gone.workload,
-                nearest.join(", ")
-            ));
-        }
-    }
-    for (name, results) in [("old", old), ("new", new)] {
-        let any = |test: fn(&Row) -> bool| results.results.iter().any(test);
-        let doubts = [
-            (results.build.profile == "debug", "is from a debug build"),
-            (results.interrupted, "is from an interrupted run"),
-            (any(|row| row.is(Flag::Software)), "has times from a software adapter"),
-            (
-                any(|row| row.is(Flag::Noisy) || row.is(Flag::Drift)),
-                "has noisy or drifting rows, which can hide a change",
-            ),
-            (any(|row| row.samples_ms.len() < 2), "has rows of one repeat, which understate the noise"),
-        ];
-        warnings.extend(
-            doubts.iter().filter(|(holds, _)| *holds).map(|(_, doubt)| format!("the {name} file {doubt}")),
-        );
-    }
-    let mut seen = BTreeSet::new();
-    warnings.retain(|warning| seen.insert(warning.clone()));
-    warnings
-}
-
-fn differences(old: &Key, new: &Key) -> Vec<String> {
-    let [old, new] = [old, new].map(|key| {
-        let mut settings = key.settings.clone();
-        settings.extend([("threads".into(), key.threads.into()), ("count".into(), key.count.into())]);
-        settings
-    });
-    let names: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
-    let changed = names.into_iter().filter(|name| old.get(*name) != new.get(*name));
-    let value = |value: Option<&serde_json::Value>| value.map_or("unset".into(), describe);
-    changed
-        .map(|name| format!("{name} was {} and is {}", value(old.get(name)), value(new.get(name))))
-        .collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use throng::Path;
-
-    use super::*;
-
-    /// The frames of forty repeats of `pose`, recorded on a two-core virtual machine.
-    fn recorded() -> Vec<Vec<f64>> {
-        serde_json::from_str(include_str!("../tests/pose-samples.json")).unwrap()
-    }
-
-    fn file(samples_ms: Vec<Vec<f64>>, factor: f64) -> Results {
-        let samples_ms =
-            samples_ms.iter().map(|frames| frames.iter().map(|ms| ms * factor).collect()).collect();
-        let key = Key::new("pose", Path::Simd, 1, 10_000, [("seed".into(), 1.into())].into());
-        Results {
-            results: vec![Row::new(key, samples_ms)],
-            ..Results::parse(br#"{"format": 1, "results": []}"#).unwrap()
-        }
-    }
-
-    /// How often each of 200 pairs of draws of five repeats gets `verdict`, with the second times `factor`.
-    fn share(factor: f64, verdict: Verdict) -> f64 {
-        let recorded = recorded();
-        let hits = (0..200).filter(|trial| {
-            let mut order: Vec<u32> = (0..recorded.len() as u32).collect();
-            order.sort_by_key(|repeat| throng::internal::random::key(*trial, *repeat));
-            let draw =
-                |repeats: &[u32]| repeats.iter().map(|repeat| recorded[*repeat as usize].clone()).collect();
-            Comparison::new(&file(draw(&order[..5]), 1.0), &file(draw(&order[5..10]), factor), 0.05).changes
-                [0]
-            .verdict
-                == verdict
-        });
-        hits.count() as f64 / 200.0
-    }
-
-    #[test]
-    fn a_planted_change_is_caught_and_noise_is_not() {
-        assert!(share(1.15, Verdict::Slower) >= 0.95, "{}", share(1.15, Verdict::Slower));
-        assert!(share(0.85, Verdict::Faster) >= 0.95);
-        assert!(share(1.0, Verdict::Slower) + share(1.0, Verdict::Faster) <= 0.01);
-    }
-
-    #[test]
-    fn a_change_must_be_both_significant_and_large() {
-        let verdict = |medians: [f64; 3], factor| {
-            let samples = || medians.map(|ms| vec![ms; 100]).into();
-            Comparison::new(&file(samples(), 1.0), &file(samples(), factor), 0.05).changes[0].verdict
-        };
-        assert_eq!(verdict([10.0; 3], 1.04), Verdict::Same);
-        assert_eq!(verdict([10.0; 3], 1.06), Verdict::Slower);
-        assert_eq!(verdict([8.0, 10.0, 12.0], 1.1), Verdict::Unclear);
-    }
-
-    #[test]
-    fn other_settings_and_machines_are_named_and_a_lost_row_fails() {
-        let old = file(vec![vec![1.0]; 2], 1.0);
-        let mut new = old.clone();
-        new.machine.cpu = "another".into();
-        assert!(Comparison::new(&old, &new, 0.05).passed);
-        new.results[0].key.settings.insert("seed".into(), 2.into());
-        let Comparison { passed, warnings, .. } = Comparison::new(&old, &new, 0.05);
-        assert!(!passed && warnings[0].starts_with("the machines differ"), "{warnings:?}");
-        assert!(warnings[1].ends_with("seed was 1 and is 2"), "{warnings:?}");
     }
 }
