@@ -1,4 +1,4 @@
-//! Looking things up by a name that a person typed.
+//! Names as people write them: looking one up, and cutting one into words.
 
 use crate::{Error, Result};
 
@@ -28,6 +28,24 @@ pub fn choose<'a, T>(what: &str, text: &str, choices: impl IntoIterator<Item = (
         format!("the nearest are {}", names[..3].join(", "))
     };
     Err(Error::Invalid(format!("no {what} is named {text:?}; {}", hint.replace(char::is_control, " "))))
+}
+
+/// A name's runs of letters in lower case, also cut where a capital starts a word: `DEF-upperArm.L2`
+/// gives `def`, `upper`, `arm` and `l`.
+pub fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut words: Vec<String> = Vec::new();
+    for (index, letter) in letters.iter().enumerate().filter(|(_, letter)| letter.is_alphabetic()) {
+        let before = index.checked_sub(1).map(|index| letters[index]).filter(|before| before.is_alphabetic());
+        let after_is_small = letters.get(index + 1).is_some_and(|after| after.is_lowercase());
+        let goes_on = before
+            .is_some_and(|before| !(letter.is_uppercase() && (before.is_lowercase() || after_is_small)));
+        match words.last_mut().filter(|_| goes_on) {
+            Some(word) => word.extend(letter.to_lowercase()),
+            None => words.push(letter.to_lowercase().collect()),
+        }
+    }
+    words
 }
 
 #[cfg(test)]

@@ -1,4 +1,3 @@
-
 use throng::Path;
 
 use super::*;

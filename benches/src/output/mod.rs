@@ -14,14 +14,8 @@ pub(crate) use summary::{KEY_HEADINGS, key_cells};
 pub use summary::{Summary, markdown, text};
 pub use table::Table;
 pub(crate) use table::markdown_list;
+pub use throng_demos::counts::grouped as count;
 pub use trace::chrome_trace;
-
-/// A count with commas between its thousands.
-pub fn count(count: u64) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
 
 /// A number of threads, with its noun.
 pub fn threads(threads: usize) -> String {

@@ -1,5 +1,7 @@
 //! Which clip is for what, told from the clips' names.
 
+use throng::internal::words;
+
 /// The raw clips that a scene gives its agents. A model may lack any of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Roles {
@@ -107,24 +109,6 @@ fn oddness(words: &[String], role: &[&str]) -> Option<(usize, usize, usize)> {
     let rank = role.iter().position(|name| words.iter().any(|word| word == name))?;
     let extra = words.iter().filter(|word| word.len() > 1 && !among(role, word) && !among(&NEUTRAL, word));
     (!words.iter().any(|word| among(&OTHER, word))).then(|| (extra.count(), rank, words.len()))
-}
-
-/// A name's runs of letters in lower case, also cut where a capital starts a word: `DEF-upperArm.L2`
-/// gives `def`, `upper`, `arm` and `l`.
-pub(super) fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = name.chars().collect();
-    let mut words: Vec<String> = Vec::new();
-    for (index, letter) in letters.iter().enumerate().filter(|(_, letter)| letter.is_alphabetic()) {
-        let before = index.checked_sub(1).map(|index| letters[index]).filter(|before| before.is_alphabetic());
-        let after_is_small = letters.get(index + 1).is_some_and(|after| after.is_lowercase());
-        let goes_on = before
-            .is_some_and(|before| !(letter.is_uppercase() && (before.is_lowercase() || after_is_small)));
-        match words.last_mut().filter(|_| goes_on) {
-            Some(word) => word.extend(letter.to_lowercase()),
-            None => words.push(letter.to_lowercase().collect()),
-        }
-    }
-    words
 }
 
 #[cfg(test)]

@@ -7,10 +7,11 @@ use std::str::FromStr;
 
 use throng::asset::{BakeOptions, RawCharacter, RawJoint};
 use throng::glam::{Affine3A, Quat, Vec3};
+use throng::internal::words;
 use throng::{Error, Result, Transform};
 
 use super::Model;
-use super::roles::{Roles, words};
+use super::roles::Roles;
 use super::stride::Stride;
 use crate::character::{RUN_SPEED, WALK_SPEED};
 

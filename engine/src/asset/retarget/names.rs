@@ -1,6 +1,7 @@
 //! Reads joint names as rigs spell them.
 
 use super::bone::Side;
+use crate::names::words;
 
 /// What exporters and rigs put before a name. Rigify's other prefixes mark controls, and so stay.
 const PREFIXES: [&str; 8] = ["mixamorig", "def", "bip", "cc", "base", "character", "b", "j"];
@@ -38,25 +39,6 @@ impl Name {
 
 pub(super) fn without_namespace(name: &str) -> &str {
     name.rsplit([':', '|']).next().unwrap_or(name)
-}
-
-/// The runs of letters, also cut where a capital starts a word, in lower case.
-fn words(name: &str) -> Vec<String> {
-    let letters: Vec<char> = name.chars().collect();
-    let mut words: Vec<String> = Vec::new();
-    for (index, letter) in letters.iter().enumerate().filter(|(_, letter)| letter.is_alphabetic()) {
-        let before = index.checked_sub(1).map(|index| letters[index]).filter(|before| before.is_alphabetic());
-        let starts_word = letters.get(index + 1).is_some_and(|after| after.is_lowercase());
-        match (before, words.last_mut()) {
-            (Some(before), Some(word))
-                if !(letter.is_uppercase() && (before.is_lowercase() || starts_word)) =>
-            {
-                word.extend(letter.to_lowercase());
-            }
-            _ => words.push(letter.to_lowercase().collect()),
-        }
-    }
-    words
 }
 
 #[cfg(test)]
