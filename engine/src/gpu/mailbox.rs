@@ -11,6 +11,7 @@ use super::Context;
 /// With this many on their way, the oldest is given up.
 const MOST_IN_FLIGHT: usize = 8;
 
+#[derive(Debug)]
 struct Letter<Note> {
     buffer: wgpu::Buffer,
     /// Whether mapping worked, once that is known.
@@ -19,6 +20,7 @@ struct Letter<Note> {
 }
 
 /// Brings back a `T` from the start of each of some buffers, with a `Note` of what they mean.
+#[derive(Debug)]
 pub(crate) struct Mailbox<T, Note> {
     in_flight: VecDeque<Letter<Note>>,
     spare: Option<wgpu::Buffer>,
