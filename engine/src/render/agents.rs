@@ -31,8 +31,14 @@ impl Amount<'_> {
     }
 }
 
-/// A fragment entry point, and the faces that are culled.
-type Style = (&'static str, Option<wgpu::Face>);
+/// What sets one part's pipelines apart from another's.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Style {
+    fragment: &'static str,
+    cull_mode: Option<wgpu::Face>,
+    /// Whether the fragment shader finds the normals.
+    flat: bool,
+}
 
 /// The only fragment shader that discards, and so the only one that can fade.
 const CUT_OUT: &str = "cut_out";
@@ -58,7 +64,7 @@ pub(crate) struct AgentDraws {
 
 impl PartDraw {
     fn style(&self, faded: bool) -> Style {
-        if faded { (CUT_OUT, self.style.1) } else { self.style }
+        if faded { Style { fragment: CUT_OUT, ..self.style } } else { self.style }
     }
 }
 
@@ -69,7 +75,7 @@ impl AgentDraws {
         let material_layout = material::layout(context);
         let images: Vec<_> = baked.images.iter().map(|image| material::texture(context, image)).collect();
         let blank = material::texture(context, &Image { width: 1, height: 1, texels: vec![[255; 4]] });
-        let part_draw = |level, Part { indices, surface }: &Part| {
+        let part_draw = |level, (Part { indices, surface }, &flat): (&Part, &bool)| {
             let fragment = if surface.cutoff.is_some() {
                 CUT_OUT
             } else {
@@ -80,14 +86,20 @@ impl AgentDraws {
                 indices: indices.clone(),
                 image: image.cloned(),
                 material: material::bind(context, &material_layout, level, surface, image.unwrap_or(&blank)),
-                style: (fragment, (!surface.double_sided).then_some(wgpu::Face::Back)),
+                style: Style {
+                    fragment,
+                    cull_mode: (!surface.double_sided).then_some(wgpu::Face::Back),
+                    flat,
+                },
             }
         };
         let parts = baked
             .levels
             .iter()
             .enumerate()
-            .map(|(index, level)| level.mesh.parts.iter().map(|part| part_draw(index, part)).collect())
+            .map(|(index, level)| {
+                level.mesh.parts.iter().zip(&meshes.flat[index]).map(|part| part_draw(index, part)).collect()
+            })
             .collect();
         let constants = [&meshes.constants[..], &[("PRESKINNED", f64::from(preskinned))]].concat();
         Self { source_layout, material_layout, constants, parts, pipelines: HashMap::new(), faded: false }
@@ -112,7 +124,7 @@ impl AgentDraws {
         format: &TargetFormat,
         view: &ViewBinding,
         module: &wgpu::ShaderModule,
-        (fragment, cull_mode): Style,
+        Style { fragment, cull_mode, flat }: Style,
     ) -> [wgpu::RenderPipeline; 2] {
         let instance_attributes =
             wgpu::vertex_attr_array![7 => Float32x4, 8 => Snorm16x4, 9 => Unorm8x4, 10 => Uint32];
@@ -129,11 +141,12 @@ impl AgentDraws {
             },
         ]
         .map(Some);
+        let constants = [&self.constants[..], &[("FLAT", f64::from(flat))]].concat();
         let vertex = |entry| wgpu::VertexState {
             module,
             entry_point: Some(entry),
             compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &self.constants,
+                constants: &constants,
                 ..Default::default()
             },
             buffers: &buffers,
@@ -185,13 +198,14 @@ impl AgentDraws {
         amount_of: impl Fn(usize) -> Amount<'a>,
     ) {
         pass.set_vertex_buffer(0, meshes.vertices[level].slice(..));
-        pass.set_index_buffer(meshes.indices[level].slice(..), wgpu::IndexFormat::Uint32);
         for (index, part) in self.parts[level].iter().enumerate() {
             let amount = amount_of(index);
             if matches!(amount, Amount::Count(0)) {
                 continue;
             }
             pass.set_pipeline(&self.pipelines[&part.style(self.faded)][usize::from(casting)]);
+            let indices = if casting || part.style.flat { &meshes.welded } else { &meshes.indices };
+            pass.set_index_buffer(indices[level].slice(..), wgpu::IndexFormat::Uint32);
             pass.set_bind_group(2, &part.material, &[]);
             amount.draw_indexed(pass, part.indices.clone());
             context.count_draw();

@@ -105,6 +105,34 @@ fn every_path_and_place_to_skin_draws_the_same_in_any_number_of_chunks() {
 }
 
 #[test]
+fn flat_triangles_are_lit_as_their_normals_say_from_both_sides_and_far_out() {
+    let Some(host) = host() else { return };
+    // Normals that lean by two degrees are read from the vertices; true ones are not.
+    let faceted = |lean: f32| {
+        let mut raw = crate::rigs::ball();
+        let mesh = &mut raw.meshes[0];
+        mesh.positions = mesh.indices.iter().map(|index| mesh.positions[*index as usize]).collect();
+        mesh.indices = (0..mesh.positions.len() as u32).collect();
+        let normal = |[a, b, c]: &[Vec3; 3]| (b - a).cross(c - a).normalize_or(Vec3::Y);
+        let normals = mesh.positions.as_chunks().0.iter().map(normal);
+        mesh.normals = normals.flat_map(|normal| [Quat::from_rotation_z(lean) * normal; 3]).collect();
+        mesh.material.double_sided = true;
+        crate::rigs::bake(&raw)
+    };
+    for (place, away) in [(Vec3::ZERO, 0.9), (Vec3::ZERO, 0.2), (Vec3::X * 2048.0, 0.9)] {
+        let [flat, leaning] = [0.0, 0.035].map(|lean| {
+            let mut game = Game::new(&host, Path::Simd);
+            (game.ball, game.renderer.options.lod) = (game.simulation.add_character(faceted(lean)), false);
+            game.eye = place + Vec3::new(0.0, 0.5, away);
+            ball_at(&mut game, place, 0.0);
+            game.frame(0.0)
+        });
+        assert!(flat.red().0 > 3000 && flat.differing(&leaning, 0) > 500, "from {away} at {place}");
+        assert_eq!(flat.differing(&leaning, 12), 0, "from {away} at {place}");
+    }
+}
+
+#[test]
 fn culling_changes_no_pixel() {
     let Some(host) = host() else { return };
     for path in Path::ALL {

@@ -2,6 +2,8 @@
 
 // Whether `skinned` holds finished vertices.
 override PRESKINNED: bool = false;
+// Whether triangles are shaded flat. They then share vertices, whose normals mean nothing.
+override FLAT: bool = false;
 
 // The first and last of these are one buffer.
 @group(1) @binding(0) var<storage, read> matrices: array<Affine>;
@@ -36,7 +38,8 @@ struct Input {
 
 struct Surface {
     @builtin(position) clip: vec4<f32>,
-    @location(0) position: vec3<f32>,
+    // Unlike a position, it is precise enough to differentiate anywhere in the world.
+    @location(0) from_eye: vec3<f32>,
     @location(1) @interpolate(perspective, centroid) normal: vec3<f32>,
     @location(2) @interpolate(perspective, centroid) albedo: vec3<f32>,
     @location(3) uv: vec2<f32>,
@@ -53,7 +56,8 @@ fn three_words(word: u32) -> vec3<f32> {
     return vec3(skinned[word], skinned[word + 8u], skinned[word + 16u]);
 }
 
-fn in_world(in: Input) -> Skinned {
+// As the world is turned and scaled, but from the agent's own position.
+fn from_agent(in: Input) -> Skinned {
     var model: Skinned;
     if PRESKINNED {
         let word = skinned_word(in.base, in.index);
@@ -62,25 +66,29 @@ fn in_world(in: Input) -> Skinned {
         model = skin_vertex(in.base, Influences(in.joints, in.weights, in.extra), in.position, in.normal);
         model.normal = unit(model.normal);
     }
-    let position = in.position_scale.xyz + rotate(in.rotation, model.position) * in.position_scale.w;
-    return Skinned(position, rotate(in.rotation, model.normal));
+    return Skinned(rotate(in.rotation, model.position) * in.position_scale.w, rotate(in.rotation, model.normal));
 }
 
 @vertex
 fn surface(in: Input) -> Surface {
-    let world = in_world(in);
+    let own = from_agent(in);
+    let clip = view.clip_from_world * vec4(in.position_scale.xyz + own.position, 1.0);
     let albedo = in.color.rgb * in.color.rgb * mix(vec3(1.0), in.tint.rgb * in.tint.rgb, in.color.a);
-    return Surface(view.clip_from_world * vec4(world.position, 1.0), world.position, world.normal, albedo, in.uv, in.tint.a);
+    return Surface(clip, (in.position_scale.xyz - view.eye) + own.position, select(own.normal, vec3(0.0), FLAT), albedo, in.uv, in.tint.a);
 }
 
 fn lit(in: Surface, front: bool, texel: vec3<f32>) -> vec4<f32> {
-    let normal = unit(select(-in.normal, in.normal, front));
+    var normal = select(-in.normal, in.normal, front);
+    if FLAT {
+        normal = cross(unit(dpdy(in.from_eye)), unit(dpdx(in.from_eye)));
+    }
+    normal = unit(normal);
     if view.show_levels != 0u {
         // Lit from the eye, so that it can be told at night and in haze.
-        let facing = max(dot(normal, unit(view.eye - in.position)), 0.0);
+        let facing = max(dot(normal, -unit(in.from_eye)), 0.0);
         return vec4(to_target(material.level_color * (0.35 + 0.65 * facing)), 1.0);
     }
-    return vec4(to_target(shade(in.albedo * texel, in.position, normal)), 1.0);
+    return vec4(to_target(shade(in.albedo * texel, view.eye + in.from_eye, normal)), 1.0);
 }
 
 @fragment
@@ -105,7 +113,7 @@ fn cut_out(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4
 
 @vertex
 fn caster(in: Input) -> Caster {
-    return Caster(view.shadow_from_world * vec4(in_world(in).position, 1.0), in.uv, in.tint.a);
+    return Caster(view.shadow_from_world * vec4(in.position_scale.xyz + from_agent(in).position, 1.0), in.uv, in.tint.a);
 }
 
 @fragment

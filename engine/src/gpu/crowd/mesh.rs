@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use wgpu::BufferUsages;
 
-use crate::anim::mesh::Mesh;
+use super::facets;
+use crate::anim::mesh::{Mesh, Part};
 use crate::gpu::Context;
 use crate::math::color::pack_color;
 use crate::math::wide::{LANES, column};
@@ -16,13 +17,13 @@ const EXTRA_RADIX: usize = 64;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Vertex {
-    position: Vec3,
-    extra: u32,
-    normal: Vec3,
-    color: [u8; 4],
-    weights: [f32; 4],
-    joints: [u16; 4],
-    uv: Vec2,
+    pub(super) position: Vec3,
+    pub(super) extra: u32,
+    pub(super) normal: Vec3,
+    pub(super) color: [u8; 4],
+    pub(super) weights: [f32; 4],
+    pub(super) joints: [u16; 4],
+    pub(super) uv: Vec2,
 }
 
 impl Vertex {
@@ -45,6 +46,10 @@ pub(crate) struct MeshBuffers {
     /// By level, in the order of the CPU's lanes.
     pub vertices: Vec<wgpu::Buffer>,
     pub indices: Vec<wgpu::Buffer>,
+    /// The same triangles on fewer vertices, for draws that read no normals.
+    pub welded: Vec<wgpu::Buffer>,
+    /// By level and part, whether all its triangles are shaded flat.
+    pub flat: Vec<Vec<bool>>,
     /// Influences past a vertex's fourth, and its morph targets.
     pub extras: wgpu::Buffer,
     /// The values of the constants in `skinning.wgsl`.
@@ -57,6 +62,7 @@ impl MeshBuffers {
         let morphs = !baked.levels[0].mesh.morphs.is_empty();
         let room = context.binding_bytes();
         let (mut vertices, mut indices, mut extras) = (Vec::new(), Vec::new(), vec![[0; 2]]);
+        let (mut welded, mut flat) = (Vec::new(), Vec::new());
         for level in &baked.levels {
             let packed = pack(&level.mesh, &mut extras);
             Error::check_fit(
@@ -71,6 +77,17 @@ impl MeshBuffers {
                 BufferUsages::VERTEX | BufferUsages::STORAGE,
             ));
             indices.push(context.buffer_with("indices", &level.mesh.indices, BufferUsages::INDEX));
+            let fewer = facets::welded(&packed, &level.mesh.indices);
+            welded.push(context.buffer_with("welded indices", &fewer, BufferUsages::INDEX));
+            let is_flat = |Part { indices, .. }: &Part| {
+                // A morph target may bend normals that are flat without it.
+                !morphs
+                    && facets::are_flat(
+                        &packed,
+                        &level.mesh.indices[indices.start as usize..indices.end as usize],
+                    )
+            };
+            flat.push(level.mesh.parts.iter().map(is_flat).collect());
         }
         Error::check_fit(
             "influences and morph offsets",
@@ -81,6 +98,8 @@ impl MeshBuffers {
         Ok(Self {
             vertices,
             indices,
+            welded,
+            flat,
             extras: context.buffer_with("extra influences", &extras, BufferUsages::STORAGE),
             constants: [
                 ("EXTRA_INFLUENCES", baked.levels[0].mesh.groups().any(|(matrices, _)| matrices.len() > 4)),

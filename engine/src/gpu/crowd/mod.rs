@@ -1,6 +1,7 @@
 //! The crowd's kernels on the GPU.
 
 mod cull;
+mod facets;
 mod mesh;
 mod pool;
 mod pose;
