@@ -31,4 +31,10 @@ mod manual {
     struct Kinematics;
     #[doc = include_str!("../../docs/steering.md")]
     struct Steering;
+    #[doc = include_str!("../../docs/curves.md")]
+    struct Curves;
+    #[doc = include_str!("../../docs/particles.md")]
+    struct Particles;
+    #[doc = include_str!("../../docs/retargeting.md")]
+    struct Retargeting;
 }

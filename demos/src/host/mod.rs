@@ -1,6 +1,6 @@
 //! The hosts that run a scene: a window, an off-screen picture, and the bare CPU.
 //!
-//! They use the engine as a game would, through its public interface.
+//! They run and draw the engine as a game would; only their figures and debug views use its internals.
 
 mod canvas;
 mod keyboard;
