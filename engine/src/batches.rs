@@ -15,8 +15,15 @@ where
 {
     let batches: Vec<_> = world.query_mut::<(Entity, Q)>().into_iter_batched(BATCH).collect();
     let outcomes = batches.into_par_iter().map(|batch| {
-        let blame = |entity: Entity, error| Error::Invalid(format!("entity {}: {error}", entity.id()));
-        batch.map(|(entity, item)| work(item).map_err(|error| blame(entity, error))).fold(Ok(()), Result::and)
+        batch
+            .map(|(entity, item)| work(item).map_err(|error| blame(entity.id(), &error)))
+            .fold(Ok(()), Result::and)
     });
     outcomes.reduce(|| Ok(()), Result::and)
+}
+
+/// An error that names the entity with this id.
+#[cold]
+pub(crate) fn blame(entity: u32, cause: &dyn std::fmt::Display) -> Error {
+    Error::Invalid(format!("entity {entity}: {cause}"))
 }

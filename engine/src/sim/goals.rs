@@ -6,9 +6,9 @@ use hecs::World;
 use rayon::prelude::*;
 
 use super::Agent;
-use super::herd::{Herd, Place, blame};
+use super::herd::{Herd, Place};
 use crate::anim::edits::{EditPage, Stances};
-use crate::batches::each;
+use crate::batches::{blame, each};
 use crate::kinematics::{Ik, Parent};
 use crate::profile::zone;
 use crate::{Result, Transform};

@@ -4,8 +4,9 @@ use hecs::{Entity, World};
 use rayon::prelude::*;
 
 use super::Agent;
-use super::herd::{Herd, blame};
+use super::herd::Herd;
 use crate::anim::pose::probe::{Locals, Probe};
+use crate::batches::blame;
 use crate::error::ensure;
 use crate::kinematics::{Ik, Parent, rotation_of};
 use crate::profile::zone;

@@ -8,12 +8,13 @@ use rayon::prelude::*;
 
 use super::{Agent, CharacterId};
 use crate::anim::{Baked, Palettes};
+use crate::batches::blame;
 use crate::crowd::Instance;
 use crate::crowd::roster::{Changes, PAGE, Roster};
 use crate::error::ensure;
 use crate::kinematics::Parent;
 use crate::profile::zone;
-use crate::{Character, Error, Layers, Opacity, Result, Skinning, Tint, Transform};
+use crate::{Character, Layers, Opacity, Result, Skinning, Tint, Transform};
 
 type Parts<'a> = (&'a Agent, Place<'a>, Look<'a>);
 pub(super) type Place<'a> = (Option<&'a Parent>, Option<&'a Transform>);
@@ -202,9 +203,4 @@ fn check(agent: &Agent, transform: &Transform, baked: &Baked) -> Result<()> {
         "a transform must be finite, with a unit rotation and no negative scale, but is {transform:?}"
     );
     baked.check(&agent.layers)
-}
-
-#[cold]
-pub(super) fn blame(entity: u32, cause: &dyn std::fmt::Display) -> Error {
-    Error::Invalid(format!("entity {entity}: {cause}"))
 }

@@ -4,8 +4,9 @@ use std::hash::Hasher;
 
 use hecs::{Entity, World};
 
-use super::herd::{Herd, blame};
+use super::herd::Herd;
 use super::{Agent, Emitter, Settings};
+use crate::batches::blame;
 use crate::error::ensure;
 use crate::kinematics::Parent;
 use crate::math::random;

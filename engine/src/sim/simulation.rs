@@ -14,6 +14,7 @@ use super::{Agent, CharacterId, control, goals};
 use crate::anim::Palettes;
 use crate::anim::pose::probe::Probe;
 use crate::anim::pose::{batch_kernel, pose_with};
+use crate::batches::blame;
 use crate::error::ensure;
 use crate::kinematics::{Ik, world_transform};
 use crate::particles::{Particle, Tally};
@@ -154,12 +155,12 @@ impl Simulation {
         read: impl FnOnce(&Character, &mut Probe<'_>, Affine3A) -> Result<T>,
     ) -> Result<T> {
         let place = world_transform(world, entity)
-            .ok_or_else(|| herd::blame(entity.id(), &"it has no place in the world"))?;
+            .ok_or_else(|| blame(entity.id(), &"it has no place in the world"))?;
         let (agent, ik) = (world.get::<&Agent>(entity).ok(), world.get::<&Ik>(entity).ok());
         graph::probe(&self.herds, agent.as_deref(), ik.as_deref(), &place, |character, probe| {
             read(character, probe, place.to_affine())
         })
-        .map_err(|error| herd::blame(entity.id(), &error))
+        .map_err(|error| blame(entity.id(), &error))
     }
 
     /// On the GPU path, the seconds of simulated time since the device's last report of the

@@ -11,9 +11,9 @@ use hecs::{Entity, Without, World};
 use rayon::prelude::*;
 
 use self::seat::{Parts, Seat};
-use super::herd::{Herd, Place, blame};
+use super::herd::{Herd, Place};
 use crate::animation::Locomotion;
-use crate::batches::each;
+use crate::batches::{blame, each};
 use crate::crowd::roster::PAGE;
 use crate::error::ensure;
 use crate::kinematics::Parent;
