@@ -11,6 +11,7 @@ const FIRST_BIN: u32 = 3936u;
 const SEEN: u32 = 0x2000u;
 const CASTS: u32 = 0x4000u;
 const JOB_HEADER: u32 = 8u;
+const SKIN_AGENTS: u32 = 8u;
 
 struct LevelRule {
     // How far an agent of scale one must be to use this level.
@@ -284,7 +285,8 @@ fn finish(@builtin(local_invocation_index) thread: u32) {
                 commands[index].words[0] = 6u * atomicLoad(&work.tally.impostors);
             }
             default: {
-                let vertices = atomicLoad(&work.tally.skinned[level]) * rules.levels[level].blocks * 8u;
+                let batches = (atomicLoad(&work.tally.skinned[level]) + SKIN_AGENTS - 1u) / SKIN_AGENTS;
+                let vertices = batches * rules.levels[level].blocks * 8u;
                 let items = select(vertices, atomicLoad(&work.tally.posed[level]), commands[index].kind == POSE_COMMAND);
                 let group_size = max(commands[index].group_size, 1u);
                 let grid = grid_size((items + group_size - 1u) / group_size);

@@ -1,6 +1,8 @@
-// Skins one level's mesh for a list of agents, a vertex to a thread.
+// Skins one level's mesh for a list of agents. A thread takes one vertex for several of them, since it
+// reads far more bytes of the vertex than it writes for one agent.
 
 const SKIN_THREADS: u32 = 64u;
+const SKIN_AGENTS: u32 = 8u;
 
 struct SkinLevel {
     level: u32,
@@ -33,22 +35,21 @@ fn skin(
     @builtin(local_invocation_index) thread: u32,
 ) {
     let item = group_index(group, grid) * SKIN_THREADS + thread;
-    let agent = item / mesh.vertices;
-    if agent >= jobs[mesh.level].y {
-        return;
-    }
-    let job = jobs[mesh.first_job + agent];
-    let index = item - agent * mesh.vertices;
+    let first = item / mesh.vertices * SKIN_AGENTS;
+    let index = item % mesh.vertices;
     let vertex = vertices[index];
     let joints = (vertex.joints.xxyy >> vec4(0u, 16u, 0u, 16u)) & vec4(0xffffu);
-    let out = skin_vertex(job.x, Influences(joints, vertex.weights, vertex.extra), vertex.position, vertex.normal);
-    let normal = unit(out.normal);
+    for (var agent = first; agent < min(first + SKIN_AGENTS, jobs[mesh.level].y); agent++) {
+        let job = jobs[mesh.first_job + agent];
+        let out = skin_vertex(job.x, Influences(joints, vertex.weights, vertex.extra), vertex.position, vertex.normal);
+        let normal = unit(out.normal);
 
-    let word = skinned_word(job.y, index);
-    skinned[word] = out.position.x;
-    skinned[word + 8u] = out.position.y;
-    skinned[word + 16u] = out.position.z;
-    skinned[word + 24u] = normal.x;
-    skinned[word + 32u] = normal.y;
-    skinned[word + 40u] = normal.z;
+        let word = skinned_word(job.y, index);
+        skinned[word] = out.position.x;
+        skinned[word + 8u] = out.position.y;
+        skinned[word + 16u] = out.position.z;
+        skinned[word + 24u] = normal.x;
+        skinned[word + 32u] = normal.y;
+        skinned[word + 40u] = normal.z;
+    }
 }

@@ -9,6 +9,8 @@ use crate::gpu::{Context, Groups, Kernel};
 use crate::math::wide::LANES;
 
 pub(super) const SKIN_THREADS: u32 = 64;
+/// The agents for which a thread skins its vertex.
+const SKIN_AGENTS: u32 = 8;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -69,7 +71,8 @@ impl SkinPass {
 
     /// The workgroups that skin `agents` agents.
     pub fn groups(level: &Level, agents: u32) -> Groups<'static> {
-        Groups::Count((agents * (level.mesh.blocks() * LANES) as u32).div_ceil(SKIN_THREADS))
+        let threads = agents.div_ceil(SKIN_AGENTS) * (level.mesh.blocks() * LANES) as u32;
+        Groups::Count(threads.div_ceil(SKIN_THREADS))
     }
 
     pub fn dispatch(
@@ -85,7 +88,7 @@ impl SkinPass {
 
 #[cfg(test)]
 mod tests {
-    use throng_shaders::SKIN;
+    use throng_shaders::{CULL, SKIN};
 
     use super::*;
     use crate::gpu::layout_check::{assert_layout, wgsl_constant};
@@ -94,5 +97,8 @@ mod tests {
     fn layouts_match_the_shader() {
         assert_layout!(SKIN, SkinLevel { level, first_job, vertices });
         assert_eq!(wgsl_constant(SKIN, "SKIN_THREADS"), SKIN_THREADS);
+        for shader in [SKIN, CULL] {
+            assert_eq!(wgsl_constant(shader, "SKIN_AGENTS"), SKIN_AGENTS);
+        }
     }
 }
