@@ -4,11 +4,15 @@
 //! Eight tracks make a *block*, whose key is a row for each component: x, y, z, and w for
 //! rotations. One agent is therefore sampled and blended eight tracks at a time, whichever and
 //! however many clips its neighbours play. A block that is still in a clip stores one key.
+//! Rotations that move are [packed](crate::math::packed) into two rows where the error bound allows.
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::{f32x8, prelude::*};
+use glam::{Vec3, Vec4};
 
 use super::{Layers, Mask};
-use crate::math::wide::Row;
+use crate::math::packed::{unpack, unpack_wide};
+use crate::math::wide::{Row, column, load};
 
 /// Where one clip keeps one block.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,6 +22,8 @@ pub(crate) struct Block {
     pub first_row: u32,
     /// Rows from one key to the next; zero for a still block.
     pub key_stride: u32,
+    /// Whether its keys are packed rotations. Never so in a still block, whose rotations are unit.
+    pub packed: bool,
 }
 
 /// Key times that blocks share, with a table of even cells that narrows the search to a key or two.
@@ -127,9 +133,55 @@ impl Clips {
 
     /// The `N` rows of a block at the cursor's two keys.
     #[inline(always)]
-    pub fn keys_of<const N: usize>(&self, block: &Block, cursor: Cursor) -> (&[Row], &[Row]) {
+    fn keys_of<const N: usize>(&self, block: &Block, cursor: Cursor) -> (&[Row], &[Row]) {
         let (first, stride) = (block.first_row as usize, block.key_stride as usize);
         (&self.rows[first + cursor.before * stride..][..N], &self.rows[first + cursor.after * stride..][..N])
+    }
+
+    /// One track of a block of rotations, normalised.
+    #[inline(always)]
+    pub fn rotation_at(&self, block: &Block, cursor: Cursor, lane: usize) -> Vec4 {
+        let (before, after) = if block.packed {
+            let (before, after) = self.keys_of::<2>(block, cursor);
+            (unpack(before, lane), unpack(after, lane))
+        } else {
+            let (before, after) = self.keys_of::<4>(block, cursor);
+            (column(before, lane).into(), column(after, lane).into())
+        };
+        before.lerp(after, cursor.fraction).normalize()
+    }
+
+    /// One track of a block of translations and scales.
+    #[inline(always)]
+    pub fn vector_at(&self, block: &Block, cursor: Cursor, lane: usize) -> Vec3 {
+        let (before, after) = self.keys_of::<3>(block, cursor);
+        Vec3::from(column(before, lane)).lerp(column(after, lane).into(), cursor.fraction)
+    }
+
+    /// The wide twin of those two, for `N` of four and three. Rotations that move may have any length.
+    #[inline(always)]
+    pub fn block_at<S: Simd, const N: usize>(&self, simd: S, block: &Block, cursor: Cursor) -> [f32x8<S>; N] {
+        let mut out = [f32x8::splat(simd, 0.0); N];
+        if N == 4 && block.packed {
+            let (before, after) = self.keys_of::<2>(block, cursor);
+            for (component, out) in out.iter_mut().enumerate() {
+                let from = unpack_wide(simd, before, component);
+                *out = (unpack_wide(simd, after, component) - from).mul_add(cursor.fraction, from);
+            }
+        } else {
+            let (before, after) = self.keys_of::<N>(block, cursor);
+            for (component, out) in out.iter_mut().enumerate() {
+                let from = before[component].load(simd);
+                *out = (after[component].load(simd) - from).mul_add(cursor.fraction, from);
+            }
+        }
+        out
+    }
+
+    /// The one key of a block of rotations that does not move.
+    #[inline(always)]
+    pub fn still_block<S: Simd>(&self, simd: S, block: &Block) -> [f32x8<S>; 4] {
+        load(simd, &self.rows[block.first_row as usize..])
     }
 
     pub fn bytes(&self) -> usize {

@@ -2,6 +2,7 @@
 
 pub(crate) mod affine;
 pub(crate) mod color;
+pub(crate) mod packed;
 pub mod random;
 pub(crate) mod space;
 pub(crate) mod stream;

@@ -24,6 +24,16 @@ impl Row {
     }
 }
 
+/// The first `N` rows.
+#[inline(always)]
+pub(crate) fn load<S: Simd, const N: usize>(simd: S, rows: &[Row]) -> [f32x8<S>; N] {
+    let mut out = [f32x8::splat(simd, 0.0); N];
+    for (out, row) in out.iter_mut().zip(&rows[..N]) {
+        *out = row.load(simd);
+    }
+    out
+}
+
 /// Lane `lane` of the first `N` rows.
 #[inline(always)]
 pub(crate) fn column<const N: usize>(rows: &[Row], lane: usize) -> [f32; N] {

@@ -53,6 +53,26 @@ fn a_wide_turn_keeps_a_constant_rate() {
 }
 
 #[test]
+fn rotations_are_packed_unless_the_tolerance_is_too_tight_for_that() {
+    // So dense that no tolerance needs more keys.
+    let times: Vec<f32> = (0..200).map(|key| key as f32).collect();
+    let raw = tripod([clip([turns(&times, &times)])]);
+    let [loose, tight] = [1e-4, 2e-6].map(|tolerance| {
+        let mut options = BakeOptions::default();
+        options.tolerance = tolerance;
+        let character = raw.bake(&options).unwrap();
+        assert!(character.warnings().is_empty(), "{:?}", character.warnings());
+        for (cpu, time) in cpus().into_iter().flat_map(|cpu| [7.0, 55.5, 191.0].map(|time| (cpu, time))) {
+            let (found, _) = skinned_on(cpu, &character, &[play(0, time)]).vertices(0, 0).next().unwrap();
+            assert!(found.distance(on_circle(time)) < 2.0 * tolerance, "{cpu:?} at {time}: {found}");
+        }
+        character.clips()[0].bytes
+    });
+    // Eight tracks of four components, of two bytes less.
+    assert_eq!(tight - loose, times.len() * 8 * 4 * 2);
+}
+
+#[test]
 fn blends_go_the_short_way_round() {
     let negated = RawTrack::new(
         0,

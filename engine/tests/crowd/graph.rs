@@ -16,6 +16,8 @@ fn crane() -> Character {
         RawValues::Rotation(vec![Quat::IDENTITY, Quat::from_rotation_z(FRAC_PI_2), Quat::IDENTITY]);
     let (raw, mut options) = pole(3, [clip([RawTrack::new(0, vec![0.0, 1.0, 2.0], tip_over)])]);
     options.posable.clear();
+    // Cranes ride cranes, and their errors add up.
+    options.tolerance = 2e-6;
     raw.bake(&options).unwrap()
 }
 

@@ -47,6 +47,19 @@ fn every_file_poses_as_expected_on_every_path() {
     });
 }
 
+#[test]
+fn two_baked_clips_take_at_most_twice_the_bytes_of_ozz_s() {
+    /// Of the same clips as ozz 0.16's archives.
+    const OZZ_BYTES: f64 = 16_798.0;
+    let Some(corpus) = folder("two_baked_clips_take_at_most_twice_the_bytes_of_ozz_s") else { return };
+    let (place, line) = (Place::new(), "inspect --clips Walk,Run --json -");
+    let output = place.command(line).arg(corpus.join("gltf/characters/Quaternius_Hoodie.glb")).output();
+    let report: Value = serde_json::from_str(&texts(line, &output.unwrap(), 0).0).unwrap();
+    let bytes: Vec<f64> = list(&report["clips"]).iter().map(|clip| number(&clip["bytes"])).collect();
+    assert!(bytes.len() == 2 && bytes.iter().sum::<f64>() <= 2.0 * OZZ_BYTES, "{bytes:?}");
+    assert!(list(&report["warnings"]).is_empty(), "{}", report["warnings"]);
+}
+
 fn expectations(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
         Ok(entries) => entries.flat_map(|entry| expectations(&entry.unwrap().path())).collect(),

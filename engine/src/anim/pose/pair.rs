@@ -2,7 +2,7 @@
 
 use fearless_simd::{f32x8, prelude::*};
 
-use super::simd::{Tile, dot, lerp};
+use super::simd::{Tile, dot};
 use crate::anim::Layers;
 use crate::anim::clips::{Block, Seeker};
 use crate::anim::rig::Rig;
@@ -28,7 +28,7 @@ impl<'a> Pair<'a> {
         Some(Self { blocks, seekers, weights: [first.weight, second.weight] })
     }
 
-    /// Writes the agent's rows. Its rotations are near unit, and the hierarchy makes them so.
+    /// Writes the agent's rows. Its rotations have any length, and the hierarchy makes them unit.
     #[inline(always)]
     pub fn sample<S: Simd>(
         &self,
@@ -46,10 +46,10 @@ impl<'a> Pair<'a> {
         let weights = [f32x8::splat(simd, self.weights[0]), f32x8::splat(simd, self.weights[1])];
         for ((a, b), tiles) in first_rotations.iter().zip(second_rotations).zip(rotations) {
             let (a, b, weight) = if a.key_stride | b.key_stride == 0 {
-                (still(simd, rig, a), still(simd, rig, b), weights[1])
+                (rig.clips.still_block(simd, a), rig.clips.still_block(simd, b), weights[1])
             } else {
-                let (a, b) =
-                    (value::<S, 4>(simd, rig, a, &mut first), value::<S, 4>(simd, rig, b, &mut second));
+                let a = rig.clips.block_at(simd, a, first.cursor(a));
+                let b = rig.clips.block_at(simd, b, second.cursor(b));
                 // Only the direction of the sum counts, so it is enough to give the second the length of the first.
                 (a, b, weights[1] * (dot(a, a) / dot(b, b)).sqrt())
             };
@@ -60,30 +60,12 @@ impl<'a> Pair<'a> {
             }
         }
         for ((a, b), tiles) in first_vectors.iter().zip(second_vectors).zip(vectors) {
-            let (a, b) = (value::<S, 3>(simd, rig, a, &mut first), value::<S, 3>(simd, rig, b, &mut second));
+            let a = rig.clips.block_at::<S, 3>(simd, a, first.cursor(a));
+            let b = rig.clips.block_at::<S, 3>(simd, b, second.cursor(b));
             for component in 0..3 {
                 tiles[component][agent % LANES]
                     .store(b[component].mul_add(weights[1], a[component] * weights[0]));
             }
         }
     }
-}
-
-#[inline(always)]
-fn value<S: Simd, const N: usize>(
-    simd: S,
-    rig: &Rig<'_>,
-    block: &Block,
-    seeker: &mut Seeker<'_>,
-) -> [f32x8<S>; N] {
-    let cursor = seeker.cursor(block);
-    let (before, after) = rig.clips.keys_of::<N>(block, cursor);
-    lerp::<S, N>(simd, before, after, Some(cursor.fraction))
-}
-
-/// The one key of a block of rotations that does not move. They are unit.
-#[inline(always)]
-fn still<S: Simd>(simd: S, rig: &Rig<'_>, block: &Block) -> [f32x8<S>; 4] {
-    let (key, _) = rig.clips.keys_of::<4>(block, Default::default());
-    lerp::<S, 4>(simd, key, key, None)
 }

@@ -1,5 +1,7 @@
 //! The reference: one agent, one joint at a time.
 
+use std::cell::RefCell;
+
 use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::mix::scalar::Sampler;
@@ -8,40 +10,50 @@ use crate::anim::clips::Seeker;
 use crate::anim::edits::{Edit, Stance};
 use crate::anim::rig::{Joint, Rig, Source};
 use crate::anim::{Layer, MatrixBlock, SkinMatrix};
-use crate::math::wide::{LANES, Row, column};
+use crate::math::wide::LANES;
 
 /// The value of every track. Rotations are sums, not yet normalised.
+#[derive(Default)]
 pub(super) struct Tracks {
     pub rotations: Vec<Vec4>,
     pub vectors: Vec<Vec3>,
 }
 
-impl Tracks {
-    pub fn new(rig: &Rig<'_>) -> Self {
-        Self {
-            rotations: vec![Vec4::ZERO; rig.rotation_tracks],
-            vectors: vec![Vec3::ZERO; rig.vector_tracks],
-        }
-    }
+thread_local! {
+    static SCRATCH: RefCell<(Tracks, Vec<Affine3A>)> = RefCell::default();
+}
+
+/// Lends this thread's room for tracks, and for model transforms as [`hierarchy`] wants them.
+pub(super) fn with_scratch(rig: &Rig<'_>, work: impl FnOnce(&mut Tracks, &mut [Affine3A])) {
+    SCRATCH.with_borrow_mut(|(tracks, models)| {
+        tracks.rotations.resize(rig.rotation_tracks, Vec4::ZERO);
+        tracks.vectors.resize(rig.vector_tracks, Vec3::ZERO);
+        models.resize(rig.joints.len() + 1, Affine3A::IDENTITY);
+        work(tracks, models);
+    });
 }
 
 pub(crate) fn pose<'a>(rig: &Rig<'_>, jobs: &mut dyn Iterator<Item = Job<'a>>) {
-    let mut tracks = Tracks::new(rig);
-    let mut models = vec![Affine3A::IDENTITY; rig.joints.len() + 1];
-    for (Stance { layers, edits }, blocks) in jobs {
-        if layers.is_plain() {
-            tracks.rotations.fill(Vec4::ZERO);
-            tracks.vectors.fill(Vec3::ZERO);
-            for layer in layers.as_slice() {
-                add_layer(rig, layer, &mut tracks);
+    with_scratch(rig, |tracks, models| {
+        for (Stance { layers, edits }, blocks) in jobs {
+            if layers.is_plain() {
+                tracks.rotations.fill(Vec4::ZERO);
+                tracks.vectors.fill(Vec3::ZERO);
+                for layer in layers.as_slice() {
+                    add_layer(rig, layer, tracks);
+                }
+            } else {
+                let mut sampler = Sampler::new(rig.clips, layers);
+                tracks
+                    .rotations
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(track, sum)| *sum = sampler.rotation(track));
+                tracks.vectors.iter_mut().enumerate().for_each(|(track, sum)| *sum = sampler.vector(track));
             }
-        } else {
-            let mut sampler = Sampler::new(rig.clips, layers);
-            tracks.rotations.iter_mut().enumerate().for_each(|(track, sum)| *sum = sampler.rotation(track));
-            tracks.vectors.iter_mut().enumerate().for_each(|(track, sum)| *sum = sampler.vector(track));
+            hierarchy(rig, tracks, edits, models, blocks);
         }
-        hierarchy(rig, &tracks, edits, &mut models, blocks);
-    }
+    });
 }
 
 /// From tracks to skinning matrices. `models` starts with the origin, and has room for every joint.
@@ -72,16 +84,6 @@ pub(super) fn hierarchy(
     }
 }
 
-#[inline(always)]
-pub(super) fn rotation_at((before, after): (&[Row], &[Row]), lane: usize, fraction: f32) -> Vec4 {
-    Vec4::from(column(before, lane)).lerp(column(after, lane).into(), fraction).normalize()
-}
-
-#[inline(always)]
-pub(super) fn vector_at((before, after): (&[Row], &[Row]), lane: usize, fraction: f32) -> Vec3 {
-    Vec3::from(column(before, lane)).lerp(column(after, lane).into(), fraction)
-}
-
 /// Samples a layer and blends it into `tracks`.
 fn add_layer(rig: &Rig<'_>, layer: &Layer, tracks: &mut Tracks) {
     let (rotation_blocks, vector_blocks) =
@@ -89,17 +91,15 @@ fn add_layer(rig: &Rig<'_>, layer: &Layer, tracks: &mut Tracks) {
     let mut seeker = Seeker::new(rig.clips, layer.time);
     for (block, sums) in rotation_blocks.iter().zip(tracks.rotations.chunks_mut(LANES)) {
         let cursor = seeker.cursor(block);
-        let keys = rig.clips.keys_of::<4>(block, cursor);
         for (lane, sum) in sums.iter_mut().enumerate() {
-            let rotation = rotation_at(keys, lane, cursor.fraction);
+            let rotation = rig.clips.rotation_at(block, cursor, lane);
             *sum += rotation * if sum.dot(rotation) < 0.0 { -layer.weight } else { layer.weight };
         }
     }
     for (block, sums) in vector_blocks.iter().zip(tracks.vectors.chunks_mut(LANES)) {
         let cursor = seeker.cursor(block);
-        let keys = rig.clips.keys_of::<3>(block, cursor);
         for (lane, sum) in sums.iter_mut().enumerate() {
-            *sum += vector_at(keys, lane, cursor.fraction) * layer.weight;
+            *sum += rig.clips.vector_at(block, cursor, lane) * layer.weight;
         }
     }
 }

@@ -174,12 +174,10 @@ fn add_layer<S: Simd, const FIRST: bool>(
     let zero = f32x8::splat(simd, 0.0);
 
     for (block, tiles) in rotation_blocks.iter().zip(&mut scratch.rotations) {
-        let cursor = seeker.cursor(block);
-        let (before, after) = rig.clips.keys_of::<4>(block, cursor);
         let (rotation, mut factor) = if block.key_stride == 0 {
-            (lerp::<S, 4>(simd, before, before, None), weight)
+            (rig.clips.still_block(simd, block), weight)
         } else {
-            let rotation = lerp::<S, 4>(simd, before, after, Some(cursor.fraction));
+            let rotation = rig.clips.block_at(simd, block, seeker.cursor(block));
             (rotation, weight / dot(rotation, rotation).sqrt())
         };
         let mut sum = [zero; 4];
@@ -194,33 +192,12 @@ fn add_layer<S: Simd, const FIRST: bool>(
         }
     }
     for (block, tiles) in vector_blocks.iter().zip(&mut scratch.vectors) {
-        let cursor = seeker.cursor(block);
-        let (before, after) = rig.clips.keys_of::<3>(block, cursor);
-        let vector = lerp::<S, 3>(simd, before, after, Some(cursor.fraction));
+        let vector = rig.clips.block_at::<S, 3>(simd, block, seeker.cursor(block));
         for component in 0..3 {
             let row = &mut tiles[component][agent];
             row.store(vector[component].mul_add(weight, if FIRST { zero } else { row.load(simd) }));
         }
     }
-}
-
-/// Without a fraction, just `before`.
-#[inline(always)]
-pub(super) fn lerp<S: Simd, const N: usize>(
-    simd: S,
-    before: &[Row],
-    after: &[Row],
-    fraction: Option<f32>,
-) -> [f32x8<S>; N] {
-    let mut out = [f32x8::splat(simd, 0.0); N];
-    for component in 0..N {
-        let from = before[component].load(simd);
-        out[component] = match fraction {
-            Some(fraction) => (after[component].load(simd) - from).mul_add(fraction, from),
-            None => from,
-        };
-    }
-    out
 }
 
 #[inline(always)]

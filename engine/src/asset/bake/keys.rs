@@ -10,6 +10,7 @@ use crate::anim::clips::{Block, Clips};
 use crate::anim::{Baked, ClipInfo};
 use crate::asset::RawClip;
 use crate::asset::curve::{Curve, Property};
+use crate::math::packed::pack;
 use crate::math::wide::{LANES, Row, set_column};
 use crate::{Error, Result};
 
@@ -20,8 +21,10 @@ const MOST_GROWTH: usize = 4;
 /// The most pieces that one raw interval is cut into.
 const MOST_PIECES: usize = 256;
 
-/// The shares of the error bound that one track may use, tried in turn until the whole skin keeps it.
-const SHARES: [f32; 5] = [0.7, 0.35, 0.12, 0.03, 0.005];
+/// The share of the error bound that one track may use, and whether rotations are packed. They are tried in
+/// turn until the whole skin keeps the bound. Past the second, packing would no longer pay for its keys.
+const ATTEMPTS: [(f32, bool); 7] =
+    [(0.7, true), (0.35, true), (0.7, false), (0.35, false), (0.12, false), (0.03, false), (0.005, false)];
 
 /// One track in one clip.
 struct Lane<'a> {
@@ -80,9 +83,10 @@ pub(super) fn add_clip(
         bytes: 0,
         error: Default::default(),
     };
-    for share in SHARES {
+    for (share, packed) in ATTEMPTS {
         mark.rewind(&mut baked.clips);
-        let times = pack(&mut baked.clips, &blocks, &groups, bound * share).ok_or_else(too_large)?;
+        let times =
+            append(&mut baked.clips, &blocks, &groups, bound * share, packed).ok_or_else(too_large)?;
         info.keys = times.iter().map(Vec::len).fold(1, usize::max);
         info.error = gauge.error(baked, clip, raw.additive, times.concat());
         if info.error.distance <= bound {
@@ -149,14 +153,15 @@ fn union<'a>(curves: impl Iterator<Item = &'a Curve<'a>>) -> Vec<f32> {
 }
 
 /// Appends one clip's blocks, and returns the times of each of its timelines. `None` past the limit.
-fn pack(
+fn append(
     clips: &mut Clips,
     blocks: &[Vec<Lane<'_>>],
     groups: &[Vec<usize>],
     allowed: f32,
+    packed: bool,
 ) -> Option<Vec<Vec<f32>>> {
-    let rows_of = |block: &[Lane<'_>]| if block[0].property == Property::Rotation { 4 } else { 3 };
-    let stride_of = |group: &[usize]| group.iter().map(|block| rows_of(&blocks[*block])).sum::<usize>();
+    let stride_of =
+        |group: &[usize]| group.iter().map(|block| rows_of(&blocks[*block], packed)).sum::<usize>();
     // All the times come first, so that no key of a clip that is too large is computed.
     let mut room = MAX_CLIP_BYTES.saturating_sub(clips.bytes());
     let mut timelines = Vec::new();
@@ -174,9 +179,11 @@ fn pack(
         let mut first_row = clips.rows.len();
         clips.rows.resize(first_row + stride * times.len(), Row::default());
         for &block in group {
-            write_keys(&mut clips.rows[first_row..], stride, rows_of(&blocks[block]), &blocks[block], times);
-            placed[block] = Some(Block { timeline, first_row: first_row as u32, key_stride: stride as u32 });
-            first_row += rows_of(&blocks[block]);
+            let packed = packed && blocks[block][0].property == Property::Rotation;
+            write_keys(&mut clips.rows[first_row..], stride, packed, &blocks[block], times);
+            placed[block] =
+                Some(Block { timeline, first_row: first_row as u32, key_stride: stride as u32, packed });
+            first_row += rows_of(&blocks[block], packed);
         }
     }
 
@@ -189,10 +196,10 @@ fn pack(
         .unwrap_or_else(|| clips.add_timeline(&[0.0]));
     for (lanes, placed) in blocks.iter().zip(placed) {
         let block = placed.unwrap_or_else(|| {
-            let (first_row, rows) = (clips.rows.len(), rows_of(lanes));
+            let (first_row, rows) = (clips.rows.len(), rows_of(lanes, false));
             clips.rows.resize(first_row + rows, Row::default());
-            write_keys(&mut clips.rows[first_row..], rows, rows, lanes, &[0.0]);
-            Block { timeline, first_row: first_row as u32, key_stride: 0 }
+            write_keys(&mut clips.rows[first_row..], rows, false, lanes, &[0.0]);
+            Block { timeline, first_row: first_row as u32, key_stride: 0, packed: false }
         });
         timeline = block.timeline;
         clips.blocks.push(block);
@@ -268,8 +275,17 @@ fn strays(curve: &Curve<'_>, from: f32, to: f32, pieces: usize, allowed: f32) ->
     })
 }
 
-/// Writes a block's `components` rows for each of `times`, `stride` rows apart.
-fn write_keys(rows: &mut [Row], stride: usize, components: usize, lanes: &[Lane<'_>], times: &[f32]) {
+/// The rows of one of a block's keys.
+fn rows_of(lanes: &[Lane<'_>], packed: bool) -> usize {
+    match (lanes[0].property, packed) {
+        (Property::Rotation, true) => 2,
+        (Property::Rotation, false) => 4,
+        _ => 3,
+    }
+}
+
+/// Writes a block's key for each of `times`, `stride` rows apart.
+fn write_keys(rows: &mut [Row], stride: usize, packed: bool, lanes: &[Lane<'_>], times: &[f32]) {
     for index in 0..LANES {
         // Spare lanes repeat the first track, so that they hold unit rotations.
         let lane = lanes.get(index).unwrap_or(&lanes[0]);
@@ -280,7 +296,8 @@ fn write_keys(rows: &mut [Row], stride: usize, components: usize, lanes: &[Lane<
                 .curve
                 .map_or(lane.start, |curve| if jumps { curve.just_before(time) } else { curve.at(time) });
             previous = lane.property.beside(previous, value);
-            set_column(&mut rows[key * stride..][..components], index, &previous.to_array());
+            let values: &[f32] = if packed { &pack(previous) } else { &previous.to_array() };
+            set_column(&mut rows[key * stride..][..rows_of(lanes, packed)], index, values);
         }
     }
 }

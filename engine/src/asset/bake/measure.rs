@@ -45,13 +45,15 @@ impl<'a> Gauge<'a> {
         })
     }
 
-    /// Runs the reference kernel between the key `times`. A vertex is a weighted mean of points in
+    /// Runs the reference kernel at and between the key `times`. A vertex is a weighted mean of points in
     /// its matrices' boxes, so it is no farther off than their corners.
     pub fn error(&self, baked: &Baked, clip: usize, additive: bool, mut times: Vec<f32>) -> Deviation {
         times.sort_by(f32::total_cmp);
         times.dedup();
         let intervals = times.windows(2).step_by(times.len().div_ceil(self.intervals).max(1));
-        let probes = intervals.flat_map(|pair| PROBES.map(|u| pair[0] + (pair[1] - pair[0]) * u));
+        // The rounding of packed rotations shows most at the keys themselves.
+        let probes = intervals
+            .flat_map(|pair| PROBES.map(|u| pair[0] + (pair[1] - pair[0]) * u).into_iter().chain([pair[0]]));
 
         let mut blocks = vec![MatrixBlock::zeroed(); baked.palette_stride()];
         let mut worst = Deviation::default();

@@ -10,6 +10,7 @@ use crate::anim::rig::{self, Source};
 use crate::anim::{Baked, Mask, SkinMatrix};
 use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::{Context, Kernel};
+use crate::math::packed;
 use crate::math::wide::{LANES, column};
 
 /// Threads in a workgroup, and so the most joints whose transforms stay in workgroup memory.
@@ -134,7 +135,7 @@ fn pack_masks(baked: &Baked, joints: &[Joint]) -> Vec<[u32; 2]> {
     weights.map(|weight| [weight.to_bits(), 0]).collect()
 }
 
-/// A thread samples one track, so here a key's components lie together rather than in rows.
+/// A thread samples one track, so here a key's components lie together rather than in rows, and all are floats.
 fn pack_blocks(clips: &Clips) -> (Vec<[u32; 2]>, Vec<[f32; 4]>) {
     let mut values = Vec::new();
     let blocks = clips.blocks.iter().enumerate().map(|(index, block)| {
@@ -144,7 +145,13 @@ fn pack_blocks(clips: &Clips) -> (Vec<[u32; 2]>, Vec<[f32; 4]>) {
         for key in 0..=if moves { clips.timelines[block.timeline as usize].last_key } else { 0 } {
             let rows = &clips.rows[(block.first_row + key * block.key_stride) as usize..];
             values.extend((0..LANES).map(|lane| {
-                if rotations { column(rows, lane) } else { Vec3::from(column(rows, lane)).extend(0.0).into() }
+                if block.packed {
+                    (packed::unpack(rows, lane) / packed::LENGTH).into()
+                } else if rotations {
+                    column(rows, lane)
+                } else {
+                    Vec3::from(column(rows, lane)).extend(0.0).into()
+                }
             }));
         }
         [block.timeline, first | if moves { MOVES } else { 0 }]

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec4};
 
 use crate::anim::clips::{Clips, Seeker};
-use crate::anim::pose::scalar::{TrackValues, rotation_at, vector_at};
+use crate::anim::pose::scalar::TrackValues;
 use crate::anim::{Layer, LayerMode, Layers};
 use crate::math::wide::LANES;
 
@@ -59,7 +59,7 @@ impl TrackValues for Sampler<'_> {
         mix(self.clips, self.layers, track, |layer| {
             let block = &self.clips.blocks_of(self.layers[layer].clip)[track / LANES];
             let cursor = self.seekers[layer].cursor(block);
-            rotation_at(self.clips.keys_of::<4>(block, cursor), track, cursor.fraction)
+            self.clips.rotation_at(block, cursor, track)
         })
     }
 
@@ -68,7 +68,7 @@ impl TrackValues for Sampler<'_> {
         let mixed = mix(self.clips, self.layers, track, |layer| {
             let block = &self.clips.blocks_of(self.layers[layer].clip)[track / LANES];
             let cursor = self.seekers[layer].cursor(block);
-            vector_at(self.clips.keys_of::<3>(block, cursor), track, cursor.fraction).extend(0.0)
+            self.clips.vector_at(block, cursor, track).extend(0.0)
         });
         mixed.truncate()
     }

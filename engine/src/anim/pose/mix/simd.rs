@@ -3,7 +3,7 @@
 use fearless_simd::{f32x8, prelude::*};
 
 use crate::anim::clips::{Clips, Seeker};
-use crate::anim::pose::simd::{dot, lerp};
+use crate::anim::pose::simd::dot;
 use crate::anim::{Layer, LayerMode, Layers};
 use crate::math::affine::{self, cross};
 
@@ -32,8 +32,7 @@ impl Samples for Sampler<'_> {
     fn get<S: Simd, const N: usize>(&mut self, simd: S, layer: usize, block: usize) -> [f32x8<S>; N] {
         let block = &self.clips.blocks_of(self.layers[layer].clip)[block];
         let cursor = self.seekers[layer].cursor(block);
-        let (before, after) = self.clips.keys_of::<N>(block, cursor);
-        let mut value = lerp::<S, N>(simd, before, after, Some(cursor.fraction));
+        let mut value = self.clips.block_at::<S, N>(simd, block, cursor);
         if let Some(rotation) = as_rotation(&mut value).filter(|_| block.key_stride > 0) {
             let factor = f32x8::splat(simd, 1.0) / dot(*rotation, *rotation).sqrt();
             for component in rotation {

@@ -1,12 +1,12 @@
 //! The reference stages: one agent, one track at a time.
 
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
 use super::{pose_rows, split, split_mut};
 use crate::anim::clips::Seeker;
 use crate::anim::pose::Job;
 use crate::anim::pose::mix::scalar::mix;
-use crate::anim::pose::scalar::{Tracks, hierarchy, rotation_at, vector_at};
+use crate::anim::pose::scalar::{hierarchy, with_scratch};
 use crate::anim::rig::Rig;
 use crate::anim::{Layer, Layers};
 use crate::math::wide::{LANES, Row, column, set_column};
@@ -23,16 +23,14 @@ pub(super) fn sample(rig: &Rig<'_>, layer: &Layer, pose: &mut [Row]) {
     let mut seeker = Seeker::new(rig.clips, layer.time);
     for (index, (block, out)) in rotation_blocks.iter().zip(rotations).enumerate() {
         let cursor = seeker.cursor(block);
-        let keys = rig.clips.keys_of::<4>(block, cursor);
         for lane in lanes(rig.rotation_tracks, index) {
-            set_column(out, lane, &rotation_at(keys, lane, cursor.fraction).to_array());
+            set_column(out, lane, &rig.clips.rotation_at(block, cursor, lane).to_array());
         }
     }
     for (index, (block, out)) in vector_blocks.iter().zip(vectors).enumerate() {
         let cursor = seeker.cursor(block);
-        let keys = rig.clips.keys_of::<3>(block, cursor);
         for lane in lanes(rig.vector_tracks, index) {
-            set_column(out, lane, &vector_at(keys, lane, cursor.fraction).to_array());
+            set_column(out, lane, &rig.clips.vector_at(block, cursor, lane).to_array());
         }
     }
 }
@@ -84,16 +82,16 @@ fn blend_mixed(rig: &Rig<'_>, layers: &Layers, poses: &[Row], out: &mut [Row]) {
 }
 
 pub(super) fn fk<'a, 'b>(rig: &Rig<'_>, jobs: impl Iterator<Item = (&'b [Row], Job<'a>)>) {
-    let mut tracks = Tracks::new(rig);
-    let mut models = vec![Affine3A::IDENTITY; rig.joints.len() + 1];
-    for (pose, (stance, blocks)) in jobs {
-        let (rotations, vectors) = split(rig, pose);
-        for (track, rotation) in tracks.rotations.iter_mut().enumerate() {
-            *rotation = column(&rotations[track / LANES], track).into();
+    with_scratch(rig, |tracks, models| {
+        for (pose, (stance, blocks)) in jobs {
+            let (rotations, vectors) = split(rig, pose);
+            for (track, rotation) in tracks.rotations.iter_mut().enumerate() {
+                *rotation = column(&rotations[track / LANES], track).into();
+            }
+            for (track, vector) in tracks.vectors.iter_mut().enumerate() {
+                *vector = column(&vectors[track / LANES], track).into();
+            }
+            hierarchy(rig, tracks, stance.edits, models, blocks);
         }
-        for (track, vector) in tracks.vectors.iter_mut().enumerate() {
-            *vector = column(&vectors[track / LANES], track).into();
-        }
-        hierarchy(rig, &tracks, stance.edits, &mut models, blocks);
-    }
+    });
 }

@@ -7,11 +7,11 @@ use super::{pose_rows, split, split_mut};
 use crate::anim::clips::Seeker;
 use crate::anim::pose::Job;
 use crate::anim::pose::mix::simd::{Samples, mix};
-use crate::anim::pose::simd::{Outputs, Scratch, dot, finish_group, lerp};
+use crate::anim::pose::simd::{Outputs, Scratch, dot, finish_group};
 use crate::anim::rig::Rig;
 use crate::anim::{Layer, Layers};
 use crate::math::stream::Writer;
-use crate::math::wide::{LANES, Row};
+use crate::math::wide::{LANES, Row, load};
 
 #[simd]
 pub(super) fn sample<'a, S: Simd>(
@@ -25,22 +25,18 @@ pub(super) fn sample<'a, S: Simd>(
         let (rotations, vectors) = split_mut(rig, pose);
         let mut seeker = Seeker::new(rig.clips, layer.time);
         for (block, out) in rotation_blocks.iter().zip(rotations) {
-            let cursor = seeker.cursor(block);
-            let (before, after) = rig.clips.keys_of::<4>(block, cursor);
             if block.key_stride == 0 {
-                out.copy_from_slice(before);
+                out.copy_from_slice(&rig.clips.rows[block.first_row as usize..][..4]);
                 continue;
             }
-            let rotation = lerp::<S, 4>(simd, before, after, Some(cursor.fraction));
+            let rotation = rig.clips.block_at(simd, block, seeker.cursor(block));
             let factor = f32x8::splat(simd, 1.0) / dot(rotation, rotation).sqrt();
             for component in 0..4 {
                 out[component].store(rotation[component] * factor);
             }
         }
         for (block, out) in vector_blocks.iter().zip(vectors) {
-            let cursor = seeker.cursor(block);
-            let (before, after) = rig.clips.keys_of::<3>(block, cursor);
-            let vector = lerp::<S, 3>(simd, before, after, Some(cursor.fraction));
+            let vector = rig.clips.block_at::<S, 3>(simd, block, seeker.cursor(block));
             for component in 0..3 {
                 out[component].store(vector[component]);
             }
@@ -66,8 +62,7 @@ pub(super) fn blend<'a, S: Simd>(
             let weight = f32x8::splat(simd, layer.weight);
             let (rotations, vectors) = split(rig, pose);
             for (rows, out) in rotations.iter().zip(&mut *rotation_sums) {
-                let (rotation, sum) =
-                    (lerp::<S, 4>(simd, rows, rows, None), lerp::<S, 4>(simd, out, out, None));
+                let (rotation, sum) = (load(simd, rows), load(simd, out));
                 let factor = dot(sum, rotation).simd_lt(zero).select(-weight, weight);
                 for component in 0..4 {
                     out[component].store(rotation[component].mul_add(factor, sum[component]));
@@ -91,8 +86,7 @@ impl Samples for Sampled<'_> {
             None => 4 * block,
             Some(block) => 4 * rig.rotation_blocks() + 3 * block,
         };
-        let rows = &poses[layer * pose_rows(rig) + first..];
-        lerp(simd, rows, rows, None)
+        load(simd, &poses[layer * pose_rows(rig) + first..])
     }
 }
 
