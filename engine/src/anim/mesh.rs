@@ -84,13 +84,19 @@ impl Mesh {
         self.colors.len() / LANES
     }
 
-    /// Each group's matrices, and its blocks' rows.
+    /// Each group's matrices, and all its rows.
+    #[inline(always)]
+    pub fn group_rows(&self) -> impl Iterator<Item = (&[u16], &[Row])> {
+        self.groups
+            .iter()
+            .map(|group| (&self.matrices[group.matrices.clone()], &self.rows[group.rows.clone()]))
+    }
+
+    /// Each group's matrices, and its rows block by block.
     #[inline(always)]
     pub fn groups(&self) -> impl Iterator<Item = (&[u16], std::slice::ChunksExact<'_, Row>)> {
-        self.groups.iter().map(|group| {
-            let matrices = &self.matrices[group.matrices.clone()];
-            (matrices, self.rows[group.rows.clone()].chunks_exact(Self::WEIGHTS + matrices.len()))
-        })
+        self.group_rows()
+            .map(|(matrices, rows)| (matrices, rows.chunks_exact(Self::WEIGHTS + matrices.len())))
     }
 
     /// The position and normal in one lane of a block.

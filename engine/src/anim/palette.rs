@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Affine3A;
 
 use crate::math::affine::to_rows;
+use crate::math::stream;
 use crate::math::wide::Row;
 use crate::{Character, Error, Result};
 
@@ -87,9 +88,13 @@ impl Palettes {
 /// Makes `blocks` hold `stride` for each of `agents`, with an error where `Vec` would abort.
 pub(super) fn resize<T: Pod>(blocks: &mut Vec<T>, agents: usize, stride: usize) -> Result<()> {
     let len = agents.saturating_mul(stride);
+    let capacity = blocks.capacity();
     blocks
         .try_reserve(len.saturating_sub(blocks.len()))
         .map_err(|_| Error::Invalid(format!("{agents} agents do not fit in memory")))?;
+    if blocks.capacity() != capacity {
+        stream::prefer_huge_pages(blocks.spare_capacity_mut());
+    }
     blocks.resize(len, T::zeroed());
     Ok(())
 }

@@ -3,6 +3,7 @@
 //! An ordinary store first reads the line that it overwrites, which doubles the memory traffic.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 
 use fearless_simd::{f32x8, prelude::*};
 
@@ -14,6 +15,29 @@ const CACHED_BYTES: usize = 4 << 20;
 /// Whether a kernel that writes `bytes` in all should stream them.
 pub(crate) fn worthwhile(bytes: usize) -> bool {
     bytes > CACHED_BYTES
+}
+
+/// Asks for huge pages behind output that is yet to be written. A stream of stores otherwise waits for
+/// a page-table walk every 4 KiB. It is a hint, which only Linux takes.
+#[allow(unsafe_code)]
+pub(crate) fn prefer_huge_pages<T>(room: &mut [MaybeUninit<T>]) {
+    #[cfg(target_os = "linux")]
+    {
+        use std::ffi::{c_int, c_void};
+        unsafe extern "C" {
+            fn madvise(start: *mut c_void, bytes: usize, advice: c_int) -> c_int;
+        }
+        const MADV_HUGEPAGE: c_int = 14;
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = room.as_mut_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let bytes = size_of_val(room).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if bytes > 0 {
+            // SAFETY: these whole pages lie within `room`, and the advice does not change what they hold.
+            unsafe { madvise(start.add(skipped).cast(), bytes, MADV_HUGEPAGE) };
+        }
+    }
+    let _ = room;
 }
 
 /// Writes rows that stay borrowed for `'a`, and so cannot be read before [`scope`] has fenced.

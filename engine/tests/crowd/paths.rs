@@ -60,6 +60,31 @@ fn every_instruction_set_agrees_with_the_reference() {
 }
 
 #[test]
+fn joints_that_do_not_stretch_skin_alike_on_every_instruction_set() {
+    // Even joints; some that are too nearly so to count as stretching; some scaled to nothing.
+    for odd in [Vec3::ONE, Vec3::new(1.0, 1.0004, 1.0), Vec3::ZERO] {
+        let mut raw = tangle(9, 40);
+        for (index, joint) in raw.joints.iter_mut().enumerate() {
+            joint.scale = joint.scale.x * if index == 0 { odd } else { Vec3::ONE };
+        }
+        for clip in &mut raw.clips {
+            clip.tracks.retain(|track| !matches!(track.values, RawValues::Scale(_)));
+        }
+        // Whole blocks of each, or the rigid vertices would fill the spare lanes of others.
+        let mesh = &mut raw.meshes[0];
+        (mesh.positions, mesh.normals) = (mesh.positions.repeat(8), mesh.normals.repeat(8));
+        mesh.influences = mesh.influences.repeat(8);
+        let (character, layers) = (bake(&raw), crowd(9));
+        let (expected, extent) =
+            (skinned_on(Cpu::Scalar, &character, &layers), character.bounds().size().length());
+        for cpu in &cpus()[1..] {
+            let found = skinned_on(*cpu, &character, &layers);
+            assert_alike(&found, &expected, layers.len(), extent, &format!("{cpu:?}, scaled by {odd}"));
+        }
+    }
+}
+
+#[test]
 fn dual_quaternions_agree_on_every_path() {
     check_dual_quaternions(&tangle(8, 40));
     // Joints that scale evenly have a kernel of their own, which groups that turn far apart must not take.

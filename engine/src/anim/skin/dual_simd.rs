@@ -15,7 +15,7 @@ pub(super) type Vector<S> = [f32x8<S>; 3];
 type Quaternion<S> = [f32x8<S>; 4];
 
 /// A matrix is even if it is within this share of a scaled rotation, which is what rounding leaves.
-const EVEN: f32 = 4e-6;
+pub(super) const EVEN: f32 = 4e-6;
 
 /// Rotations whose dot products with one other are above this, the cosine of 45 degrees, have
 /// positive ones with each other.
@@ -236,7 +236,7 @@ fn store<S: Simd>(rows: &mut [Row; 4], q: Quaternion<S>) {
 }
 
 #[inline(always)]
-fn scaled<S: Simd>([x, y, z]: Vector<S>, factor: f32x8<S>) -> Vector<S> {
+pub(super) fn scaled<S: Simd>([x, y, z]: Vector<S>, factor: f32x8<S>) -> Vector<S> {
     [x * factor, y * factor, z * factor]
 }
 
@@ -244,7 +244,8 @@ fn scaled<S: Simd>([x, y, z]: Vector<S>, factor: f32x8<S>) -> Vector<S> {
 #[inline(always)]
 pub(super) fn unit<S: Simd>(simd: S, [x, y, z]: Vector<S>) -> Vector<S> {
     let square = x.mul_add(x, y.mul_add(y, z.mul_add(z, NORMAL_FLOOR)));
-    scaled([x, y, z], f32x8::splat(simd, 1.0) / square.sqrt())
+    // Neither the root nor the division waits for the other.
+    scaled([x, y, z], square.sqrt() * (f32x8::splat(simd, 1.0) / square))
 }
 
 #[inline(always)]

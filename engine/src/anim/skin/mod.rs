@@ -3,6 +3,7 @@
 mod dual;
 mod dual_simd;
 mod morph;
+mod plain;
 mod scalar;
 mod simd;
 
@@ -93,6 +94,7 @@ struct Scratch {
     palette: Vec<Affine3A>,
     duals: Vec<Dual>,
     wide_duals: Vec<Duals>,
+    differences: plain::Differences,
     offsets: Vec<Offsets>,
 }
 
@@ -117,7 +119,7 @@ pub(crate) fn skin_level<'a>(
     out.par_chunks_mut(batch * stride).enumerate().for_each(|(index, out)| {
         zone!("skin batch");
         let mut scratch = SCRATCH.take();
-        let Scratch { palette, duals, wide_duals, offsets } = &mut scratch;
+        let Scratch { palette, duals, wide_duals, differences, offsets } = &mut scratch;
         stream::scope(streaming && cpu != Cpu::Scalar, |writer| {
             for (out, agent) in out.chunks_exact_mut(stride).zip(index * batch..) {
                 let matrices = &matrices_of(agent)[..used];
@@ -134,7 +136,7 @@ pub(crate) fn skin_level<'a>(
                         }
                         Cpu::Simd(set) => fearless_simd::dispatch!(set.level(), lanes => {
                             dual_simd::take_apart(lanes, dual, stretches, wide_duals);
-                            simd::skin(lanes, &input, wide_duals, writer, out);
+                            simd::skin(lanes, &input, wide_duals, differences, writer, out);
                         }),
                     }
                 });

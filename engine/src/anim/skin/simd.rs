@@ -4,11 +4,12 @@ use fearless_simd::{f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::dual_simd::{self, Duals, EvenGroup, Vector, unit};
+use super::plain::{self, Differences};
 use super::{Input, VertexBlock};
 use crate::anim::mesh::Mesh;
 use crate::math::affine::{Rows3x4, WideAffine};
 use crate::math::stream::Writer;
-use crate::math::wide::Row;
+use crate::math::wide::{self, Row};
 
 /// `duals` is the input's matrices taken apart, or empty for linear blending.
 #[simd]
@@ -16,22 +17,33 @@ pub(super) fn skin<'a, S: Simd>(
     simd: S,
     input: &Input<'_>,
     duals: &[Duals],
+    differences: &mut Differences,
     writer: &Writer<'a>,
     out: &'a mut [VertexBlock],
 ) {
     let matrices: &[Rows3x4] = bytemuck::cast_slice(input.matrices);
     let (mut out, mut offsets) = (out.iter_mut(), input.offsets.iter());
-    for (used, blocks) in input.mesh.groups() {
+    let plain = !input.stretches && input.offsets.is_empty();
+    for group @ (used, rows) in input.mesh.group_rows() {
         // A closure would not be compiled for the instruction set that was chosen.
         macro_rules! each_block {
             (|$weights:ident, $vertex:ident| $skinned:expr) => {
-                for (block, out) in blocks.zip(&mut out) {
+                for (block, out) in rows.chunks_exact(Mesh::WEIGHTS + used.len()).zip(&mut out) {
                     let ($weights, $vertex) = (&block[Mesh::WEIGHTS..], load(simd, block, offsets.next()));
-                    store(simd, $skinned, writer, out);
+                    let (position, normal) = $skinned;
+                    store(simd, position, unit(simd, normal), writer, out);
                 }
             };
         }
-        if used.len() == 1 || duals.is_empty() {
+        let linear = used.len() == 1 || duals.is_empty();
+        if linear && plain && used.len() <= 4 {
+            match used.len() {
+                1 => plain::skin::<S, 1>(simd, matrices, group, differences, writer, &mut out),
+                2 => plain::skin::<S, 2>(simd, matrices, group, differences, writer, &mut out),
+                3 => plain::skin::<S, 3>(simd, matrices, group, differences, writer, &mut out),
+                _ => plain::skin::<S, 4>(simd, matrices, group, differences, writer, &mut out),
+            }
+        } else if linear {
             each_block!(|weights, vertex| {
                 let (matrix, (position, normal)) = (blend_matrices(simd, matrices, used, weights), vertex);
                 (
@@ -59,10 +71,7 @@ pub(super) fn skin<'a, S: Simd>(
 
 #[inline(always)]
 fn load<S: Simd>(simd: S, block: &[Row], offsets: Option<&[Row; 6]>) -> (Vector<S>, Vector<S>) {
-    let mut rows = [f32x8::splat(simd, 0.0); 6];
-    for (row, source) in rows.iter_mut().zip(&block[..6]) {
-        *row = source.load(simd);
-    }
+    let mut rows = wide::load::<S, 6>(simd, block);
     if let Some(offsets) = offsets {
         for (row, offset) in rows.iter_mut().zip(offsets) {
             *row += offset.load(simd);
@@ -72,13 +81,13 @@ fn load<S: Simd>(simd: S, block: &[Row], offsets: Option<&[Row; 6]>) -> (Vector<
 }
 
 #[inline(always)]
-fn store<'a, S: Simd>(
+pub(super) fn store<'a, S: Simd>(
     simd: S,
-    ([x, y, z], normal): (Vector<S>, Vector<S>),
+    [x, y, z]: Vector<S>,
+    [a, b, c]: Vector<S>,
     writer: &Writer<'a>,
     out: &'a mut VertexBlock,
 ) {
-    let [a, b, c] = unit(simd, normal);
     for (row, value) in out.0.iter_mut().zip([x, y, z, a, b, c]) {
         writer.put(simd, row, value);
     }
