@@ -1,4 +1,4 @@
-//! Agents and emitters that come and go in every frame. It is a program of its own because it counts allocations.
+//! Memory while agents and emitters come and go, and while they stay. It is a program of its own because it counts allocations.
 #![cfg(feature = "gpu")]
 
 #[allow(dead_code)]
@@ -9,19 +9,31 @@ mod host;
 mod rigs;
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use host::{Game, Host};
 use throng::embed::wgpu;
-use throng::glam::{Vec3, vec3};
-use throng::hecs::Entity;
+use throng::glam::{Quat, Vec3, vec3};
+use throng::hecs::{Entity, World};
+use throng::kinematics::{Ik, Turn};
 use throng::particles::Effect;
 use throng::steering::Steer;
-use throng::{Agent, Emitter, Path, Settings, Simulation, Tint, Transform};
+use throng::{Agent, Emitter, Path, Playback, Settings, Simulation, Tint, Transform};
 
 struct Counting;
 
 static LIVE: AtomicUsize = AtomicUsize::new(0);
+
+/// The bytes that watched threads have asked for.
+static ASKED: AtomicUsize = AtomicUsize::new(0);
+
+thread_local! {
+    static WATCHED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Held by each test, since one's memory would look like a leak to the other.
+static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
@@ -31,6 +43,9 @@ static ALLOCATOR: Counting = Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         LIVE.fetch_add(layout.size(), Relaxed);
+        if WATCHED.get() {
+            ASKED.fetch_add(layout.size(), Relaxed);
+        }
         // SAFETY: the caller's promises are the same.
         unsafe { System.alloc(layout) }
     }
@@ -67,6 +82,7 @@ fn spawn(game: &mut Game<'_>, place: usize, serial: u64) -> Entity {
 
 #[test]
 fn memory_stays_flat_and_survivors_keep_their_poses_and_colours() {
+    let _turn = TURN.lock();
     let Some(host) = Host::with_binding(1 << 27) else { return };
     let effect = Effect::parse("[[emitter]]\ncapacity = 40\nrate = 120\nlifetime = 0.3").unwrap();
     let emitter = || (Emitter::new(effect.clone()), Transform::at(Vec3::Y * 50.0));
@@ -108,4 +124,60 @@ fn memory_stays_flat_and_survivors_keep_their_poses_and_colours() {
         assert!(expected.red().0 > 1500 && found.counts.particles > 1000, "{path}: {:?}", found.counts);
         assert_eq!(found.differing(&expected, 2), 0, "{path}");
     }
+}
+
+/// The bytes that the median frame allocates, with `scale` thousands of agents, tens of emitters and
+/// about ten thousands of particles.
+fn steady_bytes(path: Path, scale: usize) -> usize {
+    let (mut world, mut settings) = (World::new(), Settings::default());
+    (settings.crowd_path, settings.particle_path) = (path, path);
+    let mut simulation = Simulation::new(settings);
+    let (raw, options) = rigs::pole(3, [rigs::ball().clips.remove(0)]);
+    let character = raw.bake(&options).unwrap();
+    let turn =
+        Turn::new(&character, character.joints().nth(1).unwrap().0, Quat::from_rotation_x(0.3)).unwrap();
+    let id = simulation.add_character(character);
+    for index in 0..1000 * scale {
+        let (position, mut steer) =
+            (vec3((index % 100) as f32, 0.0, (index / 100) as f32), Steer::new(0.2, 1.0));
+        steer.go_to(position + Vec3::X * 100.0);
+        let agent = world.spawn((Agent::new(id), Transform::at(position), Playback::new(0), steer));
+        if index % 3 == 0 {
+            let mut ik = Ik::default();
+            ik.turns.push(turn);
+            world.insert_one(agent, ik).unwrap();
+        }
+    }
+    let effect = Effect::parse(
+        "[[emitter]]\nname = 'shell'\ncapacity = 600\nrate = 4000\nlifetime = [0.05, 0.1]\nspeed = 3
+        bursts = [{ count = 2, every = 0.01 }]\ncolliders = [{ kind = 'plane' }]
+        [[emitter]]\ncapacity = 600\nlifetime = 0.1\nparent = { name = 'shell', on = 'death', count = 1 }",
+    )
+    .unwrap();
+    for _ in 0..10 * scale {
+        world.spawn((Emitter::new(effect.clone()), Transform::at(Vec3::Y * 0.1)));
+    }
+    let mut frames = [0; 41].map(|_| {
+        let before = ASKED.load(Relaxed);
+        simulation.step(&mut world, 1.0 / 60.0).and_then(|()| simulation.pose()).unwrap();
+        ASKED.load(Relaxed) - before
+    });
+    assert!(simulation.particle_tally().alive > 5000 * scale as u64, "{:?}", simulation.particle_tally());
+    // Buffers grow in the first frames, and now and then after.
+    frames.sort_unstable();
+    frames[frames.len() / 2]
+}
+
+#[test]
+fn a_steady_frame_allocates_no_more_for_more_agents_and_particles() {
+    let _turn = TURN.lock();
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(2).start_handler(|_| WATCHED.set(true));
+    threads.build().unwrap().install(|| {
+        for path in [Path::Scalar, Path::Simd] {
+            // Both are several batches of every kind.
+            let (few, many) = (steady_bytes(path, 4), steady_bytes(path, 16));
+            println!("{path}: {few} and {many} bytes a frame");
+            assert!(many <= few, "{path}: {few} bytes a frame grew to {many}");
+        }
+    });
 }

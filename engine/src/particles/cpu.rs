@@ -1,6 +1,8 @@
 //! Carries out a step on the CPU: cuts each emitter's slots into batches and runs the kernels.
 
-use rayon::prelude::*;
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::convert::Infallible;
 
 use super::clock::seconds;
 use super::rules::MOST_EVENTS;
@@ -8,6 +10,7 @@ use super::scalar::{Glide, Outcome, Span};
 use super::step::{Event, MODE_BEGIN, MODE_CLEAR, MODE_SKIP, Orders, Step};
 use super::store::{Batch, Store};
 use super::{Effect, Tally, Trigger, simd};
+use crate::batches::spread;
 use crate::path::Cpu;
 use crate::profile::zone;
 
@@ -26,6 +29,13 @@ pub(crate) struct Pool {
     pub heads: Vec<u32>,
     /// Those of the last step for each [`Trigger`], in the order of their slots.
     events: [Events; 2],
+    /// Of each batch in the last step.
+    outcomes: Vec<Outcome>,
+}
+
+thread_local! {
+    /// Slots that a wide kernel leaves to the scalar one. Empty between uses.
+    static ASIDE: RefCell<Vec<usize>> = RefCell::default();
 }
 
 #[derive(Debug, Default)]
@@ -48,9 +58,12 @@ pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [Pool], step: &mut Ste
             }
             None => &orders.sites,
         };
-        let batches = pool.store.batches(slots, BATCH).into_par_iter();
-        let outcomes: Vec<_> = batches.map(|batch| run(cpu, orders, events, batch)).collect();
-        pool.collect(outcomes);
+        pool.outcomes.resize_with(slots.div_ceil(BATCH), Outcome::default);
+        let Ok(()) = spread(pool.store.batches(slots, BATCH).zip(&mut pool.outcomes), |(batch, outcome)| {
+            ASIDE.with_borrow_mut(|aside| run(cpu, orders, events, batch, outcome, aside));
+            Ok::<(), Infallible>(())
+        });
+        pool.collect();
     }
 }
 
@@ -81,26 +94,35 @@ impl Pool {
         }
     }
 
-    fn collect(&mut self, outcomes: Vec<Outcome>) {
+    fn collect(&mut self) {
         for events in &mut self.events {
             events.slots.clear();
             events.list.clear();
         }
-        for (batch, outcome) in outcomes.into_iter().enumerate() {
+        for (batch, outcome) in self.outcomes.iter().enumerate() {
             self.tally.alive = self.tally.alive + outcome.born - outcome.died;
             self.tally.dropped += outcome.dropped;
-            for (all, found) in self.events.iter_mut().zip(outcome.events) {
-                all.slots.extend(found.iter().map(|(slot, _)| batch * BATCH + slot));
-                all.list.extend(found.iter().map(|(_, event)| event));
+            for (all, found) in self.events.iter_mut().zip(&outcome.events) {
+                all.slots.extend(found.iter().map(|(slot, ..)| batch * BATCH + slot));
+                all.list.extend(found.iter().map(|(.., event)| event));
             }
         }
     }
 }
 
-fn run(cpu: Cpu, orders: &Orders, events: &[Event], mut batch: Batch<'_>) -> Outcome {
+fn run(
+    cpu: Cpu,
+    orders: &Orders,
+    events: &[Event],
+    mut batch: Batch<'_>,
+    kept: &mut Outcome,
+    aside: &mut Vec<usize>,
+) {
     let mut rules = orders.rules;
     let glide = Glide::new(&rules, rules.mass.x, seconds(rules.ticks));
-    let (mut outcome, mut aside) = (Outcome::default(), Vec::new());
+    // Neighbouring batches' outcomes share cache lines, so this one is counted on the stack.
+    let mut outcome = std::mem::take(kept);
+    outcome.clear();
     let (stride, all) = (rules.stride as usize, batch.slots.clone());
     for member in all.start / stride..all.end.div_ceil(stride) {
         let instance = &orders.instances[member];
@@ -116,7 +138,7 @@ fn run(cpu: Cpu, orders: &Orders, events: &[Event], mut batch: Batch<'_>) -> Out
             _ if instance.mode == MODE_CLEAR => span.clear(slots.clone()),
             Cpu::Scalar => span.update(slots.clone()),
             Cpu::Simd(set) => {
-                fearless_simd::dispatch!(set.level(), simd => simd::update(simd, &mut span, slots.clone(), &mut aside));
+                fearless_simd::dispatch!(set.level(), simd => simd::update(simd, &mut span, slots.clone(), aside));
                 aside.drain(..).for_each(|slot| span.update_slot(slot));
             }
         }
@@ -125,7 +147,7 @@ fn run(cpu: Cpu, orders: &Orders, events: &[Event], mut batch: Batch<'_>) -> Out
             match cpu {
                 Cpu::Simd(set) if simd::birth::suits(&span) => {
                     let run = &orders.runs[instance.first_run as usize];
-                    fearless_simd::dispatch!(set.level(), simd => simd::birth::emit(simd, &mut span, slots.clone(), first, run, &mut aside));
+                    fearless_simd::dispatch!(set.level(), simd => simd::birth::emit(simd, &mut span, slots.clone(), first, run, aside));
                 }
                 _ => aside.extend(slots.clone()),
             }
@@ -137,9 +159,8 @@ fn run(cpu: Cpu, orders: &Orders, events: &[Event], mut batch: Batch<'_>) -> Out
     // A slot has room for one event of each kind on the GPU, where the later overwrites the earlier.
     for trigger in Trigger::ALL {
         let events = &mut outcome.events[trigger as usize];
-        events.reverse();
-        events.sort_by_key(|(slot, _)| *slot);
-        events.dedup_by_key(|(slot, _)| *slot);
+        events.sort_unstable_by_key(|(slot, earlier, _)| (*slot, Reverse(*earlier)));
+        events.dedup_by_key(|(slot, ..)| *slot);
     }
-    outcome
+    *kept = outcome;
 }

@@ -1,9 +1,16 @@
 //! When an emitter's births fall due. It is all whole numbers, so any cutting of time into steps
 //! gives the same births in the same order.
 
+use std::cell::Cell;
+
 use super::RawEmitter;
 use super::clock::{TICKS_PER_SECOND, ticks};
 use super::step::Run;
+
+thread_local! {
+    /// Room for the ticks and counts of a step's bursts. Empty between uses.
+    static DUE: Cell<Vec<(u64, u32)>> = Cell::default();
+}
 
 #[derive(Debug)]
 pub(crate) struct Schedule {
@@ -66,7 +73,7 @@ impl Schedule {
     /// Appends the runs of the `length` ticks after `played`, and returns how many births they hold.
     pub fn take(&self, cursor: &mut Cursor, played: u64, length: u32, runs: &mut Vec<Run>) -> u32 {
         let until = played + u64::from(length);
-        let mut due = Vec::new();
+        let mut due = DUE.take();
         for burst in &self.bursts {
             let every = burst.every.unwrap_or(u64::MAX / 2);
             let next = burst.tick + played.saturating_sub(burst.tick).next_multiple_of(every);
@@ -76,7 +83,7 @@ impl Schedule {
         due.sort_by_key(|(tick, _)| *tick);
         let mut births = 0;
         cursor.refused = 0;
-        for (tick, count) in due {
+        for (tick, count) in due.drain(..) {
             births += self.steady(cursor, played, tick, births, runs);
             let tick = (tick - played) as u32;
             runs.push(Run {
@@ -89,6 +96,7 @@ impl Schedule {
             });
             births += count;
         }
+        DUE.set(due);
         births + self.steady(cursor, played, until, births, runs)
     }
 

@@ -76,20 +76,15 @@ impl Store {
     }
 
     /// Cuts the first `slots` into batches of `length`.
-    pub fn batches(&mut self, slots: usize, length: usize) -> Vec<Batch<'_>> {
-        let mut batches: Vec<_> = (0..slots)
-            .step_by(length)
-            .map(|start| Batch { slots: start..slots.min(start + length), columns: Default::default() })
-            .collect();
-        if slots > 0 {
-            let columns = self.words[self.origin..].chunks_mut(self.pitch).take(self.columns);
-            for (index, column) in columns.enumerate() {
-                for (batch, words) in batches.iter_mut().zip(column[..slots].chunks_mut(length)) {
-                    batch.columns[index] = words;
-                }
-            }
-        }
-        batches
+    pub fn batches(&mut self, slots: usize, length: usize) -> impl Iterator<Item = Batch<'_>> {
+        let mut used = self.words[self.origin..].chunks_mut(self.pitch.max(1)).take(self.columns);
+        let mut columns = std::array::from_fn(|_| used.next().map(|words| words[..slots].chunks_mut(length)));
+        (0..slots).step_by(length).map(move |start| Batch {
+            slots: start..slots.min(start + length),
+            columns: columns
+                .each_mut()
+                .map(|column| column.as_mut().and_then(Iterator::next).unwrap_or_default()),
+        })
     }
 }
 

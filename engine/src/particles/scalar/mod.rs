@@ -48,8 +48,21 @@ pub(super) struct Outcome {
     pub born: u64,
     pub died: u64,
     pub dropped: u64,
-    /// For each [`Trigger`], with the slot in the batch.
-    pub events: [Vec<(usize, Event)>; 2],
+    /// For each [`Trigger`], with the slot in the batch and how many came before.
+    pub events: [Vec<(usize, usize, Event)>; 2],
+}
+
+impl Outcome {
+    /// Forgets all, and keeps the memory.
+    pub fn clear(&mut self) {
+        (self.born, self.died, self.dropped) = (0, 0, 0);
+        self.events.iter_mut().for_each(Vec::clear);
+    }
+
+    fn note(&mut self, trigger: Trigger, slot: usize, event: Event) {
+        let events = &mut self.events[trigger as usize];
+        events.push((slot, events.len(), event));
+    }
 }
 
 /// One entity's share of a batch, in one step.
@@ -117,7 +130,7 @@ impl Span<'_, '_> {
                 let earlier = std::mem::replace(hits, hits.wrapping_add(1));
                 let family = self.id(slot).wrapping_add(earlier.wrapping_mul(GOLDEN));
                 let event = Event { position: hit.position, tick, velocity: hit.velocity, family };
-                self.outcome.events[Trigger::Collision as usize].push((slot, event));
+                self.outcome.note(Trigger::Collision, slot, event);
             }
             if hit.kill {
                 (state.position, state.velocity, end) = (hit.position, hit.velocity, tick);
@@ -129,7 +142,7 @@ impl Span<'_, '_> {
             if rules.has(HAS_DEATH_EVENTS) {
                 let State { position, velocity, .. } = state;
                 let event = Event { position, tick: end, velocity, family: self.id(slot) };
-                self.outcome.events[Trigger::Death as usize].push((slot, event));
+                self.outcome.note(Trigger::Death, slot, event);
             }
             return;
         }

@@ -55,6 +55,22 @@ struct Found {
     outcome: Result<()>,
 }
 
+impl Found {
+    fn none() -> Self {
+        Self { agents: 0, widest: 0.0, unresolved: Vec::new(), outcome: Ok(()) }
+    }
+
+    fn and(mut self, later: Self) -> Self {
+        self.unresolved.extend(later.unresolved);
+        Self {
+            agents: self.agents + later.agents,
+            widest: self.widest.max(later.widest),
+            unresolved: self.unresolved,
+            outcome: self.outcome.and(later.outcome),
+        }
+    }
+}
+
 impl Steering {
     /// Steers every agent that is valid, and reports one that is not. Without `cpu` the step waits for a renderer.
     pub fn step(&mut self, world: &mut World, herds: &[Herd], cpu: Option<Cpu>, seconds: f32) -> Result<()> {
@@ -94,12 +110,12 @@ impl Steering {
         self.revision += 1;
         let swept = self.flock.table.sweep();
         let mut found = self.read(world, swept, false);
-        if found.iter().map(|found| found.agents).sum::<usize>() < agents {
+        if found.agents < agents {
             self.admit(world);
-            found.extend(self.read(world, false, true));
+            found = found.and(self.read(world, false, true));
         }
         let view = world.view_mut::<Parts<'_>>();
-        for &slot in found.iter().flat_map(|found| &found.unresolved) {
+        for &slot in &found.unresolved {
             let (seat, intent) = (&mut self.seats[slot], &mut self.flock.intents[slot]);
             if let Some(parts) = seat.entity.and_then(|entity| view.get(entity)) {
                 seat.resolve(parts, intent, &mut self.flock.table, herds);
@@ -109,12 +125,12 @@ impl Steering {
         if swept {
             self.flock.table.settle();
         }
-        self.flock.widest = found.iter().map(|found| found.widest).fold(0.0, f32::max);
-        found.into_iter().try_for_each(|found| found.outcome)
+        self.flock.widest = found.widest;
+        found.outcome
     }
 
     /// Rereads the known agents and frees the slots of those that are gone; or with `new`, reads those just admitted.
-    fn read(&mut self, world: &mut World, swept: bool, new: bool) -> Vec<Found> {
+    fn read(&mut self, world: &mut World, swept: bool, new: bool) -> Found {
         let (view, revision, at_home) =
             (world.view_mut::<Without<Parts<'_>, &Parent>>(), self.revision, self.home.is_none());
         let Flock { intents, bodies, .. } = &mut self.flock;
@@ -125,7 +141,7 @@ impl Steering {
             &mut self.pages,
         );
         let pages = pages.into_par_iter().enumerate().map(|(page, (seats, intents, bodies, changed))| {
-            let mut found = Found { agents: 0, widest: 0.0, unresolved: Vec::new(), outcome: Ok(()) };
+            let mut found = Found::none();
             for (((slot, seat), intent), body) in (page * PAGE..).zip(seats).zip(intents).zip(bodies) {
                 let Some(entity) = seat.entity.filter(|_| seat.new == new) else { continue };
                 let before = *intent;
@@ -149,7 +165,7 @@ impl Steering {
             }
             found
         });
-        pages.collect()
+        pages.reduce(Found::none, Found::and)
     }
 
     /// Gives each new agent the first free slot.
