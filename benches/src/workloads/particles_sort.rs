@@ -1,5 +1,5 @@
 //! Ordering particles from far to near. Drawing does it with the GPU's radix sort; the CPU paths
-//! show what the standard library's and rayon's stable sorts would take.
+//! show what the standard library's sorts would take: `scalar` on one thread, and `simd` on all.
 
 use rayon::prelude::*;
 use throng::embed::wgpu;
@@ -10,6 +10,9 @@ use throng::{Error, Path, Result};
 use crate::lab::{Device, Lab};
 use crate::results::Counts;
 use crate::workload::{Case, Frame, Items, Outcome, Spec, Workload, hash};
+
+/// The fewest pairs worth a thread.
+const LEAST_PIECE: usize = 4096;
 
 pub(super) static SORT: Spec = Spec {
     name: "sort",
@@ -64,6 +67,17 @@ fn pair(key: u32, index: usize) -> [u32; 2] {
     [!(100.0 * random::unit(key, index as u32)).to_bits(), index as u32]
 }
 
+/// Parts the pairs at a median until each thread has a piece. Rayon's own sorts are slower on two
+/// threads than the standard library's on one. With its index as part of each key, the order is the stable one.
+fn sort_in_pieces(pairs: &mut [[u32; 2]], pieces: usize) {
+    let whole = |[key, index]: &[u32; 2]| u64::from(*key) << 32 | u64::from(*index);
+    if pieces == 1 || pairs.len() < 2 * LEAST_PIECE {
+        return pairs.sort_unstable_by_key(whole);
+    }
+    let (far, _, near) = pairs.select_nth_unstable_by_key(pairs.len() / pieces * (pieces / 2), whole);
+    rayon::join(|| sort_in_pieces(far, pieces / 2), || sort_in_pieces(near, pieces.div_ceil(2)));
+}
+
 impl Workload for Sort {
     fn advance(&mut self) -> Result<()> {
         let key = random::hash(self.key.wrapping_add(1));
@@ -88,7 +102,7 @@ impl Workload for Sort {
         zone!("sort");
         match self.path {
             Path::Scalar => self.pairs.sort_by_key(|[key, _]| *key),
-            _ => self.pairs.par_sort_by_key(|[key, _]| *key),
+            _ => sort_in_pieces(&mut self.pairs, rayon::current_num_threads()),
         }
         Ok(Frame::default())
     }
