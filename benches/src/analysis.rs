@@ -1,4 +1,4 @@
-//! What rows say about each other: speed-ups, shares of the bandwidth, and where the GPU overtakes.
+//! What rows say about each other: speed-ups, shares of the ceilings, and where the GPU overtakes.
 
 use throng::Path;
 
@@ -79,6 +79,23 @@ impl Results {
         let ceiling =
             ceilings.filter(|other| other.key.count == largest).filter_map(Row::rate).reduce(f64::max)?;
         Some(row.rate()? / ceiling)
+    }
+
+    /// How many times faster `row` is than the same case on one thread.
+    pub(crate) fn scaling(&self, row: &Row) -> Option<f64> {
+        let alone = Key { threads: 1, ..row.key.clone() };
+        let alone = self.results.iter().find(|other| row.key.threads > 1 && other.key == alone)?;
+        Some(alone.p50()? / row.p50()?).filter(|ratio| ratio.is_finite())
+    }
+
+    /// `row`'s [`scaling`](Self::scaling) over that of `arithmetic` on the same path and threads.
+    pub(crate) fn scaling_share(&self, row: &Row) -> Option<f64> {
+        let ceilings = self.results.iter().filter(|other| {
+            other.key.workload == "arithmetic"
+                && row.key.workload != "arithmetic"
+                && (&other.key.path, other.key.threads) == (&row.key.path, row.key.threads)
+        });
+        Some(self.scaling(row)? / ceilings.filter_map(|ceiling| self.scaling(ceiling)).reduce(f64::max)?)
     }
 
     /// One for each piece of work that a hardware GPU and the CPU both did at two counts or more.
@@ -189,5 +206,23 @@ pub(crate) mod tests {
         }
         assert_eq!(results.bandwidth_share(&results.results[10]), Some(0.25));
         assert_eq!(results.bandwidth_share(&results.results[11]), None);
+    }
+
+    #[test]
+    fn scaling_is_held_against_arithmetic_on_the_same_threads() {
+        let mut results = sweep();
+        let times = [
+            ("pose", 1, 6.0),
+            ("pose", 2, 4.0),
+            ("pose", 4, 2.0),
+            ("arithmetic", 1, 8.0),
+            ("arithmetic", 2, 4.0),
+        ];
+        let row = |(name, threads, ms)| {
+            Row::new(Key::new(name, Path::Simd, threads, 1, Settings::new()), vec![vec![ms]])
+        };
+        results.results = times.map(row).into();
+        let shares: Vec<_> = results.results.iter().map(|row| results.scaling_share(row)).collect();
+        assert_eq!(shares, [None, Some(0.75), None, None, None]);
     }
 }

@@ -82,7 +82,7 @@ struct Sweeps {
     /// Particles alive
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::count)]
     particles: Vec<u64>,
-    /// Four-byte words in the buffer of `bandwidth`
+    /// Four-byte words in the buffers of `bandwidth` and `arithmetic`
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::count)]
     words: Vec<u64>,
     /// Worker threads [default: all cores]

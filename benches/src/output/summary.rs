@@ -18,7 +18,7 @@ pub struct Summary {
     pub times: Table,
     /// A line for each row that used the GPU.
     pub transfers: Table,
-    /// Crossovers and budgets.
+    /// Crossovers, budgets and scaling with threads.
     pub findings: Vec<String>,
     /// What was skipped, and reasons for doubt.
     pub warnings: Vec<String>,
@@ -152,6 +152,18 @@ fn findings(results: &Results) -> Vec<String> {
             time(budget.budget_ms),
             if budget.limited_by == "memory" { "; more do not fit in memory" } else { "" },
         ));
+    }
+    for row in &results.results {
+        if let (Some(scaling), Some(share)) = (results.scaling(row), results.scaling_share(row)) {
+            let Key { path, threads, count: items, .. } = &row.key;
+            findings.push(format!(
+                "{} on {path}, at {}: {threads} threads are {}x as fast as one, {:.0}% of the scaling of arithmetic.",
+                name(&row.key),
+                count(*items),
+                figure(scaling),
+                share * 100.0
+            ));
+        }
     }
     findings
 }

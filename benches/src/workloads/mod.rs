@@ -3,6 +3,7 @@
 //! To add one, implement [`Workload`](crate::workload::Workload), describe it in a [`Spec`] and list
 //! that in [`ALL`]. `bench`, both suites, `list`, `doctor --check`, `cargo bench` and the tests then have it.
 
+mod arithmetic;
 mod bandwidth;
 mod crowd;
 mod goals;
@@ -52,7 +53,8 @@ pub static ALL: &[&Spec] = &[
     &scene::MORPH,
     &scene::BOUNCE,
     &scene::VIEWER,
-    // The others are measured against this one.
+    // The others are measured against these.
+    &arithmetic::ARITHMETIC,
     &bandwidth::BANDWIDTH,
 ];
 
