@@ -1,17 +1,16 @@
 //! The commonest vertices: blended linearly, not morphed, and under matrices that do not stretch.
 //!
 //! Weights sum to one, so a blend is the first matrix plus a share of how each other one differs from
-//! it, which saves a multiplication an element. The blend is never whole in the registers, which are
-//! too few: each row is applied as soon as it is known.
+//! it, which saves a multiplication an element.
 
 use std::slice::IterMut;
 use std::sync::atomic::{Ordering, compiler_fence};
 
 use fearless_simd::{f32x8, prelude::*};
-use glam::{Mat3A, Vec3A, Vec4};
+use glam::{Vec3A, Vec3Swizzles, Vec4};
 
 use super::VertexBlock;
-use super::dual_simd::{EVEN, Vector, scaled, unit};
+use super::dual_simd::{EVEN, scaled, unit};
 use super::simd::store;
 use crate::anim::mesh::Mesh;
 use crate::math::affine::{Rows3x4, dot};
@@ -41,49 +40,52 @@ pub(super) fn skin<'a, S: Simd, const N: usize>(
     let factor = if N == 1 { even_scale(first).map(f32::recip) } else { None };
     for block in rows.chunks_exact(Mesh::WEIGHTS + N) {
         let Some(out) = out.next() else { return };
-        let (position, normal) = transform(simd, first, differences, block);
+        let (blend, zero) = (Blend { first, differences, block }, f32x8::splat(simd, 0.0));
+        // The fences keep the compiler from loading everything at once, which the registers cannot hold.
+        // Normals come first, because they have longest to wait.
+        compiler_fence(Ordering::SeqCst);
+        let (mut linear, mut normal, mut position) = ([[zero; 3]; 3], [zero; 3], [zero; 3]);
+        for (axis, row) in linear.iter_mut().enumerate() {
+            *row = [blend.at(simd, axis, 0), blend.at(simd, axis, 1), blend.at(simd, axis, 2)];
+            normal[axis] = dot(*row, load(simd, &block[3..]));
+        }
         let normal = match factor {
             Some(factor) => scaled(normal, f32x8::splat(simd, factor)),
             None => unit(simd, normal),
         };
+        compiler_fence(Ordering::SeqCst);
+        for (axis, [a, b, c]) in linear.into_iter().enumerate() {
+            let [x, y, z] = load(simd, block);
+            position[axis] = a.mul_add(x, b.mul_add(y, c.mul_add(z, blend.at(simd, axis, 3))));
+        }
         store(simd, position, normal, writer, out);
     }
 }
 
-/// A block's positions, and its normals at any length.
-#[inline(always)]
-fn transform<S: Simd>(
-    simd: S,
-    first: &Rows3x4,
-    differences: &[Rows3x4],
-    block: &[Row],
-) -> (Vector<S>, Vector<S>) {
-    // Keeps the compiler from loading the matrices before the loop.
-    compiler_fence(Ordering::SeqCst);
-    let ([x, y, z, nx, ny, nz], zero) = (load(simd, block), f32x8::splat(simd, 0.0));
-    let (mut position, mut normal) = ([zero; 3], [zero; 3]);
-    for axis in 0..3 {
-        let mut row = [zero; 4];
-        for (sum, element) in row.iter_mut().zip(4 * axis..) {
-            *sum = f32x8::splat(simd, first[element]);
-            for (difference, weight) in differences.iter().zip(&block[Mesh::WEIGHTS + 1..]) {
-                *sum = weight.load(simd).mul_add(difference[element], *sum);
-            }
+/// The matrices of one block's vertices.
+struct Blend<'a> {
+    first: &'a Rows3x4,
+    differences: &'a [Rows3x4],
+    block: &'a [Row],
+}
+
+impl Blend<'_> {
+    #[inline(always)]
+    fn at<S: Simd>(&self, simd: S, row: usize, column: usize) -> f32x8<S> {
+        let mut sum = f32x8::splat(simd, self.first[4 * row + column]);
+        for (difference, weight) in self.differences.iter().zip(&self.block[Mesh::WEIGHTS + 1..]) {
+            sum = weight.load(simd).mul_add(difference[4 * row + column], sum);
         }
-        let [a, b, c, shift] = row;
-        normal[axis] = dot([a, b, c], [nx, ny, nz]);
-        position[axis] = a.mul_add(x, b.mul_add(y, c.mul_add(z, shift)));
+        sum
     }
-    (position, normal)
 }
 
 /// The scale of a matrix that scales all directions alike, and not to nothing.
 #[inline(always)]
 fn even_scale(matrix: &Rows3x4) -> Option<f32> {
-    let row = |start: usize| Vec3A::from_vec4(Vec4::from_slice(&matrix[start..]));
-    let rows = Mat3A::from_cols(row(0), row(4), row(8));
-    let products = rows * rows.transpose();
-    let square = products.x_axis.x;
-    let even = square.is_normal() && products.abs_diff_eq(Mat3A::IDENTITY * square, 2.0 * EVEN * square);
-    even.then(|| square.sqrt())
+    let [x, y, z] = [0, 4, 8].map(|start| Vec3A::from_vec4(Vec4::from_slice(&matrix[start..])));
+    // Of each column with itself, and with the next.
+    let (squares, products) = (x * x + y * y + z * z, x * x.yzx() + y * y.yzx() + z * z.yzx());
+    let worst = (squares - squares.yzx()).abs().max(products.abs());
+    worst.cmplt(squares * (2.0 * EVEN)).all().then(|| squares.x.sqrt())
 }
