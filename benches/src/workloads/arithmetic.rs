@@ -82,7 +82,7 @@ fn count_up_wide<S: Simd>(simd: S, first: &Set, sets: &mut [Set]) {
 impl Workload for Arithmetic {
     fn frame(&mut self) -> Result<Frame> {
         zone!("arithmetic");
-        self.words.par_chunks_mut(BATCH).for_each(|sets| match self.cpu.level() {
+        self.words.par_chunks_mut(BATCH).with_max_len(1).for_each(|sets| match self.cpu.level() {
             None => count_up(&self.first, sets),
             Some(level) => fearless_simd::dispatch!(level, lanes => count_up_wide(lanes, &self.first, sets)),
         });

@@ -57,7 +57,8 @@ pub(crate) fn pose_with(
     );
     let streaming = stream::worthwhile(palettes.as_bytes().len());
     let batches = agents.layers.par_chunks(BATCH).zip(palettes.blocks.par_chunks_mut(BATCH * stride));
-    batches.enumerate().try_for_each(|(batch, (layers, blocks))| {
+    // Left to itself, rayon joins batches into a few long tasks, and threads wait for the last.
+    batches.with_max_len(1).enumerate().try_for_each(|(batch, (layers, blocks))| {
         layers.iter().try_for_each(|layers| baked.check(layers))?;
         let mut jobs = agents.iter_from(batch * BATCH).zip(blocks.chunks_exact_mut(stride));
         kernel(cpu, &baked.rig(0), streaming, &mut jobs);

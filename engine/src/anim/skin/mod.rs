@@ -116,7 +116,7 @@ pub(crate) fn skin_level<'a>(
     let stride = mesh.blocks().max(1);
     let batch = BATCH_BLOCKS.div_ceil(stride);
     let streaming = stream::worthwhile(size_of_val(out));
-    out.par_chunks_mut(batch * stride).enumerate().for_each(|(index, out)| {
+    out.par_chunks_mut(batch * stride).with_max_len(1).enumerate().for_each(|(index, out)| {
         zone!("skin batch");
         let mut scratch = SCRATCH.take();
         let Scratch { palette, duals, wide_duals, differences, offsets } = &mut scratch;
