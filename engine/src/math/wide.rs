@@ -24,6 +24,15 @@ impl Row {
     }
 }
 
+/// Aligns the frame of the kernel that calls it to a cache line. The compiler otherwise spills registers to
+/// slots that straddle lines, and at some depths of the stack a page, which slows a kernel by half.
+#[inline(always)]
+pub(crate) fn align_stack() {
+    #[repr(align(64))]
+    struct Line(#[expect(dead_code, reason = "it is there to take room")] u8);
+    std::hint::black_box(&mut Line(0));
+}
+
 /// The first `N` rows.
 #[inline(always)]
 pub(crate) fn load<S: Simd, const N: usize>(simd: S, rows: &[Row]) -> [f32x8<S>; N] {

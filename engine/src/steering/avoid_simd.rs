@@ -10,6 +10,7 @@ use glam::Vec2;
 use super::avoid::{Influence, escape};
 use super::grid::Grid;
 use super::tuning::*;
+use crate::math::wide::align_stack;
 
 /// Nine full cells, and the widest register.
 const ROOM: usize = 9 * MOST_IN_CELL as usize + 16;
@@ -18,6 +19,7 @@ const FAR: f32 = 1e18;
 
 #[simd]
 pub(super) fn influences<S: Simd>(simd: S, grid: &Grid, first: usize, out: &mut [Influence]) {
+    align_stack();
     let lanes = S::f32s::LEN;
     let mut near = [[0.0; ROOM]; 5];
     let (mut cell, mut count) = (u32::MAX, 0);

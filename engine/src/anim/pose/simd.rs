@@ -19,7 +19,7 @@ use crate::anim::rig::{Binding, Joint, Rig, Source};
 use crate::anim::{Layer, Layers, MatrixBlock};
 use crate::math::affine::{WideAffine, to_rows};
 use crate::math::stream::Writer;
-use crate::math::wide::{LANES, Row, transpose, transpose_half};
+use crate::math::wide::{LANES, Row, align_stack, transpose, transpose_half};
 
 /// One component of a block: a row for each agent, or after transposition for each track.
 pub(super) type Tile = [Row; LANES];
@@ -78,6 +78,7 @@ pub(super) fn pose<'a, S: Simd>(
     writer: &Writer<'a>,
     jobs: &mut dyn Iterator<Item = Job<'a>>,
 ) {
+    align_stack();
     scratch.fit(simd, rig);
     loop {
         // An idle lane computes on whatever the scratch holds, and has nowhere to write.
@@ -218,6 +219,7 @@ fn hierarchy<S: Simd>(simd: S, rig: &Rig<'_>, scratch: &mut Scratch) {
 #[simd]
 #[inline(never)]
 fn edited_hierarchy<S: Simd>(simd: S, rig: &Rig<'_>, edits: [&[Edit]; LANES], scratch: &mut Scratch) {
+    align_stack();
     for (index, joint) in rig.joints.iter().enumerate() {
         local(simd, joint, scratch).store(&mut scratch.models[index + 1]);
     }

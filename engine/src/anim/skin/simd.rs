@@ -9,7 +9,7 @@ use super::{Input, VertexBlock};
 use crate::anim::mesh::Mesh;
 use crate::math::affine::{Rows3x4, WideAffine};
 use crate::math::stream::Writer;
-use crate::math::wide::{self, Row};
+use crate::math::wide::{self, Row, align_stack};
 
 /// `duals` is the input's matrices taken apart, or empty for linear blending.
 #[simd]
@@ -21,6 +21,7 @@ pub(super) fn skin<'a, S: Simd>(
     writer: &Writer<'a>,
     out: &'a mut [VertexBlock],
 ) {
+    align_stack();
     let matrices: &[Rows3x4] = bytemuck::cast_slice(input.matrices);
     let (mut out, mut offsets) = (out.iter_mut(), input.offsets.iter());
     let plain = !input.stretches && input.offsets.is_empty();

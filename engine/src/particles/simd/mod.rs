@@ -18,6 +18,7 @@ use self::vector::*;
 use super::rules::*;
 use super::scalar::Span;
 use super::store::column;
+use crate::math::wide::align_stack;
 
 #[derive(Clone, Copy)]
 struct Motion<S: Simd> {
@@ -48,6 +49,7 @@ fn update_points<S: Simd, const PLAIN: bool>(
     slots: Range<usize>,
     aside: &mut Vec<usize>,
 ) {
+    align_stack();
     let (rules, now, key) = (span.rules, span.instance.now, span.instance.key);
     let (usual, dt) = (Glide::splat(simd, span.glide), splat(simd, span.glide.dt));
     let steady = Vectors::splat(simd, rules.gravity + rules.push * span.glide.inverse_mass);

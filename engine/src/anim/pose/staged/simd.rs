@@ -11,7 +11,7 @@ use crate::anim::pose::simd::{Outputs, Scratch, dot, finish_group};
 use crate::anim::rig::Rig;
 use crate::anim::{Layer, Layers};
 use crate::math::stream::Writer;
-use crate::math::wide::{LANES, Row, load};
+use crate::math::wide::{LANES, Row, align_stack, load};
 
 #[simd]
 pub(super) fn sample<'a, S: Simd>(
@@ -115,6 +115,7 @@ pub(super) fn fk<'a, S: Simd>(
     poses: &mut std::slice::ChunksExact<'_, Row>,
     jobs: &mut dyn Iterator<Item = Job<'a>>,
 ) {
+    align_stack();
     scratch.fit(simd, rig);
     while poses.len() > 0 {
         let mut outputs = Outputs::default();
