@@ -107,7 +107,7 @@ fn every_path_and_place_to_skin_draws_the_same_in_any_number_of_chunks() {
 #[test]
 fn flat_triangles_are_lit_as_their_normals_say_from_both_sides_and_far_out() {
     let Some(host) = host() else { return };
-    // Normals that lean by two degrees are read from the vertices; true ones are not.
+    // Normals that lean by two degrees are read from the vertices; those within one degree are not.
     let faceted = |lean: f32| {
         let mut raw = crate::rigs::ball();
         let mesh = &mut raw.meshes[0];
@@ -119,16 +119,20 @@ fn flat_triangles_are_lit_as_their_normals_say_from_both_sides_and_far_out() {
         mesh.material.double_sided = true;
         crate::rigs::bake(&raw)
     };
-    for (place, away) in [(Vec3::ZERO, 0.9), (Vec3::ZERO, 0.2), (Vec3::X * 2048.0, 0.9)] {
-        let [flat, leaning] = [0.0, 0.035].map(|lean| {
+    let (here, far) = (Vec3::ZERO, Vec3::X * 2048.0);
+    for case @ (place, away, opacity) in
+        [(here, 0.9, 1.0), (here, 0.2, 1.0), (far, 0.9, 1.0), (here, 0.2, 0.5)]
+    {
+        let [flat, nearly, leaning] = [0.0, 0.015, 0.035].map(|lean| {
             let mut game = Game::new(&host, Path::Simd);
             (game.ball, game.renderer.options.lod) = (game.simulation.add_character(faceted(lean)), false);
             game.eye = place + Vec3::new(0.0, 0.5, away);
-            ball_at(&mut game, place, 0.0);
+            let ball = ball_at(&mut game, place, 0.0);
+            game.world.insert_one(ball, Opacity(opacity)).unwrap();
             game.frame(0.0)
         });
-        assert!(flat.red().0 > 3000 && flat.differing(&leaning, 0) > 500, "from {away} at {place}");
-        assert_eq!(flat.differing(&leaning, 12), 0, "from {away} at {place}");
+        assert!(flat.red().0 > 3000 && flat.differing(&leaning, 0) > 500, "{case:?}");
+        assert_eq!([flat.differing(&nearly, 0), flat.differing(&leaning, 12)], [0, 0], "{case:?}");
     }
 }
 

@@ -77,13 +77,16 @@ fn surface(in: Input) -> Surface {
     return Surface(clip, (in.position_scale.xyz - view.eye) + own.position, select(own.normal, vec3(0.0), FLAT), albedo, in.uv, in.tint.a);
 }
 
-fn lit(in: Surface, front: bool, texel: vec3<f32>) -> vec4<f32> {
-    var normal = select(-in.normal, in.normal, front);
+// It may take derivatives, which mean nothing after a neighbour's `discard`.
+fn normal_of(in: Surface, front: bool) -> vec3<f32> {
     if FLAT {
-        normal = cross(unit(dpdy(in.from_eye)), unit(dpdx(in.from_eye)));
+        return unit(cross(unit(dpdy(in.from_eye)), unit(dpdx(in.from_eye))));
     }
-    normal = unit(normal);
-    if view.show_levels != 0u {
+    return unit(select(-in.normal, in.normal, front));
+}
+
+fn lit(in: Surface, normal: vec3<f32>, texel: vec3<f32>) -> vec4<f32> {
+if view.show_levels != 0u {
         // Lit from the eye, so that it can be told at night and in haze.
         let facing = max(dot(normal, -unit(in.from_eye)), 0.0);
         return vec4(to_target(material.level_color * (0.35 + 0.65 * facing)), 1.0);
@@ -93,22 +96,23 @@ fn lit(in: Surface, front: bool, texel: vec3<f32>) -> vec4<f32> {
 
 @fragment
 fn plain(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f32> {
-    return lit(in, front, vec3(1.0));
+    return lit(in, normal_of(in, front), vec3(1.0));
 }
 
 @fragment
 fn textured(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f32> {
-    return lit(in, front, textureSample(image, image_sampler, in.uv).rgb);
+    return lit(in, normal_of(in, front), textureSample(image, image_sampler, in.uv).rgb);
 }
 
 // Also draws any part of a faded agent.
 @fragment
 fn cut_out(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f32> {
     let texel = textureSample(image, image_sampler, in.uv);
+    let normal = normal_of(in, front);
     if texel.a < material.cutoff || faded_out(in.clip.xy, in.fade) {
         discard;
     }
-    return lit(in, front, texel.rgb);
+    return lit(in, normal, texel.rgb);
 }
 
 @vertex
