@@ -8,7 +8,7 @@ use bytemuck::Pod;
 
 use super::Context;
 
-/// With this many on their way, the oldest is given up.
+/// With this many on their way, the newest is given up, so that the others arrive however late the GPU is.
 const MOST_IN_FLIGHT: usize = 8;
 
 #[derive(Debug)]
@@ -70,7 +70,7 @@ impl<T: Pod, Note> Mailbox<T, Note> {
             outcome.get_or_init(|| result.is_ok());
         });
         if self.in_flight.len() == MOST_IN_FLIGHT {
-            self.in_flight.pop_front();
+            self.in_flight.pop_back();
         }
         self.in_flight.push_back(Letter { buffer, mapped, note });
     }
