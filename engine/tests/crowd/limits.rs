@@ -2,7 +2,9 @@
 
 use throng::asset::{RawCharacter, RawJoint, RawTrack, RawValues};
 use throng::glam::{Quat, Vec3};
+use throng::internal::{Context, GpuCrowd};
 
+use crate::host::Host;
 use crate::rigs::{Stage, bake, clip, tripod};
 
 #[track_caller]
@@ -54,4 +56,20 @@ fn a_clip_of_almost_no_length_is_a_pose() {
     let mut stage = Stage::new(&character);
     stage.world.spawn((stage.agent, throng::Playback::new(0)));
     stage.step(0.3);
+}
+
+#[test]
+fn clips_too_large_for_one_binding_are_refused_by_name() {
+    let Some(host) = Host::with_binding(256 << 10) else { return };
+    let context = Context::new(&host.device, &host.queue).unwrap();
+    let [few, many] = [1000_u16, 3000].map(|keys| {
+        let times = Vec::from_iter((0..keys).map(f32::from));
+        let turns = times.iter().map(|time| Quat::from_rotation_z(0.01 * (time % 2.0))).collect();
+        let raw = tripod([clip([RawTrack::new(0, times, RawValues::Rotation(turns))])]);
+        GpuCrowd::new(&context, &bake(&raw), 1, false).err().map(|error| error.to_string())
+    });
+    assert!(
+        few.is_none() && many.as_ref().is_some_and(|error| error.contains("keys of the baked clips")),
+        "{few:?}, {many:?}"
+    );
 }

@@ -12,6 +12,7 @@ use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::{Context, Kernel};
 use crate::math::packed;
 use crate::math::wide::{LANES, column};
+use crate::{Error, Result};
 
 /// Threads in a workgroup, and so the most joints whose transforms stay in workgroup memory.
 pub(super) const POSE_THREADS: usize = 256;
@@ -47,7 +48,7 @@ pub(crate) struct RigBuffers {
 }
 
 impl RigBuffers {
-    pub fn new(context: &Context, baked: &Baked, staged: bool) -> Self {
+    pub fn new(context: &Context, baked: &Baked, staged: bool) -> Result<Self> {
         let clips = &baked.clips;
         let joints = baked.joints.iter().map(|joint| pack_joint(joint, clips));
         let bindings = baked.levels.iter().flat_map(|level| &level.bindings).map(|binding| Joint {
@@ -58,6 +59,8 @@ impl RigBuffers {
         let joints: Vec<_> = joints.chain(bindings).collect();
 
         let (mut tables, values) = pack_blocks(clips);
+        let fits = context.binding_bytes() / size_of::<[f32; 4]>() as u64;
+        Error::check_fit("keys of the baked clips", "one GPU buffer", values.len() as u64, fits)?;
         let (timelines, keys) = (bytemuck::cast_slice(&clips.timelines), bytemuck::cast_slice(&clips.keys));
         let table_starts = [timelines, keys, &*clips.cells, &pack_masks(baked, &joints)].map(|table| {
             tables.extend_from_slice(table);
@@ -73,7 +76,7 @@ impl RigBuffers {
             Kernel::new(context, throng_shaders::POSE, entry, &layout, &constants)
         };
         let entries = if staged { &["sample_stage", "blend_stage", "pose"][..] } else { &["pose"] };
-        Self {
+        Ok(Self {
             kernels: entries.iter().map(|entry| [kernel(entry, false), kernel(entry, true)]).collect(),
             spilled: Self::spilled_joints(baked, staged),
             buffers: [
@@ -82,7 +85,7 @@ impl RigBuffers {
                 context.buffer_with("clip values", &values, BufferUsages::STORAGE),
             ],
             table_starts,
-        }
+        })
     }
 
     /// The joints an agent keeps in a storage buffer: its local poses between stages; else none, or

@@ -51,7 +51,7 @@ impl GpuCrowd {
         let baked = character.baked();
         let room = Room { binding: context.binding_bytes() as usize, matrix_budget: None, skinned, staged };
         Context::guard(&context.device, || {
-            let rig = RigBuffers::new(context, baked, staged);
+            let rig = RigBuffers::new(context, baked, staged)?;
             let meshes = skinned
                 .then(|| MeshBuffers::new(context, character))
                 .transpose()?

@@ -35,7 +35,7 @@ impl Assets {
         Ok(Self {
             character: character.clone(),
             draws: AgentDraws::new(context, baked, &meshes, skin_in != SkinIn::Vertex),
-            rig: frame.cpu.is_none().then(|| RigBuffers::new(context, baked, frame.staged)),
+            rig: frame.cpu.is_none().then(|| RigBuffers::new(context, baked, frame.staged)).transpose()?,
             skin: (skin_in == SkinIn::Compute).then(|| SkinKernel::new(context, &meshes)),
             triangles: character.levels().iter().map(|level| level.triangles as u64).collect(),
             meshes,
