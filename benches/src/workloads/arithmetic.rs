@@ -1,4 +1,4 @@
-//! Multiplies and adds in registers, with threads that share nothing: no kernel gains more from more threads.
+//! Multiplies and adds in registers, with threads that share nothing: what more cores can give.
 
 use std::hint::black_box;
 
@@ -17,13 +17,13 @@ const ROUNDS: usize = 256;
 /// Words that are worked on together: enough that the arithmetic units never wait for a result.
 const TOGETHER: usize = 8 * 10;
 /// Sets of those in a rayon task.
-const BATCH: usize = 64;
+const BATCH: usize = 16;
 
 type Set = [f32; TOGETHER];
 
 pub(super) static ARITHMETIC: Spec = Spec {
     name: "arithmetic",
-    about: "a plain loop of multiplications and additions: the ceiling for scaling with threads",
+    about: "a plain loop of multiplications and additions: the yardstick for scaling with threads",
     items: Items::Words,
     count: 500_000,
     full_counts: &[4_000_000],
