@@ -66,7 +66,11 @@ fn peer_of(work: Work) -> (&'static str, &'static str) {
 
 fn ask_peer(task: &Task, folder: &Path) -> Result<Report> {
     let (program, answer) = (folder.join("release").join(peer_of(task.work).0), folder.join("report.json"));
+    // Throng asks for huge pages behind its poses and vertices, so ozz gets them too.
+    let huge_pages =
+        matches!(task.work, Work::Pose | Work::Skin).then_some(("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"));
     let mut child = Command::new(&program)
+        .envs(huge_pages)
         .arg(&answer)
         .stdin(Stdio::piped())
         .spawn()

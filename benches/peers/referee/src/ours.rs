@@ -4,10 +4,11 @@ use peer_task::{Report, Result, SIZE, STEP, Task, Work, blend_of, fountain, herd
 use throng::asset::RawImage;
 use throng::embed::{Camera, Gpu, RenderOptions, Renderer, TargetFormat, Targets, wgpu};
 use throng::glam::camera::rh::{proj::directx, view};
-use throng::glam::{Quat, Vec3};
-use throng::hecs::World;
+use throng::glam::{Affine3A, Quat, Vec3};
+use throng::hecs::{Entity, World};
+use throng::internal::{Cpu, Palettes, pose};
 use throng::particles::{Draw, Effect, Force, RawEmitter, Sprite, Texture};
-use throng::{Agent, Emitter, Path, Playback, Settings, Simulation, Transform};
+use throng::{Agent, Character, Emitter, Path, Playback, Settings, Simulation, SkinMatrix, Transform};
 use throng_bench::lab::Lab;
 use throng_bench::workload::Case;
 use throng_demos::host::Picture;
@@ -70,6 +71,7 @@ fn foxes(task: &Task, variant: Variant, lab: &Lab) -> Result<Report> {
     let (mut world, mut simulation) = start();
     if task.work == Work::Update {
         let ms = task.time(|| Ok(simulation.step(&mut world, STEP).and_then(|()| simulation.pose())?))?;
+        check_matrices(task, &fox, &world, &simulation)?;
         return Ok(Report { ms, ..Report::default() });
     }
 
@@ -87,6 +89,24 @@ fn foxes(task: &Task, variant: Variant, lab: &Lab) -> Result<Report> {
     still.report(ms)
 }
 
+/// Holds the matrices of the last timed frame against the scalar path's.
+fn check_matrices(task: &Task, fox: &Character, world: &World, simulation: &Simulation) -> Result<()> {
+    let agents = Vec::from_iter(
+        world.query::<(Entity, &Agent)>().iter().map(|(entity, agent)| (entity, agent.layers)),
+    );
+    let mut expected = Palettes::new(fox, 1)?;
+    for (entity, layers) in task.probed().map(|index| agents[index]) {
+        pose(Cpu::Scalar, fox, &[layers][..], &mut expected)?;
+        let found = simulation.matrices(world, entity).ok_or("a fox was not posed")?;
+        let bound = 1e-5 * fox.bounds().size().length();
+        let alike = |(a, b): (&SkinMatrix, &SkinMatrix)| Affine3A::from(*a).abs_diff_eq((*b).into(), bound);
+        if !found.iter().zip(expected.agent(0)).all(alike) {
+            return Err("a fox's matrices differ from the scalar path's".into());
+        }
+    }
+    Ok(())
+}
+
 fn particles(task: &Task, variant: Variant, gpu: &Gpu) -> Result<Report> {
     use fountain::*;
     let mut raw = RawEmitter::new(task.count as u32, task.count as f64 / f64::from(LIFETIME), LIFETIME);
@@ -97,17 +117,18 @@ fn particles(task: &Task, variant: Variant, gpu: &Gpu) -> Result<Report> {
     let mut white = RawImage::default();
     (white.width, white.height, white.pixels) = (1, 1, vec![[255; 4]]);
     sprite.texture = Texture::Image(white.into());
-    raw.look.draw = if variant == Variant::Points { Draw::Points } else { Draw::Sprites(sprite) };
+    let drawn = task.work == Work::Spray;
+    raw.look.draw = match variant {
+        _ if !drawn => Draw::Hidden,
+        Variant::Points => Draw::Points,
+        _ => Draw::Sprites(sprite),
+    };
     raw.look.color = Vec3::splat(LIGHT).into();
 
     let mut settings = Settings::default();
     settings.particle_path = Path::Gpu;
     let (mut world, mut simulation) = (World::new(), Simulation::new(settings));
-    let shown = Emitter::new(Effect::new(vec![raw.clone()])?).warmed_up();
-    raw.look.draw = Draw::Hidden;
-    let drawn = task.work == Work::Spray;
-    let entity =
-        world.spawn((if drawn { shown.clone() } else { Emitter::new(Effect::new(vec![raw])?).warmed_up() },));
+    let entity = world.spawn((Emitter::new(Effect::new(vec![raw])?).warmed_up(),));
     let [right, top] = SIZE.map(|side| HEIGHT / 2.0 * side as f32 / SIZE[1] as f32);
     let projection = directx::orthographic(-right, right, -top, top, 0.1, 1000.0);
     let mut screen = Screen::new(
@@ -120,10 +141,27 @@ fn particles(task: &Task, variant: Variant, gpu: &Gpu) -> Result<Report> {
     if alive.abs_diff(task.count as u64) * 100 > alive {
         return Err(format!("{alive} particles were alive").into());
     }
-    // A look never changes how particles move.
-    world.insert_one(entity, shown)?;
-    screen.frame(&mut world, &mut simulation, STEP, true)?;
-    screen.report(ms)
+    let mut report = screen.report(ms)?;
+    if !drawn {
+        screen.renderer.read_particles(&mut simulation)?;
+        report.picture = plot(simulation.particles(entity, 0).map(|particle| particle.position));
+    }
+    Ok(report)
+}
+
+/// The picture that sprites at these places would make.
+fn plot(places: impl Iterator<Item = Vec3>) -> Vec<[u8; 3]> {
+    let ([width, height], scale) = (SIZE.map(|side| side as f32), SIZE[1] as f32 / fountain::HEIGHT);
+    let mut light = vec![0.0_f32; (SIZE[0] * SIZE[1]) as usize];
+    for place in places {
+        for [across, down] in [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]] {
+            let (x, y) = (width / 2.0 + place.x * scale + across, height / 2.0 - place.y * scale + down);
+            if (0.0..width).contains(&x) && (0.0..height).contains(&y) {
+                light[y as usize * SIZE[0] as usize + x as usize] += fountain::LIGHT;
+            }
+        }
+    }
+    light.into_iter().map(|light| [(light.powf(1.0 / 2.2) * 255.0).round() as u8; 3]).collect()
 }
 
 struct Screen<'a> {
