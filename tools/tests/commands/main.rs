@@ -7,6 +7,7 @@ mod motion;
 mod mutation;
 mod reports;
 mod simulate;
+mod stored;
 mod usage;
 
 use std::process::{Command, Output};

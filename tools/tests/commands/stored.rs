@@ -1,0 +1,70 @@
+//! Files as users have stored them, which every later version must open whole. Those in `stored/` are
+//! never edited: a new format gets a new file beside the old.
+
+use serde_json::Value;
+use throng::glam::DVec3;
+use throng_bench::results::Results;
+
+use crate::{Place, number};
+
+#[test]
+fn an_effect_of_format_1_plays_as_it_did() {
+    let place = Place::new();
+    place.write("effect.toml", include_str!("stored/effect-1.toml"));
+    let state = place.json("simulate effect.toml --time 1.5");
+    let played = [
+        ("rockets", 10, [0.506, 1.905, 0.045]),
+        ("stars", 76, [0.989, 1.288, -0.482]),
+        ("hail", 41, [0.221, 0.738, 0.023]),
+        ("splashes", 56, [0.469, 0.283, 0.036]),
+        ("bricks", 6, [0.0, 0.875, 0.875]),
+        ("trail", 10, [0.53, 0.829, 0.091]),
+    ];
+    for (index, (name, alive, middle)) in played.into_iter().enumerate() {
+        let emitter = &state["emitters"][index];
+        let particles = emitter["particles"].as_array().unwrap();
+        assert!(emitter["name"] == name && particles.len() == alive, "{name}: {}", particles.len());
+        let position =
+            |particle: &Value| DVec3::from([0, 1, 2].map(|axis| number(&particle["position"][axis])));
+        let mean = particles.iter().map(position).sum::<DVec3>() / alive as f64;
+        assert!(mean.distance(middle.into()) < 2e-3, "{name}: {mean}");
+    }
+}
+
+#[test]
+fn a_joint_map_of_format_1_pairs_the_same_joints() {
+    let place = Place::new();
+    place.write("map.toml", include_str!("stored/joints-1.toml"));
+    let head = "JOINT b { OFFSET 0 1 0 CHANNELS 1 Yrotation End Site { OFFSET 0 1 0 } }";
+    let skeleton = format!("HIERARCHY ROOT a {{ OFFSET 0 0 0 CHANNELS 1 Yrotation {head} }}");
+    place.write("spin.bvh", format!("{skeleton}\nMOTION\nFrames: 2\nFrame Time: 1\n0 0\n90 10\n"));
+    let report = place.json("inspect builtin --motion spin.bvh --joint-map map.toml");
+    let joints = report["joints"].as_array().unwrap().iter();
+    let pairs =
+        Vec::from_iter(joints.filter_map(|joint| joint["name"].as_str().zip(joint["follows"].as_str())));
+    assert_eq!(pairs, [("Hips", "a"), ("Head", "b")]);
+}
+
+/// Panics unless all of `stored` is in `read`, which may have more fields.
+fn assert_kept(stored: &Value, read: &Value, path: &str) {
+    match stored {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(key, field)| assert_kept(field, &read[key], &format!("{path}.{key}")));
+        }
+        Value::Array(items) => {
+            items.iter().enumerate().for_each(|(index, item)| assert_kept(item, &read[index], path));
+        }
+        _ => assert_eq!(stored, read, "{path}"),
+    }
+}
+
+#[test]
+fn results_of_format_1_lose_nothing_and_can_be_compared() {
+    let (place, text) = (Place::new(), include_str!("stored/results-1.json"));
+    let read = serde_json::to_value(Results::parse(text.as_bytes()).unwrap()).unwrap();
+    assert_kept(&serde_json::from_str(text).unwrap(), &read, "results");
+    place.write("old.json", text);
+    assert!(place.run("compare old.json old.json", 0).0.contains("pose"));
+    place.run("report old.json --html page.html", 0);
+    assert!(place.read("page.html").contains("llvmpipe"));
+}
