@@ -2,9 +2,7 @@
 
 use throng::asset::{RawCharacter, RawJoint, RawTrack, RawValues};
 use throng::glam::{Quat, Vec3};
-use throng::internal::{Context, GpuCrowd};
 
-use crate::host::Host;
 use crate::rigs::{Stage, bake, clip, tripod};
 
 #[track_caller]
@@ -59,8 +57,11 @@ fn a_clip_of_almost_no_length_is_a_pose() {
 }
 
 #[test]
+#[cfg(feature = "gpu")]
 fn clips_too_large_for_one_binding_are_refused_by_name() {
-    let Some(host) = Host::with_binding(256 << 10) else { return };
+    use throng::internal::{Context, GpuCrowd};
+
+    let Some(host) = crate::host::Host::with_binding(256 << 10) else { return };
     let context = Context::new(&host.device, &host.queue).unwrap();
     let [few, many] = [1000_u16, 3000].map(|keys| {
         let times = Vec::from_iter((0..keys).map(f32::from));
