@@ -83,6 +83,7 @@ fn probe(
     observer: &Observer<'_>,
 ) -> Result<(Row, bool)> {
     let workload = &mut *(case.spec.prepare)(case, lab)?;
+    super::wake::wake(case, lab)?;
     for _ in 0..method.warm_up {
         Tally::default().time(workload)?;
     }

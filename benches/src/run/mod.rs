@@ -4,6 +4,7 @@ mod budget;
 mod plan;
 mod runner;
 mod tally;
+mod wake;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 

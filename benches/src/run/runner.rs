@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use throng::Result;
 
 use super::tally::{Tally, key, milliseconds};
+use super::wake::wake;
 use super::{Observer, Plan, Run, Suite, is_too_large};
 use crate::lab::Lab;
 use crate::results::Key;
@@ -154,6 +155,7 @@ impl Progress {
         let run = |tally: &mut Tally, workload: &mut dyn Workload, frames: usize| {
             (0..frames).take_while(|_| !observer.stopped()).try_for_each(|_| tally.time(workload).map(drop))
         };
+        wake(case, lab)?;
         run(&mut Tally::default(), workload, method.warm_up)?;
         let first = self.key.is_none();
         self.key = Some(key(case, lab, workload));
@@ -169,7 +171,8 @@ impl Progress {
                     return Ok(owned);
                 }
                 self.outcome = workload.check()?;
-                // The check has emptied the caches.
+                // The check has emptied the caches, and left the GPU idle.
+                wake(case, lab)?;
                 run(&mut Tally::default(), workload, method.warm_up.min(1))?;
                 *self.frames.insert((frames as usize).clamp(PILOT_FRAMES, MOST_FRAMES))
             }

@@ -1,0 +1,53 @@
+//! Brings a GPU up to its working clock.
+//!
+//! A card idles at a fraction of it while a case is set up, and a few short frames do not rouse it.
+
+use std::time::{Duration, Instant};
+
+use throng::Result;
+use throng::embed::wgpu;
+use throng::internal::{Binding, Groups, Kernel};
+
+use crate::lab::Lab;
+use crate::workload::Case;
+
+const BUSY: Duration = Duration::from_millis(250);
+/// Workgroups of the shader's default 256 threads, which take sixteen bytes each.
+const GROUPS: u32 = 4096;
+const DISPATCHES: usize = 64;
+
+/// Keeps a hardware adapter busy for a while, if `case` uses one. The case's own state is not touched.
+pub(super) fn wake(case: &Case, lab: &Lab) -> Result<()> {
+    if case.needs_gpu() && !lab.gpu()?.is_software() { keep_busy(lab) } else { Ok(()) }
+}
+
+fn keep_busy(lab: &Lab) -> Result<()> {
+    let mut device = lab.device()?;
+    let kernel = Kernel::new(&device.context, throng_shaders::BANDWIDTH, "bandwidth", &[Binding::Write], &[]);
+    let bytes = u64::from(GROUPS) * 256 * 16;
+    let buffer =
+        device.allocate(|context| Ok(context.buffer("words", bytes, wgpu::BufferUsages::STORAGE)))?;
+    let (bound, start) = (kernel.bind(&device.context, &[&buffer]), Instant::now());
+    while start.elapsed() < BUSY {
+        device.frame(|context, encoder| {
+            context.compute_pass(encoder, "wake", |pass| {
+                (0..DISPATCHES).for_each(|_| kernel.dispatch(context, pass, &bound, Groups::Count(GROUPS)));
+            });
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_device_accepts_the_work() {
+        if throng::internal::test_gpu(&Default::default()).is_some() {
+            let lab = Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap();
+            assert!(keep_busy(&lab).is_ok() && lab.gpu().unwrap().check().is_ok());
+        }
+    }
+}
