@@ -1,6 +1,6 @@
 //! Choosing an adapter and opening a device on it, for hosts that have none yet.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::context::{device_error, one_line};
 use crate::{Error, Result};
@@ -48,7 +48,10 @@ impl Gpu {
     /// # Errors
     /// [`Error::NoAdapter`] if none matches, [`Error::Device`] if it will not open.
     pub fn open(options: &GpuOptions) -> Result<Self> {
-        let instance = instance();
+        Self::open_on(instance(), options)
+    }
+
+    fn open_on(instance: wgpu::Instance, options: &GpuOptions) -> Result<Self> {
         let adapter = choose(ranked_adapters(&instance), options.adapter.as_deref())?;
         let mut descriptor = device_descriptor(&adapter);
         if options.webgpu_limits {
@@ -98,7 +101,9 @@ pub fn adapters() -> Vec<wgpu::Adapter> {
 /// If there is no adapter though `THRONG_REQUIRE_GPU` is set.
 pub fn test_gpu(options: &GpuOptions) -> Option<Gpu> {
     use std::io::Write;
-    let error = match Gpu::open(options) {
+    // Drivers and layers can crash when one thread makes an instance while another drops one.
+    static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(instance);
+    let error = match Gpu::open_on(INSTANCE.clone(), options) {
         Ok(gpu) => return Some(gpu),
         Err(error) => error,
     };
