@@ -260,11 +260,18 @@ impl Context {
         self.draws.fetch_add(1, Relaxed);
     }
 
+    /// Bounds are checked as usual. Loops get no guard against running for ever, which would cost a
+    /// counter in each and keep it from being unrolled.
+    #[allow(unsafe_code)]
     pub(crate) fn shader(&self, shader: throng_shaders::Shader) -> wgpu::ShaderModule {
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        let descriptor = wgpu::ShaderModuleDescriptor {
             label: Some(shader.name),
             source: wgpu::ShaderSource::Wgsl(shader.source.into()),
-        })
+        };
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
+        // SAFETY: these are the engine's own shaders, in which every loop counts to an integer, halves a
+        // range, or climbs joints whose parents precede them.
+        unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
     }
 }
 
