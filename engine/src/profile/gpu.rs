@@ -80,7 +80,8 @@ fn send_to_tracy(name: &str, start: i64, end: i64) {
     // Even an on-demand client queues GPU zones while nothing is connected.
     let Some(client) = Client::running().filter(|_| Client::is_connected()) else { return };
     let context = CONTEXT.get_or_init(|| {
-        client.new_gpu_context(Some("Throng"), GpuContextType::Invalid, now() as i64, 1.0).ok()
+        // The kind is only a label, but a Tracy that is built with assertions stops at `Invalid`.
+        client.new_gpu_context(Some("Throng"), GpuContextType::Vulkan, now() as i64, 1.0).ok()
     });
     if let Some(Ok(mut span)) = context.as_ref().map(|context| context.span_alloc(name, "", file!(), line!()))
     {
