@@ -72,22 +72,26 @@ pub(super) fn influences(grid: &Grid, first: usize, out: &mut [Influence]) {
         *sum = Influence::default();
         let (position, velocity, radius) = grid.agent(own);
         let escape = escape(grid.slots[own]);
-        grid.near(grid.cell_of(position), |places| {
-            for place in places.filter(|place| *place != own) {
-                let other = grid.agent(place);
-                let (offset, radii) = (other.0 - position, radius + other.2);
-                if offset.length_squared() < grid.range * grid.range {
-                    let met = meet(
-                        velocity,
-                        &Other { offset, velocity: other.1, radii, comfort: radii },
-                        grid.range,
-                        KEEP_RIGHT,
-                        escape,
-                    );
-                    (sum.force, sum.push) = (sum.force + met.force, sum.push + met.push);
-                    sum.squeeze += met.squeeze;
+        for class in grid.classes().filter(|class| class.is_seen_by(grid.class_of(radius))) {
+            grid.near(class.cell_of(position), |places| {
+                for place in places.filter(|place| *place != own) {
+                    let other = grid.agent(place);
+                    let (offset, radii) = (other.0 - position, radius + other.2);
+                    if offset.length_squared() < class.range * class.range
+                        && grid.class_of(other.2) == class.index
+                    {
+                        let met = meet(
+                            velocity,
+                            &Other { offset, velocity: other.1, radii, comfort: radii },
+                            class.range,
+                            KEEP_RIGHT,
+                            escape,
+                        );
+                        (sum.force, sum.push) = (sum.force + met.force, sum.push + met.push);
+                        sum.squeeze += met.squeeze;
+                    }
                 }
-            }
-        });
+            });
+        }
     }
 }

@@ -8,7 +8,7 @@ use fearless_simd_macros::simd;
 use glam::Vec2;
 
 use super::avoid::{Influence, escape};
-use super::grid::Grid;
+use super::grid::{Class, Grid};
 use super::tuning::*;
 use crate::math::wide::align_stack;
 
@@ -17,18 +17,32 @@ const ROOM: usize = 9 * MOST_IN_CELL as usize + 16;
 /// Where idle lanes are put: out of range of anything, yet with a finite square.
 const FAR: f32 = 1e18;
 
-#[simd]
+#[inline(always)]
 pub(super) fn influences<S: Simd>(simd: S, grid: &Grid, first: usize, out: &mut [Influence]) {
+    out.fill(Influence::default());
+    for class in grid.classes() {
+        add_class(simd, grid, class, first, out);
+    }
+}
+
+/// Adds what the agents of one size class do.
+#[simd]
+fn add_class<S: Simd>(simd: S, grid: &Grid, class: Class, first: usize, out: &mut [Influence]) {
     align_stack();
     let lanes = S::f32s::LEN;
     let mut near = [[0.0; ROOM]; 5];
-    let (mut cell, mut count) = (u32::MAX, 0);
+    // The cell that `near` is around, and whether the agent that it was filled for is in that cell itself.
+    let (mut filled_for, mut count) = ((u32::MAX, false), 0);
     // The places that `near` holds of the agents' own cell, and where in it the first of those is.
     let (mut own_places, mut own_start) = (0..0, 0);
     for (own, sum) in (first..).zip(out) {
         let (position, velocity, radius) = grid.agent(own);
-        if cell != grid.cell_of(position) {
-            (cell, count, own_places) = (grid.cell_of(position), 0, 0..0);
+        let (cell, own_class) = (class.cell_of(position), grid.class_of(radius));
+        if !class.is_seen_by(own_class) {
+            continue;
+        }
+        if filled_for != (cell, own_class == class.index) {
+            (filled_for, count, own_places) = ((cell, own_class == class.index), 0, 0..0);
             grid.near(
                 cell,
                 #[inline(always)]
@@ -46,6 +60,12 @@ pub(super) fn influences<S: Simd>(simd: S, grid: &Grid, first: usize, out: &mut 
                 },
             );
             near[0][count..][..lanes].fill(FAR);
+            if grid.is_mixed() {
+                let [xs, .., radii] = &mut near;
+                for (x, radius) in xs.iter_mut().zip(&radii[..count]) {
+                    *x = if grid.class_of(*radius) == class.index { *x } else { FAR };
+                }
+            }
         }
         let itself = if own_places.contains(&own) { own_start + own - own_places.start } else { ROOM };
 
@@ -79,10 +99,10 @@ pub(super) fn influences<S: Simd>(simd: S, grid: &Grid, first: usize, out: &mut 
             let discriminant = approach.mul_sub(approach, speed * gap);
             let meeting = approach.simd_gt(zero)
                 & discriminant.simd_gt(zero)
-                & squared.simd_lt(grid.range * grid.range);
+                & squared.simd_lt(class.range * class.range);
             if meeting.any_true() {
                 let time = meeting.select(gap / (approach + discriminant.sqrt()), zero);
-                let fade = squared.mul_add(-4.0 / (grid.range * grid.range), 4.0).min(1.0);
+                let fade = squared.mul_add(-4.0 / (class.range * class.range), 4.0).min(1.0);
                 let above =
                     (-time + HORIZON).max(zero) * fade * discriminant * (AVOIDANCE / (HORIZON + REACTION));
                 let below = (time + REACTION) * (wide * wide * wide * speed.sqrt()).max(1e-30);
@@ -94,9 +114,9 @@ pub(super) fn influences<S: Simd>(simd: S, grid: &Grid, first: usize, out: &mut 
             }
         }
         let (away, twins) = (Vec2::new(force[0].reduce_sum(), force[1].reduce_sum()), twins.reduce_sum());
-        sum.force = away - away.perp() * KEEP_RIGHT;
-        sum.push = Vec2::new(push[0].reduce_sum(), push[1].reduce_sum());
-        sum.squeeze = squeeze.reduce_sum() + twins;
+        sum.force += away - away.perp() * KEEP_RIGHT;
+        sum.push += Vec2::new(push[0].reduce_sum(), push[1].reduce_sum());
+        sum.squeeze += squeeze.reduce_sum() + twins;
         if twins > 0.0 {
             sum.push += escape(grid.slots[own]) * twins;
         }

@@ -21,7 +21,7 @@ pub(crate) enum Goal {
 pub struct Steer {
     /// The speed that it would keep alone. At zero it pauses, and only steps aside.
     pub speed: f32,
-    /// The room that it takes. Every agent sees ten times the largest radius far, so make a giant an [`Obstacle`].
+    /// The room that it takes. Agents of any sizes can mix; a much smaller one does all the giving way.
     pub radius: f32,
     /// Whether it reports back from the GPU path; on by default. Turned off, it costs no read-back, but its
     /// transform, its joints and its emitters stay where they were last known while it is drawn walking on.

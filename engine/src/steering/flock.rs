@@ -7,7 +7,7 @@ use super::avoid_simd;
 use super::grid::{BATCH, Grid};
 use super::records::{Body, Capsule, Intent};
 use super::table::Table;
-use super::tuning::{LONGEST_STEP, RANGE};
+use super::tuning::LONGEST_STEP;
 use super::walk::{obey, walk};
 use crate::path::Cpu;
 use crate::profile::zone;
@@ -33,10 +33,6 @@ impl Flock {
         (seconds / LONGEST_STEP * 0.999).ceil() as u32
     }
 
-    pub(crate) fn range(&self) -> f32 {
-        RANGE * self.widest
-    }
-
     /// Takes in the intents, and moves every agent on by `seconds`.
     pub fn step(&mut self, cpu: Cpu, seconds: f32) {
         zone!("steer");
@@ -45,12 +41,12 @@ impl Flock {
             .zip(&self.intents)
             .with_min_len(BATCH)
             .for_each(|(body, intent)| obey(body, intent));
-        let (pieces, range) = (Self::pieces(seconds), self.range());
+        let (pieces, widest) = (Self::pieces(seconds), self.widest);
         for _ in 0..pieces {
             let Self { intents, bodies, table, obstacles, grid, influences, .. } = self;
             {
                 zone!("neighbour grid");
-                grid.sort(bodies, range);
+                grid.sort(bodies, widest);
             }
             influences.resize(grid.slots.len(), Influence::default());
             influences.par_chunks_mut(BATCH).enumerate().for_each(|(batch, out)| {

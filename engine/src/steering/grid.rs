@@ -2,6 +2,9 @@
 //!
 //! Cells wrap around a table that grows with the number of agents, so the world needs no bounds. Agents
 //! from far apart may share a cell, and are told apart by their distance.
+//!
+//! Each size class has cells of its own size in that one table. Class 0 has the radii above half the
+//! largest, class 1 those above a quarter, and so on. So a large agent does not crowd the cells of small ones.
 
 use std::ops::Range;
 
@@ -9,7 +12,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::records::Body;
-use super::tuning::MOST_IN_CELL;
+use super::tuning::{CLASS_STRIDE, MOST_IN_CELL, RANGE, SMALLER_CLASSES_SEEN};
 
 /// Agents in one rayon task.
 pub(super) const BATCH: usize = 1024;
@@ -25,16 +28,20 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    /// A square, with at least a cell for every two agents.
+    /// About a square, with at least a cell for every two agents. The width is odd, so that a long queue
+    /// along z wraps onto other cells than its own.
     pub fn for_agents(agents: usize) -> Self {
         let count = (agents / 2).clamp(1 << 12, 1 << 24).next_power_of_two() as u32;
-        Self { mask: count - 1, width: count.isqrt() }
+        Self { mask: count - 1, width: count.isqrt() | 1 }
     }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Grid {
-    pub range: f32,
+    /// The largest radius of all.
+    widest: f32,
+    /// A bit for each size class that has agents.
+    classes: u32,
     cells: Cells,
     /// For each cell its first place, and then the number of places.
     starts: Vec<u32>,
@@ -46,23 +53,79 @@ pub(super) struct Grid {
     pub columns: [Vec<f32>; 5],
 }
 
-impl Grid {
+/// The cells of one size class.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Class {
+    pub index: u32,
+    /// The side of a cell, and how far away an agent of the class is seen.
+    pub range: f32,
+    cells: Cells,
+}
+
+impl Class {
     #[inline(always)]
-    fn cell(cells: Cells, range: f32, position: Vec2) -> u32 {
+    pub fn cell_of(self, position: Vec2) -> u32 {
         // Baseline x86-64 has no instruction for `floor`.
-        let [x, z] = (position * range.recip())
+        let [x, z] = (position * self.range.recip())
             .to_array()
             .map(|at| (at as i32).wrapping_sub(i32::from(at < (at as i32) as f32)) as u32);
-        z.wrapping_mul(cells.width).wrapping_add(x) & cells.mask
+        let first = self.index * CLASS_STRIDE;
+        z.wrapping_mul(self.cells.width).wrapping_add(x).wrapping_add(first) & self.cells.mask
+    }
+
+    /// Whether an agent of the class `own` gives way to those of this one.
+    #[inline(always)]
+    pub fn is_seen_by(self, own: u32) -> bool {
+        self.index <= own + SMALLER_CLASSES_SEEN
+    }
+}
+
+impl Grid {
+    /// How often the largest radius can be halved and still be `radius` or more. Subtracting the bits of
+    /// two floats counts that exactly, so every path agrees.
+    #[inline(always)]
+    pub fn class_of(&self, radius: f32) -> u32 {
+        (self.widest.to_bits().saturating_sub(radius.to_bits()) >> 23).min(31)
+    }
+
+    #[inline(always)]
+    fn class(&self, index: u32) -> Class {
+        Class { index, range: RANGE * self.widest / (1_u32 << index) as f32, cells: self.cells }
+    }
+
+    /// The size classes that have agents.
+    #[inline(always)]
+    pub fn classes(&self) -> impl Iterator<Item = Class> {
+        let end = u32::BITS - self.classes.leading_zeros();
+        (0..end).filter(|index| self.classes >> index & 1 != 0).map(|index| self.class(index))
+    }
+
+    /// Whether a cell may hold agents of several classes.
+    #[inline(always)]
+    pub fn is_mixed(&self) -> bool {
+        self.classes.count_ones() > 1
     }
 
     /// Sorts by counting, which keeps the order of the slots within a cell and so does not depend on the threads.
-    pub fn sort(&mut self, bodies: &[Body], range: f32) {
+    pub fn sort(&mut self, bodies: &[Body], widest: f32) {
         let cells = Cells::for_agents(bodies.len());
-        (self.range, self.cells) = (range, cells);
-        let cell =
-            |body: &Body| if body.radius > 0.0 { Self::cell(cells, range, body.position) } else { u32::MAX };
-        bodies.par_iter().with_min_len(BATCH).map(cell).collect_into_vec(&mut self.places);
+        (self.widest, self.cells) = (widest, cells);
+        let mut places = std::mem::take(&mut self.places);
+        places.resize(bodies.len(), 0);
+        let batches = places.par_chunks_mut(BATCH).zip(bodies.par_chunks(BATCH)).map(|(places, bodies)| {
+            let mut classes = 0;
+            for (cell, body) in places.iter_mut().zip(bodies) {
+                *cell = u32::MAX;
+                if body.radius > 0.0 {
+                    let class = self.class(self.class_of(body.radius));
+                    *cell = class.cell_of(body.position);
+                    classes |= 1 << class.index;
+                }
+            }
+            classes
+        });
+        self.classes = batches.reduce(|| 0, |a, b| a | b);
+        self.places = places;
 
         self.starts.clear();
         self.starts.resize(cells.mask as usize + 2, 0);
@@ -101,11 +164,6 @@ impl Grid {
     pub fn agent(&self, place: usize) -> (Vec2, Vec2, f32) {
         let [x, z, vx, vz, radius] = &self.columns;
         (Vec2::new(x[place], z[place]), Vec2::new(vx[place], vz[place]), radius[place])
-    }
-
-    #[inline(always)]
-    pub fn cell_of(&self, position: Vec2) -> u32 {
-        Self::cell(self.cells, self.range, position)
     }
 
     /// Visits the places in a cell and in the eight around it.

@@ -2,10 +2,15 @@
 //!
 //! Lengths are in radii and times in seconds, so a crowd behaves alike in any unit.
 
-/// How far an agent sees others, and the side of a cell, in the largest radius of all.
+/// How far away an agent is seen, and the side of a cell, in the largest radius of its size class.
 pub const RANGE: f32 = 10.0;
-/// Of a cell that holds more, only so many are seen. Packed tight, agents of one size are 29 to a cell.
-pub const MOST_IN_CELL: u32 = 64;
+/// Of a cell that holds more, only so many are seen. Packed tight, the smallest of a class are 116 to a cell.
+pub const MOST_IN_CELL: u32 = 128;
+/// An agent gives way to all larger ones, and to so many smaller classes. It would touch those of the
+/// next before it saw them, so they alone give way.
+pub const SMALLER_CLASSES_SEEN: u32 = 2;
+/// Between the cells that two classes have at one place. It is a prime, so that their crowds seldom share cells.
+pub const CLASS_STRIDE: u32 = 1_299_709;
 /// The longest step; a longer one is cut up.
 pub const LONGEST_STEP: f32 = 1.0 / 30.0;
 

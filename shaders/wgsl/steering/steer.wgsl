@@ -6,7 +6,7 @@ struct Settings {
     obstacles: u32,
     cell_mask: u32,
     cell_width: u32,
-    range: f32,
+    widest: f32,
     seconds: f32,
     padding: vec2<u32>,
 }
@@ -25,6 +25,8 @@ struct Cell {
 
 struct Cells {
     placed: atomic<u32>,
+    // A bit for each size class that has agents.
+    classes: atomic<u32>,
     all: array<Cell>,
 }
 
@@ -45,9 +47,19 @@ struct Neighbour {
 @group(0) @binding(6) var<storage, read_write> ranks: array<u32>;
 @group(0) @binding(7) var<storage, read_write> sorted: array<Neighbour>;
 
-fn cell_of(position: vec2<f32>) -> u32 {
-    let at = bitcast<vec2<u32>>(vec2<i32>(floor(position * (1.0 / settings.range))));
-    return (at.y * settings.cell_width + at.x) & settings.cell_mask;
+// steering/grid.rs explains the size classes.
+fn class_of(radius: f32) -> u32 {
+    let widest = bitcast<u32>(settings.widest);
+    return min((widest - min(bitcast<u32>(radius), widest)) >> 23u, 31u);
+}
+
+fn range_of(size_class: u32) -> f32 {
+    return ldexp(RANGE * settings.widest, -i32(size_class));
+}
+
+fn cell_of(position: vec2<f32>, size_class: u32) -> u32 {
+    let at = bitcast<vec2<u32>>(vec2<i32>(floor(position * (1.0 / range_of(size_class)))));
+    return (at.y * settings.cell_width + at.x + size_class * CLASS_STRIDE) & settings.cell_mask;
 }
 
 @compute @workgroup_size(STEER_THREADS)
@@ -58,6 +70,7 @@ fn clear(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid:
     }
     if cell == 0u {
         atomicStore(&cells.placed, 0u);
+        atomicStore(&cells.classes, 0u);
     }
 }
 
@@ -86,7 +99,12 @@ fn enlist(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid
         bodies[slot] = body;
     }
     if body.radius > 0.0 {
-        ranks[slot] = atomicAdd(&cells.all[cell_of(body.position)].count, 1u);
+        let size_class = class_of(body.radius);
+        ranks[slot] = atomicAdd(&cells.all[cell_of(body.position, size_class)].count, 1u);
+        // Reading first spares nearly every thread a write to this one word.
+        if (atomicLoad(&cells.classes) & (1u << size_class)) == 0u {
+            atomicOr(&cells.classes, 1u << size_class);
+        }
     }
 }
 
@@ -107,7 +125,7 @@ fn place(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid:
     let slot = item_index(group, grid, thread);
     if slot < settings.agents && bodies[slot].radius > 0.0 {
         let body = bodies[slot];
-        sorted[cells.all[cell_of(body.position)].start + ranks[slot]] = Neighbour(body.position, body.velocity, body.radius, slot);
+        sorted[cells.all[cell_of(body.position, class_of(body.radius))].start + ranks[slot]] = Neighbour(body.position, body.velocity, body.radius, slot);
     }
 }
 
@@ -161,19 +179,24 @@ fn escape_of(slot: u32) -> vec2<f32> {
 
 fn influence_on(own: Neighbour) -> Influence {
     let escape = escape_of(own.slot);
-    let middle = cell_of(own.position);
     var sum = Influence();
-    for (var near = 0u; near < 9u; near++) {
-        let cell = (middle + (near / 3u - 1u) * settings.cell_width + near % 3u - 1u) & settings.cell_mask;
-        let start = cells.all[cell].start;
-        let end = start + min(atomicLoad(&cells.all[cell].count), MOST_IN_CELL);
-        for (var index = start; index < end; index++) {
-            let other = sorted[index];
-            let offset = other.position - own.position;
-            if other.slot != own.slot && dot(offset, offset) < settings.range * settings.range {
-                let radii = own.radius + other.radius;
-                let met = meet(offset, own.velocity - other.velocity, radii, radii, settings.range, KEEP_RIGHT, escape);
-                sum = Influence(sum.force + met.force, sum.push + met.push, sum.squeeze + met.squeeze);
+    var classes = atomicLoad(&cells.classes) & (0xffffffffu >> (31u - min(class_of(own.radius) + SMALLER_CLASSES_SEEN, 31u)));
+    for (; classes != 0u; classes &= classes - 1u) {
+        let size_class = firstTrailingBit(classes);
+        let range = range_of(size_class);
+        let middle = cell_of(own.position, size_class);
+        for (var near = 0u; near < 9u; near++) {
+            let cell = (middle + (near / 3u - 1u) * settings.cell_width + near % 3u - 1u) & settings.cell_mask;
+            let start = cells.all[cell].start;
+            let end = start + min(atomicLoad(&cells.all[cell].count), MOST_IN_CELL);
+            for (var index = start; index < end; index++) {
+                let other = sorted[index];
+                let offset = other.position - own.position;
+                if other.slot != own.slot && dot(offset, offset) < range * range && class_of(other.radius) == size_class {
+                    let radii = own.radius + other.radius;
+                    let met = meet(offset, own.velocity - other.velocity, radii, radii, range, KEEP_RIGHT, escape);
+                    sum = Influence(sum.force + met.force, sum.push + met.push, sum.squeeze + met.squeeze);
+                }
             }
         }
     }

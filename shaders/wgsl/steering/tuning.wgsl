@@ -1,7 +1,9 @@
 // The constants of steering/tuning.rs, which explains them. A test holds the two together.
 
 const RANGE: f32 = 10.0;
-const MOST_IN_CELL: u32 = 64u;
+const MOST_IN_CELL: u32 = 128u;
+const SMALLER_CLASSES_SEEN: u32 = 2u;
+const CLASS_STRIDE: u32 = 1299709u;
 const COMFORT: f32 = 1.2;
 const HORIZON: f32 = 4.0;
 const REACTION: f32 = 0.25;

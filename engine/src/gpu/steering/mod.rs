@@ -26,7 +26,7 @@ struct Settings {
     obstacles: u32,
     cell_mask: u32,
     cell_width: u32,
-    range: f32,
+    widest: f32,
     seconds: f32,
     padding: [u32; 2],
 }
@@ -83,7 +83,7 @@ impl Room {
             agents,
             intents: storage(context, "intents", agents * size_of::<Intent>()),
             bodies: storage(context, "bodies", agents * size_of::<Body>()),
-            cells: storage(context, "cells", 4 + 8 * (Cells::for_agents(agents).mask as usize + 1)),
+            cells: storage(context, "cells", 8 + 8 * (Cells::for_agents(agents).mask as usize + 1)),
             ranks: storage(context, "ranks", agents * 4),
             sorted: storage(context, "neighbours", agents * NEIGHBOUR_BYTES),
         })
@@ -169,7 +169,7 @@ impl GpuFlock {
             obstacles: flock.obstacles.len() as u32,
             cell_mask: cells.mask,
             cell_width: cells.width,
-            range: flock.range(),
+            widest: flock.widest,
             seconds: seconds / pieces.max(1) as f32,
             padding: [0; 2],
         };
@@ -251,11 +251,16 @@ mod tests {
         );
         assert_layout!(STEER, Body { position, velocity, facing, phases, pace, radius, stretch, stamps });
         assert_layout!(STEER, Capsule { start, end, radius, padding });
-        assert_layout!(STEER, Settings { agents, obstacles, cell_mask, cell_width, range, seconds, padding });
+        assert_layout!(
+            STEER,
+            Settings { agents, obstacles, cell_mask, cell_width, widest, seconds, padding }
+        );
         assert_eq!(wgsl_struct(STEER, "Neighbour").0, NEIGHBOUR_BYTES);
         let words = [
             ("STEER_THREADS", STEER_THREADS),
             ("MOST_IN_CELL", MOST_IN_CELL),
+            ("SMALLER_CLASSES_SEEN", SMALLER_CLASSES_SEEN),
+            ("CLASS_STRIDE", CLASS_STRIDE),
             ("JOINED", Intent::JOINED),
             ("MOVED", Intent::MOVED),
             ("TURNED", Intent::TURNED),

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use throng::glam::{Quat, Vec3, vec3};
-use throng::steering::Obstacle;
+use throng::steering::{Obstacle, Steer};
 use throng::{Path, Transform};
 
 use super::{Field, RADIUS, SPEED, STEP, clearances};
@@ -48,7 +48,7 @@ fn agents_on_one_spot_spread_out() {
             field.world.clear();
             for _ in 0..count {
                 let agent = field.send(Vec3::X, Vec3::X);
-                field.get::<throng::steering::Steer>(agent).stop();
+                field.get::<Steer>(agent).stop();
             }
             (0..40).for_each(|_| field.step(0.25));
             let least = clearances(&field.places()).fold(f32::MAX, f32::min);
@@ -105,6 +105,56 @@ fn the_paths_agree_at_awkward_counts() {
             let worst = places.iter().zip(&reference).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
             assert!(places.len() == agents && worst < 1e-3, "{agents} on {path}: {worst}");
         }
+    }
+}
+
+#[test]
+fn a_giant_far_away_changes_nothing_for_a_crowd() {
+    for mut field in Field::all() {
+        let [alone, beside_giant] = [false, true].map(|giant| {
+            field.world.clear();
+            field.step(0.0);
+            if giant {
+                field.world.spawn((Transform::at(Vec3::X * 1e4), Steer::new(64.0 * RADIUS, 0.0)));
+            }
+            mingle(&mut field, 2000);
+            Vec::from_iter(field.places().into_iter().filter(|place| place.x < 1e3))
+        });
+        let worst = clearances(&alone).zip(clearances(&beside_giant)).map(|(a, b)| (a - b).abs());
+        assert!(worst.fold(0.0, f32::max) < 1e-3 && beside_giant.len() == 2000, "{}", field.path());
+    }
+}
+
+#[test]
+fn agents_of_any_two_sizes_pass_without_touching() {
+    for mut field in Field::all() {
+        for large in [1.5, 3.0, 7.0, 20.0].map(|times| times * RADIUS) {
+            field.world.clear();
+            let far = Vec3::Z * (3.0 * large + 4.0);
+            let pair = [field.send(-far, far), field.send(far, -far)];
+            field.get::<Steer>(pair[0]).radius = large;
+            let mut nearest = f32::MAX;
+            field.finish(60.0, |places| nearest = nearest.min(places[0].distance(places[1])));
+            assert!(nearest > large + RADIUS, "{}: {nearest} from one of {large}", field.path());
+        }
+    }
+}
+
+#[test]
+fn the_paths_agree_on_a_crowd_of_many_sizes() {
+    let mut all = Field::all().map(|mut field| {
+        let mut dice = Dice::new(3);
+        for _ in 0..3000 {
+            let agent = field.send(dice.vector().with_y(0.0) * 90.0, Vec3::ZERO);
+            field.get::<Steer>(agent).radius = 0.05 * 30_f32.powf(dice.unit());
+        }
+        (0..10).for_each(|_| field.step(STEP));
+        (field.path(), field.places())
+    });
+    let (_, reference) = all.next().unwrap();
+    for (path, places) in all {
+        let worst = places.iter().zip(&reference).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
+        assert!(worst < 1e-3, "{path}: {worst}");
     }
 }
 
