@@ -163,6 +163,28 @@ fn half_an_added_turn_follows_the_pose_under_it() {
 }
 
 #[test]
+fn stacked_additive_clips_stay_within_the_culling_sphere() {
+    let mut morph = RawMorph::default();
+    morph.positions = vec![Vec3::Y * 8.0; 3];
+    for change in [
+        RawValues::Translation(vec![Vec3::X * 5.0]),
+        RawValues::Scale(vec![Vec3::splat(3.0)]),
+        RawValues::Weights(vec![1.0]),
+    ] {
+        let mut raw = tripod([clip([]), clip([RawTrack::new(0, vec![0.0], change.clone())])]);
+        raw.meshes[0].morphs.push(morph.clone());
+        let added = raw.add_difference("more", 1, Base::Rest).unwrap() as u16;
+        let mut layers = [Layer::new(added, 0.0, 1.0).with_mode(LayerMode::Add); 8];
+        layers[0] = Layer::new(1, 0.0, 1.0);
+        let character = bake(&raw);
+        let (center, radius) = throng::internal::culling_sphere(&character);
+        let skinned = skinned_on(Cpu::Scalar, &character, &[Layers::new(&layers).unwrap()]);
+        let farthest = skinned.vertices(0, 0).map(|(vertex, _)| vertex.distance(center)).fold(0.0, f32::max);
+        assert!(farthest > 10.0 && farthest <= radius, "{change:?}: {farthest} of {radius}");
+    }
+}
+
+#[test]
 fn morph_weights_subtract_and_add() {
     let weights =
         |values: [f32; 2]| clip([RawTrack::new(0, vec![0.0, 1.0], RawValues::Weights(values.into()))]);

@@ -131,7 +131,8 @@ impl RawCharacter {
             .unwrap_or(Bounds { min: Vec3::ZERO, max: Vec3::ZERO });
         let extent = Some(bounds.size().length()).filter(|extent| *extent != 0.0).unwrap_or(1.0);
         let reach = Reach::new(&hierarchy, &motion, &geometry, extent);
-        let sphere = reach.sphere(&hierarchy, &motion, &mean_pose, bounds);
+        let sphere = Reach::stacked(&hierarchy, &motion, &geometry, extent)
+            .sphere(&hierarchy, &motion, &mean_pose, bounds);
         let finite = extent.is_finite()
             && sphere.1.is_finite()
             && posed.iter().all(|(position, _)| position.is_finite());

@@ -46,7 +46,8 @@ pub(super) fn add(
             let offsets: Vec<_> = offsets
                 .filter(|(_, position, normal)| (*position, *normal) != (Vec3::ZERO, Vec3::ZERO))
                 .collect();
-            let largest = motion.channel(carrier, Property::Translation).largest;
+            let weights = motion.channel(carrier, Property::Translation);
+            let largest = weights.largest + weights.stacking;
             offsets.iter().for_each(|(vertex, position, _)| slack[*vertex] += position.abs() * largest);
             let matrix = geometry.matrix(carrier, glam::Affine3A::IDENTITY, Vec3::ZERO)?;
             geometry.targets.push(Target { carrier, matrix, axis, offsets });

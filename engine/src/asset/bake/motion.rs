@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec4};
 
+use crate::Layers;
 use crate::asset::curve::{Curve, Property, compose};
 use crate::asset::{RawClip, RawJoint};
 
@@ -31,6 +32,8 @@ pub(super) struct Channel<'a> {
     farthest: Vec4,
     /// The longest translation, or the largest scale factor.
     pub largest: f32,
+    /// What `deviation` and `largest` can grow by when an agent plays one additive clip in several layers.
+    pub stacking: f32,
     stretches: bool,
 }
 
@@ -76,13 +79,17 @@ impl<'a> Channel<'a> {
                 self.largest = self.largest.max(sizes.length());
             }
         }
+        let (mut each_once, mut most) = (0.0, 0.0_f32);
         for (_, curve) in added {
             let distances =
                 curve.outline().map(|value| self.property.distance(self.property.neutral(), value));
             let farthest = distances.fold(0.0, f32::max);
-            (self.deviation, self.largest) = (self.deviation + farthest, self.largest + farthest);
-            self.stretches |= self.property == Property::Scale && farthest > 0.0;
+            (each_once, most) = (each_once + farthest, most.max(farthest));
         }
+        (self.deviation, self.largest) = (self.deviation + each_once, self.largest + each_once);
+        // One layer must be blended.
+        self.stacking = ((Layers::MAX - 1) as f32 * most - each_once).max(0.0);
+        self.stretches |= self.property == Property::Scale && most > 0.0;
     }
 }
 
@@ -108,6 +115,7 @@ impl<'a> Motion<'a> {
                 deviation: 0.0,
                 farthest: rest,
                 largest: 0.0,
+                stacking: 0.0,
                 stretches: false,
             }
         };

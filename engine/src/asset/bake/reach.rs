@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 
 use super::geometry::Geometry;
 use super::hierarchy::Hierarchy;
-use super::motion::Motion;
+use super::motion::{Channel, Motion};
 use crate::anim::Bounds;
 use crate::asset::curve::Property;
 
@@ -26,10 +26,26 @@ pub(super) struct Reach {
 }
 
 impl Reach {
+    /// With each additive clip on top once, which is how errors are measured.
     pub fn new(hierarchy: &Hierarchy, motion: &Motion<'_>, geometry: &Geometry, extent: f32) -> Self {
+        Self::up_to(|channel| channel.largest, hierarchy, motion, geometry, extent)
+    }
+
+    /// With as many additive layers as an agent can play, which is what culling must allow for.
+    pub fn stacked(hierarchy: &Hierarchy, motion: &Motion<'_>, geometry: &Geometry, extent: f32) -> Self {
+        Self::up_to(|channel| channel.largest + channel.stacking, hierarchy, motion, geometry, extent)
+    }
+
+    fn up_to(
+        largest: fn(&Channel<'_>) -> f32,
+        hierarchy: &Hierarchy,
+        motion: &Motion<'_>,
+        geometry: &Geometry,
+        extent: f32,
+    ) -> Self {
         let count = hierarchy.parents.len();
         let scales: Vec<f32> =
-            (0..count).map(|joint| motion.channel(joint, Property::Scale).largest).collect();
+            (0..count).map(|joint| largest(motion.channel(joint, Property::Scale))).collect();
         let mut gains = vec![1.0; count];
         for &joint in &hierarchy.order {
             gains[joint] = hierarchy.parents[joint].map_or(1.0, |parent| gains[parent] * scales[parent]);
@@ -55,7 +71,7 @@ impl Reach {
             if let (Some(parent), Some(radius)) = (hierarchy.parents[joint], radii[joint]) {
                 widen(
                     &mut radii[parent],
-                    radius + motion.channel(joint, Property::Translation).largest * gains[joint],
+                    radius + largest(motion.channel(joint, Property::Translation)) * gains[joint],
                 );
             }
         }
@@ -100,7 +116,8 @@ impl Reach {
         for &joint in &hierarchy.order {
             let carried = hierarchy.parents[joint].is_some_and(|parent| moves[parent]);
             moves[joint] = carried || self.swing(motion, joint) > 0.0;
-            let travel = motion.channel(joint, Property::Translation).deviation * self.gains[joint];
+            let translation = motion.channel(joint, Property::Translation);
+            let travel = (translation.deviation + translation.stacking) * self.gains[joint];
             let radius = if moves[joint] { self.radii[joint] } else { self.own_radii[joint] };
             balls.extend(
                 radius
