@@ -115,6 +115,8 @@ pub(crate) struct Baked {
     pub joints: Vec<Joint>,
     /// For each raw joint.
     pub bones: Vec<Bone>,
+    /// The joints that clips move and no skin follows, if there are any. It has the same clips and masks.
+    pub skinless: Option<Character>,
     /// Of the masks after [`Mask::ALL`].
     pub mask_names: Vec<String>,
     /// The full mesh first.
@@ -243,7 +245,7 @@ impl Character {
     pub fn bytes(&self) -> usize {
         let meshes: usize = self.0.levels.iter().map(|level| level.mesh.bytes()).sum();
         let images: usize = self.0.images.iter().map(|image| size_of_val(&*image.texels)).sum();
-        self.0.clips.bytes() + meshes + images
+        self.0.clips.bytes() + meshes + images + self.0.skinless.as_ref().map_or(0, Self::bytes)
     }
 
     /// What was lost or repaired on import and in baking, a line each.

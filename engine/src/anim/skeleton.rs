@@ -24,10 +24,11 @@ pub(crate) struct Bone {
     pub parent: Option<JointId>,
     /// Zero for the model's origin, or one more than the index of the nearest driven joint at or above it.
     pub anchor: u32,
-    /// From it to its anchor; `None` if it is driven itself.
+    /// From it to its anchor; `None` if it is driven itself. For a skinless joint, from the nearest
+    /// ancestor that is not.
     pub offset: Option<Affine3A>,
-    /// Whether clips move it against its anchor, though no skin follows, so that baking dropped the motion.
-    pub lost: bool,
+    /// If clips move it and no skin follows: the same joint in [`Baked::skinless`](super::Baked::skinless).
+    pub skinless: Option<JointId>,
     /// Its raw rotation.
     pub rest: Quat,
     /// Its model transform in the mean pose.
@@ -54,13 +55,17 @@ impl Character {
         self.baked().bones.get(joint.index())?.parent
     }
 
-    /// A joint whose place is known in every pose.
     pub(crate) fn bone(&self, joint: JointId) -> Result<&Bone> {
         let bone = self.baked().bones.get(joint.index());
-        let bone = bone.ok_or_else(|| Error::Invalid(format!("the character has no joint {}", joint.0)))?;
+        bone.ok_or_else(|| Error::Invalid(format!("the character has no joint {}", joint.0)))
+    }
+
+    /// A joint that the pose kernels know, as every joint of a goal must be.
+    fn posed_bone(&self, joint: JointId) -> Result<&Bone> {
+        let bone = self.bone(joint)?;
         ensure!(
-            !bone.lost,
-            "no skin follows the joint {:?}, so its motion was not baked; list it in BakeOptions::posable",
+            bone.skinless.is_none(),
+            "no skin follows the joint {:?}, so no goal can use it; list it in BakeOptions::posable",
             bone.name
         );
         Ok(bone)
@@ -68,7 +73,7 @@ impl Character {
 
     /// The index among the driven joints of one that is to be turned.
     pub(crate) fn driven(&self, joint: JointId) -> Result<u32> {
-        let bone = self.bone(joint)?;
+        let bone = self.posed_bone(joint)?;
         ensure!(
             bone.offset.is_none(),
             "no clip moves the joint {:?}, so it was baked rigid; list it in BakeOptions::posable",
@@ -80,7 +85,7 @@ impl Character {
     /// The driven joints from `root`, which must be one, down to but without `tip`.
     pub(crate) fn driven_between(&self, root: JointId, tip: JointId) -> Result<Vec<JointId>> {
         self.check_below(tip, root)?;
-        self.bone(tip)?;
+        self.posed_bone(tip)?;
         self.driven(root)?;
         let above =
             std::iter::successors(self.parent(tip), |joint| self.parent(*joint).filter(|_| *joint != root));

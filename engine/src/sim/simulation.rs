@@ -133,12 +133,12 @@ impl Simulation {
     ///
     /// # Errors
     /// If the entity is no agent of this simulation, has no [place](world_transform), or has a layer or
-    /// goal that is not valid; or if the joint's motion was not baked.
+    /// goal that is not valid.
     pub fn joint(&self, world: &World, entity: Entity, joint: JointId) -> Result<Affine3A> {
         self.probe(world, entity, |character, probe, place| Ok(place * probe.bone(character.bone(joint)?)))
     }
 
-    /// The same for all its [joints](Character::joints). One whose motion was not baked is in its mean pose.
+    /// The same for all its [joints](Character::joints).
     ///
     /// # Errors
     /// As [`joint`](Self::joint).

@@ -2,11 +2,11 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use throng::asset::{RawTrack, RawValues};
+use throng::asset::{Base, RawJoint, RawTrack, RawValues};
 use throng::glam::{Quat, Vec3};
 use throng::hecs::Entity;
 use throng::kinematics::{Parent, attach, attach_in_place, despawn_subtree, detach, world_transform};
-use throng::{Character, Playback, Transform};
+use throng::{Character, Layer, LayerMode, Layers, Playback, Transform};
 
 use crate::rigs::{Stage, clip, pole};
 
@@ -120,4 +120,42 @@ fn a_cycle_is_an_error_and_spares_the_rest() {
 
     stage.world.spawn((Parent::at_joint(root, character.joint("1").unwrap()),));
     assert!(stage.error().ends_with("only an agent of this simulation has joints"));
+}
+
+#[test]
+fn a_joint_that_no_skin_follows_moves_with_its_clips() {
+    let turn = |joint, angle| {
+        RawTrack::new(
+            joint,
+            vec![0.0, 1.0],
+            RawValues::Rotation(vec![Quat::IDENTITY, Quat::from_rotation_z(angle)]),
+        )
+    };
+    let slide = RawTrack::new(5, vec![0.0, 1.0], RawValues::Translation(vec![Vec3::X, Vec3::X * 3.0]));
+    let (mut raw, _) = pole(3, [clip([turn(0, FRAC_PI_2), turn(4, FRAC_PI_2)]), clip([slide])]);
+    for (name, parent) in [("mount", 2), ("hinge", 3), ("slide", 4), ("muzzle", 5)] {
+        raw.joints.push(RawJoint::new(name, Some(parent), Vec3::X));
+    }
+    raw.add_mask("half", &[("slide", 0.5)]).unwrap();
+    let recoil = raw.add_difference("recoil", 1, Base::Rest).unwrap() as u16;
+    let character = raw.bake(&Default::default()).unwrap();
+    assert_eq!(character.levels()[0].joints, 1, "the kernels pose no more than the skin needs");
+
+    let (mut stage, muzzle) = (Stage::new(&character), character.joint("muzzle").unwrap());
+    let added =
+        Layer::new(recoil, 1.0, 1.0).with_mode(LayerMode::Add).with_mask(character.mask("half").unwrap());
+    for (layers, expected) in [
+        (&[Layer::new(0, 0.0, 1.0)][..], [4.0, 2.0, 0.0]),
+        (&[Layer::new(0, 1.0, 1.0)], [-4.0, 2.0, 0.0]),
+        (&[Layer::new(1, 0.5, 1.0)], [5.0, 2.0, 0.0]),
+        (&[Layer::new(0, 1.0, 1.0), added], [-5.0, 2.0, 0.0]),
+    ] {
+        stage.agent.layers = Layers::new(layers).unwrap();
+        let gun = stage.world.spawn((stage.agent,));
+        let flash = stage.world.spawn((Parent::at_joint(gun, muzzle),));
+        stage.step(0.0);
+        let found = Vec3::from(stage.joints(gun)[muzzle.index()].translation);
+        assert!(found.abs_diff_eq(expected.into(), 1e-3), "{found}");
+        assert_at(&stage, flash, found.into());
+    }
 }

@@ -241,7 +241,7 @@ fn each_misuse_is_named() {
     let message =
         |name| Turn::new(&rigid, rigid.joint(name).unwrap(), Quat::IDENTITY).unwrap_err().to_string();
     assert!(message("1").contains("baked rigid; list it in BakeOptions::posable"));
-    assert!(message("slot").contains("its motion was not baked"));
+    assert!(message("slot").contains("no goal can use it; list it in BakeOptions::posable"));
 
     let message = |character: &Character, spoil: fn(&mut Limb)| {
         let (mut stage, mut ik) = (Stage::new(character), ik.clone());

@@ -35,6 +35,8 @@ pub(crate) struct Probe<'a> {
     joints: &'a [Joint],
     sampler: Sampler<'a>,
     locals: &'a mut Locals,
+    skinless: Option<&'a Character>,
+    layers: &'a Layers,
 }
 
 impl<'a> Probe<'a> {
@@ -49,7 +51,8 @@ impl<'a> Probe<'a> {
         locals.transforms.resize(rig.joints.len(), Affine3A::IDENTITY);
         locals.known.clear();
         locals.known.resize(rig.joints.len(), false);
-        let mut probe = Self { joints: rig.joints, sampler: Sampler::new(rig.clips, layers), locals };
+        let (sampler, skinless) = (Sampler::new(rig.clips, layers), character.baked().skinless.as_ref());
+        let mut probe = Self { joints: rig.joints, sampler, locals, skinless, layers };
         edits.iter().for_each(|edit| probe.edit(edit));
         Ok(probe)
     }
@@ -61,7 +64,14 @@ impl<'a> Probe<'a> {
 
     /// A raw joint's model transform.
     pub fn bone(&mut self, bone: &Bone) -> Affine3A {
-        self.model(bone.anchor) * bone.offset.unwrap_or_default()
+        let model = self.model(bone.anchor) * bone.offset.unwrap_or_default();
+        let Some((joint, skinless)) = bone.skinless.zip(self.skinless) else { return model };
+        let (bone, rig) = (&skinless.baked().bones[joint.index()], skinless.baked().rig(0));
+        let mut sampler = Sampler::new(rig.clips, self.layers);
+        let driven = |anchor: u32| rig.joints.get((anchor as usize).checked_sub(1)?);
+        let lineage = std::iter::successors(driven(bone.anchor), |joint| driven(joint.parent));
+        model
+            * lineage.fold(bone.offset.unwrap_or_default(), |below, joint| local(joint, &mut sampler) * below)
     }
 
     /// A driven joint's transform to its driven parent.

@@ -41,8 +41,8 @@ pub(super) struct Fold {
     pub anchors: Vec<u32>,
     /// For each raw joint that is not driven, its transform to its anchor.
     offsets: Vec<Option<Affine3A>>,
-    /// For each raw joint, as [`Bone::lost`].
-    lost: Vec<bool>,
+    /// For each raw joint, whether it is [skinless](Bone::skinless).
+    skinless: Vec<bool>,
     /// For each of the geometry's matrices.
     pub bindings: Vec<Binding>,
     /// The distance at the skin below which a track is still.
@@ -83,7 +83,7 @@ impl Fold {
             vectors: Vec::new(),
             anchors: vec![0; count],
             offsets: Vec::new(),
-            lost: vec![false; count],
+            skinless: vec![false; count],
             bindings: Vec::new(),
             still,
         };
@@ -109,11 +109,11 @@ impl Fold {
             if fold.anchors[joint] == 0 {
                 let parent = hierarchy.parents[joint];
                 fold.anchors[joint] = parent.map_or(0, |parent| fold.anchors[parent]);
-                fold.lost[joint] = parent.is_some_and(|parent| fold.lost[parent])
+                fold.skinless[joint] = parent.is_some_and(|parent| fold.skinless[parent])
                     || Property::ALL.iter().any(|property| changes(joint, *property));
-                offsets[joint] = Some(
-                    parent.and_then(|parent| offsets[parent]).unwrap_or_default() * motion.mean_local(joint),
-                );
+                let above = parent.and_then(|parent| offsets[parent]).unwrap_or_default();
+                offsets[joint] =
+                    Some(if fold.skinless[joint] { above } else { above * motion.mean_local(joint) });
             }
         }
         fold.joints = fold.driven_joints(hierarchy, motion, &offsets);
@@ -174,12 +174,13 @@ impl Fold {
 
     /// What became of each raw joint.
     pub fn bones(&self, joints: &[RawJoint], mean_pose: &[Affine3A]) -> Vec<Bone> {
+        let mut skinless = (0..).map(JointId);
         let bone = |(index, joint): (usize, &RawJoint)| Bone {
             name: joint.name.clone(),
             parent: joint.parent.map(|parent| JointId(parent as u32)),
             anchor: self.anchors[index],
             offset: self.offsets[index],
-            lost: self.lost[index],
+            skinless: if self.skinless[index] { skinless.next() } else { None },
             rest: Quat::from_vec4(Property::Rotation.rest(joint)),
             usual: mean_pose[index],
         };

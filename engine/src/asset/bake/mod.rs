@@ -13,6 +13,7 @@ mod morphs;
 mod motion;
 mod reach;
 mod simplify;
+mod skinless;
 mod triangles;
 mod weights;
 mod weld;
@@ -49,9 +50,8 @@ pub struct BakeOptions {
     /// Whether each agent's matrices should include every joint's model transform; see
     /// [`Character::joint_matrix`]. Off by default.
     pub joint_matrices: bool,
-    /// The names of joints that [inverse kinematics](crate::kinematics::Ik) or springs will turn, or that
-    /// something will hang from. They stay joints at every level of detail, even if no clip moves them or
-    /// no skin follows them.
+    /// The names of joints that [inverse kinematics](crate::kinematics::Ik) or springs will turn. They stay
+    /// joints at every level of detail, even if no clip moves them or no skin follows them.
     pub posable: Vec<String>,
 }
 
@@ -170,6 +170,7 @@ impl RawCharacter {
             clip_infos: Vec::new(),
             joints: fold.joints.clone(),
             bones: fold.bones(&self.joints, &mean_pose),
+            skinless: None,
             mask_names: self.masks.iter().map(|mask| mask.name.clone()).collect(),
             levels,
             impostor: impostor::make(&surface, &simpler, bounds),
@@ -189,6 +190,7 @@ impl RawCharacter {
         for error in baked.clip_infos.iter_mut().map(|clip| &mut clip.error) {
             error.joint = owners.get(error.joint).copied().unwrap_or(0);
         }
+        skinless::add(&mut baked, self, &clips, options.tolerance)?;
         Ok(Character::new(baked))
     }
 }
