@@ -20,6 +20,7 @@ pub use crate::gpu::{Binding, Context, Groups, Kernel, Traffic, adapters, test_g
 pub use crate::math::random;
 pub use crate::names::{choose, words};
 pub use crate::particles::clock::TICKS_PER_SECOND;
+pub use crate::particles::file::effect_files;
 pub use crate::path::Cpu;
 #[cfg(feature = "gpu")]
 pub use crate::profile::PassTime;

@@ -9,7 +9,7 @@ mod collider;
 pub(crate) mod cpu;
 pub(crate) mod dice;
 mod effect;
-mod file;
+pub(crate) mod file;
 mod force;
 mod look;
 mod raw;

@@ -1,15 +1,14 @@
 //! The keys of an `[[emitter]]`. Angles are degrees in a file.
 
-use std::path::Path;
-
 use glam::{EulerRot, Quat, Vec3};
 use toml::de::DeValue;
 
+use super::assets::Folder;
 use super::table::{Read, Table, word};
 use crate::particles::check::Checked;
 use crate::particles::{Between, Burst, Collider, Force, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
 
-pub(super) fn read(value: &DeValue<'_>, folder: Option<&Path>) -> Checked<RawEmitter> {
+pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<RawEmitter> {
     Table::read(value, |table| {
         let mut emitter = RawEmitter::new(table.need("capacity")?, table.or("rate", 0.0)?, 0.0);
         table.set("name", &mut emitter.name)?;

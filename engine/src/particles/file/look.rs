@@ -1,15 +1,14 @@
 //! The keys of an emitter's `look`.
 
-use std::path::Path;
-
 use toml::de::DeValue;
 
 use super::assets;
+use super::assets::Folder;
 use super::table::{Read, Table, word};
 use crate::particles::check::Checked;
 use crate::particles::{Blend, Draw, Look, Mesh, Sprite, Texture};
 
-pub(super) fn read(value: &DeValue<'_>, folder: Option<&Path>) -> Checked<Look> {
+pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<Look> {
     Table::read(value, |table| {
         let kinds = ["sprites", "points", "ribbon", "mesh", "hidden"].map(|kind| (kind, kind));
         let draw = match table.with("kind", |value| word(value, "look", kinds))?.unwrap_or("sprites") {
@@ -40,7 +39,7 @@ impl Read for Blend {
     }
 }
 
-fn sprite(table: &mut Table<'_, '_>, folder: Option<&Path>) -> Checked<Sprite> {
+fn sprite(table: &mut Table<'_, '_>, folder: Option<&Folder<'_>>) -> Checked<Sprite> {
     let mut sprite = Sprite::default();
     sprite.texture = table.with("texture", |value| texture(value, folder))?.unwrap_or(sprite.texture);
     sprite.sheet = table.or("sheet", if sprite.texture == Texture::Smoke { [4, 4] } else { [1, 1] })?;
@@ -55,7 +54,7 @@ fn file_name<'a>(value: &'a DeValue<'_>) -> Option<&'a str> {
     value.as_str().filter(|name| name.contains('.'))
 }
 
-fn texture(value: &DeValue<'_>, folder: Option<&Path>) -> Checked<Texture> {
+fn texture(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<Texture> {
     match file_name(value) {
         Some(name) => assets::load(folder, name, assets::image).map(|image| Texture::Image(image.into())),
         None => word(
@@ -66,7 +65,7 @@ fn texture(value: &DeValue<'_>, folder: Option<&Path>) -> Checked<Texture> {
     }
 }
 
-fn model(value: &DeValue<'_>, folder: Option<&Path>) -> Checked<Mesh> {
+fn model(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<Mesh> {
     match file_name(value) {
         Some(name) => assets::load(folder, name, assets::model),
         None if value.is_str() => word(value, "built-in mesh", [("cube", Mesh::cube())]),

@@ -5,10 +5,11 @@ mod emitter;
 mod look;
 mod table;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use toml::de::{DeTable, DeValue};
 
+use self::assets::Folder;
 use self::table::{Read, Table, list, locate};
 use super::Effect;
 use super::check::{Checked, Fault};
@@ -24,9 +25,7 @@ impl Effect {
     /// # Errors
     /// [`Error::File`], with the line and key of the first mistake.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let parse = |text: String| parse(&text, Some(path.parent().unwrap_or(Path::new(""))));
-        read_text(path, "an effect file").and_then(parse).map_err(|error| error.in_file(path))
+        load(path.as_ref()).0
     }
 
     /// Reads the text of an effect file, which may not name other files.
@@ -38,7 +37,18 @@ impl Effect {
     }
 }
 
-fn parse(text: &str, folder: Option<&Path>) -> Result<Effect> {
+/// The files that loading an effect file reads beside itself, up to its first mistake.
+pub fn effect_files(path: &Path) -> Vec<PathBuf> {
+    load(path).1
+}
+
+fn load(path: &Path) -> (Result<Effect>, Vec<PathBuf>) {
+    let folder = Folder { path: path.parent().unwrap_or(Path::new("")), opened: Default::default() };
+    let effect = read_text(path, "an effect file").and_then(|text| parse(&text, Some(&folder)));
+    (effect.map_err(|error| error.in_file(path)), folder.opened.take())
+}
+
+fn parse(text: &str, folder: Option<&Folder<'_>>) -> Result<Effect> {
     let fail = |offset: usize, cause: &str| {
         let line = line_at(text, offset);
         Error::Invalid(format!("line {line}: {}", cause.replace(char::is_control, " ")))
@@ -49,7 +59,7 @@ fn parse(text: &str, folder: Option<&Path>) -> Result<Effect> {
     effect(&root, folder).map_err(|fault| fail(locate(&root, &fault.key), &fault.to_string()))
 }
 
-fn effect(root: &DeValue<'_>, folder: Option<&Path>) -> Checked<Effect> {
+fn effect(root: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<Effect> {
     let emitters = Table::read(root, |table| {
         table.with("format", |value| match u32::read(value)? {
             FORMAT => Ok(()),
