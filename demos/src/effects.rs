@@ -43,6 +43,11 @@ pub const EFFECTS: &[EffectInfo] = effects! {
     "embers", false, "Sparks from the skin of a running character, and a ribbon";
 };
 
+/// The [files](Source::files) of the effects that `names` mean.
+pub fn files_of(names: &[String]) -> Vec<PathBuf> {
+    names.iter().flat_map(|name| Source::find(name)).flat_map(|source| source.files()).collect()
+}
+
 /// Where an effect comes from.
 #[derive(Clone, Debug)]
 pub enum Source {
@@ -62,6 +67,14 @@ impl Source {
                 Ok(Self::File(path.into()))
             }
             Err(error) => Err(error),
+        }
+    }
+
+    /// Its file, and those that it names. A mistake in it is for [`load`](Self::load) to report.
+    pub fn files(&self) -> Vec<PathBuf> {
+        match self {
+            Self::BuiltIn(_) => Vec::new(),
+            Self::File(path) => [vec![path.clone()], throng::internal::effect_files(path)].concat(),
         }
     }
 

@@ -25,6 +25,23 @@ pub fn check_writable(path: &Path) -> Result<()> {
     draft_for(path).map(drop).map_err(|cause| unwritable(path, &cause))
 }
 
+/// The absolute name behind any links, also of a file that does not exist yet.
+pub fn real_path(path: &Path) -> std::io::Result<PathBuf> {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|_| !path.exists()) else {
+            return path.canonicalize();
+        };
+        match path.read_link() {
+            Ok(target) => path = folder.join(target),
+            Err(_) => return Ok(folder.canonicalize()?.join(name)),
+        }
+    }
+    path.canonicalize()
+}
+
 /// A file to rename over `path`, and the name behind any links. `None` for a pipe or a device,
 /// which must be written to and not replaced.
 fn draft_for(path: &Path) -> std::io::Result<Option<(NamedTempFile, PathBuf)>> {
@@ -32,9 +49,13 @@ fn draft_for(path: &Path) -> std::io::Result<Option<(NamedTempFile, PathBuf)>> {
     match &existing {
         Some(metadata) if metadata.is_dir() => return Err(std::io::ErrorKind::IsADirectory.into()),
         Some(metadata) if !metadata.is_file() => return Ok(None),
+        // Renaming over it would not ask for its permission.
+        Some(metadata) if metadata.permissions().readonly() => {
+            return Err(std::io::ErrorKind::PermissionDenied.into());
+        }
         _ => {}
     }
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let target = real_path(path)?;
     // Unlike tempfile's own, this file gets the permissions that any new file would.
     let draft = tempfile::Builder::new()
         .make_in(target.parent().unwrap_or(&target), |draft| std::fs::File::create_new(draft))?;

@@ -1,7 +1,5 @@
 //! `throng bench`.
 
-use std::path::PathBuf;
-
 use indicatif::{ProgressBar, ProgressStyle};
 use throng::embed::SkinIn;
 use throng::{InstructionSet, Path, Result};
@@ -11,9 +9,10 @@ use throng_bench::results::{Flag, Results};
 use throng_bench::run::{self, Method, Observer, Plan, Run, Suite, Sweep};
 use throng_bench::workload::{Axis, Items, Spec};
 use throng_bench::workloads;
+use throng_demos::effects;
 
 use crate::options::{Device, Models};
-use crate::outputs::{self, Json};
+use crate::outputs::{self, Json, Kind, Output};
 use crate::profiling::Profiling;
 use crate::report::Formats;
 use crate::values::{self, count_in};
@@ -235,16 +234,16 @@ impl Args {
             .map(|(option, ..)| option)
     }
 
-    fn files(&self) -> Vec<&Option<PathBuf>> {
-        [&self.outputs.json.json, &self.profiling.trace]
+    fn outputs(&self) -> Vec<Output<'_>> {
+        [self.outputs.json.of(Kind::Results), self.profiling.output()]
             .into_iter()
-            .chain(self.outputs.formats.files())
+            .chain(self.outputs.formats.outputs())
             .collect()
     }
 
     /// Writes every output, even if one fails.
     fn write(&self, results: &Results) -> Result<()> {
-        let taken = self.files().into_iter().flatten().any(|file| outputs::is_stdout(file));
+        let taken = outputs::take_stdout(&self.outputs());
         let outcomes = [
             self.outputs.json.save(results),
             self.outputs.formats.write(&[Source { name: "bench", results }]),
@@ -256,12 +255,10 @@ impl Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let inputs: Vec<_> =
-        args.models.files.iter().cloned().chain(args.sweeps.effect.iter().map(PathBuf::from)).collect();
-    outputs::spare_inputs(args.files(), &inputs)?;
-    outputs::check(args.files())?;
+    let inputs = [args.models.files.clone(), effects::files_of(&args.sweeps.effect)].concat();
+    outputs::check(&args.outputs(), &inputs)?;
     let lab = Lab::new(args.models.open()?, args.models.clips.clone(), args.device.options())?;
-    lab.models().iter().try_for_each(|model| outputs::spare_inputs(args.files(), &model.files()))?;
+    lab.models().iter().try_for_each(|model| outputs::spare_inputs(&args.outputs(), &model.files()))?;
     let plan = args.sweep().plan(&lab)?;
     console::warn(args.unheeded(&plan).map(|option| format!("{option} has no effect on these workloads")));
     let method = Method { frames: args.frames, repeats: args.repeats, warm_up: args.warm_up };

@@ -6,7 +6,7 @@ use throng::{Error, Result};
 use throng_bench::compare::{Change, Comparison, Verdict};
 use throng_bench::results::Results;
 
-use crate::outputs::{self, Json};
+use crate::outputs::{self, Json, Kind};
 use crate::{Status, console, values};
 
 #[derive(clap::Args, Debug)]
@@ -23,14 +23,13 @@ pub struct Args {
     #[command(flatten)]
     json: Json,
     /// Write the table in Markdown
-    #[arg(long, value_name = "FILE", alias = "md")]
+    #[arg(long, value_name = "FILE")]
     markdown: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let outputs = [&args.json.json, &args.markdown];
-    outputs::spare_inputs(outputs, &[args.old.clone(), args.new.clone()])?;
-    outputs::check(outputs)?;
+    let outputs = [args.json.of(Kind::Comparison), (&args.markdown, Kind::Markdown)];
+    outputs::check(&outputs, &[args.old.clone(), args.new.clone()])?;
     let comparison = Comparison::new(&Results::load(&args.old)?, &Results::load(&args.new)?, args.threshold);
     let untested = |change: &&Change| change.verdict == Verdict::Unclear && change.p_value.is_none();
     if let Some(change) = comparison.changes.iter().find(untested) {
@@ -44,7 +43,7 @@ pub fn run(args: &Args) -> Result<Status> {
     if let Some(file) = &args.markdown {
         outputs::write(file, &comparison.markdown())?;
     }
-    if !outputs.into_iter().flatten().any(|file| outputs::is_stdout(file)) {
+    if !outputs::take_stdout(&outputs) {
         console::print(&format!("{}\n{}\n", comparison.table().text(), comparison.conclusion()))?;
     }
     Ok(if comparison.passed { Status::Success } else { Status::Failed })

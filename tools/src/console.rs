@@ -9,12 +9,16 @@ use throng_bench::output::one_line;
 
 use crate::Status;
 
-/// Writes to standard output. A reader that has gone away, as `head` does, is no error.
+/// Writes to standard output.
 pub fn print(text: &str) -> Result<()> {
-    let mut out = std::io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    write(std::io::stdout().lock(), "standard output", text)
+}
+
+/// Writes to a standard stream. A reader that has gone away, as `head` does, is no error.
+pub fn write(mut stream: impl Write, name: &str, text: &str) -> Result<()> {
+    match stream.write_all(text.as_bytes()).and_then(|()| stream.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::Invalid(format!("standard output cannot be written: {cause}")))
+            Err(Error::Invalid(format!("{name} cannot be written: {cause}")))
         }
         _ => Ok(()),
     }

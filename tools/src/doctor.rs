@@ -11,7 +11,7 @@ use throng_bench::trials::{self, Trial};
 
 use crate::Status;
 use crate::options::Device;
-use crate::outputs::Json;
+use crate::outputs::{self, Json, Kind};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    args.json.check()?;
+    outputs::check(&[args.json.of(Kind::Diagnosis)], &[])?;
     let lab = Lab::new(Vec::new(), Vec::new(), args.device.options())?;
     let gpu = match lab.gpu() {
         Err(error) if args.device.adapter.is_some() => return Err(error),

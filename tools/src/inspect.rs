@@ -10,7 +10,7 @@ use throng_bench::output::{Table, count, figure, one_line, size};
 use throng_demos::model::{Roles, Stance};
 
 use crate::options::{Loading, Placing};
-use crate::outputs::{self, Json};
+use crate::outputs::{self, Json, Kind};
 use crate::{Status, console};
 
 #[derive(clap::Args, Debug)]
@@ -43,10 +43,10 @@ struct Inspection<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    outputs::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
-    args.json.check()?;
+    let outputs = [args.json.of(Kind::Inspection)];
+    outputs::check(&outputs, std::slice::from_ref(&args.file))?;
     let model = args.placing.apply(args.loading.open(&args.file, false)?);
-    outputs::spare_inputs([&args.json.json], &model.raw.files)?;
+    outputs::spare_inputs(&outputs, &model.raw.files)?;
     let clips: Vec<usize> = if args.clips.is_empty() {
         (0..model.raw.clips.len()).collect()
     } else {

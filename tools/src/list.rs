@@ -8,7 +8,7 @@ use throng_demos::effects::EFFECTS;
 use throng_demos::scenes::SCENES;
 
 use crate::Status;
-use crate::outputs::Json;
+use crate::outputs::{self, Json, Kind};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -24,6 +24,7 @@ struct Entry {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    outputs::check(&[args.json.of(Kind::List)], &[])?;
     let mut entries = Vec::new();
     entries.extend(SCENES.iter().map(|scene| Entry { kind: "scene", name: scene.name, about: scene.about }));
     entries.extend(EFFECTS.iter().map(|effect| Entry {

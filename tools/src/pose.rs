@@ -10,7 +10,7 @@ use throng::{Character, Error, InstructionSet, Layer, Layers, Path, Result};
 use throng_bench::output::Table;
 
 use crate::options::{Device, Loading, Threads};
-use crate::outputs::{self, Json};
+use crate::outputs::{self, Json, Kind};
 use crate::{Status, console, values};
 
 #[derive(clap::Args, Debug)]
@@ -79,10 +79,10 @@ struct Primitive {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    outputs::spare_inputs([&args.json.json], std::slice::from_ref(&args.file))?;
-    args.json.check()?;
+    let outputs = [args.json.of(Kind::Poses)];
+    outputs::check(&outputs, std::slice::from_ref(&args.file))?;
     let mut model = args.loading.open(&args.file, false)?;
-    outputs::spare_inputs([&args.json.json], &model.raw.files)?;
+    outputs::spare_inputs(&outputs, &model.raw.files)?;
     let find = |clip: &str| model.raw.find_clip(clip).map_err(|error| error.in_file(&args.file));
     let first = args.clip.as_deref().map(find).transpose()?;
     let second = args.blend.as_ref().map(|(clip, _)| find(clip)).transpose()?;

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use throng::Result;
 use throng::internal::profile::Trace;
 
-use crate::{console, outputs};
+use crate::console;
+use crate::outputs::{self, Kind, Output};
 
 #[cfg(feature = "tracy-memory")]
 #[global_allocator]
@@ -30,9 +31,12 @@ pub struct Profiling {
 }
 
 impl Profiling {
+    pub fn output(&self) -> Output<'_> {
+        (&self.trace, Kind::Trace)
+    }
+
     /// Runs `work` under the profilers that were asked for. The trace is written even if it fails.
     pub fn run<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        outputs::check([&self.trace])?;
         if self.wait_for_tracy {
             wait_for_tracy()?;
         }

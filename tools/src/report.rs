@@ -6,7 +6,8 @@ use throng::{Error, Result};
 use throng_bench::output::{self, Source, Summary};
 use throng_bench::results::Results;
 
-use crate::{Status, console, outputs};
+use crate::outputs::{self, Kind, Output};
+use crate::{Status, console};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -27,13 +28,13 @@ pub struct Formats {
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
     /// Write the tables in Markdown
-    #[arg(long, value_name = "FILE", alias = "md")]
+    #[arg(long, value_name = "FILE")]
     markdown: Option<PathBuf>,
 }
 
 impl Formats {
-    pub fn files(&self) -> [&Option<PathBuf>; 3] {
-        [&self.html, &self.csv, &self.markdown]
+    pub fn outputs(&self) -> [Output<'_>; 3] {
+        [(&self.html, Kind::Html), (&self.csv, Kind::Csv), (&self.markdown, Kind::Markdown)]
     }
 
     /// Writes every one that was asked for, even if another fails.
@@ -58,8 +59,7 @@ pub fn run(args: &Args) -> Result<Status> {
     if args.formats.csv.is_some() && args.files.len() > 1 {
         return Err(Error::Invalid("--csv takes one result file at a time".into()));
     }
-    outputs::spare_inputs(args.formats.files(), &args.files)?;
-    outputs::check(args.formats.files())?;
+    outputs::check(&args.formats.outputs(), &args.files)?;
     let all: Vec<Results> = args.files.iter().map(|file| Results::load(file)).collect::<Result<_>>()?;
     let name = |file: &PathBuf| {
         let shared = args.files.iter().filter(|other| other.file_stem() == file.file_stem()).count() > 1;
@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let names: Vec<String> = args.files.iter().map(name).collect();
     let sources: Vec<_> = names.iter().zip(&all).map(|(name, results)| Source { name, results }).collect();
     args.formats.write(&sources)?;
-    if args.formats.files().iter().all(|file| file.is_none()) {
+    if args.formats.outputs().iter().all(|(file, _)| file.is_none()) {
         console::print(&each(&sources, output::text))?;
         console::warn(all.iter().flat_map(|results| Summary::of(results).warnings));
     }

@@ -8,7 +8,7 @@ use throng_bench::output::Table;
 use throng_demos::effects::{self, Source};
 
 use crate::options::{Device, Threads};
-use crate::outputs::{self, Json};
+use crate::outputs::{self, Json, Kind};
 use crate::{Status, console, values};
 
 /// A particle's state, its copies here and its text, in units of the state alone.
@@ -105,10 +105,7 @@ impl From<Particle> for Listed {
 
 pub fn run(args: &Args) -> Result<Status> {
     let source = Source::find(&args.effect)?;
-    if let Source::File(file) = &source {
-        outputs::spare_inputs([&args.json.json], std::slice::from_ref(file))?;
-    }
-    args.json.check()?;
+    outputs::check(&[args.json.of(Kind::Particles)], &source.files())?;
     if args.step == 0 || args.time / args.step > MOST_STEPS {
         return Err(Error::Invalid(format!(
             "--step is too short: it takes at least 1/{TICKS_PER_SECOND} s, and --time at most {MOST_STEPS} steps"

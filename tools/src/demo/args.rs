@@ -8,7 +8,7 @@ use throng::{Error, InstructionSet, Path, Result};
 use throng_demos::scenes::{SceneInfo, SceneOptions};
 
 use crate::options::{Device, Loading, Models, Threads};
-use crate::outputs::{self, Json};
+use crate::outputs::{self, Json, Kind, Output};
 use crate::profiling::Profiling;
 use crate::{console, values};
 
@@ -123,16 +123,13 @@ impl Default for Args {
 
 impl Args {
     /// The files that it writes.
-    pub fn outputs(&self) -> [&Option<PathBuf>; 3] {
-        [&self.run.json.json, &self.run.screenshot, &self.run.profiling.trace]
+    pub fn outputs(&self) -> [Output<'_>; 3] {
+        [self.run.json.of(Kind::Results), (&self.run.screenshot, Kind::Png), self.run.profiling.output()]
     }
 
-    /// Fails before the work is done if one of them could not be written, or would replace an input.
+    /// Fails before the work is done if one of them could not be written, or would replace a user's file.
     pub fn check_outputs(&self) -> Result<()> {
-        let inputs: Vec<PathBuf> =
-            self.models.files.iter().cloned().chain(self.effect.iter().map(PathBuf::from)).collect();
-        outputs::spare_inputs(self.outputs(), &inputs)?;
-        outputs::check(self.outputs())?;
+        outputs::check(&self.outputs(), &self.models.files)?;
         match &self.run.screenshot {
             Some(file) if !file.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("png")) => {
                 Err(Error::Invalid("a screenshot's name must end in .png".into()).in_file(file))

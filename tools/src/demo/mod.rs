@@ -9,7 +9,9 @@ use std::time::Duration;
 use throng::Result;
 use throng::embed::Gpu;
 use throng_bench::output::{self, Summary};
+use throng_demos::effects;
 use throng_demos::host::{Controls, Display, Offscreen, Outcome, Picture, Shown, Until, WindowOptions};
+use throng_demos::model::Model;
 use throng_demos::scenes::{Scene, SceneOptions};
 
 pub use self::args::Args;
@@ -25,7 +27,7 @@ pub fn run(args: &Args) -> Result<Status> {
     args.work.threads.start_global_pool()?;
     let gpu = args.open_gpu()?;
     let options = args.scene_options(gpu.as_ref())?;
-    options.models.iter().try_for_each(|model| outputs::spare_inputs(args.outputs(), &model.files()))?;
+    spare_inputs(args, &options)?;
     let mut scene = Scene::new(args.scene, &options)?;
     throng::internal::set_staged(&mut scene.simulation, args.work.staged);
     console::warn(&scene.warnings);
@@ -33,7 +35,8 @@ pub fn run(args: &Args) -> Result<Status> {
     args.run.profiling.run(|| {
         let mut recorder = Recorder::start();
         let played = play(args, gpu.as_ref(), scene, options, &mut recorder)?;
-        let saved = played.save_picture();
+        // A file that was dropped on the window is an input too.
+        let saved = spare_inputs(args, &played.options).and_then(|()| played.save_picture());
         let panel_ms = played.controls.is_some_and(|controls| controls.panel).then(|| recorder.panel_ms());
         let results = recorder.results(args, gpu.as_ref(), played)?;
 
@@ -51,6 +54,12 @@ pub fn run(args: &Args) -> Result<Status> {
         }
         saved.map(|()| if results.interrupted { Status::Interrupted } else { Status::Success })
     })
+}
+
+fn spare_inputs(args: &Args, options: &SceneOptions) -> Result<()> {
+    let mut inputs = effects::files_of(options.effect.as_slice());
+    inputs.extend(options.models.iter().flat_map(Model::files));
+    outputs::spare_inputs(&args.outputs(), &inputs)
 }
 
 /// The end of a run.

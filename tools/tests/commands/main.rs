@@ -5,6 +5,7 @@ mod corpus;
 mod models;
 mod motion;
 mod mutation;
+mod outputs;
 mod reports;
 mod simulate;
 mod stored;

@@ -36,9 +36,10 @@ fn bad_arguments_get_one_line() {
 #[test]
 fn a_failed_run_leaves_earlier_results_alone() {
     let place = Place::new();
-    place.write("out.json", "earlier");
+    let earlier = r#"{"format": 1, "results": []}"#;
+    place.write("out.json", earlier);
     place.refuses("bench pose --path simd --agents 10G --json out.json", "do not fit");
-    assert_eq!(place.read("out.json"), "earlier");
+    assert_eq!(place.read("out.json"), earlier);
 }
 
 #[test]
