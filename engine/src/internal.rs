@@ -16,7 +16,7 @@ pub use crate::gpu::particles::sort::{SortBuffers, Sorter};
 #[cfg(feature = "gpu")]
 pub use crate::gpu::steering::GpuFlock;
 #[cfg(feature = "gpu")]
-pub use crate::gpu::{Binding, Context, Groups, Kernel, Traffic, adapters, test_gpu};
+pub use crate::gpu::{Binding, Context, Groups, Kernel, Traffic, adapters, hide_poll_panics, poll, test_gpu};
 pub use crate::math::random;
 pub use crate::names::{choose, words};
 pub use crate::particles::clock::TICKS_PER_SECOND;

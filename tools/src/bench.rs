@@ -16,7 +16,7 @@ use crate::outputs::{self, Json, Kind, Output};
 use crate::profiling::Profiling;
 use crate::report::Formats;
 use crate::values::{self, count_in};
-use crate::{Status, console};
+use crate::{Status, console, signals};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
@@ -259,7 +259,12 @@ pub fn run(args: &Args) -> Result<Status> {
     outputs::check(&args.outputs(), &inputs)?;
     let lab = Lab::new(args.models.open()?, args.models.clips.clone(), args.device.options())?;
     lab.models().iter().try_for_each(|model| outputs::spare_inputs(&args.outputs(), &model.files()))?;
-    let plan = args.sweep().plan(&lab)?;
+    measure(args, &lab)
+}
+
+/// Writes the rows that were finished, however the run ends.
+fn measure(args: &Args, lab: &Lab) -> Result<Status> {
+    let plan = args.sweep().plan(lab)?;
     console::warn(args.unheeded(&plan).map(|option| format!("{option} has no effect on these workloads")));
     let method = Method { frames: args.frames, repeats: args.repeats, warm_up: args.warm_up };
 
@@ -271,10 +276,10 @@ pub fn run(args: &Args) -> Result<Status> {
             bar.set_position((share * 1000.0) as u64);
             bar.set_message(label.to_owned());
         };
-        let observer = Observer { stop: console::catch_interrupt(), progress: &progress };
+        let observer = Observer { stop: signals::catch(), progress: &progress };
         let Run { results, failure } = match args.budget {
-            Some(budget) => run::search(plan, &lab, method, budget, &observer),
-            None => run::measure(plan, &lab, method, &observer),
+            Some(budget) => run::search(plan, lab, method, budget, &observer),
+            None => run::measure(plan, lab, method, &observer),
         };
         bar.finish_and_clear();
 
@@ -285,9 +290,38 @@ pub fn run(args: &Args) -> Result<Status> {
         }
         match failure {
             Some(error) => Err(error),
-            None if results.interrupted => Ok(Status::Interrupted),
+            None if results.interrupted => Ok(signals::status()),
             None if results.results.iter().any(|row| row.is(Flag::Wrong)) => Ok(Status::Failed),
             None => Ok(Status::Success),
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+    use throng::Error;
+
+    use super::*;
+    use crate::{Cli, Command};
+
+    #[test]
+    fn a_destroyed_device_leaves_the_finished_rows_in_the_file() {
+        let lab = Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap();
+        let Some(_) = throng::internal::test_gpu(&Default::default()) else { return };
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let line =
+            "throng bench pose particles grid --path simd,gpu --agents 9 --particles 9 --frames 2 --json";
+        let words = line.split(' ').chain(file.path().to_str());
+        let Some(Command::Bench(args)) = Cli::parse_from(words).command else { panic!("{line}") };
+        lab.gpu().unwrap().device.destroy();
+        lab.drawing_gpu().unwrap().device.destroy();
+
+        assert!(matches!(measure(&args, &lab), Err(Error::Device(_))));
+        let results = Results::load(file.path()).unwrap();
+        let rows =
+            results.results.iter().map(|row| (&*row.key.workload, &*row.key.path, row.samples_ms.len()));
+        assert_eq!(Vec::from_iter(rows), [("pose", "simd", 5), ("particles", "simd", 5)]);
+        assert!(results.skipped.iter().all(|case| case.reason.contains("lost")), "{:?}", results.skipped);
+    }
 }

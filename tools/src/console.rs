@@ -1,8 +1,7 @@
-//! Standard output, standard error and Ctrl-C. Unlike `println!`, nothing here panics on a closed pipe.
+//! Standard output and standard error. Unlike `println!`, nothing here panics on a closed pipe.
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use throng::{Error, Result};
 use throng_bench::output::one_line;
@@ -34,18 +33,6 @@ pub fn warn(warnings: impl IntoIterator<Item = impl Display>) {
     for warning in warnings {
         note(format_args!("warning: {warning}"));
     }
-}
-
-/// From now on, Ctrl-C sets this flag. A second one ends the process.
-pub fn catch_interrupt() -> &'static AtomicBool {
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    // This fails only when it has been done before.
-    let _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Relaxed) {
-            std::process::exit(Status::Interrupted as i32);
-        }
-    });
-    &INTERRUPTED
 }
 
 /// Prints the help or version that was asked for, or makes clap's paragraphs one line.

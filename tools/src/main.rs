@@ -12,6 +12,7 @@ mod outputs;
 mod pose;
 mod profiling;
 mod report;
+mod signals;
 mod simulate;
 mod values;
 
@@ -54,11 +55,13 @@ enum Command {
 /// How a command that ran to its end went. An error is exit status 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Status {
-    Success = 0,
+    Success,
     /// A comparison or a check failed.
-    Failed = 1,
-    /// As shells report an end by Ctrl-C.
-    Interrupted = 130,
+    Failed,
+    /// A signal cut the run short.
+    Interrupted {
+        signal: u8,
+    },
 }
 
 fn run(command: Command) -> Result<Status> {
@@ -90,6 +93,7 @@ fn quieten_mesa() {
 
 fn main() -> ExitCode {
     quieten_mesa();
+    throng::internal::hide_poll_panics();
     profiling::start();
     let mut words: Vec<_> = std::env::args_os().collect();
     // Options with no command before them are the default command's.
@@ -105,7 +109,10 @@ fn main() -> ExitCode {
         Err(error) => console::explain_usage(&error),
     };
     match outcome {
-        Ok(status) => ExitCode::from(status as u8),
+        Ok(Status::Success) => ExitCode::SUCCESS,
+        Ok(Status::Failed) => ExitCode::from(1),
+        // As shells report an end by a signal.
+        Ok(Status::Interrupted { signal }) => ExitCode::from(128 + signal),
         Err(error) => {
             console::note(format_args!("error: {error}"));
             ExitCode::from(2)

@@ -41,7 +41,7 @@ pub struct Results {
     /// What `--budget` found.
     #[serde(default)]
     pub budgets: Vec<Budget>,
-    /// Whether Ctrl-C cut the run short.
+    /// Whether a signal cut the run short.
     #[serde(default)]
     pub interrupted: bool,
 }

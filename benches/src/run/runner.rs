@@ -251,6 +251,27 @@ mod tests {
     }
 
     #[test]
+    fn a_device_that_is_destroyed_midway_keeps_the_repeats_before() {
+        let Some(_) = throng::internal::test_gpu(&Default::default()) else { return };
+        let lab = Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap();
+        let spec = crate::workloads::find("pose").unwrap();
+        let cases = [Path::Simd, Path::Gpu].map(|path| Case { count: 9, ..Case::new(spec, path) }).into();
+        let progress = |_, label: &str| {
+            if label == "pose on gpu, repeat 3 of 3" {
+                lab.gpu().unwrap().device.destroy();
+            }
+        };
+        let Run { results, failure } = measure(
+            Plan { cases, suite: None, results: Results::new(None) },
+            &lab,
+            Method { frames: Some(2), repeats: 3, warm_up: 1 },
+            &Observer { stop: &AtomicBool::new(false), progress: &progress },
+        );
+        assert!(matches!(failure, Some(Error::Device(_))), "{failure:?}");
+        assert_eq!(Vec::from_iter(results.results.iter().map(|row| row.samples_ms.len())), [3, 2]);
+    }
+
+    #[test]
     fn the_state_is_checked_after_a_fixed_number_of_frames() {
         for (frames, hash) in [(Some(7), "0000000000000009"), (None, "0000000000000005")] {
             let rows =

@@ -106,7 +106,8 @@ impl Canvas {
         while self.in_flight.len() >= FRAMES_IN_FLIGHT {
             zone!("wait for GPU");
             let oldest = wgpu::PollType::Wait { submission_index: self.in_flight.pop_front(), timeout: None };
-            self.gpu.device.poll(oldest).map_err(|cause| Error::Device(cause.to_string()))?;
+            let polled = throng::internal::poll(&self.gpu.device, oldest);
+            self.gpu.check().and(polled)?;
         }
         self.gpu.check()
     }

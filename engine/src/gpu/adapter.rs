@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use super::context::{device_error, one_line};
+use super::context::device_error;
+use super::poll::lost;
 use crate::{Error, Result};
 
 /// The features and limits that the engine would like of a device on `adapter`.
@@ -68,7 +69,11 @@ impl Gpu {
         let on_error = record.clone();
         device.on_uncaptured_error(Arc::new(move |error| on_error(device_error(error))));
         device.set_device_lost_callback(move |_, why| {
-            record(Error::Device(format!("the device was lost: {}", one_line(&why))))
+            record(if why.is_empty() {
+                lost()
+            } else {
+                device_error(format_args!("the device was lost: {why}"))
+            })
         });
         Ok(Self { instance, adapter, device, queue, failure })
     }
@@ -85,8 +90,8 @@ impl Gpu {
 
     /// Blocks until all submitted work is done, then does as [`check`](Self::check).
     pub fn wait(&self) -> Result<()> {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(device_error)?;
-        self.check()
+        let polled = super::poll(&self.device, wgpu::PollType::wait_indefinitely());
+        self.check().and(polled)
     }
 }
 

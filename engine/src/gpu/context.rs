@@ -9,6 +9,7 @@ use bytemuck::Pod;
 use wgpu::util::DeviceExt;
 use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
 
+use super::poll::{lost, poll};
 use crate::profile::{GpuTimeline, PassTime, plot};
 use crate::{Error, Result};
 
@@ -34,6 +35,8 @@ pub struct Context {
     pub device: wgpu::Device,
     /// The host's queue. The engine writes buffers through it and, in a frame, never submits.
     pub queue: wgpu::Queue,
+    /// It stays mapped until wgpu takes the buffers of a lost device away.
+    loss_probe: wgpu::Buffer,
     profiler: GpuProfiler,
     timeline: GpuTimeline,
     /// Of finished frames, the oldest first.
@@ -54,6 +57,12 @@ impl Context {
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
+            loss_probe: device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("loss probe"),
+                size: wgpu::MAP_ALIGNMENT,
+                usage: wgpu::BufferUsages::MAP_READ,
+                mapped_at_creation: true,
+            }),
             profiler: GpuProfiler::new(device, settings).map_err(device_error)?,
             timeline: GpuTimeline::default(),
             times: VecDeque::new(),
@@ -61,6 +70,10 @@ impl Context {
             dispatches: AtomicU64::new(0),
             draws: AtomicU64::new(0),
         })
+    }
+
+    fn check_not_lost(&self) -> Result<()> {
+        self.loss_probe.get_mapped_range(..).map(drop).map_err(|_| lost())
     }
 
     /// The most bytes to put in one storage buffer.
@@ -155,7 +168,7 @@ impl Context {
             encoder.copy_buffer_to_buffer(buffer, bytes.start, &staging, 0, size);
             encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., |_| {});
             self.queue.submit([encoder.finish()]);
-            self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(device_error)?;
+            poll(&self.device, wgpu::PollType::wait_indefinitely())?;
             Ok(bytemuck::pod_collect_to_vec(&staging.get_mapped_range(..).map_err(device_error)?))
         })
     }
@@ -209,6 +222,7 @@ impl Context {
 
     /// Closes a frame whose encoders have been submitted, and returns its traffic.
     pub fn end_frame(&mut self) -> Result<Traffic> {
+        self.check_not_lost()?;
         // Profilers get the passes even of a host that never asks for them.
         while let Some(times) = self.finished_times() {
             self.times.drain(..(self.times.len() + 1).saturating_sub(GpuTimeline::PENDING_FRAMES));
@@ -243,6 +257,8 @@ impl Context {
     }
 
     fn finished_times(&mut self) -> Option<Vec<PassTime>> {
+        // The profiler would panic on its own buffers.
+        self.check_not_lost().ok()?;
         let passes = self.profiler.process_finished_frame(self.queue.get_timestamp_period())?;
         let timed =
             passes.into_iter().filter_map(|pass| Some(PassTime { name: pass.label, seconds: pass.time? }));
@@ -276,9 +292,5 @@ impl Context {
 }
 
 pub(super) fn device_error(cause: impl Display) -> Error {
-    Error::Device(one_line(&cause.to_string()))
-}
-
-pub(super) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    Error::Device(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
 }

@@ -8,6 +8,7 @@ mod kernel;
 pub(crate) mod layout_check;
 mod mailbox;
 pub(crate) mod particles;
+mod poll;
 pub(crate) mod steering;
 
 pub use adapter::{Gpu, GpuOptions, adapters, device_descriptor, test_gpu};
@@ -15,3 +16,4 @@ pub use context::{Context, Traffic};
 pub use kernel::{Binding, Groups, Kernel};
 pub(crate) use kernel::{bind_group, bind_group_layout, resource_layout};
 pub(crate) use mailbox::Mailbox;
+pub use poll::{hide_poll_panics, poll};

@@ -55,7 +55,8 @@ fn a_lost_device_is_an_error_and_no_panic() {
     let host = Host { device: gpu.device.clone(), queue: gpu.queue.clone() };
     let mut game = Game::new(&host, Path::Gpu);
     game.world.spawn((Agent::new(game.ball),));
-    game.frame(0.1);
+    // The timestamps of these frames are mapped and not yet read when the device goes.
+    (0..3).for_each(|_| _ = game.frame(0.1));
     gpu.device.destroy();
     let _ = gpu.device.poll(wgpu::PollType::wait_indefinitely());
 
@@ -68,7 +69,7 @@ fn a_lost_device_is_an_error_and_no_panic() {
         let (camera, mut encoder) = (game.camera(), gpu.device.create_command_encoder(&Default::default()));
         let prepared = game.renderer.prepare(&mut game.simulation, &camera, &mut encoder);
         gpu.queue.submit([encoder.finish()]);
-        assert!(matches!(prepared.and_then(|()| gpu.wait()), Err(Error::Device(_))));
+        assert!(matches!([prepared, gpu.wait()], [Err(Error::Device(_)), Err(Error::Device(_))]));
         game.renderer.counts();
     }
     let format = TargetFormat::new(wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Depth32Float);

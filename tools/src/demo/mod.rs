@@ -16,7 +16,7 @@ use throng_demos::scenes::{Scene, SceneOptions};
 
 pub use self::args::Args;
 use self::recorder::Recorder;
-use crate::{Status, console, outputs};
+use crate::{Status, console, outputs, signals};
 
 /// How long a run without a window lasts, unless it is told.
 const OFF_SCREEN: Duration = Duration::from_secs(3);
@@ -52,7 +52,7 @@ pub fn run(args: &Args) -> Result<Status> {
                  which are in no stage or pass; --panel off hides it"
             ));
         }
-        saved.map(|()| if results.interrupted { Status::Interrupted } else { Status::Success })
+        saved.map(|()| if results.interrupted { signals::status() } else { Status::Success })
     })
 }
 

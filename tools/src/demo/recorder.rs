@@ -10,9 +10,9 @@ use throng_bench::scene_row;
 use throng_demos::host::{Controls, Times, Watcher};
 
 use super::{Args, Played};
-use crate::console;
+use crate::{console, signals};
 
-/// Gathers each frame's stages and passes, and stops on Ctrl-C.
+/// Gathers each frame's stages and passes, and stops on a signal.
 pub struct Recorder {
     tally: Tally,
     /// The sum and the count of the panel's milliseconds, on the CPU and on the GPU.
@@ -45,7 +45,7 @@ impl Watcher for Recorder {
 
 impl Recorder {
     pub fn start() -> Self {
-        Self { tally: Tally::default(), panel: Default::default(), interrupted: console::catch_interrupt() }
+        Self { tally: Tally::default(), panel: Default::default(), interrupted: signals::catch() }
     }
 
     /// The panel's mean milliseconds on the CPU and on the GPU, where they were measured.

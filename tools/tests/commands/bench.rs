@@ -188,28 +188,37 @@ fn a_budget_s_answer_has_a_row_that_meets_it() {
     assert!(budget["count"] == row["count"] && number(&row["ms"]["p99"]) <= 20.0, "{results}");
 }
 
+/// Starts an endless bench under `wrapper`, and sends it each of `signals` once it is timing frames.
 #[cfg(target_os = "linux")]
-#[test]
-fn ctrl_c_keeps_what_was_measured() {
+fn assert_rows_survive(wrapper: &str, signals: &[&str], status: i32) {
+    use std::process::{Command, Stdio};
     let place = Place::new();
-    let line = "bench pose --path simd --agents 100 --frames 1G --json out.json";
-    let child = place
-        .command(line)
-        .stdout(std::process::Stdio::piped())
-        .stderr(std::process::Stdio::piped())
-        .spawn()
-        .unwrap();
-    // Two seconds of its own processor time are well into the frames, however busy the machine is.
+    let line = "bench pose --path simd --joints 4 --vertices 3 --agents 100 --frames 1G --json out.json";
+    let mut command = Command::new(wrapper);
+    command.arg(env!("CARGO_BIN_EXE_throng")).args(line.split(' ')).current_dir(place.0.path());
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let ticks = || -> u64 {
         let stat = std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
         assert_ne!(stat.split(' ').nth(2), Some("Z"), "it has ended by itself");
         stat.split(' ').nth(13).unwrap().parse().unwrap()
     };
-    while ticks() < 200 {
-        std::thread::sleep(std::time::Duration::from_millis(50));
+    for (signal, nth) in signals.iter().zip(1..) {
+        // Half a second of its own processor time is well into the frames, however busy the machine is.
+        while ticks() < 50 * nth {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+        }
+        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
     }
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert!(crate::texts(line, &child.wait_with_output().unwrap(), 130).1.contains("interrupted"));
+    assert!(crate::texts(line, &child.wait_with_output().unwrap(), status).1.contains("interrupted"));
     let results: Value = serde_json::from_str(&place.read("out.json")).unwrap();
     assert!(results["interrupted"] == true && !frames(&results["results"][0]).is_empty());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_signal_keeps_what_was_measured() {
+    assert_rows_survive("env", &["INT"], 130);
+    assert_rows_survive("env", &["TERM"], 143);
+    assert_rows_survive("env", &["HUP"], 129);
+    assert_rows_survive("nohup", &["HUP", "TERM"], 143);
 }

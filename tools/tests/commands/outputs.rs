@@ -78,7 +78,7 @@ fn a_screenshot_replaces_no_texture_that_the_run_reads() {
     let texture = place.0.path().join("spark.png");
     image::RgbaImage::new(1, 1).save(&texture).unwrap();
     let before = fs::read(&texture).unwrap();
-    place.write("sparks.toml", format!("{EFFECT}look = {{ draw = 'billboard', texture = 'spark.png' }}"));
+    place.write("sparks.toml", format!("{EFFECT}look = {{ texture = 'spark.png' }}"));
     place.run("simulate sparks.toml", 0);
     if has_gpu() {
         let line = "demo particles --headless --frames 1 --effect sparks.toml --screenshot ./spark.png";

@@ -98,7 +98,7 @@ impl Renderer {
     /// Culls, poses and skins the simulation as of its last step, and draws the shadow map.
     ///
     /// # Errors
-    /// If the camera or the options are invalid, or the device runs out of memory.
+    /// If the camera or the options are invalid, or the device runs out of memory or is lost.
     pub fn prepare(
         &mut self,
         simulation: &mut Simulation,

@@ -1,0 +1,58 @@
+//! Waiting for a device that may be lost meanwhile.
+//!
+//! wgpu panics when the driver reports the loss within `Device::poll`, and has no other way to wait.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+
+use super::context::device_error;
+use crate::{Error, Result};
+
+/// How the message of that panic starts.
+const POLL_PANIC: &str = "Error in Device::poll";
+
+/// As `Device::poll`, with a lost device as an error.
+pub fn poll(device: &wgpu::Device, until: wgpu::PollType) -> Result<()> {
+    catch_loss(|| device.poll(until))?.map(drop).map_err(device_error)
+}
+
+fn catch_loss<T>(poll: impl FnOnce() -> T) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(poll)).or_else(|payload| match cause_of(&*payload) {
+        Some(cause) => Err(device_error(cause)),
+        None => panic::resume_unwind(payload),
+    })
+}
+
+/// The innermost cause of a panic in `Device::poll`. `None` for any other panic.
+fn cause_of(payload: &(dyn Any + Send)) -> Option<&str> {
+    payload.downcast_ref::<String>()?.strip_prefix(POLL_PANIC)?.trim_end().lines().next_back()
+}
+
+/// What the engine returns where it finds the device lost.
+pub(super) fn lost() -> Error {
+    Error::Device("the device was lost".into())
+}
+
+/// Keeps the panic that becomes an error from also being printed. The panic hook is the whole
+/// program's, so only a program should call this.
+pub fn hide_poll_panics() {
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if cause_of(info.payload()).is_none() {
+            usual(info);
+        }
+    }));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_panic_of_a_lost_device_becomes_an_error() {
+        let fail = |message: &str| catch_loss(|| panic::resume_unwind(Box::new(message.to_owned())));
+        let of_wgpu = "Error in Device::poll: Validation Error\n\nCaused by:\n  Parent device is lost\n";
+        assert_eq!(fail(of_wgpu).err(), Some(Error::Device("Parent device is lost".into())));
+        assert!(panic::catch_unwind(|| fail("a mistake in a callback").is_err()).is_err());
+    }
+}
