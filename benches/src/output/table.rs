@@ -1,5 +1,7 @@
 //! Cells in columns, for a terminal or for Markdown.
 
+use unicode_width::UnicodeWidthStr;
+
 use super::one_line;
 
 /// Plain text in columns. Those that hold only numbers are set to the right, and empty ones are left out.
@@ -54,10 +56,11 @@ impl Table {
         let mut lines = vec![Vec::new(); self.rows.len() + 1];
         for column in self.columns() {
             let cells: Vec<String> = column.cells.into_iter().map(escape).collect();
-            // The formatter refuses widths beyond 16 bits.
-            let width = cells.iter().map(|cell| cell.chars().count()).fold(2, usize::max).min(200);
+            // One vast cell must not pad all the others.
+            let width = cells.iter().map(|cell| cell.width()).fold(2, usize::max).min(200);
             for (line, cell) in lines.iter_mut().zip(cells) {
-                line.push(if column.numeric { format!("{cell:>width$}") } else { format!("{cell:width$}") });
+                let padding = " ".repeat(width.saturating_sub(cell.width()));
+                line.push(if column.numeric { padding + &cell } else { cell + &padding });
             }
         }
         lines
@@ -74,7 +77,7 @@ impl Table {
         let mut lines = self.padded(escape_markdown);
         let columns = self.columns();
         let rule = |(column, heading): (&Column<'_>, &String)| {
-            "-".repeat(heading.chars().count() - 1) + if column.numeric { ":" } else { "-" }
+            "-".repeat(heading.width() - 1) + if column.numeric { ":" } else { "-" }
         };
         lines.insert(1, columns.iter().zip(&lines[0]).map(rule).collect());
         lines
@@ -110,6 +113,14 @@ fn escape_markdown(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn wide_letters_take_two_columns_and_accents_none() {
+        let mut table = Table::new(&["name", "ms"]);
+        table.push(["歩行".into(), "1".into()]);
+        table.push(["e\u{301}".into(), "2".into()]);
+        assert_eq!(table.text(), "name  ms\n歩行   1\ne\u{301}      2\n");
+    }
 
     #[test]
     fn columns_line_up_and_names_stay_text() {

@@ -113,7 +113,7 @@ impl Results {
         if bytes.len() as u64 > MOST_BYTES {
             return Err(Error::Invalid(format!("is larger than the limit of {} MiB", MOST_BYTES >> 20)));
         }
-        let text = throng::internal::decode_text(bytes);
+        let (text, encoding) = throng::internal::decode_text(bytes);
         let explain = |cause: serde_json::Error| {
             Error::Invalid(match cause.classify() {
                 _ if bytes.trim_ascii().is_empty() => "is empty".into(),
@@ -128,6 +128,7 @@ impl Results {
                 "has format {format}, but this version reads {FORMAT}{advice}"
             )));
         }
+        encoding?;
         let results: Self = serde_json::from_str(&text).map_err(explain)?;
         for row in &results.results {
             let mut times = row.samples_ms.iter().flatten().chain(&row.ms.p50).chain(&row.gpu_ms);

@@ -23,18 +23,13 @@ pub(crate) fn worthwhile(bytes: usize) -> bool {
 pub(crate) fn prefer_huge_pages<T>(room: &mut [MaybeUninit<T>]) {
     #[cfg(target_os = "linux")]
     {
-        use std::ffi::{c_int, c_void};
-        unsafe extern "C" {
-            fn madvise(start: *mut c_void, bytes: usize, advice: c_int) -> c_int;
-        }
-        const MADV_HUGEPAGE: c_int = 14;
         const HUGE_PAGE: usize = 2 << 20;
         let start = room.as_mut_ptr().cast::<u8>();
         let skipped = start.align_offset(HUGE_PAGE);
         let bytes = size_of_val(room).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
         if bytes > 0 {
             // SAFETY: these whole pages lie within `room`, and the advice does not change what they hold.
-            unsafe { madvise(start.add(skipped).cast(), bytes, MADV_HUGEPAGE) };
+            unsafe { libc::madvise(start.add(skipped).cast(), bytes, libc::MADV_HUGEPAGE) };
         }
     }
     let _ = room;

@@ -2,6 +2,7 @@
 
 mod bench;
 mod corpus;
+mod encodings;
 mod models;
 mod motion;
 mod mutation;

@@ -10,7 +10,7 @@ use self::words::Words;
 use super::bake::{MAX_JOINTS, MAX_KEYS};
 use super::{RawCharacter, RawClip, RawJoint, RawTrack, RawValues};
 use crate::Result;
-use crate::text::decode_text;
+use crate::text::{decode_text, is_garbled};
 
 const CHANNELS: [&str; 6] = ["Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation"];
 
@@ -35,16 +35,19 @@ struct Columns {
 
 /// Whether a file begins as BVH does.
 pub(super) fn starts(bytes: &[u8]) -> bool {
-    Words::new(&decode_text(&bytes[..bytes.len().min(4096)])).accept("HIERARCHY")
+    Words::new(&decode_text(&bytes[..bytes.len().min(4096)]).0).accept("HIERARCHY")
 }
 
 impl RawCharacter {
     /// An error names the line.
     pub(super) fn from_bvh(bytes: &[u8], positions: BvhPositions) -> Result<Self> {
-        let text = decode_text(bytes);
+        let (text, encoding) = decode_text(bytes);
         let mut words = Words::new(&text);
         let mut raw = Self::default();
         let columns = read_hierarchy(&mut words, &mut raw.joints)?;
+        if raw.joints.iter().any(|joint| is_garbled(&joint.name)) {
+            encoding?;
+        }
         let clip = read_motion(&mut words, &mut raw, columns, positions)?;
         raw.clips.push(clip);
         Ok(raw)

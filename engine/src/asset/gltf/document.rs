@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use super::container::VERSION_1;
 use super::limits::{MAX_JSON_OBJECTS, MAX_JSON_VALUES};
-use super::report::{Warnings, excerpt, invalid};
+use super::report::{excerpt, invalid};
 use super::{compression, draco, materials};
 use crate::error::ensure;
-use crate::text::decode_text;
+use crate::text::{decode_text, is_garbled};
 use crate::{Error, Result};
 
 /// The extensions that a file may require, beside those of materials, of which only the base colour
@@ -27,16 +27,13 @@ const SUPPORTED: [&str; 10] = [
     "KHR_animation_pointer",
 ];
 
-pub fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Root> {
-    let decoded = decode_text(bytes);
+pub fn parse(bytes: &[u8]) -> Result<Root> {
+    let (decoded, encoding) = decode_text(bytes);
     // Some writers pad a GLB's JSON with zeros instead of spaces.
     let text = decoded.trim_end_matches('\0');
     ensure!(!text.trim().is_empty(), "the file is empty");
     ensure!(text.trim_start().starts_with('{'), "this is not glTF: it is neither a GLB nor a JSON object");
     check_size(text)?;
-    if text.contains(char::REPLACEMENT_CHARACTER) {
-        warnings.add("some text in the file is not valid UTF-8, so names may be garbled");
-    }
 
     let root: Root = match serde_json::from_str(text) {
         Ok(root) if !has_unknown_keyword(&root) => root,
@@ -48,6 +45,9 @@ pub fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Root> {
         Err(error) => return Err(json_error(&error)),
     };
     check_version(&root.asset.version)?;
+    if used_text(&root).any(is_garbled) {
+        encoding?;
+    }
     for name in &root.extensions_required {
         ensure!(
             SUPPORTED.contains(&name.as_str()) || name.starts_with("KHR_materials_"),
@@ -56,6 +56,14 @@ pub fn parse(bytes: &[u8], warnings: &mut Warnings) -> Result<Root> {
         );
     }
     Ok(root)
+}
+
+/// The names and URIs that the engine uses. The rest, such as a copyright, may be in any encoding.
+fn used_text(root: &Root) -> impl Iterator<Item = &str> {
+    let names = root.nodes.iter().map(|node| &node.name).chain(root.animations.iter().map(|clip| &clip.name));
+    let uris =
+        root.buffers.iter().map(|buffer| &buffer.uri).chain(root.images.iter().map(|image| &image.uri));
+    names.chain(uris).filter_map(Option::as_deref)
 }
 
 /// Bounds the parser's memory by counting the punctuation outside strings.

@@ -5,8 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
+use data_url::{DataUrl, DataUrlError};
 use percent_encoding::percent_decode_str;
 
 use super::container::refuse_other_formats;
@@ -36,12 +35,16 @@ impl<'a> Files<'a> {
     }
 
     pub fn read(&self, uri: &str, suffixes: &[&str]) -> Result<Vec<u8>> {
-        if let Some((scheme, rest)) = uri.split_once(':')
-            && scheme.eq_ignore_ascii_case("data")
-        {
-            return decode_data(rest);
+        match DataUrl::process(uri) {
+            Ok(data) => {
+                let decoded = data.decode_to_vec().map(|(bytes, _)| bytes);
+                decoded.map_err(|error| invalid(format_args!("its base64 is damaged: {error}")))
+            }
+            Err(DataUrlError::NoComma) => Err(invalid("its data URI has no comma")),
+            Err(DataUrlError::NotADataUrl) => self
+                .read_relative(uri, suffixes)
+                .map_err(|cause| invalid(format_args!("{}: {cause}", excerpt(uri)))),
         }
-        self.read_relative(uri, suffixes).map_err(|cause| invalid(format_args!("{}: {cause}", excerpt(uri))))
     }
 
     fn read_relative(&self, uri: &str, suffixes: &[&str]) -> Result<Vec<u8>> {
@@ -92,18 +95,6 @@ fn in_any_case(folder: &Path, relative: &Path) -> Option<PathBuf> {
         path.push(name);
     }
     path.canonicalize().ok()
-}
-
-/// Decodes what follows `data:`.
-fn decode_data(uri: &str) -> Result<Vec<u8>> {
-    let (header, payload) = uri.split_once(',').ok_or_else(|| invalid("its data URI has no comma"))?;
-    let mut bytes: Vec<u8> = percent_decode_str(payload).collect();
-    if !header.to_ascii_lowercase().ends_with(";base64") {
-        return Ok(bytes);
-    }
-    bytes.retain(|byte| !byte.is_ascii_whitespace());
-    while bytes.pop_if(|byte| *byte == b'=').is_some() {}
-    STANDARD_NO_PAD.decode(bytes).map_err(|error| invalid(format_args!("its base64 is damaged: {error}")))
 }
 
 pub fn read_regular(path: &Path, budget: &Budget) -> Result<Vec<u8>> {

@@ -51,7 +51,7 @@ fn import(bytes: &[u8], folder: Option<&Path>, budget: &Budget) -> Result<RawCha
     let files = Files::new(folder, bytes.len())?;
     let (json, binary) = container::split(bytes)?;
     let mut warnings = Warnings::default();
-    let root = document::parse(json, &mut warnings)?;
+    let root = document::parse(json)?;
     let buffers = Buffers::new(&root, binary, &files, budget);
 
     let mut joints = nodes::joints(&root, &mut warnings)?;
