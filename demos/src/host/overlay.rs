@@ -91,6 +91,8 @@ impl Overlay {
         times: &mut Times,
         show: impl FnMut(&mut egui::Ui),
     ) -> Result<()> {
+        // egui and the profiler panic on a lost device.
+        self.gpu.check()?;
         let start = Instant::now();
         let (device, queue) = (&self.gpu.device, &self.gpu.queue);
         let mut output = self.context.run_ui(self.input.take_egui_input(&self.window), show);
@@ -130,6 +132,7 @@ impl Overlay {
         });
         output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));
 
+        self.gpu.check()?;
         self.profiler.end_frame().map_err(|cause| Error::Device(cause.to_string()))?;
         let finished =
             std::iter::from_fn(|| self.profiler.process_finished_frame(queue.get_timestamp_period()));
