@@ -74,8 +74,8 @@ pub struct Loading {
     /// Says which joints are which for --motion, where their names do not
     #[arg(long, value_name = "FILE", requires = "motion")]
     joint_map: Option<PathBuf>,
-    /// Whether a BVH file's position channels replace a joint's offset, or add to it
-    #[arg(long, value_name = "replace|add", default_value = "replace", value_parser = bvh_positions)]
+    /// Whether a BVH file's position channels replace a joint's offset, or add to it; auto tells by the bones' lengths
+    #[arg(long, value_name = "auto|replace|add", default_value = "auto", value_parser = bvh_positions)]
     bvh_positions: BvhPositions,
 }
 
@@ -83,7 +83,7 @@ fn bvh_positions(text: &str) -> Result<BvhPositions> {
     throng::internal::choose(
         "meaning",
         text,
-        [("replace", BvhPositions::Replace), ("add", BvhPositions::Add)],
+        [("auto", BvhPositions::Auto), ("replace", BvhPositions::Replace), ("add", BvhPositions::Add)],
     )
 }
 

@@ -29,7 +29,7 @@ fn every_file_poses_as_expected_on_every_path() {
         let bound = number(&expected["extent"]) * expected["tolerance"].as_f64().unwrap_or(2e-4);
         for samples in list(&expected["samples"]).chunk_by(|a, b| a["clip"] == b["clip"]) {
             for path in paths {
-                let poses = pose(&model, path, samples, expected["position_channels"] == "added to OFFSET");
+                let poses = pose(&model, path, samples);
                 assert_eq!(list(&poses["samples"]).len(), samples.len());
                 for (wanted, found) in samples.iter().zip(list(&poses["samples"])) {
                     let distances = distances(wanted, found);
@@ -68,12 +68,11 @@ fn expectations(path: &Path) -> Vec<PathBuf> {
 }
 
 /// One run for all the samples of one clip.
-fn pose(model: &Path, path: &str, samples: &[Value], add_positions: bool) -> Value {
+fn pose(model: &Path, path: &str, samples: &[Value]) -> Value {
     let times: Vec<_> =
         samples.iter().map(|sample| sample["time"].as_f64().unwrap_or(0.0).to_string()).collect();
     let mut line = format!("pose --path {path} --json - --time {}", times.join(","));
     line.extend(samples[0]["clip"].as_u64().map(|clip| format!(" --clip {clip}")));
-    line.extend(add_positions.then_some(" --bvh-positions add"));
     let place = Place::new();
     serde_json::from_str(&texts(&line, &place.command(&line).arg(model).output().unwrap(), 0).0).unwrap()
 }

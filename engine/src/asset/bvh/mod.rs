@@ -12,14 +12,30 @@ use super::{RawCharacter, RawClip, RawJoint, RawTrack, RawValues};
 use crate::Result;
 use crate::text::{decode_text, is_garbled};
 
-const CHANNELS: [&str; 6] = ["Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation", "Zrotation"];
+const CHANNELS: [&str; 9] = [
+    "Xposition",
+    "Yposition",
+    "Zposition",
+    "Xrotation",
+    "Yrotation",
+    "Zrotation",
+    "Xscale",
+    "Yscale",
+    "Zscale",
+];
+
+/// A bone within this share of its `OFFSET`'s length has kept it.
+const LENGTH_TOLERANCE: f32 = 0.25;
 
 /// What a BVH file's position channels hold. The file does not say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BvhPositions {
-    /// Whole translations, in place of the joint's `OFFSET`, as in most files.
+    /// Whichever of the two below keeps the bones' lengths. Where only the root has position channels,
+    /// no length tells, and they replace its `OFFSET`.
     #[default]
+    Auto,
+    /// Whole translations, in place of the joint's `OFFSET`, as in most files.
     Replace,
     /// Changes to the `OFFSET`, as MakeHuman writes them.
     Add,
@@ -29,8 +45,10 @@ pub enum BvhPositions {
 #[derive(Default)]
 struct Columns {
     channels: Vec<usize>,
-    translations: Vec<Vec3>,
+    /// As in the file, with zero on an axis that has no channel.
+    positions: Vec<Vec3>,
     rotations: Vec<Quat>,
+    scales: Vec<Vec3>,
 }
 
 /// Whether a file begins as BVH does.
@@ -116,72 +134,103 @@ fn read_motion(
     words.expect("Time")?;
     words.accept(":");
     let frame_time = words.number()?;
-    if frames > 1 && frame_time <= 0.0 {
-        return Err(words.error(format_args!("the frame time must be above zero, not {frame_time}")));
-    }
+    let at_frame_time = *words;
 
     let width: usize = columns.iter().map(|joint| joint.channels.len()).sum();
-    let mut moving: Vec<_> =
-        columns.iter_mut().zip(&raw.joints).filter(|(joint, _)| !joint.channels.is_empty()).collect();
+    let mut moving: Vec<_> = columns.iter_mut().filter(|joint| !joint.channels.is_empty()).collect();
     let (mut times, mut keys) = (Vec::new(), 0);
-    for frame in 0..if width > 0 { frames } else { 0 } {
-        let row = words
-            .row()
-            .ok_or_else(|| words.error(format_args!("the file ends after {frame} of its {frames} frames")))?;
+    while let Some(row) = words.row().filter(|_| width > 0) {
         let found = row.split_whitespace().count();
         if found != width {
-            return Err(
-                words.error(format_args!("a frame has {found} values, but the joints have {width} channels"))
-            );
+            let fault =
+                words.error(format_args!("a frame has {found} values, but the joints have {width} channels"));
+            let is_frame = |row: &str| row.split_whitespace().count() == width;
+            if times.len() < frames || std::iter::from_fn(|| words.row()).any(is_frame) {
+                return Err(fault);
+            }
+            raw.warnings.push(format!("{fault}; the motion ends before it"));
+            break;
         }
         let mut values = row.split_whitespace().map(|word| words.parse(Some(word)));
-        for (joint, rest) in &mut moving {
-            keys += joint.read_frame(&mut values, rest.translation, positions)?;
+        for joint in &mut moving {
+            keys += joint.read_frame(&mut values)?;
         }
         if keys > MAX_KEYS {
             return Err(words.error(format_args!("the motion has more than the limit of {MAX_KEYS} keys")));
         }
-        times.push((frame as f64 * frame_time) as f32);
+        times.push((times.len() as f64 * frame_time) as f32);
     }
-    if words.row().is_some() {
-        raw.warnings.push(format!("rows after the {frames} frames that the file declares were left out"));
+    if width > 0 && times.len() < frames {
+        return Err(words.error(format_args!("the file ends after {} of its {frames} frames", times.len())));
+    }
+    if times.len() > 1 && frame_time <= 0.0 {
+        return Err(at_frame_time.error(format_args!("the frame time must be above zero, not {frame_time}")));
     }
 
+    let added = match positions {
+        BvhPositions::Auto => are_added(&raw.joints, &columns),
+        given => given == BvhPositions::Add,
+    };
     let mut clip = RawClip { name: "motion".into(), ..Default::default() };
-    for (joint, Columns { translations, rotations, .. }) in columns.into_iter().enumerate() {
-        let translations = (!translations.is_empty()).then_some(RawValues::Translation(translations));
-        let rotations = (!rotations.is_empty()).then_some(RawValues::Rotation(rotations));
-        clip.tracks.extend(
-            translations
-                .into_iter()
-                .chain(rotations)
-                .map(|values| RawTrack::new(joint, times.clone(), values)),
-        );
+    for (index, (columns, joint)) in columns.into_iter().zip(&raw.joints).enumerate() {
+        let translations: Vec<Vec3> = columns.translations(joint.translation, added).collect();
+        let Columns { rotations, scales, .. } = columns;
+        let values = [
+            (!translations.is_empty()).then_some(RawValues::Translation(translations)),
+            (!rotations.is_empty()).then_some(RawValues::Rotation(rotations)),
+            (!scales.is_empty()).then_some(RawValues::Scale(scales)),
+        ];
+        clip.tracks
+            .extend(values.into_iter().flatten().map(|values| RawTrack::new(index, times.clone(), values)));
     }
     Ok(clip)
 }
 
+/// Whether the position channels are changes to the offsets: most bones then keep their lengths only
+/// when they are added. A root's offset is no bone.
+fn are_added(joints: &[RawJoint], columns: &[Columns]) -> bool {
+    let bones = || {
+        let below_root = joints.iter().zip(columns).filter(|(joint, _)| joint.parent.is_some());
+        below_root
+            .map(|(joint, columns)| (joint.translation, columns))
+            .filter(|(offset, _)| *offset != Vec3::ZERO)
+    };
+    let kept = |added: bool| {
+        let of_bone = |(offset, columns): (Vec3, &Columns)| {
+            let stretches = columns.translations(offset, added).map(|bone| bone.length() / offset.length());
+            stretches.filter(|stretch| (stretch - 1.0).abs() < LENGTH_TOLERANCE).count()
+        };
+        bones().map(of_bone).sum::<usize>()
+    };
+    let keys: usize = bones().map(|(_, columns)| columns.positions.len()).sum();
+    kept(true) > kept(false).max(keys / 2)
+}
+
 impl Columns {
     /// Returns how many keys it added. Rotations multiply in the order that the joint lists them.
-    fn read_frame(
-        &mut self,
-        values: &mut impl Iterator<Item = Result<f64>>,
-        offset: Vec3,
-        positions: BvhPositions,
-    ) -> Result<usize> {
-        let (mut translation, mut rotation) = (None, None);
+    fn read_frame(&mut self, values: &mut impl Iterator<Item = Result<f64>>) -> Result<usize> {
+        let (mut position, mut rotation, mut scale) = (None, None, None);
         for (&channel, value) in self.channels.iter().zip(values) {
             let (axis, value) = (channel % 3, value? as f32);
-            if channel < 3 {
-                translation.get_or_insert(offset)[axis] =
-                    value + if positions == BvhPositions::Add { offset[axis] } else { 0.0 };
-            } else {
-                *rotation.get_or_insert(Quat::IDENTITY) *=
-                    Quat::from_axis_angle(Vec3::AXES[axis], value.to_radians());
+            match channel / 3 {
+                0 => position.get_or_insert(Vec3::ZERO)[axis] = value,
+                1 => {
+                    *rotation.get_or_insert(Quat::IDENTITY) *=
+                        Quat::from_axis_angle(Vec3::AXES[axis], value.to_radians())
+                }
+                _ => scale.get_or_insert(Vec3::ONE)[axis] = value,
             }
         }
-        self.translations.extend(translation);
+        self.positions.extend(position);
         self.rotations.extend(rotation);
-        Ok(usize::from(translation.is_some()) + usize::from(rotation.is_some()))
+        self.scales.extend(scale);
+        Ok([position.is_some(), rotation.is_some(), scale.is_some()].into_iter().map(usize::from).sum())
+    }
+
+    /// An axis without a channel keeps its `offset` either way.
+    fn translations(&self, offset: Vec3, added: bool) -> impl Iterator<Item = Vec3> {
+        let keeps = |axis| added || !self.channels.contains(&axis);
+        let base = Vec3::from([0, 1, 2].map(|axis| if keeps(axis) { offset[axis] } else { 0.0 }));
+        self.positions.iter().map(move |position| base + position)
     }
 }

@@ -1,10 +1,10 @@
 use glam::Vec3;
 
-use crate::asset::{BakeOptions, BvhPositions, RawCharacter};
+use crate::asset::{BakeOptions, BvhPositions, RawCharacter, RawValues};
 use crate::internal::{Cpu, Palettes, pose, random};
 use crate::{Layer, Layers};
 
-/// Rotations before positions, orders that differ by joint, awkward names and a row too many.
+/// Rotations before positions, orders that differ by joint, awkward names and a row past the declared two.
 const ARM: &str = "HIERARCHY
 ROOT rig:Upper Arm
 {
@@ -29,11 +29,11 @@ Frame Time: .5
 ";
 
 #[track_caller]
-fn assert_last_frame(text: &str, positions: BvhPositions, root: Vec3) {
+fn assert_second_frame(text: &str, positions: BvhPositions, root: Vec3) {
     let raw = RawCharacter::from_bvh(text.as_bytes(), positions).unwrap();
     assert!(raw.joints.iter().map(|joint| &*joint.name).eq(["rig:Upper Arm", "Hand_End", "Hand_End end"]));
     let character = raw.bake(&BakeOptions { joint_matrices: true, ..Default::default() }).unwrap();
-    assert_eq!((character.clips()[0].duration, character.warnings().len()), (0.5, 1));
+    assert_eq!((character.clips()[0].duration, character.warnings().len()), (1.0, 0));
     let mut palettes = Palettes::new(&character, 1).unwrap();
     pose(Cpu::Scalar, &character, &[Layers::new(&[Layer::new(0, 0.5, 1.0)]).unwrap()], &mut palettes)
         .unwrap();
@@ -49,8 +49,9 @@ fn assert_last_frame(text: &str, positions: BvhPositions, root: Vec3) {
 
 #[test]
 fn each_joint_follows_its_own_channels() {
-    assert_last_frame(ARM, BvhPositions::Replace, Vec3::new(1.0, 2.0, 3.0));
-    assert_last_frame(ARM, BvhPositions::Add, Vec3::new(1.0, 12.0, 3.0));
+    assert_second_frame(ARM, BvhPositions::Auto, Vec3::new(1.0, 2.0, 3.0));
+    assert_second_frame(ARM, BvhPositions::Replace, Vec3::new(1.0, 2.0, 3.0));
+    assert_second_frame(ARM, BvhPositions::Add, Vec3::new(1.0, 12.0, 3.0));
 }
 
 #[test]
@@ -67,7 +68,7 @@ fn files_as_people_save_them_read_the_same() {
         tight,
     ] {
         assert!(super::starts(text.as_bytes()));
-        assert_last_frame(&text, BvhPositions::Replace, Vec3::new(1.0, 2.0, 3.0));
+        assert_second_frame(&text, BvhPositions::Replace, Vec3::new(1.0, 2.0, 3.0));
     }
 }
 
@@ -83,6 +84,7 @@ fn a_mistake_is_reported_with_its_line() {
         ("Frames: 2", "Frames: 99999999999", "line 22: the file ends after 3 of its 99999999999 frames"),
         ("Time: .5", "Time: 0", "line 18: the frame time must be above zero, not 0"),
         ("1 2 3 90", "1 2 90", "line 20: a frame has 8 values, but the joints have 9 channels"),
+        ("\n7 7", "\n6\n7 7", "line 21: a frame has 1 values, but the joints have 9 channels"),
         ("}\nMOTION", "MOTION", "line 15: expected OFFSET, CHANNELS, JOINT, End Site or }, found \"MOTION\""),
     ];
     for (good, bad, message) in cases {
@@ -110,4 +112,45 @@ fn no_cut_or_changed_byte_panics() {
         bakes(&bytes)
     });
     assert!((1..1500).contains(&survivors.count()));
+}
+
+/// A root at a height of 5, and one bone of length 2 with `channels`.
+fn leg(channels: &str, rows: &str) -> RawCharacter {
+    let text = format!(
+        "HIERARCHY ROOT hip {{ OFFSET 0 5 0 CHANNELS 1 Yposition
+        JOINT knee {{ OFFSET 1.2 -1.6 0 CHANNELS {channels} }} }}
+        MOTION Frames: 1 Frame Time: 1\n{rows}"
+    );
+    RawCharacter::from_bvh(text.as_bytes(), BvhPositions::Auto).unwrap()
+}
+
+#[test]
+fn bone_lengths_tell_whole_positions_from_changes() {
+    let all = "3 Xposition Yposition Zposition";
+    for raw in [
+        leg(all, "4 1.2 -1.5 0"),
+        leg(all, "-1 0 0.1 0"),
+        leg("1 Yposition", "4 -1.5"),
+        leg("1 Yposition", "-1 0.1"),
+    ] {
+        for (track, expected) in raw.clips[0].tracks.iter().zip([Vec3::Y * 4.0, Vec3::new(1.2, -1.5, 0.0)]) {
+            let RawValues::Translation(keys) = &track.values else { panic!("{track:?}") };
+            assert!(keys[0].abs_diff_eq(expected, 1e-6), "{keys:?}");
+        }
+    }
+}
+
+#[test]
+fn scale_channels_are_read() {
+    let raw = leg("2 Zscale Xscale", "0 2 3");
+    assert!(
+        matches!(&raw.clips[0].tracks[1].values, RawValues::Scale(keys) if *keys == [Vec3::new(3.0, 1.0, 2.0)])
+    );
+}
+
+#[test]
+fn every_whole_row_is_motion() {
+    let raw = leg("1 Zrotation", "0 0\n1 0\n2 0\n3");
+    assert_eq!(raw.clips[0].tracks[0].times, [0.0, 1.0, 2.0]);
+    assert!(matches!(&raw.warnings[..], [warning] if warning.starts_with("line 7: a frame has 1 values")));
 }

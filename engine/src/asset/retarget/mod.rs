@@ -85,10 +85,7 @@ impl RawCharacter {
         let sampler = ClipSampler::new(motion, &motion.clips[0])?;
         let first_frame = source.hierarchy.models(|joint| sampler.local(joint, 0.0));
         if source.shrinks_in(&first_frame) {
-            warnings.push(
-                "the motion's limbs collapse; in a BVH file, its position channels may add to its offsets"
-                    .into(),
-            );
+            warnings.push("the motion's limbs collapse to under half their length in its first frame".into());
         }
         if source.is_folded() {
             source.rest = first_frame;
