@@ -19,6 +19,9 @@ pub use self::stance::{Facing, Stance};
 /// What `--model` takes for the built-in character, where a file is expected.
 pub const BUILT_IN: &str = "builtin";
 
+/// The name of the clip that is added to a file whose clips each move something else.
+const TOGETHER: &str = "together";
+
 /// A character before baking, and where it came from.
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -47,10 +50,13 @@ impl Model {
             return Ok(Self::generated(BUILT_IN, crate::character::humanoid()));
         };
         let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self {
-            file: Some(file.to_owned()),
-            ..Self::generated(&name, RawCharacter::load_with(file, options)?)
-        })
+        let mut raw = RawCharacter::load_with(file, options)?;
+        let moving = Vec::from_iter((0..raw.clips.len()).filter(|clip| !raw.clips[*clip].tracks.is_empty()));
+        if moving.len() > 1 && raw.find_clip(TOGETHER).is_err() {
+            // This refuses clips that move the same joints, which are alternatives and not parts.
+            raw.add_combination(TOGETHER, &moving).ok();
+        }
+        Ok(Self { file: Some(file.to_owned()), ..Self::generated(&name, raw) })
     }
 
     /// A character made by code.
@@ -124,14 +130,15 @@ impl Model {
         Ok(self.roles_by_name(chosen.iter().copied()).filled_from(&chosen))
     }
 
-    /// Where no name tells a gait, the first clip without a role is taken for the walk.
+    /// Where no name tells a gait, all clips [together](TOGETHER) or else the first without a role is taken for the walk.
     fn guess_roles(&self) -> Roles {
         let mut clips = 0..self.raw.clips.len();
         let roles = self.roles_by_name(clips.clone());
         if roles.walk.or(roles.run).is_some() {
             return roles;
         }
-        Roles { walk: clips.find(|clip| ![roles.idle, roles.wave].contains(&Some(*clip))), ..roles }
+        let free = clips.find(|clip| ![roles.idle, roles.wave].contains(&Some(*clip)));
+        Roles { walk: self.raw.find_clip(TOGETHER).ok().or(free), ..roles }
     }
 
     fn roles_by_name(&self, clips: impl Iterator<Item = usize>) -> Roles {

@@ -32,9 +32,35 @@ pub(crate) struct Surface {
     pub image: Option<usize>,
     /// Whether the image repeats, and whether it mirrors as it does, across and down.
     pub wrap: [(bool, bool); 2],
-    /// Texels less opaque than this are cut away.
-    pub cutoff: Option<f32>,
+    /// Whether the nearest texel alone is read, when it is magnified and when it is minified.
+    pub nearest: [bool; 2],
+    pub mip_levels: MipLevels,
+    pub cut: Cut,
+    /// Whether [`Mesh::opacities`] count.
+    pub vertex_opacity: bool,
     pub double_sided: bool,
+    /// Whether it is shaded flat whatever its normals are.
+    pub flat: bool,
+}
+
+/// Which of an image's mip levels are read.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum MipLevels {
+    #[default]
+    Blended,
+    Nearest,
+    OnlyFirst,
+}
+
+/// What of a surface is cut away.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Cut {
+    #[default]
+    Nothing,
+    /// All that is less opaque than this.
+    Below(f32),
+    /// A share of the pixels: the vertices' opacity is the share that stays.
+    Dithered,
 }
 
 /// Changes to one block's positions and normals.
@@ -69,6 +95,8 @@ pub(crate) struct Mesh {
     /// Linear colour, and the share of the agent's tint. One for each lane of each block.
     pub colors: Vec<Vec4>,
     pub uvs: Vec<Vec2>,
+    /// Empty unless a part has [`Surface::vertex_opacity`].
+    pub opacities: Vec<f32>,
     pub indices: Vec<u32>,
     pub parts: Vec<Part>,
     pub morphs: Vec<Morph>,
@@ -110,6 +138,7 @@ impl Mesh {
             + size_of_val(&*self.rows)
             + size_of_val(&*self.colors)
             + size_of_val(&*self.uvs)
+            + size_of_val(&*self.opacities)
             + size_of_val(&*self.indices)
     }
 }

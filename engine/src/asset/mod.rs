@@ -3,6 +3,7 @@
 mod bake;
 #[cfg(feature = "import")]
 mod bvh;
+mod combine;
 mod curve;
 mod difference;
 #[cfg(feature = "import")]
@@ -22,8 +23,8 @@ pub use difference::Base;
 #[cfg(feature = "import")]
 pub use load::LoadOptions;
 pub use raw::{
-    Interpolation, RawCharacter, RawClip, RawImage, RawJoint, RawMask, RawMaterial, RawMesh, RawMorph,
-    RawSkin, RawTrack, RawValues, Wrap,
+    Filter, Interpolation, RawCharacter, RawClip, RawImage, RawJoint, RawMask, RawMaterial, RawMesh,
+    RawMorph, RawSkin, RawTrack, RawValues, Wrap,
 };
 pub use retarget::{JointMap, RetargetOptions, Retargeted};
 pub use root_motion::RootAxes;

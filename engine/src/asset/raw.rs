@@ -84,10 +84,14 @@ pub struct RawMesh {
     pub positions: Vec<Vec3>,
     /// One a vertex, or empty to have them computed.
     pub normals: Vec<Vec3>,
+    /// Whether each triangle is shaded by its own normal, whatever `normals` say.
+    pub flat: bool,
     /// Coordinates in the material's image: one a vertex, or empty.
     pub uvs: Vec<Vec2>,
     /// Linear colours that multiply the material's: one a vertex, or empty.
     pub colors: Vec<Vec3>,
+    /// Opacities that multiply the material's: one a vertex, or empty.
+    pub opacities: Vec<f32>,
     /// An index into the skin's joints and a weight, equally many for each vertex, vertex by
     /// vertex. A vertex's weights are divided by their sum.
     pub influences: Vec<(u32, f32)>,
@@ -119,6 +123,12 @@ pub struct RawMaterial {
     pub image: Option<usize>,
     /// How the image continues past its edges, across and down.
     pub wrap: [Wrap; 2],
+    /// How the image is read where its texels are larger than pixels.
+    pub mag_filter: Filter,
+    /// How it is read where they are smaller.
+    pub min_filter: Filter,
+    /// How its mip levels are read. With `None` only the full image is.
+    pub mip_filter: Option<Filter>,
     /// The surface is cut away where its opacity is below this. `None` is opaque.
     pub alpha_cutoff: Option<f32>,
     /// Whether the backs of triangles are drawn.
@@ -133,6 +143,9 @@ impl Default for RawMaterial {
             color: Vec4::ONE,
             image: None,
             wrap: [Wrap::Repeat; 2],
+            mag_filter: Filter::Linear,
+            min_filter: Filter::Linear,
+            mip_filter: Some(Filter::Linear),
             alpha_cutoff: None,
             double_sided: false,
             tint: 1.0,
@@ -150,6 +163,16 @@ pub enum Wrap {
     Mirror,
     /// The edge's colour goes on.
     Clamp,
+}
+
+/// How an image is read between its texels, or between its mip levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Filter {
+    /// The nearest alone.
+    Nearest,
+    /// A blend of the nearest.
+    Linear,
 }
 
 /// A decoded image.

@@ -7,7 +7,7 @@ use super::target::{depth_state, pipeline_layout};
 use super::view::{SHADOW_FORMAT, ViewBinding};
 use super::{TargetFormat, material};
 use crate::anim::Baked;
-use crate::anim::mesh::{Image, Part};
+use crate::anim::mesh::{Cut, Image, Part};
 use crate::crowd::Instance;
 use crate::gpu::Binding::Read;
 use crate::gpu::crowd::{MeshBuffers, Vertex};
@@ -38,6 +38,7 @@ struct Style {
     cull_mode: Option<wgpu::Face>,
     /// Whether the fragment shader finds the normals.
     flat: bool,
+    vertex_opacity: bool,
 }
 
 /// The only fragment shader that discards, and so the only one that can fade.
@@ -73,23 +74,39 @@ impl AgentDraws {
     pub fn new(context: &Context, baked: &Baked, meshes: &MeshBuffers, preskinned: bool) -> Self {
         let source_layout = bind_group_layout(context, wgpu::ShaderStages::VERTEX, &[Read, Read, Read]);
         let material_layout = material::layout(context);
-        let images: Vec<_> = baked.images.iter().map(|image| material::texture(context, image)).collect();
-        let blank = material::texture(context, &Image { width: 1, height: 1, texels: vec![[255; 4]] });
-        let part_draw = |level, (Part { indices, surface }, &flat): (&Part, &bool)| {
-            let fragment = if surface.cutoff.is_some() {
+        let mut images = HashMap::new();
+        let blank = material::texture(context, &Image { width: 1, height: 1, texels: vec![[255; 4]] }, None);
+        let opacities = Vec::from_iter(baked.levels.iter().map(|level| {
+            context.buffer_with("opacities", &level.mesh.opacities, wgpu::BufferUsages::STORAGE)
+        }));
+        let mut part_draw = |level: usize, (Part { indices, surface }, &flat): (&Part, &bool)| {
+            let fragment = if surface.cut != Cut::Nothing {
                 CUT_OUT
             } else {
                 surface.image.map_or("plain", |_| "textured")
             };
-            let image = surface.image.map(|image| &images[image]);
+            let image = surface.image.map(|image| {
+                let least = material::least_opacity(surface);
+                &*images
+                    .entry((image, least))
+                    .or_insert_with(|| material::texture(context, &baked.images[image], least))
+            });
             PartDraw {
                 indices: indices.clone(),
                 image: image.cloned(),
-                material: material::bind(context, &material_layout, level, surface, image.unwrap_or(&blank)),
+                material: material::bind(
+                    context,
+                    &material_layout,
+                    level,
+                    surface,
+                    image.unwrap_or(&blank),
+                    &opacities[level],
+                ),
                 style: Style {
                     fragment,
                     cull_mode: (!surface.double_sided).then_some(wgpu::Face::Back),
-                    flat,
+                    flat: flat || surface.flat,
+                    vertex_opacity: surface.vertex_opacity,
                 },
             }
         };
@@ -124,7 +141,7 @@ impl AgentDraws {
         format: &TargetFormat,
         view: &ViewBinding,
         module: &wgpu::ShaderModule,
-        Style { fragment, cull_mode, flat }: Style,
+        Style { fragment, cull_mode, flat, vertex_opacity }: Style,
     ) -> [wgpu::RenderPipeline; 2] {
         let instance_attributes =
             wgpu::vertex_attr_array![7 => Float32x4, 8 => Snorm16x4, 9 => Unorm8x4, 10 => Uint32];
@@ -141,7 +158,11 @@ impl AgentDraws {
             },
         ]
         .map(Some);
-        let constants = [&self.constants[..], &[("FLAT", f64::from(flat))]].concat();
+        let constants = [
+            &self.constants[..],
+            &[("FLAT", f64::from(flat)), ("VERTEX_OPACITY", f64::from(vertex_opacity))],
+        ]
+        .concat();
         let vertex = |entry| wgpu::VertexState {
             module,
             entry_point: Some(entry),
@@ -204,7 +225,9 @@ impl AgentDraws {
                 continue;
             }
             pass.set_pipeline(&self.pipelines[&part.style(self.faded)][usize::from(casting)]);
-            let indices = if casting || part.style.flat { &meshes.welded } else { &meshes.indices };
+            // Welding ignores opacities.
+            let welded = (casting || part.style.flat) && !part.style.vertex_opacity;
+            let indices = if welded { &meshes.welded } else { &meshes.indices };
             pass.set_index_buffer(indices[level].slice(..), wgpu::IndexFormat::Uint32);
             pass.set_bind_group(2, &part.material, &[]);
             amount.draw_indexed(pass, part.indices.clone());

@@ -1,10 +1,21 @@
-//! A mesh part's image, sampler, cut-off and level's colour as a bind group.
+//! A mesh part's image, sampler, cut-off, opacities and level's colour as a bind group.
 
-use glam::Vec4;
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 
-use crate::anim::mesh::{Image, Surface};
+use crate::anim::mesh::{Cut, Image, MipLevels, Surface};
 use crate::gpu::{Binding, Context, bind_group, resource_layout};
-use crate::math::color::{linear_to_srgb, srgb_to_linear};
+
+/// Documented field by field in `agents.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Material {
+    level_color: Vec3,
+    cutoff: f32,
+    dithered: u32,
+    coverage_in_mips: u32,
+    padding: [u32; 2],
+}
 
 pub(super) fn layout(context: &Context) -> wgpu::BindGroupLayout {
     let image = wgpu::BindingType::Texture {
@@ -14,8 +25,13 @@ pub(super) fn layout(context: &Context) -> wgpu::BindGroupLayout {
     };
     resource_layout(
         context,
-        wgpu::ShaderStages::FRAGMENT,
-        [Binding::Uniform.ty(), image, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering)],
+        wgpu::ShaderStages::VERTEX_FRAGMENT,
+        [
+            Binding::Uniform.ty(),
+            image,
+            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            Binding::Read.ty(),
+        ],
     )
 }
 
@@ -25,21 +41,39 @@ pub(super) fn bind(
     level: usize,
     surface: &Surface,
     image: &wgpu::TextureView,
+    opacities: &wgpu::Buffer,
 ) -> wgpu::BindGroup {
     let [address_mode_u, address_mode_v] = surface.wrap.map(|wrap| match wrap {
         (true, false) => wgpu::AddressMode::Repeat,
         (true, true) => wgpu::AddressMode::MirrorRepeat,
         (false, _) => wgpu::AddressMode::ClampToEdge,
     });
+    let [mag_filter, min_filter] = surface
+        .nearest
+        .map(|nearest| if nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear });
+    let (mipmap_filter, lod_max_clamp) = match surface.mip_levels {
+        MipLevels::Blended => (wgpu::MipmapFilterMode::Linear, 32.0),
+        MipLevels::Nearest => (wgpu::MipmapFilterMode::Nearest, 32.0),
+        // At zero the image would always count as magnified.
+        MipLevels::OnlyFirst => (wgpu::MipmapFilterMode::Nearest, 0.25),
+    };
     let sampler = context.device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u,
         address_mode_v,
-        mag_filter: wgpu::FilterMode::Linear,
-        min_filter: wgpu::FilterMode::Linear,
-        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        mag_filter,
+        min_filter,
+        mipmap_filter,
+        lod_max_clamp,
         ..Default::default()
     });
-    let material = super::levels::color(Some(level)).extend(surface.cutoff.unwrap_or(0.0));
+    let material = Material {
+        level_color: super::levels::color(Some(level)),
+        cutoff: if let Cut::Below(cutoff) = surface.cut { cutoff } else { 0.0 },
+        dithered: (surface.cut == Cut::Dithered).into(),
+        coverage_in_mips: (least_opacity(surface).is_some() && surface.mip_levels != MipLevels::OnlyFirst)
+            .into(),
+        padding: [0; 2],
+    };
     let material = context.buffer_with("material", &[material], wgpu::BufferUsages::UNIFORM);
     bind_group(
         context,
@@ -48,21 +82,22 @@ pub(super) fn bind(
             material.as_entire_binding(),
             wgpu::BindingResource::TextureView(image),
             wgpu::BindingResource::Sampler(&sampler),
+            opacities.as_entire_binding(),
         ],
     )
 }
 
+/// For a cut-out, the least opacity in bytes of a texel that stays.
+pub(super) fn least_opacity(surface: &Surface) -> Option<u16> {
+    let Cut::Below(cutoff) = surface.cut else { return None };
+    Some((cutoff * 255.0).ceil().min(256.0) as u16)
+}
+
 /// Uploads an image with all its mip levels.
-pub(super) fn texture(context: &Context, image: &Image) -> wgpu::TextureView {
+pub(super) fn texture(context: &Context, image: &Image, least_opacity: Option<u16>) -> wgpu::TextureView {
     let size = wgpu::Extent3d { width: image.width, height: image.height, depth_or_array_layers: 1 };
     let mip_level_count = size.max_mips(wgpu::TextureDimension::D2);
-    let mut texels = image.texels.clone();
-    let (mut start, mut width, mut height) = (0, image.width as usize, image.height as usize);
-    for _ in 1..mip_level_count {
-        let half = halve(&texels[start..], width, height);
-        (start, width, height) = (texels.len(), (width / 2).max(1), (height / 2).max(1));
-        texels.extend(half);
-    }
+    let texels = super::mipmaps::all_levels(image, least_opacity);
     let descriptor = wgpu::TextureDescriptor {
         label: Some("base colour"),
         size,
@@ -76,21 +111,16 @@ pub(super) fn texture(context: &Context, image: &Image) -> wgpu::TextureView {
     context.texture_with(&descriptor, texels.as_flattened()).create_view(&Default::default())
 }
 
-/// The next mip level. Texels are averaged as light, or distant agents would darken.
-fn halve(texels: &[[u8; 4]], width: usize, height: usize) -> Vec<[u8; 4]> {
-    let texel = |x: usize, y: usize| srgb_to_linear(texels[y.min(height - 1) * width + x.min(width - 1)]);
-    let mean = |x: usize, y: usize| {
-        [texel(x, y), texel(x + 1, y), texel(x, y + 1), texel(x + 1, y + 1)].iter().sum::<Vec4>() / 4.0
-    };
-    (0..(height / 2).max(1))
-        .flat_map(|y| (0..(width / 2).max(1)).map(move |x| linear_to_srgb(mean(2 * x, 2 * y))))
-        .collect()
-}
-
 #[cfg(test)]
 mod tests {
+    use super::Material;
+    use crate::gpu::layout_check::assert_layout;
+
     #[test]
-    fn black_and_white_average_to_half_the_light() {
-        assert_eq!(super::halve(&[[0, 0, 0, 0], [255; 4]], 2, 1), [[188, 188, 188, 128]]);
+    fn the_layout_matches_the_shader() {
+        assert_layout!(
+            throng_shaders::AGENTS,
+            Material { level_color, cutoff, dithered, coverage_in_mips, padding }
+        );
     }
 }

@@ -8,6 +8,7 @@ pub(crate) mod levels;
 mod lighting;
 pub(crate) mod lines;
 mod material;
+mod mipmaps;
 pub(crate) mod particles;
 mod target;
 mod tone;

@@ -19,4 +19,6 @@ mod rigs;
 mod simulation;
 mod springs;
 mod steering;
+#[cfg(feature = "gpu")]
+mod surfaces;
 mod travel;

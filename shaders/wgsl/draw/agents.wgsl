@@ -4,6 +4,8 @@
 override PRESKINNED: bool = false;
 // Whether triangles are shaded flat. They then share vertices, whose normals mean nothing.
 override FLAT: bool = false;
+// Whether `opacities` has one for each vertex.
+override VERTEX_OPACITY: bool = false;
 
 // The first and last of these are one buffer.
 @group(1) @binding(0) var<storage, read> matrices: array<Affine>;
@@ -12,12 +14,19 @@ override FLAT: bool = false;
 
 struct Material {
     level_color: vec3<f32>,
+    // What is less opaque than this is cut away.
     cutoff: f32,
+    // Whether the vertices' opacity is the share of pixels that stay.
+    dithered: u32,
+    // Whether the opacity of the image's smaller levels is the share of its texels that stay.
+    coverage_in_mips: u32,
+    padding: vec2<u32>,
 }
 
 @group(2) @binding(0) var<uniform> material: Material;
 @group(2) @binding(1) var image: texture_2d<f32>;
 @group(2) @binding(2) var image_sampler: sampler;
+@group(2) @binding(3) var<storage, read> opacities: array<f32>;
 
 struct Input {
     @builtin(vertex_index) index: u32,
@@ -43,13 +52,15 @@ struct Surface {
     @location(1) @interpolate(perspective, centroid) normal: vec3<f32>,
     @location(2) @interpolate(perspective, centroid) albedo: vec3<f32>,
     @location(3) uv: vec2<f32>,
-    @location(4) @interpolate(flat) fade: f32,
+    @location(4) opacity: f32,
+    @location(5) @interpolate(flat) dither: vec2<f32>,
 }
 
 struct Caster {
     @builtin(position) clip: vec4<f32>,
     @location(0) uv: vec2<f32>,
-    @location(1) @interpolate(flat) fade: f32,
+    @location(1) opacity: f32,
+    @location(2) @interpolate(flat) dither: vec2<f32>,
 }
 
 fn three_words(word: u32) -> vec3<f32> {
@@ -69,12 +80,45 @@ fn from_agent(in: Input) -> Skinned {
     return Skinned(rotate(in.rotation, model.position) * in.position_scale.w, rotate(in.rotation, model.normal));
 }
 
+fn opacity_of(in: Input) -> f32 {
+    if VERTEX_OPACITY {
+        return opacities[in.index];
+    }
+    return 1.0;
+}
+
+// The agent's fade, and a shift of the noise. Cards behind one another then leave out different pixels.
+fn dither_of(in: Input) -> vec2<f32> {
+    return vec2(in.tint.a, fract(f32(in.index & 1023u) * 0.618034) + fract(dot(in.position_scale.xz, vec2(0.37, 0.61))));
+}
+
+// `sampled` is the image's opacity at the mip level of this pixel.
+fn is_cut_away(pixel: vec2<f32>, uv: vec2<f32>, sampled: f32, opacity: f32, dither: vec2<f32>) -> bool {
+    let texels = uv * vec2<f32>(textureDimensions(image));
+    let minified = max(length(dpdx(texels)), length(dpdy(texels))) > 2.0;
+    // Roberts's R2 sequence. It is never 0 or 1, so that what is whole stays and what is empty goes.
+    let noise = clamp(fract(dot(pixel, vec2(0.7548777, 0.5698403)) + dither.y), 0.001, 0.999);
+    if faded_out(pixel, dither.x) {
+        return true;
+    }
+    if material.dithered != 0u {
+        return opacity < noise;
+    }
+    if material.coverage_in_mips == 0u {
+        return sampled * opacity < material.cutoff;
+    }
+    if minified {
+        return sampled < noise || opacity < material.cutoff;
+    }
+    return textureSampleLevel(image, image_sampler, uv, 0.0).a * opacity < material.cutoff;
+}
+
 @vertex
 fn surface(in: Input) -> Surface {
     let own = from_agent(in);
     let clip = view.clip_from_world * vec4(in.position_scale.xyz + own.position, 1.0);
     let albedo = in.color.rgb * in.color.rgb * mix(vec3(1.0), in.tint.rgb * in.tint.rgb, in.color.a);
-    return Surface(clip, (in.position_scale.xyz - view.eye) + own.position, select(own.normal, vec3(0.0), FLAT), albedo, in.uv, in.tint.a);
+    return Surface(clip, (in.position_scale.xyz - view.eye) + own.position, select(own.normal, vec3(0.0), FLAT), albedo, in.uv, opacity_of(in), dither_of(in));
 }
 
 // It may take derivatives, which mean nothing after a neighbour's `discard`.
@@ -109,7 +153,7 @@ fn textured(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec
 fn cut_out(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4<f32> {
     let texel = textureSample(image, image_sampler, in.uv);
     let normal = normal_of(in, front);
-    if texel.a < material.cutoff || faded_out(in.clip.xy, in.fade) {
+    if is_cut_away(in.clip.xy, in.uv, texel.a, in.opacity, in.dither) {
         discard;
     }
     return lit(in, normal, texel.rgb);
@@ -117,12 +161,12 @@ fn cut_out(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4
 
 @vertex
 fn caster(in: Input) -> Caster {
-    return Caster(view.shadow_from_world * vec4(in.position_scale.xyz + from_agent(in).position, 1.0), in.uv, in.tint.a);
+    return Caster(view.shadow_from_world * vec4(in.position_scale.xyz + from_agent(in).position, 1.0), in.uv, opacity_of(in), dither_of(in));
 }
 
 @fragment
 fn cut_out_caster(in: Caster) {
-    if textureSample(image, image_sampler, in.uv).a < material.cutoff || faded_out(in.clip.xy, in.fade) {
+    if is_cut_away(in.clip.xy, in.uv, textureSample(image, image_sampler, in.uv).a, in.opacity, in.dither) {
         discard;
     }
 }

@@ -96,3 +96,32 @@ fn doctor_checks_every_kernel_on_every_path() {
         }
     }
 }
+
+#[test]
+fn clips_that_each_move_another_object_also_play_together() {
+    let place = Place::new();
+    place.write_model("one.gltf", "BodyAction");
+    assert_eq!(
+        place.json("inspect one.gltf")["clips"].as_array().unwrap().len(),
+        2,
+        "these are alternatives"
+    );
+
+    let mut model: serde_json::Value = serde_json::from_str(&place.read("one.gltf")).unwrap();
+    model["nodes"] = serde_json::json!([{ "mesh": 0 }, { "mesh": 0 }]);
+    model["scenes"][0]["nodes"] = serde_json::json!([0, 1]);
+    model["animations"][1] = model["animations"][0].clone();
+    model["animations"][1]["name"] = "HatAction".into();
+    model["animations"][1]["channels"][0]["target"]["node"] = 1.into();
+    place.write("two.gltf", model.to_string());
+    assert_eq!(place.json("inspect two.gltf")["in_scenes"]["roles"]["walk"], 2);
+    for path in crate::paths() {
+        let poses = place.json(&format!("pose two.gltf --clip together --time 2 --path {path}"));
+        for node in [0, 1] {
+            assert!(
+                (crate::number(&poses["samples"][0]["nodes"][node]["position"][1]) - 2.0).abs() < 1e-5,
+                "{poses}"
+            );
+        }
+    }
+}

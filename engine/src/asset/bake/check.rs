@@ -135,14 +135,18 @@ pub(in crate::asset) fn clip(raw: &RawCharacter, clip: &RawClip) -> Result<()> {
 fn mesh(raw: &RawCharacter, mesh: &RawMesh) -> Result<()> {
     let count = mesh.positions.len();
     ensure!(mesh.joint < raw.joints.len(), "that joint does not exist");
-    for (what, len) in
-        [("normals", mesh.normals.len()), ("uvs", mesh.uvs.len()), ("colours", mesh.colors.len())]
-    {
+    for (what, len) in [
+        ("normals", mesh.normals.len()),
+        ("uvs", mesh.uvs.len()),
+        ("colours", mesh.colors.len()),
+        ("opacities", mesh.opacities.len()),
+    ] {
         ensure!(len == 0 || len == count, "{len} {what} for {count} positions");
     }
     ensure!(mesh.positions.iter().all(|position| position.is_finite()), "a position is not finite");
     ensure!(mesh.uvs.iter().all(|uv| uv.is_finite()), "a texture coordinate is not finite");
     ensure!(mesh.colors.iter().all(|color| color.is_finite()), "a colour is not finite");
+    ensure!(mesh.opacities.iter().all(|opacity| opacity.is_finite()), "an opacity is not finite");
     ensure!(
         mesh.indices.len().is_multiple_of(3),
         "{} indices do not make whole triangles",
@@ -202,7 +206,7 @@ fn mesh(raw: &RawCharacter, mesh: &RawMesh) -> Result<()> {
     Ok(())
 }
 
-fn track(joints: usize, track: &RawTrack) -> Result<()> {
+pub(in crate::asset) fn track(joints: usize, track: &RawTrack) -> Result<()> {
     ensure!(track.joint < joints, "joint {} does not exist", track.joint);
     ensure!(track.times.iter().all(|time| time.is_finite()), "a key time is not finite");
     ensure!(track.times.is_sorted(), "its key times go backwards");

@@ -20,6 +20,8 @@ pub(super) struct Vertex {
     /// Linear colour, and the share of the agent's tint.
     pub color: Vec4,
     pub uv: Vec2,
+    /// In a welded surface, the share of the triangles around it that is not cut away.
+    pub opacity: f32,
     /// As [`merge`] leaves them.
     pub influences: Vec<(u16, f32)>,
 }
@@ -104,7 +106,15 @@ impl Geometry {
             let color = mesh.material.color.truncate() * mesh.colors.get(index).unwrap_or(&Vec3::ONE);
             let color = color.extend(mesh.material.tint).clamp(Vec4::ZERO, Vec4::ONE);
             let uv = mesh.uvs.get(index).copied().unwrap_or_default();
-            self.vertices.push(Vertex { position, normal, color, uv, influences: merge(influences) });
+            let opacity = mesh.opacities.get(index).map_or(1.0, |opacity| opacity.clamp(0.0, 1.0));
+            self.vertices.push(Vertex {
+                position,
+                normal,
+                color,
+                uv,
+                opacity,
+                influences: merge(influences),
+            });
         }
 
         let mut indices: Vec<u32> = mesh.indices.iter().map(|index| index + first as u32).collect();

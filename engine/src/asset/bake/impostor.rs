@@ -28,21 +28,30 @@ pub(super) fn make(surface: &Welded, simpler: &[Simpler], bounds: Bounds) -> Imp
                 (if axis == 0 { unit } else { unit.zyx() }) * Vec3::new(SIDE as f32, SIDE as f32, depth_sign)
             };
             for (pixel, seen) in picture(surface, indices, project).into_iter().enumerate() {
-                let Some((_, color)) = seen else { continue };
+                let Some(Seen { color, coverage, .. }) = seen else { continue };
                 let [plain, tinted] = &mut slices[pixel / SIDE * Impostor::SLICES / SIDE];
-                *plain += (color * (1.0 - color.w)).with_w(1.0);
-                *tinted += (color * color.w).with_w(1.0);
+                *plain += (color * (1.0 - color.w)).with_w(1.0) * coverage;
+                *tinted += (color * color.w).with_w(1.0) * coverage;
                 // Half the width, and the mean of two pictures.
-                radii[axis] += width / (4 * SIDE * SIDE) as f32;
+                radii[axis] += coverage * width / (4 * SIDE * SIDE) as f32;
             }
         }
     }
-    let slices = slices.map(|sums| sums.map(|sum| sum / sum.w.max(1.0)));
+    let slices = slices.map(|sums| sums.map(|sum| sum / sum.w.max(f32::MIN_POSITIVE)));
     Impostor { foot: bounds.center().with_y(bounds.min.y), height: size.y, radii, slices }
 }
 
-/// For each pixel that is covered, the depth and colour of the nearest triangle.
-fn picture(surface: &Welded, indices: &[u32], project: impl Fn(Vec3) -> Vec3) -> Vec<Option<(f32, Vec4)>> {
+/// A pixel that some triangle lies over.
+#[derive(Clone, Copy)]
+struct Seen {
+    /// Of the nearest triangle, as is the colour.
+    depth: f32,
+    color: Vec4,
+    /// The share of it that all of them cover together, which is less than one for cut-outs.
+    coverage: f32,
+}
+
+fn picture(surface: &Welded, indices: &[u32], project: impl Fn(Vec3) -> Vec3) -> Vec<Option<Seen>> {
     let mut pixels = vec![None; SIDE * SIDE];
     for triangle in indices.as_chunks::<3>().0 {
         let corners = triangle.map(|index| &surface.vertices[index as usize]);
@@ -55,12 +64,15 @@ fn picture(surface: &Welded, indices: &[u32], project: impl Fn(Vec3) -> Vec3) ->
             let areas = Vec3::new(to_b.perp_dot(to_c), to_c.perp_dot(to_a), to_a.perp_dot(to_b));
             let shares = areas / areas.element_sum();
             let depth = shares.dot(Vec3::new(a.z, b.z, c.z));
-            let pixel: &mut Option<(f32, Vec4)> = &mut pixels[y * SIDE + x];
-            if shares.cmpge(Vec3::ZERO).all() && pixel.is_none_or(|(nearest, _)| depth < nearest) {
-                *pixel = Some((
-                    depth,
-                    corners[0].color * shares.x + corners[1].color * shares.y + corners[2].color * shares.z,
-                ));
+            if shares.cmpge(Vec3::ZERO).all() {
+                let color =
+                    corners[0].color * shares.x + corners[1].color * shares.y + corners[2].color * shares.z;
+                let pixel = pixels[y * SIDE + x].get_or_insert(Seen { depth, color, coverage: 0.0 });
+                if depth < pixel.depth {
+                    (pixel.depth, pixel.color) = (depth, color);
+                }
+                pixel.coverage +=
+                    (1.0 - pixel.coverage) * shares.dot(corners.map(|vertex| vertex.opacity).into());
             }
         }
     }

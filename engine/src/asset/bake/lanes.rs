@@ -12,6 +12,7 @@ const MOST_HOSTS: usize = 256;
 /// The mesh, and the lane of each vertex. Each part is a surface and its triangles.
 pub(super) fn lay_out(vertices: &[Vertex], parts: Vec<(Surface, Vec<u32>)>) -> (Mesh, Vec<u32>) {
     let mut mesh = Mesh { vertices: vertices.len(), ..Default::default() };
+    let any_opacity = parts.iter().any(|(surface, indices)| surface.vertex_opacity && !indices.is_empty());
     let mut lanes = vec![0; vertices.len()];
     for (matrices, members) in groups(vertices).into_iter().filter(|(_, members)| !members.is_empty()) {
         let first_row = mesh.rows.len();
@@ -30,6 +31,7 @@ pub(super) fn lay_out(vertices: &[Vertex], parts: Vec<(Surface, Vec<u32>)>) -> (
                 }
                 mesh.colors.push(vertex.color);
                 mesh.uvs.push(vertex.uv);
+                mesh.opacities.extend(any_opacity.then_some(vertex.opacity));
             }
         }
         let first_matrix = mesh.matrices.len();

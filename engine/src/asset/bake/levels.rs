@@ -12,14 +12,16 @@ use super::motion::Motion;
 use super::reach::Reach;
 use super::simplify::Simpler;
 use super::weld::Welded;
-use crate::anim::mesh::{Image, Mesh, Surface};
+use crate::anim::mesh::{Cut, Image, Mesh, MipLevels, Surface};
 use crate::anim::rig::Binding;
 use crate::anim::{Level, MatrixBlock};
-use crate::asset::{RawCharacter, Wrap};
+use crate::asset::{Filter, RawCharacter, Wrap};
 
 /// A simpler mesh keeps this many of a vertex's influences, if they weigh at least this much.
 const MOST_INFLUENCES: usize = 4;
 const LEAST_WEIGHT: f32 = 0.05;
+/// A simpler mesh's triangle that keeps this share of its area is drawn whole, by a shader that never discards.
+const SOLID: f32 = 0.95;
 
 /// For each raw joint, the coarsest level at which it moves some vertex by more than that level's error.
 pub(super) fn last_levels(
@@ -60,7 +62,14 @@ pub(super) fn full(
         if material.alpha_cutoff.is_some_and(|cutoff| material.color.w < cutoff) {
             continue;
         }
-        let mut surface = Surface { double_sided: material.double_sided, ..Default::default() };
+        let mut surface =
+            Surface { double_sided: material.double_sided, flat: mesh.flat, ..Default::default() };
+        if let Some(cutoff) = material.alpha_cutoff.filter(|cutoff| *cutoff > 0.0) {
+            surface.vertex_opacity = mesh.opacities.iter().any(|opacity| *opacity < 1.0);
+            if surface.vertex_opacity || material.image.is_some() {
+                surface.cut = Cut::Below(cutoff / material.color.w);
+            }
+        }
         if let Some(index) = material.image {
             surface.image = Some(*image_indices.entry(index).or_insert_with(|| {
                 let image = &raw.images[index];
@@ -68,8 +77,13 @@ pub(super) fn full(
                 images.len() - 1
             }));
             surface.wrap = material.wrap.map(|wrap| (wrap != Wrap::Clamp, wrap == Wrap::Mirror));
-            surface.cutoff =
-                material.alpha_cutoff.filter(|cutoff| *cutoff > 0.0).map(|cutoff| cutoff / material.color.w);
+            surface.nearest =
+                [material.mag_filter, material.min_filter].map(|filter| filter == Filter::Nearest);
+            surface.mip_levels = match material.mip_filter {
+                Some(Filter::Linear) => MipLevels::Blended,
+                Some(Filter::Nearest) => MipLevels::Nearest,
+                None => MipLevels::OnlyFirst,
+            };
         }
         match parts.iter_mut().find(|(other, _)| *other == surface) {
             Some((_, indices)) => indices.extend(&piece.indices),
@@ -122,8 +136,14 @@ pub(super) fn simple(
             vertices.len() as u32 - 1
         })
     });
-    let part = (Surface { double_sided: surface.double_sided, ..Default::default() }, indices.collect());
-    finish(fold, level, bindings, lay_out(&vertices, vec![part]).0, simpler.error)
+    let indices: Vec<u32> = indices.collect();
+    let is_solid =
+        |triangle: &[u32; 3]| triangle.iter().all(|index| vertices[*index as usize].opacity >= SOLID);
+    let (solid, cut): (Vec<_>, Vec<_>) = indices.as_chunks::<3>().0.iter().copied().partition(is_solid);
+    let whole = Surface { double_sided: surface.double_sided, ..Default::default() };
+    let dithered = Surface { cut: Cut::Dithered, vertex_opacity: true, ..whole };
+    let parts = vec![(whole, solid.into_flattened()), (dithered, cut.into_flattened())];
+    finish(fold, level, bindings, lay_out(&vertices, parts).0, simpler.error)
 }
 
 fn finish(fold: &Fold, level: usize, mut bindings: Vec<Binding>, mesh: Mesh, error: f32) -> Level {

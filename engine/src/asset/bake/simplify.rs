@@ -17,6 +17,9 @@ const STEP: f32 = 0.36;
 /// How much it counts that vertices move apart. A straight limb needs its rings only to bend.
 const BEND_WEIGHT: f32 = 1.5;
 
+/// How much it counts that a solid part and a cut-out one run together.
+const OPACITY_WEIGHT: f32 = 0.5;
+
 /// No level claims to be nearer to the full mesh than this share of its size, since what the
 /// estimate misses (fine texture, other poses) would show in a close-up.
 const LEAST_ERROR: f32 = 0.002;
@@ -37,7 +40,9 @@ pub(super) fn chain(surface: &Welded, moves: &[Affine3A]) -> Result<Vec<Simpler>
     let positions = VertexDataAdapter::new(bytemuck::cast_slice(&positions), size_of::<Vec3>(), 0)
         .map_err(|cause| Error::Invalid(format!("the mesh cannot be simplified: {cause}")))?;
     let scale = meshopt::simplify_scale(&positions);
-    let weights = [[NORMAL_WEIGHT; 3].as_slice(), &[0.5, 0.5, 0.5, 0.25], &[BEND_WEIGHT; 3]].concat();
+    let weights =
+        [[NORMAL_WEIGHT; 3].as_slice(), &[0.5, 0.5, 0.5, 0.25], &[BEND_WEIGHT; 3], &[OPACITY_WEIGHT]]
+            .concat();
     let attributes = surface.vertices.iter().flat_map(|vertex| {
         let moved = vertex
             .influences
@@ -46,7 +51,8 @@ pub(super) fn chain(surface: &Welded, moves: &[Affine3A]) -> Result<Vec<Simpler>
         let shift = Some((moved.sum::<Vec3>() - vertex.position) / scale)
             .filter(|shift| shift.is_finite())
             .unwrap_or_default();
-        vertex.normal.to_array().into_iter().chain(perceived(vertex.color).to_array()).chain(shift.to_array())
+        let look = vertex.normal.to_array().into_iter().chain(perceived(vertex.color).to_array());
+        look.chain(shift.to_array()).chain([vertex.opacity])
     });
     let attributes: Vec<f32> = attributes.collect();
     let locks = vec![false; surface.vertices.len()];

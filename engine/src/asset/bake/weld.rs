@@ -14,6 +14,11 @@ use crate::math::color::srgb_to_linear;
 /// Positions closer than this share of the model's size are one.
 const GRID: f32 = 1e-5;
 
+/// A cut-out triangle is sampled about once a texel, within these bounds, and a large mesh less often.
+const FEWEST_SAMPLES: usize = 8;
+const MOST_SAMPLES: usize = 2048;
+const SAMPLES_IN_ALL: usize = 1 << 22;
+
 /// How much a unit change of normal shows, beside one of perceived colour.
 pub(super) const NORMAL_WEIGHT: f32 = 0.25;
 
@@ -32,6 +37,8 @@ struct Corner {
     color: Vec4,
     normal: Vec3,
     area: f32,
+    /// The share of its triangle that is not cut away.
+    coverage: f32,
 }
 
 impl Welded {
@@ -43,19 +50,21 @@ impl Welded {
             |position: Vec3| ((position / (extent * GRID)).round() + 0.0).to_array().map(f32::to_bits);
         let mut known = HashMap::new();
         let (mut areas, mut corners) = (Vec::new(), Vec::new());
+        let triangles: usize = geometry.pieces.iter().map(|piece| piece.indices.len() / 3).sum();
+        let most_samples = (SAMPLES_IN_ALL / triangles.max(1)).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
 
         for (mesh, piece) in raw.meshes.iter().zip(&geometry.pieces) {
             let material = &mesh.material;
             welded.double_sided |= material.double_sided;
             for triangle in piece.indices.as_chunks::<3>().0 {
                 let [a, b, c] = triangle.map(|index| posed[index as usize].0);
-                let area = ((b - a) / extent).cross((c - a) / extent).length() / 2.0 + f32::MIN_POSITIVE;
+                let across = ((b - a) / extent).cross((c - a) / extent);
+                let area = across.length() / 2.0 + f32::MIN_POSITIVE;
                 let middle =
                     triangle.iter().map(|index| geometry.vertices[*index as usize].uv).sum::<Vec2>() / 3.0;
-                if material
-                    .alpha_cutoff
-                    .is_some_and(|cutoff| texel(raw, material, middle).w * material.color.w < cutoff)
-                {
+                let vertices = triangle.map(|index| &geometry.vertices[index as usize]);
+                let (coverage, kept_color) = cut_out(raw, material, vertices, most_samples);
+                if coverage == 0.0 {
                     continue;
                 }
                 for &index in triangle {
@@ -64,7 +73,9 @@ impl Welded {
                     // Inside the triangle, since a corner often lies on the edge of a patch of colour.
                     let texels =
                         [0.25, 0.5, 0.75].map(|inward| texel(raw, material, vertex.uv.lerp(middle, inward)));
-                    let color = vertex.color * (texels.iter().sum::<Vec4>() / 3.0).with_w(1.0);
+                    let texel = if coverage < 1.0 { kept_color } else { texels.iter().sum::<Vec4>() / 3.0 };
+                    let color = vertex.color * texel.with_w(1.0);
+                    let normal = if mesh.flat { across.normalize_or(normal) } else { normal };
                     let point = points.entry(point_of(position)).or_insert((position, Vec3::ZERO));
                     point.1 += normal * area;
 
@@ -82,16 +93,18 @@ impl Welded {
                             normal,
                             color: Vec4::ZERO,
                             uv: Vec2::ZERO,
+                            opacity: coverage,
                             influences,
                         });
                         areas.push(0.0);
                         areas.len() - 1
                     });
                     areas[index] += area;
-                    let mean = &mut welded.vertices[index].color;
-                    *mean = mean.lerp(color, area / areas[index]);
+                    let (mean, share) = (&mut welded.vertices[index], area / areas[index]);
+                    mean.color = mean.color.lerp(color, share);
+                    mean.opacity += (coverage - mean.opacity) * share;
                     welded.indices.push(index as u32);
-                    corners.push(Corner { color, normal, area });
+                    corners.push(Corner { color, normal, area, coverage });
                 }
             }
         }
@@ -109,7 +122,9 @@ impl Welded {
         for (corner, index) in corners.iter().zip(&self.indices) {
             let vertex = &self.vertices[*index as usize];
             let change = perceived(vertex.color).distance(perceived(corner.color))
-                + NORMAL_WEIGHT * vertex.normal.distance(corner.normal);
+                + NORMAL_WEIGHT * vertex.normal.distance(corner.normal)
+                // How far the holes and the rest are from their mean.
+                + (corner.coverage * (1.0 - corner.coverage)).sqrt();
             sum += (change * corner.area).powi(2);
             total += corner.area;
         }
@@ -120,6 +135,32 @@ impl Welded {
 /// A colour on a scale whose equal steps look about equal.
 pub(super) fn perceived(color: Vec4) -> Vec4 {
     color.map(f32::sqrt)
+}
+
+/// The share of a triangle that its material does not cut away, and if that is not all, its mean texel.
+fn cut_out(
+    raw: &RawCharacter,
+    material: &RawMaterial,
+    [a, b, c]: [&Vertex; 3],
+    most_samples: usize,
+) -> (f32, Vec4) {
+    /// Roberts's R2 sequence, which spreads evenly and falls in step with no stripes.
+    const STEP: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
+    let Some(cutoff) = material.alpha_cutoff else { return (1.0, Vec4::ONE) };
+    let texels = material.image.map_or(0, |image| raw.images[image].pixels.len()) as f32;
+    let samples = ((b.uv - a.uv).perp_dot(c.uv - a.uv).abs() / 2.0 * texels) as usize;
+    let samples = samples.clamp(FEWEST_SAMPLES, most_samples);
+    let (mut kept, mut sum) = (0.0, Vec4::ZERO);
+    for sample in 1..=samples {
+        let point = (STEP * sample as f32).fract();
+        let Vec2 { x, y } = if point.element_sum() > 1.0 { 1.0 - point } else { point };
+        let texel = texel(raw, material, a.uv + (b.uv - a.uv) * x + (c.uv - a.uv) * y);
+        let opacity = a.opacity + (b.opacity - a.opacity) * x + (c.opacity - a.opacity) * y;
+        if texel.w * opacity * material.color.w >= cutoff {
+            (kept, sum) = (kept + 1.0, sum + texel);
+        }
+    }
+    (kept / samples as f32, sum / f32::max(kept, 1.0))
 }
 
 /// The linear colour and opacity of a material's image.

@@ -7,24 +7,26 @@ use serde_json::{Value, json};
 use super::container::VERSION_1;
 use super::limits::{MAX_JSON_OBJECTS, MAX_JSON_VALUES};
 use super::report::{excerpt, invalid};
-use super::{compression, draco, materials};
+use super::{clips, compression, draco, instances, materials, nodes};
 use crate::error::ensure;
 use crate::text::{decode_text, is_garbled};
 use crate::{Error, Result};
 
 /// The extensions that a file may require, beside those of materials, of which only the base colour
-/// is drawn. What the last three add is left out with a warning.
-const SUPPORTED: [&str; 10] = [
+/// is drawn. What the last two add is left out with a warning.
+const SUPPORTED: [&str; 12] = [
     compression::EXTENSIONS[0],
     compression::EXTENSIONS[1],
     draco::EXTENSION,
     materials::WEBP,
+    instances::EXTENSION,
+    nodes::VISIBILITY,
+    clips::POINTER,
     "KHR_mesh_quantization",
     "KHR_texture_transform",
     "KHR_lights_punctual",
     "KHR_texture_basisu",
     "EXT_texture_avif",
-    "KHR_animation_pointer",
 ];
 
 pub fn parse(bytes: &[u8]) -> Result<Root> {
@@ -111,12 +113,7 @@ fn parse_leniently(text: &str, strict_error: Option<&serde_json::Error>) -> Resu
     for scene in items(&mut tree, "scenes").filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(json!([]));
     }
-    // A channel without a node belongs to an extension. An unknown path has it skipped.
-    for channel in items(&mut tree, "animations").flat_map(|animation| items(animation, "channels")) {
-        if let Some(target) = channel.get_mut("target").filter(|target| target.get("node").is_none()) {
-            *target = json!({ "node": 0, "path": "" });
-        }
-    }
+    items(&mut tree, "animations").for_each(clips::resolve_pointers);
     serde_json::from_value(tree).map_err(|error| {
         // Only the first attempt knows the line and column.
         let same_cause = strict_error.filter(|strict| strict.to_string().starts_with(&error.to_string()));
@@ -149,7 +146,7 @@ fn mend_letter_case(tree: &mut Value) {
     }
 }
 
-fn items<'a>(object: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+pub fn items<'a>(object: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
     object.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
 }
 

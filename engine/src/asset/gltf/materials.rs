@@ -2,14 +2,14 @@
 
 use glam::{Affine2, Vec4};
 use gltf::json::material::AlphaMode;
-use gltf::json::texture::{Info, WrappingMode};
+use gltf::json::texture::{Info, MagFilter, MinFilter, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Image, Index, Root, Texture};
 
 use super::document::whole_number;
 use super::report::{invalid, lookup};
 use crate::Result;
-use crate::asset::{RawMaterial, Wrap};
+use crate::asset::{Filter, RawMaterial, Wrap};
 
 const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 pub const WEBP: &str = "EXT_texture_webp";
@@ -68,20 +68,31 @@ fn base_color(source: &json::Material) -> (Vec4, Option<Info>) {
     }
 }
 
-/// A texture's image and wrap modes.
-pub fn texture(root: &Root, index: Index<Texture>) -> Result<(Index<Image>, [Wrap; 2])> {
+/// A texture's image. How that is sampled goes into `material`.
+pub fn texture(root: &Root, index: Index<Texture>, material: &mut RawMaterial) -> Result<Index<Image>> {
     let texture = lookup(&root.textures, index, "texture")?;
     // This is how the parser marks a texture whose only image is in an extension.
     let plain = Some(texture.source).filter(|source| source.value() != u32::MAX as usize);
     let webp = texture.extensions.as_ref().and_then(|all| whole_number(&all.others.get(WEBP)?["source"]));
     let source =
         plain.or(webp.map(Index::new)).ok_or_else(|| invalid("it has no PNG, JPEG or WebP image"))?;
-    let Some(sampler) = texture.sampler else { return Ok((source, [Wrap::Repeat; 2])) };
+    let Some(sampler) = texture.sampler else { return Ok(source) };
     let sampler = lookup(&root.samplers, sampler, "sampler")?;
-    let wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
+    material.wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
         Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
         Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
         _ => Wrap::Repeat,
     });
-    Ok((source, wrap))
+    if sampler.mag_filter == Some(Valid(MagFilter::Nearest)) {
+        material.mag_filter = Filter::Nearest;
+    }
+    (material.min_filter, material.mip_filter) = match sampler.min_filter {
+        Some(Valid(MinFilter::Nearest)) => (Filter::Nearest, None),
+        Some(Valid(MinFilter::Linear)) => (Filter::Linear, None),
+        Some(Valid(MinFilter::NearestMipmapNearest)) => (Filter::Nearest, Some(Filter::Nearest)),
+        Some(Valid(MinFilter::LinearMipmapNearest)) => (Filter::Linear, Some(Filter::Nearest)),
+        Some(Valid(MinFilter::NearestMipmapLinear)) => (Filter::Nearest, Some(Filter::Linear)),
+        _ => (Filter::Linear, Some(Filter::Linear)),
+    };
+    Ok(source)
 }

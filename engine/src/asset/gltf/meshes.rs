@@ -10,6 +10,7 @@ use super::accessor::{self, Component};
 use super::buffers::Buffers;
 use super::draco::Draco;
 use super::images::Images;
+use super::instances;
 use super::limits::MIN_CHARGE;
 use super::materials::{self, Material};
 use super::report::{Warnings, invalid, lookup, within};
@@ -31,12 +32,22 @@ pub fn read(
     for (joint, node) in root.nodes.iter().enumerate().filter(|&(joint, _)| shown[joint]) {
         let Some(index) = node.mesh else { continue };
         let mesh = lookup(&root.meshes, index, "mesh").map_err(within("node", joint))?;
+        let mut instances = instances::read(buffers, node).map_err(within("node", joint))?;
+        if node.skin.is_some() && instances.take().is_some() {
+            reader.warnings.add(format_args!(
+                "node {joint}: its instances are left out, since only its skin places its mesh"
+            ));
+        }
         for (primitive, source) in mesh.primitives.iter().enumerate() {
             let place = format!("mesh {index}, primitive {primitive}");
             let mesh = reader
                 .primitive(source, node.skin.map(|skin| skin.value()), &place)
                 .map_err(|cause| invalid(format_args!("{place}: {cause}")))?;
-            meshes.extend(mesh.map(|mesh| RawMesh { joint, primitive, ..mesh }));
+            let Some(mut mesh) = mesh else { continue };
+            if let Some(instances) = &instances {
+                mesh = instances::repeat(&mesh, instances, buffers.budget).map_err(within("node", joint))?;
+            }
+            meshes.push(RawMesh { joint, primitive, ..mesh });
         }
     }
     Ok((meshes, reader.images.into_decoded()))
@@ -61,8 +72,10 @@ impl Reader<'_> {
         let mut vertices = Vertices { buffers, source, draco: Draco::of(buffers, source)?, count: 0 };
         let positions = vertices.attribute(Semantic::Positions, Vec3::from_array)?;
         vertices.count = positions.len();
-        let mut mesh = RawMesh { positions, colors: vertices.colors()?, ..RawMesh::default() };
+        let mut mesh = RawMesh { positions, ..RawMesh::default() };
+        (mesh.colors, mesh.opacities) = vertices.colors()?;
         mesh.normals = vertices.attribute(Semantic::Normals, Vec3::from_array)?;
+        mesh.flat = mesh.normals.is_empty();
         if skin.is_some() {
             mesh.influences = vertices.influences()?;
             mesh.skin = skin.filter(|_| !mesh.influences.is_empty());
@@ -107,11 +120,8 @@ impl Reader<'_> {
             self.warnings.add(format_args!("{place} has no TEXCOORD_{set}, so its texture is left out"));
             return Ok(());
         }
-        match materials::texture(root, index) {
-            Ok((image, wrap)) => {
-                mesh.material.image = self.images.get(image, self.warnings)?;
-                mesh.material.wrap = wrap;
-            }
+        match materials::texture(root, index, &mut mesh.material) {
+            Ok(image) => mesh.material.image = self.images.get(image, self.warnings)?,
             Err(cause) => self.warnings.add(format_args!("texture {index} is left out: {cause}")),
         }
         Ok(())
@@ -156,13 +166,15 @@ impl Vertices<'_> {
         Ok(values)
     }
 
-    fn colors(&self) -> Result<Vec<Vec3>> {
+    /// The colours, and their opacities if they have any.
+    fn colors(&self) -> Result<(Vec<Vec3>, Vec<f32>)> {
         let accessor =
             find(self.source, Semantic::Colors(0)).and_then(|i| self.buffers.root.accessors.get(i.value()));
         if accessor.is_some_and(|accessor| accessor.type_ == Valid(Type::Vec4)) {
-            self.attribute(Semantic::Colors(0), |[r, g, b, _]| Vec3::new(r, g, b))
+            let colors = self.attribute(Semantic::Colors(0), |[r, g, b, a]| (Vec3::new(r, g, b), a))?;
+            Ok(colors.into_iter().unzip())
         } else {
-            self.attribute(Semantic::Colors(0), Vec3::from_array)
+            Ok((self.attribute(Semantic::Colors(0), Vec3::from_array)?, Vec::new()))
         }
     }
 

@@ -13,6 +13,7 @@ mod document;
 mod draco;
 mod files;
 mod images;
+mod instances;
 mod limits;
 mod materials;
 mod meshes;
@@ -62,8 +63,8 @@ fn import(bytes: &[u8], folder: Option<&Path>, budget: &Budget) -> Result<RawCha
         joint.weights = weights.into();
     }
     let skins = nodes::skins(&buffers)?;
-    let (meshes, images) = meshes::read(&buffers, &nodes::in_default_scene(&root)?, &mut warnings)?;
-    let clips = clips::read(&buffers, &mut warnings)?;
+    let (meshes, images) = meshes::read(&buffers, &nodes::shown(&root)?, &mut warnings)?;
+    let clips = clips::read(&buffers, &joints, &mut warnings)?;
     Ok(RawCharacter {
         masks: Vec::new(),
         joints,

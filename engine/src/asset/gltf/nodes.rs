@@ -1,7 +1,7 @@
-//! The hierarchy, the default scene and the skins.
+//! The hierarchy, which nodes show, and the skins.
 
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3};
-use gltf::json::{Index, Root, Skin};
+use gltf::json::{Index, Node, Root, Skin};
 
 use super::accessor;
 use super::buffers::Buffers;
@@ -9,6 +9,8 @@ use super::report::{Warnings, lookup, within};
 use crate::Result;
 use crate::asset::{RawJoint, RawSkin};
 use crate::error::ensure;
+
+pub const VISIBILITY: &str = "KHR_node_visibility";
 
 /// A cosine between a matrix's axes beyond what printing it with four digits would explain.
 const SHEAR_TOLERANCE: f32 = 1e-3;
@@ -74,8 +76,24 @@ fn decompose(matrix: Mat3) -> (Quat, Vec3) {
     (rotation, Vec3::from_array([0, 1, 2].map(|i| matrix.col(i).dot(axes[i]))))
 }
 
+/// For each node, whether it is in the default scene, and neither it nor an ancestor is hidden.
+pub fn shown(root: &Root) -> Result<Vec<bool>> {
+    let hides = |node: &Node| {
+        let visibility = node.extensions.as_ref().and_then(|all| all.others.get(VISIBILITY));
+        visibility.is_some_and(|fields| fields["visible"] == false)
+    };
+    let mut shown = in_default_scene(root)?;
+    let mut pending: Vec<usize> = (0..root.nodes.len()).filter(|node| hides(&root.nodes[*node])).collect();
+    while let Some(node) = pending.pop() {
+        if shown.get_mut(node).is_some_and(std::mem::take) {
+            pending.extend(root.nodes[node].children.iter().flatten().map(Index::value));
+        }
+    }
+    Ok(shown)
+}
+
 /// For each node, whether it is in the default scene, or else the first. Without scenes, all are.
-pub fn in_default_scene(root: &Root) -> Result<Vec<bool>> {
+fn in_default_scene(root: &Root) -> Result<Vec<bool>> {
     if root.scenes.is_empty() {
         return Ok(vec![true; root.nodes.len()]);
     }

@@ -46,12 +46,15 @@ fn every_set_of_influences_counts() {
 #[test]
 fn normals_and_colours_are_read() {
     let mut model = Model::triangle();
+    assert!(model.load().meshes[0].flat);
     model.attribute("NORMAL", "VEC3", F32, &[Vec3::NEG_Y; 3]);
+    assert!(!model.load().meshes[0].flat);
     model.attribute("COLOR_0", "VEC3", F32, &TRIANGLE);
     assert_eq!(model.load().meshes[0].normals, [Vec3::NEG_Y; 3]);
     assert_eq!(model.load().meshes[0].colors, TRIANGLE);
-    model.attribute("COLOR_0", "VEC4", U8, &[[255u8, 51, 0, 9]; 3])["normalized"] = true.into();
+    model.attribute("COLOR_0", "VEC4", U8, &[[255u8, 51, 0, 102]; 3])["normalized"] = true.into();
     assert_eq!(model.load().meshes[0].colors, [Vec3::new(1., 0.2, 0.); 3]);
+    assert_eq!(model.load().meshes[0].opacities, [0.4; 3]);
 }
 
 #[test]

@@ -2,6 +2,7 @@ use glam::Vec2;
 
 use super::super::limits::MAX_IMAGE_SIDE;
 use super::*;
+use crate::asset::Filter::{Linear, Nearest};
 use crate::asset::Wrap;
 
 fn textured(image: &[u8]) -> Model {
@@ -26,6 +27,22 @@ fn only_base_colour_images_are_decoded_and_each_once() {
         assert!(image.pixels[1].iter().zip([200, 100, 0, 255]).all(|(a, b)| a.abs_diff(b) <= 3));
         let material = character.meshes[1].material;
         assert_eq!((material.image, material.wrap), (Some(0), [Wrap::Clamp, Wrap::Mirror]));
+    }
+}
+
+#[test]
+fn a_sampler_gives_the_filters() {
+    let mut model = textured(&picture(1, ImageFormat::Png));
+    model.json["textures"][0]["sampler"] = 0.into();
+    for (sampler, expected) in [
+        (json!({}), (Linear, Linear, Some(Linear))),
+        (json!({ "magFilter": 9728, "minFilter": 9729 }), (Nearest, Linear, None)),
+        (json!({ "magFilter": 9729, "minFilter": 9984 }), (Linear, Nearest, Some(Nearest))),
+        (json!({ "minFilter": 9986 }), (Linear, Nearest, Some(Linear))),
+    ] {
+        model.json["samplers"] = json!([sampler]);
+        let material = model.load().meshes[0].material;
+        assert_eq!((material.mag_filter, material.min_filter, material.mip_filter), expected);
     }
 }
 

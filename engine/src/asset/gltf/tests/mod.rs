@@ -3,6 +3,7 @@
 mod accessors;
 mod draco;
 mod exporters;
+mod extensions;
 mod files;
 mod geometry;
 mod hierarchy;
