@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::context::device_error;
-use super::poll::lost;
+use super::loss::lost;
 use crate::{Error, Result};
 
 /// The features and limits that the engine would like of a device on `adapter`.

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use wgpu::util::DeviceExt;
 use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
 
-use super::poll::{lost, poll};
+use super::loss::{LossProbe, poll};
 use crate::profile::{GpuTimeline, PassTime, plot};
 use crate::{Error, Result};
 
@@ -35,8 +35,7 @@ pub struct Context {
     pub device: wgpu::Device,
     /// The host's queue. The engine writes buffers through it and, in a frame, never submits.
     pub queue: wgpu::Queue,
-    /// It stays mapped until wgpu takes the buffers of a lost device away.
-    loss_probe: wgpu::Buffer,
+    loss_probe: LossProbe,
     profiler: GpuProfiler,
     timeline: GpuTimeline,
     /// Of finished frames, the oldest first.
@@ -57,12 +56,7 @@ impl Context {
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
-            loss_probe: device.create_buffer(&wgpu::BufferDescriptor {
-                label: Some("loss probe"),
-                size: wgpu::MAP_ALIGNMENT,
-                usage: wgpu::BufferUsages::MAP_READ,
-                mapped_at_creation: true,
-            }),
+            loss_probe: LossProbe::new(device)?,
             profiler: GpuProfiler::new(device, settings).map_err(device_error)?,
             timeline: GpuTimeline::default(),
             times: VecDeque::new(),
@@ -70,10 +64,6 @@ impl Context {
             dispatches: AtomicU64::new(0),
             draws: AtomicU64::new(0),
         })
-    }
-
-    fn check_not_lost(&self) -> Result<()> {
-        self.loss_probe.get_mapped_range(..).map(drop).map_err(|_| lost())
     }
 
     /// The most bytes to put in one storage buffer.
@@ -91,7 +81,9 @@ impl Context {
         // Innermost first. A failed allocation causes validation errors, so it is the one to tell.
         let errors: Vec<_> =
             scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        errors.into_iter().next().map_or(result, |error| Err(device_error(error)))
+        let Some(error) = errors.into_iter().next() else { return result };
+        // All that a lost device makes is invalid, and wgpu tells only of that.
+        LossProbe::new(device).and(Err(device_error(error)))
     }
 
     /// A zeroed buffer that can also be copied to and from. It is never empty, so it always binds.
@@ -222,7 +214,7 @@ impl Context {
 
     /// Closes a frame whose encoders have been submitted, and returns its traffic.
     pub fn end_frame(&mut self) -> Result<Traffic> {
-        self.check_not_lost()?;
+        self.loss_probe.check()?;
         // Profilers get the passes even of a host that never asks for them.
         while let Some(times) = self.finished_times() {
             self.times.drain(..(self.times.len() + 1).saturating_sub(GpuTimeline::PENDING_FRAMES));
@@ -258,7 +250,7 @@ impl Context {
 
     fn finished_times(&mut self) -> Option<Vec<PassTime>> {
         // The profiler would panic on its own buffers.
-        self.check_not_lost().ok()?;
+        self.loss_probe.check().ok()?;
         let passes = self.profiler.process_finished_frame(self.queue.get_timestamp_period())?;
         let timed =
             passes.into_iter().filter_map(|pass| Some(PassTime { name: pass.label, seconds: pass.time? }));

@@ -6,14 +6,14 @@ pub(crate) mod crowd;
 mod kernel;
 #[cfg(test)]
 pub(crate) mod layout_check;
+mod loss;
 mod mailbox;
 pub(crate) mod particles;
-mod poll;
 pub(crate) mod steering;
 
 pub use adapter::{Gpu, GpuOptions, adapters, device_descriptor, test_gpu};
 pub use context::{Context, Traffic};
 pub use kernel::{Binding, Groups, Kernel};
 pub(crate) use kernel::{bind_group, bind_group_layout, resource_layout};
+pub use loss::{hide_poll_panics, poll};
 pub(crate) use mailbox::Mailbox;
-pub use poll::{hide_poll_panics, poll};

@@ -1,6 +1,4 @@
-//! Waiting for a device that may be lost meanwhile.
-//!
-//! wgpu panics when the driver reports the loss within `Device::poll`, and has no other way to wait.
+//! A lost device as an error value.
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
@@ -8,7 +6,8 @@ use std::panic::{self, AssertUnwindSafe};
 use super::context::device_error;
 use crate::{Error, Result};
 
-/// How the message of that panic starts.
+/// wgpu panics when the driver reports the loss within `Device::poll`, and has no other way to wait.
+/// This is how the message starts.
 const POLL_PANIC: &str = "Error in Device::poll";
 
 /// As `Device::poll`, with a lost device as an error.
@@ -31,6 +30,26 @@ fn cause_of(payload: &(dyn Any + Send)) -> Option<&str> {
 /// What the engine returns where it finds the device lost.
 pub(super) fn lost() -> Error {
     Error::Device("the device was lost".into())
+}
+
+/// Tells whether a borrowed device is lost, which wgpu reports only to its owner. It is a mapped buffer:
+/// a lost device makes none, and wgpu takes away those that it had.
+pub(super) struct LossProbe(wgpu::Buffer);
+
+impl LossProbe {
+    pub fn new(device: &wgpu::Device) -> Result<Self> {
+        let probe = Self(device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("loss probe"),
+            size: wgpu::MAP_ALIGNMENT,
+            usage: wgpu::BufferUsages::MAP_READ,
+            mapped_at_creation: true,
+        }));
+        probe.check().map(|()| probe)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.0.get_mapped_range(..).map(drop).map_err(|_| lost())
+    }
 }
 
 /// Keeps the panic that becomes an error from also being printed. The panic hook is the whole
