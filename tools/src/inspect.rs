@@ -44,7 +44,7 @@ struct Inspection<'a> {
 
 pub fn run(args: &Args) -> Result<Status> {
     let outputs = [args.json.of(Kind::Inspection)];
-    outputs::check(&outputs, std::slice::from_ref(&args.file))?;
+    outputs::check(&outputs, &args.loading.inputs(std::slice::from_ref(&args.file)))?;
     let model = args.placing.apply(args.loading.open(&args.file, false)?);
     outputs::spare_inputs(&outputs, &model.raw.files)?;
     let clips: Vec<usize> = if args.clips.is_empty() {

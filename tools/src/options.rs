@@ -88,6 +88,11 @@ fn bvh_positions(text: &str) -> Result<BvhPositions> {
 }
 
 impl Loading {
+    /// `models`, and the files that these options name.
+    pub fn inputs(&self, models: &[PathBuf]) -> Vec<PathBuf> {
+        models.iter().chain(&self.motion).chain(&self.joint_map).cloned().collect()
+    }
+
     /// With `in_place`, a motion does not travel.
     pub fn open(&self, file: &Path, in_place: bool) -> Result<Model> {
         let mut options = LoadOptions::default();

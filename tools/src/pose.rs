@@ -80,7 +80,7 @@ struct Primitive {
 
 pub fn run(args: &Args) -> Result<Status> {
     let outputs = [args.json.of(Kind::Poses)];
-    outputs::check(&outputs, std::slice::from_ref(&args.file))?;
+    outputs::check(&outputs, &args.loading.inputs(std::slice::from_ref(&args.file)))?;
     let mut model = args.loading.open(&args.file, false)?;
     outputs::spare_inputs(&outputs, &model.raw.files)?;
     let find = |clip: &str| model.raw.find_clip(clip).map_err(|error| error.in_file(&args.file));

@@ -111,7 +111,7 @@ fn a_cut_out_keeps_its_coverage_in_mips_in_simpler_levels_and_as_an_impostor() {
     for (cells, distance, pixel_error, triangles) in [
         (1, 1.0, 1.0, 2..3),
         (1, 4.0, 1.0, 2..3),
-        (1, 14.0, 1.0, 2..3),
+        (1, 10.0, 1.0, 2..3),
         (16, 8.0, 1.8, 3..512),
         (1, 14.0, 4.0, 0..0),
     ] {

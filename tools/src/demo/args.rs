@@ -129,7 +129,7 @@ impl Args {
 
     /// Fails before the work is done if one of them could not be written, or would replace a user's file.
     pub fn check_outputs(&self) -> Result<()> {
-        outputs::check(&self.outputs(), &self.models.files)?;
+        outputs::check(&self.outputs(), &self.loading.inputs(&self.models.files))?;
         match &self.run.screenshot {
             Some(file) if !file.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("png")) => {
                 Err(Error::Invalid("a screenshot's name must end in .png".into()).in_file(file))
