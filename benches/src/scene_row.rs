@@ -85,5 +85,5 @@ pub fn figures(run: &host::Outcome) -> Outcome {
         [("impostors", run.counts.impostors as f64), ("overflowed", run.counts.overflowed as f64)];
     let details =
         impostors.into_iter().filter(|_| run.traffic.is_some() && run.counts.simulated > 0).collect();
-    Outcome { counts, state_hash: Some(run.state_hash), details, ..Default::default() }
+    Outcome { counts, state_hash: run.state_hash.clone().ok(), details, ..Default::default() }
 }

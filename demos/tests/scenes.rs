@@ -7,7 +7,7 @@ use throng::hecs::Entity;
 use throng::kinematics::{Ik, Parent, world_transform};
 use throng::steering::Steer;
 use throng::{Agent, Path, Transform};
-use throng_demos::host::{Offscreen, Picture, Until};
+use throng_demos::host::{Offscreen, Picture, Times, Until, Watcher};
 use throng_demos::model::Model;
 use throng_demos::scenes::{SCENES, STEP, Scene, SceneInfo, SceneOptions};
 
@@ -33,7 +33,7 @@ fn host(gpu: &Gpu, scene: &str, options: &SceneOptions) -> Offscreen {
 
 fn after(host: &mut Offscreen, frames: u64) -> (Picture, Counts) {
     let outcome = host.run(Until::Frames(frames), &mut ()).unwrap();
-    assert_eq!(outcome.frame_ms.len() as u64, frames);
+    assert_eq!((outcome.frame_ms.len() as u64, outcome.state_hash.err()), (frames, None));
     (host.picture().unwrap().unwrap(), outcome.counts)
 }
 
@@ -263,4 +263,23 @@ fn torches_are_upright_in_hands_and_fit_their_bearers() {
             );
         }
     }
+}
+
+#[test]
+fn a_device_that_is_destroyed_midway_leaves_the_frames_before() {
+    /// Destroys the device after so many more frames.
+    struct Saboteur<'a>(&'a Gpu, u32);
+    impl Watcher for Saboteur<'_> {
+        fn measured(&mut self, _: &Times) {
+            self.1 -= 1;
+            if self.1 == 0 {
+                self.0.device.destroy();
+            }
+        }
+    }
+    let Some(gpu) = gpu() else { return };
+    let outcome = host(&gpu, "grid", &small(1, 0)).run(Until::Frames(99), &mut Saboteur(&gpu, 5)).unwrap();
+    // The fifth was still in flight.
+    assert_eq!(outcome.frame_ms.len(), 4);
+    assert!(matches!(outcome.state_hash, Err(throng::Error::Device(_))));
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use throng::embed::{Gpu, Renderer, TargetFormat, Targets, ToneMapper, wgpu};
+use throng::embed::{Counts, Gpu, Renderer, TargetFormat, Targets, ToneMapper, wgpu};
 use throng::internal::profile::zone;
 use throng::internal::{Metered, PassTime};
 use throng::{Error, Result};
@@ -146,15 +146,21 @@ impl Canvas {
         self.gpu.wait()?;
         let counts = self.renderer.counts();
         self.renderer.read_particles(&mut scene.simulation)?;
-        Ok(Outcome {
-            frame_ms,
-            counts,
-            traffic: Some(self.renderer.traffic()),
-            state_hash: scene.simulation.state_hash(),
-            size: self.size,
-            samples: self.format.samples,
-            picture: None,
-        })
+        Ok(self.outcome_with(frame_ms, counts, Ok(scene.simulation.state_hash())))
+    }
+
+    /// The frames that were timed before the device failed. Any other error, or one before the first frame, stays an error.
+    pub fn cut_short(&mut self, frame_ms: Vec<f64>, error: Error) -> Result<Outcome> {
+        if frame_ms.is_empty() || !matches!(error, Error::Device(_)) {
+            return Err(error);
+        }
+        let counts = self.renderer.counts();
+        Ok(self.outcome_with(frame_ms, counts, Err(error)))
+    }
+
+    fn outcome_with(&self, frame_ms: Vec<f64>, counts: Counts, state_hash: Result<u64>) -> Outcome {
+        let (traffic, samples) = (Some(self.renderer.traffic()), self.format.samples);
+        Outcome { frame_ms, counts, traffic, state_hash, size: self.size, samples, picture: None }
     }
 }
 

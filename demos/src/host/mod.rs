@@ -85,8 +85,8 @@ pub struct Outcome {
     pub counts: Counts,
     /// Of the last frame; `None` if nothing was drawn.
     pub traffic: Option<Traffic>,
-    /// Of the final simulated state.
-    pub state_hash: u64,
+    /// Of the final simulated state, or the failure of the device that cut the run short.
+    pub state_hash: throng::Result<u64>,
     /// The last frame's size.
     pub size: [u32; 2],
     /// The samples of each pixel.

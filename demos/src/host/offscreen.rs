@@ -77,20 +77,28 @@ impl Offscreen {
             frame_ms,
             counts,
             traffic: None,
-            state_hash: simulation.state_hash(),
+            state_hash: Ok(simulation.state_hash()),
             size: [0; 2],
             samples: 0,
             picture: None,
         })
     }
 
-    /// Runs frames, two in flight.
+    /// Runs frames, two in flight. If the device fails midway, the outcome has the frames before that.
     pub fn run(&mut self, until: Until, watcher: &mut dyn Watcher) -> Result<Outcome> {
+        let mut clock = FrameClock::new();
+        let ended = self.run_frames(&mut clock, until, watcher).and_then(|()| self.outcome(Vec::new()));
+        match (ended, &mut self.drawing) {
+            (Err(error), Some((canvas, _))) => canvas.cut_short(clock.frame_ms, error),
+            (ended, _) => Ok(Outcome { frame_ms: clock.frame_ms, ..ended? }),
+        }
+    }
+
+    fn run_frames(&mut self, clock: &mut FrameClock, until: Until, watcher: &mut dyn Watcher) -> Result<()> {
         // A frame's call returns when the one before it is complete, so each tick is for that one.
         let lag = u64::from(self.drawing.is_some());
-        let mut clock = FrameClock::new();
         let mut submitted = 0;
-        while !until.reached(&clock) && until != Until::Frames(submitted) {
+        while !until.reached(clock) && until != Until::Frames(submitted) {
             let mut times = Times::default();
             times.stages.measure(|| self.frame())?;
             submitted += 1;
@@ -113,6 +121,6 @@ impl Offscreen {
             watcher.measured(&times);
             clock.tick();
         }
-        self.outcome(clock.frame_ms)
+        Ok(())
     }
 }

@@ -91,9 +91,10 @@ impl Display {
         let mut app =
             App { gpu, unopened: Some((scene, built_with)), options, watcher, open: None, failure: None };
         self.0.run_app(&mut app).map_err(|cause| Error::Invalid(format!("the window failed: {cause}")))?;
-        app.failure.map_or(Ok(()), Err)?;
-        let open = app.open.ok_or_else(|| Error::Invalid("the window never opened".into()))?;
-        open.viewer.finish(open.clock.frame_ms, options.picture)
+        let Some(open) = app.open else {
+            return Err(app.failure.unwrap_or_else(|| Error::Invalid("the window never opened".into())));
+        };
+        open.viewer.finish(open.clock.frame_ms, options.picture, app.failure)
     }
 }
 

@@ -37,6 +37,7 @@ pub fn run(args: &Args) -> Result<Status> {
         let played = play(args, gpu.as_ref(), scene, options, &mut recorder)?;
         // A file that was dropped on the window is an input too.
         let saved = spare_inputs(args, &played.options).and_then(|()| played.save_picture());
+        let failure = played.outcome.state_hash.clone().err();
         let panel_ms = played.controls.is_some_and(|controls| controls.panel).then(|| recorder.panel_ms());
         let results = recorder.results(args, gpu.as_ref(), played)?;
 
@@ -52,7 +53,9 @@ pub fn run(args: &Args) -> Result<Status> {
                  which are in no stage or pass; --panel off hides it"
             ));
         }
-        saved.map(|()| if results.interrupted { signals::status() } else { Status::Success })
+        failure
+            .map_or(saved, Err)
+            .map(|()| if results.interrupted { signals::status() } else { Status::Success })
     })
 }
 
@@ -118,7 +121,7 @@ fn play(
     }
     let mut host = Offscreen::new(scene, gpu, size, samples)?;
     let mut outcome = host.run(frames.unwrap_or(Until::Elapsed(OFF_SCREEN)), recorder)?;
-    if screenshot.is_some() {
+    if screenshot.is_some() && outcome.state_hash.is_ok() {
         outcome.picture = host.picture()?;
     }
     Ok(Played { scene: host.scene, options, outcome, screenshot, controls: None })

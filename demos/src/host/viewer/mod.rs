@@ -262,9 +262,19 @@ impl Viewer {
         Vec::from_iter(parts.into_iter().flatten()).join(" | ")
     }
 
-    pub(super) fn finish(mut self, frame_ms: Vec<f64>, picture: bool) -> Result<Shown> {
-        let outcome = self.canvas.outcome(&mut self.scene, frame_ms)?;
-        let outcome = Outcome { picture: picture.then(|| self.picture()).transpose()?, ..outcome };
+    pub(super) fn finish(
+        mut self,
+        frame_ms: Vec<f64>,
+        picture: bool,
+        failure: Option<Error>,
+    ) -> Result<Shown> {
+        let ended = failure.map_or_else(|| self.canvas.outcome(&mut self.scene, Vec::new()), Err);
+        let outcome = match ended {
+            Ok(outcome) => {
+                Outcome { frame_ms, picture: picture.then(|| self.picture()).transpose()?, ..outcome }
+            }
+            Err(error) => self.canvas.cut_short(frame_ms, error)?,
+        };
         Ok(Shown { scene: self.scene, options: self.options, controls: self.applied, outcome })
     }
 }
