@@ -38,13 +38,18 @@ pub(super) struct LossProbe(wgpu::Buffer);
 
 impl LossProbe {
     pub fn new(device: &wgpu::Device) -> Result<Self> {
+        let scope = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let probe = Self(device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("loss probe"),
             size: wgpu::MAP_ALIGNMENT,
-            usage: wgpu::BufferUsages::MAP_READ,
+            // Any other would be mapped through a staging buffer, which wgpu leaks with a destroyed device.
+            usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
             mapped_at_creation: true,
         }));
-        probe.check().map(|()| probe)
+        match pollster::block_on(scope.pop()) {
+            Some(error) => Err(device_error(error)),
+            None => probe.check().map(|()| probe),
+        }
     }
 
     pub fn check(&self) -> Result<()> {
