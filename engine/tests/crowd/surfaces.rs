@@ -112,7 +112,8 @@ fn a_cut_out_keeps_its_coverage_in_mips_in_simpler_levels_and_as_an_impostor() {
         (1, 1.0, 1.0, 2..3),
         (1, 4.0, 1.0, 2..3),
         (1, 10.0, 1.0, 2..3),
-        (16, 8.0, 1.8, 3..512),
+        (16, 8.0, 1.0, 3..512),
+        (16, 14.0, 4.0, 0..0),
         (1, 14.0, 4.0, 0..0),
     ] {
         let across = (distance / 1.2_f32).max(1.0) as u16;
@@ -124,6 +125,7 @@ fn a_cut_out_keeps_its_coverage_in_mips_in_simpler_levels_and_as_an_impostor() {
             let shot = shoot(&host, path, &strands(cells), &places, pixel_error);
             let coverage = shot.red().0 as f32 / places.len() as f32 / (128.0 / distance).powi(2);
             let (counts, case) = (shot.counts, format!("{cells} cells at {distance} on {path}"));
+            println!("{case}: {coverage}");
             assert!((coverage - 0.375).abs() < 0.03, "{case}: {coverage}");
             let as_meant = if triangles.is_empty() {
                 counts.impostors == counts.drawn

@@ -59,7 +59,8 @@ fn picture(surface: &Welded, indices: &[u32], project: impl Fn(Vec3) -> Vec3) ->
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
         let span = |low: f32, high: f32| low.round() as usize..(high.round() as usize).min(SIDE);
         for (x, y) in span(low.y, high.y).flat_map(|y| span(low.x, high.x).map(move |x| (x, y))) {
-            let middle = Vec2::new(x as f32, y as f32) + 0.5;
+            // A little off the middle, where regular meshes have edges, and two triangles would both count.
+            let middle = Vec2::new(x as f32, y as f32) + Vec2::new(0.5013, 0.4971);
             let [to_a, to_b, to_c] = [a, b, c].map(|corner| corner.xy() - middle);
             let areas = Vec3::new(to_b.perp_dot(to_c), to_c.perp_dot(to_a), to_a.perp_dot(to_b));
             let shares = areas / areas.element_sum();

@@ -52,6 +52,8 @@ impl Welded {
         let (mut areas, mut corners) = (Vec::new(), Vec::new());
         let triangles: usize = geometry.pieces.iter().map(|piece| piece.indices.len() / 3).sum();
         let most_samples = (SAMPLES_IN_ALL / triangles.max(1)).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
+        // One sequence for all triangles, so that their errors cancel even where their texels are alike.
+        let mut sample_points = even_points();
 
         for (mesh, piece) in raw.meshes.iter().zip(&geometry.pieces) {
             let material = &mesh.material;
@@ -63,7 +65,8 @@ impl Welded {
                 let middle =
                     triangle.iter().map(|index| geometry.vertices[*index as usize].uv).sum::<Vec2>() / 3.0;
                 let vertices = triangle.map(|index| &geometry.vertices[index as usize]);
-                let (coverage, kept_color) = cut_out(raw, material, vertices, most_samples);
+                let (coverage, kept_color) =
+                    cut_out(raw, material, vertices, most_samples, &mut sample_points);
                 if coverage == 0.0 {
                     continue;
                 }
@@ -137,22 +140,26 @@ pub(super) fn perceived(color: Vec4) -> Vec4 {
     color.map(f32::sqrt)
 }
 
+/// Roberts's R2 sequence in the unit square, which spreads evenly and falls in step with no stripes.
+fn even_points() -> impl Iterator<Item = Vec2> {
+    const STEP: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
+    std::iter::successors(Some(STEP), |point| Some((point + STEP).fract()))
+}
+
 /// The share of a triangle that its material does not cut away, and if that is not all, its mean texel.
 fn cut_out(
     raw: &RawCharacter,
     material: &RawMaterial,
     [a, b, c]: [&Vertex; 3],
     most_samples: usize,
+    points: &mut impl Iterator<Item = Vec2>,
 ) -> (f32, Vec4) {
-    /// Roberts's R2 sequence, which spreads evenly and falls in step with no stripes.
-    const STEP: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
     let Some(cutoff) = material.alpha_cutoff else { return (1.0, Vec4::ONE) };
     let texels = material.image.map_or(0, |image| raw.images[image].pixels.len()) as f32;
     let samples = ((b.uv - a.uv).perp_dot(c.uv - a.uv).abs() / 2.0 * texels) as usize;
     let samples = samples.clamp(FEWEST_SAMPLES, most_samples);
     let (mut kept, mut sum) = (0.0, Vec4::ZERO);
-    for sample in 1..=samples {
-        let point = (STEP * sample as f32).fract();
+    for point in points.take(samples) {
         let Vec2 { x, y } = if point.element_sum() > 1.0 { 1.0 - point } else { point };
         let texel = texel(raw, material, a.uv + (b.uv - a.uv) * x + (c.uv - a.uv) * y);
         let opacity = a.opacity + (b.opacity - a.opacity) * x + (c.opacity - a.opacity) * y;
