@@ -94,6 +94,10 @@ impl Display {
         let Some(open) = app.open else {
             return Err(app.failure.unwrap_or_else(|| Error::Invalid("the window never opened".into())));
         };
+        if gpu.check().is_err() {
+            // wgpu cannot take an image back from a lost device, and panics when its surface is dropped.
+            std::mem::forget(open.screen);
+        }
         open.viewer.finish(open.clock.frame_ms, options.picture, app.failure)
     }
 }
