@@ -55,7 +55,7 @@ fn film(z: f32, frames: u32) -> Result<image::RgbaImage, Box<dyn Error>> {
         let mut encoder = host.device.create_command_encoder(&Default::default());
         renderer.prepare(&mut simulation, &host.camera, &mut encoder)?;
         let mut pass = host.first_pass(&mut encoder);
-        host.bind(&mut pass, &wall, [0; 4], None);
+        host.bind(&mut pass, &wall, [0; 4], &[]);
         pass.draw(0..6, 0..1);
         drop(pass);
         // The targets keep the wall and its depth, so the crowd goes behind it.

@@ -27,7 +27,8 @@ forces = [{ kind = 'gravity', acceleration = [0, -2, 0] }]";
 /// One frame, in which the host draws the particles, and with `by_host` the agents too.
 fn shoot(path: Path, skin_in: SkinIn, by_host: bool) -> Result<image::RgbaImage, Box<dyn Error>> {
     let host = Host::new()?;
-    let module = host.device.create_shader_module(wgpu::include_wgsl!("own_shader.wgsl"));
+    let source = wgpu::ShaderSource::Wgsl([AgentBatch::WGSL, include_str!("own_shader.wgsl")].concat().into());
+    let module = host.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let entry = if skin_in == SkinIn::Vertex { "from_matrices" } else { "from_skinned" };
     let (toon, spark) =
         (host.pipeline(&module, entry, AgentBatch::BUFFERS), host.pipeline(&module, "spark", &[]));
@@ -60,12 +61,13 @@ fn shoot(path: Path, skin_in: SkinIn, by_host: bool) -> Result<image::RgbaImage,
 
     let mut pass = host.first_pass(&mut encoder);
     for batch in renderer.agent_batches().filter(|_| by_host) {
-        host.bind(&mut pass, &toon, [0; 4], Some(batch.shapes));
+        let buffers = if skin_in == SkinIn::Vertex { &[batch.shapes, batch.extras][..] } else { &[batch.shapes] };
+        host.bind(&mut pass, &toon, [0; 4], buffers);
         batch.draw(&mut pass);
     }
     for batch in fountains.iter().flat_map(|fountain| renderer.particle_batches(&simulation, *fountain, 0)) {
         let words = [batch.stride, batch.now, ParticleBatch::UNITS_PER_SECOND, 0];
-        host.bind(&mut pass, &spark, words, Some(batch.buffer));
+        host.bind(&mut pass, &spark, words, &[batch.buffer]);
         pass.draw(3 * batch.slots.start..3 * batch.slots.end, 0..1);
     }
     drop(pass);

@@ -1,4 +1,4 @@
-// A host's own look for agents and particles, from the layouts of `AgentBatch` and `ParticleBatch`.
+// A host's own look for agents and particles, which follows `AgentBatch::WGSL`.
 
 struct Frame {
     clip_from_world: mat4x4<f32>,
@@ -10,9 +10,10 @@ struct Frame {
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 // An entry point uses one of these three.
-@group(0) @binding(1) var<storage, read> matrices: array<mat3x4<f32>>;
+@group(0) @binding(1) var<storage, read> throng_matrices: array<vec4<f32>>;
 @group(0) @binding(1) var<storage, read> skinned: array<f32>;
 @group(0) @binding(1) var<storage, read> columns: array<u32>;
+@group(0) @binding(2) var<storage, read> throng_extras: array<vec2<u32>>;
 
 struct Vertex {
     @builtin(vertex_index) index: u32,
@@ -25,6 +26,7 @@ struct Vertex {
     @location(7) rotation: vec4<f32>,
     @location(8) tint: vec3<f32>,
     @location(9) base: u32,
+    @location(10) extra: u32,
 }
 
 struct Painted {
@@ -46,11 +48,8 @@ fn toon(in: Vertex, position: vec3<f32>, normal: vec3<f32>) -> Painted {
 
 @vertex
 fn from_matrices(in: Vertex) -> Painted {
-    var blend = mat3x4<f32>();
-    for (var nth = 0; nth < 4; nth++) {
-        blend += matrices[in.base + in.joints[nth]] * in.weights[nth];
-    }
-    return toon(in, vec4(in.position, 1.0) * blend, vec4(in.normal, 0.0) * blend);
+    let vertex = throng_skin(in.base, in.joints, in.weights, in.extra, in.position, in.normal);
+    return toon(in, vertex.position, vertex.normal);
 }
 
 fn three_floats(at: u32) -> vec3<f32> {

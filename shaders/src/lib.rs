@@ -23,15 +23,27 @@ macro_rules! shaders {
     };
 }
 
+/// The functions through which a host's shader reads skinning matrices. It is not a complete module.
+pub const HOST_SKINNING: &str = concat!(
+    include_str!("../wgsl/crowd/matrices.wgsl"),
+    include_str!("../wgsl/crowd/features_read.wgsl"),
+    include_str!("../wgsl/crowd/skinning.wgsl"),
+);
+
 shaders! {
     /// The in-place pass that measures memory bandwidth.
     BANDWIDTH = ["common/dispatch", "bench/bandwidth"];
     /// Layers to skinning matrices.
-    POSE = ["common/dispatch", "common/affine", "crowd/layer", "crowd/pose", "crowd/pose_edits", "crowd/pose_stages"];
+    POSE = [
+        "common/dispatch", "common/affine", "crowd/layer", "crowd/edit", "crowd/jobs", "crowd/matrices",
+        "crowd/pose", "crowd/pose_by_agent", "crowd/pose_by_joint", "crowd/pose_edits", "crowd/pose_stages"
+    ];
     /// Morphing and skinning into a buffer.
-    SKIN = ["common/dispatch", "common/affine", "crowd/skinning", "crowd/skin"];
+    SKIN = [
+        "common/dispatch", "crowd/matrices", "crowd/features_compiled", "crowd/skinning", "crowd/skinned", "crowd/skin"
+    ];
     /// Culling, levels of detail and the pool's slots.
-    CULL = ["common/dispatch", "crowd/instance", "crowd/cull"];
+    CULL = ["common/dispatch", "crowd/instance", "crowd/layer", "crowd/jobs", "crowd/matrices", "crowd/cull"];
     /// The neighbour grid, avoidance and walking.
     STEER = ["common/dispatch", "steering/records", "steering/tuning", "steering/gaits", "steering/steer"];
     /// Gathers the steered agents that the CPU watches.
@@ -39,7 +51,10 @@ shaders! {
     /// From steered bodies to agents' places and layers.
     STEER_CARRY = ["common/dispatch", "crowd/instance", "crowd/layer", "steering/records", "steering/gaits", "steering/carry"];
     /// Agents as meshes, and their shadows.
-    AGENTS = ["common/affine", "crowd/instance", "crowd/skinning", "draw/view", "draw/dither", "draw/agents"];
+    AGENTS = [
+        "crowd/instance", "crowd/matrices", "crowd/features_compiled", "crowd/skinning", "crowd/skinned",
+        "draw/view", "draw/dither", "draw/agents"
+    ];
     /// Agents as impostors.
     IMPOSTORS = ["crowd/instance", "draw/view", "draw/dither", "draw/impostors"];
     /// The ground and the sky.

@@ -85,7 +85,7 @@ impl Host {
         pass: &mut wgpu::RenderPass<'_>,
         pipeline: &wgpu::RenderPipeline,
         words: [u32; 4],
-        storage: Option<&wgpu::Buffer>,
+        storage: &[&wgpu::Buffer],
     ) {
         let matrix = self.camera.projection * self.camera.view;
         let uniform = wgpu::util::DeviceExt::create_buffer_init(
@@ -97,7 +97,7 @@ impl Host {
             },
         );
         let entries = std::iter::once(&uniform)
-            .chain(storage)
+            .chain(storage.iter().copied())
             .zip(0..)
             .map(|(buffer, binding)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
         let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {

@@ -108,6 +108,14 @@ impl Context {
         buffer
     }
 
+    /// Replaces a buffer that is smaller than `bytes` by a zeroed one, which has room to grow.
+    pub(crate) fn make_room(&self, buffer: &mut wgpu::Buffer, label: &str, bytes: usize) {
+        if buffer.size() < bytes as u64 {
+            let roomy = (bytes as u64 * 5 / 4).min(self.binding_bytes() / 256 * 256);
+            *buffer = self.buffer(label, roomy.max(bytes as u64), buffer.usage());
+        }
+    }
+
     /// A texture holding `levels`: its mip levels, one after the other.
     pub(crate) fn texture_with(
         &self,
@@ -128,24 +136,6 @@ impl Context {
             self.uploaded_bytes.fetch_add(size_of_val(contents) as u64, Relaxed);
             self.queue.write_buffer(buffer, offset, bytemuck::cast_slice(contents));
         }
-    }
-
-    /// As [`upload`](Self::upload) at offset zero, for pieces that are `bytes` long together.
-    pub(crate) fn upload_pieces<'a>(
-        &self,
-        buffer: &wgpu::Buffer,
-        bytes: usize,
-        pieces: impl Iterator<Item = &'a [u8]>,
-    ) {
-        let staging = wgpu::BufferSize::new(bytes as u64)
-            .and_then(|size| self.queue.write_buffer_with(buffer, 0, size));
-        let Some(mut staging) = staging else { return };
-        let mut start = 0;
-        for piece in pieces {
-            staging.slice(start..start + piece.len()).copy_from_slice(piece);
-            start += piece.len();
-        }
-        self.uploaded_bytes.fetch_add(bytes as u64, Relaxed);
     }
 
     /// Copies a range of bytes back, blocking until the queue is idle. For tools, never in a frame.

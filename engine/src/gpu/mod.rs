@@ -10,6 +10,7 @@ mod loss;
 mod mailbox;
 pub(crate) mod particles;
 pub(crate) mod steering;
+mod transfer;
 
 pub use adapter::{Gpu, GpuOptions, adapters, device_descriptor, test_gpu};
 pub use context::{Context, Traffic};

@@ -2,7 +2,7 @@
 //!
 //! The upper component is the whole word, read as an integer, and the lower one is the word shifted up.
 //! So unpacking needs no mask, and moves nothing between lanes. Nor does it scale: a quaternion comes
-//! out about [`LENGTH`] long, and is normalised after the lerp anyway.
+//! out about 2^31 long, and is normalised after the lerp anyway.
 
 use fearless_simd::{f32x8, i32x8, prelude::*};
 use glam::Vec4;
@@ -14,8 +14,8 @@ const STEPS: f32 = 32766.0;
 const STEP: f32 = 65536.0;
 
 /// Of an unpacked quaternion.
-#[cfg_attr(not(feature = "gpu"), allow(dead_code))]
-pub(crate) const LENGTH: f32 = STEPS * STEP;
+#[cfg(test)]
+const LENGTH: f32 = STEPS * STEP;
 
 /// The two words of a unit quaternion, as the bits of floats so that they fit in a [`Row`].
 pub(crate) fn pack(rotation: Vec4) -> [f32; 2] {

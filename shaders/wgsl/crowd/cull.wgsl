@@ -10,7 +10,6 @@ const FIRST_BIN: u32 = 3936u;
 // A verdict is a distance bin, a level and these flags.
 const SEEN: u32 = 0x2000u;
 const CASTS: u32 = 0x4000u;
-const JOB_HEADER: u32 = 8u;
 const SKIN_AGENTS: u32 = 8u;
 
 struct LevelRule {
@@ -45,11 +44,20 @@ struct Rules {
     stride: u32,
 }
 
-struct Look {
-    // Zero where there is no agent.
-    scale: f32,
-    tint: u32,
-    generation: u32,
+// Where the chunk's agents are, and how they are posed.
+struct CullSource {
+    // The index of its first agent in `motions`, `looks` and a plane of `layers`.
+    first: u32,
+    plane: u32,
+    // The agents that may hold a slot: those of this frame or of the last, whichever are more.
+    holders: u32,
+    // Whether the rig suits `pose_by_agent`.
+    by_agent: u32,
+    // Whether there is a slot for every agent. Each then has the one of its own number.
+    own_slots: u32,
+    padding_1: u32,
+    padding_2: u32,
+    padding_3: u32,
 }
 
 struct Seat {
@@ -69,21 +77,19 @@ struct Tally {
     overflowed: atomic<u32>,
 }
 
-// Cleared every frame.
+// All but the last three members are cleared every frame.
 struct Work {
     tally: Tally,
+    posed_by_joint: array<atomic<u32>, MAX_LEVELS>,
     vertex_blocks: atomic<u32>,
     // How many of the farthest bins do not fit.
     dropped_bins: atomic<u32>,
     agents_in_bin: array<atomic<u32>, BINS>,
     cost_in_bin: array<atomic<u32>, BINS>,
-}
-
-// Slots that were given back, and how many were ever handed out.
-struct FreeSlots {
-    count: atomic<i32>,
-    used: atomic<u32>,
-    slots: array<u32>,
+    // How many slots were ever handed out, and those that were given back.
+    used_slots: atomic<u32>,
+    free_count: atomic<i32>,
+    free_slots: array<u32>,
 }
 
 // The arguments of one indirect call. The CPU fills in all that `finish` does not.
@@ -91,32 +97,34 @@ struct Command {
     words: array<u32, 5>,
     kind: u32,
     level: u32,
-    // The agents in a workgroup of `pose`, or the threads in one of `skin`.
+    // The agents in a workgroup of a pose kernel, or the threads in one of `skin`.
     group_size: u32,
 }
 
-const POSE_COMMAND: u32 = 0u;
+const BY_AGENT_COMMAND: u32 = 0u;
 const SKIN_COMMAND: u32 = 1u;
 const SEEN_COMMAND: u32 = 2u;
 const CASTING_COMMAND: u32 = 3u;
 const IMPOSTOR_COMMAND: u32 = 4u;
+const BY_JOINT_COMMAND: u32 = 5u;
 
 @group(0) @binding(0) var<uniform> rules: Rules;
 @group(0) @binding(1) var<storage, read> motions: array<Motion>;
 @group(0) @binding(2) var<storage, read> looks: array<Look>;
 @group(0) @binding(3) var<storage, read_write> seats: array<Seat>;
 @group(0) @binding(4) var<storage, read_write> work: Work;
-@group(0) @binding(5) var<storage, read_write> free: FreeSlots;
+@group(0) @binding(5) var<storage, read> layers: array<LayerRecord>;
 // Lists of `slots` entries: each level's seen agents, then each level's casters; then the impostors.
 @group(0) @binding(6) var<storage, read_write> instances: array<Instance>;
-// A header, then lists of `slots` entries: each level's agents to pose, then each level's to skin.
 @group(0) @binding(7) var<storage, read_write> jobs: array<vec2<u32>>;
 @group(0) @binding(8) var<storage, read_write> commands: array<Command>;
+@group(0) @binding(9) var<uniform> source: CullSource;
 
 fn instance_of(agent: u32) -> Instance {
-    let motion = motions[agent];
+    let motion = motions[source.first + agent];
+    let look = looks[source.first + agent];
     let rotation = vec2(motion.rotation_xy, motion.rotation_zw);
-    return Instance(vec3(motion.x, motion.y, motion.z), looks[agent].scale, rotation, looks[agent].tint, 0u);
+    return Instance(vec3(motion.x, motion.y, motion.z), look.scale, rotation, look.tint, 0u);
 }
 
 fn level_of(verdict: u32) -> u32 {
@@ -162,7 +170,7 @@ fn classify(@builtin(global_invocation_id) id: vec3<u32>) {
     let bin = clamp(bitcast<u32>(squared) >> 18u, FIRST_BIN, FIRST_BIN + BINS - 1u) - FIRST_BIN;
     let verdict = bin + level * BINS + select(0u, SEEN, seen) + select(0u, CASTS, casts);
     seats[id.x].verdict = verdict;
-    if wants_slot(verdict) {
+    if wants_slot(verdict) && source.own_slots == 0u {
         atomicAdd(&work.agents_in_bin[bin], 1u);
         if rules.vertex_budget > 0u {
             atomicAdd(&work.cost_in_bin[bin], rules.levels[level].cost);
@@ -203,19 +211,39 @@ fn budget(@builtin(local_invocation_index) thread: u32) {
 
 @compute @workgroup_size(CULL_THREADS)
 fn release(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x < rules.agents && seats[id.x].slot != 0u && !gets_slot(seats[id.x].verdict) {
-        free.slots[atomicAdd(&free.count, 1)] = seats[id.x].slot - 1u;
-        seats[id.x].slot = 0u;
+    if id.x >= source.holders || seats[id.x].slot == 0u {
+        return;
     }
+    if id.x < rules.agents && gets_slot(seats[id.x].verdict) {
+        return;
+    }
+    if source.own_slots == 0u {
+        work.free_slots[atomicAdd(&work.free_count, 1)] = seats[id.x].slot - 1u;
+    }
+    seats[id.x].slot = 0u;
 }
 
 // The budget leaves one for everybody who asks. `finish` undoes a count below zero.
-fn take_slot() -> u32 {
-    let left = atomicSub(&free.count, 1);
-    if left > 0 {
-        return free.slots[left - 1];
+fn take_slot(agent: u32) -> u32 {
+    if source.own_slots != 0u {
+        return agent;
     }
-    return atomicAdd(&free.used, 1u);
+    let left = atomicSub(&work.free_count, 1);
+    if left > 0 {
+        return work.free_slots[left - 1];
+    }
+    return atomicAdd(&work.used_slots, 1u);
+}
+
+// Until `finish`, the tally's `posed` counts only the jobs of `pose_by_agent`.
+fn add_pose_job(agent: u32, slot: u32, level: u32) {
+    var index: u32;
+    if source.by_agent != 0u && suits_by_agent(layers[source.plane + agent]) {
+        index = atomicAdd(&work.tally.posed[level], 1u);
+    } else {
+        index = rules.slots - 1u - atomicAdd(&work.posed_by_joint[level], 1u);
+    }
+    jobs[JOB_HEADER + level * rules.slots + index] = vec2(agent, slot);
 }
 
 @compute @workgroup_size(CULL_THREADS)
@@ -239,19 +267,19 @@ fn assign(@builtin(global_invocation_id) id: vec3<u32>) {
     let level = level_of(seat.verdict);
     let first_list = level * rules.slots;
     let second_list = first_list + rules.level_count * rules.slots;
-    let posed_as = looks[id.x].generation * 8u + level;
+    let posed_as = looks[source.first + id.x].generation * 8u + level;
     let stale = seat.slot == 0u || seat.posed_as != posed_as;
     if stale {
         if seat.slot == 0u {
-            seat.slot = take_slot() + 1u;
+            seat.slot = take_slot(id.x) + 1u;
         }
         seats[id.x] = Seat(seat.verdict, seat.slot, posed_as);
     }
     if stale || ((id.x + rules.frame) & rules.levels[level].period_mask) == 0u {
-        jobs[JOB_HEADER + first_list + atomicAdd(&work.tally.posed[level], 1u)] = vec2(id.x, seat.slot - 1u);
+        add_pose_job(source.first + id.x, seat.slot - 1u, level);
     }
 
-    instance.base = (seat.slot - 1u) * rules.stride;
+    instance.base = throng_base(seat.slot - 1u, rules.stride);
     if rules.vertex_budget > 0u {
         let first_block = atomicAdd(&work.vertex_blocks, rules.levels[level].blocks);
         jobs[JOB_HEADER + second_list + atomicAdd(&work.tally.skinned[level], 1u)] = vec2(instance.base, first_block);
@@ -265,13 +293,25 @@ fn assign(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
+fn set_dispatch(command: u32, items: u32) {
+    let group_size = max(commands[command].group_size, 1u);
+    let grid = grid_size((items + group_size - 1u) / group_size);
+    commands[command].words[0] = grid.x;
+    commands[command].words[1] = grid.y;
+    commands[command].words[2] = grid.z;
+}
+
 // One workgroup.
 @compute @workgroup_size(CULL_THREADS)
 fn finish(@builtin(local_invocation_index) thread: u32) {
     if thread < MAX_LEVELS {
-        jobs[thread] = vec2(atomicLoad(&work.tally.posed[thread]), atomicLoad(&work.tally.skinned[thread]));
-        atomicMax(&free.count, 0);
+        let by_joint = atomicLoad(&work.posed_by_joint[thread]);
+        let by_agent = atomicAdd(&work.tally.posed[thread], by_joint);
+        jobs[thread] = vec2(by_agent, atomicLoad(&work.tally.skinned[thread]));
+        jobs[BY_JOINT_HEADER + thread] = vec2(by_joint, 0u);
+        atomicMax(&work.free_count, 0);
     }
+    storageBarrier();
     for (var index = thread; index < arrayLength(&commands); index += CULL_THREADS) {
         let level = commands[index].level;
         switch commands[index].kind {
@@ -284,16 +324,17 @@ fn finish(@builtin(local_invocation_index) thread: u32) {
             case IMPOSTOR_COMMAND: {
                 commands[index].words[0] = 6u * atomicLoad(&work.tally.impostors);
             }
-            default: {
-                let batches = (atomicLoad(&work.tally.skinned[level]) + SKIN_AGENTS - 1u) / SKIN_AGENTS;
-                let vertices = batches * rules.levels[level].blocks * 8u;
-                let items = select(vertices, atomicLoad(&work.tally.posed[level]), commands[index].kind == POSE_COMMAND);
-                let group_size = max(commands[index].group_size, 1u);
-                let grid = grid_size((items + group_size - 1u) / group_size);
-                commands[index].words[0] = grid.x;
-                commands[index].words[1] = grid.y;
-                commands[index].words[2] = grid.z;
+            case BY_AGENT_COMMAND: {
+                set_dispatch(index, jobs[level].x);
             }
+            case BY_JOINT_COMMAND: {
+                set_dispatch(index, jobs[BY_JOINT_HEADER + level].x);
+            }
+            case SKIN_COMMAND: {
+                let batches = (jobs[level].y + SKIN_AGENTS - 1u) / SKIN_AGENTS;
+                set_dispatch(index, batches * rules.levels[level].blocks * 8u);
+            }
+            default: {}
         }
     }
 }

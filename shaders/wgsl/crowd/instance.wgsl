@@ -6,7 +6,7 @@ struct Instance {
     rotation: vec2<u32>,
     // The square roots of red, green and blue, and the share of its pixels that are left out: a byte each.
     tint: u32,
-    // Its first skinning matrix, or its first block of skinned vertices.
+    // The first row of its skinning matrices, or its first block of skinned vertices.
     base: u32,
 }
 
@@ -25,4 +25,12 @@ struct Motion {
     z: f32,
     rotation_xy: u32,
     rotation_zw: u32,
+}
+
+// The part that seldom changes.
+struct Look {
+    // Zero where there is no agent.
+    scale: f32,
+    tint: u32,
+    generation: u32,
 }

@@ -1,26 +1,10 @@
 // Inverse kinematics and turns, on one agent's local transforms. The twin of anim/pose/edit/scalar.rs,
 // which explains the method.
 
-const TURN: u32 = 0u;
-const LOOK: u32 = 1u;
-const LIMB_AND_TIP: u32 = 3u;
-
 const BEHIND: f32 = 0.134;
 const NUDGE: f32 = 0.1;
 const POLE_GRIP: f32 = 4.0;
 const TINY: f32 = 1e-30;
-
-struct Edit {
-    joints: vec3<u32>,
-    kind: u32,
-    aim: vec3<f32>,
-    weight: f32,
-    rotation: vec4<f32>,
-    axis: vec3<f32>,
-    cosine: f32,
-    usual: vec3<f32>,
-    sine: f32,
-}
 
 // A joint in the model's space.
 struct Placed {
@@ -28,8 +12,6 @@ struct Placed {
     parent: mat3x3<f32>,
     model: Affine,
 }
-
-const UNMOVED: Affine = Affine(vec4(1.0, 0.0, 0.0, 0.0), vec4(0.0, 1.0, 0.0, 0.0), vec4(0.0, 0.0, 1.0, 0.0));
 
 fn linear_part(m: Affine) -> mat3x3<f32> {
     return transpose(mat3x3(m.x.xyz, m.y.xyz, m.z.xyz));

@@ -22,10 +22,10 @@ struct Vertex {
 
 @group(0) @binding(0) var<uniform> mesh: SkinLevel;
 @group(0) @binding(1) var<storage, read> vertices: array<Vertex>;
-@group(0) @binding(2) var<storage, read> extras: array<vec2<u32>>;
-// For each level, how many agents to pose and to skin; later, each job's first matrix and first block.
+@group(0) @binding(2) var<storage, read> throng_extras: array<vec2<u32>>;
+// A job is the `base` of an agent's matrices, and its first block.
 @group(0) @binding(3) var<storage, read> jobs: array<vec2<u32>>;
-@group(0) @binding(4) var<storage, read> matrices: array<Affine>;
+@group(0) @binding(4) var<storage, read> throng_matrices: array<vec4<f32>>;
 @group(0) @binding(5) var<storage, read_write> skinned: array<f32>;
 
 @compute @workgroup_size(SKIN_THREADS)
@@ -41,15 +41,14 @@ fn skin(
     let joints = (vertex.joints.xxyy >> vec4(0u, 16u, 0u, 16u)) & vec4(0xffffu);
     for (var agent = first; agent < min(first + SKIN_AGENTS, jobs[mesh.level].y); agent++) {
         let job = jobs[mesh.first_job + agent];
-        let out = skin_vertex(job.x, Influences(joints, vertex.weights, vertex.extra), vertex.position, vertex.normal);
-        let normal = unit(out.normal);
+        let out = throng_skin(job.x, joints, vertex.weights, vertex.extra, vertex.position, vertex.normal);
 
         let word = skinned_word(job.y, index);
         skinned[word] = out.position.x;
         skinned[word + 8u] = out.position.y;
         skinned[word + 16u] = out.position.z;
-        skinned[word + 24u] = normal.x;
-        skinned[word + 32u] = normal.y;
-        skinned[word + 40u] = normal.z;
+        skinned[word + 24u] = out.normal.x;
+        skinned[word + 32u] = out.normal.y;
+        skinned[word + 40u] = out.normal.z;
     }
 }

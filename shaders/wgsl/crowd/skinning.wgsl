@@ -1,64 +1,61 @@
-// Morphs and skins one vertex. The shader that includes this declares `matrices`, an array of
-// Affine, and `extras`, an array of vec2<u32>.
+// Morphs and skins one vertex. Hosts include this too, so every name has a prefix. The shader that
+// includes it declares `throng_matrices`, an array of vec4<f32>, and `throng_extras`, an array of vec2<u32>.
 
-// Whether some vertex has more than four influences, and whether some has morph targets.
-override EXTRA_INFLUENCES: bool = false;
-override MORPHS: bool = false;
-// Whether a matrix may change angles or mirror, so that normals need its inverse transpose.
-override STRETCHES: bool = false;
-override DUAL_QUATERNIONS: bool = false;
+// A character's features. Some vertex has more than four influences, or has morph targets.
+const THRONG_EXTRA_INFLUENCES: u32 = 1u;
+const THRONG_MORPHS: u32 = 2u;
+// A matrix may change angles or mirror, so that normals need its inverse transpose.
+const THRONG_STRETCHES: u32 = 4u;
+const THRONG_DUAL_QUATERNIONS: u32 = 8u;
 
-struct Skinned {
+// One of an agent's skinning matrices. `vec4(point, 1.0) * matrix` is in the model's space.
+fn throng_joint(base: u32, joint: u32) -> mat3x4<f32> {
+    let rows = throng_rows(base, joint);
+    return mat3x4(throng_matrices[rows.x], throng_matrices[rows.y], throng_matrices[rows.z]);
+}
+
+struct ThrongVertex {
     position: vec3<f32>,
-    // Not unit.
     normal: vec3<f32>,
 }
 
-// Unused weights are zero and come last. `extra` is 64 times an index into `extras`, plus the number
-// of further influences there. With MORPHS, the number of the vertex's targets and those follow them.
-struct Influences {
-    joints: vec4<u32>,
-    weights: vec4<f32>,
-    extra: u32,
-}
-
 // A target is three times the matrix that carries its weight plus the axis, then its six offsets.
-fn morph(base: u32, extra: u32, vertex: Skinned) -> Skinned {
+fn throng_morph(base: u32, extra: u32, vertex: ThrongVertex) -> ThrongVertex {
     var out = vertex;
     let header = extra / 64u + extra % 64u;
-    for (var index = 0u; index < extras[header].x; index++) {
+    for (var index = 0u; index < throng_extras[header].x; index++) {
         let at = header + 1u + 4u * index;
-        let carrier = matrices[base + extras[at].x / 3u];
-        let weight = vec3(carrier.x.w, carrier.y.w, carrier.z.w)[extras[at].x % 3u];
+        let carrier = throng_joint(base, throng_extras[at].x / 3u);
+        let weight = vec3(carrier[0].w, carrier[1].w, carrier[2].w)[throng_extras[at].x % 3u];
         if weight != 0.0 {
-            let middle = bitcast<vec2<f32>>(extras[at + 2u]);
-            out.position += vec3(bitcast<vec2<f32>>(extras[at + 1u]), middle.x) * weight;
-            out.normal += vec3(middle.y, bitcast<vec2<f32>>(extras[at + 3u])) * weight;
+            let middle = bitcast<vec2<f32>>(throng_extras[at + 2u]);
+            out.position += vec3(bitcast<vec2<f32>>(throng_extras[at + 1u]), middle.x) * weight;
+            out.normal += vec3(middle.y, bitcast<vec2<f32>>(throng_extras[at + 3u])) * weight;
         }
     }
     return out;
 }
 
-// The inverse transpose, up to a positive factor, as `normal * for_normals(m)` applies it.
-fn for_normals(m: Affine) -> mat3x3<f32> {
-    let first = cross(m.y.xyz, m.z.xyz);
-    return mat3x3(first, cross(m.z.xyz, m.x.xyz), cross(m.x.xyz, m.y.xyz)) * select(1.0, -1.0, dot(m.x.xyz, first) < 0.0);
+// The inverse transpose, up to a positive factor, as `normal * throng_for_normals(m)` applies it.
+fn throng_for_normals(m: mat3x4<f32>) -> mat3x3<f32> {
+    let first = cross(m[1].xyz, m[2].xyz);
+    return mat3x3(first, cross(m[2].xyz, m[0].xyz), cross(m[0].xyz, m[1].xyz)) * select(1.0, -1.0, dot(m[0].xyz, first) < 0.0);
 }
 
 // As `normalize`, but a collapsed vector stays zero.
-fn unit(normal: vec3<f32>) -> vec3<f32> {
+fn throng_unit(normal: vec3<f32>) -> vec3<f32> {
     return normal * inverseSqrt(dot(normal, normal) + 1e-36);
 }
 
 // The rotation in a matrix that may also scale and mirror; none for one that collapses.
-fn rotation_of(m: Affine) -> vec4<f32> {
-    var x = unit(vec3(m.x.x, m.y.x, m.z.x));
-    var z = cross(x, unit(vec3(m.x.y, m.y.y, m.z.y)));
+fn throng_rotation_of(m: mat3x4<f32>) -> vec4<f32> {
+    var x = throng_unit(vec3(m[0].x, m[1].x, m[2].x));
+    var z = cross(x, throng_unit(vec3(m[0].y, m[1].y, m[2].y)));
     if dot(z, z) < 1e-12 {
         return vec4(0.0, 0.0, 0.0, 1.0);
     }
     z = normalize(z);
-    x = select(x, -x, dot(z, vec3(m.x.z, m.y.z, m.z.z)) < 0.0);
+    x = select(x, -x, dot(z, vec3(m[0].z, m[1].z, m[2].z)) < 0.0);
     let y = cross(z, x);
     // Each candidate is the quaternion times one of its own parts; the largest part is the precise one.
     var q = select(
@@ -76,63 +73,57 @@ fn rotation_of(m: Affine) -> vec4<f32> {
     return normalize(q);
 }
 
-fn quaternion_product(a: vec4<f32>, b: vec4<f32>) -> vec4<f32> {
+fn throng_quaternion_product(a: vec4<f32>, b: vec4<f32>) -> vec4<f32> {
     return vec4(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
 }
 
 // For linear blending the sum is a matrix. For dual quaternions its rows are the sums of the
 // rotations, and of the moved position and normal times those, as `anim/skin/dual.rs` explains.
-fn add_influence(sum: Affine, index: u32, weight: f32, vertex: Skinned) -> Affine {
-    let m = matrices[index];
-    if !DUAL_QUATERNIONS {
-        return Affine(sum.x + m.x * weight, sum.y + m.y * weight, sum.z + m.z * weight);
+fn throng_add_influence(sum: mat3x4<f32>, m: mat3x4<f32>, weight: f32, vertex: ThrongVertex) -> mat3x4<f32> {
+    if !throng_has(THRONG_DUAL_QUATERNIONS) {
+        return sum + m * weight;
     }
-    var q = rotation_of(m);
-    q *= select(weight, -weight, dot(sum.x, q) < 0.0);
-    var turned = quaternion_product(q, vec4(vertex.normal, 0.0));
-    if STRETCHES {
-        let n = for_normals(m);
+    var q = throng_rotation_of(m);
+    q *= select(weight, -weight, dot(sum[0], q) < 0.0);
+    var turned = throng_quaternion_product(q, vec4(vertex.normal, 0.0));
+    if throng_has(THRONG_STRETCHES) {
+        let n = throng_for_normals(m);
         let size = inverseSqrt(dot(n[0], n[0]) + dot(n[1], n[1]) + dot(n[2], n[2]) + 1e-36);
-        turned = quaternion_product(vec4(vertex.normal * n * size, 0.0), q);
+        turned = throng_quaternion_product(vec4(vertex.normal * n * size, 0.0), q);
     }
-    let moved = quaternion_product(vec4(transform(m, vec4(vertex.position, 1.0)), 0.0), q);
-    return Affine(sum.x + q, sum.y + moved, sum.z + turned);
+    let moved = throng_quaternion_product(vec4(vec4(vertex.position, 1.0) * m, 0.0), q);
+    return mat3x4<f32>(sum[0] + q, sum[1] + moved, sum[2] + turned);
 }
 
-// `base` is the agent's first matrix.
-fn skin_vertex(base: u32, influences: Influences, position: vec3<f32>, normal: vec3<f32>) -> Skinned {
-    var vertex = Skinned(position, normal);
-    if MORPHS {
-        vertex = morph(base, influences.extra, vertex);
+// Unused weights are zero and come last. `extra` is 64 times an index into `throng_extras`, plus the
+// number of further influences there. With morph targets, their number and the targets follow those.
+fn throng_skin(base: u32, joints: vec4<u32>, weights: vec4<f32>, extra: u32, position: vec3<f32>, normal: vec3<f32>) -> ThrongVertex {
+    var vertex = ThrongVertex(position, normal);
+    if throng_has(THRONG_MORPHS) {
+        vertex = throng_morph(base, extra, vertex);
     }
-    let joints = base + influences.joints;
-    let weights = influences.weights;
-    var sum = add_influence(Affine(), joints.x, weights.x, vertex);
+    var sum = throng_add_influence(mat3x4<f32>(), throng_joint(base, joints.x), weights.x, vertex);
     if weights.y > 0.0 {
-        sum = add_influence(sum, joints.y, weights.y, vertex);
+        sum = throng_add_influence(sum, throng_joint(base, joints.y), weights.y, vertex);
     }
     if weights.z > 0.0 {
-        sum = add_influence(add_influence(sum, joints.z, weights.z, vertex), joints.w, weights.w, vertex);
+        sum = throng_add_influence(sum, throng_joint(base, joints.z), weights.z, vertex);
+        sum = throng_add_influence(sum, throng_joint(base, joints.w), weights.w, vertex);
     }
-    if EXTRA_INFLUENCES {
-        for (var index = 0u; index < influences.extra % 64u; index++) {
-            let influence = extras[influences.extra / 64u + index];
-            sum = add_influence(sum, base + influence.x, bitcast<f32>(influence.y), vertex);
+    if throng_has(THRONG_EXTRA_INFLUENCES) {
+        for (var index = 0u; index < extra % 64u; index++) {
+            let influence = throng_extras[extra / 64u + index];
+            sum = throng_add_influence(sum, throng_joint(base, influence.x), bitcast<f32>(influence.y), vertex);
         }
     }
 
-    if DUAL_QUATERNIONS {
-        let inverse = vec4(-sum.x.xyz, sum.x.w) / dot(sum.x, sum.x);
-        return Skinned(quaternion_product(sum.y, inverse).xyz, quaternion_product(sum.z, inverse).xyz);
+    if throng_has(THRONG_DUAL_QUATERNIONS) {
+        let inverse = vec4(-sum[0].xyz, sum[0].w) / dot(sum[0], sum[0]);
+        return ThrongVertex(throng_quaternion_product(sum[1], inverse).xyz, throng_unit(throng_quaternion_product(sum[2], inverse).xyz));
     }
-    var turned = transform(sum, vec4(vertex.normal, 0.0));
-    if STRETCHES {
-        turned = vertex.normal * for_normals(sum);
+    var turned = vec4(vertex.normal, 0.0) * sum;
+    if throng_has(THRONG_STRETCHES) {
+        turned = vertex.normal * throng_for_normals(sum);
     }
-    return Skinned(transform(sum, vec4(vertex.position, 1.0)), turned);
-}
-
-// Skinned vertices lie in blocks of eight: eight position x, then y and z, then the normals' likewise.
-fn skinned_word(first_block: u32, vertex: u32) -> u32 {
-    return (first_block + vertex / 8u) * 48u + vertex % 8u;
+    return ThrongVertex(vec4(vertex.position, 1.0) * sum, throng_unit(turned));
 }

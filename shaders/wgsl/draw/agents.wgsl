@@ -8,8 +8,8 @@ override FLAT: bool = false;
 override VERTEX_OPACITY: bool = false;
 
 // The first and last of these are one buffer.
-@group(1) @binding(0) var<storage, read> matrices: array<Affine>;
-@group(1) @binding(1) var<storage, read> extras: array<vec2<u32>>;
+@group(1) @binding(0) var<storage, read> throng_matrices: array<vec4<f32>>;
+@group(1) @binding(1) var<storage, read> throng_extras: array<vec2<u32>>;
 @group(1) @binding(2) var<storage, read> skinned: array<f32>;
 
 struct Material {
@@ -68,16 +68,15 @@ fn three_words(word: u32) -> vec3<f32> {
 }
 
 // As the world is turned and scaled, but from the agent's own position.
-fn from_agent(in: Input) -> Skinned {
-    var model: Skinned;
+fn from_agent(in: Input) -> ThrongVertex {
+    var model: ThrongVertex;
     if PRESKINNED {
         let word = skinned_word(in.base, in.index);
-        model = Skinned(three_words(word), three_words(word + 24u));
+        model = ThrongVertex(three_words(word), three_words(word + 24u));
     } else {
-        model = skin_vertex(in.base, Influences(in.joints, in.weights, in.extra), in.position, in.normal);
-        model.normal = unit(model.normal);
+        model = throng_skin(in.base, in.joints, in.weights, in.extra, in.position, in.normal);
     }
-    return Skinned(rotate(in.rotation, model.position) * in.position_scale.w, rotate(in.rotation, model.normal));
+    return ThrongVertex(rotate(in.rotation, model.position) * in.position_scale.w, rotate(in.rotation, model.normal));
 }
 
 fn opacity_of(in: Input) -> f32 {
@@ -124,15 +123,15 @@ fn surface(in: Input) -> Surface {
 // It may take derivatives, which mean nothing after a neighbour's `discard`.
 fn normal_of(in: Surface, front: bool) -> vec3<f32> {
     if FLAT {
-        return unit(cross(unit(dpdy(in.from_eye)), unit(dpdx(in.from_eye))));
+        return throng_unit(cross(throng_unit(dpdy(in.from_eye)), throng_unit(dpdx(in.from_eye))));
     }
-    return unit(select(-in.normal, in.normal, front));
+    return throng_unit(select(-in.normal, in.normal, front));
 }
 
 fn lit(in: Surface, normal: vec3<f32>, texel: vec3<f32>) -> vec4<f32> {
 if view.show_levels != 0u {
         // Lit from the eye, so that it can be told at night and in haze.
-        let facing = max(dot(normal, -unit(in.from_eye)), 0.0);
+        let facing = max(dot(normal, -throng_unit(in.from_eye)), 0.0);
         return vec4(to_target(material.level_color * (0.35 + 0.65 * facing)), 1.0);
     }
     return vec4(to_target(shade(in.albedo * texel, view.eye + in.from_eye, normal)), 1.0);

@@ -1,41 +1,44 @@
 //! Runs `cull.wgsl` on one pool, and owns the indirect arguments that it writes.
 
 use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
 use wgpu::BufferUsages;
 
+use super::pose::BY_AGENT_THREADS;
 use super::skin::SKIN_THREADS;
-use super::{List, Pool, PosePass};
-use crate::anim::Baked;
-use crate::crowd::Instance;
+use super::{LayerBuffers, List, PlaceBuffers, Pool, PoseGroups, PosePass, RigBuffers};
+use crate::anim::{Baked, MAX_LEVELS};
 use crate::crowd::classify::Verdict;
-use crate::crowd::roster::{PAGE, Roster, runs};
 use crate::crowd::rules::Rules;
 use crate::crowd::seating::Tally;
 use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::{Context, Groups, Kernel};
-use crate::profile::zone;
 
 const CULL_THREADS: u32 = 64;
 const SEAT_BYTES: usize = 12;
-/// A tally, two more counters and two histograms.
-const WORK_BYTES: usize = size_of::<Tally>() + 8 + 8 * Verdict::BINS as usize;
+/// The part of the shader's `Work` that each frame clears: a tally, more counters and two histograms.
+const CLEARED_BYTES: usize = size_of::<Tally>() + 4 * (MAX_LEVELS + 2) + 8 * Verdict::BINS as usize;
 
-/// What changes as an agent walks.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Motion {
-    position: [f32; 3],
-    rotation: [i16; 4],
+/// The buffers that hold a chunk's agents.
+#[derive(Clone, Copy)]
+pub(crate) struct AgentSource<'a> {
+    pub places: &'a PlaceBuffers,
+    pub layers: &'a LayerBuffers,
+    /// The index in them of the chunk's first agent.
+    pub first: usize,
 }
 
-/// What seldom changes.
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// Documented field by field in `cull.wgsl`.
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-struct Look {
-    scale: f32,
-    tint: [u8; 4],
-    generation: u32,
+struct CullSource {
+    first: u32,
+    plane: u32,
+    holders: u32,
+    by_agent: u32,
+    own_slots: u32,
+    padding_1: u32,
+    padding_2: u32,
+    padding_3: u32,
 }
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -49,11 +52,12 @@ struct Command {
 
 #[derive(Clone, Copy)]
 enum Kind {
-    Pose,
+    ByAgent,
     Skin,
     Seen,
     Casting,
     Impostor,
+    ByJoint,
 }
 
 /// The entry points in the order that they run, and whether each has a thread an agent.
@@ -61,7 +65,7 @@ pub(crate) struct CullKernels([(Kernel, bool); 5]);
 
 impl CullKernels {
     pub fn new(context: &Context) -> Self {
-        let layout = [Uniform, Read, Read, Write, Write, Write, Write, Write, Write];
+        let layout = [Uniform, Read, Read, Write, Write, Read, Write, Write, Write, Uniform];
         let entries =
             [("classify", true), ("budget", false), ("release", true), ("assign", true), ("finish", false)];
         Self(entries.map(|(entry, per_agent)| {
@@ -72,26 +76,26 @@ impl CullKernels {
 
 pub(crate) struct CullPass {
     rules: wgpu::Buffer,
-    pub motions: wgpu::Buffer,
-    looks: wgpu::Buffer,
+    source: CullSource,
+    source_buffer: wgpu::Buffer,
+    seats: wgpu::Buffer,
     /// Starts with the frame's [`Tally`].
     pub work: wgpu::Buffer,
+    instances: wgpu::Buffer,
+    jobs: wgpu::Buffer,
     commands: wgpu::Buffer,
-    /// For each level, its first command: to pose, to skin, then to draw and to cast for each part.
+    /// For each level, its first command: to pose by agent and by joint, to skin, then to draw and to cast for each part.
     first_commands: Vec<usize>,
-    bind_group: wgpu::BindGroup,
+    /// The places and the layers that it reads, and the bind group over them.
+    bound: Option<(PlaceBuffers, wgpu::Buffer, wgpu::BindGroup)>,
     agents: u32,
-    /// The roster's revision at the last upload.
-    uploaded: u64,
-    packed_motions: Vec<Motion>,
-    packed_looks: Vec<Look>,
 }
 
 impl CullPass {
     pub fn new(
         context: &Context,
         baked: &Baked,
-        kernels: &CullKernels,
+        rig: &RigBuffers,
         pool: &Pool,
         instances: &wgpu::Buffer,
     ) -> Self {
@@ -107,7 +111,8 @@ impl CullPass {
                 group_size,
             };
             commands.extend([
-                command(Kind::Pose, [0; 5], PosePass::agents_per_group(level)),
+                command(Kind::ByAgent, [0; 5], BY_AGENT_THREADS),
+                command(Kind::ByJoint, [0; 5], PosePass::agents_per_group(level)),
                 command(Kind::Skin, [0; 5], SKIN_THREADS),
             ]);
             for part in &level.mesh.parts {
@@ -116,86 +121,90 @@ impl CullPass {
             }
         }
         let storage = |label, bytes: usize| context.buffer(label, bytes as u64, BufferUsages::STORAGE);
-        let agents = pool.capacity.agents;
-        let rules = context.buffer("cull rules", size_of::<Rules>() as u64, BufferUsages::UNIFORM);
-        let (motions, looks) =
-            (storage("motions", agents * size_of::<Motion>()), storage("looks", agents * size_of::<Look>()));
-        let (seats, free) =
-            (storage("seats", agents * SEAT_BYTES), storage("free slots", (2 + pool.capacity.slots) * 4));
-        let work = storage("cull work", WORK_BYTES);
-        let commands =
-            context.buffer_with("commands", &commands, BufferUsages::STORAGE | BufferUsages::INDIRECT);
-        let bind_group = kernels.0[0].0.bind(
-            context,
-            &[&rules, &motions, &looks, &seats, &work, &free, instances, &pool.jobs, &commands],
-        );
+        let uniform = |label, bytes: usize| context.buffer(label, bytes as u64, BufferUsages::UNIFORM);
+        let source = CullSource {
+            by_agent: rig.poses_by_agent().into(),
+            own_slots: (!pool.capacity.impostors).into(),
+            ..Default::default()
+        };
         Self {
-            rules,
-            motions,
-            looks,
-            work,
-            commands,
+            rules: uniform("cull rules", size_of::<Rules>()),
+            source,
+            source_buffer: uniform("cull source", size_of::<CullSource>()),
+            seats: storage("seats", pool.capacity.agents * SEAT_BYTES),
+            work: storage("cull work", CLEARED_BYTES + (2 + pool.capacity.slots) * 4),
+            instances: instances.clone(),
+            jobs: pool.jobs.clone(),
+            commands: context.buffer_with("commands", &commands, BufferUsages::STORAGE | BufferUsages::INDIRECT),
             first_commands,
-            bind_group,
+            bound: None,
             agents: 0,
-            uploaded: 0,
-            packed_motions: Vec::new(),
-            packed_looks: Vec::new(),
         }
     }
 
-    /// Sends the rules, and the pages of the agents from `first` on that changed since the last upload.
-    pub fn upload(
-        &mut self,
-        context: &Context,
-        encoder: &mut wgpu::CommandEncoder,
-        rules: &Rules,
-        roster: &Roster,
-        first: usize,
-    ) {
-        zone!("upload agents");
-        encoder.clear_buffer(&self.work, 0, None);
+    /// Sends the frame's rules, and has it read `agents`.
+    pub fn update(&mut self, context: &Context, kernels: &CullKernels, rules: &Rules, agents: AgentSource<'_>) {
         context.upload(&self.rules, 0, &[*rules]);
+        let source = CullSource {
+            first: agents.first as u32,
+            plane: agents.layers.plane as u32,
+            holders: self.agents.max(rules.agents),
+            ..self.source
+        };
+        if std::mem::replace(&mut self.source, source) != source {
+            context.upload(&self.source_buffer, 0, &[source]);
+        }
         self.agents = rules.agents;
-        let agents = &roster.instances[first..][..rules.agents as usize];
-        let pages = || roster.page_changes(first..first + agents.len());
 
-        let motion = |agent: &Instance| Motion { position: agent.position, rotation: agent.rotation };
-        for run in runs(pages().map(|changes| changes.moved > self.uploaded), agents.len()) {
-            send(context, &self.motions, run.start, &agents[run], motion, &mut self.packed_motions);
+        let layers = &agents.layers.layers;
+        if !self.bound.as_ref().is_some_and(|bound| (&bound.0, &bound.1) == (agents.places, layers)) {
+            let buffers = [
+                &self.rules,
+                &agents.places.motions,
+                &agents.places.looks,
+                &self.seats,
+                &self.work,
+                layers,
+                &self.instances,
+                &self.jobs,
+                &self.commands,
+                &self.source_buffer,
+            ];
+            self.bound = Some((agents.places.clone(), layers.clone(), kernels.0[0].0.bind(context, &buffers)));
         }
-        let look = |agent: &Instance| Look { scale: agent.scale, tint: agent.tint, generation: agent.base };
-        for run in runs(pages().map(|changes| changes.restyled > self.uploaded), agents.len()) {
-            send(context, &self.looks, run.start, &agents[run], look, &mut self.packed_looks);
-        }
-        self.uploaded = roster.revision;
+    }
+
+    /// Must precede the pass that it is [dispatched](Self::dispatch) in.
+    pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.work, 0, Some(CLEARED_BYTES as u64));
     }
 
     pub fn dispatch(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, kernels: &CullKernels) {
+        let Some((_, _, bind_group)) = &self.bound else { return };
         for (kernel, per_agent) in &kernels.0 {
-            kernel.dispatch(
-                context,
-                pass,
-                &self.bind_group,
-                Groups::Count(if *per_agent { self.agents.div_ceil(CULL_THREADS) } else { 1 }),
-            );
+            let groups = if *per_agent { self.source.holders.div_ceil(CULL_THREADS) } else { 1 };
+            kernel.dispatch(context, pass, bind_group, Groups::Count(groups));
         }
     }
 
-    pub fn pose_groups(&self, level: usize) -> Groups<'_> {
-        Groups::Indirect(&self.commands, offset(self.first_commands[level]))
+    pub fn pose_groups(&self, level: usize) -> PoseGroups<'_> {
+        PoseGroups { by_agent: self.groups(level, 0), by_joint: self.groups(level, 1) }
     }
 
     pub fn skin_groups(&self, level: usize) -> Groups<'_> {
-        Groups::Indirect(&self.commands, offset(self.first_commands[level] + 1))
+        self.groups(level, 2)
+    }
+
+    fn groups(&self, level: usize, command: usize) -> Groups<'_> {
+        Groups::Indirect(&self.commands, offset(self.first_commands[level] + command))
     }
 
     /// The indirect arguments that draw one part of a list's mesh.
     pub fn draw_arguments(&self, list: List, part: usize) -> (&wgpu::Buffer, u64) {
         let command = match list {
             List::Impostors => 0,
-            List::Seen(level) => self.first_commands[level] + 2 + 2 * part,
-            List::Casting(level) => self.first_commands[level] + 3 + 2 * part,
+            List::Seen(level) => self.first_commands[level] + 3 + 2 * part,
+            List::Casting(level) => self.first_commands[level] + 4 + 2 * part,
         };
         (&self.commands, offset(command))
     }
@@ -205,30 +214,19 @@ fn offset(command: usize) -> u64 {
     (command * size_of::<Command>()) as u64
 }
 
-fn send<T: Pod + Send>(
-    context: &Context,
-    buffer: &wgpu::Buffer,
-    first: usize,
-    agents: &[Instance],
-    pack: impl Fn(&Instance) -> T + Send + Sync,
-    packed: &mut Vec<T>,
-) {
-    agents.par_iter().with_min_len(PAGE).map(pack).collect_into_vec(packed);
-    context.upload(buffer, (first * size_of::<T>()) as u64, packed);
-}
-
 #[cfg(test)]
 mod tests {
     use throng_shaders::CULL;
 
     use super::*;
+    use crate::crowd::Instance;
     use crate::crowd::rules::LevelRule;
     use crate::gpu::layout_check::{assert_layout, wgsl_constant, wgsl_struct};
 
     #[test]
     fn layouts_match_the_shader() {
         assert_layout!(CULL, Instance { position, scale, rotation, tint, base });
-        assert_layout!(CULL, Look { scale, tint, generation });
+        assert_layout!(CULL, CullSource { first, plane, holders, by_agent, own_slots, padding_1, padding_2, padding_3 });
         assert_layout!(CULL, Command { words, kind, level, group_size });
         assert_layout!(CULL, Tally { seen, casting, posed, skinned, impostors, overflowed });
         assert_layout!(CULL, LevelRule { distance, period_mask, blocks, cost });
@@ -253,9 +251,8 @@ mod tests {
                 stride
             }
         );
-        for (name, bytes) in [("Motion", size_of::<Motion>()), ("Seat", SEAT_BYTES), ("Work", WORK_BYTES)] {
-            assert_eq!(wgsl_struct(CULL, name).0, bytes, "{name}");
-        }
+        assert_eq!(wgsl_struct(CULL, "Seat").0, SEAT_BYTES);
+        assert!(wgsl_struct(CULL, "Work").1.contains(&("used_slots".into(), CLEARED_BYTES)));
     }
 
     #[test]
@@ -268,7 +265,9 @@ mod tests {
             ("IMPOSTOR", Verdict::IMPOSTOR),
             ("SEEN", Verdict::SEEN),
             ("CASTS", Verdict::CASTS),
-            ("POSE_COMMAND", Kind::Pose as u32),
+            ("BY_JOINT_HEADER", super::super::pool::BY_JOINT_HEADER as u32),
+("BY_AGENT_COMMAND", Kind::ByAgent as u32),
+("BY_JOINT_COMMAND", Kind::ByJoint as u32),
             ("SKIN_COMMAND", Kind::Skin as u32),
             ("SEEN_COMMAND", Kind::Seen as u32),
             ("CASTING_COMMAND", Kind::Casting as u32),

@@ -14,6 +14,12 @@ use crate::{Character, Error, Result, Skinning};
 /// A vertex's `extra` counts its influences past the fourth below this, and places them above.
 const EXTRA_RADIX: usize = 64;
 
+/// The bits of a character's features, as `skinning.wgsl` has them.
+const EXTRA_INFLUENCES: u32 = 1;
+const MORPHS: u32 = 2;
+const STRETCHES: u32 = 4;
+const DUAL_QUATERNIONS: u32 = 8;
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Vertex {
@@ -30,14 +36,16 @@ impl Vertex {
     pub const ATTRIBUTES: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Float32x3, 3 => Unorm8x4, 4 => Float32x4, 5 => Uint16x4, 6 => Float32x2];
 
     /// Those that a host's shader may rely on, as `AgentBatch` lists them.
-    pub const HOST_ATTRIBUTES: [wgpu::VertexAttribute; 6] = {
-        let [position, _, normal, color, weights, joints, uv] = Self::ATTRIBUTES;
-        let mut attributes = [position, normal, color, uv, joints, weights];
+    pub const HOST_ATTRIBUTES: [wgpu::VertexAttribute; 7] = {
+        let [position, extra, normal, color, weights, joints, uv] = Self::ATTRIBUTES;
+        let mut attributes = [position, normal, color, uv, joints, weights, extra];
         let mut location = 0;
         while location < attributes.len() {
             attributes[location].shader_location = location as u32;
             location += 1;
         }
+        // The instance has the locations between.
+        attributes[6].shader_location = 10;
         attributes
     };
 }
@@ -52,16 +60,23 @@ pub(crate) struct MeshBuffers {
     pub flat: Vec<Vec<bool>>,
     /// Influences past a vertex's fourth, and its morph targets.
     pub extras: wgpu::Buffer,
-    /// The values of the constants in `skinning.wgsl`.
-    pub constants: [(&'static str, f64); 4],
+    /// The value of the constant in `features_compiled.wgsl`.
+    pub constants: [(&'static str, f64); 1],
 }
 
 impl MeshBuffers {
     pub fn new(context: &Context, character: &Character) -> Result<Self> {
         let baked = character.baked();
         let morphs = !baked.levels[0].mesh.morphs.is_empty();
+        let features = [
+            (EXTRA_INFLUENCES, baked.levels[0].mesh.groups().any(|(matrices, _)| matrices.len() > 4)),
+            (MORPHS, morphs),
+            (STRETCHES, baked.stretches),
+            (DUAL_QUATERNIONS, character.skinning() == Skinning::DualQuaternion),
+        ];
+        let features: u32 = features.iter().filter(|(_, on)| *on).map(|(bit, _)| bit).sum();
         let room = context.binding_bytes();
-        let (mut vertices, mut indices, mut extras) = (Vec::new(), Vec::new(), vec![[0; 2]]);
+        let (mut vertices, mut indices, mut extras) = (Vec::new(), Vec::new(), vec![[0, features]]);
         let (mut welded, mut flat) = (Vec::new(), Vec::new());
         for level in &baked.levels {
             let packed = pack(&level.mesh, &mut extras);
@@ -101,18 +116,12 @@ impl MeshBuffers {
             welded,
             flat,
             extras: context.buffer_with("extra influences", &extras, BufferUsages::STORAGE),
-            constants: [
-                ("EXTRA_INFLUENCES", baked.levels[0].mesh.groups().any(|(matrices, _)| matrices.len() > 4)),
-                ("MORPHS", morphs),
-                ("STRETCHES", baked.stretches),
-                ("DUAL_QUATERNIONS", character.skinning() == Skinning::DualQuaternion),
-            ]
-            .map(|(name, on)| (name, f64::from(on))),
+            constants: [("FEATURES", features.into())],
         })
     }
 }
 
-/// `extras` starts with a count of no targets, for the vertices that have nothing there.
+/// `extras` starts with a count of no targets, for the vertices that have nothing there, and the character's features.
 fn pack(mesh: &Mesh, extras: &mut Vec<[u32; 2]>) -> Vec<Vertex> {
     let mut vertices = Vec::with_capacity(mesh.colors.len());
     let mut influences: Vec<(u16, f32)> = Vec::new();
@@ -169,10 +178,19 @@ fn pack(mesh: &Mesh, extras: &mut Vec<[u32; 2]>) -> Vec<Vertex> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::layout_check::assert_layout;
+    use crate::gpu::layout_check::{assert_layout, wgsl_constant};
 
     #[test]
     fn layouts_match_the_shader() {
         assert_layout!(throng_shaders::SKIN, Vertex { position, extra, normal, color, weights, joints, uv });
+        let features = [
+            ("THRONG_EXTRA_INFLUENCES", EXTRA_INFLUENCES),
+            ("THRONG_MORPHS", MORPHS),
+            ("THRONG_STRETCHES", STRETCHES),
+            ("THRONG_DUAL_QUATERNIONS", DUAL_QUATERNIONS),
+        ];
+        for (name, bit) in features {
+            assert_eq!(wgsl_constant(throng_shaders::SKIN, name), bit, "{name}");
+        }
     }
 }

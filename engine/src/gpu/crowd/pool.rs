@@ -1,16 +1,20 @@
 //! The buffers of one chunk of a crowd. Each is one binding, so no shader knows about chunks.
 
+use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 use super::RigBuffers;
+use super::matrices::{INTERLEAVE, MatrixRow, deinterleave, rows_for};
+use crate::Result;
 use crate::anim::skin::VertexBlock;
 use crate::anim::{Baked, SkinMatrix};
 use crate::crowd::Instance;
 use crate::crowd::rules::Capacity;
 use crate::gpu::Context;
 
-/// Entries of the job buffer before its lists: for each level, how many to pose and to skin.
-pub(super) const JOB_HEADER: usize = 8;
+/// `jobs.wgsl` explains these.
+pub(super) const BY_JOINT_HEADER: usize = 8;
+pub(super) const JOB_HEADER: usize = 16;
 
 /// The most agents in a chunk, which one row of workgroups culls.
 const MOST_AGENTS: usize = 1 << 20;
@@ -37,8 +41,9 @@ impl Room {
     pub fn capacity(self, baked: &Baked, agents: usize) -> Capacity {
         let slot_bytes = baked.palette_matrices() * size_of::<SkinMatrix>();
         let spilled = RigBuffers::spilled_joints(baked, self.staged) * size_of::<SkinMatrix>();
-        let bound_slots = self.binding / slot_bytes.max(spilled);
         let levels = if self.matrix_budget.is_some() { baked.levels.len() } else { 1 };
+        let groups = (self.binding / (INTERLEAVE * slot_bytes)).saturating_sub(levels - 1);
+        let bound_slots = (groups * INTERLEAVE).min(self.binding / spilled.max(1));
         let blocks = baked.levels[..levels].iter().map(|level| level.mesh.blocks()).fold(1, usize::max);
         let blocks_in = |bytes: usize| (bytes / size_of::<VertexBlock>()).max(blocks);
         // The lists of instances are the largest of the per-agent buffers: these leave each half a binding.
@@ -89,9 +94,11 @@ pub(crate) struct Pool {
 impl Pool {
     pub fn new(context: &Context, baked: &Baked, capacity: Capacity) -> Self {
         let buffer = |label, bytes: usize| context.buffer(label, bytes as u64, BufferUsages::STORAGE);
+        // The CPU paths start each level at a new group of slots.
+        let rows = rows_for(capacity.slots + (capacity.levels - 1) * INTERLEAVE, baked.palette_matrices());
         Self {
             capacity,
-            matrices: buffer("matrices", capacity.slots * baked.palette_matrices() * size_of::<SkinMatrix>()),
+            matrices: buffer("matrices", rows * size_of::<MatrixRow>()),
             skinned: buffer("skinned vertices", capacity.vertex_blocks * size_of::<VertexBlock>()),
             jobs: buffer("jobs", (JOB_HEADER + 2 * capacity.levels * capacity.slots) * size_of::<[u32; 2]>()),
         }
@@ -131,13 +138,36 @@ impl Pool {
         self.first_pose_job(self.capacity.levels + level)
     }
 
-    /// Lists a level's work from the CPU: agents and slots to pose, first matrices and blocks to skin.
-    pub fn upload_jobs(&self, context: &Context, level: usize, pose: &[[u32; 2]], skin: &[[u32; 2]]) {
-        let counts = [[pose.len() as u32, skin.len() as u32]];
-        for (first, jobs) in
-            [(level, &counts[..]), (self.first_pose_job(level), pose), (self.first_skin_job(level), skin)]
-        {
-            context.upload(&self.jobs, (first * size_of::<[u32; 2]>()) as u64, jobs);
-        }
+    /// Lists the first level's agents to pose from the CPU. Each has the slot of its own number.
+    pub(super) fn upload_pose_jobs(&self, context: &Context, by_agent: &[u32], by_joint: &[u32]) {
+        let job = |agent: &u32| [*agent; 2];
+        self.upload_words(context, 0, 0, &[by_agent.len() as u32]);
+        self.upload_words(context, BY_JOINT_HEADER, 0, &[by_joint.len() as u32]);
+        let from_start: Vec<u32> = by_agent.iter().flat_map(job).collect();
+        self.upload_words(context, self.first_pose_job(0), 0, &from_start);
+        let from_end: Vec<u32> = by_joint.iter().rev().flat_map(job).collect();
+        self.upload_words(context, self.first_pose_job(1) - by_joint.len(), 0, &from_end);
+    }
+
+    /// Lists a level's agents to skin from the CPU: the base of each one's matrices, and its first block.
+    pub fn upload_skin_jobs(&self, context: &Context, level: usize, jobs: &[[u32; 2]]) {
+        self.upload_words(context, level, 1, &[jobs.len() as u32]);
+        self.upload_words(context, self.first_skin_job(level), 0, jobs.as_flattened());
+    }
+
+    fn upload_words(&self, context: &Context, entry: usize, word: usize, words: &[u32]) {
+        context.upload(&self.jobs, ((2 * entry + word) * size_of::<u32>()) as u64, words);
+    }
+
+    /// Waits for the submitted work, and copies back the matrices of the first slots. `out` has `stride` for each.
+    pub fn read_matrices(&self, context: &Context, stride: usize, out: &mut [SkinMatrix]) -> Result<()> {
+        let group_bytes = rows_for(1, stride) * size_of::<MatrixRow>();
+        let bytes = rows_for(out.len() / stride, stride) * size_of::<MatrixRow>();
+        context.read_pieces(&self.matrices, bytes, group_bytes, |start, piece| {
+            let out = out[start / size_of::<SkinMatrix>()..].par_chunks_mut(INTERLEAVE * stride);
+            piece.par_chunks(group_bytes).zip(out).for_each(|(group, agents)| {
+                deinterleave(bytemuck::cast_slice(group), stride, agents);
+            });
+        })
     }
 }

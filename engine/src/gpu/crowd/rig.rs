@@ -1,16 +1,18 @@
 //! A character's joints and clips on the device, as `pose.wgsl` reads them.
 
+use std::sync::OnceLock;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Quat, Vec3};
 use wgpu::BufferUsages;
 
-use crate::anim::clips::Clips;
+use super::traversal::Traversal;
+use crate::anim::clips::{Block, Clips};
 use crate::anim::pose::staged::PoseStage;
 use crate::anim::rig::{self, Source};
 use crate::anim::{Baked, Mask, SkinMatrix};
-use crate::gpu::Binding::{Read, Uniform, Write};
-use crate::gpu::{Context, Kernel};
-use crate::math::packed;
+use crate::gpu::Binding::{self, Read, Uniform, Write};
+use crate::gpu::{Context, Kernel, bind_group, bind_group_layout};
 use crate::math::wide::{LANES, column};
 use crate::{Error, Result};
 
@@ -21,28 +23,41 @@ pub(super) const POSE_THREADS: usize = 256;
 const STAGE_PLANES: usize = crate::Layers::MAX + 1;
 
 const FIXED: u32 = u32::MAX;
-const MOVES: u32 = 1 << 31;
+
+/// How a clip stores a track; `pose.wgsl` explains them.
+const STILL: u32 = 0;
+const FLOATS: u32 = 1;
+const PACKED: u32 = 2;
+
+const BINDINGS: [Binding; 10] = [Uniform, Read, Read, Read, Read, Read, Read, Write, Write, Uniform];
 
 /// A binding is stored as one too, with only `offset` and `parent`: bindings are scarce, and it is a still joint.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Joint {
-    offset: SkinMatrix,
-    rotation: Quat,
-    translation: Vec3,
-    parent: u32,
-    scale: Vec3,
-    has_offset: u32,
-    tracks: [u32; 4],
+pub(super) struct Joint {
+    pub offset: SkinMatrix,
+    pub rotation: Quat,
+    pub translation: Vec3,
+    pub parent: u32,
+    pub scale: Vec3,
+    pub has_offset: u32,
+    pub tracks: [u32; 4],
 }
 
 pub(crate) struct RigBuffers {
-    /// For each of [`passes`](Self::passes): for plain blends without edits, and for any stance.
-    pub(super) kernels: Vec<[Kernel; 2]>,
+    /// `None` if the rig does not suit that kernel, or if the stages run apart.
+    pub(super) by_agent: Option<Kernel>,
+    /// For each of [`passes`](Self::passes), its entry point and its kernels: for plain blends without
+    /// edits, and for any stance. Each is compiled when it is first needed.
+    by_joint: Vec<(&'static str, [OnceLock<Kernel>; 2])>,
+    constants: [(&'static str, f64); 3],
+    layout: wgpu::BindGroupLayout,
     /// As [`spilled_joints`](Self::spilled_joints).
     pub(super) spilled: usize,
     /// The joints and then every level's bindings; the tables; the values.
     pub(super) buffers: [wgpu::Buffer; 3],
+    /// By level.
+    pub(super) traversals: Vec<wgpu::Buffer>,
     /// Where the timelines, keys, cells and masks start in the tables.
     pub(super) table_starts: [u32; 4],
 }
@@ -58,7 +73,7 @@ impl RigBuffers {
         });
         let joints: Vec<_> = joints.chain(bindings).collect();
 
-        let (mut tables, values) = pack_blocks(clips);
+        let (mut tables, values) = pack_tracks(clips, baked.clip_infos.len());
         let fits = context.binding_bytes() / size_of::<[f32; 4]>() as u64;
         Error::check_fit("keys of the baked clips", "one GPU buffer", values.len() as u64, fits)?;
         let (timelines, keys) = (bytemuck::cast_slice(&clips.timelines), bytemuck::cast_slice(&clips.keys));
@@ -66,18 +81,25 @@ impl RigBuffers {
             tables.extend_from_slice(table);
             (tables.len() - table.len()) as u32
         });
-        let layout = [Uniform, Read, Read, Read, Read, Read, Read, Write, Write];
-        let kernel = |entry, general: bool| {
-            let constants = [
-                ("LARGE", f64::from(baked.joints.len() > POSE_THREADS)),
-                ("STAGED_JOINTS", if staged { baked.joints.len() as f64 } else { 0.0 }),
-                ("GENERAL", f64::from(general)),
-            ];
-            Kernel::new(context, throng_shaders::POSE, entry, &layout, &constants)
+        let constants = [
+            ("LARGE", f64::from(baked.joints.len() > POSE_THREADS)),
+            ("STAGED_JOINTS", if staged { baked.joints.len() as f64 } else { 0.0 }),
+            ("MANY_TIMELINES", f64::from(has_many_timelines(clips, baked.clip_infos.len()))),
+        ];
+        let traversals: Vec<_> = baked.levels.iter().map(|level| Traversal::new(&joints, level)).collect();
+        let by_agent = !staged && traversals.iter().all(Option::is_some);
+        let upload = |traversal: Option<Box<Traversal>>| {
+            let traversal = traversal.unwrap_or_else(bytemuck::zeroed_box);
+            context.buffer_with("traversal", std::slice::from_ref(&*traversal), BufferUsages::UNIFORM)
         };
-        let entries = if staged { &["sample_stage", "blend_stage", "pose"][..] } else { &["pose"] };
+        let entries = &["sample_stage", "blend_stage", "pose_by_joint"][if staged { 0 } else { 2 }..];
         Ok(Self {
-            kernels: entries.iter().map(|entry| [kernel(entry, false), kernel(entry, true)]).collect(),
+            by_agent: by_agent
+                .then(|| Kernel::new(context, throng_shaders::POSE, "pose_by_agent", &BINDINGS, &constants)),
+            by_joint: entries.iter().map(|entry| (*entry, Default::default())).collect(),
+            constants,
+            layout: bind_group_layout(context, wgpu::ShaderStages::COMPUTE, &BINDINGS),
+            traversals: traversals.into_iter().map(upload).collect(),
             spilled: Self::spilled_joints(baked, staged),
             buffers: [
                 context.buffer_with("joints", &joints, BufferUsages::STORAGE),
@@ -86,6 +108,30 @@ impl RigBuffers {
             ],
             table_starts,
         })
+    }
+
+    /// Whether plain agents are posed with a thread each.
+    pub fn poses_by_agent(&self) -> bool {
+        self.by_agent.is_some()
+    }
+
+    /// Without `general` the kernel has no code for masks, modes and edits.
+    pub(super) fn by_joint(&self, context: &Context, step: usize, general: bool) -> &Kernel {
+        let (entry, kernels) = &self.by_joint[step];
+        kernels[usize::from(general)].get_or_init(|| {
+            let constants = [&self.constants[..], &[("GENERAL", f64::from(general))]].concat();
+            Kernel::new(context, throng_shaders::POSE, entry, &BINDINGS, &constants)
+        })
+    }
+
+    /// A bind group for all its kernels.
+    pub(super) fn bind(&self, context: &Context, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
+        bind_group(context, &self.layout, buffers.iter().map(|buffer| buffer.as_entire_binding()))
+    }
+
+    /// In the tables: one for the clip itself, and one for each track.
+    pub(super) fn entries_per_clip(clips: &Clips) -> usize {
+        1 + (clips.rotation_blocks + clips.vector_blocks) * LANES
     }
 
     /// The joints an agent keeps in a storage buffer: its local poses between stages; else none, or
@@ -138,28 +184,53 @@ fn pack_masks(baked: &Baked, joints: &[Joint]) -> Vec<[u32; 2]> {
     weights.map(|weight| [weight.to_bits(), 0]).collect()
 }
 
-/// A thread samples one track, so here a key's components lie together rather than in rows, and all are floats.
-fn pack_blocks(clips: &Clips) -> (Vec<[u32; 2]>, Vec<[f32; 4]>) {
+/// The timelines of the blocks that move in a clip.
+fn timelines_of(clips: &Clips, clip: usize) -> impl Iterator<Item = u32> {
+    clips.blocks_of(clip as u16).iter().filter(|block| block.key_stride > 0).map(|block| block.timeline)
+}
+
+fn has_many_timelines(clips: &Clips, count: usize) -> bool {
+    (0..count).any(|clip| timelines_of(clips, clip).min() != timelines_of(clips, clip).max())
+}
+
+/// The entries of `count` clips, and the values that they point to.
+fn pack_tracks(clips: &Clips, count: usize) -> (Vec<[u32; 2]>, Vec<[f32; 4]>) {
+    let mut entries = Vec::new();
     let mut values = Vec::new();
-    let blocks = clips.blocks.iter().enumerate().map(|(index, block)| {
-        let rotations = index % (clips.rotation_blocks + clips.vector_blocks) < clips.rotation_blocks;
-        let moves = block.key_stride > 0;
-        let first = values.len() as u32;
-        for key in 0..=if moves { clips.timelines[block.timeline as usize].last_key } else { 0 } {
-            let rows = &clips.rows[(block.first_row + key * block.key_stride) as usize..];
-            values.extend((0..LANES).map(|lane| {
-                if block.packed {
-                    (packed::unpack(rows, lane) / packed::LENGTH).into()
-                } else if rotations {
-                    column(rows, lane)
-                } else {
-                    Vec3::from(column(rows, lane)).extend(0.0).into()
-                }
-            }));
+    for clip in 0..count {
+        entries.push([timelines_of(clips, clip).next().unwrap_or(FIXED), 0]);
+        for (index, block) in clips.blocks_of(clip as u16).iter().enumerate() {
+            for lane in 0..LANES {
+                let first = values.len() as u32;
+                let storage = pack_track(clips, block, lane, index < clips.rotation_blocks, &mut values);
+                entries.push([block.timeline, first.wrapping_mul(4) + storage]);
+            }
         }
-        [block.timeline, first | if moves { MOVES } else { 0 }]
-    });
-    (blocks.collect(), values)
+    }
+    (entries, values)
+}
+
+/// Appends the keys of one track, and returns how they are stored. Threads at one track are at
+/// different times, so its keys lie together.
+fn pack_track(clips: &Clips, block: &Block, lane: usize, rotation: bool, values: &mut Vec<[f32; 4]>) -> u32 {
+    let rows = |key: u32| &clips.rows[(block.first_row + key * block.key_stride) as usize..];
+    let floats = |key: u32| match rotation {
+        true => column(rows(key), lane),
+        false => Vec3::from(column(rows(key), lane)).extend(0.0).into(),
+    };
+    if block.key_stride == 0 {
+        values.push(floats(0));
+        return STILL;
+    }
+    let last = clips.timelines[block.timeline as usize].last_key;
+    if block.packed {
+        let pair = |key: u32| [key, last.min(key + 1)].map(|key| column::<2>(rows(key), lane));
+        values.extend((0..=last).map(|key| bytemuck::cast::<_, [f32; 4]>(pair(key))));
+        return PACKED;
+    }
+    // The last key comes twice, so that every key has a next.
+    values.extend((0..=last).chain([last]).map(floats));
+    FLOATS
 }
 
 #[cfg(test)]
@@ -175,6 +246,9 @@ mod tests {
         assert_eq!(wgsl_constant(POSE, "POSE_THREADS") as usize, POSE_THREADS);
         assert_eq!(wgsl_constant(POSE, "STAGE_PLANES") as usize, STAGE_PLANES);
         assert_eq!(wgsl_constant(POSE, "FIXED"), FIXED);
+        for (name, value) in [("STILL", STILL), ("FLOATS", FLOATS), ("PACKED", PACKED)] {
+            assert_eq!(wgsl_constant(POSE, name), value, "{name}");
+        }
         assert_eq!(wgsl_constant(POSE, "GRID_WIDTH"), Kernel::GRID_WIDTH);
     }
 }

@@ -1,8 +1,14 @@
 //! Every agent of a crowd posed and skinned in full on the GPU, with nothing culled or drawn.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::{MeshBuffers, Pool, PosePass, RigBuffers, Room, SkinKernel, SkinPass};
+use rayon::prelude::*;
+
+use super::layers::suits_by_agent;
+use super::matrices::base_of;
+use super::pose::BY_AGENT_THREADS;
+use super::{LayerUpload, PoseGroups, MeshBuffers, Pool, PosePass, RigBuffers, Room, SkinKernel, SkinPass};
 use crate::anim::Palettes;
 use crate::anim::edits::Stances;
 use crate::anim::pose::staged::PoseStage;
@@ -11,14 +17,26 @@ use crate::error::ensure;
 use crate::gpu::{Context, Groups};
 use crate::{Character, Result};
 
-/// The most bytes read back through one staging buffer.
-const READ_PIECE: usize = 32 << 20;
+/// Bytes that one thread copies out of a read-back.
+const COPY_BATCH: usize = 1 << 18;
 
 struct Chunk {
     agents: Range<usize>,
     pool: Pool,
+    layers: LayerUpload,
     pose: PosePass,
+    /// How many of its agents the jobs give to the kernel with a thread for each joint.
+    by_joint: usize,
     skin: Option<SkinPass>,
+}
+
+impl Chunk {
+    fn list_jobs(&mut self, context: &Context, by_agent: impl Fn(usize) -> bool) {
+        let (by_agent, by_joint): (Vec<u32>, Vec<u32>) =
+            (0..self.agents.len() as u32).partition(|agent| by_agent(*agent as usize));
+        self.pool.upload_pose_jobs(context, &by_agent, &by_joint);
+        self.by_joint = by_joint.len();
+    }
 }
 
 /// The GPU twin of [`pose`](crate::internal::pose) and [`skin`](crate::internal::skin). It runs the
@@ -28,6 +46,7 @@ pub struct GpuCrowd {
     agents: usize,
     chunks: Vec<Chunk>,
     staged: bool,
+    poses_by_agent: bool,
 }
 
 impl GpuCrowd {
@@ -51,28 +70,36 @@ impl GpuCrowd {
         let baked = character.baked();
         let room = Room { binding: context.binding_bytes() as usize, matrix_budget: None, skinned, staged };
         Context::guard(&context.device, || {
-            let rig = RigBuffers::new(context, baked, staged)?;
+            let rig = Arc::new(RigBuffers::new(context, baked, staged)?);
             let meshes = skinned
                 .then(|| MeshBuffers::new(context, character))
                 .transpose()?
                 .map(|meshes| (SkinKernel::new(context, &meshes), meshes));
-            let (stride, blocks) = (baked.palette_matrices() as u32, baked.levels[0].mesh.blocks() as u32);
-            let (mut chunks, mut first) = (Vec::new(), 0);
+            let blocks = baked.levels[0].mesh.blocks();
+            let poses_by_agent = rig.poses_by_agent();
+            let mut chunks = Vec::new();
+            let mut first = 0;
             while first < agents {
                 let pool = Pool::new(context, baked, room.capacity(baked, agents - first));
-                let slots = 0..pool.capacity.agents as u32;
-                let to_pose: Vec<_> = slots.clone().map(|slot| [slot, slot]).collect();
-                let to_skin: Vec<_> =
-                    slots.filter(|_| skinned).map(|slot| [slot * stride, slot * blocks]).collect();
-                pool.upload_jobs(context, 0, &to_pose, &to_skin);
-                let pose = PosePass::new(context, baked, &rig, &pool);
-                let skin = meshes
-                    .as_ref()
-                    .map(|(kernel, meshes)| SkinPass::new(context, baked, kernel, meshes, &pool));
-                chunks.push(Chunk { agents: first..first + to_pose.len(), pool, pose, skin });
-                first += to_pose.len();
+                let count = pool.capacity.agents;
+                let skin = meshes.as_ref().map(|(kernel, meshes)| {
+                    let job = |slot| [base_of(slot, baked.palette_matrices()) as u32, (slot * blocks) as u32];
+                    pool.upload_skin_jobs(context, 0, &Vec::from_iter((0..count).map(job)));
+                    SkinPass::new(context, baked, kernel, meshes, &pool)
+                });
+                let mut chunk = Chunk {
+                    agents: first..first + count,
+                    layers: LayerUpload::new(context, count),
+                    pose: PosePass::new(context, baked, &rig, &pool),
+                    by_joint: 0,
+                    skin,
+                    pool,
+                };
+                chunk.list_jobs(context, |_| poses_by_agent);
+                chunks.push(chunk);
+                first += count;
             }
-            Ok(Self { character: character.clone(), agents, chunks, staged })
+            Ok(Self { character: character.clone(), agents, chunks, staged, poses_by_agent })
         })
     }
 
@@ -91,9 +118,14 @@ impl GpuCrowd {
             layers.len(),
             self.agents
         );
-        layers.iter().try_for_each(|layers| self.character.baked().check(layers))?;
+        layers.par_iter().with_min_len(4096).try_for_each(|layers| self.character.baked().check(layers))?;
         for chunk in &mut self.chunks {
-            chunk.pose.upload(context, agents.slice(chunk.agents.clone()))?;
+            let agents = agents.slice(chunk.agents.clone());
+            chunk.layers.upload(context, agents)?;
+            chunk.pose.bind(context, &chunk.layers.buffers);
+            if self.poses_by_agent && (chunk.layers.buffers.general || chunk.by_joint > 0) {
+                chunk.list_jobs(context, |agent| suits_by_agent(agents.get(agent)));
+            }
         }
         Ok(())
     }
@@ -121,13 +153,13 @@ impl GpuCrowd {
         let per_group = PosePass::agents_per_group(&self.character.baked().levels[0]);
         context.compute_pass(encoder, name, |pass| {
             for chunk in &self.chunks {
-                chunk.pose.dispatch(
-                    context,
-                    pass,
-                    step,
-                    0,
-                    Groups::Count((chunk.agents.len() as u32).div_ceil(per_group)),
-                );
+                let by_joint = chunk.by_joint as u32;
+                let by_agent = chunk.agents.len() as u32 - by_joint;
+                let groups = PoseGroups {
+                    by_agent: Groups::Count(by_agent.div_ceil(BY_AGENT_THREADS)),
+                    by_joint: Groups::Count(by_joint.div_ceil(per_group)),
+                };
+                chunk.pose.dispatch(context, pass, step, 0, groups);
             }
         });
     }
@@ -148,8 +180,12 @@ impl GpuCrowd {
 
     /// Waits for the submitted work, and copies the matrices back.
     pub fn read_palettes(&self, context: &Context, palettes: &mut Palettes) -> Result<()> {
-        let bytes = self.character.baked().palette_matrices() * size_of::<crate::SkinMatrix>();
-        self.read(context, |pool| &pool.matrices, bytes, bytemuck::cast_slice_mut(&mut palettes.blocks))
+        let stride = self.character.baked().palette_matrices();
+        let out = bytemuck::cast_slice_mut(&mut palettes.blocks);
+        ensure!(out.len() == self.agents * stride, "the destination was made for another crowd");
+        self.chunks.iter().try_for_each(|Chunk { agents, pool, .. }| {
+            pool.read_matrices(context, stride, &mut out[agents.start * stride..agents.end * stride])
+        })
     }
 
     /// Waits for the submitted work, and copies the skinned vertices back.
@@ -160,25 +196,14 @@ impl GpuCrowd {
         );
         let bytes =
             self.character.baked().levels[0].mesh.blocks() * size_of::<crate::anim::skin::VertexBlock>();
-        self.read(context, |pool| &pool.skinned, bytes, bytemuck::cast_slice_mut(&mut skinned.blocks))
-    }
-
-    fn read(
-        &self,
-        context: &Context,
-        buffer: fn(&Pool) -> &wgpu::Buffer,
-        agent_bytes: usize,
-        out: &mut [u8],
-    ) -> Result<()> {
-        ensure!(out.len() == self.agents * agent_bytes, "the destination was made for another crowd");
-        for chunk in &self.chunks {
-            let out = &mut out[chunk.agents.start * agent_bytes..chunk.agents.end * agent_bytes];
-            for (piece, start) in out.chunks_mut(READ_PIECE).zip((0..).step_by(READ_PIECE)) {
-                piece.copy_from_slice(
-                    &context.read::<u8>(buffer(&chunk.pool), start..start + piece.len() as u64)?,
-                );
-            }
-        }
-        Ok(())
+        let out: &mut [u8] = bytemuck::cast_slice_mut(&mut skinned.blocks);
+        ensure!(out.len() == self.agents * bytes, "the destination was made for another crowd");
+        self.chunks.iter().try_for_each(|Chunk { agents, pool, .. }| {
+            let out = &mut out[agents.start * bytes..agents.end * bytes];
+            context.read_pieces(&pool.skinned, out.len(), 4, |start, piece| {
+                let out = out[start..][..piece.len()].par_chunks_mut(COPY_BATCH);
+                out.zip(piece.par_chunks(COPY_BATCH)).for_each(|(out, piece)| out.copy_from_slice(piece));
+            })
+        })
     }
 }

@@ -7,7 +7,7 @@ use wgpu::BufferUsages;
 use super::{GpuFlock, groups, storage};
 use crate::crowd::roster::{Link, Roster, runs};
 use crate::gpu::Binding::{Read, Uniform, Write};
-use crate::gpu::crowd::{CullPass, PosePass};
+use crate::gpu::crowd::AgentSource;
 use crate::gpu::{Context, Kernel};
 
 pub(crate) struct CarryPass {
@@ -47,7 +47,7 @@ impl CarryPass {
         flock: &GpuFlock,
         roster: &Roster,
         agents: Range<usize>,
-        (cull, pose): (&CullPass, &PosePass),
+        source: AgentSource<'_>,
     ) {
         let links = &roster.links[agents.clone()];
         for run in
@@ -56,16 +56,15 @@ impl CarryPass {
             context.upload(&self.links, (run.start * size_of::<Link>()) as u64, &links[run]);
         }
         self.uploaded = Some(roster.revision);
-        let (layers, plane) = pose.layers();
-        context.upload(&self.sizes, 0, &[links.len() as u32, plane as u32]);
+        context.upload(&self.sizes, 0, &[links.len() as u32, source.layers.plane as u32]);
         let buffers = [
             &self.sizes,
             &self.links,
             &flock.room.intents,
             &flock.table,
             &flock.room.bodies,
-            &cull.motions,
-            layers,
+            &source.places.motions,
+            &source.layers.layers,
         ];
         self.bound =
             Some((flock.carry_kernel.clone(), flock.carry_kernel.bind(context, &buffers), links.len()));

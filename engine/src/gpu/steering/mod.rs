@@ -41,9 +41,7 @@ fn storage(context: &Context, label: &str, bytes: usize) -> wgpu::Buffer {
 
 /// Writes `contents` to the start of `buffer`, or of a larger one that replaces it.
 fn refill<T: Pod>(context: &Context, buffer: &mut wgpu::Buffer, label: &str, contents: &[T]) {
-    if buffer.size() < size_of_val(contents) as u64 {
-        *buffer = storage(context, label, size_of_val(contents) * 3 / 2);
-    }
+    context.make_room(buffer, label, size_of_val(contents));
     context.upload(buffer, 0, contents);
 }
 

@@ -24,6 +24,7 @@ use crate::{CharacterId, Simulation};
 /// | 7 | `vec4<f32>` | Its rotation, a quaternion |
 /// | 8 | `vec4<f32>` | The square roots of its tint, and one minus its opacity |
 /// | 9 | `u32` | `base`: where it starts in [`shapes`](Self::shapes) |
+/// | 10 | `u32` | `extra`: where the vertex's further influences and morph targets are in [`extras`](Self::extras) |
 #[derive(Clone, Debug)]
 pub struct AgentBatch<'a> {
     /// Whose mesh it is.
@@ -33,12 +34,13 @@ pub struct AgentBatch<'a> {
     /// A storage buffer of poses in the model's space. Its layout follows
     /// [`skin_in`](super::RenderOptions::skin_in):
     ///
-    /// - With [`Vertex`](super::SkinIn::Vertex), an `array<mat3x4<f32>>` of
-    ///   [`SkinMatrix`](crate::SkinMatrix), so that `vec4(position, 1.0) * shapes[base + joint]` is a
-    ///   point moved by one joint. Morph targets and influences past the fourth are not among the inputs.
+    /// - With [`Vertex`](super::SkinIn::Vertex), skinning matrices. Read them through [`WGSL`](Self::WGSL):
+    ///   their layout may change in any release.
     /// - Otherwise an `array<f32>` of vertices that are morphed and skinned. Vertex `i` starts at
     ///   `(base + i / 8) * 48 + i % 8`, and its position and unit normal are six floats, eight apart.
     pub shapes: &'a wgpu::Buffer,
+    /// A storage buffer that [`WGSL`](Self::WGSL) reads beside the matrices.
+    pub extras: &'a wgpu::Buffer,
     /// The part's base colour image in sRGB, if it has one.
     pub texture: Option<&'a wgpu::TextureView>,
     pub(in crate::sim) vertices: &'a wgpu::Buffer,
@@ -48,6 +50,20 @@ pub struct AgentBatch<'a> {
 }
 
 impl AgentBatch<'_> {
+    /// Functions to put before your own shader. All their names start with `throng`, in some letter case.
+    /// Your shader declares two storage buffers, at any group and binding:
+    ///
+    /// ```wgsl
+    /// var<storage, read> throng_matrices: array<vec4<f32>>;  // the batch's `shapes`
+    /// var<storage, read> throng_extras: array<vec2<u32>>;    // its `extras`
+    /// ```
+    ///
+    /// | Function | Gives |
+    /// |---|---|
+    /// | `throng_skin(base, joints, weights, extra, position, normal)` | A struct of the vertex's `position` and unit `normal` in the model's space. It applies morph targets, every influence and the character's [method](crate::Skinning). |
+    /// | `throng_joint(base, joint)` | One skinning matrix as a `mat3x4<f32>`, so that `vec4(point, 1.0) * matrix` is a point that it moves |
+    pub const WGSL: &'static str = throng_shaders::HOST_SKINNING;
+
     /// For [`wgpu::VertexState::buffers`]. The locations and their types stay; offsets and strides may change.
     pub const BUFFERS: &'static [Option<wgpu::VertexBufferLayout<'static>>] = &[
         Some(wgpu::VertexBufferLayout {

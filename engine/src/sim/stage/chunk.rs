@@ -1,5 +1,7 @@
 //! A stretch of one herd with a pool of its own, on either kind of path.
 
+use std::sync::Arc;
+
 use super::Frame;
 use super::cpu::CpuDriver;
 use crate::anim::pose::batch_kernel;
@@ -8,7 +10,7 @@ use crate::crowd::rules::{Capacity, Rules};
 use crate::crowd::seating::Tally;
 use crate::gpu::Context;
 use crate::gpu::crowd::{
-    CullKernels, CullPass, List, MeshBuffers, Pool, PosePass, RigBuffers, SkinKernel, SkinPass,
+    AgentSource, LayerUpload, PlaceUpload, CullKernels, CullPass, List, MeshBuffers, Pool, PosePass, RigBuffers, SkinKernel, SkinPass,
 };
 use crate::gpu::steering::CarryPass;
 use crate::render::agents::{AgentDraws, Amount};
@@ -22,7 +24,7 @@ pub(super) struct Assets {
     character: Character,
     meshes: MeshBuffers,
     draws: AgentDraws,
-    rig: Option<RigBuffers>,
+    rig: Option<Arc<RigBuffers>>,
     skin: Option<SkinKernel>,
     /// Of each level.
     pub triangles: Vec<u64>,
@@ -35,7 +37,7 @@ impl Assets {
         Ok(Self {
             character: character.clone(),
             draws: AgentDraws::new(context, baked, &meshes, skin_in != SkinIn::Vertex),
-            rig: frame.cpu.is_none().then(|| RigBuffers::new(context, baked, frame.staged)).transpose()?,
+            rig: frame.cpu.is_none().then(|| RigBuffers::new(context, baked, frame.staged)).transpose()?.map(Arc::new),
             skin: (skin_in == SkinIn::Compute).then(|| SkinKernel::new(context, &meshes)),
             triangles: character.levels().iter().map(|level| level.triangles as u64).collect(),
             meshes,
@@ -51,7 +53,14 @@ impl Assets {
 /// Who culls and poses.
 enum Driver {
     Cpu(Box<CpuDriver>),
-    Gpu(Box<CullPass>, Box<PosePass>),
+    Gpu(Box<GpuDriver>),
+}
+
+struct GpuDriver {
+    cull: CullPass,
+    pose: PosePass,
+    places: PlaceUpload,
+    layers: LayerUpload,
 }
 
 pub(super) struct Chunk {
@@ -68,23 +77,23 @@ pub(super) struct Chunk {
 }
 
 impl Chunk {
-    /// With `cull` it runs on the GPU.
     pub fn new(
         frame: &Frame<'_>,
         assets: &Assets,
         impostors: &ImpostorDraws,
-        cull: Option<&CullKernels>,
         first: usize,
         capacity: Capacity,
     ) -> Result<Self> {
         let (context, baked) = (frame.context, assets.character.baked());
         let pool = Pool::new(context, baked, capacity);
         let instances = pool.instance_buffer(context);
-        let driver = match cull.zip(assets.rig.as_ref()) {
-            Some((kernels, rig)) => Driver::Gpu(
-                Box::new(CullPass::new(context, baked, kernels, &pool, &instances)),
-                Box::new(PosePass::new(context, baked, rig, &pool)),
-            ),
+        let driver = match &assets.rig {
+            Some(rig) => Driver::Gpu(Box::new(GpuDriver {
+                cull: CullPass::new(context, baked, rig, &pool, &instances),
+                pose: PosePass::new(context, baked, rig, &pool),
+                places: PlaceUpload::new(context, capacity.agents),
+                layers: LayerUpload::new(context, capacity.agents),
+            })),
             None => Driver::Cpu(Box::new(CpuDriver::new(&assets.character)?)),
         };
         Ok(Self {
@@ -119,7 +128,7 @@ impl Chunk {
         frame: &Frame<'_>,
         herd: &Herd,
         number: u32,
-        encoder: &mut wgpu::CommandEncoder,
+        kernels: Option<&CullKernels>,
     ) -> Result<Option<Tally>> {
         let (baked, roster) = (herd.character.baked(), &herd.roster);
         let agents = self.first..self.end().min(roster.instances.len());
@@ -132,15 +141,20 @@ impl Chunk {
                 driver.upload_lists(frame.context, instances, &self.pool, &self.instances);
                 return Ok(Some(driver.tally));
             }
-            (Driver::Gpu(cull, pose), _) => {
-                cull.upload(frame.context, encoder, &rules, roster, self.first);
-                pose.upload(frame.context, roster.stances().slice(agents.clone()))?;
+            (Driver::Gpu(driver), _) => {
+                let GpuDriver { cull, pose, places, layers } = &mut **driver;
+                let Some(kernels) = kernels else { return Ok(None) };
+                places.upload(frame.context, roster, agents.clone());
+                layers.upload(frame.context, roster.stances().slice(agents.clone()))?;
+                let source = AgentSource { places: &places.buffers, layers: &layers.buffers, first: 0 };
+                cull.update(frame.context, kernels, &rules, source);
+                pose.bind(frame.context, source.layers);
                 self.carry = frame.flock.filter(|_| agents.end <= roster.links.len()).map(|flock| {
                     let mut carry = self
                         .carry
                         .take()
                         .unwrap_or_else(|| CarryPass::new(frame.context, self.pool.capacity.agents));
-                    carry.upload(frame.context, flock, roster, agents, (cull, pose));
+                    carry.upload(frame.context, flock, roster, agents, source);
                     carry
                 });
             }
@@ -149,17 +163,24 @@ impl Chunk {
         Ok(None)
     }
 
+    /// Must precede the pass that it is [culled](Self::cull) in.
+    pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
+        if let Driver::Gpu(driver) = &self.driver {
+            driver.cull.clear(encoder);
+        }
+    }
+
     pub fn cull(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, kernels: &CullKernels) {
-        if let Driver::Gpu(cull, _) = &self.driver {
+        if let Driver::Gpu(driver) = &self.driver {
             self.carry.iter().for_each(|carry| carry.dispatch(context, pass));
-            cull.dispatch(context, pass, kernels);
+            driver.cull.dispatch(context, pass, kernels);
         }
     }
 
     pub fn pose(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, step: usize) {
-        if let Driver::Gpu(cull, pose) = &self.driver {
+        if let Driver::Gpu(driver) = &self.driver {
             (0..self.pool.capacity.levels)
-                .for_each(|level| pose.dispatch(context, pass, step, level, cull.pose_groups(level)));
+                .for_each(|level| driver.pose.dispatch(context, pass, step, level, driver.cull.pose_groups(level)));
         }
     }
 
@@ -170,7 +191,7 @@ impl Chunk {
                 Driver::Cpu(driver) => {
                     SkinPass::groups(&assets.character.baked().levels[level], driver.tally.skinned[level])
                 }
-                Driver::Gpu(cull, _) => cull.skin_groups(level),
+                Driver::Gpu(driver) => driver.cull.skin_groups(level),
             };
             skin.dispatch(context, pass, level, groups);
         }
@@ -180,7 +201,7 @@ impl Chunk {
     pub fn tally_buffer(&self) -> Option<&wgpu::Buffer> {
         match &self.driver {
             Driver::Cpu(_) => None,
-            Driver::Gpu(cull, _) => Some(&cull.work),
+            Driver::Gpu(driver) => Some(&driver.cull.work),
         }
     }
 
@@ -223,6 +244,7 @@ impl Chunk {
                 character,
                 level,
                 shapes: self.pool.shapes(),
+                extras: &assets.meshes.extras,
                 texture,
                 vertices: &assets.meshes.vertices[level],
                 instances: self.listed(List::Seen(level)),
@@ -245,8 +267,8 @@ impl Chunk {
                 List::Casting(level) => driver.tally.casting[level],
                 List::Impostors => driver.tally.impostors,
             }),
-            Driver::Gpu(cull, _) => {
-                let (buffer, offset) = cull.draw_arguments(list, part);
+            Driver::Gpu(driver) => {
+                let (buffer, offset) = driver.cull.draw_arguments(list, part);
                 Amount::Indirect(buffer, offset)
             }
         }

@@ -11,14 +11,15 @@ use crate::anim::{Baked, MAX_LEVELS, Palettes};
 use crate::crowd::Instance;
 use crate::crowd::classify::{Verdict, classify};
 use crate::crowd::rules::Rules;
-use crate::crowd::seating::{Seating, Tally};
+use crate::crowd::seating::{Seated, Seating, Tally};
 use crate::gpu::Context;
+use crate::gpu::crowd::matrices::{INTERLEAVE, MatrixRow, base_of, interleave, rows_for};
 use crate::gpu::crowd::{List, Pool};
 use crate::math::stream;
 use crate::path::Cpu;
 use crate::profile::zone;
 use crate::sim::renderer::SkinIn;
-use crate::{Character, Result, SkinMatrix};
+use crate::{Character, Result};
 
 /// Slots in one rayon task. Only some are due, at several levels, and each level pads to whole lanes.
 const BATCH: usize = 256;
@@ -29,8 +30,9 @@ pub(super) struct CpuDriver {
     seating: Seating,
     /// By slot. An agent that is not due keeps its matrices here.
     palettes: Palettes,
-    /// For each level, the `base` of its first seated agent and the step to the next.
-    bases: [(u32, u32); MAX_LEVELS],
+    /// For each level, the `base` of each seated agent.
+    bases: [Vec<u32>; MAX_LEVELS],
+    rows: Vec<MatrixRow>,
     skinned: Vec<VertexBlock>,
     list: Vec<Instance>,
     jobs: Vec<[u32; 2]>,
@@ -44,6 +46,7 @@ impl CpuDriver {
             seating: Seating::default(),
             palettes: Palettes::new(character, 0)?,
             bases: Default::default(),
+            rows: Vec::new(),
             skinned: Vec::new(),
             list: Vec::new(),
             jobs: Vec::new(),
@@ -94,45 +97,44 @@ impl CpuDriver {
                 VertexBlock::zeroed(),
             );
         }
-        let (mut first_matrix, mut first_block) = (0, 0);
+        if skin_in != SkinIn::Cpu {
+            let rows = levels().map(|(level, seated)| rows_for(seated.len(), level.matrices)).sum();
+            self.rows.resize(rows, MatrixRow::default());
+        }
+        let mut first_row = 0;
+        let mut first_block = 0;
         for (index, (level, seated)) in levels().enumerate() {
-            let (agents, matrices, blocks) =
-                (seated.len() as u32, level.matrices as u32, level.mesh.blocks() as u32);
-            self.bases[index] =
-                if skin_in == SkinIn::Vertex { (first_matrix, matrices) } else { (first_block, blocks) };
-            match skin_in {
-                SkinIn::Vertex => {}
-                SkinIn::Compute => {
-                    self.jobs.clear();
-                    self.jobs.extend(
-                        (0..agents)
-                            .map(|agent| [first_matrix + agent * matrices, first_block + agent * blocks]),
-                    );
-                    pool.upload_jobs(context, index, &[], &self.jobs);
-                }
-                SkinIn::Cpu => {
-                    let out = &mut self.skinned[first_block as usize..][..(agents * blocks) as usize];
-                    skin_level(
-                        cpu,
-                        character,
-                        index,
-                        &|agent| palettes.padded(seated[agent].slot as usize),
-                        out,
-                    );
-                }
+            let matrix_base = |agent| (first_row + base_of(agent, level.matrices)) as u32;
+            let block_base = |agent| (first_block + agent * level.mesh.blocks()) as u32;
+            let rows = rows_for(seated.len(), level.matrices);
+            let blocks = seated.len() * level.mesh.blocks();
+            self.bases[index].clear();
+            if skin_in == SkinIn::Vertex {
+                self.bases[index].extend((0..seated.len()).map(matrix_base));
+            } else {
+                self.bases[index].extend((0..seated.len()).map(block_base));
             }
-            first_matrix += agents * matrices;
-            first_block += if skin_in == SkinIn::Vertex { 0 } else { agents * blocks };
+            if skin_in == SkinIn::Compute {
+                self.jobs.clear();
+                self.jobs.extend((0..seated.len()).map(|agent| [matrix_base(agent), block_base(agent)]));
+                pool.upload_skin_jobs(context, index, &self.jobs);
+            }
+            let matrices = |seated: &Seated| palettes.padded(seated.slot as usize);
+            if skin_in == SkinIn::Cpu {
+                let out = &mut self.skinned[first_block..][..blocks];
+                skin_level(cpu, character, index, &|agent| matrices(&seated[agent]), out);
+            } else if rows > 0 {
+                let groups = self.rows[first_row..][..rows].par_chunks_mut(rows_for(1, level.matrices));
+                let groups = groups.zip(seated.par_chunks(INTERLEAVE)).with_min_len(BATCH / INTERLEAVE);
+                groups.for_each(|(group, agents)| interleave(agents.iter().map(matrices), group));
+            }
+            first_row += rows;
+            first_block += blocks;
         }
         if skin_in == SkinIn::Cpu {
             context.upload(&pool.skinned, 0, &self.skinned);
         } else {
-            let pieces = levels().flat_map(|(level, seated)| {
-                seated.iter().map(|seated| {
-                    bytemuck::cast_slice(&palettes.padded(seated.slot as usize)[..level.matrices])
-                })
-            });
-            context.upload_pieces(&pool.matrices, first_matrix as usize * size_of::<SkinMatrix>(), pieces);
+            context.upload(&pool.matrices, 0, &self.rows);
         }
     }
 
@@ -147,15 +149,15 @@ impl CpuDriver {
         let upload = |list, instances: &[Instance]| {
             context.upload(buffer, (pool.first_instance(list) * size_of::<Instance>()) as u64, instances)
         };
-        for (level, (seated, (first, step))) in self.seating.seated.iter().zip(self.bases).enumerate() {
+        for (level, (seated, bases)) in self.seating.seated.iter().zip(&self.bases).enumerate() {
             for (list, belongs) in [
                 (List::Seen(level), Verdict::seen as fn(Verdict) -> bool),
                 (List::Casting(level), Verdict::casts),
             ] {
-                let members = seated.iter().zip(0..).filter(|(seated, _)| belongs(seated.verdict));
+                let members = seated.iter().zip(bases).filter(|(seated, _)| belongs(seated.verdict));
                 self.list.clear();
-                self.list.extend(members.map(|(seated, index)| Instance {
-                    base: first + index * step,
+                self.list.extend(members.map(|(seated, base)| Instance {
+                    base: *base,
                     ..agents[seated.agent as usize]
                 }));
                 upload(list, &self.list);

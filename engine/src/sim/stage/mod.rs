@@ -100,7 +100,7 @@ impl CrowdStage {
         for (troupe, herd) in self.troupes.iter_mut().zip(herds) {
             troupe.assets.prepare(frame, herd);
             for chunk in &mut troupe.chunks {
-                if let Some(tally) = chunk.update(frame, herd, self.frame, encoder)? {
+                if let Some(tally) = chunk.update(frame, herd, self.frame, self.cull.as_ref())? {
                     add(&mut self.counts, &tally, &troupe.assets.triangles);
                 }
             }
@@ -111,6 +111,7 @@ impl CrowdStage {
 
         let context = frame.context;
         if let Some(kernels) = self.cull.as_ref().filter(|_| frame.cpu.is_none()) {
+            self.chunks().for_each(|(_, chunk)| chunk.clear(encoder));
             context.compute_pass(encoder, "cull", |pass| {
                 self.chunks().for_each(|(_, chunk)| chunk.cull(context, pass, kernels))
             });
@@ -158,7 +159,9 @@ impl CrowdStage {
                 chunks: Vec::new(),
             });
         }
-        let cull = plan.on_gpu.then(|| &*self.cull.get_or_insert_with(|| CullKernels::new(context)));
+        if plan.on_gpu {
+            self.cull.get_or_insert_with(|| CullKernels::new(context));
+        }
 
         for (Troupe { assets, chunks, .. }, herd) in self.troupes.iter_mut().zip(herds) {
             let (baked, agents) = (herd.character.baked(), herd.roster.instances.len());
@@ -169,7 +172,7 @@ impl CrowdStage {
                 let outgrown = chunks.pop_if(|chunk| chunk.agents() < full).map_or(0, |chunk| chunk.agents());
                 let first = end(chunks);
                 let capacity = room.capacity(baked, (agents - first).max(outgrown + outgrown / 2));
-                chunks.push(Chunk::new(frame, assets, &self.impostors, cull, first, capacity)?);
+                chunks.push(Chunk::new(frame, assets, &self.impostors, first, capacity)?);
             }
         }
         Ok(())

@@ -1,0 +1,170 @@
+//! Agents' layers and edits on the device, and their upload from the CPU.
+
+use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+use wgpu::BufferUsages;
+
+use crate::anim::Layers;
+use crate::anim::edits::{Edit, Stance, Stances};
+use crate::crowd::roster::{PAGE, runs};
+use crate::gpu::Context;
+use crate::profile::zone;
+use crate::{Error, Result};
+
+/// The most layers that the kernel with a thread for each agent blends.
+const BY_AGENT_LAYERS: usize = 4;
+
+/// Whether that kernel can pose an agent.
+pub(super) fn suits_by_agent(stance: Stance<'_>) -> bool {
+    stance.layers.is_plain() && stance.layers.as_slice().len() <= BY_AGENT_LAYERS && stance.edits.is_empty()
+}
+
+/// `layer.wgsl` says what the bits of `clip` are.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct LayerRecord {
+    pub clip: u32,
+    pub time: f32,
+    pub weight: f32,
+}
+
+impl LayerRecord {
+    const MIXED: u32 = 1 << 22;
+    const EDITED: u32 = 1 << 23;
+
+    fn new(stance: Stance<'_>, index: usize) -> Self {
+        let layers = stance.layers.as_slice();
+        let Some(layer) = layers.get(index) else { return Self::default() };
+        let mixed = if stance.layers.is_plain() { 0 } else { Self::MIXED };
+        let edited = if stance.edits.is_empty() { 0 } else { Self::EDITED };
+        let own = u32::from(layer.clip) | (layer.mode as u32) << 20 | u32::from(layer.mask.0) << 24;
+        Self {
+            clip: own | (layers.len() as u32) << 16 | mixed | edited,
+            time: layer.time,
+            weight: layer.weight,
+        }
+    }
+}
+
+/// What the pose kernels read of some agents. `pose.wgsl` gives the layouts.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LayerBuffers {
+    pub layers: wgpu::Buffer,
+    pub edits: wgpu::Buffer,
+    /// The records in one plane of `layers`.
+    pub plane: usize,
+    /// False only if every agent [suits](suits_by_agent) the kernel with a thread for each agent.
+    pub general: bool,
+}
+
+/// Fills [`LayerBuffers`] from the CPU, in every frame.
+pub(crate) struct LayerUpload {
+    pub buffers: LayerBuffers,
+    records: Vec<LayerRecord>,
+    edits: Vec<Edit>,
+    /// For each page, the most layers that one of its agents has, and whether all of them are plain.
+    pages: Vec<(usize, bool)>,
+}
+
+impl LayerUpload {
+    pub fn new(context: &Context, agents: usize) -> Self {
+        let storage = |label, bytes: usize| context.buffer(label, bytes as u64, BufferUsages::STORAGE);
+        let buffers = LayerBuffers {
+            layers: storage("layers", 3 * agents * size_of::<LayerRecord>()),
+            edits: storage("edits", size_of::<Edit>()),
+            plane: agents,
+            general: false,
+        };
+        Self { buffers, records: Vec::new(), edits: Vec::new(), pages: Vec::new() }
+    }
+
+    /// Sends twelve bytes a layer, and the edits. A page sends only the planes that one of its agents uses.
+    pub fn upload(&mut self, context: &Context, agents: Stances<'_>) -> Result<()> {
+        zone!("upload layers");
+        let survey = |page: &[Layers]| {
+            page.iter().fold((0, true), |(depth, plain), layers| {
+                (layers.as_slice().len().max(depth), plain && layers.is_plain())
+            })
+        };
+        agents.layers.par_chunks(PAGE).map(survey).collect_into_vec(&mut self.pages);
+        let depth = self.pages.iter().map(|(depth, _)| *depth).max().unwrap_or(0);
+        let plane_bytes = self.buffers.plane * size_of::<LayerRecord>();
+        context.make_room(&mut self.buffers.layers, "layers", (1 + depth) * plane_bytes);
+        self.upload_edits(context, agents)?;
+        let mixed = self.pages.iter().any(|(_, plain)| !plain);
+        self.buffers.general = mixed || depth > BY_AGENT_LAYERS || !self.edits.is_empty();
+
+        for index in 0..depth {
+            for run in runs(self.pages.iter().map(|(depth, _)| *depth > index), agents.layers.len()) {
+                let start = (1 + index) * plane_bytes + run.start * size_of::<LayerRecord>();
+                let records = run
+                    .into_par_iter()
+                    .with_min_len(PAGE)
+                    .map(|agent| LayerRecord::new(agents.get(agent), index));
+                records.collect_into_vec(&mut self.records);
+                context.upload(&self.buffers.layers, start as u64, &self.records);
+            }
+        }
+        Ok(())
+    }
+
+    /// The first plane of the layers says where each agent's edits are.
+    fn upload_edits(&mut self, context: &Context, agents: Stances<'_>) -> Result<()> {
+        self.edits.clear();
+        if !agents.may_have_edits() {
+            return Ok(());
+        }
+        self.records.clear();
+        self.records.extend(agents.iter_from(0).map(|stance| {
+            let clip = (self.edits.len() as u32) << 8 | stance.edits.len() as u32;
+            self.edits.extend_from_slice(stance.edits);
+            LayerRecord { clip, ..Default::default() }
+        }));
+        check_edits_fit(context, self.edits.len())?;
+        context.make_room(&mut self.buffers.edits, "edits", size_of_val(&*self.edits));
+        context.upload(&self.buffers.edits, 0, &self.edits);
+        context.upload(&self.buffers.layers, 0, &self.records);
+        Ok(())
+    }
+}
+
+/// Refuses more edits than one buffer holds, or than a layer record can address.
+pub(crate) fn check_edits_fit(context: &Context, edits: usize) -> Result<()> {
+    let fits = (context.binding_bytes() / 256 * 256 / size_of::<Edit>() as u64).min(1 << 24);
+    Error::check_fit("IK goals", "one GPU buffer", edits as u64, fits)
+}
+
+#[cfg(test)]
+mod tests {
+    use throng_shaders::POSE;
+
+    use super::*;
+    use crate::gpu::layout_check::{assert_layout, wgsl_constant, wgsl_float};
+
+    #[test]
+    fn layouts_match_the_shader() {
+        assert_layout!(POSE, LayerRecord { clip, time, weight });
+        assert_layout!(POSE, Edit { joints, kind, aim, weight, rotation, axis, cosine, usual, sine });
+        let words = [
+            ("MIXED", LayerRecord::MIXED),
+            ("EDITED", LayerRecord::EDITED),
+            ("MOST_LAYERS", Layers::MAX as u32),
+            ("BY_AGENT_LAYERS", BY_AGENT_LAYERS as u32),
+            ("BLEND", crate::LayerMode::Blend as u32),
+            ("COVER", crate::LayerMode::Cover as u32),
+            ("ADD", crate::LayerMode::Add as u32),
+            ("TURN", Edit::TURN),
+            ("LOOK", Edit::LOOK),
+            ("LIMB_AND_TIP", Edit::LIMB_AND_TIP),
+        ];
+        words.into_iter().for_each(|(name, value)| assert_eq!(wgsl_constant(POSE, name), value, "{name}"));
+        let floats = [
+            ("BEHIND", Edit::BEHIND),
+            ("NUDGE", Edit::NUDGE),
+            ("POLE_GRIP", Edit::POLE_GRIP),
+            ("TINY", Edit::TINY),
+            ("LEAST_WEIGHT", Layers::LEAST_WEIGHT),
+        ];
+        floats.into_iter().for_each(|(name, value)| assert_eq!(wgsl_float(POSE, name), value, "{name}"));
+    }
+}
