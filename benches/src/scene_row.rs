@@ -34,6 +34,9 @@ pub fn settings(
                 set("facing", facing.degrees().into());
             }
         }
+        if !options.resident {
+            set("resident", false.into());
+        }
         if samples.is_some() {
             set("skinning", options.skinning.name().into());
             set("skin_in", render.skin_in.name().into());

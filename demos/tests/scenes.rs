@@ -1,12 +1,12 @@
 //! The scenes off screen, checked by what is in their pictures.
 
-use throng::animation::Mixer;
 use throng::embed::{Counts, Gpu, SkinIn};
 use throng::glam::Vec3;
 use throng::hecs::Entity;
-use throng::kinematics::{Ik, Parent, world_transform};
+use throng::kinematics::{Parent, world_transform};
+use throng::resident::Report;
 use throng::steering::Steer;
-use throng::{Agent, Path, Transform};
+use throng::{Agent, Path, Resident, Transform};
 use throng_demos::host::{Offscreen, Picture, Times, Until, Watcher};
 use throng_demos::model::Model;
 use throng_demos::scenes::{SCENES, STEP, Scene, SceneInfo, SceneOptions};
@@ -35,6 +35,14 @@ fn after(host: &mut Offscreen, frames: u64) -> (Picture, Counts) {
     let outcome = host.run(Until::Frames(frames), &mut ()).unwrap();
     assert_eq!((outcome.frame_ms.len() as u64, outcome.state_hash.err()), (frames, None));
     (host.picture().unwrap().unwrap(), outcome.counts)
+}
+
+/// Every resident's report, after a step of no time on a CPU path.
+fn reports(scene: &mut Scene) -> Vec<(Entity, Report)> {
+    scene.world.query_mut::<&mut Resident>().into_iter().for_each(|resident| resident.watch(true));
+    scene.step(0.0).unwrap();
+    let residents = scene.world.query_mut::<(Entity, &Resident)>().into_iter();
+    residents.map(|(entity, resident)| (entity, scene.simulation.report(resident).unwrap())).collect()
 }
 
 /// Pixels of the built-in character's skin, which is warmer than anything else in a scene.
@@ -152,8 +160,13 @@ fn imported_characters_share_a_crowd_and_look_alike_wherever_they_are_skinned() 
 #[test]
 fn counts_change_while_a_scene_runs_and_nobody_jumps() {
     let places = |scene: &mut Scene| -> std::collections::HashMap<Entity, Vec3> {
-        let agents = scene.world.query_mut::<(Entity, &Transform)>().with::<&Agent>();
-        agents.into_iter().map(|(entity, transform)| (entity, transform.position)).collect()
+        let residents = reports(scene).into_iter().map(|(entity, report)| (entity, report.transform));
+        let agents = scene.world.query_mut::<(Entity, &Transform)>().with::<&Agent>().into_iter();
+        agents
+            .map(|(entity, transform)| (entity, *transform))
+            .chain(residents)
+            .map(|(entity, transform)| (entity, transform.position))
+            .collect()
     };
     for name in ["festival", "crowd", "crossing", "grid"] {
         let mut scene = Scene::new(SceneInfo::find(name).unwrap(), &small(50, 4000)).unwrap();
@@ -197,19 +210,19 @@ fn people_keep_apart_keep_going_and_have_their_habits() {
         let (mut overlaps, mut walking, mut all, mut habits) = (0, 0, 0, [0; 3]);
         for _ in 0..120 {
             scene.step(0.5).unwrap();
-            let people: Vec<_> = scene
-                .world
-                .query_mut::<(&Transform, &Steer, Option<&Mixer>, Option<&Ik>)>()
-                .into_iter()
-                .collect();
-            for (own, steer, mixer, ik) in &people {
-                let near = people
-                    .iter()
-                    .filter(|other| other.0.position.distance(own.position) < 1.8 * steer.radius);
-                (overlaps, all) = (overlaps + usize::from(near.count() > 1), all + 1);
-                walking += usize::from(steer.velocity().length() > 0.6);
-                let waves = mixer.is_some_and(|mixer| mixer.channels[0].weight < 1.0);
-                for (seen, now) in habits.iter_mut().zip([steer.speed == 0.0, waves, ik.is_some()]) {
+            let people = reports(&mut scene);
+            for (_, own) in &people {
+                let apart =
+                    |(_, other): &(Entity, Report)| other.transform.position.distance(own.transform.position);
+                // The radius of a person is 0.28 m.
+                overlaps += usize::from(people.iter().filter(|other| apart(other) < 1.8 * 0.28).count() > 1);
+                all += 1;
+                walking += usize::from(own.velocity.length() > 0.6);
+                let is_in = |states: &[&str]| own.states().any(|state| states.contains(&state));
+                let pauses = is_in(&["pause", "greet"]) && own.velocity.length() < 0.3;
+                for (seen, now) in
+                    habits.iter_mut().zip([pauses, is_in(&["wave", "greet"]), is_in(&["look"])])
+                {
                     *seen += usize::from(now);
                 }
             }
@@ -225,21 +238,24 @@ fn people_keep_apart_keep_going_and_have_their_habits() {
 #[test]
 fn steered_agents_keep_in_step_with_their_twins_on_the_gpu() {
     let Some(gpu) = gpu() else { return };
-    let [expected, found] = [Path::Simd, Path::Gpu].map(|path| {
-        let mut options = small(40, 0);
-        (options.settings.crowd_path, options.render.shadows) = (path, false);
-        let mut host = host(&gpu, "crowd", &options);
-        // Some slow down to a stand, and some break into a run.
-        for (nth, steer) in host.scene.world.query_mut::<&mut Steer>().into_iter().enumerate() {
-            steer.speed = [0.0, 0.5, 2.5][nth % 3];
-        }
-        after(&mut host, 70).0
-    });
-    assert!(
-        skin(&expected) > 20 && found.share_differing(&expected, 16) < 0.002,
-        "{}",
-        found.share_differing(&expected, 16)
-    );
+    let [expected, others @ ..] =
+        [(Path::Simd, false), (Path::Gpu, false), (Path::Gpu, true)].map(|(path, resident)| {
+            let mut options = SceneOptions { resident, ..small(40, 0) };
+            (options.settings.crowd_path, options.render.shadows) = (path, false);
+            let mut host = host(&gpu, "crowd", &options);
+            // Some slow down to a stand, and some break into a run.
+            for (nth, steer) in host.scene.world.query_mut::<&mut Steer>().into_iter().enumerate() {
+                steer.speed = [0.0, 0.5, 2.5][nth % 3];
+            }
+            for (nth, resident) in host.scene.world.query_mut::<&mut Resident>().into_iter().enumerate() {
+                resident.set_speed([0.0, 0.5, 2.5][nth % 3]).unwrap();
+            }
+            after(&mut host, 70).0
+        });
+    assert!(skin(&expected) > 20);
+    for found in others {
+        assert!(found.share_differing(&expected, 16) < 0.002, "{}", found.share_differing(&expected, 16));
+    }
 }
 
 #[test]

@@ -27,7 +27,8 @@ forces = [{ kind = 'gravity', acceleration = [0, -2, 0] }]";
 /// One frame, in which the host draws the particles, and with `by_host` the agents too.
 fn shoot(path: Path, skin_in: SkinIn, by_host: bool) -> Result<image::RgbaImage, Box<dyn Error>> {
     let host = Host::new()?;
-    let source = wgpu::ShaderSource::Wgsl([AgentBatch::WGSL, include_str!("own_shader.wgsl")].concat().into());
+    let source =
+        wgpu::ShaderSource::Wgsl([AgentBatch::WGSL, include_str!("own_shader.wgsl")].concat().into());
     let module = host.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let entry = if skin_in == SkinIn::Vertex { "from_matrices" } else { "from_skinned" };
     let (toon, spark) =
@@ -61,7 +62,8 @@ fn shoot(path: Path, skin_in: SkinIn, by_host: bool) -> Result<image::RgbaImage,
 
     let mut pass = host.first_pass(&mut encoder);
     for batch in renderer.agent_batches().filter(|_| by_host) {
-        let buffers = if skin_in == SkinIn::Vertex { &[batch.shapes, batch.extras][..] } else { &[batch.shapes] };
+        let buffers =
+            if skin_in == SkinIn::Vertex { &[batch.shapes, batch.extras][..] } else { &[batch.shapes] };
         host.bind(&mut pass, &toon, [0; 4], buffers);
         batch.draw(&mut pass);
     }

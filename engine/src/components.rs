@@ -2,6 +2,9 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
+use crate::Result;
+use crate::error::ensure;
+
 /// Where an entity is in the world, or against its [`Parent`](crate::kinematics::Parent). An entity without one is at the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
@@ -41,6 +44,15 @@ impl Transform {
     }
 
     #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure!(
+            self.is_valid(),
+            "a transform must be finite, with a unit rotation and no negative scale, but is {self:?}"
+        );
+        Ok(())
+    }
+
+    #[inline]
     pub(crate) fn is_valid(&self) -> bool {
         self.position.is_finite()
             && (self.rotation.length_squared() - 1.0).abs() < 0.01
@@ -70,7 +82,23 @@ impl Default for Transform {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tint(pub Vec3);
 
+impl Tint {
+    #[inline]
+    pub(crate) fn check(self) -> Result<()> {
+        ensure!(self.0.is_finite(), "a tint must be finite, but is {}", self.0);
+        Ok(())
+    }
+}
+
 /// How solid an agent is drawn, from 0 (not at all) to 1, which is the same as having none. It and its
 /// shadow leave out a share of their pixels, so nothing needs sorting.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Opacity(pub f32);
+
+impl Opacity {
+    #[inline]
+    pub(crate) fn check(self) -> Result<()> {
+        ensure!(self.0.is_finite(), "an opacity must be finite, but is {}", self.0);
+        Ok(())
+    }
+}

@@ -30,10 +30,12 @@ pub use crate::sim::goals::Goals;
 #[cfg(feature = "gpu")]
 pub use crate::sim::particle_runner::ParticleRunner;
 #[cfg(feature = "gpu")]
-pub use crate::sim::renderer::Metered;
-#[cfg(feature = "gpu")]
 pub use crate::sim::renderer::options::{check_skin_in, level_color, show_levels};
-pub use crate::sim::simulation::{characters, set_skinning, set_staged};
+#[cfg(feature = "gpu")]
+pub use crate::sim::renderer::{Metered, read_resident_matrices};
+pub use crate::sim::simulation::{
+    agents_visited, characters, resident_layers, resident_palettes, set_skinning, set_staged,
+};
 pub use crate::steering::flock::Flock;
 pub use crate::steering::records::{Body, Intent};
 pub use crate::text::decode_text;

@@ -1,7 +1,7 @@
 //! A data-oriented engine for crowds of skinned characters and millions of particles.
 //!
 //! 1. Load or build an [`asset::RawCharacter`], and bake it into a [`Character`].
-//! 2. Add that to a [`Simulation`], and spawn [`Agent`]s in a [`hecs::World`] of your own.
+//! 2. Add that to a [`Simulation`], and spawn [`Agent`]s or [`Resident`]s in a [`hecs::World`] of your own.
 //! 3. [`step`](Simulation::step) it. Then [`pose`](Simulation::pose) every agent on the CPU, or let
 //!    `embed::Renderer` pose and draw those that show.
 
@@ -27,8 +27,11 @@ mod path;
 mod profile;
 #[cfg(feature = "gpu")]
 mod render;
+pub mod resident;
 mod sim;
+mod slots;
 pub mod steering;
+mod table;
 mod text;
 
 pub use anim::{
@@ -39,6 +42,7 @@ pub use animation::playback::Playback;
 pub use components::{Opacity, Tint, Transform};
 pub use error::{Error, Result};
 pub use path::{InstructionSet, Path};
+pub use resident::{Resident, ResidentSpec};
 pub use sim::{Agent, CharacterId, Emitter, Settings, Simulation};
 pub use {glam, hecs};
 

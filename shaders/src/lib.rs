@@ -46,10 +46,24 @@ shaders! {
     CULL = ["common/dispatch", "crowd/instance", "crowd/layer", "crowd/jobs", "crowd/matrices", "crowd/cull"];
     /// The neighbour grid, avoidance and walking.
     STEER = ["common/dispatch", "steering/records", "steering/tuning", "steering/gaits", "steering/steer"];
-    /// Gathers the steered agents that the CPU watches.
+    /// Puts changed intents into their slots.
+    STEER_INTENTS = ["common/dispatch", "steering/records", "steering/intents"];
+    /// Gathers the bodies of the steered entities.
     STEER_REPORT = ["common/dispatch", "steering/records", "steering/report"];
     /// From steered bodies to agents' places and layers.
     STEER_CARRY = ["common/dispatch", "crowd/instance", "crowd/layer", "steering/records", "steering/gaits", "steering/carry"];
+    /// Carries out the commands of residents.
+    RESIDENT_APPLY = ["common/dispatch", "residents/state", "residents/channel", "residents/apply"];
+    /// Runs the controllers of residents.
+    RESIDENT_CONTROL = [
+        "common/dispatch", "crowd/instance", "crowd/layer", "crowd/edit", "steering/records", "steering/gaits",
+        "residents/state", "residents/channel", "residents/span", "residents/events", "residents/root",
+        "residents/layer_list", "residents/motion", "residents/machine", "residents/control"
+    ];
+    /// Gathers the reports of watched residents.
+    RESIDENT_REPORT = [
+        "common/dispatch", "crowd/layer", "steering/records", "residents/state", "residents/channel", "residents/report"
+    ];
     /// Agents as meshes, and their shadows.
     AGENTS = [
         "crowd/instance", "crowd/matrices", "crowd/features_compiled", "crowd/skinning", "crowd/skinned",

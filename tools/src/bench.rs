@@ -108,6 +108,9 @@ struct Sweeps {
     /// Where a scene's meshes are skinned: vertex, compute, cpu [default: vertex]
     #[arg(long, value_name = "PLACE", value_delimiter = ',')]
     skin_in: Vec<SkinIn>,
+    /// Whether a scene's crowd is residents, or ordinary components [default: on]
+    #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
+    resident: Vec<bool>,
     /// A scene's levels of detail [default: on]
     #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
     lod: Vec<bool>,
@@ -165,6 +168,7 @@ impl Args {
             skinning: sweeps.skinning.clone(),
             skin_in: sweeps.skin_in.clone(),
             lod: sweeps.lod.clone(),
+            resident: sweeps.resident.clone(),
             cull: sweeps.cull.clone(),
             shadows: sweeps.shadows.clone(),
             sizes: sweeps.size.clone(),
@@ -221,6 +225,7 @@ impl Args {
             ),
             ("--skin-in", sweeps.skin_in.len(), scenes),
             ("--lod", sweeps.lod.len(), scenes),
+            ("--resident", sweeps.resident.len(), scenes),
             ("--cull", sweeps.cull.len(), scenes),
             ("--shadows", sweeps.shadows.len(), scenes),
             ("--size", sweeps.size.len(), scenes),

@@ -121,7 +121,12 @@ fn findings(results: &Results) -> Vec<String> {
     let name =
         |key: &Key| format!("{} {}", key.workload, distinction(key, keys.clone())).trim_end().to_owned();
     let mut findings = Vec::new();
-    for Crossover { key, counts: [least, most], resident, with_transfers } in results.crossovers() {
+    let mut crossovers = results.crossovers();
+    // `pose` leaves the making of its layers untimed, so `animate` speaks for it where both ran.
+    if crossovers.iter().any(|crossover| crossover.key.workload == "animate") {
+        crossovers.retain(|crossover| crossover.key.workload != "pose");
+    }
+    for Crossover { key, counts: [least, most], resident, with_transfers } in crossovers {
         let verdict = |overtakes| match overtakes {
             Overtakes::Always => format!("is faster than the CPU at every count from {}", count(least)),
             Overtakes::At(at) => format!("overtakes the CPU at about {}", count(round(at))),

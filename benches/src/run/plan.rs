@@ -47,6 +47,7 @@ pub struct Sweep {
     pub layers: Vec<usize>,
     pub skinning: Vec<throng::Skinning>,
     pub skin_in: Vec<SkinIn>,
+    pub resident: Vec<bool>,
     pub lod: Vec<bool>,
     pub cull: Vec<bool>,
     pub shadows: Vec<bool>,
@@ -216,6 +217,7 @@ impl Sweep {
         }
         vary(cases, &self.skinning, |case, method| case.skinning = method);
         vary(cases, &self.lod, |case, on| case.staging.lod = on);
+        vary(cases, &self.resident, |case, on| case.staging.resident = on);
         vary(cases, &self.cull, |case, on| case.staging.cull = on);
         vary(cases, &self.shadows, |case, on| case.staging.shadows = on);
         vary(cases, &self.skin_in, |case, place| case.staging.skin_in = place);

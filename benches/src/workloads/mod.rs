@@ -3,6 +3,7 @@
 //! To add one, implement [`Workload`](crate::workload::Workload), describe it in a [`Spec`] and list
 //! that in [`ALL`]. `bench`, both suites, `list`, `doctor --check`, `cargo bench` and the tests then have it.
 
+mod animate;
 mod arithmetic;
 mod bandwidth;
 mod crowd;
@@ -26,6 +27,7 @@ pub use scene::Staging;
 /// Every workload, in the order of a frame.
 pub static ALL: &[&Spec] = &[
     &steer::STEER,
+    &animate::ANIMATE,
     &pose::POSE,
     &pose::MIXED,
     &stage::SAMPLE,

@@ -68,6 +68,8 @@ pub struct Staging {
     pub particle_path: Option<throng::Path>,
     /// In place of the scene's own.
     pub effect: Option<String>,
+    /// Whether the crowd is spawned as residents.
+    pub resident: bool,
     /// Where meshes are skinned.
     pub skin_in: SkinIn,
     /// Whether distant agents get less detail.
@@ -82,9 +84,19 @@ pub struct Staging {
 
 impl Default for Staging {
     fn default() -> Self {
-        let SceneOptions { render, size, .. } = SceneOptions::default();
+        let SceneOptions { render, size, resident, .. } = SceneOptions::default();
         let (skin_in, lod, cull, shadows) = (render.skin_in, render.lod, render.cull, render.shadows);
-        Self { particles: None, particle_path: None, effect: None, skin_in, lod, cull, shadows, size }
+        Self {
+            particles: None,
+            particle_path: None,
+            effect: None,
+            resident,
+            skin_in,
+            lod,
+            cull,
+            shadows,
+            size,
+        }
     }
 }
 
@@ -104,6 +116,7 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
         clips: if info.props { &[] } else { lab.clips() }.to_vec(),
         effect: staging.effect.clone(),
         skinning: case.skinning,
+        resident: staging.resident,
         size: staging.size,
         modest: gpu.is_software(),
         ..SceneOptions::default()

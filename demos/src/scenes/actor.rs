@@ -1,12 +1,10 @@
 //! A model made ready for a scene: sized, baked, and with a clip for each thing that it may do.
 
-use throng::animation::Gaits;
+use throng::animation::{Gaits, StateMachine};
 use throng::asset::{BakeOptions, RawCharacter};
-use throng::glam::Vec3;
-use throng::kinematics::LookAt;
 use throng::{Character, CharacterId, Error, Mask, Result};
 
-use super::{Scene, SceneOptions};
+use super::{Scene, SceneOptions, habits};
 use crate::character::{self, SHUFFLE_SPEED, WALK_SPEED};
 use crate::model::{Model, Roles, still};
 
@@ -19,6 +17,8 @@ pub(super) enum Repertoire {
     Chosen,
     /// Stand, walk, run and wave.
     Everyday,
+    /// The same, and look about.
+    Crowd,
 }
 
 /// A scene's own changes to a character, before it is baked.
@@ -38,8 +38,8 @@ pub(super) struct Actor {
     pub gaits: Gaits,
     /// What waves.
     pub arm: Mask,
-    /// Turns its head, if the names tell which joint that is.
-    pub look: Option<LookAt>,
+    /// What it does now and then as it walks.
+    pub habits: StateMachine,
 }
 
 impl Actor {
@@ -58,24 +58,30 @@ impl Actor {
         let stance = model.stance(roles)?;
         let clips = match repertoire {
             Repertoire::Chosen => Clips { kept: model.choose_clips(&options.clips)?, roles, shuffle: None },
-            Repertoire::Everyday => Clips::everyday(&mut model, roles, options.clips.is_empty()),
+            Repertoire::Everyday | Repertoire::Crowd => {
+                Clips::everyday(&mut model, roles, options.clips.is_empty())
+            }
         };
 
         let mut bake = BakeOptions::default();
         bake.clips = Some(clips.kept.clone());
         stance.apply(&mut model.raw);
         add_waving_mask(&mut model)?;
+        if let Some(clip) = habits::looking_about(&model.raw).filter(|_| repertoire == Repertoire::Crowd) {
+            bake.clips.get_or_insert_default().push(model.raw.clips.len());
+            model.raw.clips.push(clip);
+        }
         prepare(&mut model.raw, &mut bake);
         let character = model.bake(&bake)?.with_skinning(options.skinning);
         scene
             .warnings
             .extend(character.warnings().iter().map(|warning| format!("{}: {warning}", model.name)));
-        scene.clips.extend(character.clips().iter().map(|clip| clip.name.clone()));
+        scene.clips.extend(character.clips()[..clips.kept.len().max(1)].iter().map(|clip| clip.name.clone()));
 
         let Roles { idle, wave, .. } = clips.roles;
         let (idle, wave) = (clips.baked(idle.or(wave)), clips.baked(wave.or(idle)));
         let moves = clips.moves(stance.speeds());
-        let head = character.joints().find(|(_, name)| name.to_lowercase().ends_with("head"));
+        let arm = character.mask(WAVING)?;
         Ok(Self {
             id: scene.simulation.add_character(character.clone()),
             dressed: model.is_generated(),
@@ -83,8 +89,8 @@ impl Actor {
             wave,
             moves,
             gaits: clips.gaits(idle, moves)?,
-            arm: character.mask(WAVING)?,
-            look: head.and_then(|(head, _)| LookAt::new(&character, head, Vec3::Z).ok()),
+            arm,
+            habits: habits::machine(&character, wave, arm)?,
             character,
         })
     }

@@ -1,12 +1,13 @@
 //! A scene's actors, and the variety among the agents that play them.
 
-use throng::animation::Locomotion;
+use throng::animation::{Animator, Locomotion};
 use throng::glam::{Quat, Vec3};
 use throng::internal::random;
-use throng::steering::Steer;
-use throng::{Agent, Playback, Result, Tint, Transform};
+use throng::steering::{Route, Steer};
+use throng::{Agent, Playback, ResidentSpec, Result, Tint, Transform};
 
 use super::actor::{Actor, Prepare, Repertoire};
+use super::spawn::NewAgent;
 use super::{Scene, SceneOptions};
 use crate::character::{RUN_SPEED, WALK_SPEED};
 use crate::memory;
@@ -59,7 +60,12 @@ pub(super) enum Pace {
     Run,
 }
 
-pub(super) type Walker = (Agent, Transform, Tint, Locomotion, Steer);
+/// Where a steered agent goes.
+pub(super) enum Way {
+    Nowhere,
+    To(Vec3),
+    Along(Route),
+}
 
 pub(super) struct Cast {
     actors: Vec<Actor>,
@@ -125,26 +131,30 @@ impl Cast {
         Locomotion::new(self.actor(index).gaits.clone()).with_phase(self.unit(Draw::Phase, index))
     }
 
-    /// The same body, steered and without a goal. One that is to move is already at its speed.
-    pub fn walker(&self, index: usize, place: Vec3, heading: f32, pace: Pace) -> Walker {
+    /// The same body, steered and with its habits. One that is to move is already at its speed.
+    pub fn walker(&self, index: usize, place: Vec3, heading: f32, pace: Pace, way: Way) -> NewAgent {
         let (agent, transform, tint) = self.body(index, place, heading);
         let own = self.actor(index).moves[usize::from(pace == Pace::Run)].1 * transform.scale;
         let usual = if pace == Pace::Run { RUN_SPEED * 0.85 } else { WALK_SPEED };
         let speed = usual.clamp(own * PACES.start(), own * PACES.end())
             * (1.0 + self.jitter(Draw::Pace, index, 0.15));
-        let (mut locomotion, mut steer) = (self.locomotion(index), Steer::new(RADIUS, speed));
-        (locomotion.speed, steer.watched) = (if pace == Pace::Stand { 0.0 } else { speed }, false);
-        (agent, transform, tint, locomotion, steer)
+        let mut locomotion = self.locomotion(index);
+        locomotion.speed = if pace == Pace::Stand { 0.0 } else { speed };
+        let mut steer = Steer::new(RADIUS, speed);
+        match way {
+            Way::Nowhere => {}
+            Way::To(point) => steer.go_to(point),
+            Way::Along(route) => steer.follow(route),
+        }
+        let seed = random::key(self.seed, Draw::Habit as u32) ^ index as u32;
+        let habits = Animator::new(self.actor(index).habits.clone()).with_seed(seed);
+        let spec =
+            ResidentSpec::new(transform).tinted(tint).walking(locomotion).steered(steer).animated(habits);
+        NewAgent { character: agent.character(), spec }
     }
 
     /// The same body with a playback.
-    pub fn agent(
-        &self,
-        index: usize,
-        place: Vec3,
-        heading: f32,
-        activity: Activity,
-    ) -> (Agent, Transform, Tint, Playback) {
+    pub fn agent(&self, index: usize, place: Vec3, heading: f32, activity: Activity) -> NewAgent {
         let (actor, (agent, transform, tint)) = (self.actor(index), self.body(index, place, heading));
         let (size, last) = (transform.scale, actor.character.clips().len() as u16 - 1);
         let pace = 1.0 + self.jitter(Draw::Pace, index, 0.12);
@@ -162,7 +172,11 @@ impl Cast {
                 Playback::new(clip).with_rate((RUN_SPEED / (own * size)).clamp(*PACES.start(), *PACES.end()))
             }
         };
-        (agent, transform, tint, playback.with_phase(self.unit(Draw::Phase, index)))
+        let playback = playback.with_phase(self.unit(Draw::Phase, index));
+        NewAgent {
+            character: agent.character(),
+            spec: ResidentSpec::new(transform).tinted(tint).playing(playback),
+        }
     }
 
     fn tint(&self, index: usize, strong: bool) -> Tint {

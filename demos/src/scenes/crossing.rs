@@ -5,10 +5,10 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use throng::glam::{Quat, Vec3, vec3};
 use throng::hecs::World;
 use throng::steering::Steer;
-use throng::{Result, Tint, Transform};
+use throng::{Resident, Result, Tint, Transform};
 
 use super::actor::Repertoire;
-use super::cast::{Cast, Draw, Pace};
+use super::cast::{Cast, Draw, Pace, Way};
 use super::population::centred_tile;
 use super::track::{Oval, deal};
 use super::{Scene, SceneOptions};
@@ -30,15 +30,19 @@ const STREAM_COLORS: [Vec3; 2] = [vec3(0.75, 0.08, 0.04), vec3(0.04, 0.2, 0.75)]
 /// The two places of an agent of a circle.
 struct Sides([Vec3; 2]);
 
-fn swap(world: &mut World) {
-    for (sides, steer) in world.query_mut::<(&mut Sides, &mut Steer)>() {
+fn swap(world: &mut World) -> Result<()> {
+    for (sides, steer, resident) in
+        world.query_mut::<(&mut Sides, Option<&mut Steer>, Option<&mut Resident>)>()
+    {
         sides.0.reverse();
-        steer.go_to(sides.0[1]);
+        steer.into_iter().for_each(|steer| steer.go_to(sides.0[1]));
+        resident.into_iter().try_for_each(|resident| resident.go_to(sides.0[1]))?;
     }
+    Ok(())
 }
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let (cast, mut routes) = (Cast::new(scene, options, Repertoire::Everyday)?, Vec::new());
+    let (cast, mut routes) = (Cast::new(scene, options, Repertoire::Crowd)?, Vec::new());
     let places = deal(GROUP);
     scene.populate(cast, move |scene, cast, members| {
         let index = members.len();
@@ -52,12 +56,15 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         if group == 2 {
             let out = Quat::from_rotation_y(share * TAU) * Vec3::Z * RADIUS;
             let sides = Sides([out, -out].map(|side| middle + CIRCLE + side));
-            let (agent, transform, _, locomotion, mut steer) =
-                cast.walker(index, sides.0[0], share * TAU + PI, Pace::Walk);
-            steer.go_to(sides.0[1]);
+            let mut walker =
+                cast.walker(index, sides.0[0], share * TAU + PI, Pace::Walk, Way::To(sides.0[1]));
             let hue =
                 Vec3::from([0.0, 1.0, 2.0].map(|third| 0.5 + 0.45 * (TAU * (share + third / 3.0)).cos()));
-            return Ok(scene.world.spawn((agent, transform, dye(hue * hue), locomotion, steer, sides)));
+            walker.spec.tint = dye(hue * hue);
+            let entity = scene.spawn(walker)?;
+            // It has just been spawned.
+            let _ = scene.world.insert_one(entity, sides);
+            return Ok(entity);
         }
         let rotation = Quat::from_rotation_y(FRAC_PI_2 * group as f32);
         let oval = Oval {
@@ -69,10 +76,10 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
             routes.push(oval.route(scene, WIDTH)?);
         }
         let (place, heading) = oval.at(share, cast.jitter(Draw::Across, index, WIDTH / 2.0));
-        let mut walker = cast.walker(index, place, heading, Pace::Walk);
-        walker.2 = dye(STREAM_COLORS[group]);
-        walker.4.follow(routes[2 * square + group].clone());
-        Ok(scene.world.spawn(walker))
+        let mut walker =
+            cast.walker(index, place, heading, Pace::Walk, Way::Along(routes[2 * square + group].clone()));
+        walker.spec.tint = dye(STREAM_COLORS[group]);
+        scene.spawn(walker)
     })?;
 
     let mut waited = 0.0;
@@ -80,7 +87,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         waited += seconds;
         if waited > SWAP {
             waited = 0.0;
-            swap(&mut scene.world);
+            swap(&mut scene.world)?;
         }
         Ok(())
     }));

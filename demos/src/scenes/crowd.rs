@@ -6,7 +6,7 @@ use throng::glam::Vec3;
 use throng::{Result, Transform};
 
 use super::actor::Repertoire;
-use super::cast::{Cast, Draw, Pace};
+use super::cast::{Cast, Draw, Pace, Way};
 use super::population::tile;
 use super::track::{Oval, deal};
 use super::{Scene, SceneOptions};
@@ -31,7 +31,7 @@ fn oval(index: usize) -> Oval {
 }
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let (cast, mut routes) = (Cast::new(scene, options, Repertoire::Everyday)?, Vec::new());
+    let (cast, mut routes) = (Cast::new(scene, options, Repertoire::Crowd)?, Vec::new());
     let places = deal(ON_LOOP);
     scene.populate(cast, move |scene, cast, members| {
         // Two loops fill at once, so that both sides have people however few there are.
@@ -48,11 +48,8 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
             0.96.. => (Pace::Run, heading),
             _ => (Pace::Walk, heading),
         };
-        let mut walker = cast.walker(index, place, heading, pace);
-        if pace != Pace::Stand {
-            walker.4.follow(routes[number].clone());
-        }
-        Ok(scene.world.spawn(walker))
+        let way = if pace == Pace::Stand { Way::Nowhere } else { Way::Along(routes[number].clone()) };
+        scene.spawn(cast.walker(index, place, heading, pace, way))
     })?;
 
     scene.camera_path = Some(Box::new(|seconds| {

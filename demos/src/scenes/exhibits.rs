@@ -2,8 +2,9 @@
 
 use throng::asset::{BakeOptions, RawCharacter};
 use throng::glam::{Quat, Vec3};
-use throng::{Agent, Character, Playback, Result, Skinning, Tint, Transform};
+use throng::{Character, Playback, ResidentSpec, Result, Skinning, Tint, Transform};
 
+use super::spawn::NewAgent;
 use super::{Scene, SceneOptions};
 use crate::memory;
 use crate::orbit::Orbit;
@@ -50,16 +51,13 @@ fn arrange(
     let ids: Vec<_> =
         characters.into_iter().map(|character| scene.simulation.add_character(character)).collect();
     let half = (ROW - 1) as f32 * SPACING / 2.0;
-    scene.world.spawn_batch((0..scene.agents).map(|index| {
+    for index in 0..scene.agents {
         let position = Vec3::new((index % ROW) as f32 * SPACING - half, 0.0, (index / ROW) as f32 * -SPACING);
         let transform = Transform { rotation: Quat::from_rotation_y(-0.3), ..Transform::at(position) };
-        (
-            Agent::new(ids[index % ids.len()]),
-            transform,
-            Tint(COLORS[index % 3]),
-            Playback::new(0).with_phase(phase(index)),
-        )
-    }));
+        let spec = ResidentSpec::new(transform).tinted(Tint(COLORS[index % 3]));
+        let spec = spec.playing(Playback::new(0).with_phase(phase(index)));
+        scene.spawn(NewAgent { character: ids[index % ids.len()], spec })?;
+    }
     let corners = [-1.0, 1.0].map(|side| Vec3::new(side * (half + 0.9), 2.2, 0.5));
     scene.orbit = Orbit::framing(Vec3::Y * 0.9, 0.0, 0.2, options.size, corners);
     scene.shadow_margin = 10.0;

@@ -8,11 +8,11 @@ use throng::embed::Lighting;
 use throng::glam::{Quat, Vec3, vec3};
 use throng::hecs::Entity;
 use throng::particles::Effect;
-use throng::steering::{Obstacle, Route, Steer};
+use throng::steering::{Obstacle, Route};
 use throng::{Agent, Result, Transform};
 
 use super::actor::Repertoire;
-use super::cast::{Cast, Draw, Pace};
+use super::cast::{Cast, Draw, Pace, Way};
 use super::show::Side;
 use super::torch::{self, Grip};
 use super::track::{Oval, spread};
@@ -56,19 +56,18 @@ struct Square {
 }
 
 impl Square {
+    /// How agent `index` holds a torch, if the next one is that torch.
+    fn grip_of(&self, cast: &Cast, index: usize) -> Option<&Grip> {
+        let bears = (index + 2).is_multiple_of(TORCH_EVERY) && index + 1 < TORCHES_UNTIL;
+        self.grips.iter().find(|(id, _)| bears && *id == cast.actor(index).id).map(|(_, grip)| grip)
+    }
+
     fn spawn(&mut self, scene: &mut Scene, cast: &Cast, members: &[Entity]) -> Result<Entity> {
         let index = members.len();
         if let Some(prop) = self.scenery.get(index.wrapping_sub(SCENERY)) {
             return Ok(scene.world.spawn(*prop));
         }
-        if index % TORCH_EVERY == TORCH_EVERY - 1
-            && index < TORCHES_UNTIL
-            && let Some((_, grip)) = self.grips.iter().find(|(id, _)| *id == cast.actor(index - 1).id)
-            && let Ok(steer) = scene.world.query_one_mut::<&mut Steer>(members[index - 1])
-        {
-            // On the GPU path its flame needs to know where it is.
-            steer.watched = true;
-            super::habits::end(&mut scene.world, members[index - 1]);
+        if let Some(grip) = index.checked_sub(1).and_then(|bearer| self.grip_of(cast, bearer)) {
             let (mixer, (parent, transform)) = grip.hold(members[index - 1]);
             let _ = scene.world.insert_one(members[index - 1], mixer);
             let torch = scene.world.spawn((self.torch, parent, transform));
@@ -93,20 +92,30 @@ impl Square {
             place = fire + (place - fire).clamp_length_min(1.1);
         }
         let activity = cast.unit(Draw::Activity, index);
-        let walker = if activity < 0.1 || radius < INNER + 0.6 {
-            cast.walker(index, place, angle + PI + cast.jitter(Draw::Heading, index, 0.4), Pace::Stand)
+        let mut walker = if activity < 0.1 || radius < INNER + 0.6 {
+            cast.walker(
+                index,
+                place,
+                angle + PI + cast.jitter(Draw::Heading, index, 0.4),
+                Pace::Stand,
+                Way::Nowhere,
+            )
         } else {
             let pace = if activity > 0.98 { Pace::Run } else { Pace::Walk };
-            let mut walker = cast.walker(index, place, angle + (PI / 2.0).copysign(oval(ring).radius), pace);
-            walker.4.follow(self.rings[ring].clone());
-            walker
+            let heading = angle + (PI / 2.0).copysign(oval(ring).radius);
+            cast.walker(index, place, heading, pace, Way::Along(self.rings[ring].clone()))
         };
-        Ok(scene.world.spawn(walker))
+        if self.grip_of(cast, index).is_none() {
+            return scene.spawn(walker);
+        }
+        // Nothing can hang from a resident, and a mixer holds up the torch in place of the habits.
+        walker.spec.animator = None;
+        Ok(scene.spawn_components(walker))
     }
 }
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::prepared(scene, options, Repertoire::Everyday, torch::prepare)?;
+    let cast = Cast::prepared(scene, options, Repertoire::Crowd, torch::prepare)?;
     let mut grips = Vec::new();
     for actor in cast.actors() {
         grips.extend(Grip::of(actor, &scene.simulation)?.map(|grip| (actor.id, grip)));

@@ -24,7 +24,7 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         let x = (index % columns) as f32 + across * columns as f32;
         let z = (index % block / columns) as f32 + back * rows as f32;
         let place = Vec3::new(x * SPACING - half.x, 0.0, half.z - z * SPACING);
-        Ok(scene.world.spawn(cast.agent(index, place, 0.6, Activity::Exercising)))
+        scene.spawn(cast.agent(index, place, 0.6, Activity::Exercising))
     })?;
 
     let outer = half + 0.7;

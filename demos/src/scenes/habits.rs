@@ -1,105 +1,71 @@
 //! What steered people do now and then: pause, wave and look about.
 //!
-//! An agent has a mixer or an IK goal only while it uses one, so the others pay nothing.
+//! A state machine decides it by chance, so it costs the scene's script nothing.
 
 use std::f32::consts::TAU;
 
-use throng::animation::{Channel, Mixer, Motion};
-use throng::curves::Easing;
+use throng::animation::{Condition, Fade, Motion, Region, State, StateMachine, Transition};
+use throng::asset::{RawCharacter, RawClip, RawTrack, RawValues};
 use throng::glam::{Quat, Vec3};
-use throng::hecs::{Entity, World};
-use throng::kinematics::Ik;
-use throng::steering::Steer;
-use throng::{LayerMode, Transform};
+use throng::{Character, LayerMode, Mask, Result};
 
-use super::cast::{Cast, Draw};
-
-/// Only so many, which are the nearest to the camera, have habits.
-const MOST: usize = 16_384;
 /// In seconds: between one agent's habits, the length of one, and the fade at each end.
 const PERIOD: f32 = 26.0;
 const LENGTH: f32 = 4.0;
 const FADE: f32 = 0.6;
-/// A prime above [`MOST`], so that stepping by it visits everyone, and neighbours at different times.
-const STRIDE: usize = 20_011;
 
-/// One agent's habit, while it lasts.
-struct Habit {
-    elapsed: f32,
-    /// The speed to go on at, if it has paused.
-    resume: Option<f32>,
-    waves: bool,
+/// How far a head turns to each side, in radians, and the keys of that.
+const GLANCE: f32 = 1.1;
+const KEYS: u8 = 24;
+
+/// The name of the clip that [`looking_about`] makes.
+const LOOKING_ABOUT: &str = "looking about";
+
+/// An additive clip that turns the head to one side and then the other, if the names tell which joint that is.
+pub(super) fn looking_about(raw: &RawCharacter) -> Option<RawClip> {
+    let head = raw.joints.iter().position(|joint| joint.name.to_lowercase().ends_with("head"))?;
+    let lineage = std::iter::successors(raw.joints.get(head), |joint| raw.joints.get(joint.parent?));
+    let rest = lineage.take(raw.joints.len()).fold(Quat::IDENTITY, |below, joint| joint.rotation * below);
+    let up = (rest.normalize().inverse() * Vec3::Y).try_normalize()?;
+    let shares = (0..=KEYS).map(|key| f32::from(key) / f32::from(KEYS));
+    let turns = shares.clone().map(|share| Quat::from_axis_angle(up, GLANCE * (TAU * share).sin()));
+    let mut clip = RawClip::default();
+    clip.name = LOOKING_ABOUT.into();
+    clip.additive = true;
+    let times = shares.map(|share| share * LENGTH).collect();
+    clip.tracks.push(RawTrack::new(head, times, RawValues::Rotation(turns.collect())));
+    Some(clip)
 }
 
-#[derive(Default)]
-pub(super) struct Habits {
-    started: usize,
-    /// How many should have started by now.
-    due: f64,
-}
-
-impl Habits {
-    pub fn step(&mut self, world: &mut World, cast: &Cast, members: &[Entity], seconds: f32) {
-        throng::internal::profile::zone!("habits");
-        let count = members.len().min(MOST);
-        self.due += f64::from(count as f32 * seconds.min(PERIOD) / PERIOD);
-        while count > 0 && ((self.started + 1) as f64) < self.due {
-            self.started += 1;
-            let index = self.started % count * STRIDE % count;
-            start(world, cast, index, members[index], cast.unit(Draw::Habit, self.started));
-        }
-
-        type Parts<'a> = (Entity, &'a mut Habit, &'a Transform, Option<&'a mut Mixer>, Option<&'a mut Ik>);
-        let mut over = Vec::new();
-        for (entity, habit, transform, mixer, ik) in world.query_mut::<Parts<'_>>() {
-            habit.elapsed += seconds;
-            let weight =
-                Easing::Smooth.apply((habit.elapsed.min(LENGTH - habit.elapsed) / FADE).clamp(0.0, 1.0));
-            if let Some(mixer) = mixer.filter(|_| habit.waves) {
-                mixer.channels[0].weight = weight;
-            }
-            for look in ik.into_iter().flat_map(|ik| &mut ik.looks) {
-                let aside = Quat::from_rotation_y(1.1 * (TAU * habit.elapsed / LENGTH).sin());
-                (look.target, look.weight) =
-                    (transform.transform_point(aside * Vec3::new(0.0, 4.0, 20.0)), weight);
-            }
-            over.extend((habit.elapsed >= LENGTH).then_some(entity));
-        }
-        over.into_iter().for_each(|entity| end(world, entity));
-    }
-}
-
-/// Ends the agent's habit, if it has one.
-pub(super) fn end(world: &mut World, entity: Entity) {
-    let Ok(habit) = world.remove_one::<Habit>(entity) else { return };
-    if let (Some(speed), Ok(steer)) = (habit.resume, world.query_one_mut::<&mut Steer>(entity)) {
-        steer.speed = speed;
-    }
-    let _ = if habit.waves {
-        world.remove_one::<Mixer>(entity).map(drop)
-    } else {
-        world.remove_one::<Ik>(entity).map(drop)
+/// A machine that plays over an agent's gaits. `arm` is what plays the clip `wave`.
+pub(super) fn machine(character: &Character, wave: u16, arm: Mask) -> Result<StateMachine> {
+    let fade = Fade::new(FADE);
+    let starts =
+        |from, to, share: f32| Transition::new(from, to, fade).when(Condition::Chance(share / PERIOD));
+    let lasts = |clip: u16| {
+        Condition::Played((LENGTH - FADE) / character.clips()[usize::from(clip)].duration.max(FADE))
     };
-}
-
-/// Does nothing to one that is not steered, or is still busy. `choice` is from 0 to 1.
-fn start(world: &mut World, cast: &Cast, index: usize, entity: Entity, choice: f32) {
-    let Ok((steer, None, holds)) =
-        world.query_one_mut::<(&mut Steer, Option<&Habit>, Option<&Mixer>)>(entity)
-    else {
-        return;
-    };
-    let (actor, waves) = (cast.actor(index), choice < 0.35 && holds.is_none());
-    let resume = (0.2..0.5).contains(&choice).then(|| std::mem::take(&mut steer.speed));
-    let habit = Habit { elapsed: 0.0, resume, waves };
-    // The entity has just been found.
-    let _ = if waves {
-        let mut mixer = Mixer::default();
-        mixer.channels.push(Channel::new(LayerMode::Cover, actor.arm, Motion::clip(actor.wave)));
-        world.insert(entity, (habit, mixer))
-    } else {
-        let mut ik = Ik::default();
-        ik.looks.extend(actor.look);
-        world.insert(entity, (habit, ik))
-    };
+    let body = Region::new(
+        [
+            State::new("go", Motion::NOTHING),
+            State::new("wave", Motion::clip(wave)),
+            State::new("greet", Motion::clip(wave)).halting(),
+            State::new("pause", Motion::NOTHING).halting(),
+        ],
+        [
+            starts("go", "wave", 0.2),
+            starts("go", "greet", 0.15),
+            starts("go", "pause", 0.15),
+            Transition::new("wave", "go", fade).when(lasts(wave)),
+            Transition::new("greet", "go", fade).when(lasts(wave)),
+            Transition::new("pause", "go", Fade::CUT).when(Condition::Chance(1.0 / LENGTH)),
+        ],
+    );
+    let head = character.clip(LOOKING_ABOUT).ok().map(|clip| {
+        let states = [State::new("ahead", Motion::NOTHING), State::new("look", Motion::clip(clip))];
+        let transitions =
+            [starts("ahead", "look", 0.65), Transition::new("look", "ahead", fade).when(lasts(clip))];
+        Region::new(states, transitions).layered(LayerMode::Add, Mask::ALL)
+    });
+    StateMachine::new(&[], Vec::from_iter([body.layered(LayerMode::Cover, arm)].into_iter().chain(head)))
 }

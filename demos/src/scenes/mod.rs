@@ -17,6 +17,7 @@ mod path;
 mod population;
 mod reach;
 mod show;
+mod spawn;
 mod torch;
 mod track;
 mod viewer;
@@ -71,6 +72,8 @@ pub struct Scene {
     pub status: Option<String>,
     /// Drawn with it, until its script clears them.
     pub lines: Lines,
+    /// Whether its crowd is spawned as residents.
+    resident: bool,
     script: Option<Script>,
     population: Option<population::Population>,
     show: show::Show,
@@ -115,6 +118,7 @@ impl Scene {
             key_help: &[],
             status: None,
             lines: Lines::default(),
+            resident: options.resident,
             script: None,
             population: None,
             show: show::Show::default(),
@@ -145,9 +149,6 @@ impl Scene {
         }
         self.keys.end_step();
         self.render.lighting.shadow_distance = self.orbit.distance + self.shadow_margin;
-        if let Some(population) = &mut self.population {
-            population.step(&mut self.world, seconds);
-        }
         self.simulation.step(&mut self.world, seconds)
     }
 }

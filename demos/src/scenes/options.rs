@@ -25,6 +25,8 @@ pub struct SceneOptions {
     pub skinning: throng::Skinning,
     /// A built-in effect or an effect file, in place of the fountain.
     pub effect: Option<String>,
+    /// Whether the crowd is spawned as residents, or as ordinary components.
+    pub resident: bool,
     /// The paths and the seed.
     pub settings: Settings,
     /// The scene replaces the lighting, and turns on the ground and the sky.
@@ -46,6 +48,7 @@ impl Default for SceneOptions {
             clips: Vec::new(),
             skinning: Default::default(),
             effect: None,
+            resident: true,
             settings: Settings::default(),
             render: RenderOptions::default(),
             size: [1280, 720],

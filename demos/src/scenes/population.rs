@@ -5,7 +5,6 @@ use throng::hecs::Entity;
 
 use super::Scene;
 use super::cast::Cast;
-use super::habits::Habits;
 
 /// Spawns the next agent, given all those before it.
 type Spawn = Box<dyn FnMut(&mut Scene, &Cast, &[Entity]) -> Result<Entity> + Send>;
@@ -14,14 +13,9 @@ pub(super) struct Population {
     cast: Cast,
     members: Vec<Entity>,
     spawn: Spawn,
-    habits: Habits,
 }
 
 impl Population {
-    pub fn step(&mut self, world: &mut throng::hecs::World, seconds: f32) {
-        self.habits.step(world, &self.cast, &self.members, seconds);
-    }
-
     fn resize(&mut self, scene: &mut Scene, count: usize) -> Result<()> {
         crate::memory::check(
             "more agents",
@@ -47,8 +41,7 @@ impl Scene {
         cast: Cast,
         spawn: impl FnMut(&mut Self, &Cast, &[Entity]) -> Result<Entity> + Send + 'static,
     ) -> Result<()> {
-        let mut population =
-            Population { cast, members: Vec::new(), spawn: Box::new(spawn), habits: Habits::default() };
+        let mut population = Population { cast, members: Vec::new(), spawn: Box::new(spawn) };
         population.resize(self, self.agents)?;
         self.population = Some(population);
         Ok(())

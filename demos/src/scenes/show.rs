@@ -114,7 +114,7 @@ impl Scene {
     }
 
     fn spawn_runner(&mut self, options: &SceneOptions) -> Result<Entity> {
-        let (agent, transform, tint, playback) =
+        let runner =
             Cast::new(self, options, Repertoire::Chosen)?.agent(0, Vec3::ZERO, 0.0, Activity::Running);
         let points =
             (0..16).map(|nth| Quat::from_rotation_y(TAU * nth as f32 / 16.0) * Vec3::Z * TRACK_RADIUS);
@@ -122,7 +122,10 @@ impl Scene {
         let mut follower = Follower::with_top_speed(track, SpeedProfile::constant(), RUN_SPEED)?;
         follower.clock.repeat = Repeat::Loop;
         self.agents += 1;
-        Ok(self.world.spawn((agent, transform, tint, playback, follower)))
+        let runner = self.spawn_components(runner);
+        // It has just been spawned.
+        let _ = self.world.insert_one(runner, follower);
+        Ok(runner)
     }
 
     /// Whether it offers [`set_particles`](Self::set_particles).

@@ -39,11 +39,11 @@ fn machine(actor: &Actor) -> Result<StateMachine> {
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let cast = Cast::new(scene, options, Repertoire::Everyday)?;
-    scene.world.spawn_batch((1..scene.agents).map(|index| {
+    for index in 1..scene.agents {
         let place =
             Quat::from_rotation_y(index as f32 * SPIRAL) * Vec3::Z * (6.5 + 2.2 * (index as f32).sqrt());
-        cast.agent(index, place, cast.jitter(Draw::Heading, index, PI), Activity::Standing)
-    }));
+        scene.spawn(cast.agent(index, place, cast.jitter(Draw::Heading, index, PI), Activity::Standing))?;
+    }
     scene.orbit = Orbit { target: Vec3::Y, yaw: 0.5, pitch: 0.18, distance: 4.5 };
     scene.shadow_margin = 18.0;
     scene.key_help = &[

@@ -8,7 +8,7 @@ use super::clips::Clips;
 use super::mesh::{Image, Mesh};
 use super::rig::{Binding, Joint, Rig};
 use super::skeleton::Bone;
-use super::{ClipInfo, JointId, Layers, Mask, MatrixBlock, Skinning};
+use super::{ClipInfo, JointId, Layer, Layers, Mask, MatrixBlock, Skinning};
 use crate::Result;
 
 /// The full mesh and at most five simpler ones.
@@ -151,7 +151,12 @@ impl Baked {
     /// Refuses layers that this character cannot play.
     #[inline]
     pub fn check(&self, layers: &Layers) -> Result<()> {
-        layers.check(&self.clip_infos, self.mask_names.len())
+        layers.as_slice().iter().try_for_each(|layer| self.check_layer(layer))
+    }
+
+    #[inline(always)]
+    pub fn check_layer(&self, layer: &Layer) -> Result<()> {
+        layer.check(&self.clip_infos, self.mask_names.len())
     }
 
     /// The matrix blocks that hold an agent at any level.

@@ -26,6 +26,14 @@ pub struct ClipInfo {
     pub error: Deviation,
 }
 
+impl ClipInfo {
+    /// How far through the clip one of its events is, from 0 to 1.
+    #[inline]
+    pub(crate) fn phase_of(&self, event: &ClipEvent) -> f32 {
+        event.time / self.duration.max(f32::MIN_POSITIVE)
+    }
+}
+
 /// A named moment of a clip, such as a footstep.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -1,5 +1,7 @@
 //! What an agent is playing: the one record that the pose kernels read.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::ClipInfo;
 use crate::Result;
 use crate::error::ensure;
@@ -59,6 +61,28 @@ impl Layer {
     #[must_use]
     pub const fn with_mode(self, mode: LayerMode) -> Self {
         Self { mode, ..self }
+    }
+
+    /// Refuses it if its clip is not among `clips` or does not suit its mode, or if its mask is not among a
+    /// character's `masks`.
+    #[inline(always)]
+    pub(crate) fn check(&self, clips: &[ClipInfo], masks: usize) -> Result<()> {
+        ensure!(
+            usize::from(self.clip) < clips.len(),
+            "a layer plays clip {}, but the character has {} clips",
+            self.clip,
+            clips.len()
+        );
+        let clip = &clips[usize::from(self.clip)];
+        ensure!(
+            clip.additive == (self.mode == LayerMode::Add),
+            "a layer in the mode {:?} plays the clip {:?}, which is {}additive",
+            self.mode,
+            clip.name,
+            if clip.additive { "" } else { "not " }
+        );
+        ensure!(usize::from(self.mask.0) <= masks, "a layer has another character's mask");
+        Ok(())
     }
 }
 
@@ -147,29 +171,45 @@ impl Layers {
     pub(crate) fn is_plain(&self) -> bool {
         self.plain
     }
+}
 
-    /// Refuses a layer whose clip is not among `clips` or does not suit its mode, or whose mask is not
-    /// among a character's `masks`.
-    #[inline(always)]
-    pub(crate) fn check(&self, clips: &[ClipInfo], masks: usize) -> Result<()> {
-        for layer in self.as_slice() {
-            ensure!(
-                usize::from(layer.clip) < clips.len(),
-                "a layer plays clip {}, but the character has {} clips",
-                layer.clip,
-                clips.len()
-            );
-            let clip = &clips[usize::from(layer.clip)];
-            ensure!(
-                clip.additive == (layer.mode == LayerMode::Add),
-                "a layer in the mode {:?} plays the clip {:?}, which is {}additive",
-                layer.mode,
-                clip.name,
-                if clip.additive { "" } else { "not " }
-            );
-            ensure!(usize::from(layer.mask.0) <= masks, "a layer has another character's mask");
+/// A layer as the device holds it. `layer.wgsl` says what the bits of `clip` are.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct LayerRecord {
+    pub clip: u32,
+    pub time: f32,
+    pub weight: f32,
+}
+
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device holds records"))]
+impl LayerRecord {
+    pub const MIXED: u32 = 1 << 22;
+    pub const EDITED: u32 = 1 << 23;
+
+    /// Layer `index` of an agent, or zeroes if it has fewer.
+    pub fn new(layers: &Layers, index: usize, edited: bool) -> Self {
+        let Some(layer) = layers.as_slice().get(index) else { return Self::default() };
+        let mixed = if layers.is_plain() { 0 } else { Self::MIXED };
+        let edited = if edited { Self::EDITED } else { 0 };
+        let own = u32::from(layer.clip) | (layer.mode as u32) << 20 | u32::from(layer.mask.0) << 24;
+        Self {
+            clip: own | u32::from(layers.len) << 16 | mixed | edited,
+            time: layer.time,
+            weight: layer.weight,
         }
-        Ok(())
+    }
+
+    /// The layers in an agent's records, of which the unused ones are zeroes.
+    pub fn to_layers(records: &[Self; Layers::MAX]) -> Result<Layers> {
+        Layers::new(&records.map(|Self { clip, time, weight }| {
+            let mode = match clip >> 20 & 3 {
+                0 => LayerMode::Blend,
+                1 => LayerMode::Cover,
+                _ => LayerMode::Add,
+            };
+            Layer { clip: clip as u16, time, weight, mask: Mask((clip >> 24) as u8), mode }
+        }))
     }
 }
 

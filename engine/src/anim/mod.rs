@@ -5,7 +5,7 @@ mod clip_info;
 pub(crate) mod clips;
 pub(crate) mod edits;
 pub(crate) mod gauge;
-mod layers;
+pub(crate) mod layers;
 pub(crate) mod mesh;
 mod palette;
 pub(crate) mod pose;

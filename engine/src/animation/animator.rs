@@ -7,26 +7,46 @@ use super::mixer::Heap;
 use super::step::{Controller, Step};
 use super::{Channel, Fade, StateMachine};
 use crate::error::ensure;
-use crate::names::choose;
+use crate::math::random;
 use crate::{Layers, Result};
 
 /// Runs a [`StateMachine`] on the [`Agent`](crate::Agent) beside it.
 #[derive(Clone, Debug)]
 pub struct Animator {
-    machine: StateMachine,
+    pub(super) machine: StateMachine,
     /// For each parameter, its value and whether it is triggered.
-    parameters: Vec<(f32, bool)>,
+    pub(super) parameters: Vec<(f32, bool)>,
     /// For each region, its current state and what it plays.
-    regions: Vec<(usize, Channel)>,
+    pub(super) regions: Vec<(usize, Channel)>,
+    /// The counter of its random numbers. `None` until it has a seed.
+    pub(super) random: Option<u32>,
+    /// Whether the last step left it in a state that halts.
+    halts: bool,
 }
 
 impl Animator {
+    /// What each random number adds to the counter: 2^32 over the golden ratio.
+    pub(super) const CHANCE_STRIDE: u32 = 0x9e37_79b9;
+
     /// In the first state of each region, with every parameter zero.
     pub fn new(machine: StateMachine) -> Self {
         let regions = machine.graphs.iter().map(|graph| &graph.region);
         let regions = regions
             .map(|region| (0, Channel::new(region.mode, region.mask, region.states[0].motion.clone())));
-        Self { parameters: vec![(0.0, false); machine.parameters.len()], regions: regions.collect(), machine }
+        Self {
+            parameters: vec![(0.0, false); machine.parameters.len()],
+            regions: regions.collect(),
+            machine,
+            random: None,
+            halts: false,
+        }
+    }
+
+    /// The same with a seed for [`Condition::Chance`](super::Condition::Chance). Without one, the simulation makes
+    /// one from its own seed and from which agent it is.
+    #[must_use]
+    pub fn with_seed(self, seed: u32) -> Self {
+        Self { random: Some(random::hash(seed)), ..self }
     }
 
     /// Sets a parameter.
@@ -35,7 +55,7 @@ impl Animator {
     /// If the machine has none of that name, or the value is not finite.
     pub fn set(&mut self, parameter: &str, value: f32) -> Result<()> {
         ensure!(value.is_finite(), "the parameter {parameter:?} cannot be {value}");
-        self.parameter(parameter)?.0 = value;
+        self.set_at(self.machine.parameter(parameter)?, value);
         Ok(())
     }
 
@@ -44,7 +64,7 @@ impl Animator {
     /// # Errors
     /// If the machine has no such parameter.
     pub fn trigger(&mut self, parameter: &str) -> Result<()> {
-        self.parameter(parameter)?.1 = true;
+        self.trigger_at(self.machine.parameter(parameter)?);
         Ok(())
     }
 
@@ -54,54 +74,80 @@ impl Animator {
     /// If the machine has no such state, or the fade's time is negative or not finite.
     pub fn go_to(&mut self, state: &str, fade: Fade) -> Result<()> {
         fade.check()?;
-        let states = self.machine.graphs.iter().enumerate().flat_map(|(region, graph)| {
-            graph.region.states.iter().enumerate().map(move |(index, state)| (&*state.name, (region, index)))
-        });
-        let (region, state) = choose("state", state, states)?;
-        let (current, channel) = &mut self.regions[region];
-        channel.play_for(state, self.machine.graphs[region].region.states[state].motion.clone(), fade);
-        *current = state;
+        let (region, state) = self.machine.state(state)?;
+        self.enter(region, state, fade);
         Ok(())
     }
 
     /// The name of each region's current state.
     pub fn states(&self) -> impl Iterator<Item = &str> {
-        self.machine
-            .graphs
-            .iter()
-            .zip(&self.regions)
-            .map(|(graph, (state, _))| &*graph.region.states[*state].name)
+        self.machine.names(self.current())
     }
 
-    fn parameter(&mut self, name: &str) -> Result<&mut (f32, bool)> {
-        let names = &self.machine.parameters;
-        // Games set these in every frame, and the full search allocates.
-        let index = match names.iter().position(|known| known == name) {
-            Some(index) => index,
-            None => choose("parameter", name, names.iter().map(String::as_str).zip(0..))?,
-        };
-        Ok(&mut self.parameters[index])
+    pub(crate) fn machine(&self) -> &StateMachine {
+        &self.machine
+    }
+
+    /// The index of each region's current state.
+    pub(crate) fn current(&self) -> impl Iterator<Item = usize> {
+        self.regions.iter().map(|(state, _)| *state)
+    }
+
+    pub(crate) fn values(&self) -> impl Iterator<Item = f32> {
+        self.parameters.iter().map(|(value, _)| *value)
+    }
+
+    #[inline]
+    pub(crate) fn halts(&self) -> bool {
+        self.halts
+    }
+
+    pub(crate) fn set_at(&mut self, parameter: usize, value: f32) {
+        self.parameters[parameter].0 = value;
+    }
+
+    pub(crate) fn trigger_at(&mut self, parameter: usize) {
+        self.parameters[parameter].1 = true;
+    }
+
+    pub(crate) fn enter(&mut self, region: usize, state: usize, fade: Fade) {
+        let (current, channel) = &mut self.regions[region];
+        channel.play_for(state, self.machine.graphs[region].region.states[state].motion.clone(), fade);
+        *current = state;
+    }
+
+    /// Does nothing to one that has a seed.
+    pub(crate) fn seed_once(&mut self, seed: u32) {
+        self.random.get_or_insert(seed);
     }
 }
 
 impl Controller for Animator {
     fn advance(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
         let (parameters, mut heap) = (&self.parameters, Heap::new(step, layers));
+        let counter = self.random.get_or_insert_with(|| random::hash(step.identity));
+        self.halts = false;
         let played =
             self.machine.graphs.iter().zip(&mut self.regions).try_for_each(|(graph, (state, channel))| {
-                let holds = |test: &Test| match *test {
+                let mut holds = |test: &Test| match *test {
                     Test::Above(parameter, value) => parameters[parameter].0 > value,
                     Test::Below(parameter, value) => parameters[parameter].0 < value,
                     Test::Triggered(parameter) => parameters[parameter].1,
                     Test::Played(passes) => channel.passes() >= passes,
+                    Test::Chance(rate) => {
+                        *counter = counter.wrapping_add(Self::CHANCE_STRIDE);
+                        (random::hash(*counter) >> 8) as f32 / ((1 << 24) as f32) < rate * step.seconds
+                    }
                 };
                 let applies = |edge: &&Edge| {
-                    edge.from.map_or(edge.to != *state, |from| from == *state) && edge.tests.iter().all(holds)
+                    edge.from.map_or(edge.to != *state, |from| from == *state)
+                        && edge.tests.iter().all(&mut holds)
                 };
                 if let Some(edge) = graph.edges.iter().find(applies) {
                     *state = edge.to;
                     channel.play_for(edge.to, graph.region.states[edge.to].motion.clone(), edge.fade);
                 }
+                self.halts |= graph.region.states[*state].halts;
                 let at = |state: usize| {
                     Vec2::from(graph.axes[state].map(|axis| axis.map_or(0.0, |axis| parameters[axis].0)))
                 };

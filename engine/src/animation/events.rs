@@ -39,6 +39,10 @@ impl Events {
         self.0.clear();
     }
 
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = Event> {
+        self.0.drain(..)
+    }
+
     pub(super) fn hear(&mut self, clip: &ClipInfo, layer: &Layer, span: &Span) {
         if span.from == span.to {
             return;
@@ -51,7 +55,7 @@ impl Events {
             (laps(to) - laps(from), phase * sign + laps(from) * period)
         };
         for event in &clip.events {
-            let phase = f64::from(event.time / clip.duration.max(f32::MIN_POSITIVE));
+            let phase = f64::from(clip.phase_of(event));
             let (passes, first) = match span.repeat {
                 Repeat::Once => {
                     let stops_there = phase == span.to && (phase == 0.0 || phase == 1.0);

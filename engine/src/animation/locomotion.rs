@@ -40,6 +40,11 @@ impl Gaits {
         self.idle == other.idle && (Arc::ptr_eq(&self.moving, &other.moving) || self.moving == other.moving)
     }
 
+    /// The idle clip, then the moving ones.
+    pub(crate) fn clips(&self) -> impl Iterator<Item = u16> {
+        std::iter::once(self.idle).chain(self.moving.iter().map(|(clip, _)| *clip))
+    }
+
     /// As [entries](crate::steering::records::Entry) for the GPU, unless a clip is not among `clips`.
     pub(crate) fn entries(&self, clips: &[ClipInfo]) -> Option<Vec<[f32; 4]>> {
         let all = [(self.idle, self.moving.len() as f32)].into_iter().chain(self.moving.iter().copied());
@@ -131,6 +136,11 @@ impl Locomotion {
     #[must_use]
     pub fn with_phase(self, phase: f32) -> Self {
         Self { phases: [phase; 2], ..self }
+    }
+
+    /// The same without what it knows of a steered body on a device.
+    pub(crate) fn detached(self) -> Self {
+        Self { speed: self.speed, phases: self.phases, ..Self::new(self.gaits) }
     }
 }
 

@@ -49,12 +49,20 @@ pub struct State {
     pub motion: Motion,
     /// The one or two parameters that give the point in its blend space, or the speed for its gaits.
     pub parameters: Vec<String>,
+    /// Whether a [steered](crate::steering::Steer) agent stands still, from the step after one that ends in this state.
+    pub halts: bool,
 }
 
 impl State {
     /// A state without parameters.
     pub fn new(name: impl Into<String>, motion: Motion) -> Self {
-        Self { name: name.into(), motion, parameters: Vec::new() }
+        Self { name: name.into(), motion, parameters: Vec::new(), halts: false }
+    }
+
+    /// The same as a state that [`halts`](Self::halts).
+    #[must_use]
+    pub fn halting(self) -> Self {
+        Self { halts: true, ..self }
     }
 
     /// The same with one more of its [`parameters`](Self::parameters).
@@ -110,6 +118,8 @@ pub enum Condition {
     Triggered(String),
     /// The state has made this many [passes](super::Channel::passes): 0.9 is near the end of a clip.
     Played(f32),
+    /// At random, about this many times a second. Each [`Animator`](super::Animator) draws numbers of its own.
+    Chance(f32),
 }
 
 /// A [`Condition`] whose parameter is an index.
@@ -119,6 +129,7 @@ pub(super) enum Test {
     Below(usize, f32),
     Triggered(usize),
     Played(f32),
+    Chance(f32),
 }
 
 #[derive(Debug)]
@@ -158,6 +169,33 @@ impl StateMachine {
             regions.into_iter().map(|region| Graph::new(parameters, region)).collect::<Result<_>>()?;
         Ok(Self { parameters: parameters.iter().map(|name| (*name).to_owned()).collect(), graphs })
     }
+
+    /// Whether it is a clone of `other`.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.graphs, &other.graphs)
+    }
+
+    /// The index of a parameter.
+    pub(crate) fn parameter(&self, name: &str) -> Result<usize> {
+        // Games set these in every frame, and the full search allocates.
+        match self.parameters.iter().position(|known| known == name) {
+            Some(index) => Ok(index),
+            None => choose("parameter", name, self.parameters.iter().map(String::as_str).zip(0..)),
+        }
+    }
+
+    /// The index of a state's region, and its index there.
+    pub(crate) fn state(&self, name: &str) -> Result<(usize, usize)> {
+        let states = self.graphs.iter().enumerate().flat_map(|(region, graph)| {
+            graph.region.states.iter().enumerate().map(move |(index, state)| (&*state.name, (region, index)))
+        });
+        choose("state", name, states)
+    }
+
+    /// The name of one state of each region.
+    pub(crate) fn names(&self, states: impl Iterator<Item = usize>) -> impl Iterator<Item = &str> {
+        self.graphs.iter().zip(states).map(|(graph, state)| &*graph.region.states[state].name)
+    }
 }
 
 fn unique<'a>(what: &str, names: impl Iterator<Item = &'a str>) -> Result<()> {
@@ -184,6 +222,7 @@ impl Graph {
                 Condition::Below(name, value) => Test::Below(parameter(name)?, number(*value)?),
                 Condition::Triggered(name) => Test::Triggered(parameter(name)?),
                 Condition::Played(passes) => Test::Played(number(*passes)?),
+                Condition::Chance(rate) => Test::Chance(number(*rate)?),
             })
         };
         let axes = region.states.iter().map(|state| {

@@ -35,7 +35,7 @@ impl Fade {
         Self { easing, ..self }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         ensure!((0.0..f32::INFINITY).contains(&self.seconds), "a fade cannot take {} seconds", self.seconds);
         Ok(())
     }
@@ -43,13 +43,13 @@ impl Fade {
 
 /// A motion that is playing.
 #[derive(Clone, Debug)]
-struct Voice {
-    motion: Motion,
+pub(super) struct Voice {
+    pub motion: Motion,
     /// The state that it plays for, if any.
-    state: usize,
-    phases: [f32; 2],
+    pub state: usize,
+    pub phases: [f32; 2],
     /// Its weight when the last fade began.
-    start: f32,
+    pub start: f32,
 }
 
 /// One motion at a time, and those that it is fading in over.
@@ -64,17 +64,17 @@ pub struct Channel {
     /// The point in a blend space, or in x the speed for gaits.
     pub parameters: Vec2,
     /// Never empty. The last is the current one.
-    voices: Vec<Voice>,
-    fade: Fade,
-    elapsed: f32,
-    passes: f32,
+    pub(super) voices: Vec<Voice>,
+    pub(super) fade: Fade,
+    pub(super) elapsed: f32,
+    pub(super) passes: f32,
 }
 
 impl Channel {
     /// A voice lighter than this is dropped.
-    const SILENT: f32 = 1e-5;
+    pub(super) const SILENT: f32 = 1e-5;
     /// Past this the lightest voice is dropped, so that restarting a motion in every frame costs no more and more.
-    const MOST_VOICES: usize = 2 * Layers::MAX;
+    pub(super) const MOST_VOICES: usize = 2 * Layers::MAX;
 
     /// A channel that plays `motion` from its start.
     pub fn new(mode: LayerMode, mask: Mask, motion: Motion) -> Self {
@@ -121,8 +121,9 @@ impl Channel {
             found.map_or(Voice { motion, state, phases, start: 0.0 }, |index| self.voices.remove(index));
         self.voices.retain(|voice| voice.start > Self::SILENT);
         if self.voices.len() >= Self::MOST_VOICES {
-            self.voices.sort_by(|a, b| b.start.total_cmp(&a.start));
-            self.voices.pop();
+            let lightest =
+                (0..self.voices.len()).min_by(|a, b| self.voices[*a].start.total_cmp(&self.voices[*b].start));
+            self.voices.remove(lightest.unwrap_or(0));
         }
         self.voices.push(voice);
         (self.fade, self.elapsed, self.passes) = (fade, 0.0, 0.0);
@@ -200,6 +201,10 @@ impl Heap {
     }
 
     pub fn finish(mut self, layers: &mut Layers) -> Result<()> {
+        if self.len == self.gaits && self.gaits > 0 {
+            // Nothing plays over the gaits, which are the layers already.
+            return Ok(());
+        }
         // Lowering all by what was left out brings a layer to nothing just as it loses its place, so nothing pops.
         for layer in &mut self.layers[self.gaits..self.len] {
             layer.weight = (layer.weight - self.floor).max(Layers::LEAST_WEIGHT);

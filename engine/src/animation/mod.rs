@@ -8,7 +8,8 @@
 //! | [`Animator`] | The same, as a [`StateMachine`] decides |
 //!
 //! A mixer or an animator plays on top of a locomotion; otherwise an agent needs one at most. They run on the CPU and
-//! end in [`Layers`](crate::Layers), so each works on every path. Add [`Events`] or [`RootMotion`] beside one
+//! end in [`Layers`](crate::Layers), so each works on every path. A [resident](crate::resident) runs them on
+//! the device. Add [`Events`] or [`RootMotion`] beside one
 //! to hear of its clips' events or to move with their travel.
 
 mod animator;
@@ -17,7 +18,9 @@ mod locomotion;
 mod machine;
 mod mixer;
 mod motion;
+pub(crate) mod planes;
 pub(crate) mod playback;
+pub(crate) mod program;
 mod root;
 mod space;
 mod step;

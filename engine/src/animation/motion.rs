@@ -16,13 +16,13 @@ use crate::{Layer, Result};
 /// A blend space's clips share one phase, and take the weighted mean of their durations over a pass.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Motion {
-    kind: Kind,
+    pub(super) kind: Kind,
     pub(super) repeat: Repeat,
-    rate: f32,
+    pub(super) rate: f32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Kind {
+pub(super) enum Kind {
     Nothing,
     Clip(u16),
     Space(Arc<Space>),

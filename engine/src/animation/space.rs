@@ -9,9 +9,9 @@ use crate::error::ensure;
 pub(super) struct Space {
     pub clips: Vec<(u16, Vec2)>,
     /// Delaunay's.
-    triangles: Vec<[usize; 3]>,
+    pub triangles: Vec<[usize; 3]>,
     /// The border of the triangles; or if the points lie on a line, the stretches between them.
-    edges: Vec<[usize; 2]>,
+    pub edges: Vec<[usize; 2]>,
 }
 
 impl Space {

@@ -17,6 +17,8 @@ pub(crate) struct Step<'a> {
     pub scale: f32,
     /// Whether a [`Locomotion`](super::Locomotion) has just set the agent's layers.
     pub walks: bool,
+    /// Seeds an animator that has no seed of its own.
+    pub identity: u32,
     pub events: Option<&'a mut Events>,
     pub root: Option<&'a mut RootMotion>,
 }

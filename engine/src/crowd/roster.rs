@@ -1,11 +1,13 @@
 //! The agents of one character as flat arrays, with a record of what changed when.
 
+use std::hash::Hasher;
 #[cfg(feature = "gpu")]
 use std::ops::Range;
 
 use super::Instance;
 use crate::Layers;
 use crate::anim::edits::{EditPage, Stances};
+use crate::slots::fit_column;
 
 /// Agents whose changes are noted, and whose records are uploaded, together.
 pub(crate) const PAGE: usize = EditPage::AGENTS;
@@ -56,7 +58,7 @@ impl Link {
     pub const WALKS: u32 = 1 << 31;
 }
 
-/// Indexed by each agent's stable number. The arrays never shrink; a gap has a scale of zero.
+/// Indexed by each agent's stable number. A gap has a scale of zero.
 #[derive(Debug, Default)]
 pub(crate) struct Roster {
     pub instances: Vec<Instance>,
@@ -67,9 +69,41 @@ pub(crate) struct Roster {
     #[cfg(feature = "gpu")]
     pub links: Vec<Link>,
     pub revision: u64,
+    /// The highest generation among the places that were cut off, which new ones count on from.
+    generation: u32,
 }
 
 impl Roster {
+    /// Adds gaps, or cuts them off.
+    pub fn resize(&mut self, len: usize) {
+        if len == self.instances.len() {
+            return;
+        }
+        self.generation = self.instances.iter().skip(len).map(|gap| gap.base).fold(self.generation, u32::max);
+        let gap = Instance { base: self.generation, ..Instance::default() };
+        self.instances.resize(len, gap);
+        fit_column(&mut self.instances, len);
+        fit_column(&mut self.layers, len);
+        fit_column(&mut self.pages, len.div_ceil(PAGE));
+        self.edits.truncate(self.pages.len());
+    }
+
+    pub fn write(&mut self, place: usize, instance: Instance) {
+        self.pages[place / PAGE].write(self.revision, &mut self.instances[place], instance);
+    }
+
+    pub fn hash(&self, hasher: &mut impl Hasher) {
+        hasher.write(bytemuck::cast_slice(&self.instances));
+        for layer in self.layers.iter().flat_map(|layers| layers.as_slice()) {
+            hasher.write(bytemuck::bytes_of(&[
+                u32::from(layer.clip) | u32::from(layer.mask.0) << 16 | (layer.mode as u32) << 24,
+                layer.time.to_bits(),
+                layer.weight.to_bits(),
+            ]));
+        }
+        self.edits.iter().for_each(|page| hasher.write(bytemuck::cast_slice(&page.edits)));
+    }
+
     pub fn stances(&self) -> Stances<'_> {
         Stances::new(&self.layers, &self.edits)
     }

@@ -52,6 +52,8 @@ impl Seating {
         zone!("seat");
         let bins = bins_that_fit(rules, verdicts);
         let gets_slot = |verdict: &Verdict| verdict.wants_slot() && verdict.bin() < bins;
+        let gone = self.seats.drain(agents.len().min(self.seats.len())..);
+        self.free.extend(gone.flatten().map(|seat| seat.slot));
         self.seats.resize(agents.len(), None);
         for (seat, verdict) in self.seats.iter_mut().zip(verdicts) {
             self.free.extend(seat.take_if(|_| !gets_slot(verdict)).map(|seat| seat.slot));

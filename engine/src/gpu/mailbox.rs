@@ -23,17 +23,44 @@ struct Letter<Note> {
 #[derive(Debug)]
 pub(crate) struct Mailbox<T, Note> {
     in_flight: VecDeque<Letter<Note>>,
+    most_in_flight: usize,
     spare: Option<wgpu::Buffer>,
     contents: PhantomData<T>,
 }
 
 impl<T, Note> Default for Mailbox<T, Note> {
     fn default() -> Self {
-        Self { in_flight: VecDeque::new(), spare: None, contents: PhantomData }
+        Self {
+            in_flight: VecDeque::new(),
+            most_in_flight: MOST_IN_FLIGHT,
+            spare: None,
+            contents: PhantomData,
+        }
     }
 }
 
 impl<T: Pod, Note> Mailbox<T, Note> {
+    /// One that gives up no request. Empty it with [`take_oldest`](Self::take_oldest).
+    pub fn lossless() -> Self {
+        Self { most_in_flight: usize::MAX, ..Self::default() }
+    }
+
+    /// Hands `take` the oldest request, if that has arrived. Returns whether it had.
+    pub fn take_oldest(&mut self, take: impl FnOnce(&[T], Note)) -> bool {
+        let Some(Letter { buffer, note, .. }) =
+            self.in_flight.pop_front_if(|letter| letter.mapped.get().is_some())
+        else {
+            return false;
+        };
+        // It fails only on a lost device, which the next frame reports.
+        let taken = buffer.get_mapped_range(..).map(|contents| take(bytemuck::cast_slice(&contents), note));
+        if taken.is_ok() {
+            buffer.unmap();
+            self.spare = Some(buffer);
+        }
+        true
+    }
+
     /// Copies from `sources`, which is not empty, at this point of the encoder.
     pub fn request(
         &mut self,
@@ -69,7 +96,7 @@ impl<T: Pod, Note> Mailbox<T, Note> {
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| {
             outcome.get_or_init(|| result.is_ok());
         });
-        if self.in_flight.len() == MOST_IN_FLIGHT {
+        if self.in_flight.len() == self.most_in_flight {
             self.in_flight.pop_back();
         }
         self.in_flight.push_back(Letter { buffer, mapped, note });

@@ -9,8 +9,10 @@ pub(crate) mod layout_check;
 mod loss;
 mod mailbox;
 pub(crate) mod particles;
+pub(crate) mod residents;
 pub(crate) mod steering;
 mod transfer;
+pub(crate) mod work;
 
 pub use adapter::{Gpu, GpuOptions, adapters, device_descriptor, test_gpu};
 pub use context::{Context, Traffic};

@@ -34,7 +34,7 @@ impl Context {
                 let submission_index = next.take();
                 next = (index + 1 < pieces).then(|| request(index + 1));
                 let until_copied = wgpu::PollType::Wait { submission_index, timeout: None };
-                self.device.poll(until_copied).map_err(device_error)?;
+                super::poll(&self.device, until_copied)?;
                 let staging = &staging[index % 2];
                 take(index * piece, &staging.get_mapped_range(..length(index)).map_err(device_error)?);
                 staging.unmap();

@@ -50,11 +50,12 @@ impl Parent {
     }
 }
 
-/// Where an entity is in the world; for a child, as of the last step. `None` if it does not exist, or is a
-/// child that the last step could not place.
+/// Where an entity is in the world; for a child, as of the last step. `None` if it does not exist, is a
+/// child that the last step could not place, or is a [`Resident`](crate::Resident).
 pub fn world_transform(world: &World, entity: Entity) -> Option<Transform> {
     let entity = world.entity(entity).ok()?;
-    Parent::resolve(entity.get::<&Parent>().as_deref(), entity.get::<&Transform>().as_deref())
+    let placed = Parent::resolve(entity.get::<&Parent>().as_deref(), entity.get::<&Transform>().as_deref());
+    placed.filter(|_| !entity.has::<crate::Resident>())
 }
 
 fn missing(entity: Entity) -> Error {

@@ -1,17 +1,17 @@
 //! Runs the controllers.
 
-use hecs::World;
+use hecs::{Entity, World};
 
 use super::Agent;
-use super::herd::Herd;
+use super::herd::Herds;
 use crate::animation::{Animator, Controller, Events, Locomotion, Mixer, RootMotion, Step};
 use crate::batches::each;
 use crate::curves::Follower;
 use crate::profile::zone;
 use crate::{Playback, Result, Transform};
 
-/// Advances every controller that is valid, and reports one that is not.
-pub(super) fn advance(world: &mut World, herds: &[Herd], seconds: f32) -> Result<()> {
+/// Advances every controller that is valid, and reports one that is not. `key` seeds the animators.
+pub(super) fn advance(world: &mut World, herds: &Herds, key: u32, seconds: f32) -> Result<()> {
     zone!("control");
     world.query_mut::<&mut Events>().into_iter().for_each(Events::clear);
     world.query_mut::<&mut RootMotion>().into_iter().for_each(RootMotion::clear);
@@ -20,10 +20,10 @@ pub(super) fn advance(world: &mut World, herds: &[Herd], seconds: f32) -> Result
             locomotion.speed = follower.speed();
             Ok(())
         }),
-        run::<Playback>(world, herds, seconds),
-        run::<Locomotion>(world, herds, seconds),
-        run::<Mixer>(world, herds, seconds),
-        run::<Animator>(world, herds, seconds),
+        run::<Playback>(world, herds, key, seconds),
+        run::<Locomotion>(world, herds, key, seconds),
+        run::<Mixer>(world, herds, key, seconds),
+        run::<Animator>(world, herds, key, seconds),
         each::<(&RootMotion, Option<&mut Transform>)>(world, |(root, transform)| {
             crate::error::ensure!(
                 !root.apply || transform.is_some(),
@@ -36,8 +36,9 @@ pub(super) fn advance(world: &mut World, herds: &[Herd], seconds: f32) -> Result
     outcomes.into_iter().collect()
 }
 
-fn run<C: Controller>(world: &mut World, herds: &[Herd], seconds: f32) -> Result<()> {
+fn run<C: Controller>(world: &mut World, herds: &Herds, key: u32, seconds: f32) -> Result<()> {
     type Parts<'a, C> = (
+        Entity,
         &'a mut C,
         &'a mut Agent,
         Option<&'a Transform>,
@@ -45,12 +46,13 @@ fn run<C: Controller>(world: &mut World, herds: &[Herd], seconds: f32) -> Result
         Option<&'a mut RootMotion>,
         hecs::Satisfies<&'static Locomotion>,
     );
-    each::<Parts<'_, C>>(world, |(controller, agent, transform, events, root, walks)| {
+    each::<Parts<'_, C>>(world, |(entity, controller, agent, transform, events, root, walks)| {
         // Gathering reports an agent of another simulation.
-        let Some(herd) = herds.get(agent.character.0 as usize) else { return Ok(()) };
+        let Some(herd) = herds.get(agent.character) else { return Ok(()) };
         let scale = transform.map_or(1.0, |transform| transform.scale);
+        let identity = key ^ entity.id();
         controller.advance(
-            &mut Step { clips: herd.character.clips(), seconds, scale, walks, events, root },
+            &mut Step { clips: herd.character.clips(), seconds, scale, walks, identity, events, root },
             &mut agent.layers,
         )
     })

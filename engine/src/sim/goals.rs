@@ -6,7 +6,7 @@ use hecs::World;
 use rayon::prelude::*;
 
 use super::Agent;
-use super::herd::{Herd, Place};
+use super::herd::{Herd, Herds, Place};
 use crate::anim::edits::{EditPage, Stances};
 use crate::batches::{blame, each};
 use crate::kinematics::{Ik, Parent};
@@ -19,10 +19,10 @@ fn place((parent, own): Place<'_>) -> Option<Transform> {
 }
 
 /// Runs the chains and springs. Returns whether there were any, and an error of one that is not valid.
-pub(super) fn solve(world: &mut World, herds: &[Herd], seconds: f32) -> (bool, Result<()>) {
+pub(super) fn solve(world: &mut World, herds: &Herds, seconds: f32) -> (bool, Result<()>) {
     let any = AtomicBool::new(false);
     let outcome = each::<(&mut Ik, &Agent, Place<'_>)>(world, |(ik, agent, placed)| {
-        let found = herds.get(agent.character.0 as usize).filter(|_| ik.needs_solving());
+        let found = herds.get(agent.character).filter(|_| ik.needs_solving());
         let Some((herd, placed)) = found.zip(place(placed)) else { return Ok(()) };
         zone!("solve");
         any.store(true, Ordering::Relaxed);
@@ -32,14 +32,14 @@ pub(super) fn solve(world: &mut World, herds: &[Herd], seconds: f32) -> (bool, R
 }
 
 /// Fills each herd's table of edits. An agent with a goal that is not valid gets none, and is reported.
-pub(super) fn gather(world: &mut World, herds: &mut [Herd]) -> Result<()> {
+pub(super) fn gather(world: &mut World, herds: &mut Herds) -> Result<()> {
     if world.query_mut::<&Ik>().into_iter().len() == 0 {
-        herds.iter_mut().for_each(|herd| herd.roster.edits.clear());
+        herds.iter_mut().for_each(|(_, herd)| herd.roster.edits.clear());
         return Ok(());
     }
     zone!("gather goals");
     let view = world.view_mut::<(&Ik, Place<'_>)>();
-    let outcomes = herds.iter_mut().map(|Herd { character, roster, entities, .. }| {
+    let outcomes = herds.iter_mut().map(|(_, Herd { character, roster, entities, .. })| {
         roster.edits.resize_with(roster.pages.len(), EditPage::default);
         let pages =
             roster.edits.par_iter_mut().zip(entities.par_chunks(EditPage::AGENTS)).map(|(page, entities)| {

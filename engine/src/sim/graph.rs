@@ -4,13 +4,13 @@ use hecs::{Entity, World};
 use rayon::prelude::*;
 
 use super::Agent;
-use super::herd::Herd;
+use super::herd::Herds;
 use crate::anim::pose::probe::{Locals, Probe};
 use crate::batches::blame;
 use crate::error::ensure;
 use crate::kinematics::{Ik, Parent, rotation_of};
 use crate::profile::zone;
-use crate::{Error, JointId, Result, Transform};
+use crate::{Error, JointId, Resident, Result, Transform};
 
 /// Children in one rayon task.
 const BATCH: usize = 256;
@@ -42,7 +42,7 @@ pub(super) struct Graph {
 
 impl Graph {
     /// Places every child that can be placed, and reports one that cannot.
-    pub fn update(&mut self, world: &mut World, herds: &[Herd]) -> Result<()> {
+    pub fn update(&mut self, world: &mut World, herds: &Herds) -> Result<()> {
         self.nodes.clear();
         let children = world.query_mut::<(Entity, &Parent, Option<&Transform>)>().into_iter();
         self.nodes.extend(children.map(|(entity, parent, own)| {
@@ -56,7 +56,8 @@ impl Graph {
         zone!("attach");
         let mut outcome = self.sort();
 
-        let view = world.view_mut::<(Option<&Transform>, Option<&Agent>, Option<&Ik>)>();
+        let view =
+            world.view_mut::<(Option<&Transform>, Option<&Agent>, Option<&Ik>, hecs::Satisfies<&Resident>)>();
         let mut rest = &self.order[..];
         while let Some(first) = rest.first() {
             let (nodes, generation);
@@ -66,7 +67,13 @@ impl Graph {
             );
             let place = |index: &u32| {
                 let node = &nodes[*index as usize];
-                let Some((transform, agent, ik)) = view.get(node.parent.entity()) else { return Ok(None) };
+                let Some((transform, agent, ik, resident)) = view.get(node.parent.entity()) else {
+                    return Ok(None);
+                };
+                ensure!(
+                    !resident,
+                    "it cannot hang from a Resident, whose place only a report tells; use an Agent"
+                );
                 let above = nodes.get(node.above as usize).map(|above| &above.parent);
                 let Some(mut frame) = Parent::resolve(above, transform) else { return Ok(None) };
                 ensure!(frame.is_valid(), "its parent has the invalid {frame:?}");
@@ -142,13 +149,13 @@ impl Graph {
 
 /// Hands `read` the final pose of an agent that is at `place`.
 pub(super) fn probe<T>(
-    herds: &[Herd],
+    herds: &Herds,
     agent: Option<&Agent>,
     ik: Option<&Ik>,
     place: &Transform,
     read: impl FnOnce(&crate::Character, &mut Probe<'_>) -> Result<T>,
 ) -> Result<T> {
-    let found = agent.and_then(|agent| Some((agent, &herds.get(agent.character.0 as usize)?.character)));
+    let found = agent.and_then(|agent| Some((agent, &herds.get(agent.character)?.character)));
     let (agent, character) =
         found.ok_or_else(|| Error::Invalid("only an agent of this simulation has joints".into()))?;
     Locals::with(|locals, edits| {
@@ -158,7 +165,7 @@ pub(super) fn probe<T>(
 }
 
 fn joint_in_model(
-    herds: &[Herd],
+    herds: &Herds,
     agent: Option<&Agent>,
     ik: Option<&Ik>,
     place: &Transform,

@@ -11,14 +11,17 @@ use crate::anim::{Baked, Palettes};
 use crate::batches::blame;
 use crate::crowd::Instance;
 use crate::crowd::roster::{Changes, PAGE, Roster};
-use crate::error::ensure;
 use crate::kinematics::Parent;
 use crate::profile::zone;
-use crate::{Character, Layers, Opacity, Result, Skinning, Tint, Transform};
+use crate::resident::table::ResidentTable;
+use crate::slots::fit_column;
+use crate::{Character, Error, Layers, Opacity, Result, Skinning, Tint, Transform};
 
 type Parts<'a> = (&'a Agent, Place<'a>, Look<'a>);
 pub(super) type Place<'a> = (Option<&'a Parent>, Option<&'a Transform>);
 type Look<'a> = (Option<&'a Tint>, Option<&'a Opacity>);
+
+const UNKNOWN_CHARACTER: &str = "the character was removed, or was added to another simulation";
 
 static SERIALS: AtomicU64 = AtomicU64::new(0);
 
@@ -31,19 +34,72 @@ pub(super) struct Herd {
     /// Who has each place of the roster.
     pub entities: Vec<Option<Entity>>,
     pub agents: usize,
-    /// Every agent's matrices, and the roster's revision that they are for, once a host has asked.
-    pub palettes: Option<(Palettes, u64)>,
+    pub residents: ResidentTable,
+    /// For each of its [rosters](Self::rosters), once a host has asked: every agent's matrices, and the revision
+    /// that they are for.
+    pub palettes: [Option<(Palettes, u64)>; 2],
+}
+
+/// Every character's herd. The id of one that was removed is never used again.
+#[derive(Default)]
+pub(super) struct Herds(Vec<Option<Herd>>);
+
+impl Herds {
+    pub fn add(&mut self, character: Character) -> CharacterId {
+        self.0.push(Some(Herd::new(character)));
+        CharacterId(self.0.len() as u32 - 1)
+    }
+
+    pub fn remove(&mut self, id: CharacterId) {
+        self.0.get_mut(id.0 as usize).and_then(Option::take);
+    }
+
+    /// One more than the highest id.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub fn get(&self, id: CharacterId) -> Option<&Herd> {
+        self.0.get(id.0 as usize)?.as_ref()
+    }
+
+    pub fn get_mut(&mut self, id: CharacterId) -> Option<&mut Herd> {
+        self.0.get_mut(id.0 as usize)?.as_mut()
+    }
+
+    pub fn find_mut(&mut self, id: CharacterId) -> Result<&mut Herd> {
+        self.get_mut(id).ok_or_else(|| Error::Invalid(UNKNOWN_CHARACTER.into()))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (CharacterId, &Herd)> {
+        self.0.iter().zip(0..).filter_map(|(herd, id)| Some((CharacterId(id), herd.as_ref()?)))
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (CharacterId, &mut Herd)> {
+        self.0.iter_mut().zip(0..).filter_map(|(herd, id)| Some((CharacterId(id), herd.as_mut()?)))
+    }
+
+    /// The agents and residents that the last step saw.
+    pub fn agents(&self) -> usize {
+        self.iter().map(|(_, herd)| herd.agents + herd.residents.count).sum()
+    }
 }
 
 impl Herd {
-    pub fn new(character: Character) -> Self {
+    /// The places of the two kinds of agent among its [rosters](Self::rosters).
+    pub const ENTITIES: usize = 0;
+    pub const RESIDENTS: usize = 1;
+
+    fn new(character: Character) -> Self {
         Self {
+            residents: ResidentTable::new(character.clone()),
             character,
             serial: SERIALS.fetch_add(1, Ordering::Relaxed),
             roster: Roster::default(),
             entities: Vec::new(),
             agents: 0,
-            palettes: None,
+            palettes: [None, None],
         }
     }
 
@@ -54,12 +110,14 @@ impl Herd {
         }
     }
 
-    /// The matrices, unless a step has outdated them.
-    pub fn current_palettes(&self) -> Option<&Palettes> {
-        self.palettes
-            .as_ref()
-            .filter(|(_, revision)| *revision == self.roster.revision)
-            .map(|(palettes, _)| palettes)
+    pub fn rosters(&self) -> [&Roster; 2] {
+        [&self.roster, &self.residents.roster]
+    }
+
+    /// The matrices of one roster, unless a step has outdated them.
+    pub fn current_palettes(&self, kind: usize) -> Option<&Palettes> {
+        let (palettes, revision) = self.palettes[kind].as_ref()?;
+        (*revision == self.rosters()[kind].revision).then_some(palettes)
     }
 
     /// The place of an agent that the last step saw.
@@ -104,7 +162,24 @@ impl Herd {
         });
         let outcome;
         (self.agents, outcome) = outcomes.reduce(|| (0, Ok(())), |a, b| (a.0 + b.0, a.1.and(b.1)));
+        self.shrink();
         outcome
+    }
+
+    /// Cuts off the gaps at the end. Once three quarters of all places are gaps, it also cuts off agents, which
+    /// are then admitted again.
+    fn shrink(&mut self) {
+        if self.entities.len() > PAGE.max(4 * self.agents) {
+            for number in self.agents..self.entities.len() {
+                if self.entities[number].take().is_some() {
+                    self.agents -= 1;
+                    self.roster.write(number, Instance { scale: 0.0, ..self.roster.instances[number] });
+                }
+            }
+        }
+        let used = self.entities.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        fit_column(&mut self.entities, used);
+        self.roster.resize(used);
     }
 
     /// Gives a new agent the first free place at or after `cursor`.
@@ -118,13 +193,11 @@ impl Herd {
     ) -> Result<()> {
         let number = *cursor + self.entities[*cursor..].iter().take_while(|place| place.is_some()).count();
         *cursor = number + 1;
-        let Roster { instances, layers, pages, revision, .. } = &mut self.roster;
         if number == self.entities.len() {
             self.entities.push(None);
-            instances.push(Instance::default());
-            layers.push(Layers::default());
-            pages.resize(self.entities.len().div_ceil(PAGE), Changes::default());
+            self.roster.resize(self.entities.len());
         }
+        let Roster { instances, layers, pages, revision, .. } = &mut self.roster;
         (self.entities[number], agent.number) = (Some(entity), number as u32);
         self.agents += 1;
         let generation = instances[number].base.wrapping_add(1);
@@ -142,28 +215,24 @@ impl Herd {
 }
 
 /// Brings every herd up to date. An invalid agent is hidden, and one such is reported.
-pub(super) fn gather(world: &mut World, herds: &mut [Herd]) -> Result<()> {
+pub(super) fn gather(world: &mut World, herds: &mut Herds) -> Result<()> {
     zone!("gather");
     let view = world.view_mut::<Parts<'_>>();
-    let mut outcome = herds
-        .iter_mut()
-        .zip(0..)
-        .map(|(herd, id)| herd.refresh(CharacterId(id), &view))
-        .fold(Ok(()), Result::and);
+    let mut outcome = herds.iter_mut().map(|(id, herd)| herd.refresh(id, &view)).fold(Ok(()), Result::and);
 
     let agents: usize = world
         .archetypes()
         .filter(|archetype| archetype.has::<Agent>())
         .map(|archetype| archetype.len() as usize)
         .sum();
-    if agents > herds.iter().map(|herd| herd.agents).sum() {
+    if agents > herds.iter().map(|(_, herd)| herd.agents).sum() {
         let mut cursors = vec![0; herds.len()];
         for (entity, agent, place, look) in world.query_mut::<(Entity, &mut Agent, Place<'_>, Look<'_>)>() {
             let id = agent.character.0 as usize;
-            outcome = outcome.and(match herds.get_mut(id) {
+            outcome = outcome.and(match herds.get_mut(agent.character) {
                 Some(herd) if herd.place_of(entity, agent).is_some() => Ok(()),
                 Some(herd) => herd.admit(&mut cursors[id], entity, agent, place, look),
-                None => Err(blame(entity.id(), &"its character was added to another simulation")),
+                None => Err(blame(entity.id(), &UNKNOWN_CHARACTER)),
             });
         }
     }
@@ -180,14 +249,21 @@ fn record(
     layers: &mut Layers,
 ) -> Result<()> {
     let transform = &Parent::resolve(parent, own).unwrap_or(Transform { scale: 0.0, ..Transform::IDENTITY });
-    let outcome = check(agent, transform, baked);
+    let tint = tint.copied().unwrap_or(Tint(Vec3::ONE));
+    let opacity = opacity.copied().unwrap_or(Opacity(1.0));
+    let outcome = check(agent, transform, tint, opacity, baked);
     if outcome.is_ok() {
-        let tint = tint.map_or(Vec3::ONE, |tint| tint.0);
-        let opacity = opacity.map_or(1.0, |opacity| opacity.0);
         changes.write(
             revision,
             instance,
-            Instance::new(transform.position, transform.rotation, transform.scale, tint, opacity, generation),
+            Instance::new(
+                transform.position,
+                transform.rotation,
+                transform.scale,
+                tint.0,
+                opacity.0,
+                generation,
+            ),
         );
         layers.set(&agent.layers);
     } else {
@@ -197,10 +273,9 @@ fn record(
 }
 
 #[inline]
-fn check(agent: &Agent, transform: &Transform, baked: &Baked) -> Result<()> {
-    ensure!(
-        transform.is_valid(),
-        "a transform must be finite, with a unit rotation and no negative scale, but is {transform:?}"
-    );
+fn check(agent: &Agent, transform: &Transform, tint: Tint, opacity: Opacity, baked: &Baked) -> Result<()> {
+    transform.check()?;
+    tint.check()?;
+    opacity.check()?;
     baked.check(&agent.layers)
 }

@@ -2,6 +2,8 @@
 
 mod agent;
 mod control;
+#[cfg(feature = "gpu")]
+mod device;
 mod emitter;
 pub(crate) mod goals;
 mod graph;
@@ -11,12 +13,15 @@ pub(crate) mod particle_runner;
 #[cfg(feature = "gpu")]
 mod particle_stage;
 mod particles;
+mod queue;
 #[cfg(feature = "gpu")]
 pub(crate) mod renderer;
+mod residents;
 pub(crate) mod simulation;
 #[cfg(feature = "gpu")]
 mod stage;
 pub(crate) mod steering;
+mod step;
 
 pub use agent::{Agent, CharacterId};
 pub use emitter::Emitter;

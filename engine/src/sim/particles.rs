@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use hecs::{Entity, World};
 
-use super::herd::Herd;
+use super::herd::Herds;
 use super::{Agent, Emitter, Settings};
 use crate::batches::blame;
 use crate::error::ensure;
@@ -45,7 +45,7 @@ pub(super) struct Particles {
 }
 
 impl Particles {
-    pub fn step(&mut self, world: &World, herds: &[Herd], settings: &Settings, seconds: f32) -> Result<()> {
+    pub fn step(&mut self, world: &World, herds: &Herds, settings: &Settings, seconds: f32) -> Result<()> {
         zone!("emitters");
         let ticks = clock::ticks(seconds);
         let mut emitters = world.query::<(Entity, &Emitter, Option<&Parent>, Option<&Transform>)>();
@@ -195,14 +195,14 @@ fn frame_of(transform: Transform) -> Result<Frame> {
 fn posed_surface<'a>(
     surfaces: &'a mut [Option<Surface>],
     world: &World,
-    herds: &[Herd],
+    herds: &Herds,
     entity: Entity,
 ) -> Option<&'a Surface> {
     let agent_of = |entity| Some((entity, *world.get::<&Agent>(entity).ok()?));
     let (entity, agent) =
         agent_of(entity).or_else(|| agent_of(world.get::<&Parent>(entity).ok()?.entity()))?;
     let index = agent.character.0 as usize;
-    let herd = herds.get(index)?;
+    let herd = herds.get(agent.character)?;
     let (character, number) = (&herd.character, herd.place_of(entity, &agent)?);
     let surface = match &mut surfaces[index] {
         Some(surface) => surface,

@@ -7,10 +7,12 @@ use glam::Affine3A;
 use hecs::{Entity, World};
 
 use super::graph::{self, Graph};
-use super::herd::{self, Herd};
+use super::herd::{Herd, Herds};
 use super::particles::Particles;
+use super::queue::StepQueue;
+use super::residents::Residents;
 use super::steering::Steering;
-use super::{Agent, CharacterId, control, goals};
+use super::{Agent, CharacterId};
 use crate::anim::Palettes;
 use crate::anim::pose::probe::Probe;
 use crate::anim::pose::{batch_kernel, pose_with};
@@ -19,8 +21,7 @@ use crate::error::ensure;
 use crate::kinematics::{Ik, world_transform};
 use crate::particles::{Particle, Tally};
 use crate::path::Cpu;
-use crate::profile::zone;
-use crate::{Character, Error, InstructionSet, JointId, Path, Result, SkinMatrix, Skinning};
+use crate::{Character, Error, InstructionSet, JointId, Path, Resident, Result, SkinMatrix, Skinning};
 
 /// Where a simulation computes. Its CPU work runs on the rayon pool that it is called in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,11 +54,18 @@ impl Default for Settings {
 /// agents that show. To have every agent's matrices on the CPU, call [`pose`](Self::pose).
 pub struct Simulation {
     pub(super) settings: Settings,
-    pub(super) herds: Vec<Herd>,
+    /// The crowd's path in the last step.
+    pub(super) crowd_path: Path,
+    pub(super) steps: u64,
+    pub(super) herds: Herds,
+    pub(super) residents: Residents,
     pub(super) staged: bool,
     pub(super) particles: Particles,
     pub(super) steering: Steering,
-    graph: Graph,
+    pub(super) graph: Graph,
+    pub(super) queue: StepQueue,
+    #[cfg(feature = "gpu")]
+    pub(super) device: Option<super::device::DeviceCopy>,
 }
 
 impl Simulation {
@@ -65,11 +73,17 @@ impl Simulation {
     pub fn new(settings: Settings) -> Self {
         Self {
             settings,
-            herds: Vec::new(),
+            crowd_path: settings.crowd_path,
+            steps: 0,
+            herds: Herds::default(),
+            residents: Residents::default(),
             staged: false,
             particles: Particles::default(),
             steering: Steering::default(),
             graph: Graph::default(),
+            queue: StepQueue::default(),
+            #[cfg(feature = "gpu")]
+            device: None,
         }
     }
 
@@ -78,10 +92,13 @@ impl Simulation {
         &self.settings
     }
 
-    /// Moves the crowd to another path, from the next step on. No agent jumps, provided that a renderer has
-    /// read the steered ones back (`read_steering`) before they leave [`Path::Gpu`].
+    /// Moves the crowd to another path, from the next step on. Every agent goes on as it was: a step that
+    /// leaves [`Path::Gpu`] waits for the device, and reads them all back.
     pub fn set_crowd_path(&mut self, path: Path) {
         self.settings.crowd_path = path;
+        if self.steps == 0 && !self.queue.on_device {
+            self.crowd_path = path;
+        }
     }
 
     /// Moves the particles to another path. Every one flies on, provided that a renderer has read them back
@@ -99,33 +116,30 @@ impl Simulation {
 
     /// Makes a character available to [`Agent::new`].
     pub fn add_character(&mut self, character: Character) -> CharacterId {
-        self.herds.push(Herd::new(character));
-        CharacterId(self.herds.len() as u32 - 1)
+        self.herds.add(character)
     }
 
-    /// Advances by `seconds`, then takes in every change to the world's agents. A step of zero does only the latter.
+    /// Frees a character's memory, on the device too from the next frame on.
     ///
     /// # Errors
-    /// If `seconds` is negative or not finite, nothing happens. An entity with an invalid component
-    /// is named in the error, and the step is complete for all the others.
-    pub fn step(&mut self, world: &mut World, seconds: f32) -> Result<()> {
-        zone!("step");
-        ensure!(seconds.is_finite() && seconds >= 0.0, "a step cannot take {seconds} seconds");
-        let moved = crate::curves::advance(world, seconds);
-        let cpu = self.crowd_cpu();
-        let moved = moved.and(self.steering.step(world, &self.herds, cpu, seconds));
-        let controlled = control::advance(world, &self.herds, seconds);
-        let mut placed = self.graph.update(world, &self.herds);
-        let (any_solved, solved) = goals::solve(world, &self.herds, seconds);
-        if any_solved {
-            // Chains and springs needed their agents' places, and have now moved what hangs from their joints.
-            placed = self.graph.update(world, &self.herds);
-        }
-        let gathered = herd::gather(world, &mut self.herds).and(goals::gather(world, &mut self.herds));
-        #[cfg(feature = "gpu")]
-        self.steering.link(world, &mut self.herds, cpu.is_none());
-        let emitted = self.particles.step(world, &self.herds, &self.settings, seconds);
-        moved.and(controlled).and(solved).and(gathered).and(placed).and(emitted)
+    /// If it is not this simulation's, the last step saw an agent of it, a resident of it has been added since, or
+    /// events of its residents are waiting for a renderer.
+    pub fn remove_character(&mut self, character: CharacterId) -> Result<()> {
+        let herd = self.herds.find_mut(character)?;
+        let agents = herd.agents + herd.residents.slots.in_use();
+        ensure!(agents == 0, "the character still has {agents} agents; despawn them and take a step first");
+        let mut waiting = self.queue.steps.iter().flat_map(|step| &step.tables);
+        ensure!(
+            waiting.all(|(index, step)| *index != character.0 as usize || step.listeners == 0),
+            "the character's last events are waiting for the GPU; call Renderer::advance or Renderer::prepare first"
+        );
+        self.herds.remove(character);
+        Ok(())
+    }
+
+    /// How many steps it has taken. The first is number one.
+    pub fn steps(&self) -> u64 {
+        self.steps
     }
 
     /// The transform from one of an agent's joints to the world, in its final pose. It is worked out on
@@ -164,7 +178,7 @@ impl Simulation {
     }
 
     /// On the GPU path, the seconds of simulated time since the device's last report of the
-    /// [watched](crate::steering::Steer::watched) agents, which have kept their velocities meanwhile. That is the
+    /// entities with a [`Steer`](crate::steering::Steer), which have kept their velocities meanwhile. That is the
     /// host's frames in flight and one more. On the CPU paths it is zero.
     pub fn steering_delay(&self) -> f32 {
         self.steering.delay()
@@ -181,9 +195,9 @@ impl Simulation {
         self.particles.of(entity, emitter)
     }
 
-    /// How many agents the last step saw.
+    /// How many agents and residents the last step saw.
     pub fn agent_count(&self) -> usize {
-        self.herds.iter().map(|herd| herd.agents).sum()
+        self.herds.agents()
     }
 
     /// Poses every agent in full detail, as of the last step, for [`matrices`](Self::matrices).
@@ -196,48 +210,58 @@ impl Simulation {
                 "on the gpu path matrices stay on the device; use a renderer, or a CPU path".into(),
             )
         })?;
-        for herd in &mut self.herds {
-            let mut palettes = match herd.palettes.take() {
-                Some((palettes, _)) => palettes,
-                None => Palettes::new(&herd.character, 0)?,
-            };
-            palettes.resize(herd.roster.layers.len())?;
-            pose_with(batch_kernel(self.staged), cpu, &herd.character, herd.roster.stances(), &mut palettes)?;
-            herd.palettes = Some((palettes, herd.roster.revision));
+        for (_, herd) in self.herds.iter_mut() {
+            for kind in [Herd::ENTITIES, Herd::RESIDENTS] {
+                let agents = herd.rosters()[kind].layers.len();
+                let mut palettes = match herd.palettes[kind].take() {
+                    Some((palettes, _)) if palettes.agents() / 4 <= agents => palettes,
+                    _ => Palettes::new(&herd.character, 0)?,
+                };
+                let roster = herd.rosters()[kind];
+                palettes.resize(agents)?;
+                pose_with(batch_kernel(self.staged), cpu, &herd.character, roster.stances(), &mut palettes)?;
+                herd.palettes[kind] = Some((palettes, roster.revision));
+            }
         }
         Ok(())
     }
 
-    /// An agent's skinning matrices, in its model's space. `None` if the last step did not see the
-    /// entity as an agent, or [`pose`](Self::pose) has not been called since.
+    /// The skinning matrices of an agent or a resident, in its model's space. `None` if the last step did not
+    /// see the entity as either, or [`pose`](Self::pose) has not been called since.
     pub fn matrices(&self, world: &World, entity: Entity) -> Option<&[SkinMatrix]> {
+        if let Ok(resident) = world.get::<&Resident>(entity) {
+            let (herd, slot) = (self.herd_of(&resident)?, resident.address.slot as usize);
+            herd.residents.states.get(slot)?.as_ref()?;
+            return Some(herd.current_palettes(Herd::RESIDENTS)?.agent(slot));
+        }
         let agent = world.get::<&Agent>(entity).ok()?;
-        let herd = self.herds.get(agent.character.0 as usize)?;
-        Some(herd.current_palettes()?.agent(herd.place_of(entity, &agent)?))
+        let herd = self.herds.get(agent.character)?;
+        Some(herd.current_palettes(Herd::ENTITIES)?.agent(herd.place_of(entity, &agent)?))
     }
 
-    /// A hash of the simulated state that the CPU holds. On one path and instruction set it does not
-    /// depend on the number of threads. Another release may give another hash.
+    /// A hash of the simulated state. On one CPU path and instruction set it does not depend on the number of
+    /// threads. Another release may give another hash.
+    ///
+    /// On the GPU path it waits for the device, and covers the agents there as the submitted steps have left them.
     pub fn state_hash(&self) -> u64 {
         let mut hasher = twox_hash::XxHash3_64::new();
-        for herd in &self.herds {
-            hasher.write(bytemuck::cast_slice(&herd.roster.instances));
-            for layer in herd.roster.layers.iter().flat_map(|layers| layers.as_slice()) {
-                hasher.write(bytemuck::bytes_of(&[
-                    u32::from(layer.clip) | u32::from(layer.mask.0) << 16 | (layer.mode as u32) << 24,
-                    layer.time.to_bits(),
-                    layer.weight.to_bits(),
-                ]));
+        for (_, herd) in self.herds.iter() {
+            for (kind, roster) in herd.rosters().into_iter().enumerate() {
+                roster.hash(&mut hasher);
+                hasher.write(herd.current_palettes(kind).map_or(&[], Palettes::as_bytes));
             }
-            herd.roster.edits.iter().for_each(|page| hasher.write(bytemuck::cast_slice(&page.edits)));
-            hasher.write(herd.current_palettes().map_or(&[], Palettes::as_bytes));
+        }
+        #[cfg(feature = "gpu")]
+        if let Err(error) = self.hash_device(&mut hasher) {
+            // A lost device must not pass for one that has nothing.
+            hasher.write(error.to_string().as_bytes());
         }
         self.particles.hash(&mut hasher);
         hasher.finish()
     }
 
     pub(super) fn crowd_cpu(&self) -> Option<Cpu> {
-        Cpu::of(self.settings.crowd_path, self.settings.instruction_set)
+        Cpu::of(self.crowd_path, self.settings.instruction_set)
     }
 }
 
@@ -258,12 +282,30 @@ impl fmt::Debug for Simulation {
 
 /// A simulation's characters, in the order added.
 pub fn characters(simulation: &Simulation) -> impl Iterator<Item = (CharacterId, &Character)> {
-    simulation.herds.iter().zip(0..).map(|(herd, id)| (CharacterId(id), &herd.character))
+    simulation.herds.iter().map(|(id, herd)| (id, &herd.character))
+}
+
+/// The size of the lists that the last step went through on the CPU: the places of ordinary agents, the seats of
+/// steered entities, the changes to residents, and off the GPU path the slots of residents.
+pub fn agents_visited(simulation: &Simulation) -> usize {
+    let advanced = |herd: &Herd| if simulation.queue.on_device { 0 } else { herd.residents.states.len() };
+    let of_herds: usize = simulation.herds.iter().map(|(_, herd)| herd.entities.len() + advanced(herd)).sum();
+    of_herds + simulation.steering.seats.len() + simulation.residents.changed
+}
+
+/// The layers of a character's residents by slot, after a step on a CPU path.
+pub fn resident_layers(simulation: &Simulation, character: CharacterId) -> &[crate::Layers] {
+    simulation.herds.get(character).map_or(&[], |herd| &herd.residents.roster.layers)
+}
+
+/// Their matrices, if [`Simulation::pose`] has been called since the last step.
+pub fn resident_palettes(simulation: &Simulation, character: CharacterId) -> Option<&Palettes> {
+    simulation.herds.get(character)?.current_palettes(Herd::RESIDENTS)
 }
 
 /// Has all a simulation's agents skinned by another method. A renderer then compiles its shaders again.
 pub fn set_skinning(simulation: &mut Simulation, skinning: Skinning) {
-    simulation.herds.iter_mut().for_each(|herd| herd.set_skinning(skinning));
+    simulation.herds.iter_mut().for_each(|(_, herd)| herd.set_skinning(skinning));
 }
 
 /// Has a simulation, and any renderer of it, pose with the stages apart. Slower, but each has a zone or a pass.

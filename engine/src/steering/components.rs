@@ -3,12 +3,24 @@
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::Route;
+use crate::error::ensure;
+use crate::{Result, Transform};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Goal {
     None,
     Point(Vec2),
     Route(Route),
+}
+
+impl Goal {
+    #[inline]
+    pub fn check(&self) -> Result<()> {
+        if let Self::Point(point) = self {
+            ensure!(point.length_squared() < 1e30, "a steered agent has the goal {point}");
+        }
+        Ok(())
+    }
 }
 
 /// Walks its entity, whose front is +Z: it sets x, z and the rotation of its [`Transform`](crate::Transform), and
@@ -23,14 +35,11 @@ pub struct Steer {
     pub speed: f32,
     /// The room that it takes. Agents of any sizes can mix; a much smaller one does all the giving way.
     pub radius: f32,
-    /// Whether it reports back from the GPU path; on by default. Turned off, it costs no read-back, but its
-    /// transform, its joints and its emitters stay where they were last known while it is drawn walking on.
-    pub watched: bool,
     pub(crate) goal: Goal,
     /// Counts the goals given.
     pub(crate) orders: u32,
-    /// Valid only if that slot names this entity.
-    pub(crate) slot: u32,
+    /// Valid only if that seat names this entity.
+    pub(crate) seat: u32,
     /// The x and z and the rotation that steering last saw or set.
     pub(crate) known: (Vec2, Quat),
     pub(crate) velocity: Vec2,
@@ -44,10 +53,9 @@ impl Steer {
         Self {
             speed,
             radius,
-            watched: true,
             goal: Goal::None,
             orders: 0,
-            slot: u32::MAX,
+            seat: u32::MAX,
             known: (Vec2::ZERO, Quat::IDENTITY),
             velocity: Vec2::ZERO,
             arrived: [false; 2],
@@ -72,6 +80,31 @@ impl Steer {
 
     fn order(&mut self, goal: Goal) {
         (self.goal, self.orders, self.arrived) = (goal, self.orders.wrapping_add(1), [false; 2]);
+    }
+
+    /// Refuses what would not be finite in the kernels.
+    #[inline]
+    pub(crate) fn check(&self, transform: &Transform) -> Result<()> {
+        ensure!(
+            transform.is_valid() && transform.position.xz().abs().max_element() < 1e15,
+            "a steered agent has the invalid {transform:?}"
+        );
+        ensure!(
+            (1e-4..=1e6).contains(&self.radius),
+            "a steered agent has the radius {}, not from 0.0001 to a million",
+            self.radius
+        );
+        Self::check_speed(self.speed)?;
+        self.goal.check()
+    }
+
+    #[inline]
+    pub(crate) fn check_speed(speed: f32) -> Result<()> {
+        ensure!(
+            (0.0..=1e6).contains(&speed),
+            "a steered agent has the speed {speed}, not from 0 to a million"
+        );
+        Ok(())
     }
 
     /// In units a second.

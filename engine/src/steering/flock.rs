@@ -1,23 +1,37 @@
 //! All steered agents as flat arrays, and their step on the CPU.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use super::avoid::{self, Influence};
 use super::avoid_simd;
 use super::grid::{BATCH, Grid};
-use super::records::{Body, Capsule, Intent};
-use super::table::Table;
+use super::records::{Body, Capsule, Intent, IntentCommand};
 use super::tuning::LONGEST_STEP;
 use super::walk::{obey, walk};
 use crate::path::Cpu;
 use crate::profile::zone;
+use crate::slots::{Slots, fit_column};
+use crate::table::Table;
+
+/// One step of a flock, for the device.
+#[derive(Debug)]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device reads it all"))]
+pub(crate) struct FlockStep {
+    pub agents: usize,
+    pub widest: f32,
+    /// Those that changed.
+    pub intents: Vec<IntentCommand>,
+    pub obstacles: Vec<Capsule>,
+}
 
 /// Steered agents, by their slots.
 #[derive(Debug, Default)]
 pub struct Flock {
     /// As many as `bodies`.
     pub intents: Vec<Intent>,
-    /// On the GPU path, the CPU's latest knowledge.
+    /// On the GPU path, the CPU's latest knowledge, which for a resident is only its stamps.
     pub bodies: Vec<Body>,
     /// The largest radius of all.
     pub widest: f32,
@@ -25,9 +39,104 @@ pub struct Flock {
     pub(crate) obstacles: Vec<Capsule>,
     grid: Grid,
     influences: Vec<Influence>,
+    slots: Slots,
+    /// How many agents have each radius, by its bits.
+    radii: BTreeMap<u32, usize>,
+    /// The slots whose intents this step has changed, and those that it has left.
+    changed: Vec<u32>,
+    left: Vec<u32>,
 }
 
 impl Flock {
+    /// A slot with no intent yet.
+    pub(crate) fn join(&mut self) -> u32 {
+        let slot = self.slots.take();
+        self.intents.resize(self.slots.end(), Intent::default());
+        self.bodies.resize(self.slots.end(), Body::default());
+        slot
+    }
+
+    /// The slot is free from the next step on, so its body has taken the empty intent by then.
+    pub(crate) fn leave(&mut self, slot: u32) {
+        self.set_intent(slot, Intent::default());
+        self.left.push(slot);
+    }
+
+    pub(crate) fn set_intent(&mut self, slot: u32, intent: Intent) {
+        let old = std::mem::replace(&mut self.intents[slot as usize], intent);
+        self.changed.push(slot);
+        if old.radius != intent.radius {
+            if let Some(count) = self.radii.get_mut(&old.radius.to_bits()) {
+                *count -= 1;
+                if *count == 0 {
+                    self.radii.remove(&old.radius.to_bits());
+                }
+            }
+            if intent.radius > 0.0 {
+                *self.radii.entry(intent.radius.to_bits()).or_default() += 1;
+            }
+            self.widest = self.radii.last_key_value().map_or(0.0, |(bits, _)| f32::from_bits(*bits));
+        }
+    }
+
+    /// Changes an intent, any number of times in a step. `stamps` has the bytes of the kinds of change.
+    pub(crate) fn change(&mut self, slot: u32, stamps: u32, change: impl FnOnce(&mut Intent, &mut Table)) {
+        let mut intent = self.intents[slot as usize];
+        for byte in [Intent::JOINED, Intent::MOVED, Intent::TURNED, Intent::ORDERED] {
+            if stamps & byte != 0 {
+                intent.stamp_after(self.bodies[slot as usize].stamps, byte);
+            }
+        }
+        change(&mut intent, &mut self.table);
+        self.set_intent(slot, intent);
+    }
+
+    /// Has the next [`take_step`](Self::take_step) send every intent.
+    pub(crate) fn resend_all(&mut self) {
+        self.changed.extend(0..self.intents.len() as u32);
+    }
+
+    /// Drops the routes and gaits that nobody uses, once there are many. No step may be waiting for a device.
+    pub(crate) fn compact_table(&mut self) {
+        let starts = self.intents.iter().flat_map(|intent| [intent.route, intent.gaits]);
+        let Some(moved) = self.table.compact(starts) else { return };
+        for intent in &mut self.intents {
+            intent.route = moved[intent.route as usize];
+            intent.gaits = moved[intent.gaits as usize];
+        }
+        self.resend_all();
+    }
+
+    /// Leaves the step to a device. The bodies here only take in what changed.
+    pub(crate) fn take_step(&mut self) -> FlockStep {
+        self.changed.sort_unstable();
+        self.changed.dedup();
+        let intents = self.changed.iter().map(|slot| {
+            let intent = self.intents[*slot as usize];
+            obey(&mut self.bodies[*slot as usize], &intent);
+            IntentCommand { slot_plus_one: slot + 1, padding: 0, intent }
+        });
+        let intents = intents.collect();
+        FlockStep {
+            agents: self.intents.len(),
+            widest: self.widest,
+            intents,
+            obstacles: self.obstacles.clone(),
+        }
+    }
+
+    /// Frees the slots that were left.
+    pub(crate) fn end_step(&mut self) {
+        self.changed = Vec::new();
+        std::mem::take(&mut self.left).into_iter().for_each(|slot| self.slots.give_back(slot));
+        if self.slots.end() < self.influences.capacity() / 4 {
+            self.grid = Grid::default();
+            self.influences = Vec::new();
+        }
+        fit_column(&mut self.intents, self.slots.end());
+        fit_column(&mut self.bodies, self.slots.end());
+    }
+
     /// How many equal pieces a step is cut into.
     pub(crate) fn pieces(seconds: f32) -> u32 {
         (seconds / LONGEST_STEP * 0.999).ceil() as u32

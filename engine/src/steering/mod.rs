@@ -10,7 +10,6 @@ pub(crate) mod flock;
 pub(crate) mod grid;
 pub(crate) mod records;
 mod route;
-pub(crate) mod table;
 pub(crate) mod tuning;
 pub(crate) mod walk;
 

@@ -1,7 +1,11 @@
 //! What the steering kernels read and write, the same on every path. Vectors are x and z.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec2;
+use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+
+use super::Goal;
+use crate::Transform;
+use crate::table::Table;
 
 /// What a game wants of an agent. Only the CPU writes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -25,8 +29,8 @@ pub struct Intent {
     pub route: u32,
     /// See `route`.
     pub gaits: u32,
-    /// The stretch of its route to start on.
-    pub stretch: u32,
+    /// Zero.
+    pub padding: u32,
     /// A counter for each kind of change that its body must take over.
     pub stamps: u32,
     /// Its speed ahead when it joined.
@@ -41,9 +45,32 @@ impl Intent {
     pub(crate) const ORDERED: u32 = 0xff00_0000;
 
     pub(crate) fn stamp(&mut self, byte: u32) {
-        let next = self.stamps.wrapping_add(1 << byte.trailing_zeros());
+        self.stamp_after(self.stamps, byte);
+    }
+
+    /// Makes that byte of its stamps the one after that of `taken`.
+    pub(crate) fn stamp_after(&mut self, taken: u32, byte: u32) {
+        let next = taken.wrapping_add(1 << byte.trailing_zeros());
         self.stamps = self.stamps & !byte | next & byte;
     }
+
+    /// Sets its goal and its route.
+    pub(crate) fn aim(&mut self, goal: &Goal, table: &mut Table) {
+        match goal {
+            Goal::None => (self.route, self.goal) = (0, Vec2::ZERO),
+            Goal::Point(point) => (self.route, self.goal) = (0, *point),
+            Goal::Route(route) => self.route = table.intern(&route.0),
+        }
+    }
+}
+
+/// An intent on its way to the device.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct IntentCommand {
+    pub slot_plus_one: u32,
+    pub padding: u32,
+    pub intent: Intent,
 }
 
 /// Where an agent is and how it moves. Only the kernels write it.
@@ -62,7 +89,7 @@ pub struct Body {
     pub pace: f32,
     /// As its intent's.
     pub radius: f32,
-    /// The stretch of its route that it is on, plus `ARRIVED`.
+    /// The stretch of its route that it is on, plus `ARRIVED` and `HALTED`.
     pub stretch: u32,
     /// Those of its intent that it has taken over.
     pub stamps: u32,
@@ -70,6 +97,40 @@ pub struct Body {
 
 impl Body {
     pub(crate) const ARRIVED: u32 = 1 << 31;
+    /// A resident's state machine has it stand, whatever its intent's speed.
+    pub(crate) const HALTED: u32 = 1 << 30;
+    /// The stretch of one that has still to find the nearest.
+    pub(crate) const NO_STRETCH: u32 = Self::HALTED - 1;
+
+    /// Gives a transform its x, its z and its heading.
+    #[inline]
+    pub(crate) fn place(&self, transform: &mut Transform) {
+        transform.position = Vec3::new(self.position.x, transform.position.y, self.position.y);
+        transform.rotation = heading(self.facing);
+    }
+
+    /// Moves it on at its velocity.
+    #[inline]
+    pub(crate) fn coast(&mut self, seconds: f32) {
+        self.position += self.velocity * seconds;
+    }
+}
+
+/// The way that a transform's front points on the ground.
+pub(crate) fn facing_of(transform: &Transform) -> Vec2 {
+    (transform.rotation * Vec3::Z).xz().normalize_or(Vec2::Y)
+}
+
+/// From +Z to `facing`, about y.
+#[inline]
+pub(crate) fn heading(facing: Vec2) -> Quat {
+    let half = if facing.y > 0.0 {
+        Vec2::new(facing.x, 1.0 + facing.y)
+    } else {
+        Vec2::new(1.0 - facing.y, facing.x)
+    };
+    let half = half.normalize();
+    Quat::from_xyzw(0.0, half.x, 0.0, half.y)
 }
 
 /// An obstacle: all that is within `radius` of a line.
@@ -87,4 +148,4 @@ pub(crate) struct Capsule {
 /// A route is its number of stretches, half its width, and one if it is closed; then for each stretch
 /// its start and its end. Gaits are their number and the idle clip's duration and index; then for each its
 /// speed, duration and index.
-pub(crate) type Entry = [f32; 4];
+pub(crate) type Entry = crate::table::Entry;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::records::Entry;
 use crate::Result;
@@ -40,16 +40,5 @@ impl Route {
         let head = [(points.len() - 1) as f32, width / 2.0, closed.into(), 0.0];
         let stretches = points.windows(2).map(|pair| [pair[0].x, pair[0].y, pair[1].x, pair[1].y]);
         Ok(Self([head].into_iter().chain(stretches).collect()))
-    }
-
-    /// The first of the stretches that are nearest to `position`.
-    pub(crate) fn nearest_stretch(&self, position: Vec2) -> u32 {
-        let distances = self.0[1..].iter().map(|entry| {
-            let (start, line) = (Vec4::from(*entry).xy(), Vec4::from(*entry).zw() - Vec4::from(*entry).xy());
-            position.distance_squared(
-                start + line * ((position - start).dot(line) / line.length_squared()).clamp(0.0, 1.0),
-            )
-        });
-        distances.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, stretch)| stretch)
     }
 }

@@ -21,8 +21,20 @@ pub(crate) fn obey(body: &mut Body, intent: &Intent) {
         body.facing = intent.facing;
     }
     if changed & (Intent::JOINED | Intent::ORDERED) != 0 {
-        body.stretch = intent.stretch;
+        let halted = if changed & Intent::JOINED == 0 { body.stretch & Body::HALTED } else { 0 };
+        body.stretch = halted | Body::NO_STRETCH;
     }
+}
+
+/// The first of the stretches that are nearest to `position`.
+#[cold]
+fn nearest_stretch(stretches: &[Entry], position: Vec2) -> u32 {
+    let distances = stretches.iter().map(|entry| {
+        let ends = Vec4::from(*entry);
+        let (offset, line) = (position - ends.xy(), ends.zw() - ends.xy());
+        offset.distance_squared(line * (offset.dot(line) / line.length_squared()).clamp(0.0, 1.0))
+    });
+    distances.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, stretch)| stretch)
 }
 
 /// The point to head for, and whether the way ends there.
@@ -31,10 +43,12 @@ fn aim(body: &mut Body, intent: &Intent, table: &[Entry]) -> (Vec2, bool) {
     if intent.route == 0 {
         return (intent.goal, true);
     }
-    let ([count, half_width, closed, _], stretch) =
-        (table[intent.route as usize], body.stretch & !Body::ARRIVED);
+    let [count, half_width, closed, _] = table[intent.route as usize];
+    if body.stretch == Body::NO_STRETCH {
+        body.stretch = nearest_stretch(&table[intent.route as usize + 1..][..count as usize], body.position);
+    }
     // A body that missed its orders may have the stretch of a longer route.
-    let stretch = stretch.min(count as u32 - 1);
+    let stretch = (body.stretch & !Body::ARRIVED).min(count as u32 - 1);
     let line = Vec4::from(table[(intent.route + 1 + stretch) as usize]);
     let (length, offset) = (line.xy().distance(line.zw()), body.position - line.xy());
     let direction = (line.zw() - line.xy()) / length;
@@ -73,7 +87,12 @@ pub(super) fn walk(
     (table, obstacles): (&[Entry], &[Capsule]),
     seconds: f32,
 ) {
-    let (wish, radius) = (wish(body, intent, table), body.radius);
+    let halted = body.stretch & Body::HALTED;
+    body.stretch ^= halted;
+    let intent = &Intent { speed: if halted == 0 { intent.speed } else { 0.0 }, ..*intent };
+    let wish = wish(body, intent, table);
+    body.stretch |= halted;
+    let radius = body.radius;
     let mut blocked = Vec2::ZERO;
     for obstacle in obstacles {
         let (line, offset) = (obstacle.end - obstacle.start, body.position - obstacle.start);

@@ -15,6 +15,7 @@ mod layering;
 mod limbs;
 mod limits;
 mod paths;
+mod residents;
 mod rigs;
 mod simulation;
 mod springs;

@@ -29,8 +29,7 @@ fn carry(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid:
     let body = bodies[slot];
     let own = links[agent].motion;
     let facing = body.facing;
-    // The sine and cosine of half the heading, by whichever formula is far from zero over zero.
-    let half = normalize(select(vec2(1.0 - facing.y, facing.x), vec2(facing.x, 1.0 + facing.y), facing.y > 0.0));
+    let half = half_heading(facing);
     let q = unpack_rotation(vec2(own.rotation_xy, own.rotation_zw));
     let turned = half.y * q + half.x * vec4(q.z, q.w, -q.x, -q.y);
     let at = body.position + facing * own.z + vec2(facing.y, -facing.x) * own.x;
@@ -42,7 +41,7 @@ fn carry(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid:
     }
     // The CPU's first two layers hold the places, and between them the weight, of the gaits.
     let second = layers[2u * sizes.y + agent];
-    let stride = stride_of(intents[slot], body.pace);
+    let stride = stride_of(intents[slot].gaits, intents[slot].scale, body.pace);
     let weight = first.weight + second.weight;
     let slow_phase = select(body.phases.x, body.phases.y, stride.slow.x == 0.0);
     layers[sizes.y + agent] = LayerRecord((first.clip & 0xffff0000u) | u32(stride.slow.z), slow_phase * stride.slow.y, weight * (1.0 - stride.share));

@@ -9,14 +9,14 @@ struct Stride {
     rate: f32,
 }
 
-fn stride_of(intent: Intent, speed: f32) -> Stride {
-    let pace = select(0.0, speed / intent.scale, intent.scale > 0.0);
-    let head = table[intent.gaits];
+fn stride_of(gaits: u32, scale: f32, speed: f32) -> Stride {
+    let pace = select(0.0, speed / scale, scale > 0.0);
+    let head = table[gaits];
     var slow = vec3(0.0, head.yz);
-    var fast = table[intent.gaits + 1u].xyz;
+    var fast = table[gaits + 1u].xyz;
     for (var next = 2u; next <= u32(head.x) && fast.x < abs(pace); next++) {
         slow = fast;
-        fast = table[intent.gaits + next].xyz;
+        fast = table[gaits + next].xyz;
     }
     var share = min((abs(pace) - slow.x) / (fast.x - slow.x), 1.0);
     share = select(share, sqrt(share), slow.x == 0.0);

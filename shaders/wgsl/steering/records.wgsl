@@ -6,6 +6,8 @@ const MOVED: u32 = 0xff00u;
 const TURNED: u32 = 0xff0000u;
 const ORDERED: u32 = 0xff000000u;
 const ARRIVED: u32 = 0x80000000u;
+const HALTED: u32 = 0x40000000u;
+const NO_STRETCH: u32 = 0x3fffffffu;
 
 struct Intent {
     goal: vec2<f32>,
@@ -17,7 +19,7 @@ struct Intent {
     scale: f32,
     route: u32,
     gaits: u32,
-    stretch: u32,
+    padding: u32,
     stamps: u32,
     pace: f32,
 }
@@ -31,6 +33,11 @@ struct Body {
     radius: f32,
     stretch: u32,
     stamps: u32,
+}
+
+// The sine and cosine of half the heading, by whichever formula is far from zero over zero.
+fn half_heading(facing: vec2<f32>) -> vec2<f32> {
+    return normalize(select(vec2(1.0 - facing.y, facing.x), vec2(facing.x, 1.0 + facing.y), facing.y > 0.0));
 }
 
 fn item_index(group: vec3<u32>, grid: vec3<u32>, thread: u32) -> u32 {

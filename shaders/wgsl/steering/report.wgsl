@@ -1,4 +1,4 @@
-// Copies the bodies of the watched agents together, on their way back to the CPU.
+// Copies the bodies of the steered entities together, on their way back to the CPU.
 
 @group(0) @binding(0) var<storage, read> bodies: array<Body>;
 // Their number, then their slots.

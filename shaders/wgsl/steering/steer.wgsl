@@ -95,7 +95,7 @@ fn enlist(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid
         body.radius = intent.radius;
         body.position = select(body.position, intent.position, (changed & (JOINED | MOVED)) != 0u);
         body.facing = select(body.facing, intent.facing, (changed & (JOINED | TURNED)) != 0u);
-        body.stretch = select(body.stretch, intent.stretch, (changed & (JOINED | ORDERED)) != 0u);
+        body.stretch = select(body.stretch, (body.stretch & HALTED) | NO_STRETCH, (changed & (JOINED | ORDERED)) != 0u);
         bodies[slot] = body;
     }
     if body.radius > 0.0 {
@@ -203,12 +203,32 @@ fn influence_on(own: Neighbour) -> Influence {
     return sum;
 }
 
+// The first of a route's stretches that are nearest to `position`.
+fn nearest_stretch(route: u32, position: vec2<f32>) -> u32 {
+    var nearest = 0u;
+    var least = 0.0;
+    for (var stretch = 0u; stretch < u32(table[route].x); stretch++) {
+        let ends = table[route + 1u + stretch];
+        let line = ends.zw - ends.xy;
+        let offset = position - ends.xy;
+        let aside = offset - line * saturate(dot(offset, line) / dot(line, line));
+        if stretch == 0u || dot(aside, aside) < least {
+            nearest = stretch;
+            least = dot(aside, aside);
+        }
+    }
+    return nearest;
+}
+
 fn wish_of(body: ptr<function, Body>, intent: Intent) -> vec2<f32> {
     let radius = (*body).radius;
     var aim = intent.goal;
     var ends = true;
     if intent.route != 0u {
         let head = table[intent.route];
+        if (*body).stretch == NO_STRETCH {
+            (*body).stretch = nearest_stretch(intent.route, (*body).position);
+        }
         let stretch = min((*body).stretch & ~ARRIVED, u32(head.x) - 1u);
         let line = table[intent.route + 1u + stretch];
         let span = distance(line.xy, line.zw);
@@ -238,12 +258,16 @@ fn walk(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid: 
         return;
     }
     let own = sorted[index];
-    let intent = intents[own.slot];
+    var intent = intents[own.slot];
     let radius = own.radius;
     let seconds = settings.seconds;
     var influence = influence_on(own);
     var body = bodies[own.slot];
+    let halted = body.stretch & HALTED;
+    body.stretch ^= halted;
+    intent.speed = select(intent.speed, 0.0, halted != 0u);
     let wish = wish_of(&body, intent);
+    body.stretch |= halted;
 
     var blocked = vec2(0.0);
     for (var nth = 0u; nth < settings.obstacles; nth++) {
@@ -281,7 +305,7 @@ fn walk(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid: 
 
     if intent.gaits != 0u {
         let idle = table[intent.gaits].y;
-        body.phases = fract(body.phases + vec2(stride_of(intent, body.pace).rate, select(0.0, 1.0 / idle, idle > 0.0)) * seconds);
+        body.phases = fract(body.phases + vec2(stride_of(intent.gaits, intent.scale, body.pace).rate, select(0.0, 1.0 / idle, idle > 0.0)) * seconds);
     }
     bodies[own.slot] = body;
 }

@@ -63,6 +63,9 @@ pub struct Work {
     /// Where meshes are skinned: vertex, compute or cpu
     #[arg(long, value_name = "PLACE", default_value_t)]
     skin_in: SkinIn,
+    /// Whether the crowd is residents, or ordinary components
+    #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
+    resident: bool,
     /// Pose with the stages apart, each with a zone or pass
     #[arg(long)]
     pub staged: bool,
@@ -182,6 +185,7 @@ impl Args {
             clips: self.models.clips.clone(),
             effect: self.effect.clone(),
             skinning: work.skinning,
+            resident: work.resident,
             size: look.size.unwrap_or(USUAL_SIZE),
             modest: gpu.is_none_or(Gpu::is_software),
             drawn: gpu.is_some(),

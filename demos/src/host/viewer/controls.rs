@@ -160,10 +160,6 @@ impl Viewer {
             applied.threads = wanted.threads;
         }
 
-        // A change that the device cannot hold loses the bodies there, so any change fetches them first.
-        if applied.crowd_path == Path::Gpu {
-            canvas.renderer.read_steering(&mut scene.simulation)?;
-        }
         if applied.particle_path == Path::Gpu && wanted.particle_path != Path::Gpu {
             canvas.renderer.read_particles(&mut scene.simulation)?;
         }

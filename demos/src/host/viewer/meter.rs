@@ -20,14 +20,28 @@ pub(crate) const STAGES: [(&str, &[&str]); 10] = [
         "steer",
         &["gather intents", "neighbour grid", "steer", "scatter bodies", "link", "record steering", "report"],
     ),
-    ("animate", &["step", "curves", "control", "attach", "solve", "gather", "gather goals"]),
+    (
+        "animate",
+        &[
+            "step",
+            "curves",
+            "control",
+            "attach",
+            "solve",
+            "gather",
+            "gather goals",
+            "commands",
+            "control residents",
+            "earlier steps",
+        ],
+    ),
     ("cull", &["cull", "seat"]),
     ("pose", &["pose", "sample", "blend", "fk"]),
     ("skin", &["skin"]),
     ("particles", &["emitters", "particles", "record particles"]),
-    ("upload", &["upload agents", "upload layers", "upload lists", "upload shapes"]),
+    ("upload", &["plan steps", "upload agents", "upload layers", "upload lists", "upload shapes"]),
     ("shadows", &["shadows", "particle shadows"]),
-    ("draw", &["prepare", "draw"]),
+    ("draw", &["prepare", "advance", "update crowd", "record steps", "record crowd", "draw"]),
     (
         "draw particles",
         &[
@@ -50,7 +64,7 @@ pub(crate) const WAITING: &str = "submit, wait";
 
 fn stage_of(name: &str) -> &'static str {
     match name {
-        "script" | "habits" => SCRIPT,
+        "script" => SCRIPT,
         "submit" | "wait for GPU" | "present" => WAITING,
         _ => STAGES.iter().find(|(_, names)| names.contains(&name)).map_or(OTHER, |(stage, _)| stage),
     }

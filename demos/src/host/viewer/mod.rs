@@ -209,7 +209,7 @@ impl Viewer {
             let (start, orbit, size) = (Instant::now(), camera.orbit(scene), canvas.size());
             let lines = &mut canvas.renderer.lines;
             lines.clone_from(&scene.lines);
-            sketcher.sketch(scene, *views, orbit, size, lines);
+            sketcher.sketch(scene, *views, orbit, size, lines)?;
             scale_widths(lines, *scale);
             times.panel_ms = views.has_lines().then(|| start.elapsed().as_secs_f64() * 1e3);
             times.stages.measure(|| canvas.submit(scene, orbit, target))

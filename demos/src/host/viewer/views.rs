@@ -1,14 +1,14 @@
 //! The debug views that are drawn with lines: skeletons, bounds and paths.
 
+use std::collections::HashSet;
 use std::f32::consts::TAU;
 
 use throng::embed::{Lines, Pen};
-use throng::glam::{Vec3, Vec4};
-use throng::hecs::{Entity, World};
+use throng::glam::{Affine3A, Vec3, Vec4};
+use throng::hecs::Entity;
 use throng::internal::{characters, culling_sphere};
 use throng::kinematics::{Parent, world_transform};
-use throng::steering::Steer;
-use throng::{Agent, Character, JointId, Path, Transform};
+use throng::{Agent, Character, JointId, Resident, Result, Transform};
 
 use super::Views;
 use crate::orbit::Orbit;
@@ -16,6 +16,9 @@ use crate::scenes::Scene;
 
 /// Skeletons and bounds are drawn for this many agents, the nearest in view. More would be a blur.
 pub(crate) const MOST_SKETCHED: usize = 100;
+
+/// They choose among all ordinary agents and so many residents, since each of those must report in every frame.
+const MOST_WATCHED: usize = 100_000;
 
 /// White on black, to show against any colour.
 const BONES: [Pen; 2] =
@@ -25,14 +28,14 @@ const CIRCLE_SIDES: u8 = 32;
 
 #[derive(Default)]
 pub(super) struct Sketcher {
-    /// Steered agents that report back from the GPU only for the sake of these views.
-    overheard: Vec<Entity>,
+    /// The residents that are watched for the sake of these views.
+    watched: HashSet<Entity>,
 }
 
 /// An agent in view, and its sphere in the world.
-struct Subject<'a> {
+struct Subject {
     entity: Entity,
-    character: &'a Character,
+    character: Character,
     center: Vec3,
     radius: f32,
 }
@@ -45,14 +48,14 @@ impl Sketcher {
         orbit: Orbit,
         size: [u32; 2],
         lines: &mut Lines,
-    ) {
+    ) -> Result<()> {
         let per_agent = views.skeletons || views.bounds;
-        self.overhear(&mut scene.world, per_agent && scene.simulation.settings().crowd_path == Path::Gpu);
+        self.watch(scene, per_agent)?;
         if views.paths {
             scene.draw_routes(lines);
         }
         if !per_agent {
-            return;
+            return Ok(());
         }
         for subject in nearest(scene, orbit, size) {
             if views.bounds {
@@ -62,36 +65,59 @@ impl Sketcher {
                 bones(lines, scene, &subject);
             }
         }
+        Ok(())
     }
 
-    /// On the GPU path the CPU knows where an agent is only while it is watched.
-    fn overhear(&mut self, world: &mut World, on: bool) {
-        if on {
-            for (entity, steer) in world.query_mut::<(Entity, &mut Steer)>() {
-                self.overheard.extend((!std::mem::replace(&mut steer.watched, true)).then_some(entity));
+    /// The CPU knows where a resident is only while it is watched.
+    fn watch(&mut self, scene: &mut Scene, on: bool) -> Result<()> {
+        if !on {
+            for entity in std::mem::take(&mut self.watched) {
+                scene
+                    .world
+                    .query_one_mut::<&mut Resident>(entity)
+                    .into_iter()
+                    .for_each(|resident| resident.watch(false));
             }
-            return;
+            return Ok(());
         }
-        for entity in std::mem::take(&mut self.overheard) {
-            world.query_one_mut::<&mut Steer>(entity).into_iter().for_each(|steer| steer.watched = false);
+        self.watched.retain(|entity| scene.world.contains(*entity));
+        let before = self.watched.len();
+        for (entity, resident) in
+            scene.world.query_mut::<(Entity, &mut Resident)>().into_iter().take(MOST_WATCHED)
+        {
+            if self.watched.insert(entity) {
+                resident.watch(true);
+            }
         }
+        if self.watched.len() > before {
+            scene.simulation.step(&mut scene.world, 0.0)?;
+        }
+        Ok(())
     }
 }
 
-fn nearest(scene: &Scene, orbit: Orbit, size: [u32; 2]) -> Vec<Subject<'_>> {
+fn nearest(scene: &Scene, orbit: Orbit, size: [u32; 2]) -> Vec<Subject> {
     let (camera, eye) = (orbit.camera(size), orbit.eye());
     let (clip, zoom) =
         (camera.projection * camera.view, camera.projection.x_axis.x.max(camera.projection.y_axis.y));
     let characters = Vec::from_iter(characters(&scene.simulation));
     let mut agents = scene.world.query::<(Entity, &Agent, Option<&Transform>, Option<&Parent>)>();
-    let in_view = agents.iter().filter_map(|(entity, agent, own, parent)| {
+    let of_agents = agents.iter().filter_map(|(entity, agent, own, parent)| {
         let place = if parent.is_some() {
             world_transform(&scene.world, entity)?
         } else {
             own.copied().unwrap_or_default()
         };
         let (_, character) = *characters.iter().find(|(id, _)| *id == agent.character())?;
-        let (center, radius) = culling_sphere(character);
+        Some((entity, character.clone(), place))
+    });
+    let mut residents = scene.world.query::<(Entity, &Resident)>();
+    let of_residents = residents.iter().take(MOST_WATCHED).filter_map(|(entity, resident)| {
+        let report = scene.simulation.report(resident)?;
+        Some((entity, report.character().clone(), report.transform))
+    });
+    let in_view = of_agents.chain(of_residents).filter_map(|(entity, character, place)| {
+        let (center, radius) = culling_sphere(&character);
         let (center, radius) = (place.transform_point(center), radius * place.scale);
         let seen = clip * center.extend(1.0);
         (radius > 0.0 && seen.w > -radius && seen.x.abs().max(seen.y.abs()) < seen.w + radius * zoom)
@@ -99,7 +125,7 @@ fn nearest(scene: &Scene, orbit: Orbit, size: [u32; 2]) -> Vec<Subject<'_>> {
     });
     let mut subjects: Vec<_> = in_view.collect();
     if subjects.len() > MOST_SKETCHED {
-        let away = |subject: &Subject<'_>| subject.center.distance_squared(eye);
+        let away = |subject: &Subject| subject.center.distance_squared(eye);
         subjects.select_nth_unstable_by(MOST_SKETCHED, |a, b| away(a).total_cmp(&away(b)));
         subjects.truncate(MOST_SKETCHED);
     }
@@ -107,7 +133,7 @@ fn nearest(scene: &Scene, orbit: Orbit, size: [u32; 2]) -> Vec<Subject<'_>> {
 }
 
 /// The sphere's rim as `eye` sees it. From inside it has none.
-fn outline(lines: &mut Lines, eye: Vec3, &Subject { center, radius, .. }: &Subject<'_>) {
+fn outline(lines: &mut Lines, eye: Vec3, &Subject { center, radius, .. }: &Subject) {
     let share = radius * radius / center.distance_squared(eye);
     if share < 1.0 {
         let (middle, rim) = (center.lerp(eye, share), radius * (1.0 - share).sqrt());
@@ -118,9 +144,16 @@ fn outline(lines: &mut Lines, eye: Vec3, &Subject { center, radius, .. }: &Subje
     }
 }
 
-fn bones(lines: &mut Lines, scene: &Scene, &Subject { entity, character, .. }: &Subject<'_>) {
-    // An agent that cannot be posed is not drawn either.
-    let Ok(joints) = scene.simulation.joints(&scene.world, entity) else { return };
+/// `None` for an agent that cannot be posed, which is not drawn either.
+fn joints_of(scene: &Scene, entity: Entity) -> Option<Vec<Affine3A>> {
+    match scene.world.get::<&Resident>(entity) {
+        Ok(resident) => scene.simulation.report(&resident)?.joints().ok(),
+        Err(_) => scene.simulation.joints(&scene.world, entity).ok(),
+    }
+}
+
+fn bones(lines: &mut Lines, scene: &Scene, Subject { entity, character, .. }: &Subject) {
+    let Some(joints) = joints_of(scene, *entity) else { return };
     let place = |joint: JointId| joints[joint.index()].translation.into();
     for pen in BONES {
         for (joint, parent) in

@@ -135,7 +135,11 @@ impl CullPass {
             work: storage("cull work", CLEARED_BYTES + (2 + pool.capacity.slots) * 4),
             instances: instances.clone(),
             jobs: pool.jobs.clone(),
-            commands: context.buffer_with("commands", &commands, BufferUsages::STORAGE | BufferUsages::INDIRECT),
+            commands: context.buffer_with(
+                "commands",
+                &commands,
+                BufferUsages::STORAGE | BufferUsages::INDIRECT,
+            ),
             first_commands,
             bound: None,
             agents: 0,
@@ -143,7 +147,13 @@ impl CullPass {
     }
 
     /// Sends the frame's rules, and has it read `agents`.
-    pub fn update(&mut self, context: &Context, kernels: &CullKernels, rules: &Rules, agents: AgentSource<'_>) {
+    pub fn update(
+        &mut self,
+        context: &Context,
+        kernels: &CullKernels,
+        rules: &Rules,
+        agents: AgentSource<'_>,
+    ) {
         context.upload(&self.rules, 0, &[*rules]);
         let source = CullSource {
             first: agents.first as u32,
@@ -170,7 +180,8 @@ impl CullPass {
                 &self.commands,
                 &self.source_buffer,
             ];
-            self.bound = Some((agents.places.clone(), layers.clone(), kernels.0[0].0.bind(context, &buffers)));
+            self.bound =
+                Some((agents.places.clone(), layers.clone(), kernels.0[0].0.bind(context, &buffers)));
         }
     }
 
@@ -226,7 +237,10 @@ mod tests {
     #[test]
     fn layouts_match_the_shader() {
         assert_layout!(CULL, Instance { position, scale, rotation, tint, base });
-        assert_layout!(CULL, CullSource { first, plane, holders, by_agent, own_slots, padding_1, padding_2, padding_3 });
+        assert_layout!(
+            CULL,
+            CullSource { first, plane, holders, by_agent, own_slots, padding_1, padding_2, padding_3 }
+        );
         assert_layout!(CULL, Command { words, kind, level, group_size });
         assert_layout!(CULL, Tally { seen, casting, posed, skinned, impostors, overflowed });
         assert_layout!(CULL, LevelRule { distance, period_mask, blocks, cost });
@@ -266,8 +280,8 @@ mod tests {
             ("SEEN", Verdict::SEEN),
             ("CASTS", Verdict::CASTS),
             ("BY_JOINT_HEADER", super::super::pool::BY_JOINT_HEADER as u32),
-("BY_AGENT_COMMAND", Kind::ByAgent as u32),
-("BY_JOINT_COMMAND", Kind::ByJoint as u32),
+            ("BY_AGENT_COMMAND", Kind::ByAgent as u32),
+            ("BY_JOINT_COMMAND", Kind::ByJoint as u32),
             ("SKIN_COMMAND", Kind::Skin as u32),
             ("SEEN_COMMAND", Kind::Seen as u32),
             ("CASTING_COMMAND", Kind::Casting as u32),

@@ -1,11 +1,11 @@
 //! Agents' layers and edits on the device, and their upload from the CPU.
 
-use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 use crate::anim::Layers;
 use crate::anim::edits::{Edit, Stance, Stances};
+use crate::anim::layers::LayerRecord;
 use crate::crowd::roster::{PAGE, runs};
 use crate::gpu::Context;
 use crate::profile::zone;
@@ -17,33 +17,6 @@ const BY_AGENT_LAYERS: usize = 4;
 /// Whether that kernel can pose an agent.
 pub(super) fn suits_by_agent(stance: Stance<'_>) -> bool {
     stance.layers.is_plain() && stance.layers.as_slice().len() <= BY_AGENT_LAYERS && stance.edits.is_empty()
-}
-
-/// `layer.wgsl` says what the bits of `clip` are.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct LayerRecord {
-    pub clip: u32,
-    pub time: f32,
-    pub weight: f32,
-}
-
-impl LayerRecord {
-    const MIXED: u32 = 1 << 22;
-    const EDITED: u32 = 1 << 23;
-
-    fn new(stance: Stance<'_>, index: usize) -> Self {
-        let layers = stance.layers.as_slice();
-        let Some(layer) = layers.get(index) else { return Self::default() };
-        let mixed = if stance.layers.is_plain() { 0 } else { Self::MIXED };
-        let edited = if stance.edits.is_empty() { 0 } else { Self::EDITED };
-        let own = u32::from(layer.clip) | (layer.mode as u32) << 20 | u32::from(layer.mask.0) << 24;
-        Self {
-            clip: own | (layers.len() as u32) << 16 | mixed | edited,
-            time: layer.time,
-            weight: layer.weight,
-        }
-    }
 }
 
 /// What the pose kernels read of some agents. `pose.wgsl` gives the layouts.
@@ -100,7 +73,8 @@ impl LayerUpload {
                 let records = run
                     .into_par_iter()
                     .with_min_len(PAGE)
-                    .map(|agent| LayerRecord::new(agents.get(agent), index));
+                    .map(|agent| agents.get(agent))
+                    .map(|stance| LayerRecord::new(stance.layers, index, !stance.edits.is_empty()));
                 records.collect_into_vec(&mut self.records);
                 context.upload(&self.buffers.layers, start as u64, &self.records);
             }
@@ -128,10 +102,11 @@ impl LayerUpload {
     }
 }
 
-/// Refuses more edits than one buffer holds, or than a layer record can address.
-pub(crate) fn check_edits_fit(context: &Context, edits: usize) -> Result<()> {
+/// Refuses more edits than one buffer holds, or than a layer record can address. Returns how many fit.
+pub(crate) fn check_edits_fit(context: &Context, edits: usize) -> Result<usize> {
     let fits = (context.binding_bytes() / 256 * 256 / size_of::<Edit>() as u64).min(1 << 24);
-    Error::check_fit("IK goals", "one GPU buffer", edits as u64, fits)
+    Error::check_fit("IK goals", "one GPU buffer", edits as u64, fits)?;
+    Ok(fits as usize)
 }
 
 #[cfg(test)]

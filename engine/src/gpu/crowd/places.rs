@@ -56,7 +56,12 @@ pub(crate) struct PlaceUpload {
 
 impl PlaceUpload {
     pub fn new(context: &Context, agents: usize) -> Self {
-        Self { buffers: PlaceBuffers::new(context, agents), uploaded: 0, motions: Vec::new(), looks: Vec::new() }
+        Self {
+            buffers: PlaceBuffers::new(context, agents),
+            uploaded: 0,
+            motions: Vec::new(),
+            looks: Vec::new(),
+        }
     }
 
     /// Sends the pages of `agents` that changed since the last upload.

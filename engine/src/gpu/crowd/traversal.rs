@@ -68,7 +68,8 @@ impl Traversal {
             let below = &children[anchor];
             let save = if below.len() > 1 { saves_in_use + 1 } else { NO_SAVE };
             let end_output = add_outputs(&mut traversal, anchor);
-            traversal.visits[visited] = Visit { joint: joints[anchor - 1], load, save, end_output, padding: 0 };
+            traversal.visits[visited] =
+                Visit { joint: joints[anchor - 1], load, save, end_output, padding: 0 };
             visited += 1;
             pending.extend(below.iter().enumerate().rev().map(|(nth, child)| Pending {
                 anchor: *child,

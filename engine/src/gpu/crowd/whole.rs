@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::layers::suits_by_agent;
 use super::matrices::base_of;
 use super::pose::BY_AGENT_THREADS;
-use super::{LayerUpload, PoseGroups, MeshBuffers, Pool, PosePass, RigBuffers, Room, SkinKernel, SkinPass};
+use super::{LayerUpload, MeshBuffers, Pool, PoseGroups, PosePass, RigBuffers, Room, SkinKernel, SkinPass};
 use crate::anim::Palettes;
 use crate::anim::edits::Stances;
 use crate::anim::pose::staged::PoseStage;

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use wgpu::BufferUsages;
 
-use super::{GpuFlock, groups, storage};
+use super::{GpuFlock, groups};
 use crate::crowd::roster::{Link, Roster, runs};
 use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::crowd::AgentSource;
-use crate::gpu::{Context, Kernel};
+use crate::gpu::{Context, Groups, Kernel};
 
 pub(crate) struct CarryPass {
     sizes: wgpu::Buffer,
@@ -34,7 +34,7 @@ impl CarryPass {
         let sizes = context.buffer("carry sizes", 16, BufferUsages::UNIFORM);
         Self {
             sizes,
-            links: storage(context, "links", agents * size_of::<Link>()),
+            links: context.storage("links", agents * size_of::<Link>()),
             uploaded: None,
             bound: None,
         }
@@ -61,7 +61,7 @@ impl CarryPass {
             &self.sizes,
             &self.links,
             &flock.room.intents,
-            &flock.table,
+            &flock.table.buffer,
             &flock.room.bodies,
             &source.places.motions,
             &source.layers.layers,
@@ -72,7 +72,7 @@ impl CarryPass {
 
     pub fn dispatch(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>) {
         if let Some((kernel, bound, agents)) = &self.bound {
-            kernel.dispatch(context, pass, bound, groups(*agents));
+            kernel.dispatch(context, pass, bound, Groups::Count(groups(*agents) as u32));
         }
     }
 }

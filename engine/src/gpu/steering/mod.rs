@@ -2,18 +2,17 @@
 
 mod carry;
 
-use std::ops::Range;
-
 use bytemuck::{Pod, Zeroable};
-use wgpu::BufferUsages;
 
 pub(crate) use self::carry::CarryPass;
 use crate::gpu::Binding::{Read, Uniform, Write};
-use crate::gpu::{Context, Groups, Kernel};
+use crate::gpu::work::{TableBuffer, Work, refitted};
+use crate::gpu::{Context, Kernel};
 use crate::profile::zone;
-use crate::steering::flock::Flock;
+use crate::steering::flock::{Flock, FlockStep};
 use crate::steering::grid::Cells;
 use crate::steering::records::{Body, Intent};
+use crate::table::Table;
 use crate::{Error, Result};
 
 const STEER_THREADS: u32 = 64;
@@ -31,37 +30,27 @@ struct Settings {
     padding: [u32; 2],
 }
 
-fn groups(items: usize) -> Groups<'static> {
-    Groups::Count((items as u32).div_ceil(STEER_THREADS))
+fn groups(items: usize) -> usize {
+    items.div_ceil(STEER_THREADS as usize)
 }
 
-fn storage(context: &Context, label: &str, bytes: usize) -> wgpu::Buffer {
-    context.buffer(label, bytes as u64, BufferUsages::STORAGE)
-}
-
-/// Writes `contents` to the start of `buffer`, or of a larger one that replaces it.
-fn refill<T: Pod>(context: &Context, buffer: &mut wgpu::Buffer, label: &str, contents: &[T]) {
-    context.make_room(buffer, label, size_of_val(contents));
-    context.upload(buffer, 0, contents);
-}
-
-/// The GPU twin of [`Flock`].
+/// The GPU twin of [`Flock`]. Clones share the buffers.
+#[derive(Clone)]
 pub struct GpuFlock {
     /// In the order that they run, each with whether it has a thread a cell rather than an agent.
     kernels: [(Kernel, bool); 5],
+    intents_kernel: Kernel,
     report_kernel: Kernel,
     carry_kernel: Kernel,
+    /// Of the last step.
     agents: usize,
     room: Room,
-    settings: wgpu::Buffer,
-    table: wgpu::Buffer,
-    table_revision: Option<u64>,
-    obstacles: wgpu::Buffer,
-    watched: wgpu::Buffer,
+    table: TableBuffer,
     reported: wgpu::Buffer,
 }
 
 /// The buffers that grow with the agents.
+#[derive(Clone)]
 struct Room {
     agents: usize,
     intents: wgpu::Buffer,
@@ -72,36 +61,44 @@ struct Room {
 }
 
 impl Room {
-    /// For `wanted` agents if they fit, and otherwise for as many as do, which must be `needed`.
-    fn new(context: &Context, needed: usize, wanted: usize) -> Result<Self> {
-        let fits = context.binding_bytes() / 256 * 256 / size_of::<Intent>() as u64;
-        Error::check_fit("steered agents", "one GPU buffer", needed as u64, fits)?;
-        let agents = wanted.min(fits as usize);
-        Ok(Self {
+    fn new(context: &Context, agents: usize) -> Self {
+        Self {
             agents,
-            intents: storage(context, "intents", agents * size_of::<Intent>()),
-            bodies: storage(context, "bodies", agents * size_of::<Body>()),
-            cells: storage(context, "cells", 8 + 8 * (Cells::for_agents(agents).mask as usize + 1)),
-            ranks: storage(context, "ranks", agents * 4),
-            sorted: storage(context, "neighbours", agents * NEIGHBOUR_BYTES),
-        })
+            intents: context.storage("intents", agents * size_of::<Intent>()),
+            bodies: context.storage("bodies", agents * size_of::<Body>()),
+            cells: context.storage("cells", 8 + 8 * (Cells::for_agents(agents).mask as usize + 1)),
+            ranks: context.storage("ranks", agents * 4),
+            sorted: context.storage("neighbours", agents * NEIGHBOUR_BYTES),
+        }
     }
 }
 
 impl GpuFlock {
-    /// A copy of `flock`'s intents and bodies.
+    /// A copy of `flock`'s intents, bodies and table.
     pub fn new(context: &Context, flock: &Flock) -> Result<Self> {
-        let agents = flock.bodies.len();
-        let room = Room::new(context, agents, agents)?;
-        context.upload(&room.intents, 0, &flock.intents);
-        context.upload(&room.bodies, 0, &flock.bodies);
+        let mut copy = Self::empty(context);
+        copy.reserve(context, &mut Work::default(), &flock.table, flock.bodies.len())?;
+        context.upload(&copy.room.intents, 0, &flock.intents);
+        copy.upload_bodies(context, &flock.bodies);
+        copy.agents = flock.bodies.len();
+        Ok(copy)
+    }
+
+    pub(crate) fn empty(context: &Context) -> Self {
         let layout = [Uniform, Read, Read, Read, Write, Write, Write, Write];
         let entries =
             [("clear", true), ("enlist", false), ("reserve", true), ("place", false), ("walk", false)];
-        Ok(Self {
+        Self {
             kernels: entries.map(|(entry, per_cell)| {
                 (Kernel::new(context, throng_shaders::STEER, entry, &layout, &[]), per_cell)
             }),
+            intents_kernel: Kernel::new(
+                context,
+                throng_shaders::STEER_INTENTS,
+                "scatter",
+                &[Read, Write],
+                &[],
+            ),
             report_kernel: Kernel::new(
                 context,
                 throng_shaders::STEER_REPORT,
@@ -110,45 +107,45 @@ impl GpuFlock {
                 &[],
             ),
             carry_kernel: CarryPass::kernel(context),
-            agents,
-            room,
-            settings: context.buffer("steering", size_of::<Settings>() as u64, BufferUsages::UNIFORM),
-            table: storage(context, "routes and gaits", 0),
-            table_revision: None,
-            obstacles: storage(context, "obstacles", 0),
-            watched: storage(context, "watched", 0),
-            reported: storage(context, "reported bodies", 0),
-        })
+            agents: 0,
+            room: Room::new(context, 0),
+            table: TableBuffer::new(context),
+            reported: context.storage("reported bodies", 0),
+        }
     }
 
-    /// Makes room for `agents`, and keeps the bodies. Returns whether the intents were lost.
-    pub(crate) fn fit(
+    /// Fits the buffers to `agents` and keeps what they hold, and sends what is new in the table.
+    pub(crate) fn reserve(
         &mut self,
         context: &Context,
-        encoder: &mut wgpu::CommandEncoder,
+        work: &mut Work,
+        table: &Table,
         agents: usize,
-    ) -> Result<bool> {
-        let grows = agents > self.room.agents;
-        if grows {
-            let room = Room::new(context, agents, agents.max(self.room.agents * 3 / 2))?;
-            encoder.copy_buffer_to_buffer(
-                &self.room.bodies,
-                0,
-                &room.bodies,
-                0,
-                (self.agents * size_of::<Body>()) as u64,
-            );
+    ) -> Result<()> {
+        self.table.update(context, "points of routes", table)?;
+        let fits = context.binding_bytes() / 256 * 256 / size_of::<Intent>() as u64;
+        Error::check_fit("steered agents", "one GPU buffer", agents as u64, fits)?;
+        if let Some(capacity) = refitted(self.room.agents, agents, fits as usize) {
+            let room = Room::new(context, capacity);
+            let kept = capacity.min(self.room.agents);
+            work.copy(&self.room.intents, 0..kept * size_of::<Intent>(), &room.intents, 0);
+            work.copy(&self.room.bodies, 0..kept * size_of::<Body>(), &room.bodies, 0);
             self.room = room;
+            self.reported = context.storage("reported bodies", 0);
         }
-        self.agents = agents;
-        Ok(grows)
+        Ok(())
     }
 
-    pub(crate) fn upload_intents(&self, context: &Context, flock: &Flock, slots: Range<usize>) {
-        context.upload(&self.room.intents, (slots.start * size_of::<Intent>()) as u64, &flock.intents[slots]);
+    /// Only for buffers that have never held any.
+    pub(crate) fn upload_bodies(&self, context: &Context, bodies: &[Body]) {
+        context.upload(&self.room.bodies, 0, bodies);
     }
 
-    /// Records the pass `steer`, once a submission. It takes all but the intents and bodies from `flock`.
+    pub(crate) fn bodies(&self) -> &wgpu::Buffer {
+        &self.room.bodies
+    }
+
+    /// Records the pass `steer`. It takes the obstacles and the largest radius from `flock`.
     pub fn step(
         &mut self,
         context: &Context,
@@ -157,65 +154,63 @@ impl GpuFlock {
         seconds: f32,
     ) {
         zone!("record steering");
-        if self.table_revision.replace(flock.table.revision) != Some(flock.table.revision) {
-            refill(context, &mut self.table, "routes and gaits", &flock.table.entries);
+        let obstacles = flock.obstacles.clone();
+        let step = FlockStep { agents: self.agents, widest: flock.widest, intents: Vec::new(), obstacles };
+        let mut work = Work::default();
+        self.list_step(context, &mut work, &step, seconds);
+        work.record(context, encoder);
+    }
+
+    /// Lists a step that it has room for.
+    pub(crate) fn list_step(&mut self, context: &Context, work: &mut Work, step: &FlockStep, seconds: f32) {
+        let Room { intents, bodies, ranks, sorted, .. } = &self.room;
+        for piece in context.command_pieces(&step.intents) {
+            let bound =
+                self.intents_kernel.bind(context, &[&context.step_buffer("changed intents", piece), intents]);
+            work.dispatch("steer", &self.intents_kernel, &bound, groups(piece.len()));
         }
-        refill(context, &mut self.obstacles, "obstacles", &flock.obstacles);
-        let (pieces, cells) = (Flock::pieces(seconds), Cells::for_agents(self.agents));
+        self.agents = step.agents;
+        let pieces = Flock::pieces(seconds);
+        let cells = Cells::for_agents(step.agents);
         let settings = Settings {
-            agents: self.agents as u32,
-            obstacles: flock.obstacles.len() as u32,
+            agents: step.agents as u32,
+            obstacles: step.obstacles.len() as u32,
             cell_mask: cells.mask,
             cell_width: cells.width,
-            widest: flock.widest,
+            widest: step.widest,
             seconds: seconds / pieces.max(1) as f32,
             padding: [0; 2],
         };
-        context.upload(&self.settings, 0, &[settings]);
-        let Room { intents, bodies, ranks, sorted, .. } = &self.room;
+        let settings = context.step_buffer("steering", &[settings]);
+        let obstacles = context.step_buffer("obstacles", &step.obstacles);
         let buffers =
-            [&self.settings, intents, &self.table, &self.obstacles, bodies, &self.room.cells, ranks, sorted];
+            [&settings, intents, &self.table.buffer, &obstacles, bodies, &self.room.cells, ranks, sorted];
         let bound = self.kernels[0].0.bind(context, &buffers);
-        context.compute_pass(encoder, "steer", |pass| {
-            // A step of no time only takes in the intents, which the second kernel does.
-            for (kernel, per_cell) in
-                self.kernels.iter().cycle().take((pieces as usize * self.kernels.len()).max(2))
-            {
-                kernel.dispatch(
-                    context,
-                    pass,
-                    &bound,
-                    groups(if *per_cell { cells.mask as usize + 1 } else { self.agents }),
-                );
-            }
-        });
+        // A step of no time only takes in the intents, which the second kernel does.
+        for (kernel, per_cell) in
+            self.kernels.iter().cycle().take((pieces as usize * self.kernels.len()).max(2))
+        {
+            let threads = if *per_cell { cells.mask as usize + 1 } else { step.agents };
+            work.dispatch("steer", kernel, &bound, groups(threads));
+        }
     }
 
-    /// Records copying the bodies of `slots` to the start of the buffer that it returns.
-    pub(crate) fn report(
-        &mut self,
-        context: &Context,
-        encoder: &mut wgpu::CommandEncoder,
-        slots: &[u32],
-    ) -> &wgpu::Buffer {
-        refill(context, &mut self.watched, "watched", &[&[slots.len() as u32], slots].concat());
-        if self.reported.size() < (slots.len() * size_of::<Body>()) as u64 {
-            self.reported = storage(
-                context,
-                "reported bodies",
-                (slots.len() * 2).min(self.room.agents) * size_of::<Body>(),
-            );
-        }
-        let bound = self.report_kernel.bind(context, &[&self.room.bodies, &self.watched, &self.reported]);
-        context.compute_pass(encoder, "report", |pass| {
-            self.report_kernel.dispatch(context, pass, &bound, groups(slots.len()))
-        });
-        &self.reported
+    /// Lists copying the bodies of `slots` to the start of the buffer that it returns.
+    pub(crate) fn list_report(&mut self, context: &Context, work: &mut Work, slots: &[u32]) -> wgpu::Buffer {
+        let list = context.step_buffer("bodies to report", &[&[slots.len() as u32], slots].concat());
+        context.make_room(&mut self.reported, "reported bodies", slots.len() * size_of::<Body>());
+        let bound = self.report_kernel.bind(context, &[&self.room.bodies, &list, &self.reported]);
+        work.dispatch("report", &self.report_kernel, &bound, groups(slots.len()));
+        self.reported.clone()
     }
 
     /// Waits for the submitted work, and copies the bodies back.
     pub fn read(&self, context: &Context) -> Result<Vec<Body>> {
-        context.read(&self.room.bodies, 0..(self.agents * size_of::<Body>()) as u64)
+        self.read_first(context, self.agents)
+    }
+
+    pub(crate) fn read_first(&self, context: &Context, agents: usize) -> Result<Vec<Body>> {
+        context.read(&self.room.bodies, 0..(agents * size_of::<Body>()) as u64)
     }
 }
 
@@ -225,7 +220,7 @@ mod tests {
 
     use super::*;
     use crate::gpu::layout_check::{assert_layout, wgsl_constant, wgsl_float, wgsl_struct};
-    use crate::steering::records::Capsule;
+    use crate::steering::records::{Capsule, IntentCommand};
     use crate::steering::tuning::*;
 
     #[test]
@@ -242,12 +237,13 @@ mod tests {
                 scale,
                 route,
                 gaits,
-                stretch,
+                padding,
                 stamps,
                 pace
             }
         );
         assert_layout!(STEER, Body { position, velocity, facing, phases, pace, radius, stretch, stamps });
+        assert_layout!(throng_shaders::STEER_INTENTS, IntentCommand { slot_plus_one, padding, intent });
         assert_layout!(STEER, Capsule { start, end, radius, padding });
         assert_layout!(
             STEER,
@@ -264,6 +260,8 @@ mod tests {
             ("TURNED", Intent::TURNED),
             ("ORDERED", Intent::ORDERED),
             ("ARRIVED", Body::ARRIVED),
+            ("HALTED", Body::HALTED),
+            ("NO_STRETCH", Body::NO_STRETCH),
         ];
         words.into_iter().for_each(|(name, value)| assert_eq!(wgsl_constant(STEER, name), value, "{name}"));
         macro_rules! floats {

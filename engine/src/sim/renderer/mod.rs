@@ -8,11 +8,11 @@ use std::fmt;
 pub use batches::{AgentBatch, ParticleBatch};
 pub use options::{RenderOptions, SkinIn};
 
-use super::Simulation;
 use super::particle_stage::ParticleStage;
 use super::stage::{CrowdStage, Frame};
-use super::steering::device::SteerStage;
+use super::{CharacterId, Simulation};
 use crate::Result;
+use crate::anim::Palettes;
 use crate::crowd::rules::Sight;
 use crate::error::ensure;
 use crate::gpu::{Context, Traffic};
@@ -55,7 +55,6 @@ pub struct Renderer {
     format: TargetFormat,
     view: ViewBinding,
     backdrop: Backdrop,
-    steering: SteerStage,
     crowd: CrowdStage,
     particles: ParticleStage,
     line_draws: LineDraws,
@@ -80,25 +79,39 @@ impl Renderer {
             let crowd = CrowdStage::new(&context, &format, &view);
             let particles = ParticleStage::new(&context);
             let (lines, line_draws) = Default::default();
-            Ok(Self {
-                options,
-                lines,
-                context,
-                format,
-                view,
-                backdrop,
-                steering: SteerStage::default(),
-                crowd,
-                particles,
-                line_draws,
-            })
+            Ok(Self { options, lines, context, format, view, backdrop, crowd, particles, line_draws })
         })
     }
 
-    /// Culls, poses and skins the simulation as of its last step, and draws the shadow map.
+    /// Records the steps that wait for the device, and prepares nothing to draw. It is for a server, a minimised
+    /// window or a fast-forward. Its encoder too must be submitted before the next frame.
     ///
     /// # Errors
-    /// If the camera or the options are invalid, or the device runs out of memory or is lost.
+    /// If the device runs out of memory or is lost. The agents' steps then go on waiting.
+    pub fn advance(&mut self, simulation: &mut Simulation, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        zone!("advance");
+        self.context.end_frame()?;
+        simulation.move_to(&self.context)?;
+        let context = &self.context;
+        let plan = Context::guard(&context.device, || simulation.plan_steps(context))?;
+        let outcome = Context::guard(&context.device, || {
+            self.particles.device.record(context, encoder, &mut simulation.particles.troupes);
+            Ok(())
+        });
+        match outcome {
+            Ok(()) => simulation.record_steps(context, encoder, plan),
+            Err(_) => self.particles.forget(context),
+        }
+        self.context.resolve_times(encoder);
+        outcome
+    }
+
+    /// Runs the steps that wait for the device. Then it culls, poses and skins the simulation as of its last step,
+    /// and draws the shadow map.
+    ///
+    /// # Errors
+    /// If the camera or the options are invalid, or the device runs out of memory or is lost. The agents' steps
+    /// then go on waiting, so no agent loses its state.
     pub fn prepare(
         &mut self,
         simulation: &mut Simulation,
@@ -109,8 +122,9 @@ impl Renderer {
         let options = self.options;
         camera.check()?;
         options.check(&self.context.device.limits())?;
-        options::check_skin_in(options.skin_in, simulation.settings.crowd_path)?;
+        options::check_skin_in(options.skin_in, simulation.crowd_path)?;
         self.context.end_frame()?;
+        simulation.move_to(&self.context)?;
         let last = self.counts();
         plot!("agents simulated", last.simulated);
         plot!("agents posed", last.posed);
@@ -132,47 +146,61 @@ impl Renderer {
             pixel_error: options.lod.then_some(options.pixel_error),
         };
         let context = &self.context;
+        let shadow_map = shadows.then_some(options.shadow_map_size);
         let outcome = Context::guard(&context.device, || {
-            self.view.update(
-                context,
-                &self.format,
-                camera,
-                lighting,
-                shadows.then_some(options.shadow_map_size),
-                options.show_levels,
-            );
-            let on_device = simulation.crowd_cpu().is_none();
-            self.steering.prepare(context, encoder, &mut simulation.steering, on_device)?;
-            let frame = Frame {
-                flock: self.steering.flock(),
-                context,
-                format: &self.format,
-                view: &self.view,
-                options: &options,
-                sight,
-                cpu: simulation.crowd_cpu(),
-                staged: simulation.staged,
-            };
-            self.crowd.prepare(&frame, &simulation.herds, encoder)?;
-            self.particles.prepare(&frame, camera, simulation, encoder);
+            self.view.update(context, &self.format, camera, lighting, shadow_map, options.show_levels);
+            Ok(())
+        });
+        let outcome = outcome.and_then(|()| self.record_frame(simulation, camera, sight, encoder));
+        if outcome.is_err() {
+            // Some buffers may be invalid, and some slots hold poses that were never computed.
+            self.crowd.forget();
+            self.particles.forget(&self.context);
+            self.line_draws = LineDraws::default();
+        }
+        self.context.resolve_times(encoder);
+        outcome
+    }
+
+    /// All that allocates comes before any step is recorded, since a host may drop the encoder of a failed frame.
+    fn record_frame(
+        &mut self,
+        simulation: &mut Simulation,
+        camera: &Camera,
+        sight: Sight,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<()> {
+        let context = &self.context;
+        let frame = Frame {
+            context,
+            format: &self.format,
+            view: &self.view,
+            options: &self.options,
+            sight,
+            cpu: simulation.crowd_cpu(),
+            staged: simulation.staged,
+        };
+        let plan = Context::guard(&context.device, || {
+            let plan = simulation.plan_steps(context)?;
+            self.crowd.update(&frame, &simulation.herds, &plan.tables)?;
             self.line_draws.prepare(context, &self.format, &self.view, &self.lines)?;
-            if shadows {
+            Ok(plan)
+        })?;
+        Context::guard(&context.device, || {
+            self.particles.prepare(&frame, camera, simulation, encoder);
+            Ok(())
+        })?;
+        Context::guard(&context.device, || {
+            simulation.record_steps(context, encoder, plan);
+            self.crowd.record(&frame, encoder);
+            if sight.shadows.is_some() {
                 self.view.shadow_pass(context, encoder, |pass| {
                     self.crowd.draw_meshes(context, pass, true);
                     self.particles.painter.draw_opaque(context, pass, true);
                 });
             }
             Ok(())
-        });
-        if outcome.is_err() {
-            // Some buffers may be invalid, and some slots hold poses that were never computed.
-            self.steering = SteerStage::default();
-            self.crowd.forget();
-            self.particles.forget(context);
-            self.line_draws = LineDraws::default();
-        }
-        self.context.resolve_times(encoder);
-        outcome
+        })
     }
 
     /// Draws what the last [`prepare`](Self::prepare) made ready.
@@ -223,14 +251,13 @@ impl Renderer {
         self.particles.device.download(&self.context, &mut simulation.particles.troupes)
     }
 
-    /// Copies the GPU path's steered agents into the simulation, watched or not. Call it before
-    /// [leaving that path](Simulation::set_crowd_path). The last `prepare` must have been submitted. It waits for
-    /// the device, so it is not for every frame.
+    /// Waits for the device, so that reports, and from the next step on the steered entities and the events, are
+    /// those of the last `prepare`. That must have been submitted. It is not for every frame.
     ///
     /// # Errors
     /// If the device fails.
     pub fn read_steering(&mut self, simulation: &mut Simulation) -> Result<()> {
-        self.steering.read(&self.context, &mut simulation.steering)
+        simulation.wait_for_device()
     }
 }
 
@@ -241,6 +268,17 @@ impl fmt::Debug for Renderer {
             .field("format", &self.format)
             .finish_non_exhaustive()
     }
+}
+
+/// Waits for the device, and copies back the matrices of a character's residents by slot. The last frame was on
+/// the GPU path, without culling or levels of detail.
+pub fn read_resident_matrices(
+    renderer: &Renderer,
+    character: CharacterId,
+    palettes: &mut Palettes,
+) -> Result<()> {
+    ensure!(!renderer.options.lod && !renderer.options.cull, "only some agents have matrices");
+    renderer.crowd.read_resident_matrices(&renderer.context, character, palettes)
 }
 
 /// What a renderer's frames cost the device.

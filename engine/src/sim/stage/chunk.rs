@@ -1,18 +1,24 @@
 //! A stretch of one herd with a pool of its own, on either kind of path.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Frame;
 use super::cpu::CpuDriver;
+use crate::anim::Palettes;
 use crate::anim::pose::batch_kernel;
 use crate::crowd::Instance;
+use crate::crowd::roster::{PAGE, Roster};
 use crate::crowd::rules::{Capacity, Rules};
 use crate::crowd::seating::Tally;
 use crate::gpu::Context;
 use crate::gpu::crowd::{
-    AgentSource, LayerUpload, PlaceUpload, CullKernels, CullPass, List, MeshBuffers, Pool, PosePass, RigBuffers, SkinKernel, SkinPass,
+    AgentSource, CullKernels, CullPass, LayerUpload, List, MeshBuffers, PlaceUpload, Pool, PosePass,
+    RigBuffers, SkinKernel, SkinPass,
 };
-use crate::gpu::steering::CarryPass;
+use crate::gpu::residents::GpuResidents;
+use crate::gpu::steering::{CarryPass, GpuFlock};
+use crate::path::Cpu;
 use crate::render::agents::{AgentDraws, Amount};
 use crate::render::impostors::ImpostorDraws;
 use crate::sim::herd::Herd;
@@ -37,7 +43,12 @@ impl Assets {
         Ok(Self {
             character: character.clone(),
             draws: AgentDraws::new(context, baked, &meshes, skin_in != SkinIn::Vertex),
-            rig: frame.cpu.is_none().then(|| RigBuffers::new(context, baked, frame.staged)).transpose()?.map(Arc::new),
+            rig: frame
+                .cpu
+                .is_none()
+                .then(|| RigBuffers::new(context, baked, frame.staged))
+                .transpose()?
+                .map(Arc::new),
             skin: (skin_in == SkinIn::Compute).then(|| SkinKernel::new(context, &meshes)),
             triangles: character.levels().iter().map(|level| level.triangles as u64).collect(),
             meshes,
@@ -45,7 +56,7 @@ impl Assets {
     }
 
     pub fn prepare(&mut self, frame: &Frame<'_>, herd: &Herd) {
-        let faded = herd.roster.pages.iter().any(|page| page.faded > 0);
+        let faded = herd.rosters().iter().flat_map(|roster| &roster.pages).any(|page| page.faded > 0);
         self.draws.prepare(frame.context, frame.format, frame.view, faded);
     }
 }
@@ -59,13 +70,14 @@ enum Driver {
 struct GpuDriver {
     cull: CullPass,
     pose: PosePass,
-    places: PlaceUpload,
-    layers: LayerUpload,
+    /// `None` for residents, whose control kernel writes both.
+    uploads: Option<(PlaceUpload, LayerUpload)>,
 }
 
 pub(super) struct Chunk {
     /// Its first agent's place in the herd.
-    first: usize,
+    pub first: usize,
+    character: Character,
     pool: Pool,
     instances: wgpu::Buffer,
     driver: Driver,
@@ -83,6 +95,7 @@ impl Chunk {
         impostors: &ImpostorDraws,
         first: usize,
         capacity: Capacity,
+        device_residents: bool,
     ) -> Result<Self> {
         let (context, baked) = (frame.context, assets.character.baked());
         let pool = Pool::new(context, baked, capacity);
@@ -91,13 +104,15 @@ impl Chunk {
             Some(rig) => Driver::Gpu(Box::new(GpuDriver {
                 cull: CullPass::new(context, baked, rig, &pool, &instances),
                 pose: PosePass::new(context, baked, rig, &pool),
-                places: PlaceUpload::new(context, capacity.agents),
-                layers: LayerUpload::new(context, capacity.agents),
+                uploads: (!device_residents).then(|| {
+                    (PlaceUpload::new(context, capacity.agents), LayerUpload::new(context, capacity.agents))
+                }),
             })),
             None => Driver::Cpu(Box::new(CpuDriver::new(&assets.character)?)),
         };
         Ok(Self {
             first,
+            character: assets.character.clone(),
             driver,
             carry: None,
             skin: assets
@@ -122,45 +137,67 @@ impl Chunk {
         self.first + self.agents()
     }
 
-    /// Does the frame's CPU work and uploads. Returns the tally if the CPU knows it.
-    pub fn update(
+    /// Whether a roster of so many `agents` leaves it empty, or three quarters spare.
+    pub fn is_too_large_for(&self, agents: usize) -> bool {
+        agents <= self.first || self.agents() > PAGE.max(4 * (agents - self.first))
+    }
+
+    fn range(&self, roster: &Roster) -> Range<usize> {
+        self.first..self.end().min(roster.instances.len())
+    }
+
+    /// The rules for frame `number`.
+    pub fn rules(&self, frame: &Frame<'_>, roster: &Roster, number: u32) -> Rules {
+        Rules::new(&frame.sight, self.character.baked(), self.pool.capacity, self.range(roster).len(), number)
+    }
+
+    /// Culls and poses, and uploads what is drawn.
+    pub fn update_on_cpu(
         &mut self,
         frame: &Frame<'_>,
-        herd: &Herd,
-        number: u32,
-        kernels: Option<&CullKernels>,
-    ) -> Result<Option<Tally>> {
-        let (baked, roster) = (herd.character.baked(), &herd.roster);
-        let agents = self.first..self.end().min(roster.instances.len());
-        let rules = Rules::new(&frame.sight, baked, self.pool.capacity, agents.len(), number);
-        match (&mut self.driver, frame.cpu) {
-            (Driver::Cpu(driver), Some(cpu)) => {
-                let (instances, layers) = (&roster.instances[agents.clone()], roster.stances().slice(agents));
-                driver.pose(batch_kernel(frame.staged), cpu, baked, &rules, instances, layers)?;
-                driver.upload_shapes(frame, cpu, &herd.character, &self.pool);
-                driver.upload_lists(frame.context, instances, &self.pool, &self.instances);
-                return Ok(Some(driver.tally));
+        cpu: Cpu,
+        roster: &Roster,
+        rules: &Rules,
+    ) -> Result<Tally> {
+        let agents = self.range(roster);
+        let Driver::Cpu(driver) = &mut self.driver else { return Ok(Tally::default()) };
+        let instances = &roster.instances[agents.clone()];
+        let stances = roster.stances().slice(agents);
+        driver.pose(batch_kernel(frame.staged), cpu, self.character.baked(), rules, instances, stances)?;
+        driver.upload_shapes(frame, cpu, &self.character, &self.pool);
+        driver.upload_lists(frame.context, instances, &self.pool, &self.instances);
+        Ok(driver.tally)
+    }
+
+    /// Uploads what the kernels need, and binds them to its agents.
+    pub fn update_on_gpu(
+        &mut self,
+        context: &Context,
+        kernels: &CullKernels,
+        roster: &Roster,
+        rules: &Rules,
+        (flock, residents): (Option<&GpuFlock>, Option<&GpuResidents>),
+    ) -> Result<()> {
+        let agents = self.range(roster);
+        let Driver::Gpu(driver) = &mut self.driver else { return Ok(()) };
+        let source = match &mut driver.uploads {
+            Some((places, layers)) => {
+                places.upload(context, roster, agents.clone());
+                layers.upload(context, roster.stances().slice(agents.clone()))?;
+                Some(AgentSource { places: &places.buffers, layers: &layers.buffers, first: 0 })
             }
-            (Driver::Gpu(driver), _) => {
-                let GpuDriver { cull, pose, places, layers } = &mut **driver;
-                let Some(kernels) = kernels else { return Ok(None) };
-                places.upload(frame.context, roster, agents.clone());
-                layers.upload(frame.context, roster.stances().slice(agents.clone()))?;
-                let source = AgentSource { places: &places.buffers, layers: &layers.buffers, first: 0 };
-                cull.update(frame.context, kernels, &rules, source);
-                pose.bind(frame.context, source.layers);
-                self.carry = frame.flock.filter(|_| agents.end <= roster.links.len()).map(|flock| {
-                    let mut carry = self
-                        .carry
-                        .take()
-                        .unwrap_or_else(|| CarryPass::new(frame.context, self.pool.capacity.agents));
-                    carry.upload(frame.context, flock, roster, agents, source);
-                    carry
-                });
-            }
-            (Driver::Cpu(_), None) => {}
-        }
-        Ok(None)
+            None => residents.and_then(|residents| residents.source(self.first)),
+        };
+        let Some(source) = source else { return Ok(()) };
+        driver.cull.update(context, kernels, rules, source);
+        driver.pose.bind(context, source.layers);
+        self.carry = flock.filter(|_| agents.end <= roster.links.len()).map(|flock| {
+            let mut carry =
+                self.carry.take().unwrap_or_else(|| CarryPass::new(context, self.pool.capacity.agents));
+            carry.upload(context, flock, roster, agents, source);
+            carry
+        });
+        Ok(())
     }
 
     /// Must precede the pass that it is [culled](Self::cull) in.
@@ -179,8 +216,9 @@ impl Chunk {
 
     pub fn pose(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, step: usize) {
         if let Driver::Gpu(driver) = &self.driver {
-            (0..self.pool.capacity.levels)
-                .for_each(|level| driver.pose.dispatch(context, pass, step, level, driver.cull.pose_groups(level)));
+            (0..self.pool.capacity.levels).for_each(|level| {
+                driver.pose.dispatch(context, pass, step, level, driver.cull.pose_groups(level))
+            });
         }
     }
 
@@ -195,6 +233,17 @@ impl Chunk {
             };
             skin.dispatch(context, pass, level, groups);
         }
+    }
+
+    /// Waits for the device, and copies its pool's matrices to its own stretch of `palettes`.
+    pub fn read_matrices(&self, context: &Context, palettes: &mut Palettes) -> Result<()> {
+        let stride = self.character.baked().palette_matrices();
+        let [first, end] = [self.first, self.end()].map(|agent| agent.min(palettes.agents()) * stride);
+        self.pool.read_matrices(
+            context,
+            stride,
+            &mut bytemuck::cast_slice_mut(&mut palettes.blocks)[first..end],
+        )
     }
 
     /// A buffer that starts with the frame's [`Tally`], if the GPU makes it.

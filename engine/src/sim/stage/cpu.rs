@@ -156,10 +156,9 @@ impl CpuDriver {
             ] {
                 let members = seated.iter().zip(bases).filter(|(seated, _)| belongs(seated.verdict));
                 self.list.clear();
-                self.list.extend(members.map(|(seated, base)| Instance {
-                    base: *base,
-                    ..agents[seated.agent as usize]
-                }));
+                self.list.extend(
+                    members.map(|(seated, base)| Instance { base: *base, ..agents[seated.agent as usize] }),
+                );
                 upload(list, &self.list);
             }
         }

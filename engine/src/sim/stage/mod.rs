@@ -6,14 +6,17 @@ mod cpu;
 use chunk::{Assets, Chunk};
 
 use super::CharacterId;
-use super::herd::Herd;
+use super::device::DeviceTables;
+use super::herd::{Herd, Herds};
 use super::renderer::{AgentBatch, Counts, RenderOptions, SkinIn};
 use crate::Result;
+use crate::anim::Palettes;
 use crate::crowd::rules::Sight;
 use crate::crowd::seating::Tally;
 use crate::gpu::crowd::{CullKernels, RigBuffers, Room};
 use crate::gpu::{Context, Mailbox};
 use crate::path::Cpu;
+use crate::profile::zone;
 use crate::render::TargetFormat;
 use crate::render::impostors::ImpostorDraws;
 use crate::render::view::ViewBinding;
@@ -29,8 +32,6 @@ pub(super) struct Frame<'a> {
     pub cpu: Option<Cpu>,
     /// Whether posing runs with its stages apart.
     pub staged: bool,
-    /// The steered agents, if they are on the device.
-    pub flock: Option<&'a crate::gpu::steering::GpuFlock>,
 }
 
 /// What the buffers and pipelines were made for. When it changes they are made again, and every
@@ -44,9 +45,11 @@ struct Plan {
 
 /// One herd.
 struct Troupe {
+    id: CharacterId,
     serial: u64,
     assets: Assets,
-    chunks: Vec<Chunk>,
+    /// For each of the herd's rosters.
+    chunks: [Vec<Chunk>; 2],
 }
 
 /// For each chunk whose tally is on its way back, the triangles of each level.
@@ -83,32 +86,47 @@ impl CrowdStage {
         (self.tallies, self.counts) = Default::default();
     }
 
-    pub fn prepare(
-        &mut self,
-        frame: &Frame<'_>,
-        herds: &[Herd],
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> Result<()> {
-        self.fit(frame, herds)?;
+    /// Does the frame's allocations, uploads and CPU work. `tables` are those that the frame's steps leave.
+    pub fn update(&mut self, frame: &Frame<'_>, herds: &Herds, tables: &DeviceTables) -> Result<()> {
+        zone!("update crowd");
+        self.fit(frame, herds, tables)?;
         self.frame = self.frame.wrapping_add(1);
-        let simulated = herds.iter().map(|herd| herd.agents as u64).sum();
+        let simulated = herds.agents() as u64;
         self.counts = if frame.cpu.is_some() {
             Counts { simulated, ..Default::default() }
         } else {
             Counts { simulated, ..self.counts() }
         };
-        for (troupe, herd) in self.troupes.iter_mut().zip(herds) {
+        for (troupe, (id, herd)) in self.troupes.iter_mut().zip(herds.iter()) {
             troupe.assets.prepare(frame, herd);
-            for chunk in &mut troupe.chunks {
-                if let Some(tally) = chunk.update(frame, herd, self.frame, self.cull.as_ref())? {
-                    add(&mut self.counts, &tally, &troupe.assets.triangles);
+            for (chunks, roster) in troupe.chunks.iter_mut().zip(herd.rosters()) {
+                for chunk in chunks {
+                    let rules = chunk.rules(frame, roster, self.frame);
+                    match (frame.cpu, &self.cull) {
+                        (Some(cpu), _) => {
+                            let tally = chunk.update_on_cpu(frame, cpu, roster, &rules)?;
+                            add(&mut self.counts, &tally, &troupe.assets.triangles);
+                        }
+                        (None, Some(kernels)) => {
+                            let device = (tables.flock.as_ref(), tables.residents(id));
+                            chunk.update_on_gpu(frame.context, kernels, roster, &rules, device)?;
+                        }
+                        (None, None) => {}
+                    }
                 }
             }
         }
-        if self.chunks().next().is_none() {
-            return Ok(());
-        }
+        Ok(())
+    }
 
+    /// Records the passes that follow [`update`](Self::update).
+    pub fn record(&mut self, frame: &Frame<'_>, encoder: &mut wgpu::CommandEncoder) {
+        zone!("record crowd");
+        if self.chunks().next().is_none() {
+            self.tallies = Mailbox::default();
+            self.counts = Counts::default();
+            return;
+        }
         let context = frame.context;
         if let Some(kernels) = self.cull.as_ref().filter(|_| frame.cpu.is_none()) {
             self.chunks().for_each(|(_, chunk)| chunk.clear(encoder));
@@ -123,7 +141,7 @@ impl CrowdStage {
             let sources: Vec<_> = self
                 .troupes
                 .iter()
-                .flat_map(|troupe| &troupe.chunks)
+                .flat_map(|troupe| troupe.chunks.iter().flatten())
                 .filter_map(Chunk::tally_buffer)
                 .collect();
             let pending = self.chunks().map(|(assets, _)| assets.triangles.clone()).collect();
@@ -134,11 +152,10 @@ impl CrowdStage {
                 self.chunks().for_each(|(assets, chunk)| chunk.skin(context, pass, assets))
             });
         }
-        Ok(())
     }
 
     /// Makes whatever is missing for these herds and options.
-    fn fit(&mut self, frame: &Frame<'_>, herds: &[Herd]) -> Result<()> {
+    fn fit(&mut self, frame: &Frame<'_>, herds: &Herds, tables: &DeviceTables) -> Result<()> {
         let (context, options) = (frame.context, frame.options);
         let room = Room {
             binding: context.binding_bytes() as usize,
@@ -147,39 +164,55 @@ impl CrowdStage {
             staged: frame.staged && frame.cpu.is_none(),
         };
         let plan = Plan { room, skin_in: options.skin_in, on_gpu: frame.cpu.is_none() };
-        let same_herds = self.troupes.len() <= herds.len()
-            && self.troupes.iter().zip(herds).all(|(troupe, herd)| troupe.serial == herd.serial);
-        if self.plan.replace(plan) != Some(plan) || !same_herds {
+        if self.plan.replace(plan) != Some(plan) {
             self.forget();
-        }
-        for herd in &herds[self.troupes.len()..] {
-            self.troupes.push(Troupe {
-                serial: herd.serial,
-                assets: Assets::new(frame, &herd.character)?,
-                chunks: Vec::new(),
-            });
         }
         if plan.on_gpu {
             self.cull.get_or_insert_with(|| CullKernels::new(context));
         }
-
-        for (Troupe { assets, chunks, .. }, herd) in self.troupes.iter_mut().zip(herds) {
-            let (baked, agents) = (herd.character.baked(), herd.roster.instances.len());
-            let end = |chunks: &[Chunk]| chunks.last().map_or(0, Chunk::end);
-            while end(chunks) < agents {
-                // Only the last chunk can be short. It grows by half at least, so that it seldom has to.
-                let full = room.capacity(baked, usize::MAX).agents;
-                let outgrown = chunks.pop_if(|chunk| chunk.agents() < full).map_or(0, |chunk| chunk.agents());
-                let first = end(chunks);
-                let capacity = room.capacity(baked, (agents - first).max(outgrown + outgrown / 2));
-                chunks.push(Chunk::new(frame, assets, &self.impostors, first, capacity)?);
+        self.troupes.retain(|troupe| herds.get(troupe.id).is_some_and(|herd| herd.serial == troupe.serial));
+        for (index, (id, herd)) in herds.iter().enumerate() {
+            if self.troupes.get(index).is_none_or(|troupe| troupe.id != id) {
+                let assets = Assets::new(frame, &herd.character)?;
+                self.troupes
+                    .insert(index, Troupe { id, serial: herd.serial, assets, chunks: Default::default() });
+            }
+            let Troupe { assets, chunks, .. } = &mut self.troupes[index];
+            for (kind, (chunks, roster)) in chunks.iter_mut().zip(herd.rosters()).enumerate() {
+                let residents = tables.residents(id).filter(|_| kind == Herd::RESIDENTS);
+                let baked = herd.character.baked();
+                // A chunk of residents lies within one block of the device's table.
+                let most =
+                    |first| residents.map_or(usize::MAX, |residents| residents.block_end(first) - first);
+                let agents = roster.instances.len();
+                while chunks.pop_if(|chunk| chunk.is_too_large_for(agents)).is_some() {}
+                let end = |chunks: &[Chunk]| chunks.last().map_or(0, Chunk::end);
+                while end(chunks) < agents {
+                    // Only the last chunk can be short. It grows by half at least, so that it seldom has to.
+                    let is_short =
+                        |chunk: &mut Chunk| chunk.agents() < room.capacity(baked, most(chunk.first)).agents;
+                    let outgrown = chunks.pop_if(is_short).map_or(0, |chunk| chunk.agents());
+                    let first = end(chunks);
+                    let capacity =
+                        room.capacity(baked, (agents - first).max(outgrown + outgrown / 2).min(most(first)));
+                    chunks.push(Chunk::new(
+                        frame,
+                        assets,
+                        &self.impostors,
+                        first,
+                        capacity,
+                        residents.is_some(),
+                    )?);
+                }
             }
         }
         Ok(())
     }
 
     fn chunks(&self) -> impl Iterator<Item = (&Assets, &Chunk)> {
-        self.troupes.iter().flat_map(|troupe| troupe.chunks.iter().map(|chunk| (&troupe.assets, chunk)))
+        self.troupes
+            .iter()
+            .flat_map(|troupe| troupe.chunks.iter().flatten().map(|chunk| (&troupe.assets, chunk)))
     }
 
     /// Draws for the camera, or with `casting` for the sun. Nearer levels go first, to hide the others.
@@ -195,9 +228,22 @@ impl CrowdStage {
     }
 
     pub fn batches(&self) -> impl Iterator<Item = AgentBatch<'_>> {
-        self.troupes.iter().zip(0..).flat_map(|(troupe, id)| {
-            troupe.chunks.iter().flat_map(move |chunk| chunk.batches(&troupe.assets, CharacterId(id)))
+        self.troupes.iter().flat_map(|troupe| {
+            troupe.chunks.iter().flatten().flat_map(|chunk| chunk.batches(&troupe.assets, troupe.id))
         })
+    }
+
+    /// Without levels of detail, an agent's slot in its chunk's pool is its place in the chunk.
+    pub fn read_resident_matrices(
+        &self,
+        context: &Context,
+        id: CharacterId,
+        palettes: &mut Palettes,
+    ) -> Result<()> {
+        let troupes = self.troupes.iter().filter(|troupe| troupe.id == id);
+        troupes
+            .flat_map(|troupe| &troupe.chunks[Herd::RESIDENTS])
+            .try_for_each(|chunk| chunk.read_matrices(context, palettes))
     }
 
     pub fn counts(&mut self) -> Counts {

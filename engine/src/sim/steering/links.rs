@@ -4,20 +4,30 @@ use hecs::World;
 use rayon::prelude::*;
 
 use super::Steering;
-use super::seat::body_frame;
 use crate::Transform;
 use crate::crowd::Instance;
 use crate::crowd::roster::{Link, PAGE, Roster};
 use crate::kinematics::Parent;
 use crate::profile::zone;
-use crate::sim::herd::Herd;
+use crate::sim::herd::{Herd, Herds};
 use crate::steering::Steer;
+use crate::steering::records::{facing_of, heading};
+
+/// The frame of the body of a steered agent with this transform: level, and at height zero.
+fn body_frame(transform: &Transform) -> Transform {
+    Transform {
+        position: transform.position.with_y(0.0),
+        rotation: heading(facing_of(transform)),
+        scale: 1.0,
+    }
+}
 
 impl Steering {
     /// Links each steered agent, and each that hangs from one, to its body. Off the GPU path nothing is linked.
-    pub(in crate::sim) fn link(&self, world: &mut World, herds: &mut [Herd], on_device: bool) {
+    pub(in crate::sim) fn link(&self, world: &mut World, herds: &mut Herds, on_device: bool) {
         if !on_device || self.seats.is_empty() {
-            for Herd { roster, .. } in herds.iter_mut().filter(|herd| !herd.roster.links.is_empty()) {
+            for (_, Herd { roster, .. }) in herds.iter_mut().filter(|(_, herd)| !herd.roster.links.is_empty())
+            {
                 roster.links = Vec::new();
                 roster
                     .pages
@@ -37,15 +47,16 @@ impl Steering {
                     (steer?, body_frame(root?).inverse()? * parent.placed?)
                 }
             };
-            let intent = self.flock.intents.get(steer.slot as usize).filter(|intent| intent.radius > 0.0)?;
+            let body = self.seats.get(steer.seat as usize).filter(|seat| seat.orders.is_some())?.body;
+            let intent = &self.flock.intents[body as usize];
             let walks = if parent.is_none() && intent.gaits != 0 { Link::WALKS } else { 0 };
             Some(Link {
-                carrier: (steer.slot + 1) | walks,
+                carrier: (body + 1) | walks,
                 position: relative.position.into(),
                 rotation: Instance::pack_rotation(relative.rotation),
             })
         };
-        for Herd { roster: Roster { links, pages, revision, .. }, entities, .. } in herds {
+        for (_, Herd { roster: Roster { links, pages, revision, .. }, entities, .. }) in herds.iter_mut() {
             // A device may hold links from before this list was last emptied.
             pages
                 .iter_mut()

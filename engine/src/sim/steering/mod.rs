@@ -1,9 +1,9 @@
-//! The system that steers: it keeps a flock in step with the world, and runs it or leaves it to a renderer.
+//! The system that steers: it keeps a flock in step with the world's [`Steer`] components.
 
 #[cfg(feature = "gpu")]
-pub(crate) mod device;
-#[cfg(feature = "gpu")]
 pub(super) mod links;
+#[cfg(feature = "gpu")]
+pub(super) mod reports;
 mod seat;
 
 use glam::{Vec3, Vec3Swizzles};
@@ -11,7 +11,7 @@ use hecs::{Entity, Without, World};
 use rayon::prelude::*;
 
 use self::seat::{Parts, Seat};
-use super::herd::{Herd, Place};
+use super::herd::{Herds, Place};
 use crate::animation::Locomotion;
 use crate::batches::{blame, each};
 use crate::crowd::roster::PAGE;
@@ -19,169 +19,177 @@ use crate::error::ensure;
 use crate::kinematics::Parent;
 use crate::path::Cpu;
 use crate::profile::zone;
-use crate::steering::flock::Flock;
+use crate::slots::fit_column;
+use crate::steering::flock::{Flock, FlockStep};
 use crate::steering::records::{Capsule, Intent};
-use crate::steering::walk::obey;
 use crate::steering::{Obstacle, Steer};
 use crate::{Result, Transform};
 
-/// A longer step would be cut into so many that it would seem to hang. It is also the most that waits for a renderer.
+/// A longer step would be cut into so many that it would seem to hang.
 const LONGEST_STEP: f32 = 10.0;
 const MOST_OBSTACLES: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Steering {
+    /// It also has the steered residents.
     pub flock: Flock,
-    seats: Vec<Seat>,
-    /// For each page, the revision at which an intent last changed.
-    pages: Vec<u64>,
-    revision: u64,
-    /// Whether a device has the bodies, and if so which.
-    home: Option<u64>,
-    /// The seconds simulated, how many of them the device still has to do, and when it last reported.
+    /// One for each entity with a [`Steer`].
+    pub(super) seats: Vec<Seat>,
+    /// The seconds simulated, and how many of them the CPU's bodies are exact for.
     clock: f64,
-    pending: f32,
     reported_at: f64,
     any_reported: bool,
-    /// The slots of the watched agents, on the GPU path.
-    watched: Vec<u32>,
 }
 
-/// What reading one page found.
+/// What reading one page of seats found.
 struct Found {
     agents: usize,
-    widest: f32,
-    unresolved: Vec<usize>,
+    /// Each with its seat, and whether its goal and its gaits are still to be resolved.
+    changed: Vec<(usize, Intent, bool)>,
+    /// The bodies of those that are gone.
+    left: Vec<u32>,
     outcome: Result<()>,
 }
 
 impl Found {
     fn none() -> Self {
-        Self { agents: 0, widest: 0.0, unresolved: Vec::new(), outcome: Ok(()) }
+        Self { agents: 0, changed: Vec::new(), left: Vec::new(), outcome: Ok(()) }
     }
 
     fn and(mut self, later: Self) -> Self {
-        self.unresolved.extend(later.unresolved);
-        Self {
-            agents: self.agents + later.agents,
-            widest: self.widest.max(later.widest),
-            unresolved: self.unresolved,
-            outcome: self.outcome.and(later.outcome),
-        }
+        self.agents += later.agents;
+        self.changed.extend(later.changed);
+        self.left.extend(later.left);
+        self.outcome = self.outcome.and(later.outcome);
+        self
     }
 }
 
+fn count_steered(world: &mut World) -> usize {
+    world.query_mut::<Without<&Steer, &Parent>>().into_iter().len()
+}
+
 impl Steering {
-    /// Steers every agent that is valid, and reports one that is not. Without `cpu` the step waits for a renderer.
-    pub fn step(&mut self, world: &mut World, herds: &[Herd], cpu: Option<Cpu>, seconds: f32) -> Result<()> {
-        let agents = world.query_mut::<Without<&Steer, &Parent>>().into_iter().len();
-        if agents == 0 {
-            // Whoever joins later starts a new flock, which a device tells by its home.
-            *self = Self::default();
+    /// Refuses a step that is too long for the world's steered agents, or for any steered `residents`.
+    pub fn check_step(world: &mut World, residents: bool, seconds: f32) -> Result<()> {
+        ensure!(
+            seconds <= LONGEST_STEP || !(residents || count_steered(world) > 0),
+            "a step of steering takes at most {LONGEST_STEP} seconds, not {seconds}"
+        );
+        Ok(())
+    }
+
+    /// Takes in every steered entity that is valid, and reports one that is not.
+    pub fn gather(&mut self, world: &mut World, herds: &Herds, step: u64) -> Result<()> {
+        let agents = count_steered(world);
+        if agents == 0 && self.flock.intents.is_empty() {
             return Ok(());
         }
-        let outcome = self.gather(world, herds, agents).and(self.gather_obstacles(world));
-        let (asked, seconds) = (seconds, seconds.min(LONGEST_STEP));
+        zone!("gather intents");
+        let mut found = self.read(world, false);
+        if found.agents < agents {
+            self.admit(world, step);
+            found = found.and(self.read(world, true));
+        }
+        found.left.iter().for_each(|body| self.flock.leave(*body));
+        let view = world.view_mut::<Parts<'_>>();
+        for (index, mut intent, unresolved) in found.changed {
+            let seat = &mut self.seats[index];
+            if let Some(parts) = seat.entity.filter(|_| unresolved).and_then(|entity| view.get(entity)) {
+                seat.resolve(parts, &mut intent, &mut self.flock.table, herds);
+            }
+            self.flock.set_intent(seat.body, intent);
+        }
+        let used = self.seats.iter().rposition(|seat| seat.entity.is_some()).map_or(0, |last| last + 1);
+        fit_column(&mut self.seats, used);
+        found.outcome.and(self.gather_obstacles(world))
+    }
+
+    /// Moves every body. Without `cpu` it returns the step instead, which waits for a renderer.
+    pub fn advance(
+        &mut self,
+        world: &mut World,
+        cpu: Option<Cpu>,
+        seconds: f32,
+    ) -> (Option<FlockStep>, Result<()>) {
         let age = (self.clock - self.reported_at) as f32;
         self.clock += f64::from(seconds);
-        self.watched.clear();
-        if let Some(cpu) = cpu {
-            (self.home, self.pending, self.reported_at) = (None, 0.0, self.clock);
-            self.flock.step(cpu, seconds);
-        } else {
-            self.pending = (self.pending + seconds).min(LONGEST_STEP);
-            self.coast(if self.home.is_some() { seconds } else { 0.0 });
+        if cpu.is_some() || self.seats.is_empty() {
+            self.reported_at = self.clock;
         }
-        self.scatter(world, cpu.is_none(), age)?;
-        ensure!(
-            asked <= LONGEST_STEP,
-            "a step of steering takes at most {LONGEST_STEP} seconds, not {asked}"
-        );
-        outcome
+        if self.flock.intents.is_empty() {
+            return (None, Ok(()));
+        }
+        let waiting = match cpu {
+            Some(cpu) => {
+                self.flock.step(cpu, seconds);
+                None
+            }
+            None => {
+                let step = self.flock.take_step();
+                self.coast(seconds);
+                Some(step)
+            }
+        };
+        (waiting, self.scatter(world, cpu.is_none(), age))
     }
 
-    /// How old the CPU's knowledge of the bodies is.
+    /// How old the CPU's knowledge of the entities' bodies is.
     pub fn delay(&self) -> f32 {
-        if self.watched.is_empty() { 0.0 } else { (self.clock - self.reported_at) as f32 }
+        (self.clock - self.reported_at) as f32
     }
 
-    fn gather(&mut self, world: &mut World, herds: &[Herd], agents: usize) -> Result<()> {
-        zone!("gather intents");
-        self.revision += 1;
-        let swept = self.flock.table.sweep();
-        let mut found = self.read(world, swept, false);
-        if found.agents < agents {
-            self.admit(world);
-            found = found.and(self.read(world, false, true));
-        }
-        let view = world.view_mut::<Parts<'_>>();
-        for &slot in &found.unresolved {
-            let (seat, intent) = (&mut self.seats[slot], &mut self.flock.intents[slot]);
-            if let Some(parts) = seat.entity.and_then(|entity| view.get(entity)) {
-                seat.resolve(parts, intent, &mut self.flock.table, herds);
-                self.pages[slot / PAGE] = self.revision;
+    /// Gives the bodies the phases of their entities' gaits, which a device is about to take over.
+    pub fn hand_over_phases(&mut self, world: &mut World) {
+        for (entity, steer, locomotion) in world.query_mut::<(Entity, &Steer, &Locomotion)>() {
+            let seat = self.seats.get(steer.seat as usize).filter(|seat| seat.entity == Some(entity));
+            if let Some(seat) = seat.filter(|seat| !seat.reported) {
+                self.flock.bodies[seat.body as usize].phases = locomotion.phases.into();
             }
         }
-        if swept {
-            self.flock.table.settle();
-        }
-        self.flock.widest = found.widest;
-        found.outcome
     }
 
-    /// Rereads the known agents and frees the slots of those that are gone; or with `new`, reads those just admitted.
-    fn read(&mut self, world: &mut World, swept: bool, new: bool) -> Found {
-        let (view, revision, at_home) =
-            (world.view_mut::<Without<Parts<'_>, &Parent>>(), self.revision, self.home.is_none());
-        let Flock { intents, bodies, .. } = &mut self.flock;
-        let pages = (
-            self.seats.par_chunks_mut(PAGE),
-            intents.par_chunks_mut(PAGE),
-            bodies.par_chunks_mut(PAGE),
-            &mut self.pages,
-        );
-        let pages = pages.into_par_iter().enumerate().map(|(page, (seats, intents, bodies, changed))| {
+    /// Rereads the known entities and frees the seats of those that are gone; or with `new`, reads those just admitted.
+    fn read(&mut self, world: &mut World, new: bool) -> Found {
+        let view = world.view_mut::<Without<Parts<'_>, &Parent>>();
+        let intents = &self.flock.intents;
+        let pages = self.seats.par_chunks_mut(PAGE).enumerate().map(|(page, seats)| {
             let mut found = Found::none();
-            for (((slot, seat), intent), body) in (page * PAGE..).zip(seats).zip(intents).zip(bodies) {
+            for (index, seat) in (page * PAGE..).zip(seats) {
                 let Some(entity) = seat.entity.filter(|_| seat.new == new) else { continue };
-                let before = *intent;
-                if let Some(parts) = view.get(entity).filter(|(steer, ..)| steer.slot as usize == slot) {
-                    match seat.read(parts, intent) {
-                        Ok(due) => found.unresolved.extend((due || swept).then_some(slot)),
-                        Err(error) => found.outcome = found.outcome.and(Err(blame(entity.id(), &error))),
-                    }
-                    if let Some((locomotion, _)) = parts.2.filter(|_| at_home && !seat.reported) {
-                        body.phases = locomotion.phases.into();
-                    }
-                    (seat.new, found.agents, found.widest) =
-                        (false, found.agents + 1, found.widest.max(intent.radius));
-                } else {
-                    (*seat, *intent) =
-                        (Seat::default(), Intent { stamps: intent.stamps, ..Intent::default() });
+                let Some(parts) = view.get(entity).filter(|(steer, ..)| steer.seat as usize == index) else {
+                    found.left.push(std::mem::take(seat).body);
+                    continue;
+                };
+                let before = &intents[seat.body as usize];
+                let mut intent = *before;
+                let unresolved = seat.read(parts, &mut intent).unwrap_or_else(|error| {
+                    found.outcome = found.outcome.clone().and(Err(blame(entity.id(), &error)));
+                    false
+                });
+                if unresolved || intent != *before {
+                    found.changed.push((index, intent, unresolved));
                 }
-                if *intent != before {
-                    *changed = revision;
-                }
+                seat.new = false;
+                found.agents += 1;
             }
             found
         });
         pages.reduce(Found::none, Found::and)
     }
 
-    /// Gives each new agent the first free slot.
-    fn admit(&mut self, world: &mut World) {
-        let mut slot = 0;
+    /// Gives each new entity the first free seat, and a body.
+    fn admit(&mut self, world: &mut World, step: u64) {
+        let mut index = 0;
         for (entity, steer) in world.query_mut::<Without<(Entity, &mut Steer), &Parent>>() {
-            if self.seats.get(steer.slot as usize).is_some_and(|seat| seat.entity == Some(entity)) {
+            if self.seats.get(steer.seat as usize).is_some_and(|seat| seat.entity == Some(entity)) {
                 continue;
             }
-            slot += self.seats[slot..].iter().take_while(|seat| seat.entity.is_some()).count();
-            self.seats.resize_with(self.seats.len().max(slot + 1), Seat::default);
-            (self.seats[slot].entity, self.seats[slot].new, steer.slot) = (Some(entity), true, slot as u32);
+            index += self.seats[index..].iter().take_while(|seat| seat.entity.is_some()).count();
+            self.seats.resize_with(self.seats.len().max(index + 1), Seat::default);
+            self.seats[index] = Seat::new(entity, self.flock.join(), step);
+            steer.seat = index as u32;
         }
-        self.flock.intents.resize(self.seats.len(), Default::default());
-        self.flock.bodies.resize(self.seats.len(), Default::default());
-        self.pages.resize(self.seats.len().div_ceil(PAGE), 0);
     }
 
     fn gather_obstacles(&mut self, world: &mut World) -> Result<()> {
@@ -189,10 +197,8 @@ impl Steering {
         let mut outcome = Ok(());
         for (entity, obstacle, (parent, own)) in world.query_mut::<(Entity, &Obstacle, Place<'_>)>() {
             let Some(place) = Parent::resolve(parent, own) else { continue };
-            let ([start, end], radius) = (
-                obstacle.ends.map(|end: Vec3| place.transform_point(end).xz()),
-                obstacle.radius * place.scale,
-            );
+            let [start, end] = obstacle.ends.map(|end: Vec3| place.transform_point(end).xz());
+            let radius = obstacle.radius * place.scale;
             ensure!(
                 self.flock.obstacles.len() < MOST_OBSTACLES,
                 "there are more obstacles than the limit of {MOST_OBSTACLES}"
@@ -209,29 +215,24 @@ impl Steering {
         outcome
     }
 
-    /// Until the device reports, the watched agents keep their velocities.
+    /// Until the device reports, the entities keep their velocities.
     fn coast(&mut self, seconds: f32) {
-        self.watched.extend(
-            self.seats
-                .iter()
-                .zip(0..)
-                .filter(|(seat, _)| seat.watched && seat.orders.is_some())
-                .map(|(_, slot)| slot),
-        );
-        for slot in self.watched.iter().map(|slot| *slot as usize) {
-            let body = &mut self.flock.bodies[slot];
-            obey(body, &self.flock.intents[slot]);
-            body.position += body.velocity * seconds;
+        for seat in self.seats.iter().filter(|seat| seat.orders.is_some()) {
+            self.flock.bodies[seat.body as usize].coast(seconds);
         }
     }
 
     /// `age` is that of the last report, at the start of this step.
     fn scatter(&mut self, world: &mut World, on_device: bool, age: f32) -> Result<()> {
+        if self.seats.is_empty() {
+            return Ok(());
+        }
         zone!("scatter bodies");
         type Moved<'a> = Without<(&'a mut Steer, &'a mut Transform, Option<&'a mut Locomotion>), &'a Parent>;
         let outcome = each::<Moved<'_>>(world, |(steer, transform, locomotion)| {
-            let (seat, body) = (&self.seats[steer.slot as usize], &self.flock.bodies[steer.slot as usize]);
-            let known = seat.orders.is_some() && (seat.watched || !on_device);
+            let seat = &self.seats[steer.seat as usize];
+            let body = &self.flock.bodies[seat.body as usize];
+            let known = seat.orders.is_some();
             steer.arrived[1] = steer.arrived[0];
             if known {
                 seat::write(body, steer, transform);

@@ -12,7 +12,7 @@ use throng::{Agent, ClipEvent, Path, Simulation, Transform};
 use super::{Field, RADIUS, SPEED, STEP};
 use crate::host::{Game, Host};
 
-const BINDING: u64 = 1 << 27;
+const BINDING: u64 = 1 << 24;
 
 /// A renderer that computes and draws nothing.
 pub struct Device {
@@ -23,27 +23,56 @@ pub struct Device {
 impl Device {
     pub fn new() -> Option<Self> {
         let host = Host::with_binding(BINDING)?;
+        Some(Self { renderer: Self::renderer(&host), host })
+    }
+
+    fn renderer(host: &Host) -> Renderer {
         let format = TargetFormat::new(wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Depth32Float);
-        let renderer = Renderer::new(&host.device, &host.queue, format, RenderOptions::default()).unwrap();
-        Some(Self { host, renderer })
+        Renderer::new(&host.device, &host.queue, format, RenderOptions::default()).unwrap()
+    }
+
+    pub fn renew_renderer(&mut self) {
+        self.renderer = Self::renderer(&self.host);
+    }
+
+    fn camera() -> Camera {
+        Camera::new(Mat4::IDENTITY, directx::perspective(1.0, 1.0, 0.1, 100.0), [64; 2])
+    }
+
+    fn submit(
+        &mut self,
+        record: impl FnOnce(&mut Renderer, &mut wgpu::CommandEncoder) -> throng::Result<()>,
+    ) {
+        let mut encoder = self.host.device.create_command_encoder(&Default::default());
+        record(&mut self.renderer, &mut encoder).unwrap();
+        self.host.queue.submit([encoder.finish()]);
+        self.host.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
     }
 
     pub fn frame(&mut self, simulation: &mut Simulation) {
-        let camera = Camera::new(Mat4::IDENTITY, directx::perspective(1.0, 1.0, 0.1, 100.0), [64; 2]);
+        self.submit(|renderer, encoder| renderer.prepare(simulation, &Self::camera(), encoder));
+    }
+
+    pub fn advance(&mut self, simulation: &mut Simulation) {
+        self.submit(|renderer, encoder| renderer.advance(simulation, encoder));
+    }
+
+    /// Has a frame fail on more debug lines than a buffer holds, and drops its encoder.
+    pub fn fail_frame(&mut self, simulation: &mut Simulation) {
+        let pen = throng::embed::Pen::new(throng::glam::Vec4::ONE, 1.0);
+        (0..BINDING / 32 + 1).for_each(|_| self.renderer.lines.line(pen, Vec3::ZERO, Vec3::X));
         let mut encoder = self.host.device.create_command_encoder(&Default::default());
-        self.renderer.prepare(simulation, &camera, &mut encoder).unwrap();
-        self.host.queue.submit([encoder.finish()]);
-        self.host.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        assert!(self.renderer.prepare(simulation, &Self::camera(), &mut encoder).is_err());
+        self.renderer.lines = Default::default();
     }
 }
 
 #[test]
-fn watched_agents_report_with_the_stated_delay_and_others_not_at_all() {
+fn steered_entities_report_with_the_stated_delay() {
     let (Some(mut field), Some(mut exact)) = (Field::on(Path::Gpu), Field::on(Path::Scalar)) else { return };
     let mut device = field.device.take().unwrap();
-    let [watched, unwatched] = [0.0, 10.0].map(|x| field.send(Vec3::X * x, vec3(x, 0.0, 4.0)));
+    let watched = field.send(Vec3::ZERO, Vec3::Z * 4.0);
     let twin = exact.send(Vec3::ZERO, Vec3::Z * 4.0);
-    field.get::<Steer>(unwatched).watched = false;
     let mut arrivals = [None; 2];
     for frame in 0..360 {
         exact.step(STEP);
@@ -61,11 +90,10 @@ fn watched_agents_report_with_the_stated_delay_and_others_not_at_all() {
         }
     }
     assert!((1..=3).contains(&(arrivals[1].unwrap() - arrivals[0].unwrap())), "{arrivals:?}");
-    assert_eq!(field.place(unwatched), Vec3::X * 10.0);
 }
 
 #[test]
-fn a_watched_agent_has_its_joints_and_its_footsteps() {
+fn a_steered_entity_has_its_joints_and_its_footsteps() {
     let (Some(mut field), Some(mut exact)) = (Field::on(Path::Gpu), Field::on(Path::Scalar)) else { return };
     let mut device = field.device.take().unwrap();
     // Its one joint goes out and back in a stride, and stands still when idle.
@@ -103,7 +131,6 @@ fn a_watched_agent_has_its_joints_and_its_footsteps() {
 fn walking_pair(host: &Host, path: Path) -> Game<'_> {
     let mut game = Game::new(host, path);
     let mut steer = Steer::new(RADIUS, SPEED);
-    steer.watched = false;
     steer.go_to(vec3(50.0, 0.0, -4.0));
     let start =
         Transform { rotation: Quat::from_rotation_y(0.3), scale: 0.5, ..Transform::at(Vec3::X * -3.0) };
@@ -114,12 +141,11 @@ fn walking_pair(host: &Host, path: Path) -> Game<'_> {
 }
 
 #[test]
-fn what_hangs_from_an_agent_follows_it_without_a_read_back_and_through_changes_of_path() {
+fn what_hangs_from_an_agent_follows_it_at_once_and_through_changes_of_path() {
     let Some(host) = Host::with_binding(BINDING) else { return };
     let [mut exact, mut game] = [Path::Scalar, Path::Gpu].map(|path| walking_pair(&host, path));
     let first = exact.frame(0.0).red();
     for path in [Path::Gpu, Path::Simd, Path::Gpu, Path::Scalar] {
-        game.renderer.read_steering(&mut game.simulation).unwrap();
         game.simulation.set_crowd_path(path);
         for _ in 0..10 {
             let (expected, found) = (exact.frame(0.1), game.frame(0.1));

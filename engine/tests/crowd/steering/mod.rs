@@ -2,7 +2,7 @@
 
 mod avoiding;
 #[cfg(feature = "gpu")]
-mod device;
+pub mod device;
 mod orders;
 
 use throng::glam::{Quat, Vec3};

@@ -4,7 +4,6 @@ use throng::Skinning;
 use throng::embed::SkinIn;
 use throng::glam::{Vec2, Vec3};
 use throng::internal::level_color;
-use throng::steering::Steer;
 
 use super::*;
 use crate::orbit::Orbit;
@@ -134,14 +133,7 @@ fn an_agent_takes_the_colour_of_its_level_from_full_detail_to_impostor() {
         let one =
             |options: &mut SceneOptions| (options.agents, options.settings.crowd_path) = (Some(1), path);
         let Some(mut viewer) = viewer("grid", one) else { return };
-        let (_, place) = viewer
-            .scene
-            .world
-            .query_mut::<(&throng::Agent, &throng::Transform)>()
-            .into_iter()
-            .next()
-            .unwrap();
-        let target = place.position + Vec3::Y * 1.1;
+        let target = Vec3::Y * 1.1;
         (viewer.controls.views.levels, viewer.scene.camera_path) = (true, None);
         for (distance, level) in [(0.6, Some(0)), (45.0, None)] {
             viewer.scene.orbit = Orbit { target, yaw: 0.0, pitch: 0.0, distance };
@@ -157,15 +149,19 @@ fn an_agent_takes_the_colour_of_its_level_from_full_detail_to_impostor() {
 #[test]
 fn agents_report_from_the_gpu_only_while_a_view_needs_them() {
     let Some(mut viewer) = festival() else { return };
-    let steered = Vec::from_iter(viewer.scene.world.query_mut::<&mut Steer>());
-    let all = steered.len();
-    steered.into_iter().enumerate().for_each(|(index, steer)| steer.watched = index < 3);
-    let mut watched = |skeletons| {
-        (viewer.controls.crowd_path, viewer.controls.views.skeletons) = (Path::Gpu, skeletons);
-        frame(&mut viewer, STEP);
-        viewer.scene.world.query_mut::<&Steer>().into_iter().filter(|steer| steer.watched).count()
+    let all = viewer.scene.world.query_mut::<&throng::Resident>().into_iter().len();
+    let mut reporting = |skeletons| {
+        viewer.controls.crowd_path = Path::Gpu;
+        viewer.controls.views.skeletons = skeletons;
+        (0..3).for_each(|_| _ = frame(&mut viewer, STEP));
+        let (world, simulation) = (&mut viewer.scene.world, &viewer.scene.simulation);
+        world
+            .query_mut::<&throng::Resident>()
+            .into_iter()
+            .filter_map(|resident| simulation.report(resident))
+            .count()
     };
-    assert_eq!([false, true, false].map(&mut watched), [3, all, 3]);
+    assert_eq!([false, true, false].map(&mut reporting), [0, all, 0]);
     assert!(all > 3);
 }
 

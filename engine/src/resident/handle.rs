@@ -1,0 +1,236 @@
+//! The component that owns a resident's inputs.
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{Vec3, Vec3Swizzles};
+use hecs::Entity;
+
+use super::ResidentSpec;
+use super::change::{Address, Change, ChangeQueue};
+use super::spec::{check_blend, check_input, check_playback, check_transform};
+use crate::animation::{Fade, StateMachine};
+use crate::error::ensure;
+use crate::kinematics::Ik;
+use crate::steering::{Goal, Route, Steer};
+use crate::{Character, Error, Opacity, Playback, Result, Tint, Transform};
+
+/// An agent that the engine keeps: on the GPU path, on the device. Dropping it removes the agent.
+///
+/// Each method checks its values, and queues a change for the next step. A method that fails changes nothing.
+/// It needs no [`Agent`](crate::Agent), [`Transform`] or controller beside it, and a step refuses those.
+pub struct Resident {
+    pub(crate) address: Address,
+    pub(crate) queue: ChangeQueue,
+    character: Character,
+    machine: Option<StateMachine>,
+    walks: bool,
+    steered: bool,
+}
+
+impl Resident {
+    /// `spec` has been checked, and the slot is free.
+    pub(crate) fn new(
+        address: Address,
+        queue: &ChangeQueue,
+        character: &Character,
+        spec: ResidentSpec,
+    ) -> Self {
+        let resident = Self {
+            address,
+            queue: queue.clone(),
+            character: character.clone(),
+            machine: spec.animator.as_ref().map(|animator| animator.machine().clone()),
+            walks: spec.locomotion.is_some(),
+            steered: spec.steer.is_some(),
+        };
+        queue.push(address, Change::Join(Box::new(spec)));
+        resident
+    }
+
+    /// Moves, turns and scales it.
+    ///
+    /// # Errors
+    /// If the transform is not valid.
+    pub fn set_transform(&mut self, transform: Transform) -> Result<()> {
+        check_transform(&transform)?;
+        self.send(Change::Transform(transform))
+    }
+
+    /// Colours it.
+    ///
+    /// # Errors
+    /// If a part of the colour is not a number.
+    pub fn set_tint(&mut self, tint: Tint) -> Result<()> {
+        tint.check()?;
+        self.send(Change::Tint(tint))
+    }
+
+    /// Fades it.
+    ///
+    /// # Errors
+    /// If the opacity is not a number.
+    pub fn set_opacity(&mut self, opacity: Opacity) -> Result<()> {
+        opacity.check()?;
+        self.send(Change::Opacity(opacity))
+    }
+
+    /// Replaces its playback.
+    ///
+    /// # Errors
+    /// If it has a locomotion or an animator, its character lacks a clip, or a number is out of range.
+    pub fn play(&mut self, playback: Playback) -> Result<()> {
+        self.check_plays()?;
+        check_playback(&playback, self.character.baked())?;
+        self.send(Change::Play(playback))
+    }
+
+    /// Sets its playback's [`rate`](Playback::rate), and keeps the phase.
+    ///
+    /// # Errors
+    /// As [`play`](Self::play).
+    pub fn set_rate(&mut self, rate: f32) -> Result<()> {
+        self.check_plays()?;
+        check_input("rate", rate)?;
+        self.send(Change::Rate(rate))
+    }
+
+    /// Sets its playback's [`blend`](Playback::blend), and keeps the phase.
+    ///
+    /// # Errors
+    /// As [`play`](Self::play).
+    pub fn set_blend(&mut self, blend: f32) -> Result<()> {
+        self.check_plays()?;
+        check_blend(blend)?;
+        self.send(Change::Blend(blend))
+    }
+
+    /// Sets its [`Steer::speed`], or if it is not steered the speed of its locomotion.
+    ///
+    /// # Errors
+    /// If it has neither, or the speed is out of range.
+    pub fn set_speed(&mut self, speed: f32) -> Result<()> {
+        ensure!(
+            self.steered || self.walks,
+            "only a resident that is steered or has a locomotion has a speed"
+        );
+        check_input("speed", speed)?;
+        if self.steered {
+            Steer::check_speed(speed)?;
+        }
+        self.send(Change::Speed(speed))
+    }
+
+    /// As [`Steer::go_to`].
+    ///
+    /// # Errors
+    /// If it is not steered, or the point is not finite.
+    pub fn go_to(&mut self, point: Vec3) -> Result<()> {
+        self.order(Goal::Point(point.xz()))
+    }
+
+    /// As [`Steer::follow`].
+    ///
+    /// # Errors
+    /// If it is not steered.
+    pub fn follow(&mut self, route: Route) -> Result<()> {
+        self.order(Goal::Route(route))
+    }
+
+    /// As [`Steer::stop`].
+    ///
+    /// # Errors
+    /// If it is not steered.
+    pub fn stop(&mut self) -> Result<()> {
+        self.order(Goal::None)
+    }
+
+    /// As [`Animator::set`](crate::animation::Animator::set).
+    ///
+    /// # Errors
+    /// If it has no animator or no such parameter, or the value is not within a million of zero.
+    pub fn set(&mut self, parameter: &str, value: f32) -> Result<()> {
+        let index = self.machine()?.parameter(parameter)?;
+        check_input("parameter", value)?;
+        self.send(Change::Parameter { index, value })
+    }
+
+    /// As [`Animator::trigger`](crate::animation::Animator::trigger).
+    ///
+    /// # Errors
+    /// If it has no animator or no such parameter.
+    pub fn trigger(&mut self, parameter: &str) -> Result<()> {
+        let index = self.machine()?.parameter(parameter)?;
+        self.send(Change::Trigger { index })
+    }
+
+    /// Fades to a state, as [`Animator::go_to`](crate::animation::Animator::go_to).
+    ///
+    /// # Errors
+    /// If it has no animator or no such state, or the fade's time is negative or not finite.
+    pub fn enter(&mut self, state: &str, fade: Fade) -> Result<()> {
+        fade.check()?;
+        let (region, state) = self.machine()?.state(state)?;
+        self.send(Change::Enter { region, state, fade })
+    }
+
+    /// Replaces its turns, looks and limbs. Their targets stay where they are in the world as it moves.
+    ///
+    /// # Errors
+    /// If a goal is not valid, or there are chains or springs: only an [`Ik`] component runs those.
+    pub fn set_ik(&mut self, ik: Ik) -> Result<()> {
+        ensure!(
+            !ik.needs_solving(),
+            "a resident cannot have chains or springs, which the CPU solves; use an Agent with an Ik"
+        );
+        let mut edits = Vec::new();
+        ik.append_edits(&self.character, &Transform::IDENTITY, &mut edits)?;
+        self.send(Change::Ik((!edits.is_empty()).then(|| Arc::new(ik))))
+    }
+
+    /// Whether [`Simulation::report`](crate::Simulation::report) tells of it. At first it does not.
+    pub fn watch(&mut self, watched: bool) {
+        self.queue.push(self.address, Change::Watch(watched));
+    }
+
+    /// Has its clips' events listed in [`Simulation::events`](crate::Simulation::events) under an entity, usually
+    /// its own. `None`, as at first, lists none.
+    pub fn listen(&mut self, entity: Option<Entity>) {
+        self.queue.push(self.address, Change::Listen(entity));
+    }
+
+    fn order(&mut self, goal: Goal) -> Result<()> {
+        ensure!(self.steered, "only a resident that was added with a Steer takes a goal");
+        goal.check()?;
+        self.send(Change::Goal(goal))
+    }
+
+    fn check_plays(&self) -> Result<()> {
+        ensure!(
+            !self.walks && self.machine.is_none(),
+            "a resident with a locomotion or an animator has no playback"
+        );
+        Ok(())
+    }
+
+    fn machine(&self) -> Result<&StateMachine> {
+        self.machine.as_ref().ok_or_else(|| Error::Invalid("the resident has no animator".into()))
+    }
+
+    fn send(&self, change: Change) -> Result<()> {
+        self.queue.push(self.address, change);
+        Ok(())
+    }
+}
+
+impl Drop for Resident {
+    fn drop(&mut self) {
+        self.queue.push(self.address, Change::Leave);
+    }
+}
+
+impl fmt::Debug for Resident {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Resident").field("address", &self.address).finish_non_exhaustive()
+    }
+}

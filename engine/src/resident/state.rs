@@ -1,0 +1,106 @@
+//! One resident on the CPU, and its step there: the twin of `control.wgsl`.
+
+use std::sync::Arc;
+
+use hecs::Entity;
+
+use super::goal_ranges::GoalRange;
+use crate::animation::{Animator, Controller, Events, Locomotion, RootMotion, Step};
+use crate::crowd::Instance;
+use crate::kinematics::Ik;
+use crate::steering::records::Body;
+use crate::{ClipInfo, Layers, Opacity, Playback, Result, Tint, Transform};
+
+/// What plays under the animator.
+#[derive(Debug)]
+pub(super) enum Base {
+    None,
+    Playback(Playback),
+    Locomotion(Locomotion),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Steering {
+    /// Its slot in the flock.
+    pub body: u32,
+    pub speed: f32,
+    pub has_goal: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct Goals {
+    pub ik: Arc<Ik>,
+    pub range: GoalRange,
+}
+
+/// On the GPU path its inputs are current, and all that a step changes is as the device was given it.
+#[derive(Debug)]
+pub(crate) struct ResidentState {
+    pub(super) transform: Transform,
+    pub(super) tint: Tint,
+    pub(super) opacity: Opacity,
+    /// Tells it from the residents that had its slot before.
+    pub(super) generation: u32,
+    pub(super) base: Base,
+    pub(super) animator: Option<Animator>,
+    pub(super) root_motion: bool,
+    pub(super) steering: Option<Steering>,
+    pub(super) goals: Option<Goals>,
+    pub(super) listener: Option<Entity>,
+    /// Where its gaits and its machine are in its table's program; zero for none.
+    pub(super) gaits_start: u32,
+    pub(super) machine_start: u32,
+}
+
+impl ResidentState {
+    #[inline]
+    pub(super) fn instance(&self) -> Instance {
+        let Transform { position, rotation, scale } = self.transform;
+        Instance::new(position, rotation, scale, self.tint.0, self.opacity.0, self.generation)
+    }
+
+    #[inline]
+    pub(super) fn body<'a>(&self, bodies: &'a [Body]) -> Option<&'a Body> {
+        self.steering.map(|steering| &bodies[steering.body as usize])
+    }
+
+    /// Follows its body, and runs its controllers. If it has a listener, they add to `events`.
+    #[inline]
+    pub(super) fn advance(
+        &mut self,
+        clips: &[ClipInfo],
+        seconds: f32,
+        body: Option<&Body>,
+        events: &mut Events,
+        layers: &mut Layers,
+    ) -> Result<()> {
+        if let Some(body) = body {
+            body.place(&mut self.transform);
+        }
+        let mut root = self.root_motion.then(RootMotion::default);
+        let mut step = Step {
+            clips,
+            seconds,
+            scale: self.transform.scale,
+            walks: matches!(self.base, Base::Locomotion(_)),
+            identity: self.generation,
+            events: self.listener.map(|_| events),
+            root: root.as_mut(),
+        };
+        match &mut self.base {
+            Base::None => {}
+            Base::Playback(playback) => playback.advance(&mut step, layers)?,
+            Base::Locomotion(locomotion) => {
+                locomotion.speed = body.map_or(locomotion.speed, |body| body.pace);
+                locomotion.advance(&mut step, layers)?;
+            }
+        }
+        if let Some(animator) = &mut self.animator {
+            animator.advance(&mut step, layers)?;
+        }
+        if let Some(root) = root {
+            root.carry(&mut self.transform);
+        }
+        Ok(())
+    }
+}

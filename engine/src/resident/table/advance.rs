@@ -1,0 +1,96 @@
+//! A step of all a table's residents on the CPU paths.
+
+use rayon::prelude::*;
+
+use super::ResidentTable;
+use crate::Result;
+use crate::anim::edits::EditPage;
+use crate::animation::Events;
+use crate::crowd::roster::{PAGE, Roster};
+use crate::profile::zone;
+use crate::resident::ResidentEvent;
+use crate::steering::records::Body;
+
+/// What a page of residents leaves for the rest of the step.
+struct PageOutcome {
+    events: Vec<ResidentEvent>,
+    /// The bodies that start or stop halting.
+    toggled: Vec<u32>,
+    outcome: Result<()>,
+}
+
+impl Default for PageOutcome {
+    fn default() -> Self {
+        Self { events: Vec::new(), toggled: Vec::new(), outcome: Ok(()) }
+    }
+}
+
+impl PageOutcome {
+    fn and(mut self, later: Self) -> Self {
+        self.events.extend(later.events);
+        self.toggled.extend(later.toggled);
+        self.outcome = self.outcome.and(later.outcome);
+        self
+    }
+}
+
+impl ResidentTable {
+    /// Runs every resident through step number `step`, after steering has moved the `bodies`.
+    pub fn advance(
+        &mut self,
+        step: u64,
+        seconds: f32,
+        bodies: &mut [Body],
+        events: &mut Vec<ResidentEvent>,
+    ) -> Result<()> {
+        if self.states.is_empty() {
+            return Ok(());
+        }
+        zone!("control residents");
+        let Roster { instances, layers, pages, edits, revision, .. } = &mut self.roster;
+        edits.resize_with(pages.len(), EditPage::default);
+        let columns = (
+            self.states.par_chunks_mut(PAGE),
+            instances.par_chunks_mut(PAGE),
+            layers.par_chunks_mut(PAGE),
+            pages,
+            edits,
+        );
+        let outcomes = columns.into_par_iter().map(|(states, instances, layers, changes, edits)| {
+            zone!("control batch");
+            let mut page = PageOutcome::default();
+            let mut passed = Events::default();
+            edits.clear();
+            for (index, ((state, instance), layers)) in
+                states.iter_mut().zip(instances).zip(layers).enumerate()
+            {
+                let Some(state) = state else { continue };
+                let body = state.body(bodies);
+                let mut outcome = state.advance(self.character.clips(), seconds, body, &mut passed, layers);
+                changes.write(*revision, instance, state.instance());
+                if let Some(goals) = &state.goals {
+                    let append =
+                        |edits: &mut _| goals.ik.append_edits(&self.character, &state.transform, edits);
+                    outcome = outcome.and(edits.append(index, append));
+                }
+                if let Some(entity) = state.listener {
+                    page.events.extend(passed.drain().map(|event| ResidentEvent { step, entity, event }));
+                }
+                let halts = state.animator.as_ref().is_some_and(|animator| animator.halts());
+                if body.is_some_and(|body| halts != (body.stretch & Body::HALTED != 0)) {
+                    page.toggled.extend(state.steering.map(|steering| steering.body));
+                }
+                if outcome.is_err() {
+                    page.outcome = page.outcome.and(outcome);
+                }
+            }
+            page
+        });
+        let all = outcomes.reduce(PageOutcome::default, PageOutcome::and);
+        for body in all.toggled {
+            bodies[body as usize].stretch ^= Body::HALTED;
+        }
+        events.extend(all.events);
+        all.outcome
+    }
+}

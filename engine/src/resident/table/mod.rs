@@ -1,0 +1,184 @@
+//! The residents of one character, by slot.
+
+mod advance;
+mod apply;
+
+use std::collections::BTreeMap;
+
+use super::Report;
+use super::command::{ANIMATOR_PLANE, BASE_PLANE, Command, CommandWriter, LINKS_PLANE};
+use super::goal_ranges::GoalRanges;
+use super::report::ReportInputs;
+use super::state::ResidentState;
+use crate::Character;
+use crate::animation::StateMachine;
+use crate::animation::program::clip_entries;
+use crate::crowd::roster::Roster;
+use crate::slots::{Slots, fit_column};
+use crate::steering::records::Body;
+use crate::table::Table;
+
+/// What the device must have room for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Needs {
+    pub slots: usize,
+    pub planes: usize,
+    pub edits: usize,
+    /// Whether some resident has an animator, and so may play any layers.
+    pub animators: bool,
+}
+
+impl Needs {
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            slots: self.slots.max(other.slots),
+            planes: self.planes.max(other.planes),
+            edits: self.edits.max(other.edits),
+            animators: self.animators || other.animators,
+        }
+    }
+}
+
+/// One step of a table, for the device.
+#[derive(Debug)]
+pub(crate) struct TableStep {
+    pub needs: Needs,
+    pub listeners: usize,
+    /// In the order of their slots.
+    pub commands: Vec<Command>,
+}
+
+#[derive(Debug)]
+pub(crate) struct ResidentTable {
+    character: Character,
+    /// What culling and posing read on the CPU paths. On the GPU path only its length and its fades are current.
+    pub roster: Roster,
+    pub states: Vec<Option<ResidentState>>,
+    pub slots: Slots,
+    /// Those that the last step saw.
+    pub count: usize,
+    /// The clips, then the gaits and the machines.
+    pub program: Table,
+    /// The machine that was last put into the program, and where.
+    last_machine: Option<(StateMachine, u32)>,
+    goal_ranges: GoalRanges,
+    /// The watched slots, each with the device's latest report.
+    watched: BTreeMap<u32, Option<Report>>,
+    listeners: usize,
+    animators: usize,
+    /// The most that a resident has needed.
+    planes: usize,
+    generations: u32,
+    /// Those of this step so far, while a device follows the table.
+    commands: Option<Vec<Command>>,
+}
+
+impl ResidentTable {
+    /// Where the clips start in the program.
+    const CLIPS_START: u32 = 1;
+
+    pub fn new(character: Character) -> Self {
+        let mut program = Table::default();
+        program.intern(&clip_entries(character.clips()));
+        Self {
+            character,
+            roster: Roster::default(),
+            states: Vec::new(),
+            slots: Slots::default(),
+            count: 0,
+            program,
+            last_machine: None,
+            goal_ranges: GoalRanges::default(),
+            watched: BTreeMap::new(),
+            listeners: 0,
+            animators: 0,
+            planes: ANIMATOR_PLANE,
+            generations: 0,
+            commands: None,
+        }
+    }
+
+    /// From now on every change also makes commands. The first ones give an empty device every resident.
+    pub fn start_commands(&mut self) {
+        let commands = self.commands.insert(Vec::new());
+        for (state, slot) in self.states.iter().zip(0..) {
+            let Some(state) = state else { continue };
+            let mut writer = CommandWriter { commands: Some(commands), slot };
+            writer.write_whole(state);
+            if let Some(goals) = &state.goals {
+                writer.write_goals(state, &apply::world_edits(&goals.ik, &self.character));
+            }
+        }
+    }
+
+    pub fn stop_commands(&mut self) {
+        self.commands = None;
+        self.watched.values_mut().for_each(|report| *report = None);
+    }
+
+    /// Drops the gaits and machines that nobody uses, once there are many. No step may be waiting for a device.
+    pub fn compact_program(&mut self) {
+        let starts = self.states.iter().flatten().flat_map(|state| [state.gaits_start, state.machine_start]);
+        let Some(moved) = self.program.compact(starts.chain([Self::CLIPS_START])) else { return };
+        self.last_machine = None;
+        for (state, slot) in self.states.iter_mut().zip(0..) {
+            let Some(state) = state else { continue };
+            state.gaits_start = moved[state.gaits_start as usize];
+            state.machine_start = moved[state.machine_start as usize];
+            let mut writer = CommandWriter { commands: self.commands.as_mut(), slot };
+            writer.write_word(LINKS_PLANE, 3, state.machine_start);
+            if state.gaits_start != 0 {
+                writer.write_word(BASE_PLANE, 0, state.gaits_start);
+            }
+        }
+    }
+
+    /// Follows the last change of a step. Returns the step if a device has something to do in it.
+    pub fn end_changes(&mut self) -> Option<TableStep> {
+        let step = self.take_step();
+        self.goal_ranges.end_step();
+        fit_column(&mut self.states, self.slots.end());
+        self.roster.resize(self.slots.end());
+        step
+    }
+
+    /// The commands so far, if a device follows the table and it has any slots.
+    pub fn take_step(&mut self) -> Option<TableStep> {
+        let needs = Needs {
+            slots: self.states.len(),
+            planes: self.planes,
+            edits: self.goal_ranges.edits(),
+            animators: self.animators > 0,
+        };
+        let mut commands = std::mem::take(self.commands.as_mut().filter(|_| needs.slots > 0)?);
+        commands.sort_by_key(Command::slot);
+        Some(TableStep { needs, listeners: self.listeners, commands })
+    }
+
+    /// `None` unless the slot is watched. `step` and `bodies` are the CPU's, which count only off the GPU path.
+    pub fn report(&self, slot: u32, step: u64, bodies: &[Body]) -> Option<Report> {
+        let latest = self.watched.get(&slot)?;
+        if self.commands.is_some() {
+            return latest.clone();
+        }
+        let state = self.states[slot as usize].as_ref()?;
+        let body = state.body(bodies).copied().unwrap_or_default();
+        Some(Report::of(step, state, &self.character, self.roster.layers[slot as usize], body))
+    }
+
+    /// The watched slots in rising order, each with what its report needs.
+    pub fn watched(&self) -> impl Iterator<Item = (u32, ReportInputs)> {
+        self.watched.keys().filter_map(|slot| {
+            Some((*slot, ReportInputs::of(self.states[*slot as usize].as_ref()?, &self.character)))
+        })
+    }
+
+    /// Keeps a report from the device, unless its resident has gone or is no longer watched.
+    pub fn take_report(&mut self, slot: u32, generation: u32, report: Report) {
+        let state = self.states.get(slot as usize).and_then(Option::as_ref);
+        let latest = self.watched.get_mut(&slot);
+        if let Some(latest) = latest.filter(|_| state.is_some_and(|state| state.generation == generation)) {
+            *latest = Some(report);
+        }
+    }
+}
