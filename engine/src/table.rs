@@ -29,10 +29,10 @@ impl Table {
         })
     }
 
-    /// Once it has doubled, reads the starts that are `in_use`. If most runs are not, it drops those, keeps the
-    /// order of the others, and returns the new start for each old one.
-    pub fn compact(&mut self, in_use: impl Iterator<Item = u32>) -> Option<Vec<u32>> {
-        if self.entries.len() <= 2 * self.surveyed + 4096 {
+    /// Once it has doubled, and grown by an entry for each of its `users`, reads the starts that they have `in_use`.
+    /// If most runs are not, it drops those, keeps the order of the others, and returns the new start for each old one.
+    pub fn compact(&mut self, users: usize, in_use: impl Iterator<Item = u32>) -> Option<Vec<u32>> {
+        if self.entries.len() <= 2 * self.surveyed + users + 4096 {
             return None;
         }
         let mut used = vec![false; self.entries.len()];
@@ -64,7 +64,7 @@ mod tests {
         let mut table = Table::default();
         let run = |index: u16| [[f32::from(index); 4]; 2];
         let starts: Vec<u32> = (0..3000).map(|index| table.intern(&run(index))).collect();
-        let moved = table.compact([starts[2000], 0, starts[7]].into_iter()).unwrap();
+        let moved = table.compact(3, [starts[2000], 0, starts[7]].into_iter()).unwrap();
         assert_eq!([moved[0], moved[starts[7] as usize], moved[starts[2000] as usize]], [0, 1, 3]);
         assert_eq!(table.entries[1..], [run(7), run(2000)].concat());
     }

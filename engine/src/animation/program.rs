@@ -10,9 +10,8 @@ use super::space::Space;
 use crate::anim::Baked;
 use crate::curves::Repeat;
 use crate::error::ensure;
+use crate::table::Entry;
 use crate::{ClipInfo, Layer, LayerMode, Result};
-
-type Entry = [f32; 4];
 
 /// The kinds of motion and of test, as `motion.wgsl` and `machine.wgsl` have them.
 const NOTHING_MOTION: u8 = 0;

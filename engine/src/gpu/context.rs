@@ -17,6 +17,8 @@ use crate::{Error, Result};
 /// 32 bits and a dispatch over one binding stays far below the systems' GPU timeouts.
 const LARGEST_BINDING: u64 = 1 << 30;
 
+static SERIALS: AtomicU64 = AtomicU64::new(0);
+
 /// What the engine asked of the device in one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -36,6 +38,8 @@ pub struct Context {
     /// The host's queue. The engine writes buffers through it and, in a frame, never submits.
     pub queue: wgpu::Queue,
     loss_probe: LossProbe,
+    /// Tells it from every other.
+    pub(crate) serial: u64,
     profiler: GpuProfiler,
     timeline: GpuTimeline,
     /// Of finished frames, the oldest first.
@@ -57,6 +61,7 @@ impl Context {
             device: device.clone(),
             queue: queue.clone(),
             loss_probe: LossProbe::new(device)?,
+            serial: SERIALS.fetch_add(1, Relaxed),
             profiler: GpuProfiler::new(device, settings).map_err(device_error)?,
             timeline: GpuTimeline::default(),
             times: VecDeque::new(),
@@ -70,6 +75,11 @@ impl Context {
     pub fn binding_bytes(&self) -> u64 {
         let limits = self.device.limits();
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(LARGEST_BINDING)
+    }
+
+    /// The most items to put in one storage buffer.
+    pub(crate) fn most<T>(&self) -> usize {
+        self.binding_bytes() as usize / 256 * 256 / size_of::<T>()
     }
 
     /// Runs `work`, and turns what wgpu reports meanwhile (a failed allocation, say) into an error.
@@ -111,8 +121,8 @@ impl Context {
     /// Replaces a buffer that is smaller than `bytes` by a zeroed one, which has room to grow.
     pub(crate) fn make_room(&self, buffer: &mut wgpu::Buffer, label: &str, bytes: usize) {
         if buffer.size() < bytes as u64 {
-            let roomy = (bytes as u64 * 5 / 4).min(self.binding_bytes() / 256 * 256);
-            *buffer = self.buffer(label, roomy.max(bytes as u64), buffer.usage());
+            let roomy = (bytes + bytes / 4).min(self.most::<u8>());
+            *buffer = self.buffer(label, roomy.max(bytes) as u64, buffer.usage());
         }
     }
 

@@ -57,6 +57,11 @@ impl LossProbe {
     }
 }
 
+/// Whether a device is lost.
+pub(crate) fn is_lost(device: &wgpu::Device) -> bool {
+    super::Context::guard(device, || LossProbe::new(device).map(drop)).is_err()
+}
+
 /// Keeps the panic that becomes an error from also being printed. The panic hook is the whole
 /// program's, so only a program should call this.
 pub fn hide_poll_panics() {

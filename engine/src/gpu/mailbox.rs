@@ -19,6 +19,13 @@ struct Letter<Note> {
     note: Note,
 }
 
+impl<Note> Letter<Note> {
+    /// Whether its encoder, which holds the other end of `mapped`, was dropped and not submitted.
+    fn was_dropped(&self) -> bool {
+        Arc::strong_count(&self.mapped) == 1 && self.mapped.get().is_none()
+    }
+}
+
 /// Brings back a `T` from the start of each of some buffers, with a `Note` of what they mean.
 #[derive(Debug)]
 pub(crate) struct Mailbox<T, Note> {
@@ -47,6 +54,7 @@ impl<T: Pod, Note> Mailbox<T, Note> {
 
     /// Hands `take` the oldest request, if that has arrived. Returns whether it had.
     pub fn take_oldest(&mut self, take: impl FnOnce(&[T], Note)) -> bool {
+        self.in_flight.retain(|letter| !letter.was_dropped());
         let Some(Letter { buffer, note, .. }) =
             self.in_flight.pop_front_if(|letter| letter.mapped.get().is_some())
         else {

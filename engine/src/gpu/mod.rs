@@ -3,6 +3,7 @@
 mod adapter;
 mod context;
 pub(crate) mod crowd;
+mod identity;
 mod kernel;
 #[cfg(test)]
 pub(crate) mod layout_check;
@@ -16,7 +17,9 @@ pub(crate) mod work;
 
 pub use adapter::{Gpu, GpuOptions, adapters, device_descriptor, test_gpu};
 pub use context::{Context, Traffic};
+pub(crate) use identity::same_device;
 pub use kernel::{Binding, Groups, Kernel};
 pub(crate) use kernel::{bind_group, bind_group_layout, resource_layout};
+pub(crate) use loss::is_lost;
 pub use loss::{hide_poll_panics, poll};
 pub(crate) use mailbox::Mailbox;

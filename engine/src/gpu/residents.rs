@@ -227,7 +227,7 @@ impl GpuResidents {
         first: usize,
     ) {
         let Shared { context, kernels, .. } = shared;
-        for (block, slots) in self.blocks(usize::MAX / 2) {
+        for (block, slots) in self.blocks(watched.last().map_or(0, |last| *last as usize + 1)) {
             let [start, end] =
                 [slots.start, slots.end].map(|end| watched.partition_point(|slot| (*slot as usize) < end));
             if start == end {
@@ -279,7 +279,7 @@ impl GpuResidents {
         for (block, slots) in self.blocks(slots) {
             let bytes = block.planes * block.capacity * size_of::<Words>();
             let words: Vec<Words> = context.read(&block.state, 0..bytes as u64)?;
-            for (index, slot) in slots.enumerate() {
+            for (index, slot) in slots.take(block.capacity).enumerate() {
                 take(slot, &|plane| words[plane * block.capacity + index]);
             }
         }

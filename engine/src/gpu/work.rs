@@ -91,8 +91,7 @@ impl Context {
         &self,
         commands: &'a [T],
     ) -> impl Iterator<Item = &'a [T]> + use<'a, T> {
-        let bytes = (self.binding_bytes() / 256 * 256).min(16 << 20);
-        commands.chunks(bytes as usize / size_of::<T>())
+        commands.chunks(self.most::<T>().min((16 << 20) / size_of::<T>()))
     }
 }
 
@@ -121,9 +120,8 @@ impl TableBuffer {
 
     /// Sends the entries that are new.
     pub fn update(&mut self, context: &Context, what: &'static str, table: &Table) -> crate::Result<()> {
-        let fits = context.binding_bytes() as usize / 256 * 256 / size_of::<Entry>();
         // Offsets are stored as floats.
-        let fits = fits.min(1 << f32::MANTISSA_DIGITS);
+        let fits = context.most::<Entry>().min(1 << f32::MANTISSA_DIGITS);
         crate::Error::check_fit(what, "one GPU buffer", table.entries.len() as u64, fits as u64)?;
         if self.compactions != table.compactions || self.buffer.size() < size_of_val(&*table.entries) as u64 {
             let capacity = (table.entries.len() * 3 / 2).min(fits);

@@ -165,8 +165,11 @@ pub(super) fn transform_from([x, y, z, scale]: [f32; 4], rotation: [f32; 4]) -> 
 }
 
 impl ResidentState {
-    /// Takes over what the control kernel has made of its planes.
+    /// Takes over what the control kernel has made of its planes, unless they are of the slot's last resident.
     pub(crate) fn read_planes(&mut self, read: impl Fn(usize) -> Words) {
+        if read(LOOK_PLANE)[1] != self.generation {
+            return;
+        }
         let floats = |plane| read(plane).map(f32::from_bits);
         self.transform = transform_from(floats(PLACE_PLANE), floats(ROTATION_PLANE));
         let [_, _, first_phase, second_phase] = floats(BASE_PLANE);

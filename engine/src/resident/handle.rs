@@ -54,7 +54,8 @@ impl Resident {
     /// If the transform is not valid.
     pub fn set_transform(&mut self, transform: Transform) -> Result<()> {
         check_transform(&transform)?;
-        self.send(Change::Transform(transform))
+        self.send(Change::Transform(transform));
+        Ok(())
     }
 
     /// Colours it.
@@ -63,7 +64,8 @@ impl Resident {
     /// If a part of the colour is not a number.
     pub fn set_tint(&mut self, tint: Tint) -> Result<()> {
         tint.check()?;
-        self.send(Change::Tint(tint))
+        self.send(Change::Tint(tint));
+        Ok(())
     }
 
     /// Fades it.
@@ -72,7 +74,8 @@ impl Resident {
     /// If the opacity is not a number.
     pub fn set_opacity(&mut self, opacity: Opacity) -> Result<()> {
         opacity.check()?;
-        self.send(Change::Opacity(opacity))
+        self.send(Change::Opacity(opacity));
+        Ok(())
     }
 
     /// Replaces its playback.
@@ -82,7 +85,8 @@ impl Resident {
     pub fn play(&mut self, playback: Playback) -> Result<()> {
         self.check_plays()?;
         check_playback(&playback, self.character.baked())?;
-        self.send(Change::Play(playback))
+        self.send(Change::Play(playback));
+        Ok(())
     }
 
     /// Sets its playback's [`rate`](Playback::rate), and keeps the phase.
@@ -92,7 +96,8 @@ impl Resident {
     pub fn set_rate(&mut self, rate: f32) -> Result<()> {
         self.check_plays()?;
         check_input("rate", rate)?;
-        self.send(Change::Rate(rate))
+        self.send(Change::Rate(rate));
+        Ok(())
     }
 
     /// Sets its playback's [`blend`](Playback::blend), and keeps the phase.
@@ -102,7 +107,8 @@ impl Resident {
     pub fn set_blend(&mut self, blend: f32) -> Result<()> {
         self.check_plays()?;
         check_blend(blend)?;
-        self.send(Change::Blend(blend))
+        self.send(Change::Blend(blend));
+        Ok(())
     }
 
     /// Sets its [`Steer::speed`], or if it is not steered the speed of its locomotion.
@@ -118,7 +124,8 @@ impl Resident {
         if self.steered {
             Steer::check_speed(speed)?;
         }
-        self.send(Change::Speed(speed))
+        self.send(Change::Speed(speed));
+        Ok(())
     }
 
     /// As [`Steer::go_to`].
@@ -152,7 +159,8 @@ impl Resident {
     pub fn set(&mut self, parameter: &str, value: f32) -> Result<()> {
         let index = self.machine()?.parameter(parameter)?;
         check_input("parameter", value)?;
-        self.send(Change::Parameter { index, value })
+        self.send(Change::Parameter { index, value });
+        Ok(())
     }
 
     /// As [`Animator::trigger`](crate::animation::Animator::trigger).
@@ -161,7 +169,8 @@ impl Resident {
     /// If it has no animator or no such parameter.
     pub fn trigger(&mut self, parameter: &str) -> Result<()> {
         let index = self.machine()?.parameter(parameter)?;
-        self.send(Change::Trigger { index })
+        self.send(Change::Trigger { index });
+        Ok(())
     }
 
     /// Fades to a state, as [`Animator::go_to`](crate::animation::Animator::go_to).
@@ -171,7 +180,8 @@ impl Resident {
     pub fn enter(&mut self, state: &str, fade: Fade) -> Result<()> {
         fade.check()?;
         let (region, state) = self.machine()?.state(state)?;
-        self.send(Change::Enter { region, state, fade })
+        self.send(Change::Enter { region, state, fade });
+        Ok(())
     }
 
     /// Replaces its turns, looks and limbs. Their targets stay where they are in the world as it moves.
@@ -185,24 +195,26 @@ impl Resident {
         );
         let mut edits = Vec::new();
         ik.append_edits(&self.character, &Transform::IDENTITY, &mut edits)?;
-        self.send(Change::Ik((!edits.is_empty()).then(|| Arc::new(ik))))
+        self.send(Change::Ik((!edits.is_empty()).then(|| Arc::new(ik))));
+        Ok(())
     }
 
     /// Whether [`Simulation::report`](crate::Simulation::report) tells of it. At first it does not.
     pub fn watch(&mut self, watched: bool) {
-        self.queue.push(self.address, Change::Watch(watched));
+        self.send(Change::Watch(watched));
     }
 
     /// Has its clips' events listed in [`Simulation::events`](crate::Simulation::events) under an entity, usually
     /// its own. `None`, as at first, lists none.
     pub fn listen(&mut self, entity: Option<Entity>) {
-        self.queue.push(self.address, Change::Listen(entity));
+        self.send(Change::Listen(entity));
     }
 
     fn order(&mut self, goal: Goal) -> Result<()> {
         ensure!(self.steered, "only a resident that was added with a Steer takes a goal");
         goal.check()?;
-        self.send(Change::Goal(goal))
+        self.send(Change::Goal(goal));
+        Ok(())
     }
 
     fn check_plays(&self) -> Result<()> {
@@ -217,15 +229,14 @@ impl Resident {
         self.machine.as_ref().ok_or_else(|| Error::Invalid("the resident has no animator".into()))
     }
 
-    fn send(&self, change: Change) -> Result<()> {
+    fn send(&self, change: Change) {
         self.queue.push(self.address, change);
-        Ok(())
     }
 }
 
 impl Drop for Resident {
     fn drop(&mut self) {
-        self.queue.push(self.address, Change::Leave);
+        self.send(Change::Leave);
     }
 }
 

@@ -61,8 +61,16 @@ impl StepQueue {
         }
     }
 
-    /// A renderer has recorded every step.
-    pub fn clear(&mut self) {
-        *self = Self { on_device: self.on_device, ..Self::default() };
+    /// Takes out all that waits, which a renderer has recorded.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self { on_device: self.on_device, ..Self::default() })
+    }
+
+    /// Puts what was taken back at the front, since it never ran.
+    pub fn put_back(&mut self, mut earlier: Self) {
+        earlier.steps.append(&mut self.steps);
+        earlier.waiting += self.waiting;
+        earlier.agent_steps += self.agent_steps;
+        *self = earlier;
     }
 }

@@ -22,6 +22,8 @@ impl Simulation {
     pub fn step(&mut self, world: &mut World, seconds: f32) -> Result<()> {
         zone!("step");
         self.residents.events.clear();
+        #[cfg(feature = "gpu")]
+        self.recover_dropped_steps();
         self.check_step(world, seconds)?;
         self.settle_path(world)?;
         self.steps += 1;

@@ -99,12 +99,17 @@ impl Flock {
     /// Drops the routes and gaits that nobody uses, once there are many. No step may be waiting for a device.
     pub(crate) fn compact_table(&mut self) {
         let starts = self.intents.iter().flat_map(|intent| [intent.route, intent.gaits]);
-        let Some(moved) = self.table.compact(starts) else { return };
-        for intent in &mut self.intents {
-            intent.route = moved[intent.route as usize];
-            intent.gaits = moved[intent.gaits as usize];
+        let Some(moved) = self.table.compact(self.intents.len(), starts) else { return };
+        for (intent, slot) in self.intents.iter_mut().zip(0..) {
+            let renewed = Intent {
+                route: moved[intent.route as usize],
+                gaits: moved[intent.gaits as usize],
+                ..*intent
+            };
+            if std::mem::replace(intent, renewed) != renewed {
+                self.changed.push(slot);
+            }
         }
-        self.resend_all();
     }
 
     /// Leaves the step to a device. The bodies here only take in what changed.

@@ -104,9 +104,9 @@ impl LayerUpload {
 
 /// Refuses more edits than one buffer holds, or than a layer record can address. Returns how many fit.
 pub(crate) fn check_edits_fit(context: &Context, edits: usize) -> Result<usize> {
-    let fits = (context.binding_bytes() / 256 * 256 / size_of::<Edit>() as u64).min(1 << 24);
-    Error::check_fit("IK goals", "one GPU buffer", edits as u64, fits)?;
-    Ok(fits as usize)
+    let fits = context.most::<Edit>().min(1 << 24);
+    Error::check_fit("IK goals", "one GPU buffer", edits as u64, fits as u64)?;
+    Ok(fits)
 }
 
 #[cfg(test)]

@@ -123,9 +123,9 @@ impl GpuFlock {
         agents: usize,
     ) -> Result<()> {
         self.table.update(context, "points of routes", table)?;
-        let fits = context.binding_bytes() / 256 * 256 / size_of::<Intent>() as u64;
-        Error::check_fit("steered agents", "one GPU buffer", agents as u64, fits)?;
-        if let Some(capacity) = refitted(self.room.agents, agents, fits as usize) {
+        let fits = context.most::<Intent>();
+        Error::check_fit("steered agents", "one GPU buffer", agents as u64, fits as u64)?;
+        if let Some(capacity) = refitted(self.room.agents, agents, fits) {
             let room = Room::new(context, capacity);
             let kept = capacity.min(self.room.agents);
             work.copy(&self.room.intents, 0..kept * size_of::<Intent>(), &room.intents, 0);
@@ -206,11 +206,7 @@ impl GpuFlock {
 
     /// Waits for the submitted work, and copies the bodies back.
     pub fn read(&self, context: &Context) -> Result<Vec<Body>> {
-        self.read_first(context, self.agents)
-    }
-
-    pub(crate) fn read_first(&self, context: &Context, agents: usize) -> Result<Vec<Body>> {
-        context.read(&self.room.bodies, 0..(agents * size_of::<Body>()) as u64)
+        context.read(&self.room.bodies, 0..(self.agents * size_of::<Body>()) as u64)
     }
 }
 

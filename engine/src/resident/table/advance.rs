@@ -43,6 +43,7 @@ impl ResidentTable {
         bodies: &mut [Body],
         events: &mut Vec<ResidentEvent>,
     ) -> Result<()> {
+        self.advanced_on_cpu = true;
         if self.states.is_empty() {
             return Ok(());
         }

@@ -164,16 +164,14 @@ impl ResidentTable {
             Change::Goal(goal) => {
                 state.steering.iter_mut().for_each(|steering| order(steering, &goal, flock))
             }
-            // While a device runs the animator, the copy here is overwritten before it is next read.
-            Change::Parameter { index, value } if writer.commands.is_some() => {
+            Change::Parameter { index, value } => {
+                state.animator.iter_mut().for_each(|animator| animator.set_at(index, value));
                 writer.write_word(PARAMETER_PLANE + index / 4, index % 4, value.to_bits());
             }
+            // These two depend on the voices, which only a device knows while it runs the animator.
             Change::Trigger { index } if writer.commands.is_some() => writer.trigger(index),
             Change::Enter { region, state, fade } if writer.commands.is_some() => {
                 writer.enter(region, state, fade)
-            }
-            Change::Parameter { index, value } => {
-                state.animator.iter_mut().for_each(|animator| animator.set_at(index, value));
             }
             Change::Trigger { index } => {
                 state.animator.iter_mut().for_each(|animator| animator.trigger_at(index))

@@ -69,6 +69,8 @@ pub(crate) struct ResidentTable {
     /// The most that a resident has needed.
     planes: usize,
     generations: u32,
+    /// Whether the last step ran on the CPU, so that the states and the roster are current.
+    advanced_on_cpu: bool,
     /// Those of this step so far, while a device follows the table.
     commands: Option<Vec<Command>>,
 }
@@ -94,12 +96,14 @@ impl ResidentTable {
             animators: 0,
             planes: ANIMATOR_PLANE,
             generations: 0,
+            advanced_on_cpu: false,
             commands: None,
         }
     }
 
     /// From now on every change also makes commands. The first ones give an empty device every resident.
     pub fn start_commands(&mut self) {
+        self.advanced_on_cpu = false;
         let commands = self.commands.insert(Vec::new());
         for (state, slot) in self.states.iter().zip(0..) {
             let Some(state) = state else { continue };
@@ -119,16 +123,20 @@ impl ResidentTable {
     /// Drops the gaits and machines that nobody uses, once there are many. No step may be waiting for a device.
     pub fn compact_program(&mut self) {
         let starts = self.states.iter().flatten().flat_map(|state| [state.gaits_start, state.machine_start]);
-        let Some(moved) = self.program.compact(starts.chain([Self::CLIPS_START])) else { return };
+        let Some(moved) = self.program.compact(self.states.len(), starts.chain([Self::CLIPS_START])) else {
+            return;
+        };
         self.last_machine = None;
         for (state, slot) in self.states.iter_mut().zip(0..) {
             let Some(state) = state else { continue };
-            state.gaits_start = moved[state.gaits_start as usize];
-            state.machine_start = moved[state.machine_start as usize];
             let mut writer = CommandWriter { commands: self.commands.as_mut(), slot };
-            writer.write_word(LINKS_PLANE, 3, state.machine_start);
-            if state.gaits_start != 0 {
-                writer.write_word(BASE_PLANE, 0, state.gaits_start);
+            let starts =
+                [(&mut state.gaits_start, BASE_PLANE, 0), (&mut state.machine_start, LINKS_PLANE, 3)];
+            for (start, plane, lane) in starts {
+                if moved[*start as usize] != *start {
+                    *start = moved[*start as usize];
+                    writer.write_word(plane, lane, *start);
+                }
             }
         }
     }
@@ -158,12 +166,16 @@ impl ResidentTable {
     /// `None` unless the slot is watched. `step` and `bodies` are the CPU's, which count only off the GPU path.
     pub fn report(&self, slot: u32, step: u64, bodies: &[Body]) -> Option<Report> {
         let latest = self.watched.get(&slot)?;
-        if self.commands.is_some() {
+        if !self.advanced_on_cpu {
             return latest.clone();
         }
         let state = self.states[slot as usize].as_ref()?;
         let body = state.body(bodies).copied().unwrap_or_default();
         Some(Report::of(step, state, &self.character, self.roster.layers[slot as usize], body))
+    }
+
+    pub fn watched_count(&self) -> usize {
+        self.watched.len()
     }
 
     /// The watched slots in rising order, each with what its report needs.

@@ -2,21 +2,22 @@
 
 mod arrivals;
 mod plan;
+mod receipt;
 
 use std::hash::Hasher;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use self::arrivals::{EventRequest, ReportRequest};
+use self::receipt::Receipt;
+use super::queue::StepQueue;
 use super::steering::reports::BodyRequest;
 use super::{CharacterId, Simulation};
+use crate::Result;
 use crate::error::ensure;
 use crate::gpu::residents::{GpuResidents, ResidentKernels};
 use crate::gpu::steering::GpuFlock;
-use crate::gpu::{Context, Mailbox, poll};
+use crate::gpu::{Context, Mailbox, is_lost, poll, same_device};
 use crate::resident::report::{EventRecord, ReportRecord};
 use crate::steering::records::Body;
-use crate::{Error, Result};
 
 /// The buffers that hold the agents, and their kernels. Clones share them.
 #[derive(Clone, Default)]
@@ -36,12 +37,20 @@ impl DeviceTables {
     }
 }
 
+/// The steps that were last recorded, kept until it is known that they were submitted.
+struct Recorded {
+    receipt: Receipt,
+    steps: StepQueue,
+    tables_before: DeviceTables,
+}
+
 pub(super) struct DeviceCopy {
+    /// The serial of the last context that was found to be of this device.
+    context: u64,
     device: wgpu::Device,
     queue: wgpu::Queue,
     pub tables: DeviceTables,
-    /// Whether the device has run the steps that were last recorded.
-    finished: Arc<AtomicBool>,
+    recorded: Option<Recorded>,
     bodies: Mailbox<Body, BodyRequest>,
     reports: Mailbox<ReportRecord, ReportRequest>,
     events: Mailbox<EventRecord, EventRequest>,
@@ -50,10 +59,11 @@ pub(super) struct DeviceCopy {
 impl DeviceCopy {
     fn new(context: &Context) -> Self {
         Self {
+            context: context.serial,
             device: context.device.clone(),
             queue: context.queue.clone(),
             tables: DeviceTables::default(),
-            finished: Arc::new(AtomicBool::new(true)),
+            recorded: None,
             bodies: Mailbox::default(),
             reports: Mailbox::default(),
             events: Mailbox::lossless(),
@@ -66,7 +76,7 @@ impl DeviceCopy {
         // A context cannot be made on a device that is lost.
         Context::new(&self.device, &self.queue)?;
         ensure!(
-            self.finished.load(Ordering::Acquire),
+            self.recorded.as_ref().is_none_or(|recorded| recorded.receipt.finished()),
             "the agents cannot be read from the GPU before the encoder of the last frame is submitted"
         );
         Ok(())
@@ -76,31 +86,48 @@ impl DeviceCopy {
 impl Simulation {
     /// Runs the steps that wait, and brings every agent back to the CPU. It blocks.
     ///
-    /// If the device has failed, the agents go on from what the CPU last knew. Any other error changes nothing.
+    /// If the device is lost, the agents go on from what the CPU last knew. Any other error changes nothing.
     pub(super) fn leave_device(&mut self) -> Result<()> {
-        let outcome = self.read_everything();
-        if matches!(outcome, Ok(()) | Err(Error::Device(_))) {
-            self.device = None;
-            self.stop_commands();
+        let outcome = self.run_waiting_steps().and_then(|()| self.read_agents());
+        if outcome.is_ok() || self.device.as_ref().is_some_and(|copy| is_lost(&copy.device)) {
+            self.forget_device();
         }
         outcome
     }
 
-    fn read_everything(&mut self) -> Result<()> {
+    fn forget_device(&mut self) {
+        self.device = None;
+        self.stop_commands();
+    }
+
+    /// Has the steps of an encoder that the host dropped wait again.
+    pub(super) fn recover_dropped_steps(&mut self) {
+        let Some(copy) = &mut self.device else { return };
+        if let Some(recorded) = copy.recorded.take_if(|recorded| recorded.receipt.dropped()) {
+            copy.tables = recorded.tables_before;
+            self.queue.put_back(recorded.steps);
+        }
+    }
+
+    fn run_waiting_steps(&mut self) -> Result<()> {
+        self.recover_dropped_steps();
         let Some(copy) = &self.device else { return self.check_nothing_waits() };
         copy.wait()?;
         let context = Context::new(&copy.device, &copy.queue)?;
-        if !self.queue.steps.is_empty() {
-            let plan = Context::guard(&context.device, || self.plan_steps(&context))?;
-            let mut encoder = context.device.create_command_encoder(&Default::default());
-            self.record_steps(&context, &mut encoder, plan);
-            context.queue.submit([encoder.finish()]);
-        }
-        self.wait_for_device()?;
+        let plan = self.plan_steps(&context)?;
+        let mut encoder = context.device.create_command_encoder(&Default::default());
+        self.record_steps(&context, &mut encoder, plan);
+        context.queue.submit([encoder.finish()]);
+        Ok(())
+    }
 
-        let Some(DeviceCopy { tables, .. }) = &self.device else { return Ok(()) };
+    /// Copies the agents back as the recorded steps have left them.
+    fn read_agents(&mut self) -> Result<()> {
+        self.wait_for_device()?;
+        let Some(DeviceCopy { device, queue, tables, .. }) = &self.device else { return Ok(()) };
+        let context = Context::new(device, queue)?;
         if let Some(flock) = &tables.flock {
-            self.steering.take_all(&flock.read_first(&context, self.steering.flock.bodies.len())?);
+            self.steering.take_all(&flock.read(&context)?);
         }
         for (id, herd) in self.herds.iter_mut() {
             let states = &mut herd.residents.states;
@@ -115,6 +142,7 @@ impl Simulation {
 
     /// Blocks until the device has run the recorded steps, and takes in all that they sent back.
     pub(super) fn wait_for_device(&mut self) -> Result<()> {
+        self.recover_dropped_steps();
         self.device.iter().try_for_each(DeviceCopy::wait)?;
         self.take_arrivals();
         Ok(())
@@ -122,8 +150,13 @@ impl Simulation {
 
     /// Has the agents be on this context's device, or on their way to it.
     pub(super) fn move_to(&mut self, context: &Context) -> Result<()> {
-        if self.device.as_ref().is_some_and(|copy| copy.device != context.device) {
-            self.leave_device()?;
+        self.recover_dropped_steps();
+        if let Some(copy) = self.device.as_mut().filter(|copy| copy.context != context.serial) {
+            if same_device(&copy.device, &context.device) {
+                copy.context = context.serial;
+            } else {
+                self.leave_device()?;
+            }
         }
         if self.crowd_cpu().is_none() && !self.queue.on_device {
             self.start_commands();

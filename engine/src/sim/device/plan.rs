@@ -1,10 +1,8 @@
 //! Turns the steps that wait into work for the device.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use super::arrivals::{EventRequest, ReportRequest};
-use super::{DeviceCopy, DeviceTables};
+use super::receipt::Receipt;
+use super::{DeviceCopy, DeviceTables, Recorded};
 use crate::gpu::Context;
 use crate::gpu::residents::{BlockStep, GpuResidents, ResidentKernels, Shared};
 use crate::gpu::steering::GpuFlock;
@@ -33,8 +31,27 @@ pub(in crate::sim) struct Plan {
 }
 
 impl Simulation {
-    pub(in crate::sim) fn plan_steps(&self, context: &Context) -> Result<Plan> {
+    /// After an error the steps go on waiting, unless they have more agents than the device can ever take. They
+    /// are then dropped, so that the simulation can go on with fewer or on another path.
+    pub(in crate::sim) fn plan_steps(&mut self, context: &Context) -> Result<Plan> {
         zone!("plan steps");
+        let watched: usize = self.herds.iter().map(|(_, herd)| herd.residents.watched_count()).sum();
+        let watched = if self.queue.on_device { watched } else { 0 };
+        Error::check_fit(
+            "watched residents",
+            "one GPU buffer",
+            watched as u64,
+            context.most::<ReportRecord>() as u64,
+        )?;
+        let plan = Context::guard(&context.device, || self.make_plan(context));
+        if matches!(plan, Err(Error::TooMany { .. })) {
+            self.read_agents()?;
+            self.forget_device();
+        }
+        plan
+    }
+
+    fn make_plan(&self, context: &Context) -> Result<Plan> {
         let mut plan = Plan {
             tables: self.device.as_ref().map(|copy| copy.tables.clone()).unwrap_or_default(),
             work: Work::default(),
@@ -46,7 +63,7 @@ impl Simulation {
         self.reserve_residents(context, &mut plan)?;
         if !self.queue.steps.is_empty() {
             self.list_steps(context, &mut plan);
-            self.list_reports(context, &mut plan)?;
+            self.list_reports(context, &mut plan);
         }
         Ok(plan)
     }
@@ -59,14 +76,14 @@ impl Simulation {
         plan: Plan,
     ) {
         zone!("record steps");
-        let any_steps = !self.queue.steps.is_empty();
-        self.queue.clear();
-        if !self.queue.on_device {
+        let steps = self.queue.take();
+        if !steps.on_device {
             return;
         }
         let copy = self.device.get_or_insert_with(|| DeviceCopy::new(context));
-        copy.tables = plan.tables;
-        if !any_steps {
+        let tables_before = std::mem::replace(&mut copy.tables, plan.tables);
+        if steps.steps.is_empty() {
+            copy.recorded.take_if(|recorded| recorded.receipt.finished());
             return;
         }
         let header = size_of::<EventRecord>() as u64;
@@ -81,9 +98,7 @@ impl Simulation {
         if let Some((list, request)) = copy.tables.event_list.as_ref().zip(plan.events) {
             copy.events.request_many(context, encoder, &[list], 1 + request.capacity, request);
         }
-        let finished = Arc::new(AtomicBool::new(false));
-        copy.finished = Arc::clone(&finished);
-        encoder.on_submitted_work_done(move || finished.store(true, Ordering::Release));
+        copy.recorded = Some(Recorded { receipt: Receipt::new(encoder), steps, tables_before });
     }
 
     fn reserve_flock(&self, context: &Context, plan: &mut Plan) -> Result<()> {
@@ -130,9 +145,9 @@ impl Simulation {
         });
         let wanted = each_second.sum::<usize>().saturating_mul(seconds.ceil().max(1.0) as usize);
         wanted
-            .min(most_records::<EventRecord>(context))
+            .min(context.most::<EventRecord>())
             .next_multiple_of(EVENT_ROOM)
-            .min(most_records::<EventRecord>(context) - 1)
+            .min(context.most::<EventRecord>() - 1)
     }
 
     fn list_steps(&self, context: &Context, plan: &mut Plan) {
@@ -167,7 +182,7 @@ impl Simulation {
         plan.events = (capacity > 0).then_some(EventRequest { capacity, origins });
     }
 
-    fn list_reports(&self, context: &Context, plan: &mut Plan) -> Result<()> {
+    fn list_reports(&self, context: &Context, plan: &mut Plan) {
         let (request, slots) = self.steering.request(self.steps);
         if let Some(flock) = plan.tables.flock.as_mut().filter(|_| !slots.is_empty()) {
             plan.bodies = Some((flock.list_report(context, &mut plan.work, &slots), request, slots.len()));
@@ -178,11 +193,9 @@ impl Simulation {
             .iter()
             .flat_map(|(id, herd)| herd.residents.watched().map(move |(slot, inputs)| (id, slot, inputs)));
         let watched: Vec<_> = of_herds.collect();
-        let fits = most_records::<ReportRecord>(context) as u64;
-        Error::check_fit("watched residents", "one GPU buffer", watched.len() as u64, fits)?;
         fit_list::<ReportRecord>(context, &mut plan.tables.report_list, watched.len());
         let Some((shared, list)) = plan.tables.shared(context).zip(plan.tables.report_list.as_ref()) else {
-            return Ok(());
+            return;
         };
         let mut first = 0;
         for of_one in watched.chunk_by(|a, b| a.0 == b.0) {
@@ -193,7 +206,6 @@ impl Simulation {
             first += slots.len();
         }
         plan.reports = Some(ReportRequest { step: self.steps, watched });
-        Ok(())
     }
 }
 
@@ -205,16 +217,12 @@ impl DeviceTables {
     }
 }
 
-fn most_records<T>(context: &Context) -> usize {
-    context.binding_bytes() as usize / 256 * 256 / size_of::<T>()
-}
-
 /// Has `list` hold `count` records, and be `None` for none. It does not keep what it holds.
 fn fit_list<T>(context: &Context, list: &mut Option<wgpu::Buffer>, count: usize) {
     let capacity = list.as_ref().map_or(0, |list| list.size() as usize / size_of::<T>());
     if count == 0 {
         *list = None;
-    } else if let Some(capacity) = refitted(capacity, count, most_records::<T>(context)) {
+    } else if let Some(capacity) = refitted(capacity, count, context.most::<T>()) {
         *list = Some(context.storage("records to read back", capacity * size_of::<T>()));
     }
 }

@@ -93,7 +93,7 @@ impl Renderer {
         self.context.end_frame()?;
         simulation.move_to(&self.context)?;
         let context = &self.context;
-        let plan = Context::guard(&context.device, || simulation.plan_steps(context))?;
+        let plan = simulation.plan_steps(context)?;
         let outcome = Context::guard(&context.device, || {
             self.particles.device.record(context, encoder, &mut simulation.particles.troupes);
             Ok(())
@@ -180,11 +180,10 @@ impl Renderer {
             cpu: simulation.crowd_cpu(),
             staged: simulation.staged,
         };
-        let plan = Context::guard(&context.device, || {
-            let plan = simulation.plan_steps(context)?;
+        let plan = simulation.plan_steps(context)?;
+        Context::guard(&context.device, || {
             self.crowd.update(&frame, &simulation.herds, &plan.tables)?;
-            self.line_draws.prepare(context, &self.format, &self.view, &self.lines)?;
-            Ok(plan)
+            self.line_draws.prepare(context, &self.format, &self.view, &self.lines)
         })?;
         Context::guard(&context.device, || {
             self.particles.prepare(&frame, camera, simulation, encoder);

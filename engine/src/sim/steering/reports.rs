@@ -44,9 +44,10 @@ impl Steering {
         }
     }
 
-    /// Takes every body of a device that has run all the steps.
+    /// Takes the bodies of a device. Any that it lacks start again from their intents.
     pub(in crate::sim) fn take_all(&mut self, bodies: &[Body]) {
-        self.flock.bodies.copy_from_slice(bodies);
+        let known = bodies.iter().copied().chain(std::iter::repeat(Body::default()));
+        self.flock.bodies.iter_mut().zip(known).for_each(|(body, known)| *body = known);
         self.reported_at = self.clock;
         self.any_reported = true;
         self.seats.iter_mut().for_each(|seat| seat.reported = seat.entity.is_some());

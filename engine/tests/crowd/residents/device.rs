@@ -117,6 +117,13 @@ fn agents_outlive_a_failed_frame_their_renderer_and_their_device() {
     let expected = walk_on(&mut rig);
     assert!(rig.place(&resident).distance(expected) < 1e-4);
 
+    // The host drops the encoder of this one, in which the device's table was to grow.
+    let _others = [5.0, 10.0, 15.0].map(|x| rig.add(walker(x)));
+    rig.step(0.0);
+    rig.device.as_mut().unwrap().drop_frame(&mut rig.simulation).unwrap();
+    let expected = walk_on(&mut rig);
+    assert!(rig.place(&resident).distance(expected) < 1e-4);
+
     rig.device.as_mut().unwrap().renew_renderer();
     let expected = walk_on(&mut rig);
     assert!(rig.place(&resident).distance(expected) < 1e-4);
@@ -126,6 +133,30 @@ fn agents_outlive_a_failed_frame_their_renderer_and_their_device() {
     let expected = walk_on(&mut rig);
     assert!(expected.z > 1.5, "{expected}");
     assert!(rig.place(&resident).distance(expected) < 1e-4);
+}
+
+#[test]
+fn more_agents_than_the_device_takes_are_refused_and_the_others_go_on() {
+    let Some(mut rig) = Rig::new(Path::Gpu, false, &character()) else { return };
+    let Some(device) = Device::with_binding(1 << 17) else { return };
+    rig.device = Some(device);
+    let resident = rig.add(walker(0.0));
+    (0..30).for_each(|_| rig.frame());
+    let before = rig.place(&resident);
+    let too_many = Vec::from_iter(
+        (1..=2048_u16).map(|nth| rig.simulation.add_resident(rig.character, walker(nth.into()))),
+    );
+    rig.step(STEP);
+    let refusal = rig.device.as_mut().unwrap().drop_frame(&mut rig.simulation).unwrap_err().to_string();
+    assert!(refusal.contains("the most that fit is 2048"), "{refusal}");
+    assert!(rig.simulation.report(&resident).is_none());
+    drop(too_many);
+    rig.step(0.0);
+    // That step still had their slots.
+    assert!(rig.device.as_mut().unwrap().drop_frame(&mut rig.simulation).is_err());
+    rig.frame();
+    let way = rig.place(&resident).z - before.z;
+    assert!((0.02..0.06).contains(&way), "{way}");
 }
 
 #[test]

@@ -22,7 +22,11 @@ pub struct Device {
 
 impl Device {
     pub fn new() -> Option<Self> {
-        let host = Host::with_binding(BINDING)?;
+        Self::with_binding(BINDING)
+    }
+
+    pub fn with_binding(bytes: u64) -> Option<Self> {
+        let host = Host::with_binding(bytes)?;
         Some(Self { renderer: Self::renderer(&host), host })
     }
 
@@ -57,12 +61,17 @@ impl Device {
         self.submit(|renderer, encoder| renderer.advance(simulation, encoder));
     }
 
+    /// Prepares a frame, and drops its encoder.
+    pub fn drop_frame(&mut self, simulation: &mut Simulation) -> throng::Result<()> {
+        let mut encoder = self.host.device.create_command_encoder(&Default::default());
+        self.renderer.prepare(simulation, &Self::camera(), &mut encoder)
+    }
+
     /// Has a frame fail on more debug lines than a buffer holds, and drops its encoder.
     pub fn fail_frame(&mut self, simulation: &mut Simulation) {
         let pen = throng::embed::Pen::new(throng::glam::Vec4::ONE, 1.0);
         (0..BINDING / 32 + 1).for_each(|_| self.renderer.lines.line(pen, Vec3::ZERO, Vec3::X));
-        let mut encoder = self.host.device.create_command_encoder(&Default::default());
-        assert!(self.renderer.prepare(simulation, &Self::camera(), &mut encoder).is_err());
+        assert!(self.drop_frame(simulation).is_err());
         self.renderer.lines = Default::default();
     }
 }
