@@ -1,9 +1,10 @@
 //! A scene's run as a row of results, the same from `demo` and from `bench`.
 
+use throng::embed::Raster;
 use throng::{Path, Result};
 use throng_demos::host;
 use throng_demos::model::{BUILT_IN, Model};
-use throng_demos::scenes::{Scene, SceneOptions};
+use throng_demos::scenes::{Scene, SceneOptions, View};
 
 use crate::results::{Counts, Key, Settings};
 use crate::workload::Outcome;
@@ -33,6 +34,13 @@ pub fn settings(
             if let Some(facing) = options.models.first().and_then(|model| model.facing) {
                 set("facing", facing.degrees().into());
             }
+        }
+        // These three are settings only where they are not the default, so that rows pair with those of any release.
+        if options.view == View::Air {
+            set("view", "air".into());
+        }
+        if render.raster != Raster::default() && samples.is_some() {
+            set("raster", render.raster.name().into());
         }
         if !options.resident {
             set("resident", false.into());
@@ -84,8 +92,11 @@ pub fn figures(run: &host::Outcome) -> Outcome {
         particles: Some(run.counts.particles),
         ..Default::default()
     };
-    let impostors =
-        [("impostors", run.counts.impostors as f64), ("overflowed", run.counts.overflowed as f64)];
+    let impostors = [
+        ("rasterised", run.counts.rasterised as f64),
+        ("impostors", run.counts.impostors as f64),
+        ("overflowed", run.counts.overflowed as f64),
+    ];
     let details =
         impostors.into_iter().filter(|_| run.traffic.is_some() && run.counts.simulated > 0).collect();
     Outcome { counts, state_hash: run.state_hash.clone().ok(), details, ..Default::default() }

@@ -53,5 +53,7 @@ pub mod embed {
 
     pub use crate::gpu::{Gpu, GpuOptions, device_descriptor};
     pub use crate::render::{Camera, Lighting, Lines, Pen, TargetFormat, Targets, ToneMapper};
-    pub use crate::sim::renderer::{AgentBatch, Counts, ParticleBatch, RenderOptions, Renderer, SkinIn};
+    pub use crate::sim::renderer::{
+        AgentBatch, Counts, ParticleBatch, Raster, RenderOptions, Renderer, SkinIn,
+    };
 }

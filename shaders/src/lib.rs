@@ -43,7 +43,7 @@ shaders! {
         "common/dispatch", "crowd/matrices", "crowd/features_compiled", "crowd/skinning", "crowd/skinned", "crowd/skin"
     ];
     /// Culling, levels of detail and the pool's slots.
-    CULL = ["common/dispatch", "crowd/instance", "crowd/layer", "crowd/jobs", "crowd/matrices", "crowd/cull"];
+    CULL = ["common/dispatch", "crowd/instance", "crowd/layer", "crowd/jobs", "crowd/matrices", "crowd/far_pose", "crowd/cull"];
     /// The neighbour grid, avoidance and walking.
     STEER = ["common/dispatch", "steering/records", "steering/tuning", "steering/gaits", "steering/steer"];
     /// Puts changed intents into their slots.
@@ -71,6 +71,20 @@ shaders! {
     ];
     /// Agents as impostors.
     IMPOSTORS = ["crowd/instance", "draw/view", "draw/dither", "draw/impostors"];
+    /// Clears the layers of far agents.
+    FAR_CLEAR = ["draw/view", "far/frame", "far/clear"];
+    /// Sums the coverage of the smallest far agents, and lists the others.
+    FAR_SPLAT = ["common/dispatch", "crowd/instance", "crowd/jobs", "draw/view", "far/frame", "far/agents", "far/splat"];
+    /// Rasterises those others.
+    FAR_RASTERISE = [
+        "crowd/instance", "draw/view", "draw/dither", "far/frame", "far/agents", "far/samples_32", "far/rasterise"
+    ];
+    /// The same in one pass, for a device with 64-bit atomics.
+    FAR_RASTERISE_64 = [
+        "crowd/instance", "draw/view", "draw/dither", "far/frame", "far/agents", "far/samples_64", "far/rasterise"
+    ];
+    /// Shades the layers of far agents into the targets.
+    FAR_SHADE = ["draw/view", "far/frame", "far/shade"];
     /// The ground and the sky.
     BACKDROP = ["draw/view", "draw/backdrop"];
     /// Debug lines.

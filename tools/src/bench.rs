@@ -111,6 +111,12 @@ struct Sweeps {
     /// Whether a scene's crowd is residents, or ordinary components [default: on]
     #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
     resident: Vec<bool>,
+    /// Where the camera of the scene crowd is: ground, air [default: ground]
+    #[arg(long, value_name = "PLACE", value_delimiter = ',')]
+    view: Vec<throng_demos::scenes::View>,
+    /// Who draws a scene's smallest agents: hardware, compute, auto [default: auto]
+    #[arg(long, value_name = "WHO", value_delimiter = ',')]
+    raster: Vec<throng::embed::Raster>,
     /// A scene's levels of detail [default: on]
     #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
     lod: Vec<bool>,
@@ -169,6 +175,8 @@ impl Args {
             skin_in: sweeps.skin_in.clone(),
             lod: sweeps.lod.clone(),
             resident: sweeps.resident.clone(),
+            views: sweeps.view.clone(),
+            rasters: sweeps.raster.clone(),
             cull: sweeps.cull.clone(),
             shadows: sweeps.shadows.clone(),
             sizes: sweeps.size.clone(),
@@ -226,6 +234,8 @@ impl Args {
             ("--skin-in", sweeps.skin_in.len(), scenes),
             ("--lod", sweeps.lod.len(), scenes),
             ("--resident", sweeps.resident.len(), scenes),
+            ("--view", sweeps.view.len(), scenes),
+            ("--raster", sweeps.raster.len(), scenes),
             ("--cull", sweeps.cull.len(), scenes),
             ("--shadows", sweeps.shadows.len(), scenes),
             ("--size", sweeps.size.len(), scenes),

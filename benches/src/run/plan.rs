@@ -48,6 +48,8 @@ pub struct Sweep {
     pub skinning: Vec<throng::Skinning>,
     pub skin_in: Vec<SkinIn>,
     pub resident: Vec<bool>,
+    pub views: Vec<throng_demos::scenes::View>,
+    pub rasters: Vec<throng::embed::Raster>,
     pub lod: Vec<bool>,
     pub cull: Vec<bool>,
     pub shadows: Vec<bool>,
@@ -218,6 +220,8 @@ impl Sweep {
         vary(cases, &self.skinning, |case, method| case.skinning = method);
         vary(cases, &self.lod, |case, on| case.staging.lod = on);
         vary(cases, &self.resident, |case, on| case.staging.resident = on);
+        vary(cases, &self.views, |case, view| case.staging.view = view);
+        vary(cases, &self.rasters, |case, raster| case.staging.raster = raster);
         vary(cases, &self.cull, |case, on| case.staging.cull = on);
         vary(cases, &self.shadows, |case, on| case.staging.shadows = on);
         vary(cases, &self.skin_in, |case, place| case.staging.skin_in = place);

@@ -1,11 +1,11 @@
 //! A scene's whole frame, drawing included, until the GPU has finished it.
 
 use throng::Result;
-use throng::embed::SkinIn;
+use throng::embed::{Raster, SkinIn};
 use throng::internal::Metered;
 use throng::internal::profile::zone;
 use throng_demos::host::Offscreen;
-use throng_demos::scenes::{Scene, SceneInfo, SceneOptions};
+use throng_demos::scenes::{Scene, SceneInfo, SceneOptions, View};
 
 use crate::lab::Lab;
 use crate::results::Settings;
@@ -70,6 +70,10 @@ pub struct Staging {
     pub effect: Option<String>,
     /// Whether the crowd is spawned as residents.
     pub resident: bool,
+    /// Where the camera is.
+    pub view: View,
+    /// Who draws the smallest agents.
+    pub raster: Raster,
     /// Where meshes are skinned.
     pub skin_in: SkinIn,
     /// Whether distant agents get less detail.
@@ -84,13 +88,15 @@ pub struct Staging {
 
 impl Default for Staging {
     fn default() -> Self {
-        let SceneOptions { render, size, resident, .. } = SceneOptions::default();
+        let SceneOptions { render, size, resident, view, .. } = SceneOptions::default();
         let (skin_in, lod, cull, shadows) = (render.skin_in, render.lod, render.cull, render.shadows);
         Self {
             particles: None,
             particle_path: None,
             effect: None,
             resident,
+            view,
+            raster: render.raster,
             skin_in,
             lod,
             cull,
@@ -117,6 +123,7 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
         effect: staging.effect.clone(),
         skinning: case.skinning,
         resident: staging.resident,
+        view: staging.view,
         size: staging.size,
         modest: gpu.is_software(),
         ..SceneOptions::default()
@@ -125,6 +132,7 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
     (paths.crowd_path, paths.particle_path) = (case.path, staging.particle_path.unwrap_or(case.path));
     (paths.instruction_set, paths.seed) = (case.instruction_set.unwrap_or_default(), case.seed);
     (render.skin_in, render.lod) = (staging.skin_in, staging.lod);
+    render.raster = staging.raster;
     (render.cull, render.shadows) = (staging.cull, staging.shadows);
 
     let mut scene = Scene::new(info, &options)?;

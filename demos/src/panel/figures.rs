@@ -150,6 +150,7 @@ fn counts(ui: &mut Ui, viewer: &Viewer) {
             ("agents simulated", counts.simulated),
             ("posed in this frame", counts.posed),
             ("drawn", counts.drawn),
+            ("of those, in compute", counts.rasterised),
             ("of those, impostors", counts.impostors),
             ("triangles", counts.triangles),
         ] {

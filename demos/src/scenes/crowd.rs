@@ -9,7 +9,7 @@ use super::actor::Repertoire;
 use super::cast::{Cast, Draw, Pace, Way};
 use super::population::tile;
 use super::track::{Oval, deal};
-use super::{Scene, SceneOptions};
+use super::{Scene, SceneOptions, View};
 use crate::orbit::Orbit;
 
 /// In metres: the width of a stream, the length of its straights, and from the avenue's middle to the first.
@@ -21,6 +21,8 @@ const ON_LOOP: usize = 68;
 const LOOPS: usize = 8;
 
 const EYE_HEIGHT: f32 = 1.8;
+/// How steeply the view from the air looks down, in radians.
+const SLANT: f32 = 0.6;
 
 /// Loops take turns between the sides, and start at the avenue.
 fn oval(index: usize) -> Oval {
@@ -28,6 +30,17 @@ fn oval(index: usize) -> Oval {
     let x = AVENUE + (column * LOOPS as f32 + (index / 2 % LOOPS) as f32 + 0.5) * 2.0 * WIDTH;
     let place = Transform::at(Vec3::new(side * x, 0.0, -(row + 0.5) * (STRAIGHT + 2.0 * WIDTH)));
     Oval { place, straight: STRAIGHT, radius: WIDTH / 2.0 }
+}
+
+/// The nearest orbit whose picture holds all the loops of so many agents.
+fn from_the_air(agents: usize, size: [u32; 2]) -> Orbit {
+    let loops = 2 * agents.div_ceil(2 * ON_LOOP);
+    let middles = (0..loops).map(|index| oval(index).place.position.abs());
+    let far_corner = middles.fold(Vec3::ZERO, Vec3::max) + Vec3::new(WIDTH, 0.0, STRAIGHT / 2.0 + WIDTH);
+    let corners = [-1.0, 1.0]
+        .into_iter()
+        .flat_map(|side| [0.0, -1.0].map(|end| far_corner * Vec3::new(side, 0.0, end)));
+    Orbit::framing(Vec3::new(0.0, 0.0, -0.4 * far_corner.z), 0.0, SLANT, size, corners)
 }
 
 pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
@@ -52,13 +65,18 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         scene.spawn(cast.walker(index, place, heading, pace, way))
     })?;
 
+    scene.shadow_margin = 25.0;
+    scene.render.lighting.haze = 0.004;
+    if options.view == View::Air {
+        scene.orbit = from_the_air(scene.agents, options.size);
+        scene.render.lighting.haze = scene.render.lighting.haze.min(0.15 / scene.orbit.distance);
+        return Ok(());
+    }
     scene.camera_path = Some(Box::new(|seconds| {
         let (yaw, pitch, distance) = (0.3 * (seconds * 0.25).cos(), 0.06_f32, 10.0);
         let eye = Vec3::new(0.0, EYE_HEIGHT, -14.0 + 12.0 * (seconds * 0.07).cos());
         let ahead = -Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos());
         Orbit { target: eye + ahead * distance, yaw, pitch, distance }
     }));
-    scene.shadow_margin = 25.0;
-    scene.render.lighting.haze = 0.004;
     Ok(())
 }

@@ -29,7 +29,7 @@ use throng::internal::check_skin_in;
 use throng::{Result, Simulation};
 
 pub use self::catalogue::{SCENES, SceneInfo};
-pub use self::options::SceneOptions;
+pub use self::options::{SceneOptions, View};
 use crate::effects::Watch;
 use crate::keys::Keys;
 use crate::orbit::Orbit;
@@ -91,6 +91,12 @@ impl Scene {
         if info.props && !(options.models.is_empty() && options.clips.is_empty()) {
             return Err(throng::Error::Invalid(format!(
                 "the scene {} shows props of its own; grid takes a model and clips",
+                info.name
+            )));
+        }
+        if options.view == View::Air && info.name != "crowd" {
+            return Err(throng::Error::Invalid(format!(
+                "only the scene crowd has a view from the air, not {}",
                 info.name
             )));
         }

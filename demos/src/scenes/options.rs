@@ -10,6 +10,24 @@ use crate::model::Model;
 /// dearest: a steered one on the GPU path of a software adapter.
 const AGENT_BYTES: usize = 1900;
 
+/// Where the camera of the scene `crowd` is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum View {
+    /// At eye height.
+    #[default]
+    Ground,
+    /// Above the whole field, at a slant.
+    Air,
+}
+
+impl std::str::FromStr for View {
+    type Err = throng::Error;
+
+    fn from_str(text: &str) -> throng::Result<Self> {
+        throng::internal::choose("view", text, [("ground", Self::Ground), ("air", Self::Air)])
+    }
+}
+
 /// What a user may choose about a scene.
 #[derive(Clone, Debug)]
 pub struct SceneOptions {
@@ -27,6 +45,8 @@ pub struct SceneOptions {
     pub effect: Option<String>,
     /// Whether the crowd is spawned as residents, or as ordinary components.
     pub resident: bool,
+    /// Only the scene `crowd` has more than one.
+    pub view: View,
     /// The paths and the seed.
     pub settings: Settings,
     /// The scene replaces the lighting, and turns on the ground and the sky.
@@ -49,6 +69,7 @@ impl Default for SceneOptions {
             skinning: Default::default(),
             effect: None,
             resident: true,
+            view: View::default(),
             settings: Settings::default(),
             render: RenderOptions::default(),
             size: [1280, 720],

@@ -25,6 +25,8 @@ impl Verdict {
     pub const BINS: u32 = 1024;
     pub const FIRST_BIN: u32 = 0.0625_f32.to_bits() >> Self::BIN_SHIFT;
     const BIN_SHIFT: u32 = 18;
+    /// The two levels past those of the meshes.
+    pub const FAR: u32 = 6;
     pub const IMPOSTOR: u32 = 7;
     pub const SEEN: u32 = 0x2000;
     pub const CASTS: u32 = 0x4000;
@@ -47,7 +49,7 @@ impl Verdict {
 
     /// Whether the agent is to be drawn as a mesh, for the camera or the sun.
     pub fn wants_slot(self) -> bool {
-        self.0 >= Self::SEEN && self.level() != Self::IMPOSTOR as usize
+        self.0 >= Self::SEEN && self.level() < Self::FAR as usize
     }
 }
 
@@ -82,7 +84,9 @@ fn classify_one(rules: &Rules, agent: &Instance) -> Verdict {
         && rules.planes.iter().all(|plane| inside(plane, center) || inside(plane, shadow));
 
     let past = |distance: f32| if rules.perspective > 0.0 { away } else { 1.0 } >= distance * agent.scale;
-    let level = if past(rules.impostor_distance) {
+    let level = if past(rules.far_distance) {
+        Verdict::FAR
+    } else if past(rules.impostor_distance) {
         Verdict::IMPOSTOR
     } else {
         rules.levels[1..rules.level_count as usize].iter().filter(|level| past(level.distance)).count() as u32
@@ -138,6 +142,7 @@ fn classify_lanes<S: Simd>(simd: S, rules: &Rules, agents: &[Instance; LANES]) -
     level = shrink
         .simd_ge(scale * rules.impostor_distance)
         .select(zero + Verdict::IMPOSTOR * Verdict::BINS, level);
+    level = shrink.simd_ge(scale * rules.far_distance).select(zero + Verdict::FAR * Verdict::BINS, level);
     let bin = ((squared.to_bits() >> Verdict::BIN_SHIFT).max(Verdict::FIRST_BIN) - Verdict::FIRST_BIN)
         .min(Verdict::BINS - 1);
     bin + level + seen.select(zero + Verdict::SEEN, zero) + casts.select(zero + Verdict::CASTS, zero)

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "gpu")]
 pub(crate) mod classify;
+#[cfg(feature = "gpu")]
+pub(crate) mod far_poses;
 mod instance;
 pub(crate) mod roster;
 #[cfg(feature = "gpu")]

@@ -11,6 +11,9 @@ const NEVER: f32 = 1e18;
 /// An agent becomes an impostor when its diagonal is this many times the allowed error on screen.
 const IMPOSTOR_SIZE: f32 = 12.0;
 
+/// In pixels of its diagonal: no larger agent goes to the compute rasteriser, where one thread fills a whole triangle.
+const LARGEST_FAR: f32 = 36.0;
+
 /// A level whose error is at least this share of the model's diagonal is posed every second frame,
 /// and every fourth. A walker's limbs move about a hundredth of the diagonal in a frame.
 const SLOWER_FROM: [f32; 2] = [0.012, 0.036];
@@ -33,6 +36,8 @@ pub(crate) struct Sight {
     pub cull: bool,
     /// The error allowed on screen, in pixels; `None` for full detail everywhere.
     pub pixel_error: Option<f32>,
+    /// Whether the compute rasteriser takes all the agents that it can, and not only would-be impostors.
+    pub prefer_compute: bool,
 }
 
 /// How much one pool holds.
@@ -45,6 +50,8 @@ pub(crate) struct Capacity {
     pub vertex_blocks: usize,
     pub levels: usize,
     pub impostors: bool,
+    /// Whether the compute rasteriser draws its far agents.
+    pub far: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -76,6 +83,10 @@ pub(crate) struct Rules {
     pub slots: u32,
     pub vertex_budget: u32,
     pub stride: u32,
+    pub far_distance: f32,
+    pub padding_1: u32,
+    pub padding_2: u32,
+    pub padding_3: u32,
 }
 
 impl Rules {
@@ -106,6 +117,10 @@ impl Rules {
             Some((to_sun, reach)) => (to_sun, if sight.cull { reach } else { NEVER }),
             None => (Vec3::Y, -1.0),
         };
+        let impostor_distance = distance(size / IMPOSTOR_SIZE);
+        let nearest_far = size * sight.pixels_per_unit / LARGEST_FAR;
+        let far_distance =
+            if sight.prefer_compute { nearest_far } else { nearest_far.max(impostor_distance) };
         Self {
             planes: if sight.cull { planes(sight.clip_from_world) } else { [Vec4::W; 6] },
             eye: sight.eye,
@@ -115,7 +130,11 @@ impl Rules {
             center: baked.sphere.0,
             radius: baked.sphere.1,
             levels,
-            impostor_distance: distance(size / IMPOSTOR_SIZE),
+            impostor_distance,
+            far_distance: if capacity.far { far_distance.min(NEVER) } else { NEVER },
+            padding_1: 0,
+            padding_2: 0,
+            padding_3: 0,
             floor: sight.floor,
             level_count: capacity.levels as u32,
             frame,

@@ -19,6 +19,8 @@ pub(crate) struct Tally {
     pub impostors: u32,
     /// Impostors that would be meshes if the pool had room.
     pub overflowed: u32,
+    /// Agents for the compute rasteriser.
+    pub far: u32,
 }
 
 /// A slot, and the generation and level that its matrices are for.
@@ -45,6 +47,7 @@ pub(crate) struct Seating {
     /// By level.
     pub seated: [Vec<Seated>; MAX_LEVELS],
     pub impostors: Vec<Instance>,
+    pub far: Vec<u32>,
 }
 
 impl Seating {
@@ -62,10 +65,13 @@ impl Seating {
         self.due.fill(None);
         self.seated.iter_mut().for_each(Vec::clear);
         self.impostors.clear();
+        self.far.clear();
         let mut tally = Tally::default();
         for (((agent, instance), verdict), seat) in (0_u32..).zip(agents).zip(verdicts).zip(&mut self.seats) {
             if !gets_slot(verdict) {
-                if verdict.seen() {
+                if verdict.seen() && verdict.level() == Verdict::FAR as usize {
+                    self.far.push(agent);
+                } else if verdict.seen() {
                     self.impostors.push(*instance);
                     tally.overflowed += u32::from(verdict.wants_slot());
                 }
@@ -88,7 +94,7 @@ impl Seating {
             tally.casting[level] += u32::from(verdict.casts());
             tally.skinned[level] += u32::from(rules.vertex_budget > 0);
         }
-        Tally { impostors: self.impostors.len() as u32, ..tally }
+        Tally { impostors: self.impostors.len() as u32, far: self.far.len() as u32, ..tally }
     }
 }
 

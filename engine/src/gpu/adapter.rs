@@ -6,13 +6,17 @@ use super::context::device_error;
 use super::loss::lost;
 use crate::{Error, Result};
 
+/// With these the compute rasteriser takes one pass, and otherwise two.
+pub(crate) const ATOMICS_64: wgpu::Features =
+    wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_MIN_MAX);
+
 /// The features and limits that the engine would like of a device on `adapter`.
 ///
 /// It needs none of them: it runs on WebGPU's defaults, in more chunks and without GPU times.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     wgpu::DeviceDescriptor {
         label: Some("throng"),
-        required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+        required_features: adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | ATOMICS_64),
         required_limits: adapter.limits(),
         ..Default::default()
     }

@@ -79,14 +79,22 @@ impl Kernel {
         }
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, buffers, &[]);
-        context.count_dispatch();
-        match groups {
-            Groups::Count(count) => {
-                let rows = count.div_ceil(Self::GRID_WIDTH);
+        groups.dispatch(context, pass);
+    }
+}
+
+impl Groups<'_> {
+    /// Records one dispatch of the pipeline that is set.
+    pub(crate) fn dispatch(self, context: &Context, pass: &mut wgpu::ComputePass<'_>) {
+        match self {
+            Self::Count(0) => return,
+            Self::Count(count) => {
+                let rows = count.div_ceil(Kernel::GRID_WIDTH);
                 pass.dispatch_workgroups(count.div_ceil(rows), rows, 1);
             }
-            Groups::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, offset),
+            Self::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, offset),
         }
+        context.count_dispatch();
     }
 }
 

@@ -52,6 +52,11 @@ impl<T: Pod, Note> Mailbox<T, Note> {
         Self { most_in_flight: usize::MAX, ..Self::default() }
     }
 
+    /// Whether nothing is on its way.
+    pub fn is_empty(&self) -> bool {
+        self.in_flight.is_empty()
+    }
+
     /// Hands `take` the oldest request, if that has arrived. Returns whether it had.
     pub fn take_oldest(&mut self, take: impl FnOnce(&[T], Note)) -> bool {
         self.in_flight.retain(|letter| !letter.was_dropped());

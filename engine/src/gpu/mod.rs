@@ -15,6 +15,7 @@ pub(crate) mod steering;
 mod transfer;
 pub(crate) mod work;
 
+pub(crate) use adapter::ATOMICS_64;
 pub use adapter::{Gpu, GpuOptions, adapters, device_descriptor, test_gpu};
 pub use context::{Context, Traffic};
 pub(crate) use identity::same_device;

@@ -3,6 +3,7 @@
 pub(crate) mod agents;
 pub(crate) mod backdrop;
 mod camera;
+pub(crate) mod far;
 pub(crate) mod impostors;
 pub(crate) mod levels;
 mod lighting;

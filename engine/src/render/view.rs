@@ -40,7 +40,7 @@ pub(crate) struct ViewBinding {
     pub group: wgpu::BindGroup,
     /// Without the shadow map, for the pass that draws it.
     pub caster_layout: wgpu::BindGroupLayout,
-    caster_group: wgpu::BindGroup,
+    pub caster_group: wgpu::BindGroup,
     uniform: wgpu::Buffer,
     shadow_map: wgpu::TextureView,
 }

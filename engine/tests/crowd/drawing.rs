@@ -88,7 +88,7 @@ fn every_path_and_place_to_skin_draws_the_same_in_any_number_of_chunks() {
             game.frame(0.1);
             let shot = game.frame(0.1);
             let counts = shot.counts;
-            assert!(shot.red().0 > 500 && counts.drawn < 100 && (counts.impostors > 0) == lod, "{counts:?}");
+            assert!(shot.red().0 > 500 && counts.drawn < 100 && (counts.rasterised > 0) == lod, "{counts:?}");
             match &expected {
                 None => expected = Some(shot),
                 Some(expected) => {
@@ -268,7 +268,7 @@ fn a_crowd_may_grow_shrink_and_change_path_between_frames() {
     for path in [Path::Gpu, Path::Simd, Path::Gpu] {
         game.simulation.set_crowd_path(path);
         let shot = game.frame(0.0);
-        assert_eq!((shot.counts.drawn, shot.counts.impostors), (9001, 9000), "{path}");
+        assert_eq!((shot.counts.drawn, shot.counts.rasterised), (9001, 9000), "{path}");
         assert!(shot.differing(&alone, 4) <= 4, "{path}");
     }
     others.into_iter().for_each(|entity| game.world.despawn(entity).unwrap());

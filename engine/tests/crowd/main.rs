@@ -8,6 +8,8 @@ mod deforming;
 mod drawing;
 #[cfg(feature = "gpu")]
 mod embedding;
+#[cfg(feature = "gpu")]
+mod far;
 mod graph;
 #[cfg(feature = "gpu")]
 mod host;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use throng::asset::{Filter, RawCharacter, RawImage};
+use throng::embed::Raster;
 use throng::glam::{Vec2, Vec3};
 use throng::{Agent, Path, Transform};
 
@@ -34,8 +35,16 @@ fn paint(raw: &mut RawCharacter, side: u32, texel: impl Fn(u32, u32) -> [u8; 4])
 }
 
 /// The model at each of `places`, from the origin.
-fn shoot(host: &Host, path: Path, raw: &RawCharacter, places: &[Vec3], pixel_error: f32) -> Shot {
+fn shoot(
+    host: &Host,
+    path: Path,
+    raw: &RawCharacter,
+    places: &[Vec3],
+    pixel_error: f32,
+    raster: Raster,
+) -> Shot {
     let mut game = Game::new(host, path);
+    game.renderer.options.raster = raster;
     (game.eye, game.renderer.options.pixel_error) = (Vec3::ZERO, pixel_error);
     let agent = Agent::new(game.simulation.add_character(bake(raw)));
     game.world.extend(places.iter().map(|place| (agent, Transform::at(*place))));
@@ -44,7 +53,7 @@ fn shoot(host: &Host, path: Path, raw: &RawCharacter, places: &[Vec3], pixel_err
 
 /// Of side 64 pixels.
 fn close_up(host: &Host, raw: &RawCharacter) -> Shot {
-    shoot(host, Path::Simd, raw, &[Vec3::NEG_Z * 2.0], 1.0)
+    shoot(host, Path::Simd, raw, &[Vec3::NEG_Z * 2.0], 1.0, Raster::Auto)
 }
 
 /// Those beside the host's wall. Shades within a few steps count as one.
@@ -94,7 +103,11 @@ fn the_vertices_opacity_cuts_a_masked_surface_only() {
     assert_eq!(close_up(&host, &raw).red(), (64 * 64, 64.0));
     raw.meshes[0].material.alpha_cutoff = Some(0.75);
     for path in Path::ALL {
-        assert_eq!(shoot(&host, path, &raw, &[Vec3::NEG_Z * 2.0], 1.0).red(), (16 * 64, 88.0), "{path}");
+        assert_eq!(
+            shoot(&host, path, &raw, &[Vec3::NEG_Z * 2.0], 1.0, Raster::Auto).red(),
+            (16 * 64, 88.0),
+            "{path}"
+        );
     }
 }
 
@@ -121,14 +134,16 @@ fn a_cut_out_keeps_its_coverage_in_mips_in_simpler_levels_and_as_an_impostor() {
         let places = Vec::from_iter(
             (0..across * across).map(|at| Vec3::new(along(at % across), along(at / across), -distance)),
         );
-        for path in [Path::Simd, Path::Gpu] {
-            let shot = shoot(&host, path, &strands(cells), &places, pixel_error);
+        for (path, raster) in
+            [(Path::Simd, Raster::Hardware), (Path::Gpu, Raster::Hardware), (Path::Gpu, Raster::Auto)]
+        {
+            let shot = shoot(&host, path, &strands(cells), &places, pixel_error, raster);
             let coverage = shot.red().0 as f32 / places.len() as f32 / (128.0 / distance).powi(2);
-            let (counts, case) = (shot.counts, format!("{cells} cells at {distance} on {path}"));
+            let (counts, case) = (shot.counts, format!("{cells} cells at {distance} on {path}, {raster}"));
             println!("{case}: {coverage}");
             assert!((coverage - 0.375).abs() < 0.03, "{case}: {coverage}");
             let as_meant = if triangles.is_empty() {
-                counts.impostors == counts.drawn
+                counts.impostors + counts.rasterised == counts.drawn
             } else {
                 counts.impostors == 0 && triangles.contains(&(counts.triangles / counts.drawn))
             };

@@ -3,6 +3,8 @@
 
 const CULL_THREADS: u32 = 64u;
 const MAX_LEVELS: u32 = 6u;
+// The two levels past those of the meshes. A far agent is drawn by the compute rasteriser.
+const FAR: u32 = 6u;
 const IMPOSTOR: u32 = 7u;
 const BINS: u32 = 1024u;
 // The bits of a squared distance of 1/16, shifted as `classify` shifts them.
@@ -42,6 +44,10 @@ struct Rules {
     slots: u32,
     vertex_budget: u32,
     stride: u32,
+    far_distance: f32,
+    padding_1: u32,
+    padding_2: u32,
+    padding_3: u32,
 }
 
 // Where the chunk's agents are, and how they are posed.
@@ -55,9 +61,9 @@ struct CullSource {
     by_agent: u32,
     // Whether there is a slot for every agent. Each then has the one of its own number.
     own_slots: u32,
-    padding_1: u32,
-    padding_2: u32,
-    padding_3: u32,
+    // The agents that the chunk has room for.
+    capacity: u32,
+    padding: vec2<u32>,
 }
 
 struct Seat {
@@ -75,6 +81,7 @@ struct Tally {
     skinned: array<atomic<u32>, MAX_LEVELS>,
     impostors: atomic<u32>,
     overflowed: atomic<u32>,
+    far: atomic<u32>,
 }
 
 // All but the last three members are cleared every frame.
@@ -97,7 +104,7 @@ struct Command {
     words: array<u32, 5>,
     kind: u32,
     level: u32,
-    // The agents in a workgroup of a pose kernel, or the threads in one of `skin`.
+    // The agents in a workgroup of a pose kernel, or the threads in one of `skin` or `splat`.
     group_size: u32,
 }
 
@@ -107,6 +114,7 @@ const SEEN_COMMAND: u32 = 2u;
 const CASTING_COMMAND: u32 = 3u;
 const IMPOSTOR_COMMAND: u32 = 4u;
 const BY_JOINT_COMMAND: u32 = 5u;
+const FAR_COMMAND: u32 = 6u;
 
 @group(0) @binding(0) var<uniform> rules: Rules;
 @group(0) @binding(1) var<storage, read> motions: array<Motion>;
@@ -114,11 +122,13 @@ const BY_JOINT_COMMAND: u32 = 5u;
 @group(0) @binding(3) var<storage, read_write> seats: array<Seat>;
 @group(0) @binding(4) var<storage, read_write> work: Work;
 @group(0) @binding(5) var<storage, read> layers: array<LayerRecord>;
-// Lists of `slots` entries: each level's seen agents, then each level's casters; then the impostors.
+// Lists of `slots` entries: each level's seen agents, then each level's casters. Then a list of
+// `source.capacity` entries: the impostors from its start, and the far agents from its end.
 @group(0) @binding(6) var<storage, read_write> instances: array<Instance>;
 @group(0) @binding(7) var<storage, read_write> jobs: array<vec2<u32>>;
 @group(0) @binding(8) var<storage, read_write> commands: array<Command>;
 @group(0) @binding(9) var<uniform> source: CullSource;
+@group(0) @binding(10) var<uniform> far_clips: array<vec4<f32>, MOST_FAR_CLIPS>;
 
 fn instance_of(agent: u32) -> Instance {
     let motion = motions[source.first + agent];
@@ -132,7 +142,7 @@ fn level_of(verdict: u32) -> u32 {
 }
 
 fn wants_slot(verdict: u32) -> bool {
-    return verdict >= SEEN && level_of(verdict) != IMPOSTOR;
+    return verdict >= SEEN && level_of(verdict) < FAR;
 }
 
 fn gets_slot(verdict: u32) -> bool {
@@ -166,6 +176,7 @@ fn classify(@builtin(global_invocation_id) id: vec3<u32>) {
         level += u32(shrink >= rules.levels[index].distance * agent.scale);
     }
     level = select(level, IMPOSTOR, shrink >= rules.impostor_distance * agent.scale);
+    level = select(level, FAR, shrink >= rules.far_distance * agent.scale);
 
     let bin = clamp(bitcast<u32>(squared) >> 18u, FIRST_BIN, FIRST_BIN + BINS - 1u) - FIRST_BIN;
     let verdict = bin + level * BINS + select(0u, SEEN, seen) + select(0u, CASTS, casts);
@@ -255,8 +266,12 @@ fn assign(@builtin(global_invocation_id) id: vec3<u32>) {
     var instance = instance_of(id.x);
     let seen = (seat.verdict & SEEN) != 0u;
     if !gets_slot(seat.verdict) {
-        if seen {
-            instances[2u * rules.level_count * rules.slots + atomicAdd(&work.tally.impostors, 1u)] = instance;
+        let first = 2u * rules.level_count * rules.slots;
+        if seen && level_of(seat.verdict) == FAR {
+            instance.base = far_pose(source.plane + source.first + id.x, source.plane);
+            instances[first + source.capacity - 1u - atomicAdd(&work.tally.far, 1u)] = instance;
+        } else if seen {
+            instances[first + atomicAdd(&work.tally.impostors, 1u)] = instance;
             if wants_slot(seat.verdict) {
                 atomicAdd(&work.tally.overflowed, 1u);
             }
@@ -309,6 +324,8 @@ fn finish(@builtin(local_invocation_index) thread: u32) {
         let by_agent = atomicAdd(&work.tally.posed[thread], by_joint);
         jobs[thread] = vec2(by_agent, atomicLoad(&work.tally.skinned[thread]));
         jobs[BY_JOINT_HEADER + thread] = vec2(by_joint, 0u);
+    } else if thread == FAR_HEADER {
+        jobs[FAR_HEADER].x = atomicLoad(&work.tally.far);
         atomicMax(&work.free_count, 0);
     }
     storageBarrier();
@@ -333,6 +350,9 @@ fn finish(@builtin(local_invocation_index) thread: u32) {
             case SKIN_COMMAND: {
                 let batches = (jobs[level].y + SKIN_AGENTS - 1u) / SKIN_AGENTS;
                 set_dispatch(index, batches * rules.levels[level].blocks * 8u);
+            }
+            case FAR_COMMAND: {
+                set_dispatch(index, jobs[FAR_HEADER].x);
             }
             default: {}
         }

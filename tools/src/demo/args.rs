@@ -77,6 +77,12 @@ pub struct Work {
 
 #[derive(clap::Args, Debug)]
 pub struct Look {
+    /// Where the camera of the scene crowd is
+    #[arg(long, value_name = "ground|air", default_value = "ground")]
+    view: throng_demos::scenes::View,
+    /// Who draws the smallest agents
+    #[arg(long, value_name = "hardware|compute|auto", default_value_t)]
+    raster: throng::embed::Raster,
     /// Simpler meshes, fewer joints and fewer updates for distant agents
     #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
     lod: bool,
@@ -186,6 +192,7 @@ impl Args {
             effect: self.effect.clone(),
             skinning: work.skinning,
             resident: work.resident,
+            view: look.view,
             size: look.size.unwrap_or(USUAL_SIZE),
             modest: gpu.is_none_or(Gpu::is_software),
             drawn: gpu.is_some(),
@@ -196,6 +203,7 @@ impl Args {
         settings.particle_path =
             work.particle_path.or(work.path).unwrap_or(gpu.map_or(Path::Simd, |_| Path::Gpu));
         (settings.instruction_set, settings.seed) = (work.simd.unwrap_or_default(), self.seed);
+        render.raster = look.raster;
         (render.skin_in, render.lod, render.cull, render.shadows) =
             (work.skin_in, look.lod, look.cull, look.shadows);
         Ok(options)

@@ -41,7 +41,7 @@ pub(crate) const STAGES: [(&str, &[&str]); 10] = [
     ("particles", &["emitters", "particles", "record particles"]),
     ("upload", &["plan steps", "upload agents", "upload layers", "upload lists", "upload shapes"]),
     ("shadows", &["shadows", "particle shadows"]),
-    ("draw", &["prepare", "advance", "update crowd", "record steps", "record crowd", "draw"]),
+    ("draw", &["prepare", "advance", "update crowd", "record steps", "record crowd", "far agents", "draw"]),
     (
         "draw particles",
         &[

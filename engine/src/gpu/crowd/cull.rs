@@ -8,12 +8,15 @@ use super::skin::SKIN_THREADS;
 use super::{LayerBuffers, List, PlaceBuffers, Pool, PoseGroups, PosePass, RigBuffers};
 use crate::anim::{Baked, MAX_LEVELS};
 use crate::crowd::classify::Verdict;
+use crate::crowd::far_poses::{FarPoses, MOST_CLIPS};
 use crate::crowd::rules::Rules;
 use crate::crowd::seating::Tally;
 use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::{Context, Groups, Kernel};
 
 const CULL_THREADS: u32 = 64;
+/// The threads in a workgroup of the kernels that draw far agents.
+pub(crate) const FAR_THREADS: u32 = 64;
 const SEAT_BYTES: usize = 12;
 /// The part of the shader's `Work` that each frame clears: a tally, more counters and two histograms.
 const CLEARED_BYTES: usize = size_of::<Tally>() + 4 * (MAX_LEVELS + 2) + 8 * Verdict::BINS as usize;
@@ -36,9 +39,8 @@ struct CullSource {
     holders: u32,
     by_agent: u32,
     own_slots: u32,
-    padding_1: u32,
-    padding_2: u32,
-    padding_3: u32,
+    capacity: u32,
+    padding: [u32; 2],
 }
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -58,6 +60,7 @@ enum Kind {
     Casting,
     Impostor,
     ByJoint,
+    Far,
 }
 
 /// The entry points in the order that they run, and whether each has a thread an agent.
@@ -65,7 +68,7 @@ pub(crate) struct CullKernels([(Kernel, bool); 5]);
 
 impl CullKernels {
     pub fn new(context: &Context) -> Self {
-        let layout = [Uniform, Read, Read, Write, Write, Read, Write, Write, Write, Uniform];
+        let layout = [Uniform, Read, Read, Write, Write, Read, Write, Write, Write, Uniform, Uniform];
         let entries =
             [("classify", true), ("budget", false), ("release", true), ("assign", true), ("finish", false)];
         Self(entries.map(|(entry, per_agent)| {
@@ -78,6 +81,7 @@ pub(crate) struct CullPass {
     rules: wgpu::Buffer,
     source: CullSource,
     source_buffer: wgpu::Buffer,
+    far_clips: wgpu::Buffer,
     seats: wgpu::Buffer,
     /// Starts with the frame's [`Tally`].
     pub work: wgpu::Buffer,
@@ -96,11 +100,14 @@ impl CullPass {
         context: &Context,
         baked: &Baked,
         rig: &RigBuffers,
+        far: Option<&FarPoses>,
         pool: &Pool,
         instances: &wgpu::Buffer,
     ) -> Self {
-        let mut commands =
-            vec![Command { words: [0, 1, 0, 0, 0], kind: Kind::Impostor as u32, ..Default::default() }];
+        let mut commands = vec![
+            Command { words: [0, 1, 0, 0, 0], kind: Kind::Impostor as u32, ..Default::default() },
+            Command { kind: Kind::Far as u32, group_size: FAR_THREADS, ..Default::default() },
+        ];
         let mut first_commands = Vec::new();
         for (level, index) in baked.levels[..pool.capacity.levels].iter().zip(0..) {
             first_commands.push(commands.len());
@@ -125,9 +132,13 @@ impl CullPass {
         let source = CullSource {
             by_agent: rig.poses_by_agent().into(),
             own_slots: (!pool.capacity.impostors).into(),
+            capacity: pool.capacity.agents as u32,
             ..Default::default()
         };
+        let mut far_clips = far.map_or(Vec::new(), |far| far.clips.clone());
+        far_clips.resize(MOST_CLIPS, glam::Vec4::ZERO);
         Self {
+            far_clips: context.buffer_with("far clips", &far_clips, BufferUsages::UNIFORM),
             rules: uniform("cull rules", size_of::<Rules>()),
             source,
             source_buffer: uniform("cull source", size_of::<CullSource>()),
@@ -179,6 +190,7 @@ impl CullPass {
                 &self.jobs,
                 &self.commands,
                 &self.source_buffer,
+                &self.far_clips,
             ];
             self.bound =
                 Some((agents.places.clone(), layers.clone(), kernels.0[0].0.bind(context, &buffers)));
@@ -204,6 +216,11 @@ impl CullPass {
 
     pub fn skin_groups(&self, level: usize) -> Groups<'_> {
         self.groups(level, 2)
+    }
+
+    /// The workgroups that have a thread for each far agent.
+    pub fn far_groups(&self) -> Groups<'_> {
+        Groups::Indirect(&self.commands, offset(1))
     }
 
     fn groups(&self, level: usize, command: usize) -> Groups<'_> {
@@ -237,12 +254,9 @@ mod tests {
     #[test]
     fn layouts_match_the_shader() {
         assert_layout!(CULL, Instance { position, scale, rotation, tint, base });
-        assert_layout!(
-            CULL,
-            CullSource { first, plane, holders, by_agent, own_slots, padding_1, padding_2, padding_3 }
-        );
+        assert_layout!(CULL, CullSource { first, plane, holders, by_agent, own_slots, capacity, padding });
         assert_layout!(CULL, Command { words, kind, level, group_size });
-        assert_layout!(CULL, Tally { seen, casting, posed, skinned, impostors, overflowed });
+        assert_layout!(CULL, Tally { seen, casting, posed, skinned, impostors, overflowed, far });
         assert_layout!(CULL, LevelRule { distance, period_mask, blocks, cost });
         assert_layout!(
             CULL,
@@ -262,7 +276,11 @@ mod tests {
                 agents,
                 slots,
                 vertex_budget,
-                stride
+                stride,
+                far_distance,
+                padding_1,
+                padding_2,
+                padding_3
             }
         );
         assert_eq!(wgsl_struct(CULL, "Seat").0, SEAT_BYTES);
@@ -276,6 +294,9 @@ mod tests {
             ("JOB_HEADER", super::super::pool::JOB_HEADER as u32),
             ("BINS", Verdict::BINS),
             ("FIRST_BIN", Verdict::FIRST_BIN),
+            ("FAR", Verdict::FAR),
+            ("FAR_HEADER", super::super::pool::FAR_HEADER as u32),
+            ("FAR_COMMAND", Kind::Far as u32),
             ("IMPOSTOR", Verdict::IMPOSTOR),
             ("SEEN", Verdict::SEEN),
             ("CASTS", Verdict::CASTS),

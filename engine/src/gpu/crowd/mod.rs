@@ -13,7 +13,7 @@ mod skin;
 mod traversal;
 mod whole;
 
-pub(crate) use cull::{AgentSource, CullKernels, CullPass};
+pub(crate) use cull::{AgentSource, CullKernels, CullPass, FAR_THREADS};
 pub(crate) use layers::{LayerBuffers, LayerUpload};
 pub(crate) use mesh::{MeshBuffers, Vertex};
 pub(crate) use places::{PlaceBuffers, PlaceUpload};

@@ -13,6 +13,7 @@ use crate::crowd::rules::Capacity;
 use crate::gpu::Context;
 
 /// `jobs.wgsl` explains these.
+pub(super) const FAR_HEADER: usize = 7;
 pub(super) const BY_JOINT_HEADER: usize = 8;
 pub(super) const JOB_HEADER: usize = 16;
 
@@ -70,6 +71,7 @@ impl Room {
             vertex_blocks: if self.skinned { wanted.min(most_blocks) } else { 0 },
             levels,
             impostors: self.matrix_budget.is_some(),
+            far: false,
         }
     }
 }
@@ -111,13 +113,20 @@ impl Pool {
 
     /// A buffer for all of this pool's lists of instances.
     pub fn instance_buffer(&self, context: &Context) -> wgpu::Buffer {
-        let instances = self.first_instance(List::Impostors)
-            + if self.capacity.impostors { self.capacity.agents } else { 0 };
         context.buffer(
             "instances",
-            (instances * size_of::<Instance>()) as u64,
+            (self.instance_count() * size_of::<Instance>()) as u64,
             BufferUsages::STORAGE | BufferUsages::VERTEX,
         )
+    }
+
+    /// The entries of that buffer. The far agents are listed from its last one down.
+    pub fn instance_count(&self) -> usize {
+        self.first_instance(List::Impostors) + if self.capacity.impostors { self.capacity.agents } else { 0 }
+    }
+
+    pub fn upload_far_count(&self, context: &Context, count: usize) {
+        self.upload_words(context, FAR_HEADER, 0, &[count as u32]);
     }
 
     pub fn first_instance(&self, list: List) -> usize {

@@ -32,6 +32,10 @@ pub(super) struct DeviceTables {
 }
 
 impl DeviceTables {
+    fn hold_agents(&self) -> bool {
+        self.flock.is_some() || self.residents.iter().any(Option::is_some)
+    }
+
     pub fn residents(&self, character: CharacterId) -> Option<&GpuResidents> {
         self.residents.get(character.0 as usize)?.as_ref()
     }
@@ -88,6 +92,13 @@ impl Simulation {
     ///
     /// If the device is lost, the agents go on from what the CPU last knew. Any other error changes nothing.
     pub(super) fn leave_device(&mut self) -> Result<()> {
+        self.take_arrivals();
+        let holds_agents =
+            self.device.as_ref().is_some_and(|copy| copy.tables.hold_agents() || !copy.events.is_empty());
+        if !holds_agents && self.queue.steps.is_empty() {
+            self.forget_device();
+            return Ok(());
+        }
         let outcome = self.run_waiting_steps().and_then(|()| self.read_agents());
         if outcome.is_ok() || self.device.as_ref().is_some_and(|copy| is_lost(&copy.device)) {
             self.forget_device();
@@ -110,7 +121,6 @@ impl Simulation {
     }
 
     fn run_waiting_steps(&mut self) -> Result<()> {
-        self.recover_dropped_steps();
         let Some(copy) = &self.device else { return self.check_nothing_waits() };
         copy.wait()?;
         let context = Context::new(&copy.device, &copy.queue)?;

@@ -120,7 +120,7 @@ impl ParticleBatch<'_> {
 
 impl Renderer {
     /// The meshes that the last [`prepare`](Self::prepare) made ready, for passes recorded after it.
-    /// Impostors are not among them. Any `prepare` may replace the buffers.
+    /// Impostors and the agents that compute shaders draw are not among them. Any `prepare` may replace the buffers.
     pub fn agent_batches(&self) -> impl Iterator<Item = AgentBatch<'_>> {
         self.crowd.batches()
     }

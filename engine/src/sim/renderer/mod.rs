@@ -6,7 +6,7 @@ pub(crate) mod options;
 use std::fmt;
 
 pub use batches::{AgentBatch, ParticleBatch};
-pub use options::{RenderOptions, SkinIn};
+pub use options::{Raster, RenderOptions, SkinIn};
 
 use super::particle_stage::ParticleStage;
 use super::stage::{CrowdStage, Frame};
@@ -30,13 +30,15 @@ pub struct Counts {
     pub simulated: u64,
     /// Agents that got new skinning matrices.
     pub posed: u64,
-    /// Agents drawn for the camera, as meshes or impostors.
+    /// Agents drawn for the camera, in any way.
     pub drawn: u64,
     /// Those of them that were impostors.
     pub impostors: u64,
+    /// Those of them that compute shaders drew.
+    pub rasterised: u64,
     /// Those impostors that would have been meshes with a larger budget.
     pub overflowed: u64,
-    /// Agents' triangles submitted, for the camera and for shadows.
+    /// Agents' triangles submitted to the hardware rasteriser, for the camera and for shadows.
     pub triangles: u64,
     /// Particles alive.
     pub particles: u64,
@@ -144,6 +146,7 @@ impl Renderer {
             floor: lighting.ground_height,
             cull: options.cull,
             pixel_error: options.lod.then_some(options.pixel_error),
+            prefer_compute: options.raster == Raster::Compute,
         };
         let context = &self.context;
         let shadow_map = shadows.then_some(options.shadow_map_size);
@@ -177,6 +180,7 @@ impl Renderer {
             view: &self.view,
             options: &self.options,
             sight,
+            viewport: camera.viewport,
             cpu: simulation.crowd_cpu(),
             staged: simulation.staged,
         };
@@ -226,8 +230,10 @@ impl Renderer {
                 self.crowd.draw_meshes(context, pass, false);
             }
             self.crowd.draw_impostors(context, pass);
+            self.crowd.far_raster().into_iter().for_each(|raster| raster.draw_solid(context, pass));
             self.particles.painter.draw_opaque(context, pass, false);
             self.backdrop.draw(context, pass, self.options.ground, self.options.sky);
+            self.crowd.far_raster().into_iter().for_each(|raster| raster.draw_translucent(context, pass));
             self.line_draws.draw(context, pass);
         });
         self.particles.painter.draw_translucent(context, encoder, &self.view, targets);

@@ -49,6 +49,45 @@ impl FromStr for SkinIn {
     }
 }
 
+/// Who draws the agents that are small on screen, while there are levels of detail.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Raster {
+    /// The hardware rasteriser draws all. The smallest are impostors, which do not move their limbs.
+    Hardware,
+    /// Compute shaders draw those that would be impostors, as moving meshes.
+    #[default]
+    Auto,
+    /// They draw every agent of up to 36 pixels, at the coarsest level and without a shadow.
+    Compute,
+}
+
+impl Raster {
+    /// The name that [`FromStr`] reads.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hardware => "hardware",
+            Self::Auto => "auto",
+            Self::Compute => "compute",
+        }
+    }
+}
+
+impl fmt::Display for Raster {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Raster {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let all = [Self::Hardware, Self::Auto, Self::Compute];
+        crate::names::choose("rasteriser", text, all.map(|raster| (raster.name(), raster)))
+    }
+}
+
 /// A [`Renderer`](super::Renderer)'s settings. Any may change between frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -64,12 +103,14 @@ pub struct RenderOptions {
     /// With `lod`, the most bytes of skinning matrices for a character, and for each further million
     /// of its agents. Past that the farthest become impostors. 128 MiB by default.
     pub matrix_budget: usize,
+    /// With `lod`, who draws the smallest agents.
+    pub raster: Raster,
     /// Whether agents cast shadows. On by default.
     pub shadows: bool,
     /// The side of the shadow map, in texels. 2,048 by default.
     pub shadow_map_size: u32,
     /// Whether the renderer draws agents' meshes. A host that [does so itself](super::AgentBatch) turns
-    /// it off, and leaves the renderer their shadows and the impostors. On by default.
+    /// it off, and leaves the renderer their shadows and the smallest agents. On by default.
     pub draw_meshes: bool,
     /// Whether it draws particles, or [only computes them](super::ParticleBatch). On by default.
     pub draw_particles: bool,
@@ -90,6 +131,7 @@ impl Default for RenderOptions {
             lod: true,
             pixel_error: 1.0,
             matrix_budget: 128 << 20,
+            raster: Raster::default(),
             show_levels: false,
             shadows: true,
             shadow_map_size: 2048,

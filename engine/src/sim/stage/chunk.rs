@@ -11,15 +11,16 @@ use crate::crowd::Instance;
 use crate::crowd::roster::{PAGE, Roster};
 use crate::crowd::rules::{Capacity, Rules};
 use crate::crowd::seating::Tally;
-use crate::gpu::Context;
 use crate::gpu::crowd::{
-    AgentSource, CullKernels, CullPass, LayerUpload, List, MeshBuffers, PlaceUpload, Pool, PosePass,
-    RigBuffers, SkinKernel, SkinPass,
+    AgentSource, CullKernels, CullPass, FAR_THREADS, LayerUpload, List, MeshBuffers, PlaceUpload, Pool,
+    PosePass, RigBuffers, SkinKernel, SkinPass,
 };
 use crate::gpu::residents::GpuResidents;
 use crate::gpu::steering::{CarryPass, GpuFlock};
+use crate::gpu::{Context, Groups};
 use crate::path::Cpu;
 use crate::render::agents::{AgentDraws, Amount};
+use crate::render::far::{FarList, FarRaster, FarTable};
 use crate::render::impostors::ImpostorDraws;
 use crate::sim::herd::Herd;
 use crate::sim::renderer::{AgentBatch, SkinIn};
@@ -32,12 +33,14 @@ pub(super) struct Assets {
     draws: AgentDraws,
     rig: Option<Arc<RigBuffers>>,
     skin: Option<SkinKernel>,
+    /// `None` if its far agents are impostors.
+    far: Option<FarTable>,
     /// Of each level.
     pub triangles: Vec<u64>,
 }
 
 impl Assets {
-    pub fn new(frame: &Frame<'_>, character: &Character) -> Result<Self> {
+    pub fn new(frame: &Frame<'_>, character: &Character, far: bool) -> Result<Self> {
         let (context, baked, skin_in) = (frame.context, character.baked(), frame.options.skin_in);
         let meshes = MeshBuffers::new(context, character)?;
         Ok(Self {
@@ -50,6 +53,7 @@ impl Assets {
                 .transpose()?
                 .map(Arc::new),
             skin: (skin_in == SkinIn::Compute).then(|| SkinKernel::new(context, &meshes)),
+            far: if far { FarTable::new(context, character)? } else { None },
             triangles: character.levels().iter().map(|level| level.triangles as u64).collect(),
             meshes,
         })
@@ -86,6 +90,7 @@ pub(super) struct Chunk {
     skin: Option<SkinPass>,
     source: wgpu::BindGroup,
     impostors: Option<wgpu::BindGroup>,
+    far: Option<FarList>,
 }
 
 impl Chunk {
@@ -98,11 +103,18 @@ impl Chunk {
         device_residents: bool,
     ) -> Result<Self> {
         let (context, baked) = (frame.context, assets.character.baked());
-        let pool = Pool::new(context, baked, capacity);
+        let pool = Pool::new(context, baked, Capacity { far: assets.far.is_some(), ..capacity });
         let instances = pool.instance_buffer(context);
         let driver = match &assets.rig {
             Some(rig) => Driver::Gpu(Box::new(GpuDriver {
-                cull: CullPass::new(context, baked, rig, &pool, &instances),
+                cull: CullPass::new(
+                    context,
+                    baked,
+                    rig,
+                    assets.far.as_ref().map(|far| &far.poses),
+                    &pool,
+                    &instances,
+                ),
                 pose: PosePass::new(context, baked, rig, &pool),
                 uploads: (!device_residents).then(|| {
                     (PlaceUpload::new(context, capacity.agents), LayerUpload::new(context, capacity.agents))
@@ -115,6 +127,7 @@ impl Chunk {
             character: assets.character.clone(),
             driver,
             carry: None,
+            far: None,
             skin: assets
                 .skin
                 .as_ref()
@@ -156,6 +169,7 @@ impl Chunk {
         &mut self,
         frame: &Frame<'_>,
         cpu: Cpu,
+        assets: &Assets,
         roster: &Roster,
         rules: &Rules,
     ) -> Result<Tally> {
@@ -166,7 +180,33 @@ impl Chunk {
         driver.pose(batch_kernel(frame.staged), cpu, self.character.baked(), rules, instances, stances)?;
         driver.upload_shapes(frame, cpu, &self.character, &self.pool);
         driver.upload_lists(frame.context, instances, &self.pool, &self.instances);
+        if let Some(far) = &assets.far {
+            driver.upload_far(frame.context, &far.poses, instances, stances, &self.pool, &self.instances);
+        }
         Ok(driver.tally)
+    }
+
+    /// On the GPU path only the device knows.
+    pub fn may_have_far_agents(&self) -> bool {
+        match &self.driver {
+            Driver::Cpu(driver) => driver.tally.far > 0,
+            Driver::Gpu(_) => self.pool.capacity.far,
+        }
+    }
+
+    pub fn bind_far_agents(&mut self, context: &Context, raster: &FarRaster, assets: &Assets) {
+        if let Some(table) = &assets.far {
+            self.far.get_or_insert_with(|| FarList::new(context, raster, table, &self.pool, &self.instances));
+        }
+    }
+
+    /// Its list of far agents, and the workgroups that have a thread for each.
+    pub fn far_agents(&self) -> Option<(&FarList, Groups<'_>)> {
+        let groups = match &self.driver {
+            Driver::Cpu(driver) => Groups::Count(driver.tally.far.div_ceil(FAR_THREADS)),
+            Driver::Gpu(driver) => driver.cull.far_groups(),
+        };
+        Some((self.far.as_ref().filter(|_| self.may_have_far_agents())?, groups))
     }
 
     /// Uploads what the kernels need, and binds them to its agents.

@@ -10,6 +10,7 @@ use crate::anim::skin::{VertexBlock, skin_level};
 use crate::anim::{Baked, MAX_LEVELS, Palettes};
 use crate::crowd::Instance;
 use crate::crowd::classify::{Verdict, classify};
+use crate::crowd::far_poses::FarPoses;
 use crate::crowd::rules::Rules;
 use crate::crowd::seating::{Seated, Seating, Tally};
 use crate::gpu::Context;
@@ -136,6 +137,25 @@ impl CpuDriver {
         } else {
             context.upload(&pool.matrices, 0, &self.rows);
         }
+    }
+
+    /// Uploads the far agents, each with its rows of the table of poses.
+    pub fn upload_far(
+        &mut self,
+        context: &Context,
+        poses: &FarPoses,
+        agents: &[Instance],
+        stances: Stances<'_>,
+        pool: &Pool,
+        buffer: &wgpu::Buffer,
+    ) {
+        zone!("upload lists");
+        let posed = |agent: usize| Instance { base: poses.find(stances.get(agent).layers), ..agents[agent] };
+        let far = self.seating.far.par_iter().with_min_len(16 * BATCH);
+        far.map(|agent| posed(*agent as usize)).collect_into_vec(&mut self.list);
+        let first = pool.instance_count() - self.list.len();
+        context.upload(buffer, (first * size_of::<Instance>()) as u64, &self.list);
+        pool.upload_far_count(context, self.list.len());
     }
 
     pub fn upload_lists(

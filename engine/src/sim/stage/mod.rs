@@ -8,7 +8,7 @@ use chunk::{Assets, Chunk};
 use super::CharacterId;
 use super::device::DeviceTables;
 use super::herd::{Herd, Herds};
-use super::renderer::{AgentBatch, Counts, RenderOptions, SkinIn};
+use super::renderer::{AgentBatch, Counts, Raster, RenderOptions, SkinIn};
 use crate::Result;
 use crate::anim::Palettes;
 use crate::crowd::rules::Sight;
@@ -18,6 +18,7 @@ use crate::gpu::{Context, Mailbox};
 use crate::path::Cpu;
 use crate::profile::zone;
 use crate::render::TargetFormat;
+use crate::render::far::FarRaster;
 use crate::render::impostors::ImpostorDraws;
 use crate::render::view::ViewBinding;
 
@@ -28,6 +29,7 @@ pub(super) struct Frame<'a> {
     pub view: &'a ViewBinding,
     pub options: &'a RenderOptions,
     pub sight: Sight,
+    pub viewport: [u32; 2],
     /// `None` on the GPU path.
     pub cpu: Option<Cpu>,
     /// Whether posing runs with its stages apart.
@@ -41,6 +43,8 @@ struct Plan {
     room: Room,
     skin_in: SkinIn,
     on_gpu: bool,
+    /// Whether the compute rasteriser draws far agents.
+    far: bool,
 }
 
 /// One herd.
@@ -61,6 +65,10 @@ pub(super) struct CrowdStage {
     impostors: ImpostorDraws,
     /// Compiled when the GPU path is first used.
     cull: Option<CullKernels>,
+    /// Made when there may first be a far agent.
+    raster: Option<FarRaster>,
+    /// Whether it has any to draw in this frame.
+    any_far: bool,
     frame: u32,
     counts: Counts,
     tallies: Mailbox<Tally, Pending>,
@@ -74,6 +82,8 @@ impl CrowdStage {
             troupes: Vec::new(),
             impostors,
             cull: None,
+            raster: None,
+            any_far: false,
             frame: 0,
             counts: Counts::default(),
             tallies: Mailbox::default(),
@@ -83,6 +93,8 @@ impl CrowdStage {
     /// Drops all buffers.
     pub fn forget(&mut self) {
         self.troupes.clear();
+        self.raster = None;
+        self.any_far = false;
         (self.tallies, self.counts) = Default::default();
     }
 
@@ -104,7 +116,7 @@ impl CrowdStage {
                     let rules = chunk.rules(frame, roster, self.frame);
                     match (frame.cpu, &self.cull) {
                         (Some(cpu), _) => {
-                            let tally = chunk.update_on_cpu(frame, cpu, roster, &rules)?;
+                            let tally = chunk.update_on_cpu(frame, cpu, &troupe.assets, roster, &rules)?;
                             add(&mut self.counts, &tally, &troupe.assets.triangles);
                         }
                         (None, Some(kernels)) => {
@@ -116,7 +128,25 @@ impl CrowdStage {
                 }
             }
         }
+        let any_far = self.chunks().any(|(_, chunk)| chunk.may_have_far_agents());
+        self.any_far = any_far;
+        if self.any_far {
+            let raster =
+                self.raster.get_or_insert_with(|| FarRaster::new(frame.context, frame.format, frame.view));
+            raster.resize(frame.context, frame.viewport);
+            for Troupe { assets, chunks, .. } in &mut self.troupes {
+                chunks
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|chunk| chunk.bind_far_agents(frame.context, raster, assets));
+            }
+        }
         Ok(())
+    }
+
+    /// The compute rasteriser, if it has agents to draw in this frame.
+    pub fn far_raster(&self) -> Option<&FarRaster> {
+        self.raster.as_ref().filter(|_| self.any_far)
     }
 
     /// Records the passes that follow [`update`](Self::update).
@@ -147,6 +177,10 @@ impl CrowdStage {
             let pending = self.chunks().map(|(assets, _)| assets.triangles.clone()).collect();
             self.tallies.request(context, encoder, &sources, pending);
         }
+        if let Some(raster) = self.far_raster() {
+            let lists: Vec<_> = self.chunks().filter_map(|(_, chunk)| chunk.far_agents()).collect();
+            raster.record(context, encoder, frame.view, &lists);
+        }
         if frame.options.skin_in == SkinIn::Compute {
             context.compute_pass(encoder, "skin", |pass| {
                 self.chunks().for_each(|(assets, chunk)| chunk.skin(context, pass, assets))
@@ -163,7 +197,10 @@ impl CrowdStage {
             skinned: options.skin_in != SkinIn::Vertex,
             staged: frame.staged && frame.cpu.is_none(),
         };
-        let plan = Plan { room, skin_in: options.skin_in, on_gpu: frame.cpu.is_none() };
+        let far = options.lod
+            && options.raster != Raster::Hardware
+            && FarRaster::fits(context, frame.format, frame.viewport);
+        let plan = Plan { room, far, skin_in: options.skin_in, on_gpu: frame.cpu.is_none() };
         if self.plan.replace(plan) != Some(plan) {
             self.forget();
         }
@@ -173,7 +210,7 @@ impl CrowdStage {
         self.troupes.retain(|troupe| herds.get(troupe.id).is_some_and(|herd| herd.serial == troupe.serial));
         for (index, (id, herd)) in herds.iter().enumerate() {
             if self.troupes.get(index).is_none_or(|troupe| troupe.id != id) {
-                let assets = Assets::new(frame, &herd.character)?;
+                let assets = Assets::new(frame, &herd.character, far)?;
                 self.troupes
                     .insert(index, Troupe { id, serial: herd.serial, assets, chunks: Default::default() });
             }
@@ -264,7 +301,8 @@ fn add(counts: &mut Counts, tally: &Tally, triangles: &[u64]) {
         counts.drawn += u64::from(tally.seen[level]);
         counts.triangles += u64::from(tally.seen[level] + tally.casting[level]) * triangles;
     }
-    counts.drawn += u64::from(tally.impostors);
+    counts.drawn += u64::from(tally.impostors + tally.far);
+    counts.rasterised += u64::from(tally.far);
     counts.impostors += u64::from(tally.impostors);
     counts.overflowed += u64::from(tally.overflowed);
     counts.triangles += u64::from(tally.impostors * ImpostorDraws::TRIANGLES);

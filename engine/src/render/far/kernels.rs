@@ -1,0 +1,106 @@
+//! The pipelines that draw far agents.
+
+use throng_shaders::{FAR_CLEAR, FAR_RASTERISE, FAR_RASTERISE_64, FAR_SHADE, FAR_SPLAT, Shader};
+use wgpu::ShaderStages;
+
+use crate::gpu::Binding::{Read, Uniform, Write};
+use crate::gpu::{ATOMICS_64, Context, bind_group_layout};
+use crate::render::TargetFormat;
+use crate::render::target::{bare_vertices, depth_state, pipeline_layout};
+use crate::render::view::ViewBinding;
+
+pub(super) struct FarKernels {
+    /// Of group 1, in the kernels and in the draws.
+    pub written_layout: wgpu::BindGroupLayout,
+    pub read_layout: wgpu::BindGroupLayout,
+    /// Of group 2.
+    pub splat_layout: wgpu::BindGroupLayout,
+    pub rasterise_layout: wgpu::BindGroupLayout,
+    pub clear_rows: wgpu::ComputePipeline,
+    pub clear_bands: wgpu::ComputePipeline,
+    pub splat: wgpu::ComputePipeline,
+    pub rasterise: wgpu::ComputePipeline,
+    /// How often `rasterise` runs: once with 64-bit atomics, and otherwise twice.
+    pub phases: usize,
+    pub solid: wgpu::RenderPipeline,
+    pub translucent: wgpu::RenderPipeline,
+}
+
+impl FarKernels {
+    pub fn new(context: &Context, format: &TargetFormat, view: &ViewBinding) -> Self {
+        let of_kernels = |bindings: &[_]| bind_group_layout(context, ShaderStages::COMPUTE, bindings);
+        let written_layout = of_kernels(&[Uniform, Write, Write, Write]);
+        let splat_layout = of_kernels(&[Uniform, Read, Read, Read, Write, Write]);
+        let rasterise_layout = of_kernels(&[Uniform, Read, Read, Read, Read]);
+        let kernel = |shader: Shader, entry, list: Option<&wgpu::BindGroupLayout>| {
+            let groups = Vec::from_iter([&view.caster_layout, &written_layout].into_iter().chain(list));
+            context.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry),
+                layout: Some(&pipeline_layout(context, &groups)),
+                module: &context.shader(shader),
+                entry_point: Some(entry),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
+                cache: None,
+            })
+        };
+        let atomics_64 = context.device.features().contains(ATOMICS_64);
+        let rasterise = if atomics_64 { FAR_RASTERISE_64 } else { FAR_RASTERISE };
+
+        let read_layout =
+            bind_group_layout(context, ShaderStages::VERTEX_FRAGMENT, &[Uniform, Read, Read, Read]);
+        let groups = [&view.layout, &read_layout];
+        let module = context.shader(FAR_SHADE);
+        Self {
+            clear_rows: kernel(FAR_CLEAR, "clear_rows", None),
+            clear_bands: kernel(FAR_CLEAR, "clear_bands", None),
+            splat: kernel(FAR_SPLAT, "splat", Some(&splat_layout)),
+            rasterise: kernel(rasterise, "rasterise", Some(&rasterise_layout)),
+            phases: if atomics_64 { 1 } else { 2 },
+            solid: format.opaque_pipeline(
+                context,
+                &groups,
+                bare_vertices(&module, "samples_corner"),
+                "solid",
+                None,
+            ),
+            translucent: translucent_pipeline(context, format, &groups, &module),
+            written_layout,
+            read_layout,
+            splat_layout,
+            rasterise_layout,
+        }
+    }
+}
+
+/// It blends, and tests depth without writing it.
+fn translucent_pipeline(
+    context: &Context,
+    format: &TargetFormat,
+    groups: &[&wgpu::BindGroupLayout],
+    module: &wgpu::ShaderModule,
+) -> wgpu::RenderPipeline {
+    let target =
+        wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..format.color.into() };
+    context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("far coverage"),
+        layout: Some(&pipeline_layout(context, groups)),
+        vertex: bare_vertices(module, "coverage_corner"),
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: Some("translucent"),
+            compilation_options: Default::default(),
+            targets: &[Some(target)],
+        }),
+        primitive: Default::default(),
+        depth_stencil: Some(wgpu::DepthStencilState {
+            depth_write_enabled: Some(false),
+            ..depth_state(format.depth, format.depth_compare())
+        }),
+        multisample: wgpu::MultisampleState { count: format.samples, ..Default::default() },
+        multiview_mask: None,
+        cache: None,
+    })
+}

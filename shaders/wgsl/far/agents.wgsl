@@ -1,0 +1,46 @@
+// What the two kernels that draw far agents read: one chunk's list, and its character's table of poses.
+
+// The entries of a row of `poses` before its vertices: the middle and the half size of the pose's box, and the
+// areas of its silhouette along each axis.
+const SUMMARY_ENTRIES: u32 = 3u;
+
+struct FarShape {
+    // The mean colour that takes no tint, and the diagonal of the character's bounds.
+    plain_color: vec3<f32>,
+    size: f32,
+    tinted_color: vec3<f32>,
+    double_sided: u32,
+    vertices: u32,
+    triangles: u32,
+    // The list starts here in `instances`, and goes down.
+    last_instance: u32,
+    padding: u32,
+}
+
+@group(1) @binding(1) var<storage, read_write> bands: array<atomic<u32>>;
+@group(2) @binding(0) var<uniform> shape: FarShape;
+// A vertex is its position, and its normal in three signed bytes.
+@group(2) @binding(1) var<storage, read> poses: array<vec4<u32>>;
+// An instance's `base` is two rows of `poses` in twelve bits each, and the second one's share in eight.
+@group(2) @binding(2) var<storage, read> instances: array<Instance>;
+
+fn row_start(row: u32) -> u32 {
+    return (row & 0xfffu) * (SUMMARY_ENTRIES + shape.vertices);
+}
+
+// Widens a layer's band to some rows of pixels.
+fn widen_band(layer: u32, top: u32, bottom: u32) {
+    let band = 2u * layer;
+    // Reading first spares nearly every thread a write to these two words.
+    if atomicLoad(&bands[band]) < frame.size.y - top {
+        atomicMax(&bands[band], frame.size.y - top);
+    }
+    if atomicLoad(&bands[band + 1u]) <= bottom {
+        atomicMax(&bands[band + 1u], bottom + 1u);
+    }
+}
+
+// From clip space to pixels and depth.
+fn on_screen(clip: vec4<f32>) -> vec3<f32> {
+    return vec3((clip.xy / clip.w * vec2(0.5, -0.5) + 0.5) * vec2<f32>(frame.size), clip.z / clip.w);
+}

@@ -1,0 +1,87 @@
+// A workgroup rasterises one far agent at a time. First a thread is a vertex, which it takes from two poses of the
+// table to the screen. Then a thread is a triangle, which is a few samples large.
+
+const MOST_FAR_VERTICES: u32 = 256u;
+// In samples. No triangle of a far agent is larger, so this only bounds the work for one that is broken.
+const LARGEST_TRIANGLE: f32 = 512.0;
+
+struct Listed {
+    count: u32,
+    agents: array<u32>,
+}
+
+struct FarTriangle {
+    // A byte for each corner's vertex, and one for the share of its samples that are left out.
+    corners: u32,
+    // The square roots of its colour, and its share of the agent's tint.
+    color: u32,
+}
+
+@group(2) @binding(3) var<storage, read> triangles: array<FarTriangle>;
+@group(2) @binding(4) var<storage, read> listed: Listed;
+
+// In samples, with the depth; and the clip-space w.
+var<workgroup> points: array<vec4<f32>, MOST_FAR_VERTICES>;
+
+// Twice the area of the triangle, which is positive if it faces the camera.
+fn edge(a: vec2<f32>, b: vec2<f32>, point: vec2<f32>) -> f32 {
+    return (b.y - a.y) * (point.x - a.x) - (b.x - a.x) * (point.y - a.y);
+}
+
+fn surface_of(agent: Instance, triangle: FarTriangle, corners: vec3<u32>, facing: f32) -> u32 {
+    let vertices = row_start(agent.base) + SUMMARY_ENTRIES + corners;
+    let normal = unpack4x8snorm(poses[vertices.x].w) + unpack4x8snorm(poses[vertices.y].w) + unpack4x8snorm(poses[vertices.z].w);
+    let color = unpack4x8unorm(triangle.color);
+    let tint = unpack4x8unorm(agent.tint).rgb;
+    let albedo = color.rgb * color.rgb * mix(vec3(1.0), tint * tint, color.a);
+    return pack_surface(albedo, rotate(unpack_rotation(agent.rotation), normal.xyz * facing));
+}
+
+fn draw_triangle(agent: Instance, triangle: FarTriangle) {
+    let corners = (vec3(triangle.corners) >> vec3(0u, 8u, 16u)) & vec3(255u);
+    let a = points[corners.x];
+    let b = points[corners.y];
+    let c = points[corners.z];
+    let area = edge(a.xy, b.xy, c.xy);
+    let size = frame.size * frame.samples;
+    let first = max(ceil(min(a.xy, min(b.xy, c.xy)) - 0.5), vec2(0.0));
+    let last = min(floor(max(a.xy, max(b.xy, c.xy)) - 0.5), vec2<f32>(size) - 1.0);
+    let faces_us = area > 0.0 || (area < 0.0 && shape.double_sided != 0u);
+    if !(faces_us && all(first <= last) && all(last - first < vec2(LARGEST_TRIANGLE)) && min(a.w, min(b.w, c.w)) > 0.0) {
+        return;
+    }
+    let surface = surface_of(agent, triangle, corners, sign(area));
+    let fade = 1.0 - (1.0 - unpack4x8unorm(agent.tint).a) * (1.0 - unpack4x8unorm(triangle.corners).a);
+    widen_band(0u, u32(first.y) / frame.samples, u32(last.y) / frame.samples);
+    for (var y = u32(first.y); y <= u32(last.y); y++) {
+        for (var x = u32(first.x); x <= u32(last.x); x++) {
+            let at = vec2(f32(x), f32(y)) + 0.5;
+            let weights = vec3(edge(b.xy, c.xy, at), edge(c.xy, a.xy, at), edge(a.xy, b.xy, at)) * (1.0 / area);
+            let depth = a.z + weights.y * (b.z - a.z) + weights.z * (c.z - a.z);
+            if all(weights >= vec3(0.0)) && depth >= 0.0 && depth <= 1.0 && !faded_out(at, fade) {
+                write_sample(y * size.x + x, depth_key(depth), surface);
+            }
+        }
+    }
+}
+
+@compute @workgroup_size(FAR_THREADS)
+fn rasterise(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    for (var place = group.x; place < listed.count; place += grid.x) {
+        let agent = instances[shape.last_instance - listed.agents[place]];
+        let first = row_start(agent.base) + SUMMARY_ENTRIES;
+        let second = row_start(agent.base >> 12u) + SUMMARY_ENTRIES;
+        for (var vertex = thread; vertex < shape.vertices; vertex += FAR_THREADS) {
+            let share = f32(agent.base >> 24u) / 255.0;
+            let model = mix(bitcast<vec3<f32>>(poses[first + vertex].xyz), bitcast<vec3<f32>>(poses[second + vertex].xyz), share);
+            let clip = view.clip_from_world * vec4(agent.position + rotate(unpack_rotation(agent.rotation), model) * agent.scale, 1.0);
+            let point = on_screen(clip);
+            points[vertex] = vec4(point.xy * f32(frame.samples), point.z, clip.w);
+        }
+        workgroupBarrier();
+        for (var triangle = thread; triangle < shape.triangles; triangle += FAR_THREADS) {
+            draw_triangle(agent, triangles[triangle]);
+        }
+        workgroupBarrier();
+    }
+}
