@@ -31,6 +31,8 @@ mod manual {
     struct Kinematics;
     #[doc = include_str!("../../docs/steering.md")]
     struct Steering;
+    #[doc = include_str!("../../docs/residents.md")]
+    struct Residents;
     #[doc = include_str!("../../docs/curves.md")]
     struct Curves;
     #[doc = include_str!("../../docs/particles.md")]
