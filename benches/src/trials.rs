@@ -71,9 +71,11 @@ fn particles(text: &str, path: Path, gpu: Option<&Gpu>) -> Result<Positions> {
     let entity = effects::spawn(&mut runner, effect)?;
     (0..60).try_for_each(|_| runner.step(2.0 * STEP))?;
     let simulation = runner.fetch()?;
-    let of =
-        |emitter| simulation.particles(entity, emitter).map(move |one| ((emitter, one.id), one.position));
-    Ok((0..emitters).flat_map(of).collect())
+    let mut positions = Positions::new();
+    for emitter in 0..emitters {
+        positions.extend(simulation.particles(entity, emitter)?.map(|one| ((emitter, one.id), one.position)));
+    }
+    Ok(positions)
 }
 
 fn astray(expected: &Positions, found: &Positions) -> f64 {

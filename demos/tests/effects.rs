@@ -43,7 +43,11 @@ fn the_paths_agree_after_two_seconds_of_each_effect() {
             (0..120).for_each(|_| runner.step(STEP).unwrap());
             assert_eq!(runner.fetch().unwrap().particle_tally().dropped, 0, "{} on {path}", info.name);
             let particles = |emitter| {
-                runner.simulation.particles(entity, emitter).map(move |p| ((emitter, p.id), p.position))
+                runner
+                    .simulation
+                    .particles(entity, emitter)
+                    .unwrap()
+                    .map(move |p| ((emitter, p.id), p.position))
             };
             (0..effect.emitters().len()).flat_map(particles).collect::<HashMap<_, _>>()
         };
@@ -100,7 +104,8 @@ fn births_on_a_surface_follow_the_pose_and_the_area() {
     let at = Transform { scale: 2.0, ..Transform::at(Vec3::X * 5.0) };
     let entity = runner.world.spawn((agent, at, Emitter::new(Effect::parse(text).unwrap())));
     runner.step(STEP).unwrap();
-    let births: Vec<_> = runner.simulation.particles(entity, 0).map(|particle| particle.position).collect();
+    let births: Vec<_> =
+        runner.simulation.particles(entity, 0).unwrap().map(|particle| particle.position).collect();
     let mean = births.iter().sum::<Vec3>() / 20_000.0;
     assert!(mean.distance(centroid) < 0.04, "{mean} against {centroid}");
     for &birth in &births[..100] {
@@ -126,11 +131,9 @@ fn every_effect_shows() {
         (0..30).for_each(|_| host.scene.step(STEP).unwrap());
         host.frame().unwrap();
         let with = host.picture().unwrap().unwrap();
-        host.scene
-            .world
-            .query_mut::<&mut Emitter>()
-            .into_iter()
-            .for_each(|emitter| emitter.effect = emitter.effect.scaled_to(0).unwrap());
+        host.scene.world.query_mut::<&mut Emitter>().into_iter().for_each(|emitter| {
+            (emitter.effect, emitter.linger) = (emitter.effect.scaled_to(0).unwrap(), false)
+        });
         host.frame().unwrap();
         let share = with.share_differing(&host.picture().unwrap().unwrap(), 8);
         assert!((0.01..0.95).contains(&share), "{}: {share}", info.name);

@@ -49,12 +49,21 @@ shaders! {
     /// Moves particles through a step, and gives birth.
     PARTICLE_STEP = [
         "common/dispatch", "particles/data", "particles/slots", "particles/dice", "particles/rotation",
-        "particles/flight", "particles/collide", "particles/body", "particles/update", "particles/emit"
+        "particles/prefix", "particles/marks", "particles/flight", "particles/touch", "particles/collide",
+        "particles/contact", "particles/body", "particles/update", "particles/vacancies", "particles/emit"
     ];
     /// Lists the deaths or collisions that have children.
-    PARTICLE_EVENTS = ["common/dispatch", "particles/data", "particles/slots", "particles/prefix", "particles/events"];
+    PARTICLE_EVENTS = [
+        "common/dispatch", "particles/data", "particles/slots", "particles/prefix", "particles/marks",
+        "particles/rank", "particles/events"
+    ];
+    /// Finds and ranks an emitter's free slots.
+    PARTICLE_SURVEY = [
+        "common/dispatch", "particles/data", "particles/slots", "particles/prefix", "particles/marks",
+        "particles/rank", "particles/survey"
+    ];
     /// Turns listed events into a sub-emitter's births.
-    PARTICLE_ADOPT = ["common/dispatch", "particles/data", "particles/prefix", "particles/adopt"];
+    PARTICLE_ADOPT = ["common/dispatch", "particles/data", "particles/prefix", "particles/marks", "particles/adopt"];
     /// A stable radix sort of pairs.
     SORT = ["common/dispatch", "particles/prefix", "particles/sort"];
     /// Lists the sprites, ribbons and meshes to draw.

@@ -133,7 +133,7 @@ pub fn run(args: &Args) -> Result<Status> {
 
     let mut emitters = Vec::new();
     for (index, emitter) in effect.emitters().iter().enumerate() {
-        let particles = if listed { runner.particles(entity, index) } else { Vec::new() };
+        let particles = if listed { runner.particles(entity, index)? } else { Vec::new() };
         if particles.iter().any(|particle| !(particle.position + particle.velocity).is_finite()) {
             return Err(Error::Invalid(format!(
                 "emitter[{index}] flings particles further than a 32-bit float can hold"

@@ -98,7 +98,7 @@ fn start(runner: &mut ParticleRunner, fountain: &RawEmitter, emitters: usize) ->
 }
 
 impl Fountains {
-    /// A particle's way depends on its id and not on the capacity, so a smaller ring holds a sample.
+    /// A particle's way depends on its id and not on the capacity, so a smaller emitter holds a sample.
     fn error(&self) -> Result<f64> {
         let mut settings = self.settings;
         settings.particle_path = Path::Scalar;
@@ -111,10 +111,10 @@ impl Fountains {
 
         let mut error = 0.0;
         for (twin, entity) in entities.into_iter().zip(&self.entities) {
-            let expected = reference.simulation.particles(twin, 0);
+            let expected = reference.simulation.particles(twin, 0)?;
             let mut expected: HashMap<_, _> =
                 expected.map(|particle| (particle.id, particle.position)).collect();
-            for particle in self.runner.simulation.particles(*entity, 0) {
+            for particle in self.runner.simulation.particles(*entity, 0)? {
                 if let Some(position) = expected.remove(&particle.id) {
                     error = worse(error, f64::from(position.distance(particle.position)) / EXTENT);
                 }

@@ -55,9 +55,10 @@ fn frame(effect: &Effect) -> Result<Orbit> {
     let mut places = Vec::new();
     for _ in 0..40 {
         simulation.step(&mut world, longest.min(30.0) / 20.0)?;
-        let particles =
-            (0..effect.emitters().len()).flat_map(|emitter| simulation.particles(entity, emitter));
-        places.extend(particles.map(|particle| particle.position).filter(|place| place.is_finite()));
+        for emitter in 0..effect.emitters().len() {
+            let particles = simulation.particles(entity, emitter)?;
+            places.extend(particles.map(|particle| particle.position).filter(|place| place.is_finite()));
+        }
     }
     let quantile = |share: f32| {
         Vec3::from([0, 1, 2].map(|axis| {

@@ -192,7 +192,8 @@ impl Scene {
         if let Some(Ok(emitter)) =
             main.place.emitter.map(|entity| self.world.query_one_mut::<&mut Emitter>(entity))
         {
-            emitter.effect = fitted;
+            // The picture is to show the file as it is now.
+            (emitter.effect, emitter.linger) = (fitted, false);
         }
         Ok(())
     }

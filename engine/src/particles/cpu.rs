@@ -1,15 +1,16 @@
 //! Carries out a step on the CPU: cuts each emitter's slots into batches and runs the kernels.
 
 use std::cell::RefCell;
-use std::cmp::Reverse;
 use std::convert::Infallible;
+use std::ops::Range;
 
 use super::clock::seconds;
-use super::rules::MOST_EVENTS;
+use super::rules::{HAS_LINKS, HAS_SLOT_SEARCH, MOST_EVENTS};
 use super::scalar::{Glide, Outcome, Span};
-use super::step::{Event, MODE_BEGIN, MODE_CLEAR, MODE_SKIP, Orders, Step};
+use super::step::{Event, MODE_CLEAR, MODE_SKIP, Orders, Step};
 use super::store::{Batch, Store};
-use super::{Effect, Tally, Trigger, simd};
+use super::vacancies::{Admission, Vacancies};
+use super::{Effect, Tally, simd};
 use crate::batches::spread;
 use crate::path::Cpu;
 use crate::profile::zone;
@@ -21,21 +22,22 @@ const BATCH: usize = 1 << 14;
 #[derive(Debug, Default)]
 pub(crate) struct Pool {
     pub store: Store,
-    /// What the kernels have counted.
     pub tally: Tally,
-    /// Births that the schedule turned away before any kernel saw them.
-    pub refused: u64,
-    /// A sub-emitter's place in each entity's ring.
-    pub heads: Vec<u32>,
-    /// Those of the last step for each [`Trigger`], in the order of their slots.
+    /// For a ribbon with links, the slot of each entity's latest birth.
+    pub newest: Vec<u32>,
+    /// Those of the last step for each [`Trigger`](super::Trigger), in the order of their slots.
     events: [Events; 2],
     /// Of each batch in the last step.
-    outcomes: Vec<Outcome>,
+    reports: Vec<Report>,
+    /// Each entity's idle and freed slots in the last step, if it looked for any.
+    free: Vec<[u32; 2]>,
 }
 
 thread_local! {
     /// Slots that a wide kernel leaves to the scalar one. Empty between uses.
     static ASIDE: RefCell<Vec<usize>> = RefCell::default();
+    /// The slots and births of one entity's share of a batch. Empty between uses.
+    static PLACES: RefCell<Vec<(usize, u32)>> = RefCell::default();
 }
 
 #[derive(Debug, Default)]
@@ -44,12 +46,34 @@ struct Events {
     list: Vec<Event>,
 }
 
+#[derive(Debug, Default)]
+struct Report {
+    outcome: Outcome,
+    vacancies: Vacancies,
+}
+
+/// One entity's slots in a batch.
+struct Part {
+    member: usize,
+    /// Counted from the batch's first.
+    slots: Range<usize>,
+    /// The same, counted from the entity's first.
+    own: Range<u32>,
+}
+
+/// What the batches of one emitter's step share.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    cpu: Cpu,
+    orders: &'a Orders,
+    events: &'a [Event],
+}
+
 /// The pools must have room for the step's entities.
 pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [Pool], step: &mut Step) {
     zone!("particles");
     for (index, orders) in step.orders.iter_mut().enumerate() {
         let (earlier, [pool, ..]) = pools.split_at_mut(index) else { unreachable!("an emitter has a pool") };
-        let slots = orders.instances.len() * orders.rules.stride as usize;
         let events = match effect.baked()[index].parent {
             Some((parent, trigger)) => {
                 let events = &earlier[parent].events[trigger as usize];
@@ -58,39 +82,87 @@ pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [Pool], step: &mut Ste
             }
             None => &orders.sites,
         };
-        pool.outcomes.resize_with(slots.div_ceil(BATCH), Outcome::default);
-        let Ok(()) = spread(pool.store.batches(slots, BATCH).zip(&mut pool.outcomes), |(batch, outcome)| {
-            ASIDE.with_borrow_mut(|aside| run(cpu, orders, events, batch, outcome, aside));
-            Ok::<(), Infallible>(())
-        });
+        let job = Job { cpu, orders, events };
+        pool.update(job);
+        if orders.rules.has(HAS_SLOT_SEARCH) && orders.instances.iter().any(|instance| instance.births > 0) {
+            pool.fill_vacancies(job);
+        }
         pool.collect();
     }
 }
 
 impl Pool {
-    pub fn total(&self) -> Tally {
-        Tally { dropped: self.tally.dropped + self.refused, ..self.tally }
-    }
-
-    pub fn clear(&mut self) {
-        self.store.clear_from(0);
-        self.tally.alive = 0;
-    }
-
     /// Turns the parent's events into each entity's births.
     fn adopt(&mut self, orders: &mut Orders, events: &Events, parent_stride: usize) {
-        let rules = &orders.rules;
-        self.heads.resize(self.heads.len().max(orders.instances.len()), 0);
+        let litter = orders.rules.litter;
         let mut start = 0;
-        for (member, (instance, head)) in orders.instances.iter_mut().zip(&mut self.heads).enumerate() {
+        for (member, instance) in orders.instances.iter_mut().enumerate() {
             let end = events.slots.partition_point(|slot| *slot < (member + 1) * parent_stride) as u32;
             instance.first_event = start.min(MOST_EVENTS);
             instance.event_count = end.min(MOST_EVENTS) - instance.first_event;
-            instance.births = instance.event_count * rules.litter;
-            instance.head = if instance.mode == MODE_BEGIN { 0 } else { *head };
-            *head = (instance.head + instance.births % rules.capacity) % rules.capacity;
-            self.tally.dropped += u64::from(end - start - instance.event_count) * u64::from(rules.litter);
+            instance.births = instance.event_count * litter;
+            self.tally.dropped += u64::from(end - start - instance.event_count) * u64::from(litter);
             start = end;
+        }
+    }
+
+    /// Moves the living. A ring has its births in the same pass, while its slots are in the cache.
+    fn update(&mut self, job: Job<'_>) {
+        self.reports.resize_with(job.slots().div_ceil(BATCH), Report::default);
+        for report in &mut self.reports {
+            report.outcome.clear();
+            report.vacancies.clear();
+        }
+        job.for_each_part(&mut self.store, &mut self.reports, |span, part, vacancies, aside| {
+            job.update(span, part, aside);
+            if !span.rules.has(HAS_SLOT_SEARCH) {
+                job.fill_ring(span, part, aside);
+            } else if span.instance.births > 0 {
+                job.survey(span, part, vacancies);
+            }
+        });
+    }
+
+    fn fill_vacancies(&mut self, job: Job<'_>) {
+        let instances = &job.orders.instances;
+        self.free.clear();
+        self.free.resize(instances.len(), [0; 2]);
+        for report in &mut self.reports {
+            report.vacancies.count_into(&mut self.free);
+        }
+        let admission = |member: usize| Admission::new(instances[member].births, self.free[member]);
+        for (member, instance) in instances.iter().enumerate() {
+            self.tally.dropped += u64::from(instance.births - admission(member).count);
+        }
+        job.for_each_part(&mut self.store, &mut self.reports, |span, part, vacancies, aside| {
+            PLACES.with_borrow_mut(|places| {
+                places.extend(vacancies.places(part.member, admission(part.member)));
+                job.fill_places(span, places, aside);
+                places.clear();
+            });
+        });
+        if job.orders.rules.has(HAS_LINKS) {
+            self.link(job.orders);
+        }
+    }
+
+    /// Points each of the step's births to the one before it.
+    fn link(&mut self, orders: &Orders) {
+        let stride = orders.rules.stride as usize;
+        let links = self.store.column_mut(orders.rules.link_column());
+        self.newest.resize(self.newest.len().max(orders.instances.len()), 0);
+        let mut born = Vec::new();
+        for (member, instance) in orders.instances.iter().enumerate() {
+            let admission = Admission::new(instance.births, self.free[member]);
+            let first = member * stride;
+            for batch in first / BATCH..(first + stride).div_ceil(BATCH) {
+                let places = self.reports[batch].vacancies.places(member, admission);
+                born.extend(places.map(|(slot, birth)| (birth, batch * BATCH + slot)));
+            }
+            born.sort_unstable();
+            for (_, slot) in born.drain(..) {
+                links[slot] = std::mem::replace(&mut self.newest[member], (slot - first) as u32);
+            }
         }
     }
 
@@ -99,9 +171,8 @@ impl Pool {
             events.slots.clear();
             events.list.clear();
         }
-        for (batch, outcome) in self.outcomes.iter().enumerate() {
+        for (batch, Report { outcome, .. }) in self.reports.iter().enumerate() {
             self.tally.alive = self.tally.alive + outcome.born - outcome.died;
-            self.tally.dropped += outcome.dropped;
             for (all, found) in self.events.iter_mut().zip(&outcome.events) {
                 all.slots.extend(found.iter().map(|(slot, ..)| batch * BATCH + slot));
                 all.list.extend(found.iter().map(|(.., event)| event));
@@ -110,57 +181,109 @@ impl Pool {
     }
 }
 
-fn run(
-    cpu: Cpu,
-    orders: &Orders,
-    events: &[Event],
-    mut batch: Batch<'_>,
-    kept: &mut Outcome,
-    aside: &mut Vec<usize>,
-) {
-    let mut rules = orders.rules;
-    let glide = Glide::new(&rules, rules.mass.x, seconds(rules.ticks));
-    // Neighbouring batches' outcomes share cache lines, so this one is counted on the stack.
-    let mut outcome = std::mem::take(kept);
-    outcome.clear();
-    let (stride, all) = (rules.stride as usize, batch.slots.clone());
-    for member in all.start / stride..all.end.div_ceil(stride) {
-        let instance = &orders.instances[member];
-        if instance.mode == MODE_SKIP {
-            continue;
+impl Job<'_> {
+    fn slots(self) -> usize {
+        self.orders.instances.len() * self.orders.rules.stride as usize
+    }
+
+    /// Calls `work` on all threads, for each part of a batch whose entity takes the step.
+    fn for_each_part(
+        self,
+        store: &mut Store,
+        reports: &mut [Report],
+        work: impl Fn(&mut Span<'_, '_>, &Part, &mut Vacancies, &mut Vec<usize>) + Sync,
+    ) {
+        let Ok(()) = spread(store.batches(self.slots(), BATCH).zip(reports), |(batch, report)| {
+            // Neighbouring batches' reports share cache lines, so this one is counted on the stack.
+            let Report { mut outcome, mut vacancies } = std::mem::take(report);
+            ASIDE.with_borrow_mut(|aside| {
+                self.split(batch, &mut outcome, |span, part| work(span, part, &mut vacancies, aside));
+            });
+            for events in &mut outcome.events {
+                events.sort_unstable_by_key(|(slot, earlier, _)| (*slot, *earlier));
+            }
+            *report = Report { outcome, vacancies };
+            Ok::<(), Infallible>(())
+        });
+    }
+
+    fn split(
+        self,
+        mut batch: Batch<'_>,
+        outcome: &mut Outcome,
+        mut work: impl FnMut(&mut Span<'_, '_>, &Part),
+    ) {
+        let mut rules = self.orders.rules;
+        let glide = Glide::new(&rules, rules.mass.x, seconds(rules.ticks));
+        let (stride, all) = (rules.stride as usize, batch.slots.clone());
+        for member in all.start / stride..all.end.div_ceil(stride) {
+            let instance = &self.orders.instances[member];
+            if instance.mode == MODE_SKIP {
+                continue;
+            }
+            let first = member * stride;
+            let (start, end) = (all.start.max(first), all.end.min(first + stride));
+            let slots = start - all.start..end - all.start;
+            let part = Part { member, slots, own: (start - first) as u32..(end - first) as u32 };
+            rules.place(&self.orders.rules, &instance.after);
+            let turn = instance.turn(&rules);
+            work(
+                &mut Span { rules: &rules, instance, turn, glide: &glide, batch: &mut batch, outcome },
+                &part,
+            );
         }
-        let (start, end) = (all.start.max(member * stride), all.end.min((member + 1) * stride));
-        let slots = start - all.start..end - all.start;
-        rules.place(&orders.rules, &instance.after);
-        let mut span =
-            Span { rules: &rules, instance, glide: &glide, batch: &mut batch, outcome: &mut outcome };
-        match cpu {
-            _ if instance.mode == MODE_CLEAR => span.clear(slots.clone()),
-            Cpu::Scalar => span.update(slots.clone()),
+    }
+
+    fn update(self, span: &mut Span<'_, '_>, part: &Part, aside: &mut Vec<usize>) {
+        let slots = part.slots.clone();
+        match self.cpu {
+            _ if span.instance.mode == MODE_CLEAR => span.clear(slots),
+            Cpu::Scalar => span.update(slots),
             Cpu::Simd(set) => {
-                fearless_simd::dispatch!(set.level(), simd => simd::update(simd, &mut span, slots.clone(), aside));
+                fearless_simd::dispatch!(set.level(), simd => simd::update(simd, span, slots, aside));
                 aside.drain(..).for_each(|slot| span.update_slot(slot));
             }
         }
-        let ring = (start - member * stride) as u32..(end - member * stride) as u32;
-        for (slots, first) in span.cradles(ring, slots.start) {
-            match cpu {
-                Cpu::Simd(set) if simd::birth::suits(&span) => {
-                    let run = &orders.runs[instance.first_run as usize];
-                    fearless_simd::dispatch!(set.level(), simd => simd::birth::emit(simd, &mut span, slots.clone(), first, run, aside));
+    }
+
+    fn survey(self, span: &Span<'_, '_>, part: &Part, vacancies: &mut Vacancies) {
+        let usable = (span.rules.capacity.min(part.own.end) - part.own.start) as usize;
+        let slots = part.slots.clone();
+        vacancies.add(part.member, slots.clone(), usable, |masks| match self.cpu {
+            Cpu::Scalar => span.survey(slots, masks),
+            Cpu::Simd(set) => {
+                fearless_simd::dispatch!(set.level(), simd => simd::survey(simd, span, slots, masks))
+            }
+        });
+    }
+
+    fn fill_ring(self, span: &mut Span<'_, '_>, part: &Part, aside: &mut Vec<usize>) {
+        let runs = &self.orders.runs;
+        for (slots, first) in span.cradles(part.own.clone(), part.slots.start) {
+            match self.cpu {
+                Cpu::Simd(set) if simd::birth::suits(span) => {
+                    let run = &runs[span.instance.first_run as usize];
+                    fearless_simd::dispatch!(set.level(), simd => simd::birth::fill_ring(simd, span, slots.clone(), first, run, aside));
                 }
                 _ => aside.extend(slots.clone()),
             }
             for slot in aside.drain(..) {
-                span.fill(slot, first + (slot - slots.start) as u32, &orders.runs, events);
+                span.fill(slot, first + (slot - slots.start) as u32, runs, self.events);
             }
         }
     }
-    // A slot has room for one event of each kind on the GPU, where the later overwrites the earlier.
-    for trigger in Trigger::ALL {
-        let events = &mut outcome.events[trigger as usize];
-        events.sort_unstable_by_key(|(slot, earlier, _)| (*slot, Reverse(*earlier)));
-        events.dedup_by_key(|(slot, ..)| *slot);
+
+    fn fill_places(self, span: &mut Span<'_, '_>, places: &[(usize, u32)], aside: &mut Vec<usize>) {
+        let runs = &self.orders.runs;
+        match self.cpu {
+            Cpu::Simd(set) if simd::birth::suits(span) => {
+                let run = &runs[span.instance.first_run as usize];
+                fearless_simd::dispatch!(set.level(), simd => simd::birth::fill_places(simd, span, places, run, aside));
+            }
+            _ => aside.extend(0..places.len()),
+        }
+        for (slot, birth) in aside.drain(..).map(|index| places[index]) {
+            span.fill(slot, birth, runs, self.events);
+        }
     }
-    *kept = outcome;
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::check::{self, LARGE, LEAST_RATE, MOST_BURST, MOST_CAPACITY, MOST_RIBBON, SMALL};
 use super::clock::TICKS_PER_SECOND;
-use super::rules::{HAS_BODY, HAS_DEATH_EVENTS, Rules};
+use super::rules::{HAS_BODY, HAS_DEATH_EVENTS, HAS_HIT_EVENTS, HAS_SLOT_SEARCH, Rules};
 use super::schedule::Schedule;
 use super::{Draw, RawEmitter, Trigger};
 use crate::error::ensure;
@@ -68,17 +68,12 @@ impl Effect {
         let mut longest_step = TICKS_PER_SECOND;
         for (index, emitter) in emitters.iter().enumerate() {
             let children = emitters.iter().filter_map(parent_of).filter(|(parent, _)| *parent == index);
-            let (rules, parent) = (Rules::new(emitter, children.map(|(_, on)| on)), parent_of(emitter));
+            let schedule = Schedule::new(emitter);
+            let rules = Rules::new(emitter, &schedule, children.map(|(_, on)| on));
+            let parent = parent_of(emitter);
             spans.push(u64::from(rules.longest_life()) + parent.map_or(0, |(parent, _)| spans[parent]));
-            // A slot reports one death a step.
-            if rules.has(HAS_DEATH_EVENTS) {
-                longest_step = longest_step.min(rules.least_life);
-            }
-            // Bodies loop over parts of a step, and no shader may loop for long.
-            if rules.has(HAS_BODY) {
-                longest_step = longest_step.min(TICKS_PER_SECOND / 10);
-            }
-            baked.push(Baked { rules, schedule: Schedule::new(emitter), parent });
+            longest_step = longest_step.min(longest_step_of(&rules, emitter.rate));
+            baked.push(Baked { rules, schedule, parent });
         }
         let span = spans.into_iter().max().unwrap_or(0);
         Ok(Self(Arc::new(Inner { emitters, baked, span, longest_step })))
@@ -195,4 +190,25 @@ impl Effect {
     pub(crate) fn longest_step(&self) -> u32 {
         self.0.longest_step
     }
+}
+
+/// The most ticks that one emitter can take in one step.
+fn longest_step_of(rules: &Rules, rate: f64) -> u32 {
+    // A particle that dies in the step of its birth still takes a slot for that step. Steps are kept so
+    // short that there are no such particles, or so few that they fill about a 500th of the slots.
+    let brief_lives = rules.least_life.max(rules.longest_life() / 16);
+    // A collider may kill any of them, so a step's births are held to a 16th of the slots.
+    let time_to_fill = f64::from(rules.capacity) / rate * f64::from(TICKS_PER_SECOND);
+    let early_kills = ((time_to_fill / 16.0) as u32).max(TICKS_PER_SECOND / 50);
+    let limits = [
+        (rules.has(HAS_SLOT_SEARCH), brief_lives),
+        (rules.has(HAS_SLOT_SEARCH) && rules.kills(), early_kills),
+        // A slot reports one death of old age a step.
+        (rules.has(HAS_DEATH_EVENTS), rules.least_life),
+        // A ring skips the births that it overwrites within a step, which would lose their collisions.
+        (rules.has(HAS_HIT_EVENTS), rules.longest_life()),
+        // Bodies loop over parts of a step, and no shader may loop for long.
+        (rules.has(HAS_BODY), TICKS_PER_SECOND / 10),
+    ];
+    limits.into_iter().filter(|(applies, _)| *applies).map(|(_, ticks)| ticks).fold(u32::MAX, u32::min)
 }

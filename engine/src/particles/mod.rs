@@ -22,6 +22,7 @@ pub(crate) mod step;
 pub(crate) mod store;
 pub(crate) mod surface;
 pub(crate) mod troupe;
+mod vacancies;
 
 pub use collider::{Collider, Solid};
 pub use effect::Effect;

@@ -19,10 +19,6 @@ pub(crate) struct Schedule {
     start: u64,
     end: u64,
     bursts: Vec<Repeat>,
-    /// For a rate that the capacity cannot sustain: of so many steady births, which outlast any
-    /// particle, only the first so many take a slot. Offering the others one would send the ring
-    /// past slots just before they come free, and leave them empty for a whole lap.
-    gate: Option<(u64, u64)>,
 }
 
 #[derive(Debug)]
@@ -30,6 +26,12 @@ struct Repeat {
     tick: u64,
     every: Option<u64>,
     count: u32,
+}
+
+impl Repeat {
+    fn repeats_before(&self, tick: u64) -> u64 {
+        tick.saturating_sub(self.tick).div_ceil(self.every.unwrap_or(u64::MAX))
+    }
 }
 
 /// How far an entity has come through a [`Schedule`].
@@ -40,8 +42,6 @@ pub(crate) struct Cursor {
     pub id: u32,
     /// The next birth's slot in the ring.
     pub head: u32,
-    /// Births of the last step that the gate turned away.
-    pub refused: u32,
 }
 
 impl Schedule {
@@ -50,13 +50,7 @@ impl Schedule {
         let period = (f64::from(TICKS_PER_SECOND) * 2_f64.powi(32) / emitter.rate).ceil();
         let start = ticks(emitter.delay);
         let bursts = emitter.bursts.iter().filter(|burst| burst.count > 0);
-        let [shortest, longest] = [emitter.lifetime.min, emitter.lifetime.max]
-            .map(|life| (ticks(life) as f64 * 2_f64.powi(32) / period).ceil() as u64);
-        // Particles that can be killed may free their slots in time.
-        let killed = emitter.colliders.iter().any(|collider| collider.kill);
-        let capacity = u64::from(emitter.capacity);
         Self {
-            gate: (shortest.midpoint(longest) > capacity && !killed).then_some((longest, capacity)),
             period: if emitter.rate > 0.0 { period as u64 } else { 0 },
             start,
             end: emitter.duration.map_or(u64::MAX, |duration| start + ticks(duration)),
@@ -68,6 +62,26 @@ impl Schedule {
                 })
                 .collect(),
         }
+    }
+
+    /// No stretch of `length` ticks holds more births than this.
+    pub fn most_within(&self, length: u32) -> u64 {
+        let length = u64::from(length);
+        let steady = match self.period {
+            0 => 0,
+            period => (length.min(self.end - self.start) << 32).div_ceil(period),
+        };
+        let repeats = |burst: &Repeat| burst.every.map_or(1, |every| length.div_ceil(every));
+        steady + self.bursts.iter().map(|burst| repeats(burst) * u64::from(burst.count)).sum::<u64>()
+    }
+
+    /// The `length` ticks before `played` hold at least so many births.
+    pub fn fewest_before(&self, played: u64, length: u32) -> u64 {
+        let since = played - u64::from(length);
+        let running = played.min(self.end).saturating_sub(since.max(self.start));
+        let steady = (running << 32).checked_div(self.period).unwrap_or(0);
+        let repeats = |burst: &Repeat| burst.repeats_before(played) - burst.repeats_before(since);
+        steady + self.bursts.iter().map(|burst| repeats(burst) * u64::from(burst.count)).sum::<u64>()
     }
 
     /// Appends the runs of the `length` ticks after `played`, and returns how many births they hold.
@@ -82,18 +96,10 @@ impl Schedule {
         }
         due.sort_by_key(|(tick, _)| *tick);
         let mut births = 0;
-        cursor.refused = 0;
         for (tick, count) in due.drain(..) {
             births += self.steady(cursor, played, tick, births, runs);
             let tick = (tick - played) as u32;
-            runs.push(Run {
-                first: births,
-                tick,
-                tick_fraction: 0,
-                period: 0,
-                period_fraction: 0,
-                refused: cursor.refused,
-            });
+            runs.push(Run { first: births, tick, tick_fraction: 0, period: 0, period_fraction: 0 });
             births += count;
         }
         DUE.set(due);
@@ -102,28 +108,18 @@ impl Schedule {
 
     fn steady(&self, cursor: &mut Cursor, played: u64, until: u64, first: u32, runs: &mut Vec<Run>) -> u32 {
         let limit = u128::from(until.min(self.end).saturating_sub(self.start)) << 32;
-        let mut births = 0;
-        while self.period > 0 && cursor.next < limit {
-            let due = ((limit - cursor.next) as u64).div_ceil(self.period);
-            let (count, admitted) = self.gate.map_or((due, true), |(lap, open)| {
-                let place = (cursor.next / u128::from(self.period) % u128::from(lap)) as u64;
-                if place < open { (due.min(open - place), true) } else { (due.min(lap - place), false) }
-            });
-            if admitted {
-                runs.push(Run {
-                    first: first + births,
-                    tick: ((cursor.next >> 32) as u64 + self.start - played) as u32,
-                    tick_fraction: cursor.next as u32,
-                    period: (self.period >> 32) as u32,
-                    period_fraction: self.period as u32,
-                    refused: cursor.refused,
-                });
-                births += count as u32;
-            } else {
-                cursor.refused += count as u32;
-            }
-            cursor.next += u128::from(count) * u128::from(self.period);
+        if self.period == 0 || cursor.next >= limit {
+            return 0;
         }
-        births
+        let count = ((limit - cursor.next) as u64).div_ceil(self.period);
+        runs.push(Run {
+            first,
+            tick: ((cursor.next >> 32) as u64 + self.start - played) as u32,
+            tick_fraction: cursor.next as u32,
+            period: (self.period >> 32) as u32,
+            period_fraction: self.period as u32,
+        });
+        cursor.next += u128::from(count) * u128::from(self.period);
+        count as u32
     }
 }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 
-use super::rules::Rules;
+use super::rules::{HAS_ATTACHED, Rules};
 
 /// Where an entity is.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -36,10 +36,8 @@ impl Frame {
 /// The entity's particles are left alone in this step.
 pub(crate) const MODE_SKIP: u32 = 0;
 pub(crate) const MODE_RUN: u32 = 1;
-/// As [`MODE_RUN`], with a sub-emitter's ring starting afresh.
-pub(crate) const MODE_BEGIN: u32 = 2;
 /// The entity's particles vanish.
-pub(crate) const MODE_CLEAR: u32 = 3;
+pub(crate) const MODE_CLEAR: u32 = 2;
 
 /// One emitter of one entity, in one step.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -55,7 +53,7 @@ pub(crate) struct Instance {
     pub now: u32,
     pub mode: u32,
     pub births: u32,
-    /// The slot of the first birth, in the entity's ring.
+    /// In a ring, the slot of the first birth.
     pub head: u32,
     pub first_id: u32,
     pub first_run: u32,
@@ -63,7 +61,19 @@ pub(crate) struct Instance {
     /// A sub-emitter's events, or places on a surface.
     pub first_event: u32,
     pub event_count: u32,
-    pub unused: [u32; 2],
+    /// In a ring, so many slots before `head` are known to hold particles that outlive the step.
+    pub young: u32,
+    pub unused: u32,
+}
+
+impl Instance {
+    /// The entity's turn in this step, if it has obstacles that follow it and it turns or moves.
+    #[inline]
+    pub fn turn(&self, rules: &Rules) -> Option<Quat> {
+        let (before, after) = (&self.before, &self.after);
+        let moves = || (before.position, before.rotation) != (after.position, after.rotation);
+        (rules.has(HAS_ATTACHED) && moves()).then(|| after.rotation * before.rotation.conjugate())
+    }
 }
 
 /// Evenly spaced births, or with no period a burst. Ticks count from the start of the step, as a
@@ -77,8 +87,6 @@ pub(crate) struct Run {
     pub tick_fraction: u32,
     pub period: u32,
     pub period_fraction: u32,
-    /// How many ids before it in this step went to births that were turned away.
-    pub refused: u32,
 }
 
 impl Run {

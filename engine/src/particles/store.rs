@@ -18,6 +18,8 @@ pub(crate) mod column {
     /// Angular momentum over mass, in the world. Rigid bodies only.
     pub const MOMENTUM: usize = 12;
     pub const AFTER_BODY: usize = 15;
+    /// With a ribbon's link and a count of collisions.
+    pub const MOST: usize = AFTER_BODY + 2;
 }
 
 const LINE_WORDS: usize = 16;
@@ -92,7 +94,7 @@ impl Store {
 pub(crate) struct Batch<'a> {
     pub slots: Range<usize>,
     /// Those that the emitter does not use are empty.
-    pub columns: [&'a mut [u32]; column::AFTER_BODY + 1],
+    pub columns: [&'a mut [u32]; column::MOST],
 }
 
 impl Batch<'_> {

@@ -7,7 +7,8 @@ use hecs::Entity;
 
 use super::check::MOST_CAPACITY;
 use super::clock::TICKS_PER_SECOND;
-use super::rules::{GOLDEN, MOST_EVENTS, SHAPE_SURFACE};
+use super::effect::Baked;
+use super::rules::{GOLDEN, HAS_SLOT_SEARCH, MOST_EVENTS, SHAPE_SURFACE};
 use super::schedule::Cursor;
 use super::step::*;
 use super::{Effect, cpu};
@@ -38,7 +39,8 @@ pub(crate) struct Member {
     played: u64,
     /// The ticks for which it has not, since it last was.
     idle: u64,
-    begun: bool,
+    /// The ticks for which it has been playing since it last was not.
+    unbroken: u64,
     pub before: Frame,
     pub after: Frame,
     pub playing: bool,
@@ -53,12 +55,34 @@ pub(crate) struct Member {
 impl Member {
     pub fn new(owner: Entity, key: u32, frame: Frame) -> Self {
         let (before, after) = (frame, frame);
-        let (begun, playing, wanted, linger, warm) = (false, true, true, true, false);
-        Self { owner, key, now: 0, played: 0, idle: 0, begun, before, after, playing, wanted, linger, warm }
+        let (playing, wanted, linger, warm) = (true, true, true, false);
+        Self {
+            owner,
+            key,
+            now: 0,
+            played: 0,
+            idle: 0,
+            unbroken: 0,
+            before,
+            after,
+            playing,
+            wanted,
+            linger,
+            warm,
+        }
     }
 
     pub fn key_of(&self, emitter: usize) -> u32 {
         hash(self.key.wrapping_add(GOLDEN.wrapping_mul(emitter as u32)))
+    }
+
+    /// How many of the latest births in a ring are sure to outlive a step of `ticks`.
+    fn young(&self, baked: &Baked, ticks: u32) -> u32 {
+        if baked.rules.has(HAS_SLOT_SEARCH) || baked.rules.kills() {
+            return 0;
+        }
+        let oldest = u64::from(baked.rules.least_life.saturating_sub(ticks)).min(self.unbroken);
+        baked.schedule.fewest_before(self.played, oldest as u32) as u32
     }
 
     fn is_done(&self, effect: &Effect) -> bool {
@@ -137,14 +161,10 @@ impl Troupe {
         Ok(place)
     }
 
-    /// Has a CPU path go on from where the GPU path is. Particles that only the device holds are lost.
+    /// Has a CPU path go on from where the GPU path is. The device must not be the only holder.
     pub fn take_over(&mut self, cpu: Cpu) -> Result<()> {
         let members = self.queued.iter().map(|step| step.orders[0].instances.len()).max();
         self.reserve(members.unwrap_or(0))?;
-        if self.holder == Holder::Device {
-            self.pools.iter_mut().for_each(cpu::Pool::clear);
-            self.holder = Holder::Cpu;
-        }
         std::mem::take(&mut self.queued).into_iter().for_each(|step| self.carry_out(cpu, step));
         Ok(())
     }
@@ -213,11 +233,7 @@ impl Troupe {
                 continue;
             };
             let done = member.is_done(&self.effect);
-            shared.mode = match (done, member.begun) {
-                (true, _) => MODE_CLEAR,
-                (false, true) => MODE_RUN,
-                (false, false) => MODE_BEGIN,
-            };
+            shared.mode = if done { MODE_CLEAR } else { MODE_RUN };
             (shared.now, shared.before) = (member.now, member.before);
             shared.after = match stride.unwrap_or(0.0) {
                 1.0 => member.after,
@@ -231,8 +247,9 @@ impl Troupe {
                     instance.first_run = orders.runs.len() as u32;
                     instance.births = baked.schedule.take(cursor, member.played, ticks, &mut orders.runs);
                     instance.run_count = orders.runs.len() as u32 - instance.first_run;
-                    cursor.id = cursor.id.wrapping_add(instance.births + cursor.refused);
-                    self.pools[emitter].refused += u64::from(cursor.refused);
+                    // Only the GPU's kernel uses it.
+                    instance.young = if cpu.is_none() { member.young(baked, ticks) } else { 0 };
+                    cursor.id = cursor.id.wrapping_add(instance.births);
                     cursor.head = (cursor.head + instance.births) % baked.rules.capacity;
                 }
                 if baked.rules.shape == SHAPE_SURFACE && instance.births > 0 {
@@ -246,11 +263,13 @@ impl Troupe {
                 orders.rules.birth_width = most.min(baked.rules.capacity).max(orders.rules.birth_width);
                 orders.instances.push(instance);
             }
-            (member.begun, member.before, member.now) = (true, shared.after, member.now.wrapping_add(ticks));
+            (member.before, member.now) = (shared.after, member.now.wrapping_add(ticks));
             if member.playing {
                 (member.played, member.idle) = (member.played + u64::from(ticks), 0);
+                member.unbroken += u64::from(ticks);
             } else {
                 member.idle += u64::from(ticks);
+                member.unbroken = 0;
             }
             if done {
                 *place = None;

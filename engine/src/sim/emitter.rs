@@ -19,11 +19,12 @@ use crate::particles::Effect;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Emitter {
-    /// Assigning a different one removes the old one's particles and starts the new one.
+    /// Assigning a different one starts that. The old one's particles [`linger`](Self::linger).
     pub effect: Effect,
     /// Stopping pauses the births and their clock. The particles live on.
     pub playing: bool,
-    /// Whether the particles live out their time once the entity or this component is gone. On by default.
+    /// Whether the particles live out their time once the entity or this component is gone, or the effect is
+    /// changed. On by default.
     pub linger: bool,
     /// Whether it starts as if it had been playing for its longest lifetime. Off by default.
     pub warm_start: bool,

@@ -53,10 +53,7 @@ impl ParticleRunner {
         if let Some((gpu, context, particles)) = &mut self.device {
             zone!("submit");
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            Context::guard(&gpu.device, || {
-                particles.record(context, &mut encoder, &mut self.simulation.particles.troupes);
-                Ok(())
-            })?;
+            particles.record(context, &mut encoder, &mut self.simulation.particles.troupes)?;
             context.resolve_times(&mut encoder);
             gpu.queue.submit([encoder.finish()]);
             self.traffic = context.end_frame()?;
@@ -75,11 +72,11 @@ impl ParticleRunner {
         Ok(&self.simulation)
     }
 
-    /// The particles of one emitter of the entity's effect by id, as of the last [`fetch`](Self::fetch).
-    pub fn particles(&self, entity: Entity, emitter: usize) -> Vec<Particle> {
-        let mut particles: Vec<_> = self.simulation.particles(entity, emitter).collect();
+    /// The particles of one emitter of the entity's effect by id. A [`fetch`](Self::fetch) must follow the last step.
+    pub fn particles(&self, entity: Entity, emitter: usize) -> Result<Vec<Particle>> {
+        let mut particles: Vec<_> = self.simulation.particles(entity, emitter)?.collect();
         particles.sort_by_key(|particle| particle.id);
-        particles
+        Ok(particles)
     }
 
     /// Of one emitter of the entity's effect, over all the entities that play that effect.

@@ -2,6 +2,7 @@
 
 use super::Simulation;
 use super::stage::Frame;
+use crate::Result;
 use crate::gpu::Context;
 use crate::gpu::particles::DeviceParticles;
 use crate::particles::troupe::Holder;
@@ -26,9 +27,9 @@ impl ParticleStage {
         camera: &Camera,
         simulation: &mut Simulation,
         encoder: &mut wgpu::CommandEncoder,
-    ) {
+    ) -> Result<()> {
         let particles = &mut simulation.particles;
-        self.device.record(frame.context, encoder, &mut particles.troupes);
+        self.device.record(frame.context, encoder, &mut particles.troupes)?;
         let on_device = particles.troupes.iter().any(|troupe| troupe.holder == Holder::Device);
         self.alive = (!on_device).then(|| particles.tally().alive);
         let sources = particles.troupes.iter().flat_map(|troupe| {
@@ -43,15 +44,15 @@ impl ParticleStage {
             .filter(|source| frame.options.draw_particles && source.pool.used_chunks().next().is_some())
             .collect();
         self.painter.prepare(frame.context, encoder, frame.format, frame.view, camera, &sources);
+        Ok(())
     }
 
     pub fn alive(&mut self) -> u64 {
         self.alive.unwrap_or_else(|| self.device.alive())
     }
 
-    /// After a failure, which may have left invalid buffers.
-    pub fn forget(&mut self, context: &Context) {
-        self.device.forget(context);
+    /// After a failure, which may have left invalid buffers for drawing. The particles' own are kept.
+    pub fn forget(&mut self) {
         self.painter = Painter::default();
     }
 }

@@ -13,7 +13,7 @@ use crate::math::random;
 use crate::particles::dice::Dice;
 use crate::particles::step::{Event, Frame};
 use crate::particles::surface::Surface;
-use crate::particles::troupe::{Member, Troupe};
+use crate::particles::troupe::{Holder, Member, Troupe};
 use crate::particles::{Particle, Tally, clock};
 use crate::path::Cpu;
 use crate::profile::zone;
@@ -104,7 +104,7 @@ impl Particles {
             if let Some(member) =
                 troupe.members[old.member].as_mut().filter(|_| !same || old.restarts != emitter.restarts)
             {
-                member.linger = same;
+                member.linger = same || emitter.linger;
                 (place, self.places[entity.id() as usize]) = (None, None);
             }
         }
@@ -143,7 +143,7 @@ impl Particles {
     fn retire(&mut self) {
         while let Some(index) = self.troupes.iter().position(|troupe| troupe.members.is_empty()) {
             self.dropped +=
-                self.troupes.remove(index).pools.iter().map(|pool| pool.total().dropped).sum::<u64>();
+                self.troupes.remove(index).pools.iter().map(|pool| pool.tally.dropped).sum::<u64>();
             for place in &mut self.places {
                 *place = place
                     .filter(|place| place.troupe != index)
@@ -160,13 +160,13 @@ impl Particles {
 
     pub fn tally(&self) -> Tally {
         let pools = self.troupes.iter().flat_map(|troupe| &troupe.pools);
-        pools.map(|pool| pool.total()).chain([Tally { alive: 0, dropped: self.dropped }]).sum()
+        pools.map(|pool| pool.tally).chain([Tally { alive: 0, dropped: self.dropped }]).sum()
     }
 
     /// Of one emitter of the entity's effect, over all the entities that play that effect.
     #[cfg(feature = "gpu")]
     pub fn tally_of(&self, entity: Entity, emitter: usize) -> Option<Tally> {
-        Some(self.troupes[self.place_of(entity)?.troupe].pools.get(emitter)?.total())
+        Some(self.troupes[self.place_of(entity)?.troupe].pools.get(emitter)?.tally)
     }
 
     /// The troupe that plays the entity's effect, and its place there.
@@ -175,9 +175,23 @@ impl Particles {
         self.place_of(entity).map(|place| (&self.troupes[place.troupe], place.member))
     }
 
-    pub fn of(&self, entity: Entity, emitter: usize) -> impl Iterator<Item = Particle> {
+    pub fn of(&self, entity: Entity, emitter: usize) -> Result<impl Iterator<Item = Particle>> {
         let place = self.place_of(entity).filter(|place| emitter < self.troupes[place.troupe].pools.len());
-        place.into_iter().flat_map(move |place| self.troupes[place.troupe].particles(place.member, emitter))
+        let found = place.map(|place| (&self.troupes[place.troupe], place.member));
+        ensure!(
+            found.is_none_or(|(troupe, _)| troupe.holder != Holder::Device && troupe.queued.is_empty()),
+            "on the gpu path particles stay on the device; call Renderer::read_particles after the step"
+        );
+        Ok(found.into_iter().flat_map(move |(troupe, member)| troupe.particles(member, emitter)))
+    }
+
+    /// Has a CPU path go on from where the GPU path is.
+    pub fn take_over(&mut self, cpu: Cpu) -> Result<()> {
+        ensure!(
+            self.troupes.iter().all(|troupe| troupe.holder != Holder::Device),
+            "only the device has the particles; call Renderer::read_particles before leaving the gpu path"
+        );
+        self.troupes.iter_mut().try_for_each(|troupe| troupe.take_over(cpu))
     }
 
     pub fn hash(&self, hasher: &mut impl Hasher) {

@@ -84,14 +84,14 @@ impl Simulation {
         self.settings.crowd_path = path;
     }
 
-    /// Moves the particles to another path. Every one flies on, provided that a renderer has read them back
-    /// (`read_particles`) before they leave [`Path::Gpu`]; otherwise the living vanish, and the emitters go on.
+    /// Moves the particles to another path. Every one flies on.
     ///
     /// # Errors
-    /// If they do not fit in memory. They then stay on their path.
+    /// If they leave [`Path::Gpu`] and a renderer has not read them back (`read_particles`) since its last `prepare`,
+    /// or if they do not fit in memory. They then stay on their path.
     pub fn set_particle_path(&mut self, path: Path) -> Result<()> {
         if let Some(cpu) = Cpu::of(path, self.settings.instruction_set) {
-            self.particles.troupes.iter_mut().try_for_each(|troupe| troupe.take_over(cpu))?;
+            self.particles.take_over(cpu)?;
         }
         self.settings.particle_path = path;
         Ok(())
@@ -175,9 +175,11 @@ impl Simulation {
         self.particles.tally()
     }
 
-    /// The living particles of the entity's effect's emitter number `emitter`. On the GPU path they
-    /// stay on the device, so these are the ones that a renderer last read back.
-    pub fn particles(&self, entity: Entity, emitter: usize) -> impl Iterator<Item = Particle> {
+    /// The living particles of the entity's effect's emitter number `emitter`, as of the last step.
+    ///
+    /// # Errors
+    /// On the GPU path, if a renderer has not read them back (`read_particles`) since that step.
+    pub fn particles(&self, entity: Entity, emitter: usize) -> Result<impl Iterator<Item = Particle>> {
         self.particles.of(entity, emitter)
     }
 

@@ -25,7 +25,7 @@ fn particle_batches_hold_an_entitys_particles_across_chunks() {
     for (entity, chunks) in entities.into_iter().zip([1, 2]) {
         let batches: Vec<_> = game.renderer.particle_batches(&game.simulation, entity, 0).collect();
         assert_eq!(batches.len(), chunks);
-        let mut expected = game.simulation.particles(entity, 0);
+        let mut expected = game.simulation.particles(entity, 0).unwrap();
         for batch in batches {
             let words: Vec<u32> = context.read(batch.buffer, 0..batch.buffer.size()).unwrap();
             for slot in batch.slots.clone() {

@@ -20,12 +20,12 @@ fn inertia() -> Vec3 {
 fn a_free_body_keeps_its_angular_momentum_and_energy() {
     for path in paths() {
         let (mut runner, entity) = play(path, &boxes("spin = [200, 700]"), 1, 1.0 / 60.0);
-        let start = runner.particles(entity, 0);
+        let start = runner.particles(entity, 0).unwrap();
         run(&mut runner, 600, 1.0 / 60.0);
-        let before = runner.particles(entity, 0);
+        let before = runner.particles(entity, 0).unwrap();
         run(&mut runner, 1, 1.0 / 240.0);
         let (mut worst_momentum, mut worst_energy, mut wander) = (0.0_f32, 0.0_f32, 0.0_f32);
-        for ((start, before), end) in start.iter().zip(before).zip(runner.particles(entity, 0)) {
+        for ((start, before), end) in start.iter().zip(before).zip(runner.particles(entity, 0).unwrap()) {
             let own = |body: &Particle| body.orientation.unwrap().inverse() * body.angular_momentum.unwrap();
             let energy = |body: &Particle| own(body).dot(own(body) / inertia());
             // From how it really turns, since the stored momentum is constant by construction.
@@ -52,10 +52,10 @@ fn a_dropped_box_comes_to_rest_on_a_face() {
     );
     for path in paths() {
         let (mut runner, entity) = play(path, &effect, 360, 1.0 / 60.0);
-        let settled = runner.particles(entity, 0);
+        let settled = runner.particles(entity, 0).unwrap();
         run(&mut runner, 60, 1.0 / 60.0);
         assert_eq!(settled.len(), 64);
-        for (earlier, body) in settled.iter().zip(runner.particles(entity, 0)) {
+        for (earlier, body) in settled.iter().zip(runner.particles(entity, 0).unwrap()) {
             let up = (body.orientation.unwrap().inverse() * Vec3::Y).abs();
             assert!(up.max_element() > 0.9998, "{path}: {body:?}");
             assert!((body.position.y - EDGES[up.max_position()] / 2.0).abs() < 3e-3, "{path}: {body:?}");

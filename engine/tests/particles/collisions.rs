@@ -102,7 +102,7 @@ fn fast_particles_do_not_pass_through_thin_solids() {
         }
         let (runner, entity) = play(path, &hail(true), 12, 1.0 / 60.0);
         assert_eq!(
-            (runner.particles(entity, 0).len(), runner.tally(entity, 0).alive),
+            (runner.particles(entity, 0).unwrap().len(), runner.tally(entity, 0).alive),
             (0, 0),
             "{path}, {solid}"
         );

@@ -237,6 +237,49 @@ fn a_flipbook_plays_in_reading_order() {
 }
 
 #[test]
+fn more_textures_than_layers_each_show_as_themselves() {
+    let color = |index: u32| [index % 7, index / 7 % 7, index / 49].map(|part| part * 42);
+    let place = |index: u32| [index % 20, index / 20].map(|cell| (cell as f32 * 3.0 + 1.5) / 16.0 - 2.0);
+    let effects: Vec<_> = (0..300)
+        .map(|index| {
+            let mut image = RawImage::default();
+            let [r, g, b] = color(index)
+                .map(|part| (255.0 * (1.055 * (part as f32 / 255.0).powf(1.0 / 2.4) - 0.055)) as u8);
+            (image.width, image.height, image.pixels) = (4, 4, vec![[r, g, b, 255]; 16]);
+            let [x, y] = place(index);
+            let mut emitters =
+                one(&format!("size = 0.1875\nposition = [{x}, {y}, 0]"), "").emitters().to_vec();
+            let Draw::Sprites(sprite) = &mut emitters[0].look.draw else { panic!("not sprites") };
+            sprite.texture = Texture::Image(Arc::new(image));
+            Effect::new(emitters).unwrap()
+        })
+        .collect();
+    let Some(picture) = (Studio { path: Path::Simd, ..USUAL }).shoot(&effects) else { return };
+    for (index, offset) in (0..300).flat_map(|index| [-0.0625, 0.0, 0.0625].map(|offset| (index, offset))) {
+        let [x, y] = place(index);
+        picture.assert(x + offset, y + offset, color(index).map(|part| part as u8));
+    }
+}
+
+#[test]
+fn a_ribbon_is_whole_though_births_are_dropped_and_slots_reused() {
+    let ribbon = effect(
+        "capacity = 40\nrate = 1000\nlifetime = 0.11\nsize = 0.5\nposition = [-2, 0, 0]\nvelocity = [40, 0, 0]
+        look = { kind = 'ribbon', texture = 'disc', color = [0.5, 0, 0] }",
+    );
+    let particles = particles(Path::Scalar, &ribbon, 1, 0.5);
+    assert!(particles.windows(2).any(|pair| pair[1].id > pair[0].id + 1));
+    let [oldest, newest] = [particles[0], particles[39]].map(|particle| particle.position.x);
+    assert!(oldest.min(2.0) - newest > 1.0);
+    for path in paths() {
+        let Some(picture) = (Studio { path, ..USUAL }).shoot(std::slice::from_ref(&ribbon)) else { return };
+        for x in (0..64).map(|pixel| (pixel as f32 + 0.5) / 16.0 - 2.0) {
+            picture.assert(x, 0.0, [if (newest..oldest).contains(&x) { 128 } else { 0 }, 0, 0]);
+        }
+    }
+}
+
+#[test]
 fn tone_mapping_keeps_the_hue_of_bright_light_and_leaves_dim_light_alone() {
     let lamp = |x: f32, color: &str| {
         one(&format!("size = 1\nposition = [{x}, 0, 0]"), &format!("texture = 'disc', color = {color}"))

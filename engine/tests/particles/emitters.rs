@@ -15,41 +15,13 @@ fn edit(runner: &mut ParticleRunner, entity: Entity, change: impl FnOnce(&mut Em
 }
 
 #[test]
-fn a_full_emitter_drops_births_and_counts_them() {
-    for path in paths() {
-        let (runner, entity) = play(path, &effect("capacity = 70\nrate = 1000\nlifetime = 10"), 4, 0.25);
-        let ids: Vec<_> = runner.particles(entity, 0).iter().map(|particle| particle.id).collect();
-        assert_eq!(ids, Vec::from_iter(0..70), "{path}");
-        let tally = runner.simulation.particle_tally();
-        assert_eq!((tally.alive, tally.dropped), (70, 930), "{path}");
-
-        let (runner, entity) = play(path, &effect("capacity = 1\nrate = 1e9\nlifetime = 10"), 1, 1.0);
-        let tally = runner.tally(entity, 0);
-        assert!(tally.alive == 1 && tally.dropped.abs_diff(1_000_000_000) < 1000, "{path}: {tally:?}");
-    }
-}
-
-#[test]
-fn an_emitter_that_is_a_little_too_small_stays_full() {
-    let effect = effect("capacity = 990\nrate = 1000\nlifetime = 1\nvelocity = [1, 0, 0]\nspeed = [0, 1]");
-    let expected = particles(Path::Scalar, &effect, 390, 0.01);
-    // The last ten births of each second find no slot.
-    assert!(expected.iter().map(|particle| particle.id).eq((2900..2990).chain(3000..3900)));
-    for path in paths() {
-        let (runner, entity) = play(path, &effect, 13, 0.3);
-        assert_alike(&expected, &runner.particles(entity, 0), 1e-4, path.name());
-        assert_eq!(runner.simulation.particle_tally().dropped, 30, "{path}");
-    }
-}
-
-#[test]
 fn births_are_spread_along_the_way_and_a_teleport_leaves_no_trail() {
     let effect = effect("capacity = 100\nrate = 100\nlifetime = 1\ninherit = 0.5");
     for path in paths() {
         let (mut runner, entity) = play(path, &effect, 1, 0.1);
         runner.world.insert_one(entity, Transform::at(Vec3::X * 10.0)).unwrap();
         run(&mut runner, 1, 0.1);
-        for (index, particle) in runner.particles(entity, 0)[10..].iter().enumerate() {
+        for (index, particle) in runner.particles(entity, 0).unwrap()[10..].iter().enumerate() {
             assert!(particle.velocity.distance(Vec3::X * 50.0) < 1e-3, "{path}: {particle:?}");
             let born_at = particle.position - particle.velocity * particle.age as f32;
             assert!(born_at.distance(Vec3::X * index as f32) < 1e-4, "{path}: {particle:?}");
@@ -57,7 +29,7 @@ fn births_are_spread_along_the_way_and_a_teleport_leaves_no_trail() {
         runner.world.insert_one(entity, Transform::at(Vec3::Y * 99.0)).unwrap();
         edit(&mut runner, entity, Emitter::teleport);
         run(&mut runner, 1, 0.1);
-        let last = runner.particles(entity, 0).split_off(20);
+        let last = runner.particles(entity, 0).unwrap().split_off(20);
         assert!(
             last.len() == 10 && last.iter().all(|particle| particle.position == Vec3::Y * 99.0),
             "{path}"
@@ -77,7 +49,7 @@ fn an_attached_emitter_follows_its_parent_and_stops_without_it() {
         run(&mut runner, 1, 0.1);
         runner.world.despawn(parent).unwrap();
         run(&mut runner, 1, 0.1);
-        let particles = runner.particles(tip, 0);
+        let particles = runner.particles(tip, 0).unwrap();
         assert_eq!(particles.len(), 10, "{path}");
         assert!(particles[9].position.distance(Vec3::new(2.0, 3.0, 0.0)) < 1e-5, "{path}");
 
@@ -99,8 +71,11 @@ fn emitters_stop_start_restart_and_change_effect() {
         assert_eq!(alive_after(|emitter| emitter.playing = false), 15, "{path}");
         assert_eq!(alive_after(|emitter| emitter.playing = true), 25, "{path}");
         assert_eq!(alive_after(Emitter::restart), 40, "{path}");
-        // What the first playing left lingers.
-        assert_eq!(alive_after(|emitter| emitter.effect = drip()), 25 + 10, "{path}");
+        assert_eq!(alive_after(|emitter| emitter.effect = drip()), 40 + 10, "{path}");
+        let replace = |emitter: &mut Emitter| {
+            (emitter.effect, emitter.linger) = (drip().scaled_to(200).unwrap(), false)
+        };
+        assert_eq!(alive_after(replace), 40 + 20, "{path}");
     }
 }
 
@@ -115,13 +90,18 @@ fn churn_leaves_memory_flat_and_nothing_behind() {
             emitter.linger = frame % 2 == 0;
             let entity = runner.spawn(emitter);
             run(&mut runner, 1, 0.1);
-            assert_eq!(runner.particles(entity, 0).len(), 10, "{path}");
+            assert_eq!(runner.particles(entity, 0).unwrap().len(), 10, "{path}");
             runner.world.despawn(entity).unwrap();
             bytes.push(runner.stored_bytes());
         }
         assert_eq!(bytes[30], bytes[119], "{path}");
         assert_eq!(runner.simulation.particle_tally().alive, 100 + 10 + 50, "{path}");
-        assert_alike(&particles(path, &drip(), 120, 0.1), &runner.particles(survivor, 0), 0.0, path.name());
+        assert_alike(
+            &particles(path, &drip(), 120, 0.1),
+            &runner.particles(survivor, 0).unwrap(),
+            0.0,
+            path.name(),
+        );
         runner.world.clear();
         run(&mut runner, 13, 0.1);
         assert_eq!((runner.simulation.particle_tally().alive, runner.stored_bytes()), (0, 0), "{path}");

@@ -2,12 +2,15 @@
 #![cfg(feature = "gpu")]
 
 mod bodies;
+mod capacity;
 mod collisions;
 mod drawing;
+mod edges;
 mod emitters;
 mod files;
 mod motion;
 mod paths;
+mod queue;
 mod subemitters;
 mod switching;
 
@@ -63,7 +66,7 @@ fn play(path: Path, effect: &Effect, steps: u32, seconds: f32) -> (ParticleRunne
 /// The first emitter's particles, by id.
 fn particles(path: Path, effect: &Effect, steps: u32, seconds: f32) -> Vec<Particle> {
     let (runner, entity) = play(path, effect, steps, seconds);
-    runner.particles(entity, 0)
+    runner.particles(entity, 0).unwrap()
 }
 
 /// The same ids and ages, at most `bound` metres apart.

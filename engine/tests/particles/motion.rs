@@ -43,10 +43,15 @@ fn the_same_particles_are_alive_whatever_the_step() {
         bursts = [{ time = 0.25, count = 40, every = 0.3 }, { time = 1.5, count = 7 }]",
     );
     let (reference, entity) = play(Path::Scalar, &effect, 120, 1.0 / 60.0);
-    assert!(reference.tally(entity, 0).alive > 300 && reference.tally(entity, 0).dropped > 100);
+    assert!(reference.tally(entity, 0).alive > 300 && reference.tally(entity, 0).dropped == 0);
     for (path, steps) in paths().flat_map(|path| [1, 20, 480].map(|steps| (path, steps))) {
         let (runner, _) = play(path, &effect, steps, 2.0 / steps as f32);
-        assert_alike(&reference.particles(entity, 0), &runner.particles(entity, 0), 1e-4, path.name());
+        assert_alike(
+            &reference.particles(entity, 0).unwrap(),
+            &runner.particles(entity, 0).unwrap(),
+            1e-4,
+            path.name(),
+        );
         assert_eq!(runner.tally(entity, 0), reference.tally(entity, 0), "{path}");
     }
 }

@@ -22,7 +22,7 @@ fn a_fountain_agrees_at_every_awkward_count() {
             run(&mut runner, 15, 0.1);
             let tally = runner.tally(entity, 0);
             assert_eq!((tally.alive, tally.dropped), (count, 0), "{path}");
-            runner.particles(entity, 0)
+            runner.particles(entity, 0).unwrap()
         };
         let expected = outcome(Path::Scalar);
         assert_eq!(expected.len() as u64, count);
@@ -63,7 +63,7 @@ fn every_feature_agrees_on_a_moving_entity_and_on_every_instruction_set() {
                 runner.step(1.0 / 60.0).unwrap();
             }
             runner.fetch().unwrap();
-            runner.particles(entity, 0)
+            runner.particles(entity, 0).unwrap()
         };
         let expected = outcome(settings(Path::Scalar));
         assert!(expected.len() > 300);
@@ -125,8 +125,13 @@ fn a_warm_start_is_at_steady_state_and_leaves_the_others_alone() {
         let (mut runner, cold) = play(path, &effect, 6, 0.05);
         let warm = runner.spawn(Emitter::new(effect.clone()).warmed_up());
         run(&mut runner, 1, 0.05);
-        assert_eq!(runner.particles(warm, 0).len(), 1000, "{path}");
-        assert_alike(&particles(path, &effect, 7, 0.05), &runner.particles(cold, 0), 0.0, path.name());
+        assert_eq!(runner.particles(warm, 0).unwrap().len(), 1000, "{path}");
+        assert_alike(
+            &particles(path, &effect, 7, 0.05),
+            &runner.particles(cold, 0).unwrap(),
+            0.0,
+            path.name(),
+        );
         assert_eq!(runner.stored_bytes(), 2 * 1024 * 32, "{path}");
     }
 }

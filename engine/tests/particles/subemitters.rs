@@ -15,7 +15,7 @@ fn children_start_where_and_when_their_parent_dies() {
     );
     for (path, steps) in paths().flat_map(|path| [1, 7, 105].map(|steps| (path, steps))) {
         let (runner, entity) = play(path, &effect, steps, 1.75 / steps as f32);
-        let (stars, ashes) = (runner.particles(entity, 1), runner.particles(entity, 2));
+        let (stars, ashes) = (runner.particles(entity, 1).unwrap(), runner.particles(entity, 2).unwrap());
         assert_eq!(
             (stars.len(), ashes.len(), runner.simulation.particle_tally().dropped),
             (150, 450, 0),
@@ -40,7 +40,7 @@ fn each_hard_bounce_has_children_and_resting_has_none() {
     );
     for path in paths() {
         let (runner, entity) = play(path, &effect, 300, 1.0 / 60.0);
-        let mut marks = runner.particles(entity, 1);
+        let mut marks = runner.particles(entity, 1).unwrap();
         marks.dedup_by_key(|mark| mark.id);
         marks.sort_by(|a, b| a.position.x.total_cmp(&b.position.x));
         // It lands at 10, 5, 2.5, 1.25, 0.63 and 0.31 m/s.
@@ -70,7 +70,10 @@ fn children_stay_with_their_entity_across_chunks() {
                 })
                 .collect();
             run(&mut runner, 10, 1.0 / 30.0);
-            entities.iter().map(|entity| (runner.particles(*entity, 1), runner.tally(*entity, 1))).collect()
+            entities
+                .iter()
+                .map(|entity| (runner.particles(*entity, 1).unwrap(), runner.tally(*entity, 1)))
+                .collect()
         })
         .collect();
     for (path, outcome) in paths().zip(&outcomes) {

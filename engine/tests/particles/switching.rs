@@ -2,7 +2,7 @@
 
 use crate::*;
 
-/// Rockets, their children, and rigid bodies; the rings are small enough to wrap and to drop births.
+/// Rockets, their children, and rigid bodies; the emitters are small enough to reuse slots and to drop births.
 const FAMILY: &str = "name = 'a'\ncapacity = 150\nrate = 400\nlifetime = [0.2, 0.5]\nspeed = [1, 4]
     shape = { kind = 'sphere', radius = 1 }\nforces = [{ kind = 'gravity' }]
     [[emitter]]\ncapacity = 100\nlifetime = 0.3\nspeed = [1, 2]\nparent = { name = 'a', on = 'death' }
@@ -37,7 +37,8 @@ fn every_particle_flies_on_through_any_change_of_path() {
         run(&mut roamer, 8, 0.05);
         assert_eq!(roamer.simulation.particle_tally(), reference.simulation.particle_tally(), "leg {leg}");
         for (entity, emitter) in entities.iter().flat_map(|entity| [0, 1, 2].map(|index| (*entity, index))) {
-            let [expected, found] = [&reference, &roamer].map(|runner| runner.particles(entity, emitter));
+            let [expected, found] =
+                [&reference, &roamer].map(|runner| runner.particles(entity, emitter).unwrap());
             assert!(!expected.is_empty());
             assert_alike(&expected, &found, 1e-3, &format!("leg {leg}, emitter {emitter}"));
             let mut turns = expected.iter().zip(&found).filter_map(|(a, b)| a.orientation.zip(b.orientation));
@@ -57,20 +58,24 @@ fn steps_that_no_device_has_taken_are_made_up_for() {
     }
     roamer.simulation.set_particle_path(Path::Scalar).unwrap();
     let (reference, _) = play(Path::Scalar, &effect(FAMILY), 9, 0.05);
-    assert!(!roamer.particles(entity, 1).is_empty());
+    assert!(!roamer.particles(entity, 1).unwrap().is_empty());
     assert_eq!(roamer.simulation.state_hash(), reference.simulation.state_hash());
 }
 
 #[test]
-fn leaving_the_gpu_unread_loses_the_living_and_the_emitters_go_on() {
-    let Some(mut roamer) = roaming(Path::Simd) else { return };
+fn particles_that_only_the_device_has_are_neither_left_behind_nor_listed() {
+    let Some(mut roamer) = roaming(Path::Gpu) else { return };
     let entity = roamer.spawn(Emitter::new(effect("capacity = 200\nrate = 100\nlifetime = 1")));
-    run(&mut roamer, 5, 0.1);
-    roamer.simulation.set_particle_path(Path::Gpu).unwrap();
-    (0..5).for_each(|_| roamer.step(0.1).unwrap());
+    run(&mut roamer, 2, 0.1);
+    roamer.step(0.1).unwrap();
+    let refusals = [
+        roamer.simulation.set_particle_path(Path::Simd).unwrap_err(),
+        roamer.particles(entity, 0).unwrap_err(),
+    ];
+    assert!(refusals.iter().all(|error| error.to_string().contains("read_particles")), "{refusals:?}");
+    assert_eq!(roamer.simulation.settings().particle_path, Path::Gpu);
+    roamer.fetch().unwrap();
     roamer.simulation.set_particle_path(Path::Simd).unwrap();
-    for alive in [50, 100, 100] {
-        run(&mut roamer, 5, 0.1);
-        assert_eq!((roamer.particles(entity, 0).len(), roamer.tally(entity, 0).alive), (alive, alive as u64));
-    }
+    run(&mut roamer, 2, 0.1);
+    assert_eq!(roamer.particles(entity, 0).unwrap().len(), 50);
 }

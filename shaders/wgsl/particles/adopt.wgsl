@@ -2,15 +2,12 @@
 
 @group(0) @binding(0) var<uniform> rules: Rules;
 @group(0) @binding(1) var<uniform> parent: Rules;
-@group(0) @binding(2) var<storage, read> ranks: array<u32>;
-@group(0) @binding(3) var<storage, read> sums: array<u32>;
-@group(0) @binding(4) var<storage, read_write> instances: array<Instance>;
-@group(0) @binding(5) var<storage, read_write> heads: array<u32>;
-@group(0) @binding(6) var<storage, read_write> counters: Counters;
+@group(0) @binding(2) var<storage, read> marks: array<u32>;
+@group(0) @binding(3) var<storage, read_write> instances: array<Instance>;
+@group(0) @binding(4) var<storage, read_write> counters: Counters;
 
 fn events_before(member: u32) -> u32 {
-    let index = member * parent.stride / 32u;
-    return sums[index / SCAN_GROUP] + ranks[index];
+    return marks_before(member * parent.stride / SLOTS_PER_WORD);
 }
 
 @compute @workgroup_size(SLOT_GROUP)
@@ -26,12 +23,9 @@ fn adopt(
     let start = events_before(member);
     let end = events_before(member + 1u);
     let count = min(end, MOST_EVENTS) - min(start, MOST_EVENTS);
-    let head = select(heads[member], 0u, instances[member].mode == MODE_BEGIN);
     instances[member].first_event = min(start, MOST_EVENTS);
     instances[member].event_count = count;
     instances[member].births = count * rules.litter;
-    instances[member].head = head;
-    heads[member] = (head + count * rules.litter % rules.capacity) % rules.capacity;
     if end - start > count {
         atomicAdd(&counters.dropped, (end - start - count) * rules.litter);
     }

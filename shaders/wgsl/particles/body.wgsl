@@ -1,32 +1,52 @@
 // Rigid boxes. The twin of the engine's `particles::scalar::body`.
 
-const SKIN = 0.02;
 const BOUNCE_SPEED = 0.5;
 const REST_SPEED = 0.05;
 const CONTACT_PASSES: u32 = 2u;
+const LEVEL = 0.99995;
+
+struct Part {
+    before: State,
+    half_box: vec3<f32>,
+    mobility: vec3<f32>,
+    gain: vec3<f32>,
+    dt: f32,
+    drift: vec3<f32>,
+    later: f32,
+}
+
+struct Outcome {
+    // The fastest approach, or a negative number if no point touches.
+    approach: f32,
+    kill: bool,
+}
 
 fn inertia(half_box: vec3<f32>) -> vec3<f32> {
     let square = half_box * half_box;
     return (square.yzx + square.zxy) / 3.0;
 }
 
-fn advance_body(frame: Frame, state: ptr<function, State>, mass: f32, half_box: vec3<f32>, ticks: u32) -> Hit {
+fn advance_body(
+    frame: Frame,
+    state: ptr<function, State>,
+    mass: f32,
+    half_box: vec3<f32>,
+    ticks: u32,
+    drift: vec3<f32>,
+) -> Hit {
     let parts = max((ticks + BODY_TICKS - 1u) / BODY_TICKS, 1u);
     let glide = glide_of(mass, seconds(ticks) / f32(parts));
     let mobility = 1.0 / inertia(half_box);
     var hit: Hit;
-    for (var part = 0u; part < parts && !hit.kill; part++) {
+    for (var done = 1u; done <= parts && !hit.kill; done++) {
         let before = *state;
         fly(frame, glide, state);
         tumble(state, mobility, glide.dt);
         let gain = (*state).velocity - before.velocity;
-        for (var index = 0u; index < OBSTACLE_COUNT && !hit.kill; index++) {
-            let obstacle = placed(frame, rules.obstacles[index]);
-            let approach = touch_body(obstacle, before, state, gain, half_box, mobility);
-            let kill = obstacle.kill != 0u && approach >= 0.0;
-            if kill || (approach > IMPACT_SPEED && !hit.found) {
-                hit = Hit(true, kill, f32(part + 1u) / f32(parts), (*state).position, (*state).velocity);
-            }
+        let part = Part(before, half_box, mobility, gain, glide.dt, drift / f32(parts), f32(parts - done));
+        let outcome = collide_body(frame, part, state);
+        if outcome.kill || (outcome.approach > IMPACT_SPEED && !hit.found) {
+            hit = Hit(true, outcome.kill, f32(done) / f32(parts), (*state).position, (*state).velocity);
         }
     }
     return hit;
@@ -46,62 +66,123 @@ fn spin_of(state: State, mobility: vec3<f32>) -> vec3<f32> {
     return turn(state.orientation, turn_back(state.orientation, state.momentum) * mobility);
 }
 
-fn give(state: State, mobility: vec3<f32>, arm: vec3<f32>, along: vec3<f32>) -> f32 {
+fn give_of(state: State, mobility: vec3<f32>, arm: vec3<f32>, along: vec3<f32>) -> f32 {
     let lever = turn_back(state.orientation, cross(arm, along));
     return 1.0 + dot(lever, lever * mobility);
 }
 
-// The fastest approach, or a negative number if no corner touches.
-fn touch_body(
-    obstacle: Obstacle,
-    before: State,
-    state: ptr<function, State>,
-    gain: vec3<f32>,
-    half_box: vec3<f32>,
-    mobility: vec3<f32>,
-) -> f32 {
-    var body = *state;
-    let skin = SKIN * min(min(half_box.x, half_box.y), half_box.z);
-    let clearance = surface(obstacle, body.position);
-    if clearance.w > length(half_box) + skin {
-        return -1.0;
+// The obstacle number `index` at the end of the part.
+fn obstacle_after(frame: Frame, part: Part, index: u32) -> Obstacle {
+    var obstacle = placed(frame, rules.obstacles[index]);
+    obstacle.position -= own_drift(obstacle, part.drift) * part.later;
+    return obstacle;
+}
+
+// The box's move as seen from there.
+fn sweep_against(part: Part, obstacle: Obstacle, state: State) -> Sweep {
+    let start = part.before.position + own_drift(obstacle, part.drift);
+    let skin = SKIN * -largest(-part.half_box);
+    return Sweep(start, state.position, part.before.orientation, state.orientation, part.half_box, skin);
+}
+
+fn collide_body(frame: Frame, part: Part, state: ptr<function, State>) -> Outcome {
+    let several = OBSTACLE_COUNT > 1u;
+    var outcome = Outcome(-1.0, false);
+    var acted = 0u;
+    // The last contact's normal, and in `w` how far along it the box's centre must stay.
+    var support = vec4(0.0);
+    let turns = select(OBSTACLE_COUNT, MOST_TURNS, several);
+    for (var turn_number = 1u; turn_number <= turns && !outcome.kill; turn_number++) {
+        var contact: Contact;
+        contact.found = false;
+        var met = 0u;
+        for (var index = 0u; index < OBSTACLE_COUNT; index++) {
+            let obstacle = obstacle_after(frame, part, index);
+            let body = sweep_against(part, obstacle, *state);
+            let other = contact_of(body, obstacle);
+            let is_due = ((acted >> index) & 1u) == 0u && turn_number < MOST_TURNS;
+            if other.found && (is_due || other.gap < -body.skin) && (!contact.found || other.order < contact.order) {
+                contact = other;
+                met = index;
+            }
+        }
+        if !contact.found {
+            break;
+        }
+        let obstacle = obstacle_after(frame, part, select(0u, met, several));
+        let body = sweep_against(part, obstacle, *state);
+        if turn_number == MOST_TURNS && contact.order >= 0.0 {
+            (*state).position = body.start;
+            (*state).orientation = body.start_orientation;
+            break;
+        }
+        acted |= 1u << met;
+        let level = dot((*state).position, contact.normal) - contact.gap;
+        let carried = own_drift(obstacle, part.drift) / max(part.dt, TINY);
+        (*state).velocity -= carried;
+        let approach = resolve(part, obstacle, body, contact, state);
+        if several {
+            wedge_body(support.xyz, contact.normal, support.w - dot((*state).position, support.xyz), length(part.half_box), state);
+        }
+        support = vec4(contact.normal, level);
+        (*state).velocity += carried;
+        outcome = Outcome(max(outcome.approach, approach), obstacle.kill != 0u && approach >= 0.0);
     }
+    return outcome;
+}
+
+fn resolve(part: Part, obstacle: Obstacle, body: Sweep, contact: Contact, state: ptr<function, State>) -> f32 {
+    let up = contact.normal;
+    let points = point_count(obstacle, contact);
     var touching = 0u;
     var fastest = -1.0;
-    var deepest = 0.0;
-    for (var index = 0u; index < 8u * CONTACT_PASSES; index++) {
-        let corner = vec3<f32>(vec3(index, index >> 1u, index >> 2u) & vec3(1u)) * 2.0 - 1.0;
-        let arm = turn(body.orientation, corner * half_box);
-        let near = surface(obstacle, body.position + arm);
-        if near.w < skin {
-            let normal = near.xyz;
+    for (var index = 0u; index < points * CONTACT_PASSES; index++) {
+        let point = contact_point(body, obstacle, contact, index % points);
+        if point.w != 0.0 {
             touching++;
-            deepest = min(deepest, near.w);
-            let approach = max(-dot(body.velocity + cross(spin_of(body, mobility), arm), normal), 0.0);
-            fastest = max(fastest, approach);
-            let bounce = select(0.0, obstacle.bounce, approach > BOUNCE_SPEED);
-            let blow = approach * (1.0 + bounce) / give(body, mobility, arm, normal);
-            body.velocity += normal * blow;
-            body.momentum += cross(arm, normal) * blow;
-
-            let moving = body.velocity + cross(spin_of(body, mobility), arm);
-            let slide = moving - normal * dot(moving, normal);
-            let along = slide / max(length(slide), TINY);
-            let brake = along * min(length(slide) / give(body, mobility, arm, along), obstacle.friction * blow);
-            body.velocity -= brake;
-            body.momentum -= cross(arm, brake);
+            fastest = max(fastest, strike(obstacle, part.mobility, point.xyz, up, state));
         }
     }
-    let up = clearance.xyz;
-    body.position -= up * deepest;
-
-    let weight = -dot(gain, up);
-    let held = length(gain + up * weight) <= obstacle.friction * weight;
-    let speed = length(body.velocity) + length(spin_of(body, mobility)) * length(half_box);
-    if touching >= 3u * CONTACT_PASSES && held && speed < REST_SPEED {
-        let position = before.position + up * dot(body.position - before.position, up);
-        body = State(position, vec3(0.0), before.orientation, vec3(0.0));
+    if !is_flat(contact) && touching == 0u && contact.gap < -body.skin {
+        fastest = strike(obstacle, part.mobility, vec3(0.0), up, state);
     }
-    *state = body;
+    (*state).position -= up * min(contact.gap, 0.0);
+
+    let weight = -dot(part.gain, up);
+    let held = length(part.gain + up * weight) <= obstacle.friction * weight;
+    let speed = length((*state).velocity) + length(spin_of(*state, part.mobility)) * length(part.half_box);
+    let is_balanced = is_flat(contact) || (largest(abs(turn_back((*state).orientation, up))) > LEVEL
+        && surface(obstacle, contact.anchor - up * contact.height).w < body.skin);
+    if touching >= 3u * CONTACT_PASSES && held && speed < REST_SPEED && is_balanced {
+        let position = body.start + up * dot((*state).position - body.start, up);
+        *state = State(position, vec3(0.0), body.start_orientation, vec3(0.0));
+    }
     return fastest;
+}
+
+fn strike(obstacle: Obstacle, mobility: vec3<f32>, arm: vec3<f32>, normal: vec3<f32>, state: ptr<function, State>) -> f32 {
+    var body = *state;
+    let approach = max(-dot(body.velocity + cross(spin_of(body, mobility), arm), normal), 0.0);
+    let bounce = select(0.0, obstacle.bounce, approach > BOUNCE_SPEED);
+    let blow = approach * (1.0 + bounce) / give_of(body, mobility, arm, normal);
+    body.velocity += normal * blow;
+    body.momentum += cross(arm, normal) * blow;
+
+    let moving = body.velocity + cross(spin_of(body, mobility), arm);
+    let slide = moving - normal * dot(moving, normal);
+    let along = slide / max(length(slide), TINY);
+    let brake = along * min(length(slide) / give_of(body, mobility, arm, along), obstacle.friction * blow);
+    (*state).velocity = body.velocity - brake;
+    (*state).momentum = body.momentum - cross(arm, brake);
+    return approach;
+}
+
+fn wedge_body(first: vec3<f32>, second: vec3<f32>, sunk: f32, most: f32, state: ptr<function, State>) {
+    let facing = dot(first, second);
+    let give = 1.0 - facing * facing;
+    if sunk > 0.0 && facing < -0.5 && give >= LEAST_GIVE && sunk <= most * sqrt(give) {
+        let opening = normalize(first + second);
+        (*state).position += (first - second * facing) * (sunk / give);
+        (*state).velocity -= opening * min(dot((*state).velocity, opening), 0.0);
+    }
 }

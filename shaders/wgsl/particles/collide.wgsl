@@ -1,108 +1,145 @@
 // Points against obstacles. The twin of the engine's `particles::scalar::collide`.
 
 const IMPACT_SPEED = 0.25;
+const LEAST_GIVE = 1e-4;
 
-fn placed(frame: Frame, local: Obstacle) -> Obstacle {
-    var obstacle = local;
-    if ATTACHED && local.attached != 0u {
-        obstacle.position = frame_point(frame, local.position);
-        obstacle.radius *= frame.scale;
-        obstacle.rotation = compose(frame.rotation, local.rotation);
-        obstacle.extent = select(turn(frame.rotation, local.extent), local.extent, local.kind == SOLID_BOX);
-        obstacle.extent *= select(frame.scale, 1.0, local.kind == SOLID_PLANE);
-    }
-    return obstacle;
-}
-
-// The way out, and in `w` the distance.
-fn surface(obstacle: Obstacle, at: vec3<f32>) -> vec4<f32> {
-    let offset = at - obstacle.position;
-    if is_kind(obstacle.kind, SOLID_PLANE, SOLID_KINDS) {
-        return vec4(obstacle.extent, dot(offset, obstacle.extent));
-    }
-    if is_kind(obstacle.kind, SOLID_CAPSULE, SOLID_KINDS) {
-        let along = dot(offset, obstacle.extent) / max(dot(obstacle.extent, obstacle.extent), TINY);
-        let away = offset - obstacle.extent * saturate(along);
-        let reach = length(away);
-        return vec4(select(UP, away / max(reach, TINY), reach > TINY), reach - obstacle.radius);
-    }
-    let local = turn_back(obstacle.rotation, offset);
-    let beyond = abs(local) - obstacle.extent;
-    var distance = max(max(beyond.x, beyond.y), beyond.z);
-    var away = select(vec3(0.0, 0.0, 1.0), vec3(1.0, 0.0, 0.0), beyond.x == distance);
-    away = select(away, UP, beyond.y == distance);
-    if distance > TINY {
-        let outside = max(beyond, vec3(0.0));
-        distance = length(outside);
-        away = outside / distance;
-    }
-    return vec4(turn(obstacle.rotation, select(away, -away, local < vec3(0.0))), distance);
-}
-
-struct Touch {
-    found: bool,
+struct Leg {
+    position: vec3<f32>,
+    velocity: vec3<f32>,
     share: f32,
+}
+
+struct Push {
+    position: vec3<f32>,
+    velocity: vec3<f32>,
+}
+
+struct Support {
+    // The obstacle's bit, or zero if there is none.
+    bit: u32,
     point: vec3<f32>,
     normal: vec3<f32>,
+    push: Push,
+    ledge: f32,
 }
 
-fn first_touch(obstacle: Obstacle, start: vec3<f32>, end: vec3<f32>) -> Touch {
-    let way = end - start;
-    var touch = Touch(true, 0.0, start, UP);
-    let steps = select(SWEEP_STEPS, 1u, is_kind(obstacle.kind, SOLID_PLANE, SOLID_KINDS));
-    for (var index = 0u; index < steps && touch.found; index++) {
-        let near = surface(obstacle, start + way * touch.share);
-        let closing = -dot(way, near.xyz);
-        touch.found = near.w < closing * (1.0 - touch.share);
-        touch.share += max(near.w, 0.0) / max(closing, TINY);
-        touch.point = start + way * touch.share - near.xyz * min(near.w, 0.0);
-        touch.normal = near.xyz;
-    }
-    return touch;
+fn leg_after(leg: Leg, share: f32, end: State) -> Leg {
+    return Leg(
+        leg.position + (end.position - leg.position) * share,
+        leg.velocity + (end.velocity - leg.velocity) * share,
+        leg.share + (1.0 - leg.share) * share,
+    );
 }
 
-fn sweep(frame: Frame, before: State, state: ptr<function, State>, glide: Glide) -> Hit {
+fn sweep(frame: Frame, before: State, state: ptr<function, State>, glide: Glide, drift: vec3<f32>) -> Hit {
+    let several = OBSTACLE_COUNT > 1u;
+    let has_ledges = (SOLID_KINDS & SOLID_BOX) != 0u;
     var hit: Hit;
-    // Each obstacle acts once, in the order that the move, as corrected so far, meets them.
-    var done = 0u;
-    for (var turn_number = 0u; turn_number < OBSTACLE_COUNT && !hit.kill; turn_number++) {
-        var touch: Touch;
+    var leg = Leg(before.position, before.velocity, 0.0);
+    var support: Support;
+    var cleared = 0u;
+    // A lone obstacle has one contact, and perhaps a ledge.
+    let turns = select(OBSTACLE_COUNT + u32(has_ledges), MOST_TURNS, several);
+    for (var turn_number = 1u; turn_number <= turns; turn_number++) {
+        var touch = Touch(false, 1.0, vec3(0.0), UP);
         var met = 0u;
         for (var index = 0u; index < OBSTACLE_COUNT; index++) {
-            let other = first_touch(placed(frame, rules.obstacles[index]), before.position, (*state).position);
-            if other.found && ((done >> index) & 1u) == 0u && (!touch.found || other.share < touch.share) {
+            let obstacle = placed(frame, rules.obstacles[index]);
+            let other = first_touch(obstacle, leg.position + own_drift(obstacle, drift) * (1.0 - leg.share), (*state).position);
+            if other.found && ((cleared >> index) & 1u) == 0u && (!touch.found || other.share < touch.share) {
                 touch = other;
                 met = index;
             }
         }
+        if has_ledges && support.bit != 0u && support.ledge < touch.share && turn_number < MOST_TURNS {
+            let beyond = 1.0 - support.ledge;
+            leg = leg_after(leg, support.ledge, *state);
+            (*state).position -= support.push.position * (beyond * beyond);
+            (*state).velocity -= support.push.velocity * beyond;
+            cleared = support.bit;
+            support.bit = 0u;
+            continue;
+        }
         if !touch.found {
             break;
         }
-        done |= 1u << met;
-        let obstacle = rules.obstacles[met];
-        let normal = touch.normal;
-        let arrival = before.velocity + ((*state).velocity - before.velocity) * touch.share;
-        let approach = max(-dot(arrival, normal), 0.0);
-        let blow = approach * (1.0 + obstacle.bounce);
+        let obstacle = placed(frame, rules.obstacles[select(0u, met, several)]);
+        touch = over_seam(frame, obstacle, touch);
+        let carried = own_drift(obstacle, drift) / max(glide.dt, TINY);
+        leg = leg_after(leg, touch.share, *state);
+        leg.position = touch.point - own_drift(obstacle, drift) * (1.0 - leg.share);
+        let approach = max(dot(carried - leg.velocity, touch.normal), 0.0);
+        let blow = approach * select(1.0, 1.0 + obstacle.bounce, turn_number <= ELASTIC_TURNS);
         let kill = obstacle.kill != 0u;
+        leg.velocity += touch.normal * blow;
         if kill || approach > IMPACT_SPEED {
-            hit = Hit(true, kill, touch.share, touch.point, arrival + normal * blow);
+            hit = Hit(true, kill, leg.share, leg.position, leg.velocity);
         }
-        let rest = (1.0 - touch.share) * glide.dt;
-        let reach = rest * glide.reach / max(mix(glide.dt, glide.reach, touch.share), TINY);
-        let lift = blow * reach;
-        let kept = blow * max(1.0 - glide.rate * reach, 0.0);
-        var position = (*state).position + normal * lift;
-        var velocity = (*state).velocity + normal * kept;
-        let depth = max(dot(touch.point - position, normal), 0.0);
-        let support = min(max(-dot(velocity, normal), 0.0), 2.0 * depth / max(rest, TINY));
-        let slide = velocity - normal * dot(velocity, normal);
-        let load = max(kept + support, TINY);
-        let brake = slide * min(obstacle.friction * load / max(length(slide), TINY), 1.0);
-        position += normal * depth - brake * ((lift + 0.5 * support * rest) / load);
-        velocity += normal * support - brake;
-        (*state).position = select(position, touch.point, kill);
-        (*state).velocity = select(velocity, arrival, kill);
+        if kill || (several && turn_number == MOST_TURNS) {
+            (*state).position = touch.point;
+            (*state).velocity = leg.velocity;
+            break;
+        }
+
+        (*state).velocity -= carried;
+        let push = respond(obstacle, touch, blow, glide, &leg, state);
+        cleared = 1u << met;
+        if several && support.bit != 0u {
+            let sunk = dot(support.point - (*state).position, support.normal);
+            let rest = (1.0 - leg.share) * glide.dt;
+            let tolerance = tolerance_of(obstacle, touch.point);
+            let is_wedged = dot((*state).position - touch.point, touch.normal) <= tolerance
+                && wedge(support.normal, touch.normal, sunk, obstacle.friction, rest, state);
+            if is_wedged || sunk <= tolerance {
+                cleared |= support.bit;
+            }
+        }
+        (*state).velocity += carried;
+        let ledge = select(1.0, ledge_of(obstacle, touch.point, (*state).position), dot(push.position, touch.normal) > 0.0);
+        support = Support(1u << met, touch.point, touch.normal, push, ledge);
     }
     return hit;
+}
+
+fn respond(
+    obstacle: Obstacle,
+    touch: Touch,
+    blow: f32,
+    glide: Glide,
+    leg: ptr<function, Leg>,
+    state: ptr<function, State>,
+) -> Push {
+    let normal = touch.normal;
+    let rest = (1.0 - (*leg).share) * glide.dt;
+    let reach = rest * glide.reach / max(mix(glide.dt, glide.reach, (*leg).share), TINY);
+    let lift = blow * reach;
+    let kept = blow * max(1.0 - glide.rate * reach, 0.0);
+    let position = (*state).position + normal * lift;
+    let velocity = (*state).velocity + normal * kept;
+    let depth = max(dot(touch.point - position, normal), 0.0);
+    let support = min(max(-dot(velocity, normal), 0.0), 2.0 * depth / max(rest, TINY));
+    let slide = velocity - normal * dot(velocity, normal);
+    let load = max(kept + support, TINY);
+    let brake = slide * (min(obstacle.friction * load / max(length(slide), TINY), 1.0) / load);
+    let push = Push(normal * depth - brake * (0.5 * support * rest), (normal - brake) * support);
+    (*leg).velocity -= brake * kept;
+    (*state).position = position + push.position - brake * lift;
+    (*state).velocity = velocity + push.velocity - brake * kept;
+    return push;
+}
+
+fn wedge(first: vec3<f32>, second: vec3<f32>, sunk: f32, friction: f32, rest: f32, state: ptr<function, State>) -> bool {
+    let facing = dot(first, second);
+    let give = 1.0 - facing * facing;
+    if sunk <= 0.0 || facing >= 0.0 || give < LEAST_GIVE {
+        return false;
+    }
+    let away = (first - second * facing) / give;
+    let approach = max(-dot((*state).velocity, first), 0.0);
+    let crease = cross(first, second) / sqrt(give);
+    let grip = friction * approach * (1.0 - facing) / give;
+    let brake = crease * clamp(dot((*state).velocity, crease), -grip, grip);
+    (*state).position += away * sunk - brake * (0.5 * rest);
+    (*state).velocity += away * approach - brake;
+    return true;
 }

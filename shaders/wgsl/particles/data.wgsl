@@ -24,6 +24,9 @@ const HAS_SPRING: u32 = 4u;
 const HAS_DEATH_EVENTS: u32 = 8u;
 const HAS_HIT_EVENTS: u32 = 16u;
 const HAS_PARENT: u32 = 32u;
+const HAS_SLOT_SEARCH: u32 = 64u;
+const HAS_LINKS: u32 = 128u;
+const HAS_ATTACHED: u32 = 256u;
 
 const ROLL_LIFE: u32 = 0u;
 const ROLL_MASS: u32 = 1u;
@@ -36,14 +39,14 @@ const ROLL_ATTITUDE: u32 = 11u;
 const ROLL_SPIN_AXIS: u32 = 14u;
 
 const GOLDEN: u32 = 0x9e3779b9u;
-const MOST_LAPS: u32 = 256u;
 const SWEEP_STEPS: u32 = 3u;
+const MOST_TURNS: u32 = 12u;
+const ELASTIC_TURNS: u32 = 8u;
 const BODY_TICKS: u32 = 3000u;
 const MOST_EVENTS: u32 = 4194304u;
 
 const MODE_SKIP: u32 = 0u;
-const MODE_BEGIN: u32 = 2u;
-const MODE_CLEAR: u32 = 3u;
+const MODE_CLEAR: u32 = 2u;
 
 // Columns.
 const POSITION: u32 = 0u;
@@ -135,6 +138,7 @@ struct Instance {
     run_count: u32,
     first_event: u32,
     event_count: u32,
+    young: u32,
 }
 
 struct Run {
@@ -143,7 +147,6 @@ struct Run {
     tick_fraction: u32,
     period: u32,
     period_fraction: u32,
-    refused: u32,
 }
 
 struct Event {
@@ -157,7 +160,8 @@ struct Event {
 struct ChunkInfo {
     first: u32,
     slots: u32,
-    // Where the columns of a slot's death and of its collision start.
+    // Where the columns of a slot's death and of its collision start. With obstacles, each is followed by
+    // as many for a particle that is born into the slot in the same step.
     death_column: u32,
     hit_column: u32,
 }
@@ -165,4 +169,6 @@ struct ChunkInfo {
 struct Counters {
     alive: atomic<u32>,
     dropped: atomic<u32>,
+    // For a ribbon with links, the slot of each entity's latest birth.
+    newest: array<u32>,
 }

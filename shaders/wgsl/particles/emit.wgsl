@@ -1,6 +1,6 @@
 // A step's births in one chunk, after its update. The twin of the engine's `particles::scalar::birth`.
 
-// Each invocation looks after one slot that births come to.
+// Each invocation looks after one birth that gets a slot.
 @compute @workgroup_size(SLOT_GROUP)
 fn emit(
     @builtin(workgroup_id) group: vec3<u32>,
@@ -9,50 +9,57 @@ fn emit(
 ) {
     let index = group_index(group, grid) * SLOT_GROUP + lane;
     let member = chunk.first / rules.stride + index / rules.birth_width;
-    let first = index % rules.birth_width;
-    if member >= rules.members || first >= instances[member].births {
+    let rank = index % rules.birth_width;
+    if member >= rules.members || rank >= instances[member].births {
         return;
     }
+    let births = instances[member].births;
+    // What lies before this chunk wraps round to a large number.
+    let first_slot = member * rules.stride - chunk.first;
+    var birth = max(births, rules.capacity) - rules.capacity + rank;
+    var slot = first_slot + (instances[member].head + birth) % rules.capacity;
+    if has(HAS_SLOT_SEARCH) {
+        let free = free_slots(member);
+        let count = min(births, free.x + free.y);
+        if rank == 0u && first_slot < chunk.slots && count < births {
+            atomicAdd(&counters.dropped, births - count);
+        }
+        if rank >= count {
+            return;
+        }
+        birth = admitted_birth(births, free, rank);
+        slot = first_slot + free_slot(member, rank);
+        if has(HAS_LINKS) && slot < chunk.slots {
+            link(member, slot, rank, count);
+        }
+    }
+    if slot < chunk.slots {
+        fill(member, slot, birth);
+    }
+}
+
+fn fill(member: u32, slot: u32, birth: u32) {
     let instance = instances[member];
-    // A slot before this chunk wraps round to a large number.
-    let slot = member * rules.stride + (instance.head + first) % rules.capacity - chunk.first;
-    if slot >= chunk.slots {
-        return;
+    var event: Event;
+    var id = instance.first_id + birth;
+    if has(HAS_PARENT) {
+        event = events[instance.first_event + birth / rules.litter];
+        id = event.family * (rules.litter | 1u) + birth % rules.litter;
+    } else {
+        if instance.event_count > 0u {
+            event = events[instance.first_event + birth % instance.event_count];
+        }
+        event.tick = tick_of(run_of(instance, birth), birth);
     }
-    let laps = (instance.births - 1u - first) / rules.capacity + 1u;
-    var dropped = max(laps, MOST_LAPS) - MOST_LAPS;
-    for (var lap = dropped; lap < laps; lap++) {
-        let birth = first + lap * rules.capacity;
-        var event: Event;
-        var id = instance.first_id + birth;
-        if has(HAS_PARENT) {
-            event = events[instance.first_event + birth / rules.litter];
-            id = event.family * (rules.litter | 1u) + birth % rules.litter;
-        } else {
-            if instance.event_count > 0u {
-                event = events[instance.first_event + birth % instance.event_count];
-            }
-            let run = run_of(instance, birth);
-            id += run.refused;
-            event.tick = tick_of(run, birth);
-        }
-        if ticks_left(word(DEATH, slot), instance.now) > i32(event.tick) {
-            dropped++;
-            continue;
-        }
-        let dice = dice_of(instance.key, id);
-        let end = event.tick + life_of(dice);
-        put(DEATH, slot, stamp(instance.now + end));
-        put(ID, slot, id);
-        if has(HAS_HIT_EVENTS) {
-            put(hits_column(), slot, 0u);
-        }
-        if live(member, slot, start_state(instance, dice, event), event.tick, end) {
-            atomicAdd(&counters.alive, 1u);
-        }
+    let dice = dice_of(instance.key, id);
+    let end = event.tick + life_of(dice);
+    put(DEATH, slot, stamp(instance.now + end));
+    put(ID, slot, id);
+    if has(HAS_HIT_EVENTS) {
+        put(hits_column(), slot, 0u);
     }
-    if dropped > 0u {
-        atomicAdd(&counters.dropped, dropped);
+    if live(member, slot, start_state(instance, dice, event), event.tick, end, true) {
+        atomicAdd(&counters.alive, 1u);
     }
 }
 

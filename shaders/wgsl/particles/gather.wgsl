@@ -91,17 +91,30 @@ fn sprites(
     ));
 }
 
-// The slot of the particle born next after the one in `slot`, or with a `step` of -1 just before.
-// It is `slot` itself if that one is not alive.
-fn neighbour(slot: u32, step: i32) -> u32 {
-    let place = (chunk.first + slot) % rules.stride;
-    let other = slot - place + (place + rules.capacity + bitcast<u32>(step)) % rules.capacity;
-    return select(slot, other, remaining(other) >= 0 && word(ID, other) == word(ID, slot) + bitcast<u32>(step));
+// The slot of the particle born just before the one in `slot`, or `slot` itself if that one is not alive.
+fn older(slot: u32) -> u32 {
+    let own = (chunk.first + slot) % rules.stride;
+    var other = slot - own + (own + rules.capacity - 1u) % rules.capacity;
+    if (rules.features & HAS_LINKS) != 0u {
+        other = slot - own + word(select(ORIENTATION, AFTER_BODY, (rules.features & HAS_BODY) != 0u), slot);
+    }
+    // If its slot has been taken again, that holds a younger one.
+    return select(slot, other, remaining(other) >= 0 && bitcast<i32>(word(ID, slot) - word(ID, other)) > 0);
+}
+
+// The same for the one born just after. Links lead only backwards, so with them it is always `slot`.
+fn younger(slot: u32) -> u32 {
+    let own = (chunk.first + slot) % rules.stride;
+    let other = slot - own + (own + 1u) % rules.capacity;
+    let is_ring = (rules.features & HAS_LINKS) == 0u;
+    return select(slot, other, is_ring && remaining(other) >= 0 && word(ID, other) == word(ID, slot) + 1u);
 }
 
 // Half the ribbon's width at a particle, and its opacity. The two pieces that meet there share it.
-fn rib(slot: u32, seen: Seen) -> vec4<f32> {
-    let tangent = vector(POSITION, neighbour(slot, 1)) - vector(POSITION, neighbour(slot, -1));
+// `piece` is the way along one of them.
+fn rib(slot: u32, seen: Seen, piece: vec3<f32>) -> vec4<f32> {
+    let ends = vec2(older(slot), younger(slot));
+    let tangent = select(vector(POSITION, ends.y) - vector(POSITION, ends.x), piece, ends.x == ends.y);
     let across = cross(tangent, view.eye - seen.position);
     let width = max(max(seen.size, LEAST_WIDTH * pixel_at(seen.position)), TINY);
     let opacity = seen.color.a * seen.size / width * clearness(distance(seen.position, view.eye));
@@ -119,19 +132,20 @@ fn ribbons(
     if left < 0 {
         return;
     }
-    let next = neighbour(slot, 1);
-    if next == slot {
+    let previous = older(slot);
+    if previous == slot {
         return;
     }
-    let first = see(slot, left);
-    let second = see(next, remaining(next));
-    let near = rib(slot, first);
+    let first = see(previous, remaining(previous));
+    let second = see(slot, left);
+    let piece = second.position - first.position;
+    let near = rib(previous, first, piece);
     append(Quad(
         (first.position + second.position) * 0.5,
         paint.style,
-        pack_halves(vec4((second.position - first.position) * 0.5, frame_of(first))),
+        pack_halves(vec4(piece * 0.5, frame_of(first))),
         pack_halves(vec4(near.xyz, paint.softness)),
-        pack_halves(rib(next, second)),
+        pack_halves(rib(slot, second, piece)),
         pack_halves(vec4((first.color.rgb + second.color.rgb) * 0.5, near.w)),
     ));
 }

@@ -14,7 +14,7 @@ struct Corner {
     @location(1) uv: vec4<f32>,
     // The next frame's share, and the softness.
     @location(2) @interpolate(flat) blend: vec2<f32>,
-    @location(3) @interpolate(flat) layer: u32,
+    @location(3) @interpolate(flat) picture: u32,
 }
 
 @vertex
@@ -32,7 +32,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Corner {
     let side = select(vec4(near_side.xyz, color.a), unpack_halves(quad.far_side), far);
     let position = quad.center + select(-along.xyz, along.xyz, far) + select(-side.xyz, side.xyz, right);
 
-    let sheet = vec2(quad.style >> 8u, quad.style >> 16u) & vec2(255u);
+    let sheet = (vec2(quad.style, quad.style >> 5u) & vec2(31u)) + 1u;
     let uv = vec2(f32(right), select(f32(!far), 0.5, (quad.style & STYLE_RIBBON) != 0u));
     let frames = (u32(along.w) + vec2(0u, 1u)) % (sheet.x * sheet.y);
     let cells = vec4<f32>(vec4(frames % sheet.x, frames / sheet.x).xzyw);
@@ -41,17 +41,30 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Corner {
         vec4(color.rgb, side.w),
         (cells + uv.xyxy) / vec2<f32>(sheet).xyxy,
         vec2(fract(along.w), near_side.w),
-        quad.style & 255u,
+        quad.style >> 12u,
     );
+}
+
+// Each layer of the atlas is a grid of pictures, with one texel for each in the smallest level.
+fn sample_picture(picture: u32, uv: vec2<f32>, dx: vec2<f32>, dy: vec2<f32>) -> vec4<f32> {
+    let last_level = textureNumLevels(atlas) - 1u;
+    let grid = textureDimensions(atlas).x >> last_level;
+    let side = f32(1u << last_level);
+    let level = min(round(0.5 * log2(max(max(dot(dx, dx), dot(dy, dy)) * side * side, 1.0))), f32(last_level));
+    // Half a texel from the edge, so that the filter takes nothing from the neighbours.
+    let margin = 0.5 * exp2(level) / side;
+    let cell = vec2<f32>(vec2(picture, picture / grid) % grid);
+    let place = (cell + clamp(uv, vec2(margin), vec2(1.0 - margin))) / f32(grid);
+    return textureSampleLevel(atlas, atlas_sampler, place, picture / (grid * grid), level);
 }
 
 @fragment
 fn cover(in: Corner) -> @location(0) vec4<f32> {
     let dx = dpdx(in.uv.xy);
     let dy = dpdy(in.uv.xy);
-    var texel = textureSampleGrad(atlas, atlas_sampler, in.uv.xy, in.layer, dx, dy);
+    var texel = sample_picture(in.picture, in.uv.xy, dx, dy);
     if in.blend.x > 0.0 {
-        texel = mix(texel, textureSampleGrad(atlas, atlas_sampler, in.uv.zw, in.layer, dx, dy), in.blend.x);
+        texel = mix(texel, sample_picture(in.picture, in.uv.zw, dx, dy), in.blend.x);
     }
     var opacity = in.color.a;
     if in.blend.y > 0.0 {

@@ -1,12 +1,12 @@
 // What `gather.wgsl` lists for drawing. A `vec2<u32>` holds four half floats.
 
-const STYLE_ALPHA: u32 = 0x1000000u;
-const STYLE_RIBBON: u32 = 0x2000000u;
+const STYLE_ALPHA: u32 = 0x400u;
+const STYLE_RIBBON: u32 = 0x800u;
 
 // A sprite, or a piece of ribbon. Its ends are at `center - along` and `center + along`.
 struct Quad {
     center: vec3<f32>,
-    // From the low byte up: the texture's layer, the sheet's columns, its rows, the flags.
+    // From the low bits up: five each for the sheet's last column and row, two flags, and the picture's number.
     style: u32,
     // With the frame.
     along: vec2<u32>,

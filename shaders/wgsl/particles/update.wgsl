@@ -1,12 +1,14 @@
 // Takes one chunk's living particles through a step. The twin of the engine's `particles::scalar`.
 
 // What the emitter uses, so that the compiler drops the rest.
-override FEATURES: u32 = 63u;
+override FEATURES: u32 = 511u;
 override FIELD_COUNT: u32 = 2u;
 override FIELD_KINDS: u32 = 7u;
 override OBSTACLE_COUNT: u32 = 2u;
 override SOLID_KINDS: u32 = 7u;
-override ATTACHED: bool = true;
+
+// Threads of a workgroup of `update`.
+const UPDATE_GROUP: u32 = 256u;
 
 @group(0) @binding(0) var<uniform> rules: Rules;
 @group(0) @binding(1) var<uniform> chunk: ChunkInfo;
@@ -15,9 +17,11 @@ override ATTACHED: bool = true;
 @group(0) @binding(4) var<storage, read> runs: array<Run>;
 @group(0) @binding(5) var<storage, read> events: array<Event>;
 @group(0) @binding(6) var<storage, read_write> counters: Counters;
-// A bit for each slot of the emitter that holds such an event.
+// The slots that hold such an event. See `events.wgsl`.
 @group(0) @binding(7) var<storage, read_write> death_marks: array<atomic<u32>>;
 @group(0) @binding(8) var<storage, read_write> hit_marks: array<atomic<u32>>;
+// The free slots. See `survey.wgsl`.
+@group(0) @binding(9) var<storage, read> marks: array<u32>;
 
 struct State {
     position: vec3<f32>,
@@ -60,80 +64,111 @@ fn put_event(column: u32, slot: u32, event: Event) {
     put(column + 7u, slot, event.family);
 }
 
-fn hits_column() -> u32 {
+fn link_column() -> u32 {
     return select(ORIENTATION, AFTER_BODY, has(HAS_BODY));
 }
 
-@compute @workgroup_size(SLOT_GROUP)
+fn hits_column() -> u32 {
+    return link_column() + u32(has(HAS_LINKS));
+}
+
+// Whether the CPU knows that the slot's particle outlives the step, so that its stamp need not be read.
+fn is_young(member: u32, slot: u32) -> bool {
+    if has(HAS_SLOT_SEARCH) {
+        return false;
+    }
+    let own = chunk.first + slot - member * rules.stride;
+    let head = instances[member].head;
+    let younger = head + select(0u, rules.capacity, own >= head) - 1u - own;
+    return own < rules.capacity && younger < instances[member].young;
+}
+
+@compute @workgroup_size(UPDATE_GROUP)
 fn update(
     @builtin(workgroup_id) group: vec3<u32>,
     @builtin(num_workgroups) grid: vec3<u32>,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let first = group_index(group, grid) * SLOT_GROUP;
-    let member = (chunk.first + first) / rules.stride;
-    if first >= chunk.slots || member >= rules.members {
+    let slot = group_index(group, grid) * UPDATE_GROUP + lane;
+    let member = (chunk.first + slot) / rules.stride;
+    if slot >= chunk.slots || member >= rules.members {
         return;
     }
-    let slot = first + lane;
-    let mode = instances[member].mode;
-    let death = word(DEATH, slot);
-    if mode == MODE_SKIP || death == 0u {
-        return;
-    }
-    let end = ticks_left(death, instances[member].now);
-    var lives = false;
-    if end < 0 || mode == MODE_CLEAR {
-        put(DEATH, slot, 0u);
-    } else {
-        var state = State(vector(POSITION, slot), vector(VELOCITY, slot), vec4(0.0), vec3(0.0));
-        if has(HAS_BODY) {
-            state.orientation = orientation_of(slot);
-            state.momentum = vector(MOMENTUM, slot);
+    var end = i32(rules.ticks);
+    if !is_young(member, slot) {
+        let mode = instances[member].mode;
+        let death = word(DEATH, slot);
+        if mode == MODE_SKIP || death == 0u {
+            return;
         }
-        lives = live(member, slot, state, 0u, u32(end));
+        end = ticks_left(death, instances[member].now);
+        if end < 0 || mode == MODE_CLEAR {
+            put(DEATH, slot, 0u);
+            if end >= 0 {
+                atomicSub(&counters.alive, 1u);
+            }
+            return;
+        }
     }
-    if end >= 0 && !lives {
+    var state = State(vector(POSITION, slot), vector(VELOCITY, slot), vec4(0.0), vec3(0.0));
+    if has(HAS_BODY) {
+        state.orientation = orientation_of(slot);
+        state.momentum = vector(MOMENTUM, slot);
+    }
+    if !live(member, slot, state, 0u, u32(end), false) {
         atomicSub(&counters.alive, 1u);
     }
 }
 
 // Returns whether the particle outlives the step.
-fn live(member: u32, slot: u32, before: State, start: u32, due: u32) -> bool {
+fn live(member: u32, slot: u32, before: State, start: u32, due: u32, newborn: bool) -> bool {
     var state = before;
     var end = due;
     let ticks = min(end, rules.ticks) - start;
     let hit = advance(member, slot, &state, ticks);
-    let mark = chunk.first + slot;
+    let mark = 2u * (chunk.first + slot) + u32(newborn);
+    let record = u32(newborn) * EVENT_COLUMNS;
     if hit.found {
         let tick = start + min(u32(hit.share * f32(ticks)), max(ticks, 1u) - 1u);
         if has(HAS_HIT_EVENTS) {
             let earlier = word(hits_column(), slot);
             put(hits_column(), slot, earlier + 1u);
             let family = word(ID, slot) + earlier * GOLDEN;
-            put_event(chunk.hit_column, slot, Event(hit.position, tick, hit.velocity, family));
-            atomicOr(&hit_marks[mark / 32u], 1u << (mark % 32u));
+            put_event(chunk.hit_column + record, slot, Event(hit.position, tick, hit.velocity, family));
+            atomicOr(&hit_marks[mark_address(mark / 32u)], 1u << (mark % 32u));
         }
-        // One that dies of age in this step, with no children, is not moved on the CPU.
-        if hit.kill && (end >= rules.ticks || has(HAS_DEATH_EVENTS | HAS_HIT_EVENTS)) {
+        if hit.kill {
             state.position = hit.position;
             state.velocity = hit.velocity;
             end = tick;
             put(DEATH, slot, stamp(instances[member].now + end));
         }
     }
-    if has(HAS_DEATH_EVENTS) && end < rules.ticks {
-        put_event(chunk.death_column, slot, Event(state.position, end, state.velocity, word(ID, slot)));
-        atomicOr(&death_marks[mark / 32u], 1u << (mark % 32u));
+    if end < rules.ticks {
+        if has(HAS_DEATH_EVENTS) {
+            put_event(chunk.death_column + record, slot, Event(state.position, end, state.velocity, word(ID, slot)));
+            atomicOr(&death_marks[mark_address(mark / 32u)], 1u << (mark % 32u));
+        }
+        return false;
     }
     put_vector(POSITION, slot, state.position);
-    put_vector(VELOCITY, slot, state.velocity);
+    // Without drag, gravity changes only one part of the velocity.
+    let changed = (state.velocity != before.velocity) | vec3(newborn);
+    if changed.x {
+        put(VELOCITY, slot, bitcast<u32>(state.velocity.x));
+    }
+    if changed.y {
+        put(VELOCITY + 1u, slot, bitcast<u32>(state.velocity.y));
+    }
+    if changed.z {
+        put(VELOCITY + 2u, slot, bitcast<u32>(state.velocity.z));
+    }
     if has(HAS_BODY) {
         put_vector(ORIENTATION, slot, state.orientation.xyz);
         put(ORIENTATION + 3u, slot, bitcast<u32>(state.orientation.w));
         put_vector(MOMENTUM, slot, state.momentum);
     }
-    return end >= rules.ticks;
+    return true;
 }
 
 fn advance(member: u32, slot: u32, state: ptr<function, State>, ticks: u32) -> Hit {
@@ -143,11 +178,24 @@ fn advance(member: u32, slot: u32, state: ptr<function, State>, ticks: u32) -> H
         dice = dice_of(instances[member].key, word(ID, slot));
     }
     let mass = select(rules.mass.x, within(dice, ROLL_MASS, rules.mass), has(HAS_MASS_RANGE));
+    let drift = drift_of(member, (*state).position, ticks);
     if has(HAS_BODY) {
-        return advance_body(frame, state, mass, rules.half_box * within(dice, ROLL_SIZE, rules.size), ticks);
+        return advance_body(frame, state, mass, rules.half_box * within(dice, ROLL_SIZE, rules.size), ticks, drift);
     }
     let glide = glide_of(mass, seconds(ticks));
     let before = *state;
     fly(frame, glide, state);
-    return sweep(frame, before, state, glide);
+    return sweep(frame, before, state, glide, drift);
+}
+
+// How far the obstacles that follow the entity move in `ticks`, near `position`.
+fn drift_of(member: u32, position: vec3<f32>, ticks: u32) -> vec3<f32> {
+    let before = instances[member].before;
+    let after = instances[member].after;
+    if !has(HAS_ATTACHED) || (all(before.position == after.position) && all(before.rotation == after.rotation)) {
+        return vec3(0.0);
+    }
+    let offset = position - before.position;
+    let turned = turn(after.rotation, turn_back(before.rotation, offset));
+    return (turned - offset + (after.position - before.position)) * (f32(ticks) / f32(rules.ticks));
 }

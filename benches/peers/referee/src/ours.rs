@@ -144,7 +144,7 @@ fn particles(task: &Task, variant: Variant, gpu: &Gpu) -> Result<Report> {
     let mut report = screen.report(ms)?;
     if !drawn {
         screen.renderer.read_particles(&mut simulation)?;
-        report.picture = plot(simulation.particles(entity, 0).map(|particle| particle.position));
+        report.picture = plot(simulation.particles(entity, 0)?.map(|particle| particle.position));
     }
     Ok(report)
 }

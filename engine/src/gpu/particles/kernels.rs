@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use throng_shaders::{PARTICLE_ADOPT, PARTICLE_EVENTS, PARTICLE_STEP};
+use throng_shaders::{PARTICLE_ADOPT, PARTICLE_EVENTS, PARTICLE_STEP, PARTICLE_SURVEY, Shader};
 
 use crate::gpu::Binding::{Read, Uniform, Write};
-use crate::gpu::{Context, Kernel};
+use crate::gpu::{Binding, Context, Kernel};
 use crate::particles::Trigger;
-use crate::particles::rules::{HAS_PARENT, Rules};
+use crate::particles::rules::{HAS_PARENT, HAS_SLOT_SEARCH, Rules};
 
 /// What takes one emitter through a step.
 #[derive(Debug)]
@@ -17,18 +17,21 @@ pub(super) struct Program {
     pub update: Kernel,
     pub emit: Kernel,
     /// For each [`Trigger`] that sub-emitters wait for.
-    pub listers: [Option<Lister>; 2],
+    pub listers: [Option<Ranker>; 2],
+    /// If births look for free slots.
+    pub surveyor: Option<Ranker>,
 }
 
+/// The prefix sum over a set of marks, and the kernel that writes or reads them.
 #[derive(Debug)]
-pub(super) struct Lister {
+pub(super) struct Ranker {
     pub rank: Kernel,
     pub total: Kernel,
-    pub gather: Kernel,
+    pub each_chunk: Kernel,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Programs(HashMap<[(&'static str, u32); 6], Arc<Program>>);
+pub(super) struct Programs(HashMap<[(&'static str, u32); 5], Arc<Program>>);
 
 impl Programs {
     pub fn get(&mut self, context: &Context, rules: &Rules) -> Arc<Program> {
@@ -38,7 +41,6 @@ impl Programs {
             ("FIELD_KINDS", rules.fields().iter().fold(0, |kinds, field| kinds | field.kind)),
             ("OBSTACLE_COUNT", rules.obstacle_count),
             ("SOLID_KINDS", rules.obstacles().iter().fold(0, |kinds, obstacle| kinds | obstacle.kind)),
-            ("ATTACHED", rules.obstacles().iter().any(|obstacle| obstacle.attached != 0).into()),
         ];
         let constants = variant.map(|(name, value)| (name, f64::from(value)));
         self.0.entry(variant).or_insert_with(|| Arc::new(Program::new(context, rules, &constants))).clone()
@@ -47,26 +49,29 @@ impl Programs {
 
 impl Program {
     fn new(context: &Context, rules: &Rules, constants: &[(&str, f64)]) -> Self {
-        let bindings = [Uniform, Uniform, Write, Read, Read, Read, Write, Write, Write];
+        let bindings = [Uniform, Uniform, Write, Read, Read, Read, Write, Write, Write, Read];
         let [update, emit] =
             ["update", "emit"].map(|entry| Kernel::new(context, PARTICLE_STEP, entry, &bindings, constants));
         let adopt = rules.has(HAS_PARENT).then(|| {
-            Kernel::new(
-                context,
-                PARTICLE_ADOPT,
-                "adopt",
-                &[Uniform, Uniform, Read, Read, Write, Write, Write],
-                &[],
-            )
+            Kernel::new(context, PARTICLE_ADOPT, "adopt", &[Uniform, Uniform, Read, Write, Write], &[])
         });
         let lister = |trigger: Trigger| {
-            let bindings = [Uniform, Uniform, Read, Write, Write, Write, Write];
             let constants = [("HITS", f64::from(trigger == Trigger::Collision))];
-            let [rank, total, gather] = ["rank", "total", "gather"]
-                .map(|entry| Kernel::new(context, PARTICLE_EVENTS, entry, &bindings, &constants));
-            Lister { rank, total, gather }
+            Ranker::new(context, PARTICLE_EVENTS, "gather", Write, &constants)
         };
         let listers = Trigger::ALL.map(|trigger| rules.has(trigger.feature()).then(|| lister(trigger)));
-        Self { adopt, update, emit, listers }
+        let surveyor =
+            rules.has(HAS_SLOT_SEARCH).then(|| Ranker::new(context, PARTICLE_SURVEY, "survey", Read, &[]));
+        Self { adopt, update, emit, listers, surveyor }
+    }
+}
+
+impl Ranker {
+    /// `last` is the binding that `shader` adds to those of `rank.wgsl`.
+    fn new(context: &Context, shader: Shader, entry: &str, last: Binding, constants: &[(&str, f64)]) -> Self {
+        let bindings = [Uniform, Uniform, Read, Write, last];
+        let [rank, total, each_chunk] =
+            ["rank", "total", entry].map(|entry| Kernel::new(context, shader, entry, &bindings, constants));
+        Self { rank, total, each_chunk }
     }
 }

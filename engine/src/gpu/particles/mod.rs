@@ -8,6 +8,7 @@ pub(crate) mod sort;
 mod step;
 #[cfg(test)]
 mod tests;
+mod undo;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,15 +16,17 @@ use std::sync::Arc;
 use self::census::Census;
 use self::kernels::{Program, Programs};
 use self::pool::{Growing, Pool};
+use self::undo::Undo;
 use super::Context;
 use crate::Result;
+use crate::error::ensure;
 use crate::particles::step::{Orders, Step};
 use crate::particles::troupe::{Holder, Troupe};
 use crate::particles::{Draw, Tally};
 use crate::profile::zone;
 
 /// The device's side of a [`Troupe`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Twin {
     pools: Vec<Pool>,
     /// One for each pool, or none if a CPU path computes them.
@@ -40,6 +43,8 @@ pub(crate) struct DeviceParticles {
     /// copied from here when its turn comes.
     staging: Growing,
     census: Census,
+    /// For the last frame, until it is known to have been submitted.
+    undo: Option<Undo>,
     /// The most that one buffer of slots may take.
     pub chunk_bytes: u64,
 }
@@ -51,6 +56,7 @@ impl DeviceParticles {
             programs: Programs::default(),
             staging: Growing::new(context, "particle orders"),
             census: Census::default(),
+            undo: None,
             chunk_bytes: context.binding_bytes(),
         }
     }
@@ -60,9 +66,50 @@ impl DeviceParticles {
         self.twins.get(&troupe.serial).map_or(&[], |twin| &twin.pools)
     }
 
-    /// Brings the device up to date with `troupes`. The encoder must be submitted before the next call.
-    pub fn record(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, troupes: &mut [Troupe]) {
+    /// Brings the device up to date with `troupes`. The encoder must be submitted or dropped before the next call.
+    /// If it is dropped, or this fails, no step is lost: the next call records them again.
+    pub fn record(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        troupes: &mut [Troupe],
+    ) -> Result<()> {
         zone!("record particles");
+        self.recover(troupes);
+        if troupes.is_empty() && self.twins.is_empty() {
+            return Ok(());
+        }
+        let mut undo = Undo::new(encoder, &self.twins);
+        let outcome = Context::guard(&context.device, || {
+            self.record_steps(context, encoder, troupes, &mut undo);
+            Ok(())
+        });
+        if outcome.is_ok() {
+            self.undo = Some(undo);
+        } else {
+            // What has just been made may be invalid.
+            self.twins = undo.apply(troupes);
+            self.programs = Programs::default();
+            self.staging = Growing::new(context, "particle orders");
+            self.census.discount();
+        }
+        outcome
+    }
+
+    /// Goes back to before the last frame, if that was never submitted.
+    fn recover(&mut self, troupes: &mut [Troupe]) {
+        if let Some(undo) = self.undo.take().and_then(Undo::if_abandoned) {
+            self.twins = undo.apply(troupes);
+        }
+    }
+
+    fn record_steps(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        troupes: &mut [Troupe],
+        undo: &mut Undo,
+    ) {
         for ((serial, emitter), counters) in self.census.news() {
             let found = troupes.iter_mut().find(|troupe| troupe.serial == *serial);
             if let Some(troupe) = found.filter(|troupe| troupe.holder == Holder::Device) {
@@ -91,9 +138,8 @@ impl DeviceParticles {
                     twin.pools[emitter].seed(context, own);
                     self.census.assume((troupe.serial, emitter), pool::counters(own.tally));
                 }
-                troupe.holder = Holder::Device;
             }
-            for step in std::mem::take(&mut troupe.queued) {
+            for step in undo.take_steps(troupe) {
                 for (pool, orders) in twin.pools.iter_mut().zip(&step.orders) {
                     pool.reserve(context, encoder, orders);
                     let targets =
@@ -116,7 +162,10 @@ impl DeviceParticles {
         }
         if bytes > 0 {
             let counters = self.twins.iter().flat_map(|(serial, twin)| {
-                twin.pools.iter().enumerate().map(|(emitter, pool)| ((*serial, emitter), &pool.counters))
+                twin.pools
+                    .iter()
+                    .enumerate()
+                    .map(|(emitter, pool)| ((*serial, emitter), &pool.counters.buffer))
             });
             self.census.start(context, encoder, counters.collect());
         }
@@ -127,20 +176,37 @@ impl DeviceParticles {
         self.census.latest().iter().map(|(_, [alive, _])| u64::from(*alive)).sum()
     }
 
-    /// Drops every buffer, and with them the particles that only the device had.
-    pub fn forget(&mut self, context: &Context) {
-        *self = Self { chunk_bytes: self.chunk_bytes, ..Self::new(context) };
+    /// Runs the steps that are still queued, and copies what the device has computed into the troupes' own pools.
+    /// It submits and blocks, so it is for tools.
+    pub fn download(&mut self, context: &mut Context, troupes: &mut [Troupe]) -> Result<()> {
+        self.recover(troupes);
+        let is_elsewhere =
+            |troupe: &Troupe| troupe.holder == Holder::Device && !self.twins.contains_key(&troupe.serial);
+        ensure!(
+            !troupes.iter().any(is_elsewhere),
+            "another renderer has computed the particles; read them with that one"
+        );
+        let mut stepped = Ok(());
+        if troupes.iter().any(|troupe| !troupe.queued.is_empty()) {
+            let mut encoder = context.device.create_command_encoder(&Default::default());
+            stepped = self.record(context, &mut encoder, troupes);
+            context.resolve_times(&mut encoder);
+            if stepped.is_ok() {
+                context.queue.submit([encoder.finish()]);
+            }
+        }
+        // Even if the device cannot take the queued steps, a CPU path can go on from what it holds.
+        self.copy_back(context, troupes).and(stepped)
     }
 
-    /// Copies what the device has computed into the troupes' own pools. It blocks, so it is for tools.
-    pub fn download(&mut self, context: &Context, troupes: &mut [Troupe]) -> Result<()> {
+    fn copy_back(&mut self, context: &Context, troupes: &mut [Troupe]) -> Result<()> {
         // An older sample must not overwrite the tallies.
         self.census.discount();
         for troupe in troupes.iter_mut().filter(|troupe| troupe.holder == Holder::Device) {
             let Some(twin) = self.twins.get(&troupe.serial) else { continue };
             for (pool, own) in twin.pools.iter().zip(&mut troupe.pools) {
                 pool.download(context, own)?;
-                count(&mut own.tally, context.read(&pool.counters, 0..8)?[0]);
+                count(&mut own.tally, context.read(&pool.counters.buffer, 0..8)?[0]);
             }
             troupe.holder = Holder::Both;
         }

@@ -1,17 +1,25 @@
 //! The buffers of one emitter, for all the entities that play it.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use crate::Result;
 use crate::gpu::Context;
-use crate::particles::rules::{HAS_DEATH_EVENTS, HAS_HIT_EVENTS, MOST_EVENTS, Rules, SLOT_GROUP};
+use crate::particles::rules::*;
 use crate::particles::step::{Event, Orders};
 use crate::particles::store::Store;
 use crate::particles::{Tally, Trigger, cpu};
 
 /// Threads of a workgroup that takes a prefix sum.
 pub(crate) const SCAN_GROUP: u32 = 256;
+/// Of the marks in `marks.wgsl`.
+pub(super) const SLOTS_PER_WORD: u32 = 16;
+/// The words of a block of marks.
+const MARK_BLOCK: u32 = 2 * SCAN_GROUP + 1;
+/// The living and the dropped.
+const COUNTER_BYTES: u64 = 8;
 pub(super) const EVENT_COLUMNS: u32 = (size_of::<Event>() / 4) as u32;
 /// A chunk holds no more slots than a binding holds records of this size, so that one buffer takes
 /// all that is drawn for it.
@@ -27,7 +35,7 @@ pub(super) struct ChunkInfo {
 }
 
 /// As many slots as one binding holds, column after column.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Chunk {
     pub first: u32,
     pub slots: u32,
@@ -37,7 +45,7 @@ pub(crate) struct Chunk {
 }
 
 /// A storage buffer that is replaced by a larger one when it must be.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Growing {
     label: &'static str,
     pub buffer: wgpu::Buffer,
@@ -58,15 +66,13 @@ impl Growing {
 }
 
 /// The deaths or collisions of a step, and what it takes to list them. See `events.wgsl`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct EventBuffers {
     pub marks: Growing,
-    pub ranks: Growing,
-    pub sums: Growing,
     pub list: Growing,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Pool {
     /// Those of the latest step.
     pub rules: Rules,
@@ -79,9 +85,10 @@ pub(crate) struct Pool {
     simulated: bool,
     pub(super) runs: Growing,
     pub(super) sites: Growing,
-    pub(super) heads: Growing,
-    /// The living and the dropped, both wrapping.
-    pub(super) counters: wgpu::Buffer,
+    /// The marks of the free slots, if births look for them.
+    pub(super) vacancies: Growing,
+    /// The living and the dropped, both wrapping. A ribbon's [newest](cpu::Pool::newest) slots follow.
+    pub(super) counters: Growing,
     pub(super) events: [EventBuffers; 2],
 }
 
@@ -104,14 +111,10 @@ impl Pool {
             simulated,
             runs: growing("particle runs"),
             sites: growing("particle sites"),
-            heads: growing("particle heads"),
-            counters: context.buffer("particle counters", 8, BufferUsages::STORAGE),
-            events: Trigger::ALL.map(|_| EventBuffers {
-                marks: growing("event marks"),
-                ranks: growing("event ranks"),
-                sums: growing("event sums"),
-                list: growing("events"),
-            }),
+            vacancies: growing("free slots"),
+            counters: growing("particle counters"),
+            events: Trigger::ALL
+                .map(|_| EventBuffers { marks: growing("event marks"), list: growing("events") }),
         };
         let fits = (chunk_bytes / (u64::from(pool.columns()) * 4).max(DRAWN_BYTES)) as u32;
         let unit = if whole_rings { rules.stride } else { SLOT_GROUP };
@@ -124,7 +127,24 @@ impl Pool {
             return self.rules.visible_columns() as u32;
         }
         let triggers = (self.rules.features & (HAS_DEATH_EVENTS | HAS_HIT_EVENTS)).count_ones();
-        self.rules.columns() as u32 + triggers * EVENT_COLUMNS
+        self.rules.columns() as u32 + triggers * self.events_per_slot() * EVENT_COLUMNS
+    }
+
+    /// Of each trigger. A particle has an event in the step of its birth only by meeting an obstacle, and
+    /// the one that left the slot in that step may have had one too.
+    fn events_per_slot(&self) -> u32 {
+        if self.rules.obstacles().is_empty() { 1 } else { 2 }
+    }
+
+    /// The blocks that a set of marks takes, with room for a word past the last.
+    pub(super) fn mark_blocks(&self) -> u32 {
+        self.slots() / SLOTS_PER_WORD / SCAN_GROUP + 1
+    }
+
+    /// Where the ribbon's newest slots are in the counters.
+    fn newest_bytes(&self) -> Range<u64> {
+        let members = if self.rules.has(HAS_LINKS) { self.rules.members } else { 0 };
+        COUNTER_BYTES..COUNTER_BYTES + u64::from(members) * 4
     }
 
     /// The slots of the latest step's entities.
@@ -154,15 +174,18 @@ impl Pool {
         }
         self.runs.fit(context, size_of_val(&*orders.runs) as u64);
         self.sites.fit(context, size_of_val(&*orders.sites) as u64);
-        if let Some(old) = self.heads.fit(context, u64::from(self.rules.members) * 4) {
-            encoder.copy_buffer_to_buffer(&old, 0, &self.heads.buffer, 0, old.size());
+        if let Some(old) = self.counters.fit(context, self.newest_bytes().end) {
+            encoder.copy_buffer_to_buffer(&old, 0, &self.counters.buffer, 0, old.size());
         }
+        let mark_bytes = u64::from(self.mark_blocks() * MARK_BLOCK) * 4;
+        if self.rules.has(HAS_SLOT_SEARCH) {
+            self.vacancies.fit(context, mark_bytes);
+        }
+        let most_events = (slots * self.events_per_slot()).min(MOST_EVENTS);
         for trigger in Trigger::ALL.into_iter().filter(|trigger| orders.rules.has(trigger.feature())) {
-            let (events, words) = (&mut self.events[trigger as usize], u64::from(slots / 32 + 1));
-            events.marks.fit(context, words * 4);
-            events.ranks.fit(context, words * 4);
-            events.sums.fit(context, words.div_ceil(SCAN_GROUP.into()) * 4);
-            events.list.fit(context, u64::from(slots.min(MOST_EVENTS)) * size_of::<Event>() as u64);
+            let events = &mut self.events[trigger as usize];
+            events.marks.fit(context, mark_bytes);
+            events.list.fit(context, u64::from(most_events) * size_of::<Event>() as u64);
         }
     }
 
@@ -179,7 +202,8 @@ impl Pool {
         }
         let slots = needed.max((held + held / 2).next_multiple_of(SLOT_GROUP)).min(self.chunk_slots);
         let (first, death_column) = (index as u32 * self.chunk_slots, self.rules.columns() as u32);
-        let hit_column = death_column + if self.rules.has(HAS_DEATH_EVENTS) { EVENT_COLUMNS } else { 0 };
+        let deaths = if self.rules.has(HAS_DEATH_EVENTS) { self.events_per_slot() } else { 0 };
+        let hit_column = death_column + deaths * EVENT_COLUMNS;
         let info = [ChunkInfo { first, slots, death_column, hit_column }];
         let chunk = Chunk {
             first,
@@ -213,8 +237,9 @@ impl Pool {
     /// Gives a new pool, which has room for its first step, the state that a CPU path has left.
     pub(super) fn seed(&self, context: &Context, own: &cpu::Pool) {
         self.upload_columns(context, &own.store, self.rules.columns());
-        context.upload(&self.heads.buffer, 0, &own.heads[..own.heads.len().min(self.rules.members as usize)]);
-        context.upload(&self.counters, 0, &counters(own.tally));
+        let newest = &own.newest[..own.newest.len().min(self.rules.members as usize)];
+        context.upload(&self.counters.buffer, COUNTER_BYTES, newest);
+        context.upload(&self.counters.buffer, 0, &counters(own.tally));
     }
 
     fn upload_columns(&self, context: &Context, store: &Store, columns: usize) {
@@ -238,7 +263,7 @@ impl Pool {
                 store.column_mut(column)[chunk.first as usize..][..used as usize].copy_from_slice(&words);
             }
         }
-        own.heads = context.read(&self.heads.buffer, 0..u64::from(self.rules.members) * 4)?;
+        own.newest = context.read(&self.counters.buffer, self.newest_bytes())?;
         Ok(())
     }
 

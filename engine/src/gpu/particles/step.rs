@@ -1,10 +1,17 @@
 //! The dispatches of one emitter's step. Their number does not depend on how many entities play it.
 
-use super::kernels::Program;
-use super::pool::{Pool, SCAN_GROUP};
+use super::kernels::{Program, Ranker};
+use super::pool::{Chunk, Pool, SLOTS_PER_WORD};
 use crate::gpu::{Context, Groups};
 use crate::particles::Trigger;
 use crate::particles::rules::SLOT_GROUP;
+
+/// Threads of a workgroup of the update. A large card cannot start smaller ones as fast as it ends them.
+pub(super) const UPDATE_GROUP: u32 = 256;
+
+fn groups(threads: u32) -> Groups<'static> {
+    Groups::Count(threads.div_ceil(SLOT_GROUP))
+}
 
 /// Records the step whose orders are in `pool`'s buffers. A parent must have had its turn.
 pub(super) fn record(
@@ -15,23 +22,20 @@ pub(super) fn record(
     parent: Option<(&Pool, Trigger)>,
 ) {
     let rules = &pool.rules;
-    let groups = |threads: u32| Groups::Count(threads.div_ceil(SLOT_GROUP));
     let mut events = &pool.sites.buffer;
     if let (Some((parent, trigger)), Some(adopt)) = (parent, &program.adopt) {
         let found = &parent.events[trigger as usize];
         let buffers = [
             &pool.rules_buffer,
             &parent.rules_buffer,
-            &found.ranks.buffer,
-            &found.sums.buffer,
+            &found.marks.buffer,
             &pool.instances.buffer,
-            &pool.heads.buffer,
-            &pool.counters,
+            &pool.counters.buffer,
         ];
         adopt.dispatch(context, pass, &adopt.bind(context, &buffers), groups(rules.members));
         events = &found.list.buffer;
     }
-    for (chunk, used) in pool.used_chunks() {
+    let bind = |chunk: &Chunk| {
         let buffers = [
             &pool.rules_buffer,
             &chunk.info,
@@ -39,38 +43,63 @@ pub(super) fn record(
             &pool.instances.buffer,
             &pool.runs.buffer,
             events,
-            &pool.counters,
+            &pool.counters.buffer,
             &pool.events[Trigger::Death as usize].marks.buffer,
             &pool.events[Trigger::Collision as usize].marks.buffer,
+            &pool.vacancies.buffer,
         ];
-        let buffers = program.update.bind(context, &buffers);
-        let members = (chunk.first + used).div_ceil(rules.stride) - chunk.first / rules.stride;
-        program.update.dispatch(context, pass, &buffers, groups(used));
-        program.emit.dispatch(context, pass, &buffers, groups(members * rules.birth_width));
+        program.update.bind(context, &buffers)
+    };
+    let chunks: Vec<_> = pool.used_chunks().map(|(chunk, used)| (chunk.first, used, bind(chunk))).collect();
+    for (_, used, buffers) in &chunks {
+        program.update.dispatch(context, pass, buffers, Groups::Count(used.div_ceil(UPDATE_GROUP)));
+    }
+    if let Some(surveyor) = program.surveyor.as_ref().filter(|_| rules.birth_width > 0) {
+        let chunks = surveyor.bind(context, pool, &pool.vacancies.buffer, &pool.instances.buffer);
+        for (used, buffers) in &chunks {
+            surveyor.each_chunk.dispatch(context, pass, buffers, groups(used / 32));
+        }
+        surveyor.sum(context, pass, pool, &chunks);
+    }
+    for (first, used, buffers) in &chunks {
+        let members = (first + used).div_ceil(rules.stride) - first / rules.stride;
+        program.emit.dispatch(context, pass, buffers, groups(members * rules.birth_width));
     }
     for (lister, events) in program.listers.iter().zip(&pool.events) {
         let Some(lister) = lister else { continue };
-        for (chunk, used) in pool.used_chunks() {
-            let buffers = [
-                &pool.rules_buffer,
-                &chunk.info,
-                &chunk.buffer,
-                &events.marks.buffer,
-                &events.ranks.buffer,
-                &events.sums.buffer,
-                &events.list.buffer,
-            ];
-            let buffers = lister.rank.bind(context, &buffers);
-            if chunk.first == 0 {
-                lister.rank.dispatch(
-                    context,
-                    pass,
-                    &buffers,
-                    Groups::Count(pool.slots() / 32 / SCAN_GROUP + 1),
-                );
-                lister.total.dispatch(context, pass, &buffers, Groups::Count(1));
-            }
-            lister.gather.dispatch(context, pass, &buffers, groups(used / 32));
+        let chunks = lister.bind(context, pool, &events.marks.buffer, &events.list.buffer);
+        lister.sum(context, pass, pool, &chunks);
+        for (used, buffers) in &chunks {
+            lister.each_chunk.dispatch(context, pass, buffers, groups(used / SLOTS_PER_WORD));
+        }
+    }
+}
+
+impl Ranker {
+    /// Each chunk's slots in use, and its buffers.
+    fn bind(
+        &self,
+        context: &Context,
+        pool: &Pool,
+        marks: &wgpu::Buffer,
+        last: &wgpu::Buffer,
+    ) -> Vec<(u32, wgpu::BindGroup)> {
+        let bind = |chunk: &Chunk| {
+            self.rank.bind(context, &[&pool.rules_buffer, &chunk.info, &chunk.buffer, marks, last])
+        };
+        pool.used_chunks().map(|(chunk, used)| (used, bind(chunk))).collect()
+    }
+
+    fn sum(
+        &self,
+        context: &Context,
+        pass: &mut wgpu::ComputePass<'_>,
+        pool: &Pool,
+        chunks: &[(u32, wgpu::BindGroup)],
+    ) {
+        if let Some((_, buffers)) = chunks.first() {
+            self.rank.dispatch(context, pass, buffers, Groups::Count(pool.mark_blocks()));
+            self.total.dispatch(context, pass, buffers, Groups::Count(1));
         }
     }
 }

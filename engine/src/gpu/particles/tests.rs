@@ -2,7 +2,7 @@
 
 use throng_shaders::{PARTICLE_EVENTS, PARTICLE_STEP};
 
-use super::pool::{ChunkInfo, EVENT_COLUMNS, SCAN_GROUP};
+use super::pool::{ChunkInfo, EVENT_COLUMNS, SCAN_GROUP, SLOTS_PER_WORD};
 use crate::gpu::layout_check::{assert_layout, wgsl_constant};
 use crate::particles::clock::TICKS_PER_SECOND;
 use crate::particles::rules::*;
@@ -26,8 +26,9 @@ fn records_have_one_layout() {
     #[rustfmt::skip]
     assert_layout!(PARTICLE_STEP, Instance {
         before, after, key, now, mode, births, head, first_id, first_run, run_count, first_event, event_count,
+        young,
     });
-    assert_layout!(PARTICLE_STEP, Run { first, tick, tick_fraction, period, period_fraction, refused });
+    assert_layout!(PARTICLE_STEP, Run { first, tick, tick_fraction, period, period_fraction });
     assert_layout!(PARTICLE_STEP, Event { position, tick, velocity, family });
     assert_layout!(PARTICLE_STEP, ChunkInfo { first, slots, death_column, hit_column });
 }
@@ -39,8 +40,15 @@ fn constants_have_one_value() {
         ($($name:ident),+) => { [$((stringify!($name), $name as u32)),+] };
     }
     let columns = named![POSITION, VELOCITY, DEATH, ID, ORIENTATION, MOMENTUM, AFTER_BODY];
-    let others =
-        named![SLOT_GROUP, NOISE_PERIOD, TICKS_PER_SECOND, MODE_SKIP, MODE_BEGIN, MODE_CLEAR, EVENT_COLUMNS];
+    let others = named![
+        SLOT_GROUP,
+        NOISE_PERIOD,
+        TICKS_PER_SECOND,
+        MODE_SKIP,
+        SLOTS_PER_WORD,
+        MODE_CLEAR,
+        EVENT_COLUMNS
+    ];
     for (name, value) in CODES.iter().chain(&columns).chain(&others) {
         assert_eq!(wgsl_constant(PARTICLE_STEP, name), *value, "{name}");
     }

@@ -6,11 +6,12 @@ use super::codes::*;
 use super::{Field, Obstacle, Rules, SLOT_GROUP};
 use crate::math::random::hash;
 use crate::particles::clock::ticks;
-use crate::particles::{Between, Collider, Force, RawEmitter, Shape, Solid, Trigger};
+use crate::particles::schedule::Schedule;
+use crate::particles::{Between, Collider, Draw, Force, RawEmitter, Shape, Solid, Trigger};
 
 impl Rules {
     /// Bakes a checked emitter, whose sub-emitters wait for `triggers`.
-    pub fn new(emitter: &RawEmitter, triggers: impl Iterator<Item = Trigger>) -> Self {
+    pub fn new(emitter: &RawEmitter, schedule: &Schedule, triggers: impl Iterator<Item = Trigger>) -> Self {
         let range = |value: Between| Vec2::new(value.min, value.max - value.min);
         let share = |inner: f32, outer: f32| if outer > 0.0 { inner / outer } else { 0.0 };
         let (shape, extent) = match emitter.shape {
@@ -55,11 +56,16 @@ impl Rules {
         for (obstacle, collider) in rules.obstacles.iter_mut().zip(&emitter.colliders) {
             *obstacle = Obstacle::new(collider);
         }
+        let is_ring =
+            emitter.parent.is_none() && schedule.most_within(rules.longest_life()) <= emitter.capacity.into();
         let own = [
             (HAS_BODY, emitter.body.is_some()),
             (HAS_MASS_RANGE, rules.mass.y > 0.0),
             (HAS_SPRING, rules.stiffness > 0.0),
             (HAS_PARENT, emitter.parent.is_some()),
+            (HAS_ATTACHED, emitter.colliders.iter().any(|collider| collider.attached)),
+            (HAS_SLOT_SEARCH, !is_ring),
+            (HAS_LINKS, !is_ring && matches!(emitter.look.draw, Draw::Ribbon(_))),
         ];
         let features = own.into_iter().filter(|(_, has)| *has).map(|(feature, _)| feature);
         rules.features = features.chain(triggers.map(Trigger::feature)).fold(0, |all, one| all | one);

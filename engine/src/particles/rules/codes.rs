@@ -34,6 +34,13 @@ codes! {
     /// A sub-emitter waits for this one's collisions.
     HAS_HIT_EVENTS = 16;
     HAS_PARENT = 32;
+    /// Births look for free slots. Without this they take the slots in turn, as a ring, which the
+    /// schedule has shown to be free in time.
+    HAS_SLOT_SEARCH = 64;
+    /// It is a ribbon that is no ring, so each particle stores the slot of the one born before it.
+    HAS_LINKS = 128;
+    /// An obstacle follows the entity.
+    HAS_ATTACHED = 256;
 
     // Each of a particle's random numbers. Those that are vectors take three in a row.
     ROLL_LIFE = 0;
@@ -48,11 +55,13 @@ codes! {
 
     /// The step between the numbers of a sequence: 2^32 over the golden ratio.
     GOLDEN = 0x9e37_79b9;
-    /// A slot considers only the last so many births that come to it in one step, and drops the
-    /// rest, so that no shader loops without bound.
-    MOST_LAPS = 256;
     /// Newton steps towards a curved obstacle. A plane needs one.
     SWEEP_STEPS = 3;
+    /// The most contacts that are worked out for one move among several obstacles. A particle that needs
+    /// more waits at the last of them for the next move.
+    MOST_TURNS = 12;
+    /// A point bounces at only so many of them, so that it settles in a crease before they run out.
+    ELASTIC_TURNS = 8;
     /// The longest part of a step for a rigid body: 1/240 s.
     BODY_TICKS = TICKS_PER_SECOND / 240;
     /// Deaths or collisions of one emitter in one step that can have children: 128 MiB of them.

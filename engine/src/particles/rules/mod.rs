@@ -53,6 +53,14 @@ pub(crate) struct Obstacle {
     pub attached: u32,
 }
 
+impl Obstacle {
+    /// Its own move, near a particle where what follows the entity moves by `drift`.
+    #[inline(always)]
+    pub fn drift(&self, drift: Vec3) -> Vec3 {
+        if self.attached != 0 { drift } else { Vec3::ZERO }
+    }
+}
+
 /// Ranges are the least value and the width.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -139,9 +147,19 @@ impl Rules {
         self.least_life + self.life_choices - 1
     }
 
-    /// The columns that say where a particle is: all that drawing reads.
-    pub fn visible_columns(&self) -> usize {
+    /// Whether an obstacle may end a life early.
+    pub fn kills(&self) -> bool {
+        self.obstacles().iter().any(|obstacle| obstacle.kill != 0)
+    }
+
+    /// Where a ribbon's links are, if it has them: after the columns that say where a particle is.
+    pub fn link_column(&self) -> usize {
         if self.has(HAS_BODY) { column::AFTER_BODY } else { column::ORIENTATION }
+    }
+
+    /// All that drawing reads.
+    pub fn visible_columns(&self) -> usize {
+        self.link_column() + usize::from(self.has(HAS_LINKS))
     }
 
     /// All that last from step to step. A count of collisions may follow the visible ones.

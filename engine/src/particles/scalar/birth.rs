@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 
 use super::{Span, State, TINY, inertia};
-use crate::particles::clock::{seconds, stamp, ticks_left};
+use crate::particles::clock::{seconds, stamp};
 use crate::particles::dice::{Dice, tilt};
 use crate::particles::rules::*;
 use crate::particles::step::{Event, Run};
@@ -19,7 +19,10 @@ impl Span<'_, '_> {
         ring: Range<u32>,
         first_slot: usize,
     ) -> impl Iterator<Item = (Range<usize>, u32)> + use<> {
-        let (capacity, head) = (self.rules.capacity, self.instance.head);
+        let capacity = self.rules.capacity;
+        // Those that a later birth of the step would overwrite are dead by its end.
+        let skipped = self.instance.births.saturating_sub(capacity);
+        let head = (self.instance.head + skipped) % capacity;
         let end = head + self.instance.births.min(capacity);
         let before_wrap = head.max(ring.start)..end.min(capacity).min(ring.end);
         let after_wrap = ring.start..end.saturating_sub(capacity).min(ring.end);
@@ -27,46 +30,34 @@ impl Span<'_, '_> {
             let start = first_slot + (places.start - ring.start) as usize;
             let birth =
                 if places.start >= head { places.start - head } else { places.start + capacity - head };
-            (start..start + places.len(), birth)
+            (start..start + places.len(), skipped + birth)
         })
     }
 
-    /// Offers `slot` to the birth `first`, and to each that comes round to it again in this step.
-    /// It must follow the slot's update.
-    pub fn fill(&mut self, slot: usize, first: u32, runs: &[Run], events: &[Event]) {
+    /// Gives `slot`, which its update has left free, to the step's birth number `birth`.
+    pub fn fill(&mut self, slot: usize, birth: u32, runs: &[Run], events: &[Event]) {
         let (rules, instance) = (self.rules, self.instance);
-        let later = instance.births - 1 - first;
-        let laps = if later < rules.capacity { 1 } else { later / rules.capacity + 1 };
-        let skipped = laps.saturating_sub(MOST_LAPS);
-        self.outcome.dropped += u64::from(skipped);
-        for lap in skipped..laps {
-            let birth = first + lap * rules.capacity;
-            let (id, tick, event) = if rules.has(HAS_PARENT) {
-                let event = &events[(instance.first_event + birth / rules.litter) as usize];
-                // An odd multiplier loses no bits, so the children of two parents rarely share an id.
-                let id = event.family.wrapping_mul(rules.litter | 1).wrapping_add(birth % rules.litter);
-                (id, event.tick, Some(event))
-            } else {
-                let runs = &runs[instance.first_run as usize..][..instance.run_count as usize];
-                let run = &runs[runs.partition_point(|run| run.first <= birth) - 1];
-                let site = birth.checked_rem(instance.event_count);
-                let site = site.map(|site| &events[(instance.first_event + site) as usize]);
-                (instance.first_id.wrapping_add(birth + run.refused), run.tick_of(birth), site)
-            };
-            if ticks_left(self.batch.columns[column::DEATH][slot], instance.now) > tick as i32 {
-                self.outcome.dropped += 1;
-                continue;
-            }
-            let dice = Dice::new(instance.key, id);
-            let end = tick + dice.life(rules);
-            self.batch.columns[column::DEATH][slot] = stamp(instance.now.wrapping_add(end));
-            self.batch.columns[column::ID][slot] = id;
-            if rules.has(HAS_HIT_EVENTS) {
-                self.batch.columns[rules.visible_columns()][slot] = 0;
-            }
-            self.outcome.born += 1;
-            self.live(slot, self.start(dice, tick, event), tick, end);
+        let (id, tick, event) = if rules.has(HAS_PARENT) {
+            let event = &events[(instance.first_event + birth / rules.litter) as usize];
+            // An odd multiplier loses no bits, so the children of two parents rarely share an id.
+            let id = event.family.wrapping_mul(rules.litter | 1).wrapping_add(birth % rules.litter);
+            (id, event.tick, Some(event))
+        } else {
+            let runs = &runs[instance.first_run as usize..][..instance.run_count as usize];
+            let run = &runs[runs.partition_point(|run| run.first <= birth) - 1];
+            let site = birth.checked_rem(instance.event_count);
+            let site = site.map(|site| &events[(instance.first_event + site) as usize]);
+            (instance.first_id.wrapping_add(birth), run.tick_of(birth), site)
+        };
+        let dice = Dice::new(instance.key, id);
+        let end = tick + dice.life(rules);
+        self.batch.columns[column::DEATH][slot] = stamp(instance.now.wrapping_add(end));
+        self.batch.columns[column::ID][slot] = id;
+        if rules.has(HAS_HIT_EVENTS) {
+            self.batch.columns[rules.visible_columns()][slot] = 0;
         }
+        self.outcome.born += 1;
+        self.live(slot, self.start(dice, tick, event), tick, end);
     }
 
     fn start(&self, dice: Dice, tick: u32, event: Option<&Event>) -> State {

@@ -1,22 +1,23 @@
 //! Particles that are rigid boxes. Everything is per unit of mass, which contacts do not depend on.
 //!
-//! Angular momentum is what is stored, so free flight keeps it exactly. The corners touch obstacles.
+//! Angular momentum is what is stored, so free flight keeps it exactly. Contacts act by impulses.
 
 use glam::{Quat, Vec3};
 
-use super::collide::surface;
+use super::contact::{Contact, Sweep};
 use super::flight::fly;
-use super::{Glide, Hit, IMPACT_SPEED, State, TINY};
+use super::touch::surface;
+use super::{Glide, Hit, IMPACT_SPEED, LEAST_GIVE, State, TINY};
 use crate::particles::clock::seconds;
 use crate::particles::rules::*;
 
-/// A corner touches within this share of the box's least half edge.
-pub(in crate::particles) const SKIN: f32 = 0.02;
 /// A corner that is slower than this, in m/s, does not bounce, or the box would rattle for ever.
 pub(in crate::particles) const BOUNCE_SPEED: f32 = 0.5;
 /// A box on a face whose corners are slower than this is held still.
 pub(in crate::particles) const REST_SPEED: f32 = 0.05;
 pub(in crate::particles) const CONTACT_PASSES: u32 = 2;
+/// The cosine of the most that a box may be tilted and still lie on a face: about half a degree.
+const LEVEL: f32 = 0.99995;
 
 /// The moments of inertia about the box's own axes.
 #[inline]
@@ -25,39 +26,48 @@ pub(in crate::particles) fn inertia(half_box: Vec3) -> Vec3 {
     Vec3::new(square.y + square.z, square.z + square.x, square.x + square.y) / 3.0
 }
 
-/// The signs of corner `index`.
-#[inline(always)]
-pub(in crate::particles) fn corner(index: u32) -> Vec3 {
-    Vec3::new((index & 1) as f32, (index >> 1 & 1) as f32, (index >> 2 & 1) as f32) * 2.0 - 1.0
+/// One part of a box's step.
+struct Part {
+    before: State,
+    half_box: Vec3,
+    /// One over the moments of inertia.
+    mobility: Vec3,
+    /// The velocity that forces have added since `before`.
+    gain: Vec3,
+    dt: f32,
+    /// How far the obstacles that follow the entity move in each part.
+    drift: Vec3,
+    /// How many parts follow.
+    later: f32,
 }
 
-/// Moves a box for `length` ticks, and returns its first collision or the one that kills it.
+/// Moves a box for `length` ticks, and returns its first collision or the one that kills it. The obstacles that
+/// follow the entity move by `drift` meanwhile.
 pub(super) fn advance(
     rules: &Rules,
     state: &mut State,
     mass: f32,
     half_box: Vec3,
     length: u32,
+    drift: Vec3,
 ) -> Option<Hit> {
     let parts = length.div_ceil(BODY_TICKS).max(1);
     let glide = Glide::new(rules, mass, seconds(length) / parts as f32);
-    let mobility = inertia(half_box).recip();
+    let (mobility, drift) = (inertia(half_box).recip(), drift / parts as f32);
     let mut hit = None;
-    for part in 0..parts {
+    for done in 1..=parts {
         let before = *state;
         fly(rules, &glide, state);
         tumble(state, mobility, glide.dt);
-        let gain = state.velocity - before.velocity;
-        for obstacle in rules.obstacles() {
-            let Some(approach) = touch(obstacle, &before, state, gain, half_box, mobility) else { continue };
-            let kill = obstacle.kill != 0;
-            if kill || (approach > IMPACT_SPEED && hit.is_none()) {
-                let share = (part + 1) as f32 / parts as f32;
-                hit = Some(Hit { share, position: state.position, velocity: state.velocity, kill });
-            }
-            if kill {
-                return hit;
-            }
+        let (gain, later) = (state.velocity - before.velocity, (parts - done) as f32);
+        let part = Part { before, half_box, mobility, gain, dt: glide.dt, drift, later };
+        let (approach, kill) = part.collide(rules.obstacles(), state);
+        if kill || (approach > IMPACT_SPEED && hit.is_none()) {
+            let share = done as f32 / parts as f32;
+            hit = Some(Hit { share, position: state.position, velocity: state.velocity, kill });
+        }
+        if kill {
+            break;
         }
     }
     hit
@@ -77,35 +87,119 @@ fn tumble(state: &mut State, mobility: Vec3, dt: f32) {
     state.orientation = (state.orientation * turn).normalize();
 }
 
-/// Resolves the contacts with one obstacle, and returns the fastest approach if there are any.
-/// `gain` is the velocity that forces have added since `before`.
-fn touch(
-    obstacle: &Obstacle,
-    before: &State,
-    state: &mut State,
-    gain: Vec3,
-    half_box: Vec3,
-    mobility: Vec3,
-) -> Option<f32> {
-    let skin = SKIN * half_box.min_element();
-    let (clearance, up) = surface(obstacle, state.position);
-    if clearance > half_box.length() + skin {
-        return None;
-    }
-    let orientation = state.orientation;
-    let spin = |momentum: Vec3| orientation * (orientation.conjugate() * momentum * mobility);
-    let (mut touching, mut fastest, mut deepest) = (0, 0.0_f32, 0.0_f32);
-    for index in 0..8 * CONTACT_PASSES {
-        let arm = orientation * (corner(index) * half_box);
-        let (distance, normal) = surface(obstacle, state.position + arm);
-        if distance >= skin {
-            continue;
+impl Part {
+    /// Each obstacle acts once, in the order met, and again if another pushes the box into it. Returns the fastest
+    /// approach, and whether the box is killed.
+    fn collide(&self, obstacles: &[Obstacle], state: &mut State) -> (f32, bool) {
+        let (mut fastest, mut acted) = (0.0_f32, 0_u32);
+        // The last contact's normal, and how far along it the box's centre must stay.
+        let mut support: Option<(Vec3, f32)> = None;
+        for turn in 1..=if obstacles.len() > 1 { MOST_TURNS } else { 1 } {
+            let contacts = obstacles.iter().enumerate().filter_map(|(index, obstacle)| {
+                let (obstacle, sweep) = self.against(obstacle, state);
+                let contact = sweep.contact(&obstacle)?;
+                let is_due = acted >> index & 1 == 0 && turn < MOST_TURNS;
+                (is_due || contact.gap < -sweep.skin()).then_some((index, contact))
+            });
+            let Some((index, contact)) = contacts.min_by(|a, b| a.1.order.total_cmp(&b.1.order)) else {
+                break;
+            };
+            let (obstacle, sweep) = self.against(&obstacles[index], state);
+            if turn == MOST_TURNS && contact.order >= 0.0 {
+                // It is jammed, and was not where it started.
+                (state.position, state.orientation) = (sweep.positions[0], self.before.orientation);
+                break;
+            }
+            acted |= 1 << index;
+            let level = state.position.dot(contact.normal) - contact.gap;
+            let carried = obstacle.drift(self.drift) / self.dt.max(TINY);
+            state.velocity -= carried;
+            let approach = self.resolve(&obstacle, &sweep, &contact, state);
+            if let Some((earlier, level)) = support.replace((contact.normal, level)) {
+                wedge(
+                    [earlier, contact.normal],
+                    level - state.position.dot(earlier),
+                    self.half_box.length(),
+                    state,
+                );
+            }
+            state.velocity += carried;
+            fastest = fastest.max(approach.unwrap_or(0.0));
+            if obstacle.kill != 0 && approach.is_some() {
+                return (fastest, true);
+            }
         }
-        touching += 1;
-        deepest = deepest.min(distance);
+        (fastest, false)
+    }
+
+    /// The obstacle at the end of the part, and the box's move as seen from there.
+    #[inline]
+    fn against(&self, obstacle: &Obstacle, state: &State) -> (Obstacle, Sweep) {
+        let drift = obstacle.drift(self.drift);
+        let sweep = Sweep {
+            positions: [self.before.position + drift, state.position],
+            orientations: [self.before.orientation, state.orientation],
+            half_box: self.half_box,
+        };
+        (Obstacle { position: obstacle.position - drift * self.later, ..*obstacle }, sweep)
+    }
+
+    /// Resolves one contact, and returns the fastest approach if any point touches.
+    fn resolve(
+        &self,
+        obstacle: &Obstacle,
+        sweep: &Sweep,
+        contact: &Contact,
+        state: &mut State,
+    ) -> Option<f32> {
+        let (up, points) = (contact.normal, contact.points(obstacle));
+        let (mut touching, mut fastest) = (0, 0.0_f32);
+        for _ in 0..CONTACT_PASSES {
+            for arm in (0..points).filter_map(|index| sweep.point(obstacle, contact, index)) {
+                touching += 1;
+                fastest = fastest.max(self.strike(obstacle, arm, up, state));
+            }
+        }
+        if touching == 0 && contact.gap < -sweep.skin() {
+            // A box that turns fast can sink in with no point on the plane. It is stopped all the same.
+            (touching, fastest) = (1, self.strike(obstacle, Vec3::ZERO, up, state));
+        }
+        state.position -= up * contact.gap.min(0.0);
+
+        let weight = -self.gain.dot(up);
+        let held = (self.gain + up * weight).length() <= obstacle.friction * weight;
+        let spin = self.spin(state.orientation, state.momentum);
+        let speed = state.velocity.length() + spin.length() * self.half_box.length();
+        // Near an edge, it must also lie on a face, with its centre over the obstacle.
+        let is_balanced = |anchor: Vec3| {
+            (state.orientation.conjugate() * up).abs().max_element() > LEVEL
+                && surface(obstacle, anchor - up * contact.height).0 < sweep.skin()
+        };
+        if touching >= 3 * CONTACT_PASSES
+            && held
+            && speed < REST_SPEED
+            && contact.anchor.is_none_or(is_balanced)
+        {
+            let start = sweep.positions[0];
+            state.position = start + up * (state.position - start).dot(up);
+            (state.orientation, state.velocity, state.momentum) =
+                (self.before.orientation, Vec3::ZERO, Vec3::ZERO);
+        }
+        (touching > 0).then_some(fastest)
+    }
+
+    #[inline]
+    fn spin(&self, orientation: Quat, momentum: Vec3) -> Vec3 {
+        orientation * (orientation.conjugate() * momentum * self.mobility)
+    }
+
+    /// Stops the point at `arm` from moving against `normal`, and returns how fast it did.
+    #[inline]
+    fn strike(&self, obstacle: &Obstacle, arm: Vec3, normal: Vec3, state: &mut State) -> f32 {
+        let orientation = state.orientation;
+        let spin = |momentum: Vec3| self.spin(orientation, momentum);
         let give = |along: Vec3| 1.0 + arm.cross(along).dot(spin(arm.cross(along)));
         let approach = (-(state.velocity + spin(state.momentum).cross(arm)).dot(normal)).max(0.0);
-        fastest = fastest.max(approach);
         let bounce = if approach > BOUNCE_SPEED { obstacle.bounce } else { 0.0 };
         let blow = approach * (1.0 + bounce) / give(normal);
         state.velocity += normal * blow;
@@ -117,15 +211,18 @@ fn touch(
         let brake = along * (slide.length() / give(along)).min(obstacle.friction * blow);
         state.velocity -= brake;
         state.momentum -= arm.cross(brake);
+        approach
     }
-    state.position -= up * deepest;
+}
 
-    let weight = -gain.dot(up);
-    let held = (gain + up * weight).length() <= obstacle.friction * weight;
-    let speed = state.velocity.length() + spin(state.momentum).length() * half_box.length();
-    if touching >= 3 * CONTACT_PASSES && held && speed < REST_SPEED {
-        state.position = before.position + up * (state.position - before.position).dot(up);
-        (state.orientation, state.velocity, state.momentum) = (before.orientation, Vec3::ZERO, Vec3::ZERO);
+/// Where two surfaces meet at a sharp angle, each pushes a box into the other. This takes one that has `sunk`
+/// into the first along the second until it fits, unless that is further than `most`, and stops it from moving further in.
+fn wedge([first, second]: [Vec3; 2], sunk: f32, most: f32, state: &mut State) {
+    let facing = first.dot(second);
+    let give = 1.0 - facing * facing;
+    if sunk > 0.0 && facing < -0.5 && give >= LEAST_GIVE && sunk <= most * give.sqrt() {
+        let opening = (first + second).normalize();
+        state.position += (first - second * facing) * (sunk / give);
+        state.velocity -= opening * state.velocity.dot(opening).min(0.0);
     }
-    (touching > 0).then_some(fastest)
 }

@@ -5,15 +5,19 @@
 mod birth;
 mod body;
 mod collide;
+mod contact;
 mod flight;
+mod touch;
 
 use std::ops::Range;
 
 use glam::{Quat, Vec3};
 
-pub(super) use body::{BOUNCE_SPEED, CONTACT_PASSES, REST_SPEED, SKIN, corner, inertia};
-pub(super) use collide::IMPACT_SPEED;
+pub(super) use body::{BOUNCE_SPEED, CONTACT_PASSES, REST_SPEED, inertia};
+pub(super) use collide::{IMPACT_SPEED, LEAST_GIVE};
+pub(super) use contact::{SKIN, corner};
 pub(super) use flight::{Glide, LATTICE, SERIES, SERIES_LIMIT, TINY};
+pub(super) use touch::{LEAST_TOLERANCE, ROUNDING};
 
 use super::Trigger;
 use super::clock::{seconds, stamp, ticks_left};
@@ -21,6 +25,7 @@ use super::dice::Dice;
 use super::rules::*;
 use super::step::{Event, Instance};
 use super::store::{Batch, column};
+use super::vacancies::GroupMasks;
 
 /// What a particle's motion changes.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +52,6 @@ struct Hit {
 pub(super) struct Outcome {
     pub born: u64,
     pub died: u64,
-    pub dropped: u64,
     /// For each [`Trigger`], with the slot in the batch and how many came before.
     pub events: [Vec<(usize, usize, Event)>; 2],
 }
@@ -55,7 +59,7 @@ pub(super) struct Outcome {
 impl Outcome {
     /// Forgets all, and keeps the memory.
     pub fn clear(&mut self) {
-        (self.born, self.died, self.dropped) = (0, 0, 0);
+        (self.born, self.died) = (0, 0);
         self.events.iter_mut().for_each(Vec::clear);
     }
 
@@ -70,6 +74,8 @@ pub(super) struct Span<'a, 'b> {
     /// Placed at the entity.
     pub rules: &'a Rules,
     pub instance: &'a Instance,
+    /// See [`Instance::turn`].
+    pub turn: Option<Quat>,
     /// For a whole step and the least mass.
     pub glide: &'a Glide,
     pub batch: &'a mut Batch<'b>,
@@ -91,11 +97,23 @@ impl Span<'_, '_> {
         }
     }
 
+    /// Marks which of `slots`, a whole number of groups, are free after their update.
+    pub fn survey(&self, slots: Range<usize>, masks: &mut [GroupMasks]) {
+        let end = self.instance.now.wrapping_add(self.rules.ticks);
+        let groups = self.batch.columns[column::DEATH][slots].chunks(SLOT_GROUP as usize);
+        for (stamps, [idle, freed]) in groups.zip(masks) {
+            for (bit, &stamp) in stamps.iter().enumerate() {
+                *idle |= u64::from(stamp == 0) << bit;
+                *freed |= u64::from(stamp != 0 && ticks_left(stamp, end) < 0) << bit;
+            }
+        }
+    }
+
     #[inline]
     pub fn update_slot(&mut self, slot: usize) {
         let death = &mut self.batch.columns[column::DEATH][slot];
         let Ok(end) = u32::try_from(ticks_left(*death, self.instance.now)) else {
-            // A stamp outlasts its particle by a step, for that step's births to consult.
+            // A stamp outlasts its particle by a step, which tells a freed slot from an idle one.
             if *death != 0 {
                 *death = 0;
             }
@@ -160,11 +178,12 @@ impl Span<'_, '_> {
         let dice = || Dice::new(self.instance.key, self.id(slot));
         let mass =
             if rules.has(HAS_MASS_RANGE) { dice().within(ROLL_MASS, rules.mass) } else { rules.mass.x };
+        let drift = self.drift(state.position, length);
         if rules.has(HAS_BODY) {
             let half_box = rules.half_box * dice().within(ROLL_SIZE, rules.size);
             // On a copy, so that a point's state can stay in registers.
             let mut body = *state;
-            let hit = body::advance(rules, &mut body, mass, half_box, length);
+            let hit = body::advance(rules, &mut body, mass, half_box, length, drift);
             *state = body;
             return hit;
         }
@@ -172,7 +191,16 @@ impl Span<'_, '_> {
         let glide = if usual { *self.glide } else { Glide::new(rules, mass, seconds(length)) };
         let before = *state;
         flight::fly(rules, &glide, state);
-        collide::sweep(rules, &before, state, &glide)
+        collide::sweep(rules, &before, state, &glide, drift)
+    }
+
+    /// How far the obstacles that follow the entity move in `length` ticks, near `position`.
+    #[inline(always)]
+    fn drift(&self, position: Vec3, length: u32) -> Vec3 {
+        let Some(turn) = self.turn else { return Vec3::ZERO };
+        let (before, after) = (self.instance.before.position, self.instance.after.position);
+        let offset = position - before;
+        (turn * offset - offset + (after - before)) * (length as f32 / self.rules.ticks as f32)
     }
 
     #[inline]

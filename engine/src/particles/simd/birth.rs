@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{Vec2, Vec3};
 
+use super::collide::Setting;
 use super::flight::{Glide, fly};
 use super::vector::*;
 use super::{Dice, Motion, collide, set_aside};
@@ -14,23 +15,32 @@ use crate::particles::clock::seconds;
 use crate::particles::rules::*;
 use crate::particles::scalar::{Span, TINY};
 use crate::particles::step::{Instance, Run};
+use crate::particles::store::column;
 
-/// Whether [`emit`] can take the span's births: one run of points that comes to no slot twice, from
-/// a shape that may move but does not turn.
+/// Whether these kernels can take the span's births: one run of points, from a shape that may move but
+/// does not turn.
 pub(in crate::particles) fn suits(span: &Span<'_, '_>) -> bool {
     let (rules, instance) = (span.rules, span.instance);
     let (before, after) = (&instance.before, &instance.after);
     !rules.has(HAS_BODY | HAS_PARENT | HAS_HIT_EVENTS)
         && rules.shape != SHAPE_SURFACE
         && instance.run_count == 1
-        && instance.births <= rules.capacity
         && (before.rotation, before.scale) == (after.rotation, after.scale)
 }
 
-/// Gives the batch's `slots` to the births from `first` on. The slots of those that are dropped or
-/// die within the step are left as they were, and added to `aside`.
+/// Particles at the end of the step of their birth.
+struct Newborn<S: Simd> {
+    /// The lanes that are complete. The others die or have children within the step.
+    done: Mask<S>,
+    motion: Motion<S>,
+    stamp: Words<S>,
+    id: Words<S>,
+}
+
+/// Gives the batch's `slots` to the births from `first` on. Those that it cannot complete are left as they
+/// were, and added to `aside`.
 #[simd]
-pub(in crate::particles) fn emit<S: Simd>(
+pub(in crate::particles) fn fill_ring<S: Simd>(
     simd: S,
     span: &mut Span<'_, '_>,
     slots: Range<usize>,
@@ -38,7 +48,7 @@ pub(in crate::particles) fn emit<S: Simd>(
     run: &Run,
     aside: &mut Vec<usize>,
 ) {
-    let (rules, instance, width) = (span.rules, span.instance, Words::<S>::LEN);
+    let (setting, width) = (Setting::new(span), Words::<S>::LEN);
     let [x, y, z, vx, vy, vz, deaths, ids, ..] = &mut span.batch.columns;
     let (mut positions, mut velocities) = ([&mut **x, y, z], [&mut **vx, vy, vz]);
     let lanes = Words::<S>::from_fn(simd, |lane| lane as u32);
@@ -46,32 +56,63 @@ pub(in crate::particles) fn emit<S: Simd>(
         let offsets = lanes + (slot as u32).wrapping_sub(slots.start as u32);
         let due = offsets.simd_lt(slots.len() as u32);
         let births = offsets.min(slots.len() as u32 - 1) + first;
-        let id = births + instance.first_id.wrapping_add(run.refused);
-        let dice = Dice::<S>::new(instance.key, id);
-        let (mut tick, mut end) = (births, dice.bits(ROLL_LIFE));
-        for lane in 0..width {
-            tick[lane] = run.tick_of(births[lane]);
-            end[lane] = tick[lane] + rules.life(end[lane]);
-        }
-        let old = load(simd, deaths, slot);
-        let free = old.simd_eq(0) | (old - ((tick + instance.now) << 1)).cast_signed().simd_le(1);
-        let mut born = due & free & end.simd_ge(rules.ticks);
-
-        let before = start(simd, rules, instance, dice, tick);
-        let dt = to_floats::<S>(Words::<S>::splat(simd, rules.ticks) - tick) * seconds(1);
-        let glide = Glide::new(simd, rules, dice.within(ROLL_MASS, rules.mass), dt);
-        let mut motion = fly(simd, rules, &glide, before);
-        born &= !collide::sweep::<S, false>(simd, rules, born, &before, &mut motion, &glide, dt);
-
-        Vectors::select(born, motion.position, Vectors::load(simd, &positions, slot))
+        let Newborn { done, motion, stamp, id } = bear(simd, &setting, run, due, births);
+        Vectors::select(done, motion.position, Vectors::load(simd, &positions, slot))
             .store(&mut positions, slot);
-        Vectors::select(born, motion.velocity, Vectors::load(simd, &velocities, slot))
+        Vectors::select(done, motion.velocity, Vectors::load(simd, &velocities, slot))
             .store(&mut velocities, slot);
-        born.select((end + instance.now) << 1 | 1, old).store_slice(&mut deaths[slot..slot + width]);
-        born.select(id, load(simd, ids, slot)).store_slice(&mut ids[slot..slot + width]);
-        span.outcome.born += u64::from(born.to_bitmask().count_ones());
-        set_aside::<S>(due & !born, slot, aside);
+        done.select(stamp, load(simd, deaths, slot)).store_slice(&mut deaths[slot..slot + width]);
+        done.select(id, load(simd, ids, slot)).store_slice(&mut ids[slot..slot + width]);
+        span.outcome.born += u64::from(done.to_bitmask().count_ones());
+        set_aside::<S>(due & !done, slot, aside);
     }
+}
+
+/// The same for `places`: slots in any order, each with its birth. `aside` gets indices into them.
+#[simd]
+pub(in crate::particles) fn fill_places<S: Simd>(
+    simd: S,
+    span: &mut Span<'_, '_>,
+    places: &[(usize, u32)],
+    run: &Run,
+    aside: &mut Vec<usize>,
+) {
+    let (setting, width) = (Setting::new(span), Words::<S>::LEN);
+    let lanes = Words::<S>::from_fn(simd, |lane| lane as u32);
+    for (vector, places) in places.chunks(width).enumerate() {
+        let due = lanes.simd_lt(places.len() as u32);
+        let births = Words::<S>::from_fn(simd, |lane| places[lane.min(places.len() - 1)].1);
+        let Newborn { done, motion, stamp, id } = bear(simd, &setting, run, due, births);
+        let Motion { position, velocity } = motion;
+        let complete = done.to_bitmask();
+        for (lane, &(slot, _)) in places.iter().enumerate().filter(|(lane, _)| complete >> lane & 1 != 0) {
+            span.batch.set(column::POSITION, slot, [position.x[lane], position.y[lane], position.z[lane]]);
+            span.batch.set(column::VELOCITY, slot, [velocity.x[lane], velocity.y[lane], velocity.z[lane]]);
+            span.batch.columns[column::DEATH][slot] = stamp[lane];
+            span.batch.columns[column::ID][slot] = id[lane];
+        }
+        span.outcome.born += u64::from(complete.count_ones());
+        set_aside::<S>(due & !done, vector * width, aside);
+    }
+}
+
+#[inline(always)]
+fn bear<S: Simd>(simd: S, setting: &Setting<'_>, run: &Run, due: Mask<S>, births: Words<S>) -> Newborn<S> {
+    let Setting { rules, instance, .. } = *setting;
+    let id = births + instance.first_id;
+    let dice = Dice::<S>::new(instance.key, id);
+    let (mut tick, mut end) = (births, dice.bits(ROLL_LIFE));
+    for lane in 0..Words::<S>::LEN {
+        tick[lane] = run.tick_of(births[lane]);
+        end[lane] = tick[lane] + rules.life(end[lane]);
+    }
+    let living = due & end.simd_ge(rules.ticks);
+    let before = start(simd, rules, instance, dice, tick);
+    let dt = to_floats::<S>(Words::<S>::splat(simd, rules.ticks) - tick) * seconds(1);
+    let glide = Glide::new(simd, rules, dice.within(ROLL_MASS, rules.mass), dt);
+    let mut motion = fly(simd, rules, &glide, before);
+    let eventful = collide::sweep::<S, false>(simd, setting, living, &before, &mut motion, &glide, dt);
+    Newborn { done: living & !eventful, motion, stamp: (end + instance.now) << 1 | 1, id }
 }
 
 #[inline(always)]

@@ -1,4 +1,5 @@
-//! Particles that are rigid boxes.
+//! Particles that are rigid boxes. One that is near an edge, a curve, a moving obstacle or several obstacles is
+//! left to the scalar kernel.
 
 use std::ops::Range;
 
@@ -6,10 +7,12 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec3;
 
-use super::collide::surface;
+use super::collide::Setting;
 use super::flight::{Glide, fly};
+use super::touch::surface;
 use super::vector::*;
 use super::{Dice, Motion, set_aside, survivors};
+use crate::particles::clock::seconds;
 use crate::particles::rules::*;
 use crate::particles::scalar::{
     BOUNCE_SPEED, CONTACT_PASSES, IMPACT_SPEED, REST_SPEED, SKIN, Span, TINY, corner, inertia,
@@ -25,11 +28,24 @@ struct Body<S: Simd> {
     mobility: Vectors<S>,
 }
 
+/// The plane that each lane is near.
+#[derive(Clone, Copy)]
+struct Face<S: Simd> {
+    lanes: Mask<S>,
+    /// Of the box's centre.
+    height: Floats<S>,
+    up: Vectors<S>,
+    bounce: Floats<S>,
+    friction: Floats<S>,
+    kills: Mask<S>,
+}
+
 #[simd]
 pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usize>, aside: &mut Vec<usize>) {
     let (rules, now, key) = (span.rules, span.instance.now, span.instance.key);
     let parts = rules.ticks.div_ceil(BODY_TICKS);
     let dt = span.glide.dt / parts as f32;
+    let setting = Setting::new(span);
     let [x, y, z, vx, vy, vz, deaths, ids, qx, qy, qz, qw, lx, ly, lz, ..] = &mut span.batch.columns;
     let (mut positions, mut velocities) = ([&mut **x, y, z], [&mut **vx, vy, vz]);
     let (mut axes, mut momenta) = ([&mut **qx, qy, qz], [&mut **lx, ly, lz]);
@@ -53,15 +69,14 @@ pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usi
                 half_box: Vectors::splat(simd, rules.half_box).scale(size),
                 mobility: each!(moment = inertia(rules.half_box) => splat(simd, 1.0) / (size * size * moment)),
             };
+            let carried = setting.carried(simd, start.motion.position);
             let mut body = start;
             for _ in 0..parts {
                 let before = body;
                 body.motion = fly(simd, rules, &glide, body.motion);
                 tumble(simd, &mut body, dt);
                 let gain = body.motion.velocity - before.motion.velocity;
-                for obstacle in rules.obstacles() {
-                    moving &= !touch(simd, rules, obstacle, moving, &before, &mut body, gain);
-                }
+                moving &= !collide(simd, rules, moving, &before, &mut body, gain, carried);
             }
             Vectors::select(moving, body.motion.position, start.motion.position).store(&mut positions, slot);
             Vectors::select(moving, body.motion.velocity, start.motion.velocity).store(&mut velocities, slot);
@@ -75,6 +90,11 @@ pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usi
 }
 
 impl<S: Simd> Body<S> {
+    #[inline(always)]
+    fn skin(&self) -> Floats<S> {
+        self.half_box.x.min(self.half_box.y).min(self.half_box.z) * SKIN
+    }
+
     #[inline(always)]
     fn spin(&self, momentum: Vectors<S>) -> Vectors<S> {
         self.orientation.turn(self.orientation.turn_back(momentum) * self.mobility)
@@ -115,52 +135,127 @@ fn tumble<S: Simd>(simd: S, body: &mut Body<S>, dt: f32) {
     body.orientation = Rotations { xyz: xyz.scale(shrink), w: w * shrink };
 }
 
-/// Returns the lanes whose collision kills or has children.
+/// Returns the lanes that are left to the scalar kernel.
 #[simd]
-fn touch<S: Simd>(
+fn collide<S: Simd>(
     simd: S,
     rules: &Rules,
-    obstacle: &Obstacle,
     moving: Mask<S>,
     before: &Body<S>,
     body: &mut Body<S>,
     gain: Vectors<S>,
+    carried: Option<Vectors<S>>,
 ) -> Mask<S> {
-    let zero = splat(simd, 0.0);
-    let (skin, radius) =
-        (body.half_box.x.min(body.half_box.y).min(body.half_box.z) * SKIN, body.half_box.length());
-    let (clearance, up) = surface::<S, false>(simd, obstacle, body.motion.position);
-    let near = moving & clearance.simd_le(radius + skin);
-    if near.all_false() {
-        return near;
+    let (face, mut aside) = nearby(simd, rules, moving, before, body, carried);
+    if face.lanes.any_true() {
+        aside |= resolve(simd, rules, &face, before, body, gain);
+        if rules.obstacles().len() > 1 {
+            // The face may have pushed it towards another.
+            aside |= nearby(simd, rules, face.lanes, before, body, carried).1;
+        }
     }
+    aside
+}
+
+/// The face of the lanes that are near one flat face and nothing else, and the lanes that are near anything more.
+#[inline(always)]
+fn nearby<S: Simd>(
+    simd: S,
+    rules: &Rules,
+    moving: Mask<S>,
+    before: &Body<S>,
+    body: &Body<S>,
+    carried: Option<Vectors<S>>,
+) -> (Face<S>, Mask<S>) {
+    let (from, to, zero) = (before.motion.position, body.motion.position, splat(simd, 0.0));
+    let (radius, none) = (body.half_box.length() + body.skin(), Mask::<S>::splat(simd, false));
+    let mut face = Face { lanes: none, height: zero, up: to, bounce: zero, friction: zero, kills: none };
+    let mut aside = none;
+    for obstacle in rules.obstacles() {
+        let (mut flat, height, up) = flat_face(simd, obstacle, from, to, radius);
+        let mut reach = radius;
+        if let (Some(carried), true) = (carried, obstacle.attached != 0) {
+            (flat, reach) = (none, carried.length().mul_add(seconds(rules.ticks), radius));
+        }
+        if (moving & !flat).any_true() {
+            let clearance = surface::<S, false>(simd, obstacle, from).0;
+            aside |= moving & !flat & clearance.simd_le(reach + (to - from).length());
+        }
+        let near = moving & flat & height.simd_le(radius);
+        aside |= near & face.lanes;
+        face = Face {
+            lanes: face.lanes | near,
+            height: near.select(height, face.height),
+            up: Vectors::select(near, up, face.up),
+            bounce: near.select(splat(simd, obstacle.bounce), face.bounce),
+            friction: near.select(splat(simd, obstacle.friction), face.friction),
+            kills: if obstacle.kill != 0 { face.kills | near } else { face.kills },
+        };
+    }
+    (Face { lanes: face.lanes & !aside, ..face }, aside)
+}
+
+#[inline(always)]
+fn flat_face<S: Simd>(
+    simd: S,
+    obstacle: &Obstacle,
+    from: Vectors<S>,
+    to: Vectors<S>,
+    radius: Floats<S>,
+) -> (Mask<S>, Floats<S>, Vectors<S>) {
+    if obstacle.kind != SOLID_BOX {
+        let (height, up) = surface::<S, true>(simd, obstacle, to);
+        return (Mask::<S>::splat(simd, obstacle.kind == SOLID_PLANE), height, up);
+    }
+    let (center, extent) = (Vectors::splat(simd, obstacle.position), Vectors::splat(simd, obstacle.extent));
+    let rotation = Rotations::splat(simd, obstacle.rotation);
+    let (from, to) = (rotation.turn_back(from - center), rotation.turn_back(to - center));
+    let face = (from.abs() - extent).max_axis(simd);
+    let overhang: Vectors<S> = each!(from = from, to = to, extent = extent, face = face => {
+        (from.abs().max(to.abs()) + radius - extent) * (-face + 1.0)
+    });
+    let up = face.signed_as(from);
+    (overhang.max_element().simd_le(0.0), to.dot(up) - extent.dot(face), rotation.turn(up))
+}
+
+/// Returns the lanes whose collision kills or has children.
+#[inline(always)]
+fn resolve<S: Simd>(
+    simd: S,
+    rules: &Rules,
+    face: &Face<S>,
+    before: &Body<S>,
+    body: &mut Body<S>,
+    gain: Vectors<S>,
+) -> Mask<S> {
+    let (zero, skin, up) = (splat(simd, 0.0), body.skin(), face.up);
     let (mut touching, mut fastest, mut deepest) = (zero, zero, zero);
     for index in 0..8 * CONTACT_PASSES {
         let arm = body.orientation.turn(Vectors::splat(simd, corner(index)) * body.half_box);
-        let (distance, normal) = surface::<S, false>(simd, obstacle, body.motion.position + arm);
-        let lanes = near & distance.simd_lt(skin);
+        let distance = face.height + arm.dot(up);
+        let lanes = face.lanes & distance.simd_lt(skin);
         if lanes.all_false() {
             continue;
         }
         touching = lanes.select(touching + 1.0, touching);
         deepest = lanes.select(deepest.min(distance), deepest);
-        let approach = (-body.velocity_at(arm).dot(normal)).max(zero);
+        let approach = (-body.velocity_at(arm).dot(up)).max(zero);
         fastest = lanes.select(fastest.max(approach), fastest);
-        let bounce = approach.simd_gt(BOUNCE_SPEED).select(splat(simd, obstacle.bounce), zero);
-        let blow = approach * (bounce + 1.0) / body.give(arm, normal);
-        body.strike(lanes, arm, normal.scale(blow));
+        let bounce = approach.simd_gt(BOUNCE_SPEED).select(face.bounce, zero);
+        let blow = approach * (bounce + 1.0) / body.give(arm, up);
+        body.strike(lanes, arm, up.scale(blow));
 
         let velocity = body.velocity_at(arm);
-        let slide = velocity.plus(normal, -velocity.dot(normal));
+        let slide = velocity.plus(up, -velocity.dot(up));
         let speed = slide.length();
         let along = slide.scale(splat(simd, 1.0) / speed.max(TINY));
-        body.strike(lanes, arm, along.scale(-(speed / body.give(arm, along)).min(blow * obstacle.friction)));
+        body.strike(lanes, arm, along.scale(-(speed / body.give(arm, along)).min(blow * face.friction)));
     }
     let lifted = body.motion.position.plus(up, -deepest);
 
     let weight = -gain.dot(up);
-    let held = gain.plus(up, weight).length().simd_le(weight * obstacle.friction);
-    let speed = body.motion.velocity.length() + body.spin(body.momentum).length() * radius;
+    let held = gain.plus(up, weight).length().simd_le(weight * face.friction);
+    let speed = body.motion.velocity.length() + body.spin(body.momentum).length() * body.half_box.length();
     let rests = touching.simd_ge((3 * CONTACT_PASSES) as f32) & held & speed.simd_lt(REST_SPEED);
     let kept = before.motion.position.plus(up, (lifted - before.motion.position).dot(up));
     let still = Vectors::splat(simd, Vec3::ZERO);
@@ -169,9 +264,6 @@ fn touch<S: Simd>(
     body.momentum = Vectors::select(rests, still, body.momentum);
     body.orientation = Rotations::select(rests, before.orientation, body.orientation);
 
-    if obstacle.kill != 0 {
-        touching.simd_gt(zero)
-    } else {
-        fastest.simd_gt(IMPACT_SPEED) & Mask::<S>::splat(simd, rules.has(HAS_HIT_EVENTS))
-    }
+    let has_children = fastest.simd_gt(IMPACT_SPEED) & Mask::<S>::splat(simd, rules.has(HAS_HIT_EVENTS));
+    (face.kills & touching.simd_gt(zero)) | has_children
 }

@@ -2,108 +2,261 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::Motion;
 use super::flight::Glide;
+use super::touch::{Touch, first_touch, meets_edge, tolerance};
 use super::vector::*;
+use crate::particles::clock::seconds;
 use crate::particles::rules::*;
-use crate::particles::scalar::{IMPACT_SPEED, TINY};
+use crate::particles::scalar::{IMPACT_SPEED, LEAST_GIVE, Span, TINY};
+use crate::particles::step::Instance;
 
-#[inline(always)]
-pub(super) fn surface<S: Simd, const PLANE: bool>(
-    simd: S,
-    obstacle: &Obstacle,
-    at: Vectors<S>,
-) -> (Floats<S>, Vectors<S>) {
-    let offset = at - Vectors::splat(simd, obstacle.position);
-    if PLANE || obstacle.kind == SOLID_PLANE {
-        let normal = Vectors::splat(simd, obstacle.extent);
-        (offset.dot(normal), normal)
-    } else {
-        curved_surface(simd, obstacle, offset)
+/// Whether the span has at most one obstacle, and that is a plane which does not move.
+pub(super) fn is_simple(span: &Span<'_, '_>) -> bool {
+    span.turn.is_none() && matches!(span.rules.obstacles(), [] | [Obstacle { kind: SOLID_PLANE, .. }])
+}
+
+/// What a span's collisions depend on.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub rules: &'a Rules,
+    pub instance: &'a Instance,
+    turn: Option<Quat>,
+    is_simple: bool,
+}
+
+impl<'a> Setting<'a> {
+    pub fn new(span: &Span<'a, '_>) -> Self {
+        Self { rules: span.rules, instance: span.instance, turn: span.turn, is_simple: is_simple(span) }
+    }
+
+    /// The velocity of the obstacles that follow the entity, near `position`. `None` if they are still.
+    #[inline(always)]
+    pub fn carried<S: Simd>(&self, simd: S, position: Vectors<S>) -> Option<Vectors<S>> {
+        let turn = Rotations::splat(simd, self.turn?);
+        let (before, after) = (self.instance.before.position, self.instance.after.position);
+        let offset = position - Vectors::splat(simd, before);
+        let way = turn.turn(offset) - offset + Vectors::splat(simd, after - before);
+        Some(way.scale(splat(simd, seconds(self.rules.ticks).recip())))
     }
 }
 
-#[simd]
-fn curved_surface<S: Simd>(simd: S, obstacle: &Obstacle, offset: Vectors<S>) -> (Floats<S>, Vectors<S>) {
-    let (extent, up) = (Vectors::splat(simd, obstacle.extent), Vectors::splat(simd, Vec3::Y));
-    if obstacle.kind == SOLID_CAPSULE {
-        let along = offset.dot(extent) / obstacle.extent.length_squared().max(TINY);
-        let out = offset.plus(extent, -along.clamp(0.0, 1.0));
-        let length = out.length();
-        let normal = Vectors::select(length.simd_gt(TINY), each!(part = out => part / length), up);
-        return (length - obstacle.radius, normal);
-    }
-    let rotation = Rotations::splat(simd, obstacle.rotation);
-    let local = rotation.turn_back(offset);
-    let beyond: Vectors<S> = each!(part = local, half = extent => part.abs() - half);
-    let nearest = beyond.x.max(beyond.y).max(beyond.z);
-    let outside: Vectors<S> = each!(part = beyond => part.max(0.0));
-    let (length, is_outside) = (outside.length(), nearest.simd_gt(TINY));
-    let (across, deep) = (Vectors::splat(simd, Vec3::X), Vectors::splat(simd, Vec3::Z));
-    let side = Vectors::select(beyond.x.simd_eq(nearest), across, deep);
-    let face = Vectors::select(beyond.y.simd_eq(nearest), up, side);
-    let out = Vectors::select(is_outside, each!(part = outside => part / length), face);
-    let signed = each!(out = out, local = local => local.simd_lt(0.0).select(-out, out));
-    (is_outside.select(length, nearest), rotation.turn(signed))
+/// Each lane's first touch on a leg, and what it touches.
+#[derive(Clone, Copy)]
+struct Contact<S: Simd> {
+    touch: Touch<S>,
+    /// The obstacle's bit.
+    obstacle: Words<S>,
+    bounce: Floats<S>,
+    friction: Floats<S>,
+    tolerance: Floats<S>,
+    /// The surface's velocity.
+    carried: Vectors<S>,
 }
 
-/// Corrects the free move of the lanes `moving`. Returns those whose collision kills or has
-/// children, or that touch one of several obstacles, whose `motion` is then not to be used.
+/// Corrects the free move of the lanes `moving`. Returns those that are left to the scalar kernel, whose `motion`
+/// is then not to be used: they are killed, have children, meet the edge of a box or need too many turns.
+/// `SIMPLE` promises [`is_simple`].
 #[inline(always)]
-pub(super) fn sweep<S: Simd, const PLANES: bool>(
+pub(super) fn sweep<S: Simd, const SIMPLE: bool>(
     simd: S,
-    rules: &Rules,
+    setting: &Setting<'_>,
     moving: Mask<S>,
     before: &Motion<S>,
     motion: &mut Motion<S>,
     glide: &Glide<S>,
     dt: Floats<S>,
 ) -> Mask<S> {
-    let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
-    let mut eventful = Mask::<S>::splat(simd, false);
-    'obstacles: for obstacle in rules.obstacles() {
-        let way = motion.position - before.position;
-        let (mut touching, mut share, mut distance, mut normal) = (moving, zero, zero, way);
-        for _ in 0..if PLANES || obstacle.kind == SOLID_PLANE { 1 } else { SWEEP_STEPS } {
-            let at = if PLANES { before.position } else { before.position.plus(way, share) };
-            (distance, normal) = surface::<S, PLANES>(simd, obstacle, at);
-            let closing = -way.dot(normal);
-            touching &= distance.simd_lt(closing * (one - share));
-            if touching.all_false() {
-                continue 'obstacles;
-            }
-            share += touching.select(distance.max(zero) / closing.max(TINY), zero);
+    if !SIMPLE && !setting.is_simple {
+        // On copies, so that the simple case can stay in registers.
+        let (before, mut end, glide) = (*before, *motion, *glide);
+        let aside = follow_contacts(simd, setting, moving, &before, &mut end, &glide, dt);
+        *motion = end;
+        return aside;
+    }
+    let none = Mask::<S>::splat(simd, false);
+    let Some(plane) = setting.rules.obstacles().first() else { return none };
+    let Some(touch) = first_touch::<S, true>(simd, plane, moving, before.position, motion.position) else {
+        return none;
+    };
+    if plane.kill != 0 {
+        return touch.lanes;
+    }
+    let arrival = before.velocity.plus(motion.velocity - before.velocity, touch.share);
+    let approach = (-arrival.dot(touch.normal)).max(0.0);
+    let (blow, friction) = (approach * (1.0 + plane.bounce), splat(simd, plane.friction));
+    let (end, _) = respond(&touch, blow, friction, -touch.share + 1.0, glide, dt, *motion);
+    *motion = Motion::select(touch.lanes, end, *motion);
+    if setting.rules.has(HAS_HIT_EVENTS) { touch.lanes & approach.simd_gt(IMPACT_SPEED) } else { none }
+}
+
+#[simd]
+fn follow_contacts<S: Simd>(
+    simd: S,
+    setting: &Setting<'_>,
+    mut lanes: Mask<S>,
+    before: &Motion<S>,
+    motion: &mut Motion<S>,
+    glide: &Glide<S>,
+    dt: Floats<S>,
+) -> Mask<S> {
+    let rules = setting.rules;
+    let carried = setting.carried(simd, before.position);
+    let mut aside = Mask::<S>::splat(simd, false);
+    // The start of the leg, and the share of the whole move that is left there.
+    let (mut leg, mut left) = (*before, splat(simd, 1.0));
+    let mut cleared = Words::<S>::splat(simd, 0);
+    let mut support: Option<Contact<S>> = None;
+    for _ in 0..ELASTIC_TURNS {
+        let way = [leg.position, motion.position];
+        let Some(contact) = first_contact(simd, rules, lanes, cleared, way, carried, left * dt) else {
+            return aside;
+        };
+        let Contact { touch, carried, .. } = contact;
+        lanes = touch.lanes;
+        left *= -touch.share + 1.0;
+        let arrival = leg.velocity.plus(motion.velocity - leg.velocity, touch.share);
+        let approach = (carried - arrival).dot(touch.normal).max(0.0);
+        let blow = approach * (contact.bounce + 1.0);
+        let relative = Motion { velocity: motion.velocity - carried, ..*motion };
+        let (mut end, lost) = respond(&touch, blow, contact.friction, left, glide, dt, relative);
+        leg.position = touch.point.plus(carried, -(left * dt));
+        leg.velocity = arrival.plus(touch.normal, blow) - lost;
+
+        cleared = contact.obstacle;
+        if let Some(Contact { touch: earlier, obstacle, .. }) = support.replace(contact) {
+            let sunk = (earlier.point - end.position).dot(earlier.normal);
+            let lies = lanes & (end.position - touch.point).dot(touch.normal).simd_le(contact.tolerance);
+            let wedged =
+                wedge(lies, [earlier.normal, touch.normal], sunk, contact.friction, left * dt, &mut end);
+            cleared = (wedged | sunk.simd_le(contact.tolerance)).select(cleared | obstacle, cleared);
         }
-        let point = before.position.plus(way, share).plus(normal, -distance.min(zero));
-        if obstacle.kill != 0 || rules.obstacles().len() > 1 {
-            eventful |= touching;
+        if rules.has(HAS_HIT_EVENTS) {
+            aside |= lanes & approach.simd_gt(IMPACT_SPEED);
+        }
+        for (index, obstacle) in rules.obstacles().iter().enumerate() {
+            let own = lanes & contact.obstacle.simd_eq(1 << index);
+            if obstacle.kill != 0 {
+                aside |= own;
+            } else if obstacle.kind == SOLID_BOX && own.any_true() {
+                aside |= own & meets_edge(simd, obstacle, &touch, end.position);
+            }
+        }
+        *motion = Motion::select(lanes, Motion { velocity: end.velocity + carried, ..end }, *motion);
+        lanes &= !aside;
+    }
+    aside | lanes
+}
+
+/// `None` if no lane touches anything on the leg, which lasts for `rest` seconds.
+#[inline(always)]
+fn first_contact<S: Simd>(
+    simd: S,
+    rules: &Rules,
+    lanes: Mask<S>,
+    cleared: Words<S>,
+    [from, to]: [Vectors<S>; 2],
+    carried: Option<Vectors<S>>,
+    rest: Floats<S>,
+) -> Option<Contact<S>> {
+    let mut first: Option<Contact<S>> = None;
+    for (index, obstacle) in rules.obstacles().iter().enumerate() {
+        let waiting = lanes & (cleared & (1 << index)).simd_eq(0);
+        if waiting.all_false() {
             continue;
         }
-        let Motion { mut position, mut velocity } = *motion;
-        let arrival = before.velocity.plus(velocity - before.velocity, share);
-        let approach = (-arrival.dot(normal)).max(zero);
-        if rules.has(HAS_HIT_EVENTS) {
-            eventful |= touching & approach.simd_gt(IMPACT_SPEED);
-        }
-        let blow = approach * (1.0 + obstacle.bounce);
-        let rest = (one - share) * dt;
-        let reach = rest * glide.reach / (dt - glide.reach).mul_add(one - share, glide.reach).max(TINY);
-        let (lift, blow) = (blow * reach, blow * (one - glide.rate * reach).max(zero));
-        position = position.plus(normal, lift);
-        velocity = velocity.plus(normal, blow);
-        let depth = (point - position).dot(normal).max(zero);
-        let rising = velocity.dot(normal);
-        let support = (-rising).max(zero).min((depth + depth) / rest.max(TINY));
-        let slide = velocity.plus(normal, -rising);
-        let load = (blow + support).max(TINY);
-        let grip = (load * obstacle.friction / slide.length().max(TINY)).min(one);
-        let lag = (support * 0.5).mul_add(rest, lift) / load;
-        position = position.plus(normal, depth).plus(slide, -(grip * lag));
-        velocity = velocity.plus(normal, support).plus(slide, -grip);
-        motion.position = Vectors::select(touching, position, motion.position);
-        motion.velocity = Vectors::select(touching, velocity, motion.velocity);
+        let (start, carried) = match carried {
+            Some(carried) if obstacle.attached != 0 => (from.plus(carried, rest), carried),
+            _ => (from, Vectors::splat(simd, Vec3::ZERO)),
+        };
+        let Some(touch) = first_touch::<S, false>(simd, obstacle, waiting, start, to) else { continue };
+        let (bounce, friction) = (splat(simd, obstacle.bounce), splat(simd, obstacle.friction));
+        let (tolerance, obstacle) = (tolerance(obstacle, touch.point), Words::<S>::splat(simd, 1 << index));
+        let found = Contact { touch, obstacle, bounce, friction, tolerance, carried };
+        first = Some(match first {
+            Some(first) => found.or_earlier(&first),
+            None => found,
+        });
     }
-    eventful
+    first
+}
+
+impl<S: Simd> Contact<S> {
+    /// In each lane, whichever comes first, and on a tie `other`.
+    #[inline(always)]
+    fn or_earlier(&self, other: &Self) -> Self {
+        let (own, others) = (&self.touch, &other.touch);
+        let keep = own.lanes & (!others.lanes | own.share.simd_lt(others.share));
+        Self {
+            touch: Touch {
+                lanes: own.lanes | others.lanes,
+                share: keep.select(own.share, others.share),
+                point: Vectors::select(keep, own.point, others.point),
+                normal: Vectors::select(keep, own.normal, others.normal),
+            },
+            obstacle: keep.select(self.obstacle, other.obstacle),
+            bounce: keep.select(self.bounce, other.bounce),
+            friction: keep.select(self.friction, other.friction),
+            tolerance: keep.select(self.tolerance, other.tolerance),
+            carried: Vectors::select(keep, self.carried, other.carried),
+        }
+    }
+}
+
+/// Returns the end of the move, and the velocity that friction takes during the blow. `left` is the share of the
+/// move that follows the touch.
+#[inline(always)]
+fn respond<S: Simd>(
+    touch: &Touch<S>,
+    blow: Floats<S>,
+    friction: Floats<S>,
+    left: Floats<S>,
+    glide: &Glide<S>,
+    dt: Floats<S>,
+    end: Motion<S>,
+) -> (Motion<S>, Vectors<S>) {
+    let (normal, rest) = (touch.normal, left * dt);
+    let reach = rest * glide.reach / (dt - glide.reach).mul_add(left, glide.reach).max(TINY);
+    let (lift, blow) = (blow * reach, blow * (-glide.rate * reach + 1.0).max(0.0));
+    let (position, velocity) = (end.position.plus(normal, lift), end.velocity.plus(normal, blow));
+    let depth = (touch.point - position).dot(normal).max(0.0);
+    let rising = velocity.dot(normal);
+    let support = (-rising).max(0.0).min((depth + depth) / rest.max(TINY));
+    let slide = velocity.plus(normal, -rising);
+    let load = (blow + support).max(TINY);
+    let grip = (load * friction / slide.length().max(TINY)).min(1.0);
+    let brake = grip / load;
+    let position = position.plus(normal, depth).plus(slide, -(brake * (support * 0.5).mul_add(rest, lift)));
+    let velocity = velocity.plus(normal, support).plus(slide, -grip);
+    (Motion { position, velocity }, slide.scale(brake * blow))
+}
+
+#[inline(always)]
+fn wedge<S: Simd>(
+    lanes: Mask<S>,
+    [first, second]: [Vectors<S>; 2],
+    sunk: Floats<S>,
+    friction: Floats<S>,
+    rest: Floats<S>,
+    end: &mut Motion<S>,
+) -> Mask<S> {
+    let facing = first.dot(second);
+    let give = -facing * facing + 1.0;
+    let lanes = lanes & sunk.simd_gt(0.0) & facing.simd_lt(0.0) & give.simd_ge(LEAST_GIVE);
+    if lanes.any_true() {
+        let out: Vectors<S> = each!(part = first.plus(second, -facing) => part / give);
+        let approach = (-end.velocity.dot(first)).max(0.0);
+        let crease: Vectors<S> = each!(part = first.cross(second) => part / give.sqrt());
+        let grip = friction * approach * (-facing + 1.0) / give;
+        let brake = crease.scale(end.velocity.dot(crease).max(-grip).min(grip));
+        let position = end.position.plus(out, sunk).plus(brake, rest * -0.5);
+        *end = Motion::select(
+            lanes,
+            Motion { position, velocity: end.velocity.plus(out, approach) - brake },
+            *end,
+        );
+    }
+    lanes
 }

@@ -5,6 +5,7 @@ pub(super) mod birth;
 mod body;
 mod collide;
 mod flight;
+mod touch;
 mod vector;
 
 use std::ops::Range;
@@ -18,6 +19,7 @@ use self::vector::*;
 use super::rules::*;
 use super::scalar::Span;
 use super::store::column;
+use super::vacancies::GroupMasks;
 use crate::math::wide::align_stack;
 
 #[derive(Clone, Copy)]
@@ -26,21 +28,30 @@ struct Motion<S: Simd> {
     velocity: Vectors<S>,
 }
 
+impl<S: Simd> Motion<S> {
+    #[inline(always)]
+    fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
+        Self {
+            position: Vectors::select(mask, yes.position, no.position),
+            velocity: Vectors::select(mask, yes.velocity, no.velocity),
+        }
+    }
+}
+
 /// Takes the particles in `slots`, a whole number of vectors, through the step. Those that die or
 /// have children in it are left as they were, and their slots added to `aside`.
 pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usize>, aside: &mut Vec<usize>) {
     let rules = span.rules;
-    let planes_only = rules.obstacles().iter().all(|obstacle| obstacle.kind == SOLID_PLANE);
     if rules.has(HAS_BODY) {
         body::update(simd, span, slots, aside);
-    } else if planes_only && rules.field_count == 0 && !rules.has(HAS_MASS_RANGE | HAS_SPRING) {
+    } else if collide::is_simple(span) && rules.field_count == 0 && !rules.has(HAS_MASS_RANGE | HAS_SPRING) {
         update_points::<S, true>(simd, span, slots, aside);
     } else {
         update_points::<S, false>(simd, span, slots, aside);
     }
 }
 
-/// `PLAIN` promises one acceleration for all and no obstacle but planes, which leaves a loop that
+/// `PLAIN` promises one acceleration for all and no obstacle but one still plane, which leaves a loop that
 /// is short enough to keep up with memory.
 #[simd]
 fn update_points<S: Simd, const PLAIN: bool>(
@@ -53,6 +64,7 @@ fn update_points<S: Simd, const PLAIN: bool>(
     let (rules, now, key) = (span.rules, span.instance.now, span.instance.key);
     let (usual, dt) = (Glide::splat(simd, span.glide), splat(simd, span.glide.dt));
     let steady = Vectors::splat(simd, rules.gravity + rules.push * span.glide.inverse_mass);
+    let setting = collide::Setting::new(span);
     let [x, y, z, vx, vy, vz, deaths, ids, ..] = &mut span.batch.columns;
     let (first, count) = (slots.start, slots.len());
     let mut positions = [&mut x[first..][..count], &mut y[first..][..count], &mut z[first..][..count]];
@@ -78,15 +90,27 @@ fn update_points<S: Simd, const PLAIN: bool>(
             } else {
                 flight::fly(simd, rules, &glide, before)
             };
-            moving &= !collide::sweep::<S, PLAIN>(simd, rules, moving, &before, &mut motion, &glide, dt);
+            moving &= !collide::sweep::<S, PLAIN>(simd, &setting, moving, &before, &mut motion, &glide, dt);
             if moving.any_false() {
-                motion.position = Vectors::select(moving, motion.position, before.position);
-                motion.velocity = Vectors::select(moving, motion.velocity, before.velocity);
+                motion = Motion::select(moving, motion, before);
             }
             motion.position.store(&mut positions, slot);
             motion.velocity.store(&mut velocities, slot);
         }
         set_aside::<S>(used & !moving, first + slot, aside);
+    }
+}
+
+#[simd]
+pub(super) fn survey<S: Simd>(simd: S, span: &Span<'_, '_>, slots: Range<usize>, masks: &mut [GroupMasks]) {
+    let groups = span.batch.columns[column::DEATH][slots].chunks_exact(SLOT_GROUP as usize);
+    for (stamps, [idle, freed]) in groups.zip(masks) {
+        for bit in (0..SLOT_GROUP as usize).step_by(Words::<S>::LEN) {
+            let (used, living) =
+                survivors(simd, load(simd, stamps, bit), span.instance.now, span.rules.ticks);
+            *idle |= (!used).to_bitmask() << bit;
+            *freed |= (used & !living).to_bitmask() << bit;
+        }
     }
 }
 

@@ -107,6 +107,31 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
+    pub fn abs(self) -> Self {
+        each!(part = self => part.abs())
+    }
+
+    /// With each part negated where that of `other` is negative.
+    #[inline(always)]
+    pub fn signed_as(self, other: Self) -> Self {
+        each!(own = self, other = other => other.simd_lt(0.0).select(-own, own))
+    }
+
+    #[inline(always)]
+    pub fn max_element(self) -> Floats<S> {
+        self.x.max(self.y).max(self.z)
+    }
+
+    /// The axis of the first part that is the largest.
+    #[inline(always)]
+    pub fn max_axis(self, simd: S) -> Self {
+        let most = self.max_element();
+        let later =
+            Self::select(self.y.simd_eq(most), Self::splat(simd, Vec3::Y), Self::splat(simd, Vec3::Z));
+        Self::select(self.x.simd_eq(most), Self::splat(simd, Vec3::X), later)
+    }
+
+    #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
         Self {
             x: self.y.mul_sub(other.z, self.z * other.y),

@@ -1,4 +1,7 @@
-//! The pictures of all sprites as the layers of one texture, so that one draw can mix them.
+//! The pictures of all sprites in one texture, so that one draw can mix them.
+//!
+//! Each is a layer. Where they outnumber the layers, each layer is a square grid of them. The smallest mip
+//! level has one texel for each picture, which tells the shader the size of the grid.
 
 use glam::{Vec2, Vec4};
 use rayon::prelude::*;
@@ -8,7 +11,7 @@ use crate::gpu::{Context, bind_group};
 use crate::math::color::linear_to_srgb;
 use crate::particles::{Draw, Texture};
 
-/// WebGPU's default limit, and what a quad's style has room for.
+/// WebGPU's default limit.
 const MOST_LAYERS: usize = 256;
 const MOST_SIDE: u32 = 2048;
 /// Over all layers: 64 MiB, before the smaller levels.
@@ -16,14 +19,14 @@ const MOST_TEXELS: usize = 1 << 24;
 
 #[derive(Default)]
 pub(super) struct Atlas {
-    layers: Vec<Texture>,
-    /// Of each layer, premultiplied.
+    pictures: Vec<Texture>,
+    /// Of each picture, premultiplied.
     means: Vec<Vec4>,
     pub group: Option<wgpu::BindGroup>,
 }
 
 impl Atlas {
-    /// Makes sure that it holds what `sources` use. Returns whether the layers have changed.
+    /// Makes sure that it holds what `sources` use. Returns whether the pictures have changed.
     pub fn hold(
         &mut self,
         context: &Context,
@@ -38,11 +41,10 @@ impl Atlas {
                 wanted.push(&sprite.texture);
             }
         }
-        wanted.truncate(MOST_LAYERS);
-        if wanted.iter().all(|texture| self.layers.contains(texture)) {
+        if wanted.iter().all(|texture| self.pictures.contains(texture)) {
             return false;
         }
-        self.layers = wanted.into_iter().cloned().collect();
+        self.pictures = wanted.into_iter().cloned().collect();
         let sampler = context.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -58,39 +60,40 @@ impl Atlas {
         true
     }
 
-    /// A picture that found no room shows as the first.
-    pub fn layer_of(&self, texture: &Texture) -> u32 {
-        self.layers.iter().position(|layer| layer == texture).unwrap_or(0) as u32
+    /// The number of a picture that it holds.
+    pub fn index_of(&self, texture: &Texture) -> u32 {
+        self.pictures.iter().take_while(|picture| *picture != texture).count() as u32
     }
 
     pub fn mean_of(&self, texture: &Texture) -> Vec4 {
-        self.means[self.layer_of(texture) as usize]
+        self.means[self.index_of(texture) as usize]
     }
 
     fn upload(&mut self, context: &Context) -> wgpu::Texture {
-        let largest = self.layers.iter().map(textures::natural_side).fold(1, u32::max).min(MOST_SIDE);
-        let side = largest.next_power_of_two().min(1 << (MOST_TEXELS / self.layers.len()).isqrt().ilog2());
+        let count = self.pictures.len();
+        let largest = self.pictures.iter().map(textures::natural_side).fold(1, u32::max).min(MOST_SIDE);
+        let side = largest.next_power_of_two().min(1 << (MOST_TEXELS / count).max(1).isqrt().ilog2());
+        let grid = (count.div_ceil(MOST_LAYERS) - 1).isqrt() + 1;
         let mut texels = Vec::new();
         self.means.clear();
-        for texture in &self.layers {
-            let place =
-                |index: u32| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / side as f32;
-            let mut level: Vec<Vec4> = (0..side * side)
+        for layer in self.pictures.chunks(grid * grid) {
+            let mut level: Vec<Vec4> = (0..(side as usize * grid).pow(2))
                 .into_par_iter()
-                .map(|index| textures::texel(texture, place(index), side))
+                .map(|index| grid_texel(layer, grid, side, index))
                 .collect();
-            while !level.is_empty() {
+            for _ in 0..side.ilog2() {
                 texels.extend(level.iter().map(|texel| linear_to_srgb(*texel)));
-                self.means.extend(level.first().filter(|_| level.len() == 1));
                 level = halve(&level);
             }
+            texels.extend(level.iter().map(|texel| linear_to_srgb(*texel)));
+            self.means.extend(level);
         }
         let descriptor = wgpu::TextureDescriptor {
             label: Some("sprites"),
             size: wgpu::Extent3d {
-                width: side,
-                height: side,
-                depth_or_array_layers: self.layers.len() as u32,
+                width: side * grid as u32,
+                height: side * grid as u32,
+                depth_or_array_layers: count.div_ceil(grid * grid) as u32,
             },
             mip_level_count: side.ilog2() + 1,
             sample_count: 1,
@@ -103,7 +106,17 @@ impl Atlas {
     }
 }
 
-/// The next level of a square. That of a single texel is empty.
+/// Texel number `index` of a layer that has `grid` by `grid` cells of `side` texels, with `pictures` in reading order.
+fn grid_texel(pictures: &[Texture], grid: usize, side: u32, index: usize) -> Vec4 {
+    let cell = side as usize;
+    let (x, y) = (index % (cell * grid), index / (cell * grid));
+    let place = (Vec2::new((x % cell) as f32, (y % cell) as f32) + 0.5) / side as f32;
+    pictures
+        .get(y / cell * grid + x / cell)
+        .map_or(Vec4::ZERO, |picture| textures::texel(picture, place, side))
+}
+
+/// The next level of a square.
 fn halve(level: &[Vec4]) -> Vec<Vec4> {
     let side = level.len().isqrt();
     let corners = (0..side / 2).flat_map(|y| (0..side / 2).map(move |x| 2 * (y * side + x)));

@@ -11,8 +11,8 @@ use crate::particles::{Blend, Draw, Look};
 const RAMP: usize = 128;
 /// In pixels. A wider sprite would show its texture.
 const WIDEST_SPECK: f32 = 2.5;
-const STYLE_ALPHA: u32 = 1 << 24;
-const STYLE_RIBBON: u32 = 1 << 25;
+const STYLE_ALPHA: u32 = 1 << 10;
+const STYLE_RIBBON: u32 = 1 << 11;
 
 /// Documented field by field in `paint.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -49,7 +49,8 @@ impl Paint {
             let [columns, rows] = sprite.sheet;
             let alpha = if sprite.blend == Blend::Alpha { STYLE_ALPHA } else { 0 };
             let ribbon = if matches!(look.draw, Draw::Ribbon(_)) { STYLE_RIBBON } else { 0 };
-            paint.style = atlas.layer_of(&sprite.texture) | columns << 8 | rows << 16 | alpha | ribbon;
+            paint.style =
+                (columns - 1) | (rows - 1) << 5 | alpha | ribbon | atlas.index_of(&sprite.texture) << 12;
             (paint.frames, paint.frame_rate) = ((columns * rows) as f32, sprite.frame_rate.unwrap_or(-1.0));
             (paint.stretch, paint.softness) = (sprite.stretch, sprite.softness);
             if specks {

@@ -154,7 +154,7 @@ impl Renderer {
                 staged: simulation.staged,
             };
             self.crowd.prepare(&frame, &simulation.herds, encoder)?;
-            self.particles.prepare(&frame, camera, simulation, encoder);
+            self.particles.prepare(&frame, camera, simulation, encoder)?;
             self.line_draws.prepare(context, &self.format, &self.view, &self.lines)?;
             if shadows {
                 self.view.shadow_pass(context, encoder, |pass| {
@@ -168,7 +168,7 @@ impl Renderer {
             // Some buffers may be invalid, and some slots hold poses that were never computed.
             self.steering = SteerStage::default();
             self.crowd.forget();
-            self.particles.forget(context);
+            self.particles.forget();
             self.line_draws = LineDraws::default();
         }
         self.context.resolve_times(encoder);
@@ -214,13 +214,14 @@ impl Renderer {
         Counts { particles: self.particles.alive(), ..self.crowd.counts() }
     }
 
-    /// Copies the GPU path's particles into the simulation, for its `particles`, tally and hash, and before
-    /// [leaving that path](Simulation::set_particle_path). The last `prepare` must have been submitted. It waits for the device, so it is not for frames.
+    /// Copies the GPU path's particles, as of the last step, into the simulation: for its `particles`, tally and hash, and
+    /// before [leaving that path](Simulation::set_particle_path). The last `prepare`'s encoder must have been submitted or
+    /// dropped. It waits for the device, so it is not for frames.
     ///
     /// # Errors
-    /// If the device fails, or the particles do not fit in memory.
+    /// If the device fails, another renderer holds the particles, or they do not fit in memory.
     pub fn read_particles(&mut self, simulation: &mut Simulation) -> Result<()> {
-        self.particles.device.download(&self.context, &mut simulation.particles.troupes)
+        self.particles.device.download(&mut self.context, &mut simulation.particles.troupes)
     }
 
     /// Copies the GPU path's steered agents into the simulation, watched or not. Call it before

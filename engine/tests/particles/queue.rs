@@ -1,0 +1,112 @@
+//! Steps that wait for a renderer on the GPU path.
+
+use throng::Simulation;
+use throng::embed::{Camera, RenderOptions, Renderer, TargetFormat, wgpu};
+use throng::glam::Mat4;
+use throng::hecs::World;
+
+use crate::*;
+
+const SPARKS: &str = "name = 'a'\ncapacity = 100\nrate = 150\nlifetime = [0.2, 0.9]\nspeed = 2\nforces = [{ kind = 'gravity' }]
+    [[emitter]]\ncapacity = 100\nlifetime = 0.3\nspeed = 1\nparent = { name = 'a' }";
+
+/// A simulation on the GPU path, and the same on `scalar`.
+struct Game {
+    gpu: &'static Gpu,
+    renderer: Renderer,
+    world: World,
+    simulations: [Simulation; 2],
+}
+
+impl Game {
+    fn new() -> Option<Self> {
+        let gpu = GPU.as_ref()?;
+        let simulations = [Path::Gpu, Path::Scalar].map(|path| Simulation::new(settings(path)));
+        Some(Self { gpu, renderer: renderer(gpu), world: World::new(), simulations })
+    }
+
+    fn spawn(&mut self) {
+        self.world.spawn((Emitter::new(effect(SPARKS)),));
+    }
+
+    fn step(&mut self, steps: u32) {
+        for simulation in &mut self.simulations {
+            (0..steps).for_each(|_| simulation.step(&mut self.world, 0.02).unwrap());
+        }
+    }
+
+    fn prepare(&mut self) -> (throng::Result<()>, wgpu::CommandEncoder) {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let camera = Camera::new(Mat4::IDENTITY, Mat4::IDENTITY, [16; 2]);
+        (self.renderer.prepare(&mut self.simulations[0], &camera, &mut encoder), encoder)
+    }
+
+    fn frame(&mut self) {
+        let (outcome, encoder) = self.prepare();
+        outcome.unwrap();
+        self.gpu.queue.submit([encoder.finish()]);
+    }
+
+    #[track_caller]
+    fn assert_whole(&mut self) {
+        self.renderer.read_particles(&mut self.simulations[0]).unwrap();
+        assert_eq!(self.simulations[0].particle_tally(), self.simulations[1].particle_tally());
+        for (entity, emitter) in self.world.iter().flat_map(|row| [(row.entity(), 0), (row.entity(), 1)]) {
+            let [found, expected] = self
+                .simulations
+                .each_ref()
+                .map(|simulation| Vec::from_iter(simulation.particles(entity, emitter).unwrap()));
+            assert!(!expected.is_empty());
+            assert_alike(&expected, &found, 1e-4, "queued steps");
+        }
+    }
+}
+
+fn renderer(gpu: &Gpu) -> Renderer {
+    let format = TargetFormat::new(wgpu::TextureFormat::Rgba8UnormSrgb, wgpu::TextureFormat::Depth32Float);
+    Renderer::new(&gpu.device, &gpu.queue, format, RenderOptions::default()).unwrap()
+}
+
+#[test]
+fn thousands_of_steps_without_a_frame_all_run() {
+    let Some(mut game) = Game::new() else { return };
+    for _ in 0..2 {
+        game.spawn();
+        game.step(2048);
+    }
+    game.frame();
+    game.assert_whole();
+}
+
+#[test]
+fn reading_runs_the_steps_that_no_frame_has() {
+    let Some(mut game) = Game::new() else { return };
+    game.spawn();
+    for _ in 0..2 {
+        game.step(30);
+        let entity = game.world.iter().next().unwrap().entity();
+        assert!(game.simulations[0].particles(entity, 0).is_err());
+        game.assert_whole();
+        game.frame();
+    }
+    game.step(1);
+    game.frame();
+    let error = renderer(game.gpu).read_particles(&mut game.simulations[0]).unwrap_err();
+    assert!(error.to_string().contains("another renderer"), "{error}");
+}
+
+#[test]
+fn a_frame_that_is_never_submitted_loses_no_step() {
+    let Some(mut game) = Game::new() else { return };
+    for _ in 0..3 {
+        // The buffers are made or grown in the frame that is dropped.
+        game.spawn();
+        game.step(10);
+        game.prepare().0.unwrap();
+        game.step(10);
+        game.frame();
+    }
+    game.step(5);
+    game.prepare().0.unwrap();
+    game.assert_whole();
+}
