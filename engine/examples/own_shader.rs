@@ -27,7 +27,9 @@ forces = [{ kind = 'gravity', acceleration = [0, -2, 0] }]";
 /// One frame, in which the host draws the particles, and with `by_host` the agents too.
 fn shoot(path: Path, skin_in: SkinIn, by_host: bool) -> Result<image::RgbaImage, Box<dyn Error>> {
     let host = Host::new()?;
-    let module = host.device.create_shader_module(wgpu::include_wgsl!("own_shader.wgsl"));
+    let source =
+        wgpu::ShaderSource::Wgsl([ParticleBatch::WGSL, include_str!("own_shader.wgsl")].concat().into());
+    let module = host.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let entry = if skin_in == SkinIn::Vertex { "from_matrices" } else { "from_skinned" };
     let (toon, spark) =
         (host.pipeline(&module, entry, AgentBatch::BUFFERS), host.pipeline(&module, "spark", &[]));
@@ -64,8 +66,7 @@ fn shoot(path: Path, skin_in: SkinIn, by_host: bool) -> Result<image::RgbaImage,
         batch.draw(&mut pass);
     }
     for batch in fountains.iter().flat_map(|fountain| renderer.particle_batches(&simulation, *fountain, 0)) {
-        let words = [batch.stride, batch.now, ParticleBatch::UNITS_PER_SECOND, 0];
-        host.bind(&mut pass, &spark, words, Some(batch.buffer));
+        host.bind(&mut pass, &spark, batch.parameters(), Some(batch.buffer));
         pass.draw(3 * batch.slots.start..3 * batch.slots.end, 0..1);
     }
     drop(pass);

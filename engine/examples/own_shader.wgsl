@@ -2,17 +2,14 @@
 
 struct Frame {
     clip_from_world: mat4x4<f32>,
-    // Of the particle batch.
-    stride: u32,
-    now: u32,
-    units_per_second: u32,
+    particle_batch: vec4<u32>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 // An entry point uses one of these three.
 @group(0) @binding(1) var<storage, read> matrices: array<mat3x4<f32>>;
 @group(0) @binding(1) var<storage, read> skinned: array<f32>;
-@group(0) @binding(1) var<storage, read> columns: array<u32>;
+@group(0) @binding(1) var<storage, read> throng_particles: array<u32>;
 
 struct Vertex {
     @builtin(vertex_index) index: u32,
@@ -63,23 +60,16 @@ fn from_skinned(in: Vertex) -> Painted {
     return toon(in, three_floats(at), three_floats(at + 24u));
 }
 
-fn word(column: u32, slot: u32) -> u32 {
-    return columns[column * frame.stride + slot];
-}
-
 // A triangle for each slot, which shrinks in its last second and has no area once it is dead.
 @vertex
 fn spark(@builtin(vertex_index) vertex: u32) -> Painted {
-    let slot = vertex / 3u;
-    let death = word(6u, slot);
-    let left = bitcast<i32>(death - frame.now);
-    if death == 0u || left < 0 {
+    let particle = throng_particle(frame.particle_batch, vertex / 3u);
+    if !particle.alive {
         return Painted(vec4(0.0, 0.0, 0.0, 1.0), vec3(0.0));
     }
-    let position = bitcast<vec3<f32>>(vec3(word(0u, slot), word(1u, slot), word(2u, slot)));
-    let radius = 0.06 * min(f32(left) / f32(frame.units_per_second), 1.0);
-    let angle = f32(vertex % 3u) * 2.094 + f32(word(7u, slot) % 64u);
-    let corner = position + vec3(cos(angle), sin(angle), 0.0) * radius;
+    let radius = 0.06 * min(particle.seconds_left, 1.0);
+    let angle = f32(vertex % 3u) * 2.094 + f32(particle.id % 64u);
+    let corner = particle.position + vec3(cos(angle), sin(angle), 0.0) * radius;
     return Painted(frame.clip_from_world * vec4(corner, 1.0), vec3(0.1, 1.0, 0.4));
 }
 

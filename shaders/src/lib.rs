@@ -11,6 +11,9 @@ pub struct Shader {
     pub source: &'static str,
 }
 
+/// Functions for a host's shaders to read particles with. It is not a complete module.
+pub const PARTICLE_HOST: &str = include_str!("../wgsl/particles/host.wgsl");
+
 macro_rules! shaders {
     ($($(#[$doc:meta])+ $name:ident = [$($file:literal),+];)*) => {
         $($(#[$doc])+ pub const $name: Shader = Shader {

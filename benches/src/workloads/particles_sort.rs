@@ -1,5 +1,5 @@
-//! Ordering particles from far to near. Drawing does it with the GPU's radix sort; the CPU paths
-//! show what the standard library's sorts would take: `scalar` on one thread, and `simd` on all.
+//! Ordering particles from far to near. Drawing does it with the GPU's radix sort. The CPU paths show what it
+//! would take there: `scalar` is the standard library's sort on one thread, and `simd` a radix sort on all.
 
 use rayon::prelude::*;
 use throng::embed::wgpu;
@@ -12,11 +12,14 @@ use crate::results::Counts;
 use crate::workload::{Case, Frame, Items, Outcome, Spec, Workload, hash};
 
 /// The fewest pairs worth a thread.
-const LEAST_PIECE: usize = 4096;
+const LEAST_PIECE: usize = 1 << 14;
+/// Three passes then cover a key, and a pass writes to few enough places for the caches.
+const DIGIT_BITS: u32 = 11;
+const DIGITS: usize = 1 << DIGIT_BITS;
 
 pub(super) static SORT: Spec = Spec {
     name: "sort",
-    about: "order particles by depth: the radix sort on gpu, library sorts on the CPU",
+    about: "order particles by depth: radix sorts, and on scalar the library sort",
     items: Items::Particles,
     count: 1_000_000,
     full_counts: &[10_000, 100_000, 1_000_000, 10_000_000],
@@ -31,6 +34,8 @@ struct Sort {
     key: u32,
     /// A key and an index each. On the GPU path they stay unsorted.
     pairs: Vec<[u32; 2]>,
+    /// What the radix sort on the CPU writes to.
+    spare: Vec<[u32; 2]>,
     gpu: Option<(Sorter, SortBuffers, Device)>,
 }
 
@@ -47,7 +52,7 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
         let sorter = Sorter::new(&device.context);
         let buffers = device.allocate(|context| {
             let amount = context.buffer_with("amount", &[count as u32], wgpu::BufferUsages::STORAGE);
-            Ok(sorter.buffers(context, count as u32, &amount, 1))
+            Ok(sorter.buffers(context, count as u32, &amount, 1, None))
         })?;
         Ok((sorter, buffers, device))
     });
@@ -55,6 +60,7 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
         path: case.path,
         key: random::key(case.seed, 0),
         pairs: vec![[0; 2]; count],
+        spare: Vec::new(),
         gpu: gpu.transpose()?,
     };
     sort.advance()?;
@@ -67,15 +73,36 @@ fn pair(key: u32, index: usize) -> [u32; 2] {
     [!(100.0 * random::unit(key, index as u32)).to_bits(), index as u32]
 }
 
-/// Parts the pairs at a median until each thread has a piece. Rayon's own sorts are slower on two
-/// threads than the standard library's on one. With its index as part of each key, the order is the stable one.
-fn sort_in_pieces(pairs: &mut [[u32; 2]], pieces: usize) {
-    let whole = |[key, index]: &[u32; 2]| u64::from(*key) << 32 | u64::from(*index);
-    if pieces == 1 || pairs.len() < 2 * LEAST_PIECE {
-        return pairs.sort_unstable_by_key(whole);
+/// A stable sort by key, from the lowest digit up, with a piece of the pairs for each thread.
+fn radix_sort(pairs: &mut Vec<[u32; 2]>, spare: &mut Vec<[u32; 2]>) {
+    spare.resize(pairs.len(), [0; 2]);
+    let piece = pairs.len().div_ceil(rayon::current_num_threads()).max(LEAST_PIECE);
+    for shift in (0..u32::BITS).step_by(DIGIT_BITS as usize) {
+        let digit = move |[key, _]: &[u32; 2]| (key >> shift) as usize % DIGITS;
+        let count = |piece: &[[u32; 2]]| {
+            let mut counts = [0_u32; DIGITS];
+            piece.iter().for_each(|pair| counts[digit(pair)] += 1);
+            counts
+        };
+        let counts: Vec<_> = pairs.par_chunks(piece).map(count).collect();
+        // Each piece has its own stretch of the output for each digit.
+        let mut stretches: Vec<_> = counts.iter().map(|_| Vec::with_capacity(DIGITS)).collect();
+        let mut rest = spare.as_mut_slice();
+        for digit in 0..DIGITS {
+            for (stretches, counts) in stretches.iter_mut().zip(&counts) {
+                stretches
+                    .extend(rest.split_off_mut(..counts[digit] as usize).map(|stretch| stretch.iter_mut()));
+            }
+        }
+        pairs.par_chunks(piece).zip(stretches).for_each(|(piece, mut stretches)| {
+            for pair in piece {
+                if let Some(place) = stretches[digit(pair)].next() {
+                    *place = *pair;
+                }
+            }
+        });
+        std::mem::swap(pairs, spare);
     }
-    let (far, _, near) = pairs.select_nth_unstable_by_key(pairs.len() / pieces * (pieces / 2), whole);
-    rayon::join(|| sort_in_pieces(far, pieces / 2), || sort_in_pieces(near, pieces.div_ceil(2)));
 }
 
 impl Workload for Sort {
@@ -102,7 +129,7 @@ impl Workload for Sort {
         zone!("sort");
         match self.path {
             Path::Scalar => self.pairs.sort_by_key(|[key, _]| *key),
-            _ => sort_in_pieces(&mut self.pairs, rayon::current_num_threads()),
+            _ => radix_sort(&mut self.pairs, &mut self.spare),
         }
         Ok(Frame::default())
     }
@@ -111,7 +138,10 @@ impl Workload for Sort {
         let count = self.pairs.len();
         let found = match &self.gpu {
             Some((_, buffers, device)) => device.context.read(&buffers.pairs, 0..8 * count as u64)?,
-            None => self.pairs.clone(),
+            None => {
+                self.spare.clone_from(&self.pairs);
+                std::mem::take(&mut self.spare)
+            }
         };
         let mut expected: Vec<_> = (0..count).map(|index| pair(self.key, index)).collect();
         expected.par_sort_unstable();

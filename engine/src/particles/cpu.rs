@@ -247,7 +247,7 @@ impl Job<'_> {
     }
 
     fn survey(self, span: &Span<'_, '_>, part: &Part, vacancies: &mut Vacancies) {
-        let usable = (span.rules.capacity.min(part.own.end) - part.own.start) as usize;
+        let usable = span.rules.capacity.min(part.own.end).saturating_sub(part.own.start) as usize;
         let slots = part.slots.clone();
         vacancies.add(part.member, slots.clone(), usable, |masks| match self.cpu {
             Cpu::Scalar => span.survey(slots, masks),

@@ -36,8 +36,7 @@ impl From<[f32; 2]> for Between {
 pub struct RawEmitter {
     /// For sub-emitters to refer to. Unique in the effect, or empty.
     pub name: String,
-    /// Slots for each entity. Births take them in turn, and one that finds its slot in use is
-    /// dropped, so `rate` times the longest lifetime is what never drops.
+    /// The most particles that each entity has alive. A birth is dropped only if there are so many.
     pub capacity: u32,
     /// Births a second.
     pub rate: f64,

@@ -79,8 +79,8 @@ impl Vacancies {
         self.masks.resize(groups.end, [0; 2]);
         let masks = &mut self.masks[groups.clone()];
         survey(masks);
-        if let Some([idle, _]) = masks.get_mut(usable / GROUP) {
-            *idle &= (1 << (usable % GROUP)) - 1;
+        for (group, [idle, _]) in masks.iter_mut().enumerate().skip(usable / GROUP) {
+            *idle &= (1 << usable.saturating_sub(group * GROUP)) - 1;
         }
         let counts = [0, 1].map(|kind| masks.iter().map(|masks| masks[kind].count_ones()).sum());
         self.shares.push(Share { member, groups, counts, earlier: [0; 2] });

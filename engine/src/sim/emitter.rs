@@ -26,7 +26,7 @@ pub struct Emitter {
     /// Whether the particles live out their time once the entity or this component is gone, or the effect is
     /// changed. On by default.
     pub linger: bool,
-    /// Whether it starts as if it had been playing for its longest lifetime. Off by default.
+    /// Whether it starts as if it had been playing for its longest lifetime, as far as 1,000 steps reach. Off by default.
     pub warm_start: bool,
     pub(super) teleports: u32,
     pub(super) restarts: u32,

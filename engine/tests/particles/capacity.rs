@@ -86,7 +86,7 @@ fn an_overfull_emitter_stays_full_and_its_stream_is_even() {
 
 #[test]
 fn the_paths_admit_the_same_births_across_entities_batches_and_chunks() {
-    for (capacity, entities) in [(1, 3), (63, 2), (65, 5), (17_000, 2)] {
+    for (capacity, entities) in [(1, 3), (63, 2), (65, 5), (16_400, 2)] {
         let effect = effect(&format!(
             "capacity = {capacity}\nrate = {}\nlifetime = [0.1, 0.5]\nspeed = 1",
             capacity * 20

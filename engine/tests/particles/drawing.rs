@@ -143,6 +143,20 @@ fn alpha_sprites_of_different_effects_cover_each_other_by_depth() {
 }
 
 #[test]
+fn alpha_sprites_at_one_depth_are_drawn_in_the_order_of_their_slots() {
+    // Only the youngest few hundred, which have the last slots, are green.
+    let pile = effect(
+        "capacity = 30000\nrate = 40000\nlifetime = 0.75\nsize = 0.25
+        look = { texture = 'disc', blend = 'alpha', color = [[0, [0, 1, 0]], [0.01, [0, 1, 0]], [0.02, [1, 0, 0]]] }",
+    );
+    let veil =
+        one("size = 1\nposition = [0.5, 0, 0]", "texture = 'disc', blend = 'alpha', color = [0, 0, 1]");
+    let Some(picture) = USUAL.shoot(&[pile, veil]) else { return };
+    picture.assert(-0.03, 0.03, [0, 255, 0]);
+    picture.assert(0.08, 0.03, [0, 0, 255]);
+}
+
+#[test]
 fn geometry_hides_points_and_softens_sprites_in_every_kind_of_target() {
     let effects = [
         // A blue wall over the left half, with its face at z = 0.

@@ -47,6 +47,20 @@ fn fast_bodies_do_not_pass_through_a_thin_floor() {
 }
 
 #[test]
+fn nothing_leaves_a_closed_room_of_thin_walls() {
+    let wall = |index: usize| {
+        let axis = Vec3::AXES[index / 2];
+        let (size, position) = (2.004 - axis * 2.002, axis * [1.001, -1.001][index % 2]);
+        format!("{{ kind = 'box', size = {size}, position = {position}, bounce = 1 }}")
+    };
+    let room = (0..6).map(wall).collect::<Vec<_>>().join(", ");
+    for kind in ["", "body = [1, 0.1, 0.5]\nsize = [0.05, 0.3]"] {
+        let effect = falling(&format!("{kind}\nspeed = [20, 80]"), &room);
+        assert_all(&effect, 90, |particle| particle.position.abs().max_element() < 1.0001);
+    }
+}
+
+#[test]
 fn a_body_hits_a_solid_that_is_smaller_than_its_face() {
     let solids = [
         "kind = 'sphere', radius = 0.01",

@@ -8,6 +8,7 @@ mod drawing;
 mod edges;
 mod emitters;
 mod files;
+mod host_shader;
 mod motion;
 mod paths;
 mod queue;

@@ -1,8 +1,8 @@
 //! Steps that wait for a renderer on the GPU path.
 
 use throng::Simulation;
-use throng::embed::{Camera, RenderOptions, Renderer, TargetFormat, wgpu};
-use throng::glam::Mat4;
+use throng::embed::{Camera, Pen, RenderOptions, Renderer, TargetFormat, wgpu};
+use throng::glam::{Mat4, Vec3, Vec4};
 use throng::hecs::World;
 
 use crate::*;
@@ -93,6 +93,26 @@ fn reading_runs_the_steps_that_no_frame_has() {
     game.frame();
     let error = renderer(game.gpu).read_particles(&mut game.simulations[0]).unwrap_err();
     assert!(error.to_string().contains("another renderer"), "{error}");
+}
+
+#[test]
+fn a_frame_that_fails_loses_no_particle() {
+    let Some(mut game) = Game::new() else { return };
+    game.spawn();
+    game.step(30);
+    game.frame();
+    for is_submitted in [false, true] {
+        game.step(3);
+        // After the particles' steps are recorded, more lines are found than one buffer holds.
+        (0..2_800_000).for_each(|_| game.renderer.lines.dot(Pen::new(Vec4::ONE, 1.0), Vec3::ZERO));
+        let (outcome, encoder) = game.prepare();
+        assert!(outcome.unwrap_err().to_string().contains("lines"));
+        game.gpu.queue.submit(is_submitted.then_some(encoder).map(wgpu::CommandEncoder::finish));
+        game.renderer.lines.clear();
+        game.step(3);
+        game.frame();
+        game.assert_whole();
+    }
 }
 
 #[test]

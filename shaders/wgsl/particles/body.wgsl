@@ -111,7 +111,7 @@ fn collide_body(frame: Frame, part: Part, state: ptr<function, State>) -> Outcom
         }
         let obstacle = obstacle_after(frame, part, select(0u, met, several));
         let body = sweep_against(part, obstacle, *state);
-        if turn_number == MOST_TURNS && contact.order >= 0.0 {
+        if turn_number == MOST_TURNS && surface(obstacle, body.start).w > 0.0 {
             (*state).position = body.start;
             (*state).orientation = body.start_orientation;
             break;

@@ -119,9 +119,10 @@ fn separate(body: Sweep, obstacle: Obstacle) -> Contact {
         let axis = normalize(last);
         let before = spacing(obstacle, body.start, body.start_orientation, body.half_box, normalize(first));
         let after = spacing(obstacle, body.end, body.orientation, body.half_box, axis);
+        let center = spacing(obstacle, body.start, body.orientation, vec3(0.0), axis);
         for (var turned = 0u; turned < 2u; turned++) {
             let side = 1.0 - 2.0 * f32(turned);
-            let start = before.x * side - before.y;
+            let start = min(before.x * side - before.y, center.x * side - center.y);
             let gap = after.x * side - after.y;
             best.found &= start <= -body.skin || gap < body.skin;
             if start > 0.0 && gap < start {
@@ -138,7 +139,8 @@ fn separate(body: Sweep, obstacle: Obstacle) -> Contact {
         }
     }
     let back = (body.start - body.end) * (1.0 - min(entry, 1.0));
-    best.found &= entry <= exit && best.gap < body.skin;
+    let passes_by = entry > exit && !first_touch(obstacle, body.start, body.end).found;
+    best.found &= !passes_by && best.gap < body.skin;
     best.anchor = body.end + back - best.normal * (dot(back, best.normal) + min(best.gap, 0.0));
     best.height = reach_of(body.orientation, body.half_box, best.normal) + max(best.gap, 0.0);
     return best;

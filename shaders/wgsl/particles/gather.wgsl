@@ -6,8 +6,11 @@ const LEAST_WIDTH = 2.0;
 @group(2) @binding(0) var<storage, read_write> arguments: array<atomic<u32>, 5>;
 @group(2) @binding(1) var<storage, read_write> quads: array<Quad>;
 @group(2) @binding(3) var<storage, read_write> pieces: array<Piece>;
-// A key and a place in `quads`, for those that are sorted.
+// For those that are sorted, a key and a place in `quads`. Each slot has its own entry, so that quads at equal
+// depths keep one order from frame to frame.
 @group(2) @binding(2) var<storage, read_write> order: array<vec2<u32>>;
+// The entry of the chunk's first slot.
+@group(3) @binding(0) var<uniform> first_entry: u32;
 
 fn backwards() -> vec3<f32> {
     return cross(view.right, view.up);
@@ -32,12 +35,12 @@ fn frame_of(seen: Seen) -> f32 {
     return (seen.age * paint.frame_rate + floor(unit(seen.dice, ROLL_ATTITUDE + 1u) * paint.frames)) % paint.frames;
 }
 
-fn append(quad: Quad) {
+fn append(slot: u32, quad: Quad) {
     let place = atomicAdd(&arguments[0], 6u) / 6u;
     quads[place] = quad;
     if (paint.style & STYLE_ALPHA) != 0u {
         // The bits of a float that is not negative rise with it, so their complement puts the farthest first.
-        order[place] = vec2(~bitcast<u32>(abs(dot(view.eye - quad.center, backwards()))), place);
+        order[first_entry + slot] = vec2(~bitcast<u32>(abs(dot(view.eye - quad.center, backwards()))), place);
     }
 }
 
@@ -81,7 +84,7 @@ fn sprites(
     let opacity = seen.color.a * (size.x / drawn.x) * (size.y / drawn.y) * clearness(distance(seen.position, view.eye));
     let along = (view.right * heading.x + view.up * heading.y) * (drawn.y * 0.5);
     let side = (view.right * heading.y - view.up * heading.x) * (drawn.x * 0.5);
-    append(Quad(
+    append(slot, Quad(
         seen.position,
         paint.style,
         pack_halves(vec4(along, frame_of(seen))),
@@ -140,7 +143,7 @@ fn ribbons(
     let second = see(slot, left);
     let piece = second.position - first.position;
     let near = rib(previous, first, piece);
-    append(Quad(
+    append(slot, Quad(
         (first.position + second.position) * 0.5,
         paint.style,
         pack_halves(vec4(piece * 0.5, frame_of(first))),

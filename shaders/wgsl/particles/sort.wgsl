@@ -9,6 +9,8 @@ struct SortPass {
     shift: u32,
     // What `amount` counts for each pair.
     per_pair: u32,
+    // Not zero if a key of zero is a gap, which is left out.
+    has_gaps: u32,
 }
 
 @group(0) @binding(0) var<uniform> sort: SortPass;
@@ -32,6 +34,10 @@ fn tiles() -> u32 {
     return (pairs() + SORT_TILE - 1u) / SORT_TILE;
 }
 
+fn is_gap(key: u32) -> bool {
+    return sort.has_gaps != 0u && key == 0u;
+}
+
 fn digit_of(key: u32) -> u32 {
     return (key >> sort.shift) % DIGITS;
 }
@@ -50,7 +56,10 @@ fn count(
     workgroupBarrier();
     let end = min((tile + 1u) * SORT_TILE, pairs());
     for (var index = tile * SORT_TILE + lane; index < end; index += SCAN_GROUP) {
-        atomicAdd(&histogram[digit_of(source[index].x)], 1u);
+        let key = source[index].x;
+        if !is_gap(key) {
+            atomicAdd(&histogram[digit_of(key)], 1u);
+        }
     }
     workgroupBarrier();
     table[DIGITS + lane * tiles() + tile] = atomicLoad(&histogram[lane]);
@@ -93,8 +102,8 @@ fn scatter(
     let end = min((tile + 1u) * SORT_TILE, pairs());
     for (var first = tile * SORT_TILE; first < end; first += SCAN_GROUP) {
         workgroupBarrier();
-        let present = first + lane < end;
         let pair = source[min(first + lane, end - 1u)];
+        let present = first + lane < end && !is_gap(pair.x);
         let digit = digit_of(pair.x);
         if present {
             atomicOr(&holders[lane / 32u][digit], 1u << (lane % 32u));

@@ -6,9 +6,9 @@ override FIELD_COUNT: u32 = 2u;
 override FIELD_KINDS: u32 = 7u;
 override OBSTACLE_COUNT: u32 = 2u;
 override SOLID_KINDS: u32 = 7u;
-
-// Threads of a workgroup of `update`.
-const UPDATE_GROUP: u32 = 256u;
+override STEADY_AXES: u32 = 0u;
+// Threads of a workgroup of `update`. Its slots all belong to one entity.
+override UPDATE_GROUP: u32 = 256u;
 
 @group(0) @binding(0) var<uniform> rules: Rules;
 @group(0) @binding(1) var<uniform> chunk: ChunkInfo;
@@ -89,8 +89,9 @@ fn update(
     @builtin(num_workgroups) grid: vec3<u32>,
     @builtin(local_invocation_index) lane: u32,
 ) {
-    let slot = group_index(group, grid) * UPDATE_GROUP + lane;
-    let member = (chunk.first + slot) / rules.stride;
+    let first = group_index(group, grid) * UPDATE_GROUP;
+    let member = (chunk.first + first) / rules.stride;
+    let slot = first + lane;
     if slot >= chunk.slots || member >= rules.members {
         return;
     }
@@ -152,16 +153,10 @@ fn live(member: u32, slot: u32, before: State, start: u32, due: u32, newborn: bo
         return false;
     }
     put_vector(POSITION, slot, state.position);
-    // Without drag, gravity changes only one part of the velocity.
-    let changed = (state.velocity != before.velocity) | vec3(newborn);
-    if changed.x {
-        put(VELOCITY, slot, bitcast<u32>(state.velocity.x));
-    }
-    if changed.y {
-        put(VELOCITY + 1u, slot, bitcast<u32>(state.velocity.y));
-    }
-    if changed.z {
-        put(VELOCITY + 2u, slot, bitcast<u32>(state.velocity.z));
+    for (var axis = 0u; axis < 3u; axis++) {
+        if newborn || ((STEADY_AXES >> axis) & 1u) == 0u {
+            put(VELOCITY + axis, slot, bitcast<u32>(state.velocity[axis]));
+        }
     }
     if has(HAS_BODY) {
         put_vector(ORIENTATION, slot, state.orientation.xyz);

@@ -31,12 +31,14 @@ pub(super) struct Ranker {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Programs(HashMap<[(&'static str, u32); 5], Arc<Program>>);
+pub(super) struct Programs(HashMap<[(&'static str, u32); 7], Arc<Program>>);
 
 impl Programs {
     pub fn get(&mut self, context: &Context, rules: &Rules) -> Arc<Program> {
         let variant = [
             ("FEATURES", rules.features),
+            ("UPDATE_GROUP", rules.slot_group()),
+            ("STEADY_AXES", rules.steady_axes()),
             ("FIELD_COUNT", rules.field_count),
             ("FIELD_KINDS", rules.fields().iter().fold(0, |kinds, field| kinds | field.kind)),
             ("OBSTACLE_COUNT", rules.obstacle_count),

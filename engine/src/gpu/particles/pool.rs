@@ -117,7 +117,7 @@ impl Pool {
                 .map(|_| EventBuffers { marks: growing("event marks"), list: growing("events") }),
         };
         let fits = (chunk_bytes / (u64::from(pool.columns()) * 4).max(DRAWN_BYTES)) as u32;
-        let unit = if whole_rings { rules.stride } else { SLOT_GROUP };
+        let unit = if whole_rings { rules.stride } else { rules.slot_group() };
         pool.chunk_slots = (fits / unit).max(1) * unit;
         pool
     }

@@ -6,9 +6,6 @@ use crate::gpu::{Context, Groups};
 use crate::particles::Trigger;
 use crate::particles::rules::SLOT_GROUP;
 
-/// Threads of a workgroup of the update. A large card cannot start smaller ones as fast as it ends them.
-pub(super) const UPDATE_GROUP: u32 = 256;
-
 fn groups(threads: u32) -> Groups<'static> {
     Groups::Count(threads.div_ceil(SLOT_GROUP))
 }
@@ -52,7 +49,7 @@ pub(super) fn record(
     };
     let chunks: Vec<_> = pool.used_chunks().map(|(chunk, used)| (chunk.first, used, bind(chunk))).collect();
     for (_, used, buffers) in &chunks {
-        program.update.dispatch(context, pass, buffers, Groups::Count(used.div_ceil(UPDATE_GROUP)));
+        program.update.dispatch(context, pass, buffers, Groups::Count(used.div_ceil(rules.slot_group())));
     }
     if let Some(surveyor) = program.surveyor.as_ref().filter(|_| rules.birth_width > 0) {
         let chunks = surveyor.bind(context, pool, &pool.vacancies.buffer, &pool.instances.buffer);

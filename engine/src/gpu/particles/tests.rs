@@ -74,7 +74,7 @@ fn the_sort_is_a_stable_sort() {
     {
         let mut pairs: Vec<_> = (0..count).map(|index| [hash(index) & key_bits, index]).collect();
         let amount = context.buffer_with("amount", &[count * 6], wgpu::BufferUsages::STORAGE);
-        let buffers = sorter.buffers(&context, count + 5000, &amount, 6);
+        let buffers = sorter.buffers(&context, count + 5000, &amount, 6, None);
         context.upload(&buffers.pairs, 0, &pairs);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         context

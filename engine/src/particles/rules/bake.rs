@@ -3,7 +3,7 @@
 use glam::{Quat, Vec2, Vec3};
 
 use super::codes::*;
-use super::{Field, Obstacle, Rules, SLOT_GROUP};
+use super::{Field, LARGE_SLOT_GROUP, MANY_SLOTS, Obstacle, Rules, SLOT_GROUP};
 use crate::math::random::hash;
 use crate::particles::clock::ticks;
 use crate::particles::schedule::Schedule;
@@ -29,6 +29,7 @@ impl Rules {
             Shape::Surface => (SHAPE_SURFACE, Vec3::ZERO),
         };
         let least_life = ticks(emitter.lifetime.min) as u32;
+        let slot_group = if emitter.capacity < MANY_SLOTS { SLOT_GROUP } else { LARGE_SLOT_GROUP };
         let mut rules = Self {
             position: emitter.position,
             shape,
@@ -46,7 +47,7 @@ impl Rules {
             least_life,
             life_choices: ticks(emitter.lifetime.max) as u32 - least_life + 1,
             capacity: emitter.capacity,
-            stride: emitter.capacity.next_multiple_of(SLOT_GROUP),
+            stride: emitter.capacity.next_multiple_of(slot_group),
             obstacle_count: emitter.colliders.len() as u32,
             ..Self::default()
         };

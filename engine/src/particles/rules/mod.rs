@@ -16,6 +16,9 @@ pub(crate) const MOST_FIELDS: usize = 8;
 pub(crate) const MOST_OBSTACLES: usize = 8;
 /// Each entity's slots start at a multiple of this, so no vector or workgroup spans two entities.
 pub(crate) const SLOT_GROUP: u32 = 64;
+/// An emitter of [`MANY_SLOTS`] or more is padded to a multiple of this, for the GPU's larger workgroups.
+pub(crate) const LARGE_SLOT_GROUP: u32 = 256;
+const MANY_SLOTS: u32 = 1 << 14;
 /// The noise repeats after this many cells, which keeps a drifting pattern's offset small.
 pub(crate) const NOISE_PERIOD: u32 = 256;
 
@@ -145,6 +148,20 @@ impl Rules {
 
     pub fn longest_life(&self) -> u32 {
         self.least_life + self.life_choices - 1
+    }
+
+    /// The largest group of slots that no entity's slots start inside.
+    #[cfg(feature = "gpu")]
+    pub fn slot_group(&self) -> u32 {
+        if self.stride.is_multiple_of(LARGE_SLOT_GROUP) { LARGE_SLOT_GROUP } else { SLOT_GROUP }
+    }
+
+    /// A bit for each axis along which no particle's velocity ever changes.
+    #[cfg(feature = "gpu")]
+    pub fn steady_axes(&self) -> u32 {
+        let only_gravity =
+            self.drag == 0.0 && !self.has(HAS_SPRING) && self.field_count + self.obstacle_count == 0;
+        if only_gravity { self.gravity.cmpeq(Vec3::ZERO).bitmask() } else { 0 }
     }
 
     /// Whether an obstacle may end a life early.

@@ -105,8 +105,8 @@ impl Part {
                 break;
             };
             let (obstacle, sweep) = self.against(&obstacles[index], state);
-            if turn == MOST_TURNS && contact.order >= 0.0 {
-                // It is jammed, and was not where it started.
+            if turn == MOST_TURNS && surface(&obstacle, sweep.positions[0]).0 > 0.0 {
+                // It is jammed, so it goes back to where it started, unless that is inside too.
                 (state.position, state.orientation) = (sweep.positions[0], self.before.orientation);
                 break;
             }

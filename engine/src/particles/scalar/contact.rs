@@ -6,7 +6,7 @@
 use glam::{Mat3, Quat, Vec3};
 
 use super::TINY;
-use super::touch::{sides, surface};
+use super::touch::{first_touch, sides, surface};
 use crate::particles::rules::*;
 
 /// A box touches within this share of its least half edge, which is called its skin.
@@ -104,11 +104,13 @@ impl Sweep {
             }
             let axes = axes.map(Vec3::normalize);
             let offsets = [0, 1].map(|end| (self.positions[end] - center).dot(axes[end]));
-            let reaches = [0, 1].map(|end| {
-                self.reach(end, axes[end]) + (edges.transpose() * axes[end]).abs().dot(half) + obstacle.radius
-            });
+            let extents = axes.map(|axis| (edges.transpose() * axis).abs().dot(half) + obstacle.radius);
+            let reaches = [0, 1].map(|end| self.reach(end, axes[end]) + extents[end]);
             for side in [1.0, -1.0] {
                 let [start, gap] = [0, 1].map(|end| offsets[end] * side - reaches[end]);
+                // An axis turns with the box, and could swing round an edge. So the plane that it ends as
+                // counts only if the box's centre starts in front of that.
+                let start = start.min((from - center).dot(axes[1]) * side - extents[1]);
                 if start > -skin && gap >= skin {
                     return None;
                 }
@@ -123,7 +125,8 @@ impl Sweep {
                 }
             }
         }
-        if entry > exit || best.gap >= skin {
+        let passes_by = entry > exit && first_touch(obstacle, from, to).is_none();
+        if passes_by || best.gap >= skin {
             return None;
         }
         // Its points are tested where it arrives, since it may end the move beyond the obstacle's edge.

@@ -45,9 +45,20 @@ impl Kit {
         }
     }
 
-    /// An entry point of `gather.wgsl`.
-    pub fn gather(&self, context: &Context, entry: &str) -> wgpu::ComputePipeline {
-        self.compute(context, &self.gather, entry, &[], &[&self.lists])
+    /// An entry point of `gather.wgsl`, with a group 3 if it has one.
+    pub fn gather(
+        &self,
+        context: &Context,
+        entry: &str,
+        last: Option<&BindGroupLayout>,
+    ) -> wgpu::ComputePipeline {
+        self.compute(
+            context,
+            &self.gather,
+            entry,
+            &[],
+            &Vec::from_iter([&self.lists].into_iter().chain(last)),
+        )
     }
 
     /// A pipeline whose groups are the view, a chunk's slots and `more`.

@@ -53,7 +53,7 @@ impl Meshes {
         });
         let lit =
             kit.format.opaque_pipeline(context, &[&view.layout, &layout], vertex("corner"), "facet", None);
-        Self { gather: kit.gather(context, "meshes"), lit, caster, layout, lists: Vec::new() }
+        Self { gather: kit.gather(context, "meshes", None), lit, caster, layout, lists: Vec::new() }
     }
 
     pub fn prepare(

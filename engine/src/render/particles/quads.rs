@@ -1,5 +1,7 @@
 //! Sprites and ribbons: listed by a compute pass, sorted if they cover, and drawn indirectly.
 
+use std::collections::HashMap;
+
 use throng_shaders::{PARTICLE_QUADS, PARTICLE_QUADS_MSAA};
 use wgpu::BufferUsages;
 
@@ -17,6 +19,10 @@ pub(super) struct Quads {
     sprites: wgpu::ComputePipeline,
     ribbons: wgpu::ComputePipeline,
     layout: wgpu::BindGroupLayout,
+    /// Of group 3 of `gather.wgsl`.
+    entry_layout: wgpu::BindGroupLayout,
+    /// Such groups as the last frame used, by their first entry.
+    entry_groups: HashMap<u32, wgpu::BindGroup>,
     /// In the order of drawing.
     layers: [Layer; 2],
 }
@@ -33,6 +39,8 @@ struct Layer {
 struct List {
     capacity: u32,
     arguments: wgpu::Buffer,
+    /// The slots that the list is made from.
+    span: wgpu::Buffer,
     order: Option<SortBuffers>,
     written: wgpu::BindGroup,
     read: wgpu::BindGroup,
@@ -56,9 +64,12 @@ impl Quads {
             );
             Layer { blend, pipeline, sorter: None, lists: Vec::new() }
         });
+        let entry_layout = bind_group_layout(context, wgpu::ShaderStages::COMPUTE, &[Binding::Uniform]);
         Self {
-            sprites: kit.gather(context, "sprites"),
-            ribbons: kit.gather(context, "ribbons"),
+            sprites: kit.gather(context, "sprites", Some(&entry_layout)),
+            ribbons: kit.gather(context, "ribbons", Some(&entry_layout)),
+            entry_layout,
+            entry_groups: HashMap::new(),
             layout,
             layers,
         }
@@ -77,6 +88,7 @@ impl Quads {
         jobs: &[Job<'_>],
     ) {
         let fits = (context.binding_bytes() / DRAWN_BYTES) as u32;
+        let mut earlier_groups = std::mem::take(&mut self.entry_groups);
         for layer in &mut self.layers {
             let mut batches: Vec<(u32, Vec<&Job<'_>>)> = Vec::new();
             for job in jobs.iter().filter(|job| blend_of(job) == Some(layer.blend)) {
@@ -97,10 +109,24 @@ impl Quads {
                 }
                 let list = &layer.lists[index];
                 encoder.clear_buffer(&list.arguments, 0, Some(4));
+                if let Some(order) = &list.order {
+                    encoder.clear_buffer(&order.pairs, 0, Some(u64::from(slots) * 8));
+                    context.upload(&list.span, 0, &[slots]);
+                }
                 context.compute_pass(encoder, "list sprites", |pass| {
                     pass.set_bind_group(0, &view.group, &[]);
                     pass.set_bind_group(2, &list.written, &[]);
+                    let mut first_entry = 0;
                     for job in jobs {
+                        let group = self.entry_groups.entry(first_entry).or_insert_with(|| {
+                            earlier_groups.remove(&first_entry).unwrap_or_else(|| {
+                                let buffer =
+                                    context.buffer_with("first entry", &[first_entry], BufferUsages::UNIFORM);
+                                bind(context, &self.entry_layout, &[&buffer])
+                            })
+                        });
+                        pass.set_bind_group(3, &*group, &[]);
+                        first_entry += if list.order.is_some() { job.slots } else { 0 };
                         let ribbon = matches!(job.source.look.draw, Draw::Ribbon(_));
                         pass.set_pipeline(if ribbon { &self.ribbons } else { &self.sprites });
                         over_slots(context, pass, &job.group, job.slots);
@@ -138,17 +164,19 @@ impl Layer {
         let arguments =
             context.buffer_with("quad count", &[0_u32, 1], BufferUsages::STORAGE | BufferUsages::INDIRECT);
         let quads = context.buffer("quads", u64::from(capacity) * DRAWN_BYTES, BufferUsages::STORAGE);
+        let span = context.buffer("listed slots", 4, BufferUsages::STORAGE);
         let order = (self.blend == Blend::Alpha).then(|| {
             self.sorter.get_or_insert_with(|| Sorter::new(context)).buffers(
                 context,
                 capacity,
                 &arguments,
                 QUAD_VERTICES,
+                Some(&span),
             )
         });
         let pairs = order.as_ref().map_or(&kit.unused[0], |order| &order.pairs);
         let written = bind(context, &kit.lists, &[&arguments, &quads, pairs, &kit.unused[1]]);
         let read = bind(context, layout, &[&quads, pairs]);
-        self.lists.push(List { capacity, arguments, order, written, read });
+        self.lists.push(List { capacity, arguments, span, order, written, read });
     }
 }

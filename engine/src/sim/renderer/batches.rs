@@ -7,6 +7,7 @@ use hecs::Entity;
 use super::Renderer;
 use crate::gpu::crowd::Vertex;
 use crate::particles::clock;
+use crate::particles::rules::HAS_BODY;
 use crate::render::agents::Amount;
 use crate::{CharacterId, Simulation};
 
@@ -75,7 +76,7 @@ impl AgentBatch<'_> {
 
 /// A stretch of one emitter's slots, each of which may hold a particle.
 ///
-/// The buffer is an `array<u32>` of columns: `buffer[column * stride + slot]`.
+/// A shader reads it through [`WGSL`](Self::WGSL). The buffer is an `array<u32>` of columns: `buffer[column * stride + slot]`.
 ///
 /// | Column | Type | Holds |
 /// |---|---|---|
@@ -95,11 +96,26 @@ pub struct ParticleBatch<'a> {
     pub slots: Range<u32>,
     /// The emitter's clock, which wraps. `death - now` is the life that a particle has left.
     pub now: u32,
+    has_bodies: bool,
 }
 
 impl ParticleBatch<'_> {
     /// The rate of [`now`](Self::now).
     pub const UNITS_PER_SECOND: u32 = 2 * clock::TICKS_PER_SECOND;
+
+    /// Functions to put before a shader that declares [`buffer`](Self::buffer) as
+    /// `var<storage, read> throng_particles: array<u32>`. `batch` is [`parameters`](Self::parameters).
+    ///
+    /// | Function | Returns |
+    /// |---|---|
+    /// | `throng_particle(batch, slot)` | A struct of `alive`, `position`, `velocity`, `seconds_left` and `id` |
+    /// | `throng_particle_orientation(batch, slot)` | A rigid body's quaternion, or else the identity |
+    pub const WGSL: &'static str = throng_shaders::PARTICLE_HOST;
+
+    /// The `vec4<u32>` that tells the functions of [`WGSL`](Self::WGSL) about this batch.
+    pub fn parameters(&self) -> [u32; 4] {
+        [self.stride, self.now, Self::UNITS_PER_SECOND, self.has_bodies.into()]
+    }
 }
 
 impl Renderer {
@@ -127,8 +143,9 @@ impl Renderer {
             pool.used_chunks().filter_map(move |(chunk, used)| {
                 let [start, end] =
                     [first, first + pool.rules.stride].map(|slot| slot.saturating_sub(chunk.first).min(used));
+                let (stride, has_bodies) = (chunk.slots, pool.rules.has(HAS_BODY));
                 let batch =
-                    ParticleBatch { buffer: &chunk.buffer, stride: chunk.slots, slots: start..end, now };
+                    ParticleBatch { buffer: &chunk.buffer, stride, slots: start..end, now, has_bodies };
                 (start < end).then_some(batch)
             })
         })
