@@ -47,15 +47,16 @@ impl Game {
         self.gpu.queue.submit([encoder.finish()]);
     }
 
+    fn particles(&self, entity: Entity, emitter: usize) -> [Vec<Particle>; 2] {
+        self.simulations.each_ref().map(|simulation| simulation.particles(entity, emitter).unwrap().collect())
+    }
+
     #[track_caller]
     fn assert_whole(&mut self) {
         self.renderer.read_particles(&mut self.simulations[0]).unwrap();
         assert_eq!(self.simulations[0].particle_tally(), self.simulations[1].particle_tally());
         for (entity, emitter) in self.world.iter().flat_map(|row| [(row.entity(), 0), (row.entity(), 1)]) {
-            let [found, expected] = self
-                .simulations
-                .each_ref()
-                .map(|simulation| Vec::from_iter(simulation.particles(entity, emitter).unwrap()));
+            let [found, expected] = self.particles(entity, emitter);
             assert!(!expected.is_empty());
             assert_alike(&expected, &found, 1e-4, "queued steps");
         }
@@ -70,12 +71,20 @@ fn renderer(gpu: &Gpu) -> Renderer {
 #[test]
 fn thousands_of_steps_without_a_frame_all_run() {
     let Some(mut game) = Game::new() else { return };
-    for _ in 0..2 {
-        game.spawn();
+    // They live through all the steps, so each one that is lost would leave them 2 mm short.
+    let effect = effect("capacity = 100\nrate = 1\nlifetime = 100\nvelocity = [0.1, 0, 0]");
+    let entities = [0; 2].map(|_| {
+        let entity = game.world.spawn((Emitter::new(effect.clone()),));
         game.step(2048);
-    }
+        entity
+    });
     game.frame();
-    game.assert_whole();
+    game.renderer.read_particles(&mut game.simulations[0]).unwrap();
+    for (entity, count) in entities.into_iter().zip([82, 41]) {
+        let [found, expected] = game.particles(entity, 0);
+        assert_eq!(expected.len(), count);
+        assert_alike(&expected, &found, 1e-4, "queued steps");
+    }
 }
 
 #[test]

@@ -92,7 +92,8 @@ fn collide_body(frame: Frame, part: Part, state: ptr<function, State>) -> Outcom
     // The last contact's normal, and in `w` how far along it the box's centre must stay.
     var support = vec4(0.0);
     let turns = select(OBSTACLE_COUNT, MOST_TURNS, several);
-    for (var turn_number = 1u; turn_number <= turns && !outcome.kill; turn_number++) {
+    var goes_on = true;
+    for (var turn_number = 1u; turn_number <= turns && goes_on; turn_number++) {
         var contact: Contact;
         contact.found = false;
         var met = 0u;
@@ -106,27 +107,27 @@ fn collide_body(frame: Frame, part: Part, state: ptr<function, State>) -> Outcom
                 met = index;
             }
         }
-        if !contact.found {
-            break;
-        }
         let obstacle = obstacle_after(frame, part, select(0u, met, several));
         let body = sweep_against(part, obstacle, *state);
-        if turn_number == MOST_TURNS && surface(obstacle, body.start).w > 0.0 {
+        goes_on = false;
+        if contact.found && turn_number == MOST_TURNS && surface(obstacle, body.start).w > 0.0 {
             (*state).position = body.start;
             (*state).orientation = body.start_orientation;
-            break;
+        } else if contact.found {
+            acted |= 1u << met;
+            let level = dot((*state).position, contact.normal) - contact.gap;
+            let carried = own_drift(obstacle, part.drift) / max(part.dt, TINY);
+            (*state).velocity -= carried;
+            let approach = resolve(part, obstacle, body, contact, state);
+            if several {
+                let sunk = support.w - dot((*state).position, support.xyz);
+                wedge_body(support.xyz, contact.normal, sunk, length(part.half_box), state);
+            }
+            support = vec4(contact.normal, level);
+            (*state).velocity += carried;
+            outcome = Outcome(max(outcome.approach, approach), obstacle.kill != 0u && approach >= 0.0);
+            goes_on = !outcome.kill;
         }
-        acted |= 1u << met;
-        let level = dot((*state).position, contact.normal) - contact.gap;
-        let carried = own_drift(obstacle, part.drift) / max(part.dt, TINY);
-        (*state).velocity -= carried;
-        let approach = resolve(part, obstacle, body, contact, state);
-        if several {
-            wedge_body(support.xyz, contact.normal, support.w - dot((*state).position, support.xyz), length(part.half_box), state);
-        }
-        support = vec4(contact.normal, level);
-        (*state).velocity += carried;
-        outcome = Outcome(max(outcome.approach, approach), obstacle.kill != 0u && approach >= 0.0);
     }
     return outcome;
 }

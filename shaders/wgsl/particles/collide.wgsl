@@ -31,74 +31,100 @@ fn leg_after(leg: Leg, share: f32, end: State) -> Leg {
     );
 }
 
+// What `sweep` carries from one contact to the next.
+struct Progress {
+    leg: Leg,
+    support: Support,
+    cleared: u32,
+    hit: Hit,
+}
+
 fn sweep(frame: Frame, before: State, state: ptr<function, State>, glide: Glide, drift: vec3<f32>) -> Hit {
-    let several = OBSTACLE_COUNT > 1u;
     let has_ledges = (SOLID_KINDS & SOLID_BOX) != 0u;
-    var hit: Hit;
-    var leg = Leg(before.position, before.velocity, 0.0);
-    var support: Support;
-    var cleared = 0u;
+    var progress: Progress;
+    progress.leg = Leg(before.position, before.velocity, 0.0);
     // A lone obstacle has one contact, and perhaps a ledge.
-    let turns = select(OBSTACLE_COUNT + u32(has_ledges), MOST_TURNS, several);
-    for (var turn_number = 1u; turn_number <= turns; turn_number++) {
+    let turns = select(OBSTACLE_COUNT + u32(has_ledges), MOST_TURNS, OBSTACLE_COUNT > 1u);
+    // Software adapters skip a branch that no lane takes, but not what follows a `break`.
+    var goes_on = true;
+    for (var turn_number = 1u; turn_number <= turns && goes_on; turn_number++) {
+        let leg = progress.leg;
         var touch = Touch(false, 1.0, vec3(0.0), UP);
         var met = 0u;
         for (var index = 0u; index < OBSTACLE_COUNT; index++) {
             let obstacle = placed(frame, rules.obstacles[index]);
             let other = first_touch(obstacle, leg.position + own_drift(obstacle, drift) * (1.0 - leg.share), (*state).position);
-            if other.found && ((cleared >> index) & 1u) == 0u && (!touch.found || other.share < touch.share) {
+            if other.found && ((progress.cleared >> index) & 1u) == 0u && (!touch.found || other.share < touch.share) {
                 touch = other;
                 met = index;
             }
         }
+        let support = progress.support;
         if has_ledges && support.bit != 0u && support.ledge < touch.share && turn_number < MOST_TURNS {
             let beyond = 1.0 - support.ledge;
-            leg = leg_after(leg, support.ledge, *state);
+            progress.leg = leg_after(leg, support.ledge, *state);
             (*state).position -= support.push.position * (beyond * beyond);
             (*state).velocity -= support.push.velocity * beyond;
-            cleared = support.bit;
-            support.bit = 0u;
-            continue;
+            progress.cleared = support.bit;
+            progress.support.bit = 0u;
+        } else if touch.found {
+            goes_on = meet(frame, met, touch, turn_number, glide, drift, &progress, state);
+        } else {
+            goes_on = false;
         }
-        if !touch.found {
-            break;
-        }
-        let obstacle = placed(frame, rules.obstacles[select(0u, met, several)]);
-        touch = over_seam(frame, obstacle, touch);
-        let carried = own_drift(obstacle, drift) / max(glide.dt, TINY);
-        leg = leg_after(leg, touch.share, *state);
-        leg.position = touch.point - own_drift(obstacle, drift) * (1.0 - leg.share);
-        let approach = max(dot(carried - leg.velocity, touch.normal), 0.0);
-        let blow = approach * select(1.0, 1.0 + obstacle.bounce, turn_number <= ELASTIC_TURNS);
-        let kill = obstacle.kill != 0u;
-        leg.velocity += touch.normal * blow;
-        if kill || approach > IMPACT_SPEED {
-            hit = Hit(true, kill, leg.share, leg.position, leg.velocity);
-        }
-        if kill || (several && turn_number == MOST_TURNS) {
-            (*state).position = touch.point;
-            (*state).velocity = leg.velocity;
-            break;
-        }
-
-        (*state).velocity -= carried;
-        let push = respond(obstacle, touch, blow, glide, &leg, state);
-        cleared = 1u << met;
-        if several && support.bit != 0u {
-            let sunk = dot(support.point - (*state).position, support.normal);
-            let rest = (1.0 - leg.share) * glide.dt;
-            let tolerance = tolerance_of(obstacle, touch.point);
-            let is_wedged = dot((*state).position - touch.point, touch.normal) <= tolerance
-                && wedge(support.normal, touch.normal, sunk, obstacle.friction, rest, state);
-            if is_wedged || sunk <= tolerance {
-                cleared |= support.bit;
-            }
-        }
-        (*state).velocity += carried;
-        let ledge = select(1.0, ledge_of(obstacle, touch.point, (*state).position), dot(push.position, touch.normal) > 0.0);
-        support = Support(1u << met, touch.point, touch.normal, push, ledge);
     }
-    return hit;
+    return progress.hit;
+}
+
+// One contact with the obstacle number `met`. Returns whether the move goes on.
+fn meet(
+    frame: Frame,
+    met: u32,
+    first: Touch,
+    turn_number: u32,
+    glide: Glide,
+    drift: vec3<f32>,
+    progress: ptr<function, Progress>,
+    state: ptr<function, State>,
+) -> bool {
+    let several = OBSTACLE_COUNT > 1u;
+    let obstacle = placed(frame, rules.obstacles[select(0u, met, several)]);
+    let touch = over_seam(frame, obstacle, first);
+    let carried = own_drift(obstacle, drift) / max(glide.dt, TINY);
+    var leg = leg_after((*progress).leg, touch.share, *state);
+    leg.position = touch.point - own_drift(obstacle, drift) * (1.0 - leg.share);
+    let approach = max(dot(carried - leg.velocity, touch.normal), 0.0);
+    let blow = approach * select(1.0, 1.0 + obstacle.bounce, turn_number <= ELASTIC_TURNS);
+    let kill = obstacle.kill != 0u;
+    leg.velocity += touch.normal * blow;
+    if kill || approach > IMPACT_SPEED {
+        (*progress).hit = Hit(true, kill, leg.share, leg.position, leg.velocity);
+    }
+    if kill || (several && turn_number == MOST_TURNS) {
+        (*state).position = touch.point;
+        (*state).velocity = leg.velocity;
+        return false;
+    }
+
+    (*state).velocity -= carried;
+    let push = respond(obstacle, touch, blow, glide, &leg, state);
+    let earlier = (*progress).support;
+    (*progress).cleared = 1u << met;
+    if several && earlier.bit != 0u {
+        let sunk = dot(earlier.point - (*state).position, earlier.normal);
+        let rest = (1.0 - leg.share) * glide.dt;
+        let tolerance = tolerance_of(obstacle, touch.point);
+        let is_wedged = dot((*state).position - touch.point, touch.normal) <= tolerance
+            && wedge(earlier.normal, touch.normal, sunk, obstacle.friction, rest, state);
+        if is_wedged || sunk <= tolerance {
+            (*progress).cleared |= earlier.bit;
+        }
+    }
+    (*state).velocity += carried;
+    let ledge = select(1.0, ledge_of(obstacle, touch.point, (*state).position), dot(push.position, touch.normal) > 0.0);
+    (*progress).support = Support(1u << met, touch.point, touch.normal, push, ledge);
+    (*progress).leg = leg;
+    return true;
 }
 
 fn respond(

@@ -148,13 +148,16 @@ fn touch_box(obstacle: Obstacle, start: vec3<f32>, way: vec3<f32>) -> Touch {
     let gaps = abs(local.start) - local.half_box;
     let closings = -local.way * sides(local.start);
     let outside = gaps > vec3(local.tolerance);
+    if any(outside & (gaps >= closings)) {
+        return Touch(false, 1.0, start, UP);
+    }
     let crossing = (gaps - local.tolerance) / max(closings, vec3(TINY));
     let pressure = clamp(closings, vec3(-0.5), vec3(0.5)) - 1.0;
     let order = select(select(pressure, gaps - 2.0, gaps < vec3(-local.tolerance)), crossing, outside);
     let axis = select(largest_axis(order), UP, order.y == largest(order));
     let gap = dot(gaps, axis);
     let closing = dot(closings, axis);
-    let found = !any(outside & (gaps >= closings)) && largest(order) <= exit_of(local) && gap < closing;
+    let found = largest(order) <= exit_of(local) && gap < closing;
     let share = max(gap, 0.0) / max(closing, TINY);
     let normal = turn(obstacle.rotation, axis * sides(local.start));
     return Touch(found, share, start + way * share - normal * min(gap, 0.0), normal);
