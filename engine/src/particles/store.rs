@@ -65,6 +65,7 @@ impl Store {
     }
 
     /// Empties the slots from `first` on.
+    #[cfg(feature = "gpu")]
     pub fn clear_from(&mut self, first: usize) {
         self.column_mut(column::DEATH)[first..].fill(0);
     }

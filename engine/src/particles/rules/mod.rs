@@ -212,6 +212,7 @@ impl Rules {
 }
 
 impl Trigger {
+    #[cfg(feature = "gpu")]
     pub(crate) const ALL: [Self; 2] = [Self::Death, Self::Collision];
 
     /// What the emitter that it happens to must have.
