@@ -18,6 +18,8 @@ pub(crate) mod column {
     /// Angular momentum over mass, in the world. Rigid bodies only.
     pub const MOMENTUM: usize = 12;
     pub const AFTER_BODY: usize = 15;
+    /// With a ribbon's link and a count of collisions.
+    pub const MOST: usize = AFTER_BODY + 2;
 }
 
 const LINE_WORDS: usize = 16;
@@ -63,6 +65,7 @@ impl Store {
     }
 
     /// Empties the slots from `first` on.
+    #[cfg(feature = "gpu")]
     pub fn clear_from(&mut self, first: usize) {
         self.column_mut(column::DEATH)[first..].fill(0);
     }
@@ -92,7 +95,7 @@ impl Store {
 pub(crate) struct Batch<'a> {
     pub slots: Range<usize>,
     /// Those that the emitter does not use are empty.
-    pub columns: [&'a mut [u32]; column::AFTER_BODY + 1],
+    pub columns: [&'a mut [u32]; column::MOST],
 }
 
 impl Batch<'_> {

@@ -6,8 +6,11 @@ const LEAST_WIDTH = 2.0;
 @group(2) @binding(0) var<storage, read_write> arguments: array<atomic<u32>, 5>;
 @group(2) @binding(1) var<storage, read_write> quads: array<Quad>;
 @group(2) @binding(3) var<storage, read_write> pieces: array<Piece>;
-// A key and a place in `quads`, for those that are sorted.
+// For those that are sorted, a key and a place in `quads`. Each slot has its own entry, so that quads at equal
+// depths keep one order from frame to frame.
 @group(2) @binding(2) var<storage, read_write> order: array<vec2<u32>>;
+// The entry of the chunk's first slot.
+@group(3) @binding(0) var<uniform> first_entry: u32;
 
 fn backwards() -> vec3<f32> {
     return cross(view.right, view.up);
@@ -32,12 +35,12 @@ fn frame_of(seen: Seen) -> f32 {
     return (seen.age * paint.frame_rate + floor(unit(seen.dice, ROLL_ATTITUDE + 1u) * paint.frames)) % paint.frames;
 }
 
-fn append(quad: Quad) {
+fn append(slot: u32, quad: Quad) {
     let place = atomicAdd(&arguments[0], 6u) / 6u;
     quads[place] = quad;
     if (paint.style & STYLE_ALPHA) != 0u {
         // The bits of a float that is not negative rise with it, so their complement puts the farthest first.
-        order[place] = vec2(~bitcast<u32>(abs(dot(view.eye - quad.center, backwards()))), place);
+        order[first_entry + slot] = vec2(~bitcast<u32>(abs(dot(view.eye - quad.center, backwards()))), place);
     }
 }
 
@@ -81,7 +84,7 @@ fn sprites(
     let opacity = seen.color.a * (size.x / drawn.x) * (size.y / drawn.y) * clearness(distance(seen.position, view.eye));
     let along = (view.right * heading.x + view.up * heading.y) * (drawn.y * 0.5);
     let side = (view.right * heading.y - view.up * heading.x) * (drawn.x * 0.5);
-    append(Quad(
+    append(slot, Quad(
         seen.position,
         paint.style,
         pack_halves(vec4(along, frame_of(seen))),
@@ -91,17 +94,30 @@ fn sprites(
     ));
 }
 
-// The slot of the particle born next after the one in `slot`, or with a `step` of -1 just before.
-// It is `slot` itself if that one is not alive.
-fn neighbour(slot: u32, step: i32) -> u32 {
-    let place = (chunk.first + slot) % rules.stride;
-    let other = slot - place + (place + rules.capacity + bitcast<u32>(step)) % rules.capacity;
-    return select(slot, other, remaining(other) >= 0 && word(ID, other) == word(ID, slot) + bitcast<u32>(step));
+// The slot of the particle born just before the one in `slot`, or `slot` itself if that one is not alive.
+fn older(slot: u32) -> u32 {
+    let own = (chunk.first + slot) % rules.stride;
+    var other = slot - own + (own + rules.capacity - 1u) % rules.capacity;
+    if (rules.features & HAS_LINKS) != 0u {
+        other = slot - own + word(select(ORIENTATION, AFTER_BODY, (rules.features & HAS_BODY) != 0u), slot);
+    }
+    // If its slot has been taken again, that holds a younger one.
+    return select(slot, other, remaining(other) >= 0 && bitcast<i32>(word(ID, slot) - word(ID, other)) > 0);
+}
+
+// The same for the one born just after. Links lead only backwards, so with them it is always `slot`.
+fn younger(slot: u32) -> u32 {
+    let own = (chunk.first + slot) % rules.stride;
+    let other = slot - own + (own + 1u) % rules.capacity;
+    let is_ring = (rules.features & HAS_LINKS) == 0u;
+    return select(slot, other, is_ring && remaining(other) >= 0 && word(ID, other) == word(ID, slot) + 1u);
 }
 
 // Half the ribbon's width at a particle, and its opacity. The two pieces that meet there share it.
-fn rib(slot: u32, seen: Seen) -> vec4<f32> {
-    let tangent = vector(POSITION, neighbour(slot, 1)) - vector(POSITION, neighbour(slot, -1));
+// `piece` is the way along one of them.
+fn rib(slot: u32, seen: Seen, piece: vec3<f32>) -> vec4<f32> {
+    let ends = vec2(older(slot), younger(slot));
+    let tangent = select(vector(POSITION, ends.y) - vector(POSITION, ends.x), piece, ends.x == ends.y);
     let across = cross(tangent, view.eye - seen.position);
     let width = max(max(seen.size, LEAST_WIDTH * pixel_at(seen.position)), TINY);
     let opacity = seen.color.a * seen.size / width * clearness(distance(seen.position, view.eye));
@@ -119,19 +135,20 @@ fn ribbons(
     if left < 0 {
         return;
     }
-    let next = neighbour(slot, 1);
-    if next == slot {
+    let previous = older(slot);
+    if previous == slot {
         return;
     }
-    let first = see(slot, left);
-    let second = see(next, remaining(next));
-    let near = rib(slot, first);
-    append(Quad(
+    let first = see(previous, remaining(previous));
+    let second = see(slot, left);
+    let piece = second.position - first.position;
+    let near = rib(previous, first, piece);
+    append(slot, Quad(
         (first.position + second.position) * 0.5,
         paint.style,
-        pack_halves(vec4((second.position - first.position) * 0.5, frame_of(first))),
+        pack_halves(vec4(piece * 0.5, frame_of(first))),
         pack_halves(vec4(near.xyz, paint.softness)),
-        pack_halves(rib(next, second)),
+        pack_halves(rib(slot, second, piece)),
         pack_halves(vec4((first.color.rgb + second.color.rgb) * 0.5, near.w)),
     ));
 }

@@ -16,6 +16,9 @@ pub(crate) const MOST_FIELDS: usize = 8;
 pub(crate) const MOST_OBSTACLES: usize = 8;
 /// Each entity's slots start at a multiple of this, so no vector or workgroup spans two entities.
 pub(crate) const SLOT_GROUP: u32 = 64;
+/// An emitter of [`MANY_SLOTS`] or more is padded to a multiple of this, for the GPU's larger workgroups.
+pub(crate) const LARGE_SLOT_GROUP: u32 = 256;
+const MANY_SLOTS: u32 = 1 << 14;
 /// The noise repeats after this many cells, which keeps a drifting pattern's offset small.
 pub(crate) const NOISE_PERIOD: u32 = 256;
 
@@ -51,6 +54,14 @@ pub(crate) struct Obstacle {
     pub friction: f32,
     pub kill: u32,
     pub attached: u32,
+}
+
+impl Obstacle {
+    /// Its own move, near a particle where what follows the entity moves by `drift`.
+    #[inline(always)]
+    pub fn drift(&self, drift: Vec3) -> Vec3 {
+        if self.attached != 0 { drift } else { Vec3::ZERO }
+    }
 }
 
 /// Ranges are the least value and the width.
@@ -139,9 +150,33 @@ impl Rules {
         self.least_life + self.life_choices - 1
     }
 
-    /// The columns that say where a particle is: all that drawing reads.
-    pub fn visible_columns(&self) -> usize {
+    /// The largest group of slots that no entity's slots start inside.
+    #[cfg(feature = "gpu")]
+    pub fn slot_group(&self) -> u32 {
+        if self.stride.is_multiple_of(LARGE_SLOT_GROUP) { LARGE_SLOT_GROUP } else { SLOT_GROUP }
+    }
+
+    /// A bit for each axis along which no particle's velocity ever changes.
+    #[cfg(feature = "gpu")]
+    pub fn steady_axes(&self) -> u32 {
+        let only_gravity =
+            self.drag == 0.0 && !self.has(HAS_SPRING) && self.field_count + self.obstacle_count == 0;
+        if only_gravity { self.gravity.cmpeq(Vec3::ZERO).bitmask() } else { 0 }
+    }
+
+    /// Whether an obstacle may end a life early.
+    pub fn kills(&self) -> bool {
+        self.obstacles().iter().any(|obstacle| obstacle.kill != 0)
+    }
+
+    /// Where a ribbon's links are, if it has them: after the columns that say where a particle is.
+    pub fn link_column(&self) -> usize {
         if self.has(HAS_BODY) { column::AFTER_BODY } else { column::ORIENTATION }
+    }
+
+    /// All that drawing reads.
+    pub fn visible_columns(&self) -> usize {
+        self.link_column() + usize::from(self.has(HAS_LINKS))
     }
 
     /// All that last from step to step. A count of collisions may follow the visible ones.
@@ -177,6 +212,7 @@ impl Rules {
 }
 
 impl Trigger {
+    #[cfg(feature = "gpu")]
     pub(crate) const ALL: [Self; 2] = [Self::Death, Self::Collision];
 
     /// What the emitter that it happens to must have.

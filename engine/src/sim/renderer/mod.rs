@@ -97,12 +97,11 @@ impl Renderer {
         let context = &self.context;
         let plan = simulation.plan_steps(context)?;
         let outcome = Context::guard(&context.device, || {
-            self.particles.device.record(context, encoder, &mut simulation.particles.troupes);
-            Ok(())
+            self.particles.device.record(context, encoder, &mut simulation.particles.troupes)
         });
         match outcome {
             Ok(()) => simulation.record_steps(context, encoder, plan),
-            Err(_) => self.particles.forget(context),
+            Err(_) => self.particles.forget(),
         }
         self.context.resolve_times(encoder);
         outcome
@@ -158,7 +157,7 @@ impl Renderer {
         if outcome.is_err() {
             // Some buffers may be invalid, and some slots hold poses that were never computed.
             self.crowd.forget();
-            self.particles.forget(&self.context);
+            self.particles.forget();
             self.line_draws = LineDraws::default();
         }
         self.context.resolve_times(encoder);
@@ -189,10 +188,7 @@ impl Renderer {
             self.crowd.update(&frame, &simulation.herds, &plan.tables)?;
             self.line_draws.prepare(context, &self.format, &self.view, &self.lines)
         })?;
-        Context::guard(&context.device, || {
-            self.particles.prepare(&frame, camera, simulation, encoder);
-            Ok(())
-        })?;
+        Context::guard(&context.device, || self.particles.prepare(&frame, camera, simulation, encoder))?;
         Context::guard(&context.device, || {
             simulation.record_steps(context, encoder, plan);
             self.crowd.record(&frame, encoder);
@@ -247,13 +243,14 @@ impl Renderer {
         Counts { particles: self.particles.alive(), ..self.crowd.counts() }
     }
 
-    /// Copies the GPU path's particles into the simulation, for its `particles`, tally and hash, and before
-    /// [leaving that path](Simulation::set_particle_path). The last `prepare` must have been submitted. It waits for the device, so it is not for frames.
+    /// Copies the GPU path's particles, as of the last step, into the simulation: for its `particles`, tally and hash, and
+    /// before [leaving that path](Simulation::set_particle_path). The last `prepare`'s encoder must have been submitted or
+    /// dropped. It waits for the device, so it is not for frames.
     ///
     /// # Errors
-    /// If the device fails, or the particles do not fit in memory.
+    /// If the device fails, another renderer holds the particles, or they do not fit in memory.
     pub fn read_particles(&mut self, simulation: &mut Simulation) -> Result<()> {
-        self.particles.device.download(&self.context, &mut simulation.particles.troupes)
+        self.particles.device.download(&mut self.context, &mut simulation.particles.troupes)
     }
 
     /// Waits for the device, so that reports, and from the next step on the steered entities and the events, are
