@@ -2,9 +2,9 @@
 
 use hecs::{Entity, World};
 
+use super::device::ParticleCopy;
 use super::{Emitter, Settings, Simulation};
 use crate::error::ensure;
-use crate::gpu::particles::DeviceParticles;
 use crate::gpu::{Context, Gpu, Traffic};
 use crate::particles::{Particle, Tally};
 use crate::profile::PassTime;
@@ -17,7 +17,7 @@ pub struct ParticleRunner {
     pub world: World,
     /// On the GPU path it knows the particles only as of the last [`fetch`](Self::fetch).
     pub simulation: Simulation,
-    device: Option<(Gpu, Context, DeviceParticles)>,
+    device: Option<(Gpu, Context)>,
     traffic: Traffic,
 }
 
@@ -26,19 +26,20 @@ impl ParticleRunner {
     pub fn new(settings: Settings, gpu: Option<&Gpu>) -> Result<Self> {
         let on_device = settings.particle_path == Path::Gpu;
         ensure!(gpu.is_some() || !on_device, "the gpu path needs a device");
-        let device = gpu.filter(|_| on_device).map(|gpu| {
+        let mut simulation = Simulation::new(settings);
+        let mut device = None;
+        if let Some(gpu) = gpu.filter(|_| on_device) {
             let context = Context::new(&gpu.device, &gpu.queue)?;
-            let particles = DeviceParticles::new(&context);
-            Result::Ok((gpu.clone(), context, particles))
-        });
-        let (world, simulation) = (World::new(), Simulation::new(settings));
-        Ok(Self { world, simulation, device: device.transpose()?, traffic: Traffic::default() })
+            ParticleCopy::on(&mut simulation.particle_copy, &context, &mut [])?;
+            device = Some((gpu.clone(), context));
+        }
+        Ok(Self { world: World::new(), simulation, device, traffic: Traffic::default() })
     }
 
     /// Makes the device's chunks small, so that a test can cross them with few particles.
     pub fn limit_chunks(&mut self, bytes: u64) {
-        if let Some((_, _, particles)) = &mut self.device {
-            particles.chunk_bytes = bytes;
+        if let Some(copy) = &mut self.simulation.particle_copy {
+            copy.particles.chunk_bytes = bytes;
         }
     }
 
@@ -50,10 +51,11 @@ impl ParticleRunner {
     /// Advances by `seconds`, and waits for the device.
     pub fn step(&mut self, seconds: f32) -> Result<()> {
         let stepped = self.simulation.step(&mut self.world, seconds);
-        if let Some((gpu, context, particles)) = &mut self.device {
+        if let Some(((gpu, context), copy)) = self.device.as_mut().zip(self.simulation.particle_copy.as_mut())
+        {
             zone!("submit");
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            particles.record(context, &mut encoder, &mut self.simulation.particles.troupes)?;
+            copy.particles.record(context, &mut encoder, &mut self.simulation.particles.troupes)?;
             context.resolve_times(&mut encoder);
             gpu.queue.submit([encoder.finish()]);
             self.traffic = context.end_frame()?;
@@ -66,8 +68,8 @@ impl ParticleRunner {
     /// Reads the particles back, if they are on the device. The simulation's particles, tally and
     /// hash are then current.
     pub fn fetch(&mut self) -> Result<&Simulation> {
-        if let Some((_, context, particles)) = &mut self.device {
-            particles.download(context, &mut self.simulation.particles.troupes)?;
+        if let Some(((_, context), copy)) = self.device.as_mut().zip(self.simulation.particle_copy.as_mut()) {
+            copy.particles.download(context, &mut self.simulation.particles.troupes)?;
         }
         Ok(&self.simulation)
     }
@@ -86,8 +88,8 @@ impl ParticleRunner {
 
     /// The memory that is set aside for slots, where the path computes.
     pub fn stored_bytes(&self) -> u64 {
-        match &self.device {
-            Some((_, _, particles)) => particles.bytes(),
+        match &self.simulation.particle_copy {
+            Some(copy) => copy.particles.bytes(),
             None => {
                 let pools = self.simulation.particles.troupes.iter().flat_map(|troupe| &troupe.pools);
                 pools.map(|pool| pool.store.bytes()).sum()
@@ -97,7 +99,7 @@ impl ParticleRunner {
 
     /// The device's times for the oldest step not yet taken.
     pub fn take_pass_times(&mut self) -> Vec<PassTime> {
-        self.device.as_mut().and_then(|(_, context, _)| context.take_times()).unwrap_or_default()
+        self.device.as_mut().and_then(|(_, context)| context.take_times()).unwrap_or_default()
     }
 
     /// What the last step asked of the device.

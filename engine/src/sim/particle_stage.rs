@@ -1,26 +1,24 @@
 //! The particles' part of a rendered frame.
 
 use super::Simulation;
+use super::device::ParticleCopy;
 use super::stage::Frame;
 use crate::Result;
-use crate::gpu::Context;
-use crate::gpu::particles::DeviceParticles;
+use crate::gpu::particles::SharedCensus;
 use crate::particles::troupe::Holder;
 use crate::render::Camera;
 use crate::render::particles::{Painter, Source};
 
+#[derive(Default)]
 pub(super) struct ParticleStage {
-    pub device: DeviceParticles,
     pub painter: Painter,
-    /// `None` while only the device knows.
-    alive: Option<u64>,
+    /// What the CPU has counted.
+    alive: u64,
+    /// Counts in its place while only the device knows.
+    census: Option<SharedCensus>,
 }
 
 impl ParticleStage {
-    pub fn new(context: &Context) -> Self {
-        Self { device: DeviceParticles::new(context), painter: Painter::default(), alive: Some(0) }
-    }
-
     pub fn prepare(
         &mut self,
         frame: &Frame<'_>,
@@ -29,11 +27,13 @@ impl ParticleStage {
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<()> {
         let particles = &mut simulation.particles;
-        self.device.record(frame.context, encoder, &mut particles.troupes)?;
+        let device = ParticleCopy::on(&mut simulation.particle_copy, frame.context, &mut particles.troupes)?;
+        device.record(frame.context, encoder, &mut particles.troupes)?;
         let on_device = particles.troupes.iter().any(|troupe| troupe.holder == Holder::Device);
-        self.alive = (!on_device).then(|| particles.tally().alive);
+        self.alive = particles.tally().alive;
+        self.census = on_device.then(|| device.census.clone());
         let sources = particles.troupes.iter().flat_map(|troupe| {
-            let pools = self.device.pools(troupe).iter().zip(troupe.effect.emitters()).enumerate();
+            let pools = device.pools(troupe).iter().zip(troupe.effect.emitters()).enumerate();
             pools.map(|(index, (pool, emitter))| Source {
                 name: (troupe.serial, index),
                 pool,
@@ -47,8 +47,8 @@ impl ParticleStage {
         Ok(())
     }
 
-    pub fn alive(&mut self) -> u64 {
-        self.alive.unwrap_or_else(|| self.device.alive())
+    pub fn alive(&self) -> u64 {
+        self.census.as_ref().map_or(self.alive, SharedCensus::alive)
     }
 
     /// After a failure, which may have left invalid buffers for drawing. The particles' own are kept.

@@ -187,10 +187,6 @@ impl Particles {
 
     /// Has a CPU path go on from where the GPU path is.
     pub fn take_over(&mut self, cpu: Cpu) -> Result<()> {
-        ensure!(
-            self.troupes.iter().all(|troupe| troupe.holder != Holder::Device),
-            "only the device has the particles; call Renderer::read_particles before leaving the gpu path"
-        );
         self.troupes.iter_mut().try_for_each(|troupe| troupe.take_over(cpu))
     }
 

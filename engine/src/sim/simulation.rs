@@ -66,6 +66,8 @@ pub struct Simulation {
     pub(super) queue: StepQueue,
     #[cfg(feature = "gpu")]
     pub(super) device: Option<super::device::DeviceCopy>,
+    #[cfg(feature = "gpu")]
+    pub(super) particle_copy: Option<super::device::ParticleCopy>,
 }
 
 impl Simulation {
@@ -84,6 +86,8 @@ impl Simulation {
             queue: StepQueue::default(),
             #[cfg(feature = "gpu")]
             device: None,
+            #[cfg(feature = "gpu")]
+            particle_copy: None,
         }
     }
 
@@ -101,13 +105,19 @@ impl Simulation {
         }
     }
 
-    /// Moves the particles to another path. Every one flies on.
+    /// Moves the particles to another path. Every one flies on. Leaving [`Path::Gpu`] waits for the device, to fetch
+    /// them, so the last frame's encoder must have been submitted or dropped.
     ///
     /// # Errors
-    /// If they leave [`Path::Gpu`] and a renderer has not read them back (`read_particles`) since its last `prepare`,
-    /// or if they do not fit in memory. They then stay on their path.
+    /// If the device fails, or they do not fit in memory. They then stay on their path.
     pub fn set_particle_path(&mut self, path: Path) -> Result<()> {
         if let Some(cpu) = Cpu::of(path, self.settings.instruction_set) {
+            #[cfg(feature = "gpu")]
+            if let Some(copy) =
+                self.particle_copy.as_mut().filter(|_| self.settings.particle_path == Path::Gpu)
+            {
+                copy.fetch(&mut self.particles.troupes)?;
+            }
             self.particles.take_over(cpu)?;
         }
         self.settings.particle_path = path;

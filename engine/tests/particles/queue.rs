@@ -12,7 +12,7 @@ const SPARKS: &str = "name = 'a'\ncapacity = 100\nrate = 150\nlifetime = [0.2, 0
 
 /// A simulation on the GPU path, and the same on `scalar`.
 struct Game {
-    gpu: &'static Gpu,
+    gpu: Gpu,
     renderer: Renderer,
     world: World,
     simulations: [Simulation; 2],
@@ -22,7 +22,7 @@ impl Game {
     fn new() -> Option<Self> {
         let gpu = GPU.as_ref()?;
         let simulations = [Path::Gpu, Path::Scalar].map(|path| Simulation::new(settings(path)));
-        Some(Self { gpu, renderer: renderer(gpu), world: World::new(), simulations })
+        Some(Self { gpu: gpu.clone(), renderer: renderer(gpu), world: World::new(), simulations })
     }
 
     fn spawn(&mut self) {
@@ -98,10 +98,37 @@ fn reading_runs_the_steps_that_no_frame_has() {
         game.assert_whole();
         game.frame();
     }
-    game.step(1);
-    game.frame();
-    let error = renderer(game.gpu).read_particles(&mut game.simulations[0]).unwrap_err();
-    assert!(error.to_string().contains("another renderer"), "{error}");
+}
+
+#[test]
+fn particles_outlast_their_renderer_and_its_device() {
+    let Some(mut game) = Game::new() else { return };
+    let other = throng::internal::test_gpu(&GpuOptions::default()).unwrap();
+    let first = game.gpu.clone();
+    game.spawn();
+    for gpu in [&first, &first, &other, &first] {
+        (game.gpu, game.renderer) = (gpu.clone(), renderer(gpu));
+        game.step(10);
+        game.frame();
+        // The next renderer inherits the steps of a dropped frame too.
+        game.step(2);
+        game.prepare().0.unwrap();
+    }
+    game.assert_whole();
+}
+
+#[test]
+fn one_renderer_takes_turns_with_two_simulations() {
+    let Some(mut game) = Game::new() else { return };
+    game.spawn();
+    for _ in 0..3 {
+        game.step(10);
+        for _ in 0..2 {
+            game.frame();
+            game.simulations.reverse();
+        }
+    }
+    game.assert_whole();
 }
 
 #[test]

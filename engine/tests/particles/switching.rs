@@ -68,13 +68,8 @@ fn particles_that_only_the_device_has_are_neither_left_behind_nor_listed() {
     let entity = roamer.spawn(Emitter::new(effect("capacity = 200\nrate = 100\nlifetime = 1")));
     run(&mut roamer, 2, 0.1);
     roamer.step(0.1).unwrap();
-    let refusals = [
-        roamer.simulation.set_particle_path(Path::Simd).unwrap_err(),
-        roamer.particles(entity, 0).unwrap_err(),
-    ];
-    assert!(refusals.iter().all(|error| error.to_string().contains("read_particles")), "{refusals:?}");
-    assert_eq!(roamer.simulation.settings().particle_path, Path::Gpu);
-    roamer.fetch().unwrap();
+    let refusal = roamer.particles(entity, 0).unwrap_err();
+    assert!(refusal.to_string().contains("read_particles"), "{refusal}");
     roamer.simulation.set_particle_path(Path::Simd).unwrap();
     run(&mut roamer, 2, 0.1);
     assert_eq!(roamer.particles(entity, 0).unwrap().len(), 50);

@@ -153,16 +153,13 @@ impl Viewer {
 
     /// Whatever fails, `applied` says what holds.
     fn apply(&mut self, wanted: Controls) -> Result<()> {
-        let Self { scene, options, applied, canvas, .. } = self;
+        let Self { scene, options, applied, .. } = self;
         if wanted.threads != applied.threads {
             let own = wanted.threads != rayon::current_num_threads();
             self.pool = own.then(|| workers::thread_pool(wanted.threads)).transpose()?;
             applied.threads = wanted.threads;
         }
 
-        if applied.particle_path == Path::Gpu && wanted.particle_path != Path::Gpu {
-            canvas.renderer.read_particles(&mut scene.simulation)?;
-        }
         within(&self.pool, || {
             wanted.impose(scene, options)?;
             *applied = Controls { agents: applied.agents, particles: applied.particles, ..wanted };

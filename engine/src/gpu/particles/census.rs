@@ -1,9 +1,26 @@
 //! Brings the pools' counters to the CPU, without anything waiting for them.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use crate::gpu::{Context, Mailbox};
 
 /// A troupe's serial, and one of its emitters.
 type PoolName = (u64, usize);
+
+/// A renderer keeps a handle, so that it can count without the simulation.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SharedCensus(Arc<Mutex<Census>>);
+
+impl SharedCensus {
+    pub(super) fn lock(&self) -> MutexGuard<'_, Census> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The particles alive in the latest frame that the device has finished.
+    pub fn alive(&self) -> u64 {
+        self.lock().latest().iter().map(|(_, [alive, _])| u64::from(*alive)).sum()
+    }
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Census {

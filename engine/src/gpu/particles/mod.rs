@@ -13,13 +13,12 @@ mod undo;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use self::census::Census;
+pub(crate) use self::census::SharedCensus;
 use self::kernels::{Program, Programs};
 use self::pool::{Growing, Pool};
 use self::undo::Undo;
 use super::Context;
 use crate::Result;
-use crate::error::ensure;
 use crate::particles::step::{Orders, Step};
 use crate::particles::troupe::{Holder, Troupe};
 use crate::particles::{Draw, Tally};
@@ -42,7 +41,7 @@ pub(crate) struct DeviceParticles {
     /// The orders of all the steps of a frame. Uploads run before any pass, so each step's are
     /// copied from here when its turn comes.
     staging: Growing,
-    census: Census,
+    pub census: SharedCensus,
     /// For the last frame, until it is known to have been submitted.
     undo: Option<Undo>,
     /// The most that one buffer of slots may take.
@@ -55,7 +54,7 @@ impl DeviceParticles {
             twins: HashMap::new(),
             programs: Programs::default(),
             staging: Growing::new(context, "particle orders"),
-            census: Census::default(),
+            census: SharedCensus::default(),
             undo: None,
             chunk_bytes: context.binding_bytes(),
         }
@@ -91,7 +90,7 @@ impl DeviceParticles {
             self.twins = undo.apply(troupes);
             self.programs = Programs::default();
             self.staging = Growing::new(context, "particle orders");
-            self.census.discount();
+            self.census.lock().discount();
         }
         outcome
     }
@@ -110,7 +109,7 @@ impl DeviceParticles {
         troupes: &mut [Troupe],
         undo: &mut Undo,
     ) {
-        for ((serial, emitter), counters) in self.census.news() {
+        for ((serial, emitter), counters) in self.census.lock().news() {
             let found = troupes.iter_mut().find(|troupe| troupe.serial == *serial);
             if let Some(troupe) = found.filter(|troupe| troupe.holder == Holder::Device) {
                 count(&mut troupe.pools[*emitter].tally, *counters);
@@ -136,7 +135,7 @@ impl DeviceParticles {
                 {
                     twin.pools[emitter].reserve(context, encoder, &first.orders[emitter]);
                     twin.pools[emitter].seed(context, own);
-                    self.census.assume((troupe.serial, emitter), pool::counters(own.tally));
+                    self.census.lock().assume((troupe.serial, emitter), pool::counters(own.tally));
                 }
             }
             for step in undo.take_steps(troupe) {
@@ -167,25 +166,14 @@ impl DeviceParticles {
                     .enumerate()
                     .map(|(emitter, pool)| ((*serial, emitter), &pool.counters.buffer))
             });
-            self.census.start(context, encoder, counters.collect());
+            self.census.lock().start(context, encoder, counters.collect());
         }
-    }
-
-    /// The particles alive in the latest frame that the device has finished.
-    pub fn alive(&mut self) -> u64 {
-        self.census.latest().iter().map(|(_, [alive, _])| u64::from(*alive)).sum()
     }
 
     /// Runs the steps that are still queued, and copies what the device has computed into the troupes' own pools.
     /// It submits and blocks, so it is for tools.
     pub fn download(&mut self, context: &mut Context, troupes: &mut [Troupe]) -> Result<()> {
         self.recover(troupes);
-        let is_elsewhere =
-            |troupe: &Troupe| troupe.holder == Holder::Device && !self.twins.contains_key(&troupe.serial);
-        ensure!(
-            !troupes.iter().any(is_elsewhere),
-            "another renderer has computed the particles; read them with that one"
-        );
         let mut stepped = Ok(());
         if troupes.iter().any(|troupe| !troupe.queued.is_empty()) {
             let mut encoder = context.device.create_command_encoder(&Default::default());
@@ -199,9 +187,11 @@ impl DeviceParticles {
         self.copy_back(context, troupes).and(stepped)
     }
 
-    fn copy_back(&mut self, context: &Context, troupes: &mut [Troupe]) -> Result<()> {
+    /// Copies what the submitted steps have computed into the troupes' own pools. It blocks.
+    pub fn copy_back(&mut self, context: &Context, troupes: &mut [Troupe]) -> Result<()> {
+        self.recover(troupes);
         // An older sample must not overwrite the tallies.
-        self.census.discount();
+        self.census.lock().discount();
         for troupe in troupes.iter_mut().filter(|troupe| troupe.holder == Holder::Device) {
             let Some(twin) = self.twins.get(&troupe.serial) else { continue };
             for (pool, own) in twin.pools.iter().zip(&mut troupe.pools) {

@@ -1,12 +1,14 @@
 //! A simulation's agents on a device. The simulation owns them, so they outlive any renderer and any failed frame.
 
 mod arrivals;
+mod particles;
 mod plan;
 mod receipt;
 
 use std::hash::Hasher;
 
 use self::arrivals::{EventRequest, ReportRequest};
+pub(super) use self::particles::ParticleCopy;
 use self::receipt::Receipt;
 use super::queue::StepQueue;
 use super::steering::reports::BodyRequest;

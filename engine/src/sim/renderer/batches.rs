@@ -145,14 +145,14 @@ impl Renderer {
     /// [`prepare`](Self::prepare) and the next step. Any `prepare` may replace the buffers.
     ///
     /// The CPU paths do not upload an emitter that is [`Hidden`](crate::particles::Draw::Hidden).
-    pub fn particle_batches(
+    pub fn particle_batches<'a>(
         &self,
-        simulation: &Simulation,
+        simulation: &'a Simulation,
         entity: Entity,
         emitter: usize,
-    ) -> impl Iterator<Item = ParticleBatch<'_>> {
+    ) -> impl Iterator<Item = ParticleBatch<'a>> {
         let found = simulation.particles.member(entity).and_then(|(troupe, member)| {
-            let pool = self.particles.device.pools(troupe).get(emitter)?;
+            let pool = simulation.particle_copy.as_ref()?.particles.pools(troupe).get(emitter)?;
             Some((pool, member as u32 * pool.rules.stride, troupe.members[member].as_ref()?.now << 1))
         });
         found.into_iter().flat_map(|(pool, first, now)| {

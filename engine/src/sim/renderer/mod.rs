@@ -8,6 +8,7 @@ use std::fmt;
 pub use batches::{AgentBatch, ParticleBatch};
 pub use options::{Raster, RenderOptions, SkinIn};
 
+use super::device::ParticleCopy;
 use super::particle_stage::ParticleStage;
 use super::stage::{CrowdStage, Frame};
 use super::{CharacterId, Simulation};
@@ -79,7 +80,7 @@ impl Renderer {
             let view = ViewBinding::new(&context);
             let backdrop = Backdrop::new(&context, &format, &view);
             let crowd = CrowdStage::new(&context, &format, &view);
-            let particles = ParticleStage::new(&context);
+            let particles = ParticleStage::default();
             let (lines, line_draws) = Default::default();
             Ok(Self { options, lines, context, format, view, backdrop, crowd, particles, line_draws })
         })
@@ -96,12 +97,11 @@ impl Renderer {
         simulation.move_to(&self.context)?;
         let context = &self.context;
         let plan = simulation.plan_steps(context)?;
-        let outcome = Context::guard(&context.device, || {
-            self.particles.device.record(context, encoder, &mut simulation.particles.troupes)
-        });
-        match outcome {
-            Ok(()) => simulation.record_steps(context, encoder, plan),
-            Err(_) => self.particles.forget(),
+        let troupes = &mut simulation.particles.troupes;
+        let particles = ParticleCopy::on(&mut simulation.particle_copy, context, troupes)?;
+        let outcome = particles.record(context, encoder, troupes);
+        if outcome.is_ok() {
+            simulation.record_steps(context, encoder, plan);
         }
         self.context.resolve_times(encoder);
         outcome
@@ -243,14 +243,15 @@ impl Renderer {
         Counts { particles: self.particles.alive(), ..self.crowd.counts() }
     }
 
-    /// Copies the GPU path's particles, as of the last step, into the simulation: for its `particles`, tally and hash, and
-    /// before [leaving that path](Simulation::set_particle_path). The last `prepare`'s encoder must have been submitted or
-    /// dropped. It waits for the device, so it is not for frames.
+    /// Copies the GPU path's particles, as of the last step, into the simulation, for its `particles`, tally and hash.
+    /// The last `prepare`'s encoder must have been submitted or dropped. It waits for the device, so it is not for frames.
     ///
     /// # Errors
-    /// If the device fails, another renderer holds the particles, or they do not fit in memory.
+    /// If the device fails, or the particles do not fit in memory.
     pub fn read_particles(&mut self, simulation: &mut Simulation) -> Result<()> {
-        self.particles.device.download(&mut self.context, &mut simulation.particles.troupes)
+        let troupes = &mut simulation.particles.troupes;
+        let particles = ParticleCopy::on(&mut simulation.particle_copy, &self.context, troupes)?;
+        particles.download(&mut self.context, troupes)
     }
 
     /// Waits for the device, so that reports, and from the next step on the steered entities and the events, are
