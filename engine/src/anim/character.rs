@@ -92,8 +92,7 @@ pub(crate) struct Level {
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only drawing reads it all"))]
 pub(crate) struct Impostor {
-    /// The middle of its base.
-    pub foot: Vec3,
+    /// In the mean pose, as is the rest.
     pub height: f32,
     /// Half the mean width of the silhouette, seen along z and along x.
     pub radii: Vec2,

@@ -1,29 +1,17 @@
-//! The poses that far agents share: a character's coarsest mesh, skinned at even times of every clip.
-//!
-//! Such an agent is never posed. It takes the nearest row of each of its two heaviest layers, and blends their
-//! vertices. Masked and added layers, and IK goals, do not show on it.
+//! What the compute rasteriser draws: a character's coarsest mesh, skinned in each of its [`PoseRows`].
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use crate::anim::edits::Stances;
+use super::pose_rows::{MOST_CLIPS, PoseRows, coarsest_mesh, used_lanes};
+use crate::anim::Bounds;
 use crate::anim::mesh::{Cut, Mesh};
-use crate::anim::pose::batch_kernel;
-use crate::anim::skin::{VertexBlock, skin_level};
-use crate::anim::{Bounds, Palettes};
 use crate::math::color::pack_color;
-use crate::math::wide::LANES;
-use crate::path::Cpu;
-use crate::{Character, ClipInfo, Layer, LayerMode, Layers, Mask, Result};
+use crate::{Character, Result};
 
-/// A limb moves about a hundredth of the model's diagonal in half of the time between two rows.
-const ROWS_PER_SECOND: f32 = 30.0;
-
-/// The limits of the fields that hold a row and a vertex, and of the uniform that holds the clips.
-const MOST_ROWS: usize = 4096;
+/// The limit of the field that holds a vertex.
 pub(crate) const MOST_VERTICES: usize = 256;
-pub(crate) const MOST_CLIPS: usize = 1024;
 
 /// The side of the grid on which a silhouette's area is measured.
 const GRID: usize = 32;
@@ -40,8 +28,6 @@ pub(crate) struct FarTriangle {
 
 #[derive(Debug)]
 pub(crate) struct FarPoses {
-    /// For each clip: the row of its start, how many rows follow that, and the rows a second.
-    pub clips: Vec<Vec4>,
     /// Row by row: a summary, and then the vertices.
     pub entries: Vec<Vec4>,
     pub vertices: usize,
@@ -53,31 +39,24 @@ pub(crate) struct FarPoses {
 
 impl FarPoses {
     /// `None` for a character with too many clips, or whose coarsest mesh has too many vertices or an image.
-    pub fn new(character: &Character) -> Result<Option<Self>> {
-        let baked = character.baked();
-        let level = baked.levels.len() - 1;
-        let mesh = &baked.levels[level].mesh;
-        let mut lanes = mesh.indices.clone();
-        lanes.sort_unstable();
-        lanes.dedup();
+    pub fn new(character: &Character, rows: &PoseRows) -> Result<Option<Self>> {
+        let mesh = coarsest_mesh(character);
+        let lanes = used_lanes(mesh);
         let textured = mesh.parts.iter().any(|part| part.surface.image.is_some());
         if textured || !(1..=MOST_VERTICES).contains(&lanes.len()) || character.clips().len() > MOST_CLIPS {
             return Ok(None);
         }
 
         let triangles = triangles_of(mesh, &lanes);
-        let (clips, rows) = rows_of(character.clips())?;
-        let skinned = skin_rows(character, level, &rows)?;
-        let entries_of = |blocks: &[VertexBlock]| {
-            let vertex = |lane: &u32| Mesh::vertex(&blocks[*lane as usize / LANES].0, *lane as usize % LANES);
-            let (positions, normals): (Vec<Vec3>, Vec<Vec3>) = lanes.iter().map(vertex).unzip();
+        let entries_of = |row: Vec<(Vec3, Vec3)>| {
+            let (positions, normals): (Vec<Vec3>, Vec<Vec3>) = row.into_iter().unzip();
             let vertices =
                 positions.iter().zip(normals).map(|(position, normal)| position.extend(pack_normal(normal)));
             Vec::from_iter(summary_of(&positions, &triangles).into_iter().chain(vertices))
         };
-        let entries: Vec<Vec4> = skinned.par_chunks(mesh.blocks()).flat_map_iter(entries_of).collect();
+        let entries: Vec<Vec4> =
+            rows.skin(character, &lanes)?.into_par_iter().flat_map_iter(entries_of).collect();
         Ok(Some(Self {
-            clips,
             colors: mean_colors(&entries[SUMMARY_ENTRIES..], &triangles),
             entries,
             vertices: lanes.len(),
@@ -85,69 +64,6 @@ impl FarPoses {
             double_sided: mesh.parts.iter().any(|part| part.surface.double_sided),
         }))
     }
-
-    /// The two rows of an agent and the second one's share, packed. `far_pose.wgsl` is its twin.
-    pub fn find(&self, layers: &Layers) -> u32 {
-        let row = |layer: &Layer| {
-            let clip = self.clips[usize::from(layer.clip)];
-            (clip.x + (layer.time * clip.z + 0.5).floor().clamp(0.0, clip.y)) as u32
-        };
-        let whole_body = || {
-            layers.as_slice().iter().filter(|layer| layer.mask == Mask::ALL && layer.mode != LayerMode::Add)
-        };
-        let covered: f32 =
-            whole_body().filter(|layer| layer.mode == LayerMode::Cover).map(|layer| layer.weight).sum();
-        let mut heaviest = [(row(&layers.as_slice()[0]), 0.0); 2];
-        for layer in whole_body() {
-            let weight =
-                layer.weight * if layer.mode == LayerMode::Blend { (1.0 - covered).max(0.0) } else { 1.0 };
-            if weight > heaviest[0].1 {
-                heaviest = [(row(layer), weight), heaviest[0]];
-            } else if weight > heaviest[1].1 {
-                heaviest[1] = (row(layer), weight);
-            }
-        }
-        let [(first, first_weight), (second, second_weight)] = heaviest;
-        let share = second_weight / (first_weight + second_weight).max(Layers::LEAST_WEIGHT);
-        first | second << 12 | ((share * 255.0 + 0.5) as u32) << 24
-    }
-}
-
-/// The entries of [`FarPoses::clips`], and what each row plays. Very long clips get fewer rows a second.
-fn rows_of(clips: &[ClipInfo]) -> Result<(Vec<Vec4>, Vec<Layers>)> {
-    let seconds: f32 = clips.iter().filter(|clip| !clip.additive).map(|clip| clip.duration).sum();
-    let rate = ROWS_PER_SECOND.min((MOST_ROWS - 3 * clips.len()) as f32 / seconds);
-    let mut entries = Vec::new();
-    let mut rows = Vec::new();
-    for (clip, index) in clips.iter().zip(0..) {
-        if clip.additive {
-            entries.push(Vec4::ZERO);
-            continue;
-        }
-        let steps = (clip.duration * rate).ceil();
-        entries.push(Vec4::new(rows.len() as f32, steps, steps / clip.duration.max(f32::MIN_POSITIVE), 0.0));
-        for step in 0..=steps as u16 {
-            rows.push(Layers::new(&[Layer::new(
-                index,
-                clip.duration * f32::from(step) / steps.max(1.0),
-                1.0,
-            )])?);
-        }
-    }
-    // A character may have only additive clips. No agent can play those alone, but a table needs a row.
-    rows.resize(rows.len().max(1), Layers::default());
-    Ok((entries, rows))
-}
-
-/// One level's mesh in each of these poses.
-fn skin_rows(character: &Character, level: usize, rows: &[Layers]) -> Result<Vec<VertexBlock>> {
-    let baked = character.baked();
-    let mut palettes = Palettes::new(character, rows.len())?;
-    let jobs = Stances::from(rows).iter_from(0).zip(palettes.blocks.chunks_exact_mut(palettes.stride));
-    batch_kernel(false)(Cpu::Scalar, &baked.rig(level), false, &mut { jobs });
-    let mut skinned = vec![VertexBlock::zeroed(); rows.len() * baked.levels[level].mesh.blocks()];
-    skin_level(Cpu::Scalar, character, level, &|row| palettes.padded(row), &mut skinned);
-    Ok(skinned)
 }
 
 /// `lanes` are those of the mesh's vertices that are used, rising.

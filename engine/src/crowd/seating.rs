@@ -46,7 +46,7 @@ pub(crate) struct Seating {
     pub due: Vec<Option<(u32, u8)>>,
     /// By level.
     pub seated: [Vec<Seated>; MAX_LEVELS],
-    pub impostors: Vec<Instance>,
+    pub impostors: Vec<u32>,
     pub far: Vec<u32>,
 }
 
@@ -72,7 +72,7 @@ impl Seating {
                 if verdict.seen() && verdict.level() == Verdict::FAR as usize {
                     self.far.push(agent);
                 } else if verdict.seen() {
-                    self.impostors.push(*instance);
+                    self.impostors.push(agent);
                     tally.overflowed += u32::from(verdict.wants_slot());
                 }
                 continue;

@@ -1,7 +1,7 @@
 //! Draws the agents that are too small, or too many, for meshes.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec4};
 
 use super::TargetFormat;
 use super::agents::Amount;
@@ -14,8 +14,6 @@ use crate::gpu::{Context, bind_group, resource_layout};
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct ImpostorShape {
-    foot: Vec3,
-    height: f32,
     radii: Vec2,
     first_instance: u32,
     padding: u32,
@@ -34,7 +32,11 @@ impl ImpostorDraws {
     pub const TRIANGLES: u32 = 2;
 
     pub fn new(context: &Context, format: &TargetFormat, view: &ViewBinding) -> Self {
-        let layout = resource_layout(context, wgpu::ShaderStages::VERTEX_FRAGMENT, [Uniform.ty(), Read.ty()]);
+        let layout = resource_layout(
+            context,
+            wgpu::ShaderStages::VERTEX_FRAGMENT,
+            [Uniform.ty(), Read.ty(), Read.ty()],
+        );
         let module = context.shader(throng_shaders::IMPOSTORS);
         let pipelines = ["slices", "faded_slices"].map(|fragment| {
             format.opaque_pipeline(
@@ -53,13 +55,12 @@ impl ImpostorDraws {
         &self,
         context: &Context,
         impostor: &Impostor,
+        poses: &wgpu::Buffer,
         instances: &wgpu::Buffer,
         first_instance: usize,
     ) -> wgpu::BindGroup {
-        let Impostor { foot, height, radii, slices } = *impostor;
+        let Impostor { radii, slices, .. } = *impostor;
         let shape = ImpostorShape {
-            foot,
-            height,
             radii,
             first_instance: first_instance as u32,
             padding: 0,
@@ -67,7 +68,7 @@ impl ImpostorDraws {
             slices,
         };
         let shape = context.buffer_with("impostor", &[shape], wgpu::BufferUsages::UNIFORM);
-        bind_group(context, &self.layout, [shape.as_entire_binding(), instances.as_entire_binding()])
+        bind_group(context, &self.layout, [&shape, instances, poses].map(wgpu::Buffer::as_entire_binding))
     }
 
     pub fn draw(
@@ -92,13 +93,15 @@ impl ImpostorDraws {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::crowd::impostor_poses::ImpostorPose;
     use crate::gpu::layout_check::assert_layout;
 
     #[test]
     fn layouts_match_the_shader() {
         assert_layout!(
             throng_shaders::IMPOSTORS,
-            ImpostorShape { foot, height, radii, first_instance, level_color, slices }
+            ImpostorShape { radii, first_instance, level_color, slices }
         );
+        assert_layout!(throng_shaders::IMPOSTORS, ImpostorPose { middle, height, spine, girth });
     }
 }

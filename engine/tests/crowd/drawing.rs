@@ -219,19 +219,18 @@ fn when_the_pool_overflows_the_farthest_become_impostors() {
         let mut game = Game::new(&host, path);
         let options = &mut game.renderer.options;
         (options.pixel_error, options.matrix_budget) = (0.001, 3 * 4 * 48);
-        // Only a mesh follows the clip to its end; an impostor stays in the mean pose, a unit to the left.
+        // Only impostors show. The clip ends two units to the right, in line with the eye.
+        options.draw_meshes = false;
         for z in [-8.0, 0.0, -6.0, -2.0, -4.0] {
             ball_at(&mut game, Vec3::new(-2.0, 0.0, z), 1.0);
         }
-        for (eye, gaze, side) in [(5.0, Vec3::NEG_Z, -1.0), (-13.0, Vec3::Z, 1.0), (5.0, Vec3::NEG_Z, -1.0)] {
+        for (eye, gaze) in [(5.0, Vec3::NEG_Z), (-13.0, Vec3::Z), (5.0, Vec3::NEG_Z)] {
             (game.eye.z, game.gaze) = (eye, gaze);
             let shot = game.frame(0.0);
             assert_eq!((shot.counts.drawn, shot.counts.posed, shot.counts.overflowed), (5, 3, 2), "{path}");
             let (area, x) = shot.red();
-            assert!(
-                (125..175).contains(&area) && (0.1..2.0).contains(&((x - 64.0) * side)),
-                "{path}: {area} pixels around {x}"
-            );
+            // A ball covers 27 pixels at a distance of 11, and 40 at the 9 of the next nearer one.
+            assert!((20..32).contains(&area) && (x - 64.0).abs() < 0.6, "{path}: {area} pixels around {x}");
         }
     }
 }

@@ -65,16 +65,22 @@ fn one_who_has_fallen_lies_down_at_every_distance() {
     for path in Path::ALL {
         let mut game = game(&host, path, 4, false);
         game.ball = game.simulation.add_character(bake(&raw));
-        // Rasterised, and too small for that.
-        for pixels in [4.0, 1.2] {
+        // Rasterised, too small for that, and as an impostor.
+        for (raster, pixels) in [(Raster::Auto, 4.0), (Raster::Auto, 1.2), (Raster::Hardware, 2.5)] {
+            game.renderer.options.raster = raster;
             let poses =
                 [(play(0, 0.0), Vec2::Y), (play(1, 0.5), Vec2::new(-0.707, 0.707)), (covering, Vec2::NEG_X)];
             for (layers, middle) in poses {
                 game.world.clear();
                 spawn(&mut game, layers, pixels, Vec2::ZERO);
                 let shot = game.frame(0.0);
-                assert_eq!((shot.counts.rasterised, shot.counts.posed), (1, 0), "{path}");
+                let expected = if raster == Raster::Auto { (1, 0) } else { (0, 1) };
+                assert_eq!((shot.counts.rasterised, shot.counts.impostors), expected, "{path}");
                 let found = area_and_middle(&shot).1 / pixels;
+                if raster == Raster::Hardware {
+                    let beside = |(at, _): (Vec2, f32)| at.perp_dot(middle).abs() / pixels;
+                    assert!(coverage(&shot).map(beside).all(|away| away < 0.6), "{path}: not along {middle}");
+                }
                 assert!(found.distance(middle) < 0.2, "{path}, {pixels}: {found}, not {middle}");
             }
         }

@@ -267,8 +267,10 @@ fn assign(@builtin(global_invocation_id) id: vec3<u32>) {
     let seen = (seat.verdict & SEEN) != 0u;
     if !gets_slot(seat.verdict) {
         let first = 2u * rules.level_count * rules.slots;
-        if seen && level_of(seat.verdict) == FAR {
+        if seen {
             instance.base = far_pose(source.plane + source.first + id.x, source.plane);
+        }
+        if seen && level_of(seat.verdict) == FAR {
             instances[first + source.capacity - 1u - atomicAdd(&work.tally.far, 1u)] = instance;
         } else if seen {
             instances[first + atomicAdd(&work.tally.impostors, 1u)] = instance;

@@ -1,11 +1,11 @@
-// Finds a far agent's pose in its character's table: the twin of `FarPoses::find` in crowd/far_poses.rs.
+// Finds a far agent's pose in its character's table: the twin of `PoseRows::find` in crowd/pose_rows.rs.
 // The shader that includes this declares `layers` and `far_clips`.
 
 const MOST_FAR_CLIPS: u32 = 1024u;
 
 // `clip` is the row of its start, how many rows follow that, and the rows a second.
 fn far_row(layer: LayerRecord) -> u32 {
-    let clip = far_clips[layer.clip & 0xffffu];
+    let clip = far_clips[min(layer.clip & 0xffffu, MOST_FAR_CLIPS - 1u)];
     return u32(clip.x + clamp(floor(layer.time * clip.z + 0.5), 0.0, clip.y));
 }
 

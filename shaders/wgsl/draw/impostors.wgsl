@@ -5,8 +5,6 @@
 const SLICES: u32 = 8u;
 
 struct ImpostorShape {
-    foot: vec3<f32>,
-    height: f32,
     radii: vec2<f32>,
     first_instance: u32,
     level_color: vec3<f32>,
@@ -14,8 +12,27 @@ struct ImpostorShape {
     slices: array<array<vec4<f32>, 2>, SLICES>,
 }
 
+// Documented in crowd/impostor_poses.rs.
+struct ImpostorPose {
+    middle: vec3<f32>,
+    height: f32,
+    spine: vec3<f32>,
+    girth: f32,
+}
+
 @group(1) @binding(0) var<uniform> shape: ImpostorShape;
+// An instance's `base` is two rows of `poses` in twelve bits each, and the second one's share in eight.
 @group(1) @binding(1) var<storage, read> instances: array<Instance>;
+@group(1) @binding(2) var<storage, read> poses: array<ImpostorPose>;
+
+fn pose_of(agent: Instance) -> ImpostorPose {
+    let a = poses[agent.base & 0xfffu];
+    let b = poses[(agent.base >> 12u) & 0xfffu];
+    let share = f32(agent.base >> 24u) / 255.0;
+    // The offset gives two opposite spines a direction between them.
+    let spine = normalize(mix(a.spine, b.spine, share) + vec3(1e-3, 0.0, 0.0));
+    return ImpostorPose(mix(a.middle, b.middle, share), mix(a.height, b.height, share), spine, mix(a.girth, b.girth, share));
+}
 
 struct Card {
     @builtin(position) clip: vec4<f32>,
@@ -32,17 +49,20 @@ fn card(@builtin(vertex_index) index: u32) -> Card {
     let agent = instances[shape.first_instance + index / 6u];
     let corner = vec2<f32>((vec2(0x16u, 0x34u) >> vec2(index % 6u)) & vec2(1u));
     let turn = unpack_rotation(agent.rotation);
-    let spine = rotate(turn, vec3(0.0, 1.0, 0.0));
-    let middle = agent.position + (rotate(turn, shape.foot) + spine * shape.height / 2.0) * agent.scale;
+    let pose = pose_of(agent);
+    let spine = rotate(turn, pose.spine);
+    let middle = agent.position + rotate(turn, pose.middle) * agent.scale;
+    // The shortest turn from the spine back to the vertical.
+    let upright = normalize(vec4(-pose.spine.z, 0.0, pose.spine.x, 1.000001 + pose.spine.y));
 
     // Straight from above, any direction serves as across.
     let to_eye = normalize(view.eye - middle);
     let across = normalize(cross(spine, to_eye) + view.right * 1e-3);
     let along = cross(to_eye, across);
-    let sides = rotate(vec4(-turn.xyz, turn.w), across).xz;
+    let sides = rotate(upright, rotate(vec4(-turn.xyz, turn.w), across)).xz * pose.girth;
     let half_width = length(sides * shape.radii);
     let half_depth = length(sides.yx * shape.radii);
-    let half_height = max(shape.height / 2.0 * abs(dot(spine, along)), half_depth);
+    let half_height = max(pose.height / 2.0 * abs(dot(spine, along)), half_depth);
     let offset = (corner * 2.0 - 1.0) * vec2(half_width, half_height) * agent.scale;
     let clip = view.clip_from_world * vec4(middle + across * offset.x + along * offset.y, 1.0);
 

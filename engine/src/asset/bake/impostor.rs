@@ -38,7 +38,7 @@ pub(super) fn make(surface: &Welded, simpler: &[Simpler], bounds: Bounds) -> Imp
         }
     }
     let slices = slices.map(|sums| sums.map(|sum| sum / sum.w.max(f32::MIN_POSITIVE)));
-    Impostor { foot: bounds.center().with_y(bounds.min.y), height: size.y, radii, slices }
+    Impostor { height: size.y, radii, slices }
 }
 
 /// A pixel that some triangle lies over.

@@ -8,7 +8,7 @@ use super::skin::SKIN_THREADS;
 use super::{LayerBuffers, List, PlaceBuffers, Pool, PoseGroups, PosePass, RigBuffers};
 use crate::anim::{Baked, MAX_LEVELS};
 use crate::crowd::classify::Verdict;
-use crate::crowd::far_poses::{FarPoses, MOST_CLIPS};
+use crate::crowd::pose_rows::PoseRows;
 use crate::crowd::rules::Rules;
 use crate::crowd::seating::Tally;
 use crate::gpu::Binding::{Read, Uniform, Write};
@@ -100,7 +100,7 @@ impl CullPass {
         context: &Context,
         baked: &Baked,
         rig: &RigBuffers,
-        far: Option<&FarPoses>,
+        rows: &PoseRows,
         pool: &Pool,
         instances: &wgpu::Buffer,
     ) -> Self {
@@ -135,10 +135,8 @@ impl CullPass {
             capacity: pool.capacity.agents as u32,
             ..Default::default()
         };
-        let mut far_clips = far.map_or(Vec::new(), |far| far.clips.clone());
-        far_clips.resize(MOST_CLIPS, glam::Vec4::ZERO);
         Self {
-            far_clips: context.buffer_with("far clips", &far_clips, BufferUsages::UNIFORM),
+            far_clips: context.buffer_with("far clips", &rows.clips, BufferUsages::UNIFORM),
             rules: uniform("cull rules", size_of::<Rules>()),
             source,
             source_buffer: uniform("cull source", size_of::<CullSource>()),

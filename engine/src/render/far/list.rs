@@ -6,6 +6,7 @@ use wgpu::BufferUsages;
 
 use super::FarRaster;
 use crate::crowd::far_poses::FarPoses;
+use crate::crowd::pose_rows::PoseRows;
 use crate::gpu::crowd::Pool;
 use crate::gpu::{Context, bind_group};
 use crate::{Character, Result};
@@ -25,7 +26,7 @@ struct FarShape {
 }
 
 pub(crate) struct FarTable {
-    pub poses: FarPoses,
+    poses: FarPoses,
     size: f32,
     entries: wgpu::Buffer,
     triangles: wgpu::Buffer,
@@ -33,9 +34,9 @@ pub(crate) struct FarTable {
 
 impl FarTable {
     /// `None` if the character has no [`FarPoses`], or they do not fit a buffer.
-    pub fn new(context: &Context, character: &Character) -> Result<Option<Self>> {
-        let poses =
-            FarPoses::new(character)?.filter(|poses| poses.entries.len() <= context.most::<glam::Vec4>());
+    pub fn new(context: &Context, character: &Character, rows: &PoseRows) -> Result<Option<Self>> {
+        let poses = FarPoses::new(character, rows)?
+            .filter(|poses| poses.entries.len() <= context.most::<glam::Vec4>());
         Ok(poses.map(|mut poses| Self {
             size: character.bounds().size().length(),
             entries: context.buffer_with(
@@ -106,7 +107,8 @@ mod tests {
     use throng_shaders::{CULL, FAR_RASTERISE};
 
     use super::*;
-    use crate::crowd::far_poses::{FarTriangle, MOST_CLIPS, MOST_VERTICES, SUMMARY_ENTRIES};
+    use crate::crowd::far_poses::{FarTriangle, MOST_VERTICES, SUMMARY_ENTRIES};
+    use crate::crowd::pose_rows::MOST_CLIPS;
     use crate::gpu::layout_check::{assert_layout, wgsl_constant};
 
     #[test]

@@ -8,6 +8,8 @@ use super::cpu::CpuDriver;
 use crate::anim::Palettes;
 use crate::anim::pose::batch_kernel;
 use crate::crowd::Instance;
+use crate::crowd::impostor_poses::impostor_poses;
+use crate::crowd::pose_rows::PoseRows;
 use crate::crowd::roster::{PAGE, Roster};
 use crate::crowd::rules::{Capacity, Rules};
 use crate::crowd::seating::Tally;
@@ -33,6 +35,8 @@ pub(super) struct Assets {
     draws: AgentDraws,
     rig: Option<Arc<RigBuffers>>,
     skin: Option<SkinKernel>,
+    rows: PoseRows,
+    impostor_poses: wgpu::Buffer,
     /// `None` if its far agents are impostors.
     far: Option<FarTable>,
     /// Of each level.
@@ -43,6 +47,8 @@ impl Assets {
     pub fn new(frame: &Frame<'_>, character: &Character, far: bool) -> Result<Self> {
         let (context, baked, skin_in) = (frame.context, character.baked(), frame.options.skin_in);
         let meshes = MeshBuffers::new(context, character)?;
+        let rows = PoseRows::new(character)?;
+        let poses = impostor_poses(character, &rows)?;
         Ok(Self {
             character: character.clone(),
             draws: AgentDraws::new(context, baked, &meshes, skin_in != SkinIn::Vertex),
@@ -53,7 +59,9 @@ impl Assets {
                 .transpose()?
                 .map(Arc::new),
             skin: (skin_in == SkinIn::Compute).then(|| SkinKernel::new(context, &meshes)),
-            far: if far { FarTable::new(context, character)? } else { None },
+            far: if far { FarTable::new(context, character, &rows)? } else { None },
+            impostor_poses: context.buffer_with("impostor poses", &poses, wgpu::BufferUsages::STORAGE),
+            rows,
             triangles: character.levels().iter().map(|level| level.triangles as u64).collect(),
             meshes,
         })
@@ -107,14 +115,7 @@ impl Chunk {
         let instances = pool.instance_buffer(context);
         let driver = match &assets.rig {
             Some(rig) => Driver::Gpu(Box::new(GpuDriver {
-                cull: CullPass::new(
-                    context,
-                    baked,
-                    rig,
-                    assets.far.as_ref().map(|far| &far.poses),
-                    &pool,
-                    &instances,
-                ),
+                cull: CullPass::new(context, baked, rig, &assets.rows, &pool, &instances),
                 pose: PosePass::new(context, baked, rig, &pool),
                 uploads: (!device_residents).then(|| {
                     (PlaceUpload::new(context, capacity.agents), LayerUpload::new(context, capacity.agents))
@@ -134,7 +135,13 @@ impl Chunk {
                 .map(|kernel| SkinPass::new(context, baked, kernel, &assets.meshes, &pool)),
             source: assets.draws.bind_source(context, &assets.meshes, pool.shapes()),
             impostors: capacity.impostors.then(|| {
-                impostors.bind(context, &baked.impostor, &instances, pool.first_instance(List::Impostors))
+                impostors.bind(
+                    context,
+                    &baked.impostor,
+                    &assets.impostor_poses,
+                    &instances,
+                    pool.first_instance(List::Impostors),
+                )
             }),
             instances,
             pool,
@@ -180,9 +187,7 @@ impl Chunk {
         driver.pose(batch_kernel(frame.staged), cpu, self.character.baked(), rules, instances, stances)?;
         driver.upload_shapes(frame, cpu, &self.character, &self.pool);
         driver.upload_lists(frame.context, instances, &self.pool, &self.instances);
-        if let Some(far) = &assets.far {
-            driver.upload_far(frame.context, &far.poses, instances, stances, &self.pool, &self.instances);
-        }
+        driver.upload_unposed(frame.context, &assets.rows, instances, stances, &self.pool, &self.instances);
         Ok(driver.tally)
     }
 

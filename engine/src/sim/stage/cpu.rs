@@ -10,7 +10,7 @@ use crate::anim::skin::{VertexBlock, skin_level};
 use crate::anim::{Baked, MAX_LEVELS, Palettes};
 use crate::crowd::Instance;
 use crate::crowd::classify::{Verdict, classify};
-use crate::crowd::far_poses::FarPoses;
+use crate::crowd::pose_rows::PoseRows;
 use crate::crowd::rules::Rules;
 use crate::crowd::seating::{Seated, Seating, Tally};
 use crate::gpu::Context;
@@ -139,23 +139,30 @@ impl CpuDriver {
         }
     }
 
-    /// Uploads the far agents, each with its rows of the table of poses.
-    pub fn upload_far(
+    /// Uploads the impostors and the far agents, each with its rows of the table of poses.
+    pub fn upload_unposed(
         &mut self,
         context: &Context,
-        poses: &FarPoses,
+        rows: &PoseRows,
         agents: &[Instance],
         stances: Stances<'_>,
         pool: &Pool,
         buffer: &wgpu::Buffer,
     ) {
         zone!("upload lists");
-        let posed = |agent: usize| Instance { base: poses.find(stances.get(agent).layers), ..agents[agent] };
-        let far = self.seating.far.par_iter().with_min_len(16 * BATCH);
-        far.map(|agent| posed(*agent as usize)).collect_into_vec(&mut self.list);
-        let first = pool.instance_count() - self.list.len();
-        context.upload(buffer, (first * size_of::<Instance>()) as u64, &self.list);
-        pool.upload_far_count(context, self.list.len());
+        let Seating { impostors, far, .. } = &self.seating;
+        let with_rows =
+            |agent: usize| Instance { base: rows.find(stances.get(agent).layers), ..agents[agent] };
+        let lists =
+            [(impostors, pool.first_instance(List::Impostors)), (far, pool.instance_count() - far.len())];
+        for (list, first) in lists {
+            let list = list.par_iter().with_min_len(16 * BATCH);
+            list.map(|agent| with_rows(*agent as usize)).collect_into_vec(&mut self.list);
+            context.upload(buffer, (first * size_of::<Instance>()) as u64, &self.list);
+        }
+        if pool.capacity.far {
+            pool.upload_far_count(context, far.len());
+        }
     }
 
     pub fn upload_lists(
@@ -182,6 +189,5 @@ impl CpuDriver {
                 upload(list, &self.list);
             }
         }
-        upload(List::Impostors, &self.seating.impostors);
     }
 }
