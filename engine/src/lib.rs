@@ -17,6 +17,7 @@ pub mod curves;
 mod error;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod ik;
 #[doc(hidden)]
 pub mod internal;
 pub mod kinematics;

@@ -6,7 +6,7 @@ use hecs::Entity;
 
 use super::ResidentSpec;
 use crate::animation::Fade;
-use crate::kinematics::Ik;
+use crate::ik::Ik;
 use crate::steering::Goal;
 use crate::{Opacity, Playback, Tint, Transform};
 

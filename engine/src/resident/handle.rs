@@ -11,7 +11,7 @@ use super::change::{Address, Change, ChangeQueue};
 use super::spec::{check_blend, check_input, check_playback, check_transform};
 use crate::animation::{Fade, StateMachine};
 use crate::error::ensure;
-use crate::kinematics::Ik;
+use crate::ik::Ik;
 use crate::steering::{Goal, Route, Steer};
 use crate::{Character, Error, Opacity, Playback, Result, Tint, Transform};
 

@@ -12,7 +12,7 @@ use crate::anim::layers::LayerRecord;
 use crate::anim::pose::probe::{Locals, Probe};
 use crate::animation::program::MOST_REGIONS;
 use crate::animation::{Event, StateMachine};
-use crate::kinematics::Ik;
+use crate::ik::Ik;
 use crate::steering::records::Body;
 use crate::{Character, JointId, Layers, Result, Transform};
 

@@ -7,7 +7,7 @@ use hecs::Entity;
 use super::goal_ranges::GoalRange;
 use crate::animation::{Animator, Controller, Events, Locomotion, RootMotion, Step};
 use crate::crowd::Instance;
-use crate::kinematics::Ik;
+use crate::ik::Ik;
 use crate::steering::records::Body;
 use crate::{ClipInfo, Layers, Opacity, Playback, Result, Tint, Transform};
 

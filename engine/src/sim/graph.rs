@@ -8,7 +8,8 @@ use super::herd::Herds;
 use crate::anim::pose::probe::{Locals, Probe};
 use crate::batches::blame;
 use crate::error::ensure;
-use crate::kinematics::{Ik, Parent, rotation_of};
+use crate::ik::rotation_of;
+use crate::kinematics::{Ik, Parent};
 use crate::profile::zone;
 use crate::{Error, JointId, Resident, Result, Transform};
 

@@ -5,7 +5,7 @@ use glam::Vec3Swizzles;
 use super::ResidentTable;
 use crate::anim::edits::Edit;
 use crate::crowd::Instance;
-use crate::kinematics::Ik;
+use crate::ik::Ik;
 use crate::math::random;
 use crate::resident::ResidentSpec;
 use crate::resident::change::Change;
