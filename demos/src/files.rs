@@ -56,6 +56,10 @@ fn draft_for(path: &Path) -> std::io::Result<Option<(NamedTempFile, PathBuf)>> {
         _ => {}
     }
     let target = real_path(path)?;
+    // A slash after a file's name hides the file from every check, and `real_path` drops that slash.
+    if existing.is_none() && target.exists() {
+        return Err(std::io::ErrorKind::NotADirectory.into());
+    }
     // Unlike tempfile's own, this file gets the permissions that any new file would.
     let draft = tempfile::Builder::new()
         .make_in(target.parent().unwrap_or(&target), |draft| std::fs::File::create_new(draft))?;

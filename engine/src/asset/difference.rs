@@ -65,7 +65,7 @@ impl RawCharacter {
             tracks.extend(subtraction.weights(index, [weights[0][index], weights[1][index]], &joint.weights));
         }
         let events = clip.events.clone();
-        self.clips.push(RawClip { name: name.into(), tracks, additive: true, events, root: Vec::new() });
+        self.clips.push(RawClip { name: name.into(), tracks, additive: true, events, ..RawClip::default() });
         Ok(self.clips.len() - 1)
     }
 }

@@ -24,7 +24,7 @@ pub struct RawCharacter {
     pub masks: Vec<RawMask>,
     /// What was lost or repaired on import, a line each.
     pub warnings: Vec<String>,
-    /// The files that the model refers to, and that were read for it.
+    /// The files that the model refers to, also the images that nothing draws.
     pub files: Vec<std::path::PathBuf>,
 }
 
@@ -193,6 +193,8 @@ pub struct RawImage {
 pub struct RawClip {
     /// May be empty.
     pub name: String,
+    /// The time that its zero has in its file. It is negative if the file has keys before zero.
+    pub start: f32,
     /// What has no track keeps its rest value. Of two tracks for one property, the later counts.
     pub tracks: Vec<RawTrack>,
     /// Whether its values are differences: rotations that follow a pose's own, and translations, scales

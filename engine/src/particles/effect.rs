@@ -72,7 +72,7 @@ impl Effect {
             let rules = Rules::new(emitter, &schedule, children.map(|(_, on)| on));
             let parent = parent_of(emitter);
             spans.push(u64::from(rules.longest_life()) + parent.map_or(0, |(parent, _)| spans[parent]));
-            longest_step = longest_step.min(longest_step_of(&rules, emitter.rate));
+            longest_step = longest_step.min(longest_step_of(&rules, steady_rate(emitter)));
             baked.push(Baked { rules, schedule, parent });
         }
         let span = spans.into_iter().max().unwrap_or(0);
@@ -192,6 +192,13 @@ impl Effect {
     }
 }
 
+/// The births a second of its `rate` and its repeated bursts.
+fn steady_rate(emitter: &RawEmitter) -> f64 {
+    let of_bursts =
+        emitter.bursts.iter().filter_map(|burst| Some(f64::from(burst.count) / f64::from(burst.every?)));
+    emitter.rate + of_bursts.sum::<f64>()
+}
+
 /// The most ticks that one emitter can take in one step.
 fn longest_step_of(rules: &Rules, rate: f64) -> u32 {
     // A particle that dies in the step of its birth still takes a slot for that step. Steps are kept so
@@ -199,7 +206,7 @@ fn longest_step_of(rules: &Rules, rate: f64) -> u32 {
     let brief_lives = rules.least_life.max(rules.longest_life() / 16);
     // A collider may kill any of them, so a step's births are held to a 16th of the slots.
     let time_to_fill = f64::from(rules.capacity) / rate * f64::from(TICKS_PER_SECOND);
-    let early_kills = ((time_to_fill / 16.0) as u32).max(TICKS_PER_SECOND / 50);
+    let early_kills = ((time_to_fill / 16.0) as u32).max(TICKS_PER_SECOND / 2000);
     let limits = [
         (rules.has(HAS_SLOT_SEARCH), brief_lives),
         (rules.has(HAS_SLOT_SEARCH) && rules.kills(), early_kills),

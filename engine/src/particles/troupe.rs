@@ -12,9 +12,13 @@ use super::rules::{GOLDEN, HAS_SLOT_SEARCH, MOST_EVENTS, SHAPE_SURFACE};
 use super::schedule::Cursor;
 use super::step::*;
 use super::{Effect, cpu};
+use crate::error::ensure;
 use crate::math::random::hash;
 use crate::path::Cpu;
 use crate::{Error, Result};
+
+/// A step of more parts would seem to hang.
+const MOST_PARTS: u64 = 1 << 18;
 
 /// Their records fit one binding of 128 MiB.
 const MOST_MEMBERS: u32 = 1 << 20;
@@ -187,6 +191,11 @@ impl Troupe {
             self.reserve(self.members.len())?;
         }
         let longest = u64::from(self.effect.longest_step());
+        let parts = ticks.div_ceil(longest);
+        ensure!(
+            parts <= MOST_PARTS,
+            "an effect would cut this step into over {MOST_PARTS} parts; take shorter steps"
+        );
         if self.members.iter().flatten().any(|member| member.warm) {
             let span = self.effect.span();
             let length = (span / WARM_STEPS).max(WARM_TICKS).min(longest);
@@ -194,7 +203,6 @@ impl Troupe {
                 self.advance(cpu, length as u32, None, sites);
             }
         }
-        let parts = ticks.div_ceil(longest);
         for part in 0..parts {
             let length = ticks * (part + 1) / parts - ticks * part / parts;
             self.advance(cpu, length as u32, Some(1.0 / (parts - part) as f32), sites);

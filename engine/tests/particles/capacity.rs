@@ -131,16 +131,33 @@ fn a_ring_that_pauses_and_bursts_loses_and_keeps_the_same_particles_on_every_pat
 }
 
 #[test]
+fn particles_that_are_killed_within_a_step_leave_their_slots_to_others() {
+    for births in ["rate = 100000", "bursts = [{ count = 100, every = 0.001 }]"] {
+        // Each lives for 5 ms, so 500 are alive.
+        let effect = effect(&format!(
+            "capacity = 1000\n{births}\nlifetime = 5\nposition = [0, 0.05, 0]\nvelocity = [0, -10, 0]
+            colliders = [{{ kind = 'plane', kill = true }}]"
+        ));
+        for path in paths() {
+            let (mut runner, entity) = play(path, &effect, 3, 0.0168);
+            let (alive, dropped) = counts(&runner, entity, 0);
+            assert!(alive.abs_diff(500) <= 2 && dropped == 0, "{path}, {births}: {alive}, {dropped}");
+            assert!(runner.step(3000.0).unwrap_err().to_string().contains("shorter steps"));
+        }
+    }
+}
+
+#[test]
 fn two_particles_of_one_slot_both_have_children_in_one_step() {
-    // Each is killed after 0.015 s, so about every other one in the step of its birth.
+    // Each is killed after 0.375 ms, so about every other one in the step of its birth.
     let effect = effect(
-        "name = 'a'\ncapacity = 45\nrate = 2000\nduration = 0.5\nlifetime = 9\nposition = [0, 0.15, 0]
-        velocity = [0, -10, 0]\ncolliders = [{ kind = 'plane', kill = true }]
+        "name = 'a'\ncapacity = 45\nrate = 80000\nduration = 0.0125\nlifetime = 9\nposition = [0, 0.15, 0]
+        velocity = [0, -400, 0]\ncolliders = [{ kind = 'plane', kill = true }]
         [[emitter]]\ncapacity = 1000\nlifetime = 9\nparent = { name = 'a', on = 'collision' }
         [[emitter]]\ncapacity = 1000\nlifetime = 9\nparent = { name = 'a', on = 'death' }",
     );
     for path in paths() {
-        let (runner, entity) = play(path, &effect, 30, 0.02);
+        let (runner, entity) = play(path, &effect, 30, 0.0005);
         assert_eq!(
             [0, 1, 2].map(|emitter| counts(&runner, entity, emitter)),
             [(0, 0), (1000, 0), (1000, 0)],

@@ -1,6 +1,8 @@
 // A workgroup rasterises one far agent at a time. First a thread is a vertex, which it takes from two poses of the
 // table to the screen. Then a thread is a triangle, which is a few samples large.
 
+override AGENT_THREADS: u32 = 64u;
+
 const MOST_FAR_VERTICES: u32 = 256u;
 // In samples. No triangle of a far agent is larger, so this only bounds the work for one that is broken.
 const LARGEST_TRIANGLE: f32 = 512.0;
@@ -65,21 +67,35 @@ fn draw_triangle(agent: Instance, triangle: FarTriangle) {
     }
 }
 
-@compute @workgroup_size(FAR_THREADS)
+fn clip_from_model_of(agent: Instance) -> mat4x4<f32> {
+    let rotation = unpack_rotation(agent.rotation);
+    let world_from_model = mat4x4(
+        vec4(rotate(rotation, vec3(agent.scale, 0.0, 0.0)), 0.0),
+        vec4(rotate(rotation, vec3(0.0, agent.scale, 0.0)), 0.0),
+        vec4(rotate(rotation, vec3(0.0, 0.0, agent.scale)), 0.0),
+        vec4(agent.position, 1.0),
+    );
+    return view.clip_from_world * world_from_model;
+}
+
+@compute @workgroup_size(AGENT_THREADS)
 fn rasterise(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
-    for (var place = group.x; place < listed.count; place += grid.x) {
+    let count = listed.count;
+    let vertices = shape.vertices;
+    let half = vec2<f32>(frame.size * frame.samples) / 2.0;
+    for (var place = group.x; place < count; place += grid.x) {
         let agent = instances[shape.last_instance - listed.agents[place]];
         let first = row_start(agent.base) + SUMMARY_ENTRIES;
         let second = row_start(agent.base >> 12u) + SUMMARY_ENTRIES;
-        for (var vertex = thread; vertex < shape.vertices; vertex += FAR_THREADS) {
-            let share = f32(agent.base >> 24u) / 255.0;
+        let share = f32(agent.base >> 24u) / 255.0;
+        let clip_from_model = clip_from_model_of(agent);
+        for (var vertex = thread; vertex < vertices; vertex += AGENT_THREADS) {
             let model = mix(bitcast<vec3<f32>>(poses[first + vertex].xyz), bitcast<vec3<f32>>(poses[second + vertex].xyz), share);
-            let clip = view.clip_from_world * vec4(agent.position + rotate(unpack_rotation(agent.rotation), model) * agent.scale, 1.0);
-            let point = on_screen(clip);
-            points[vertex] = vec4(point.xy * f32(frame.samples), point.z, clip.w);
+            let clip = clip_from_model * vec4(model, 1.0);
+            points[vertex] = vec4(clip.xyz / clip.w * vec3(half.x, -half.y, 1.0) + vec3(half, 0.0), clip.w);
         }
         workgroupBarrier();
-        for (var triangle = thread; triangle < shape.triangles; triangle += FAR_THREADS) {
+        for (var triangle = thread; triangle < shape.triangles; triangle += AGENT_THREADS) {
             draw_triangle(agent, triangles[triangle]);
         }
         workgroupBarrier();

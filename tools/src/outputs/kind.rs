@@ -63,7 +63,9 @@ impl Kind {
             Self::Csv => Ok(head.starts_with("workload,path,threads,count,")),
             // Results start with their machine. A comparison starts with its table, or without rows its verdict.
             Self::Markdown => {
-                Ok(["- Machine: ", "| workload ", "\n- Failed: "].iter().any(|start| head.starts_with(start)))
+                let table = head.starts_with("| workload ") && head.contains("| verdict");
+                let results = head.starts_with("- Machine: ") && head.contains("\n- Build: throng ");
+                Ok(table || results || head.starts_with("\n- Failed: the files have no rows in common."))
             }
             Self::Png => Ok(bytes.starts_with(b"\x89PNG\r\n\x1a\n")),
         }

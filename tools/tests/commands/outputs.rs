@@ -36,7 +36,7 @@ fn no_output_replaces_a_file_of_another_kind() {
     place.write("motion.bvh", "HIERARCHY\nROOT hips { OFFSET 0 1 0 }\nMOTION\nFrames: 0\nFrame Time: 1\n");
     place.write("effect.toml", EFFECT);
     place.write("results.json", RESULTS);
-    place.write("notes.md", "# Notes\n");
+    place.write("notes.md", "- Machine: my laptop\n");
     place.write("index.html", "<!doctype html>\n<title>Mine</title>\n");
     for file in
         ["model.gltf", "data.bin", "motion.bvh", "effect.toml", "results.json", "notes.md", "index.html"]
@@ -54,6 +54,12 @@ fn no_output_replaces_a_file_of_another_kind() {
             for name in &names {
                 place.refuses(&format!("{line} {name}"), &format!("{name}: is not "));
                 assert_eq!(fs::read(&path).unwrap(), before, "{line} {name}");
+            }
+            if file == "model.gltf" && !line.ends_with("screenshot") {
+                for ending in ["/", "/."] {
+                    place.run(&format!("{line} {file}{ending}"), 2);
+                    assert_eq!(fs::read(&path).unwrap(), before, "{line} {file}{ending}");
+                }
             }
         }
     }

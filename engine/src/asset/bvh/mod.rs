@@ -187,7 +187,8 @@ fn read_motion(
 }
 
 /// Whether the position channels are changes to the offsets: most bones then keep their lengths only
-/// when they are added. A root's offset is no bone.
+/// when they are added. A root's offset is no bone. Since bones may stretch or travel later, the first frame
+/// alone is enough.
 fn are_added(joints: &[RawJoint], columns: &[Columns]) -> bool {
     let bones = || {
         let below_root = joints.iter().zip(columns).filter(|(joint, _)| joint.parent.is_some());
@@ -195,15 +196,18 @@ fn are_added(joints: &[RawJoint], columns: &[Columns]) -> bool {
             .map(|(joint, columns)| (joint.translation, columns))
             .filter(|(offset, _)| *offset != Vec3::ZERO)
     };
-    let kept = |added: bool| {
+    let kept = |added: bool, frames: usize| {
         let of_bone = |(offset, columns): (Vec3, &Columns)| {
-            let stretches = columns.translations(offset, added).map(|bone| bone.length() / offset.length());
+            let stretches =
+                columns.translations(offset, added).take(frames).map(|bone| bone.length() / offset.length());
             stretches.filter(|stretch| (stretch - 1.0).abs() < LENGTH_TOLERANCE).count()
         };
         bones().map(of_bone).sum::<usize>()
     };
-    let keys: usize = bones().map(|(_, columns)| columns.positions.len()).sum();
-    kept(true) > kept(false).max(keys / 2)
+    [usize::MAX, 1].into_iter().any(|frames| {
+        let keys: usize = bones().map(|(_, columns)| columns.positions.len().min(frames)).sum();
+        kept(true, frames) > kept(false, frames).max(keys / 2)
+    })
 }
 
 impl Columns {

@@ -132,6 +132,9 @@ fn bone_lengths_tell_whole_positions_from_changes() {
         leg(all, "-1 0 0.1 0"),
         leg("1 Yposition", "4 -1.5"),
         leg("1 Yposition", "-1 0.1"),
+        // The bone stretches in most frames.
+        leg(all, "4 1.2 -1.5 0\n4 1.2 -3 0\n4 1.2 -4 0"),
+        leg(all, "-1 0 0.1 0\n-1 0 -2 0\n-1 0 -3 0"),
     ] {
         for (track, expected) in raw.clips[0].tracks.iter().zip([Vec3::Y * 4.0, Vec3::new(1.2, -1.5, 0.0)]) {
             let RawValues::Translation(keys) = &track.values else { panic!("{track:?}") };

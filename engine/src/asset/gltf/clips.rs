@@ -54,7 +54,7 @@ fn parse_pointer(pointer: &str) -> Option<(u32, &str, Option<u32>)> {
 pub fn read(buffers: &Buffers, joints: &[RawJoint], warnings: &mut Warnings) -> Result<Vec<RawClip>> {
     let mut clips = Vec::new();
     for (index, animation) in buffers.root.animations.iter().enumerate() {
-        let tracks = read_tracks(buffers, joints, animation).map_err(within("animation", index))?;
+        let (start, tracks) = read_tracks(buffers, joints, animation).map_err(within("animation", index))?;
         if animation.channels.iter().any(|channel| channel.target.path == Invalid) {
             warnings.add(format_args!(
                 "animation {index}: only its channels of nodes' transforms and weights are played"
@@ -62,6 +62,7 @@ pub fn read(buffers: &Buffers, joints: &[RawJoint], warnings: &mut Warnings) -> 
         }
         clips.push(RawClip {
             name: animation.name.clone().unwrap_or_default(),
+            start,
             tracks,
             ..Default::default()
         });
@@ -69,7 +70,12 @@ pub fn read(buffers: &Buffers, joints: &[RawJoint], warnings: &mut Warnings) -> 
     Ok(clips)
 }
 
-fn read_tracks(buffers: &Buffers, joints: &[RawJoint], animation: &Animation) -> Result<Vec<RawTrack>> {
+/// The time that they count from, and the tracks.
+fn read_tracks(
+    buffers: &Buffers,
+    joints: &[RawJoint],
+    animation: &Animation,
+) -> Result<(f32, Vec<RawTrack>)> {
     let noted = animation.extensions.as_ref().and_then(|all| all.others.get(POINTER));
     // Each track, with its weight's index if it has only one.
     let mut all = Vec::new();
@@ -96,7 +102,7 @@ fn read_tracks(buffers: &Buffers, joints: &[RawJoint], animation: &Animation) ->
         singles.iter().try_for_each(|(_, track)| check::track(joints.len(), track))?;
         tracks.push(join_weights(buffers, joint, &joints[joint].weights, &singles)?);
     }
-    Ok(tracks)
+    Ok((start, tracks))
 }
 
 /// One track of all a node's weights, from tracks that each hold one of them as the x of a translation.

@@ -22,7 +22,7 @@ pub const IMAGE_SUFFIXES: &[&str] = &["png", "jpg", "jpeg", "webp"];
 pub struct Files<'a> {
     folder: Option<&'a Path>,
     budget: Budget,
-    pub opened: RefCell<Vec<PathBuf>>,
+    opened: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Files<'a> {
@@ -47,7 +47,18 @@ impl<'a> Files<'a> {
         }
     }
 
-    fn read_relative(&self, uri: &str, suffixes: &[&str]) -> Result<Vec<u8>> {
+    /// The files that were read, and those of these URIs that exist.
+    pub fn with_named<'u>(&self, uris: impl Iterator<Item = &'u String>) -> Vec<PathBuf> {
+        let named =
+            uris.filter(|uri| !uri.starts_with("data:")).filter_map(|uri| Some(self.find(uri).ok()?.1));
+        let mut paths: Vec<PathBuf> = self.opened.take().into_iter().chain(named).collect();
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// The model's folder, and the file that a relative URI names.
+    fn find(&self, uri: &str) -> Result<(&Path, PathBuf)> {
         let decoded = relative_path(&percent_decode_str(uri).decode_utf8_lossy())?;
         let folder = self.folder.ok_or_else(|| invalid("no folder was given to find it in"))?;
         let path = folder.join(&decoded).canonicalize().or_else(|error| {
@@ -55,6 +66,11 @@ impl<'a> Files<'a> {
             let unencoded = folder.join(relative_path(uri)?).canonicalize().ok();
             unencoded.or_else(|| in_any_case(folder, &decoded)).ok_or_else(|| io_error(error))
         })?;
+        Ok((folder, path))
+    }
+
+    fn read_relative(&self, uri: &str, suffixes: &[&str]) -> Result<Vec<u8>> {
+        let (folder, path) = self.find(uri)?;
         let suffix = path.extension().unwrap_or_default();
         ensure!(
             suffixes.iter().any(|allowed| suffix.eq_ignore_ascii_case(allowed))

@@ -73,6 +73,6 @@ fn import(bytes: &[u8], folder: Option<&Path>, budget: &Budget) -> Result<RawCha
         images,
         clips,
         warnings: warnings.into_lines(),
-        files: files.opened.take(),
+        files: files.with_named(root.images.iter().filter_map(|image| image.uri.as_ref())),
     })
 }

@@ -89,6 +89,7 @@ pub(super) fn transfer(
     let root = clip.root.iter().map(|key| RootKey::new(key.time, plan.space * key.position * scale, key.yaw));
     Ok(RawClip {
         name: clip.name.clone(),
+        start: clip.start,
         tracks,
         additive: false,
         events: clip.events.clone(),

@@ -32,7 +32,10 @@ impl FarKernels {
         let written_layout = of_kernels(&[Uniform, Write, Write, Write]);
         let splat_layout = of_kernels(&[Uniform, Read, Read, Read, Write, Write]);
         let rasterise_layout = of_kernels(&[Uniform, Read, Read, Read, Read]);
-        let kernel = |shader: Shader, entry, list: Option<&wgpu::BindGroupLayout>| {
+        // A software adapter repeats an agent's set-up for each vector of threads, so there an agent gets only one.
+        let is_software = context.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let threads = [("AGENT_THREADS", if is_software { 8.0 } else { 64.0 })];
+        let kernel = |shader: Shader, entry, list: Option<&wgpu::BindGroupLayout>, constants| {
             let groups = Vec::from_iter([&view.caster_layout, &written_layout].into_iter().chain(list));
             context.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
@@ -41,7 +44,7 @@ impl FarKernels {
                 entry_point: Some(entry),
                 compilation_options: wgpu::PipelineCompilationOptions {
                     zero_initialize_workgroup_memory: false,
-                    ..Default::default()
+                    constants,
                 },
                 cache: None,
             })
@@ -54,10 +57,10 @@ impl FarKernels {
         let groups = [&view.layout, &read_layout];
         let module = context.shader(FAR_SHADE);
         Self {
-            clear_rows: kernel(FAR_CLEAR, "clear_rows", None),
-            clear_bands: kernel(FAR_CLEAR, "clear_bands", None),
-            splat: kernel(FAR_SPLAT, "splat", Some(&splat_layout)),
-            rasterise: kernel(rasterise, "rasterise", Some(&rasterise_layout)),
+            clear_rows: kernel(FAR_CLEAR, "clear_rows", None, &[]),
+            clear_bands: kernel(FAR_CLEAR, "clear_bands", None, &[]),
+            splat: kernel(FAR_SPLAT, "splat", Some(&splat_layout), &[]),
+            rasterise: kernel(rasterise, "rasterise", Some(&rasterise_layout), &threads),
             phases: if atomics_64 { 1 } else { 2 },
             solid: format.opaque_pipeline(
                 context,

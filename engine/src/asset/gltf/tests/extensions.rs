@@ -91,6 +91,16 @@ fn pointers_at_single_weights_make_one_track() {
 }
 
 #[test]
+fn clips_that_start_before_zero_keep_their_timing_when_combined() {
+    let clip = |pointer, times| pointing(&[(pointer, times, "VEC3", &[0.5; 6][..])]).load();
+    let mut raw = clip("/nodes/0/translation", [-1.0, 1.0]);
+    raw.clips.extend(clip("/nodes/0/scale", [0.0, 1.0]).clips);
+    let both = raw.add_combination("both", &[0, 1]).unwrap();
+    let tracks = &raw.clips[both].tracks;
+    assert_eq!([&tracks[0].times[..], &tracks[1].times], [[0.0, 2.0], [1.0, 2.0]]);
+}
+
+#[test]
 fn a_clip_starts_at_its_first_key_if_that_is_before_zero() {
     let slide = |pointer, times| (pointer, times, "VEC3", &[0.5; 6][..]);
     let model = pointing(&[slide("/nodes/0/translation", [-1.0, 1.0]), slide("/nodes/0/scale", [0.0, 0.5])]);

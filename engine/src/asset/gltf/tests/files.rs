@@ -60,6 +60,17 @@ fn json_is_measured_before_it_is_parsed() {
 }
 
 #[test]
+fn an_image_that_nothing_draws_is_among_the_models_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut model = Model::triangle();
+    model.json["images"] = serde_json::json!([{ "uri": "normal%20map.png" }, { "uri": "missing.png" }]);
+    let paths = ["data.bin", "normal map.png"].map(|name| folder.path().canonicalize().unwrap().join(name));
+    paths.iter().for_each(|path| fs::write(path, &model.binary).unwrap());
+    fs::write(folder.path().join("model.gltf"), model.gltf("data.bin")).unwrap();
+    assert_eq!(RawCharacter::load(folder.path().join("model.gltf")).unwrap().files, paths);
+}
+
+#[test]
 fn uris_reach_only_relative_regular_files() {
     let top = tempfile::tempdir().unwrap();
     let folder = top.path().join("model");
