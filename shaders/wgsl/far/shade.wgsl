@@ -1,4 +1,4 @@
-// Shades the two layers of far agents into the targets, once for each pixel of their bands.
+// Shades the two layers of far agents into the targets, within their bands.
 
 @group(1) @binding(1) var<storage, read> bands: array<vec2<u32>>;
 @group(1) @binding(2) var<storage, read> samples: array<vec2<u32>>;
@@ -25,48 +25,30 @@ fn position_at(pixel: vec2<f32>, depth: f32) -> vec3<f32> {
     return view.eye + from_eye.xyz / from_eye.w;
 }
 
-struct Solid {
+struct Shaded {
     @location(0) color: vec4<f32>,
     @builtin(frag_depth) depth: f32,
-    @builtin(sample_mask) mask: u32,
 }
 
-// Of a multisampled target it covers as many samples as triangles do.
+// It runs for each sample of the target. One run for a pixel would need `sample_mask`, for which naga writes
+// invalid SPIR-V.
 @fragment
-fn solid(@builtin(position) pixel: vec4<f32>) -> Solid {
-    let first = vec2<u32>(pixel.xy) * frame.samples;
-    var albedo = vec3(0.0);
-    var normal = vec3(0.0);
-    var nearest = 0u;
-    var mask = 0u;
-    for (var nth = 0u; nth < frame.samples * frame.samples; nth++) {
-        let sample = samples[(first.y + nth / 2u) * frame.size.x * frame.samples + first.x + nth % 2u];
-        if sample.y != 0u {
-            albedo += albedo_of(sample.x);
-            normal += normal_of(sample.x);
-            nearest = max(nearest, sample.y);
-            mask |= 1u << nth;
-        }
-    }
-    if mask == 0u {
+fn solid(@builtin(position) pixel: vec4<f32>, @builtin(sample_index) nth: u32) -> Shaded {
+    let at = vec2<u32>(pixel.xy) * frame.samples + vec2(nth, nth / 2u) % frame.samples;
+    let sample = samples[at.y * frame.size.x * frame.samples + at.x];
+    if sample.y == 0u {
         discard;
     }
-    let depth = depth_of(nearest);
+    let depth = depth_of(sample.y);
     var color = frame.level_color;
     if view.show_levels == 0u {
-        let unit = normal * inverseSqrt(max(dot(normal, normal), 1e-12));
-        color = shade(albedo / f32(countOneBits(mask)), position_at(pixel.xy, depth), unit);
+        color = shade(albedo_of(sample.x), position_at(pixel.xy, depth), normal_of(sample.x));
     }
-    return Solid(vec4(to_target(color), 1.0), depth, select(mask * 0x1111u, 0xffffu, frame.samples == 1u));
-}
-
-struct Translucent {
-    @location(0) color: vec4<f32>,
-    @builtin(frag_depth) depth: f32,
+    return Shaded(vec4(to_target(color), 1.0), depth);
 }
 
 @fragment
-fn translucent(@builtin(position) pixel: vec4<f32>) -> Translucent {
+fn translucent(@builtin(position) pixel: vec4<f32>) -> Shaded {
     let word = (u32(pixel.y) * frame.size.x + u32(pixel.x)) * COVERAGE_WORDS;
     let optical_depth = f32(coverage[word + 3u]);
     if optical_depth == 0.0 {
@@ -81,5 +63,5 @@ fn translucent(@builtin(position) pixel: vec4<f32>) -> Translucent {
         let ahead = toward_eye(position) * 0.85;
         color = (shade(albedo, position, ahead - view.right * 0.527) + shade(albedo, position, ahead + view.right * 0.527)) / 2.0;
     }
-    return Translucent(vec4(to_target(color), 1.0 - exp(-optical_depth / COVERAGE_UNIT)), depth);
+    return Shaded(vec4(to_target(color), 1.0 - exp(-optical_depth / COVERAGE_UNIT)), depth);
 }

@@ -2,8 +2,8 @@
 // pixels under it, so that it neither sparkles nor vanishes. Otherwise it lists the agent for `rasterise`.
 
 // In pixels: the diagonal from which an agent is rasterised, and the most that a smaller one reaches from its middle.
-const SMALLEST_RASTERISED: f32 = 3.0;
-const WIDEST_SPLAT: f32 = 2.0;
+const SMALLEST_RASTERISED: f32 = 6.0;
+const WIDEST_SPLAT: f32 = 4.0;
 // The most of a pixel that one agent covers, which keeps its optical depth finite.
 const MOST_COVERED: f32 = 0.98;
 // The share of a pose's box that most of its silhouette lies in.
