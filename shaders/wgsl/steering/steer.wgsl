@@ -7,8 +7,11 @@ struct Settings {
     cell_mask: u32,
     cell_width: u32,
     widest: f32,
+    // Of one piece of the step.
     seconds: f32,
-    padding: vec2<u32>,
+    // The legs move once, in the last piece and by the whole step, as a controller moves them on the CPU.
+    leg_seconds: f32,
+    padding: u32,
 }
 
 struct Capsule {
@@ -305,7 +308,7 @@ fn walk(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid: 
 
     if intent.gaits != 0u {
         let idle = table[intent.gaits].y;
-        body.phases = fract(body.phases + vec2(stride_of(intent.gaits, intent.scale, body.pace).rate, select(0.0, 1.0 / idle, idle > 0.0)) * seconds);
+        body.phases = fract(body.phases + vec2(stride_of(intent.gaits, intent.scale, body.pace).rate, select(0.0, 1.0 / idle, idle > 0.0)) * settings.leg_seconds);
     }
     bodies[own.slot] = body;
 }

@@ -27,7 +27,8 @@ struct Settings {
     cell_width: u32,
     widest: f32,
     seconds: f32,
-    padding: [u32; 2],
+    leg_seconds: f32,
+    padding: u32,
 }
 
 fn groups(items: usize) -> usize {
@@ -179,19 +180,24 @@ impl GpuFlock {
             cell_width: cells.width,
             widest: step.widest,
             seconds: seconds / pieces.max(1) as f32,
-            padding: [0; 2],
+            leg_seconds: seconds,
+            padding: 0,
         };
-        let settings = context.step_buffer("steering", &[settings]);
         let obstacles = context.step_buffer("obstacles", &step.obstacles);
-        let buffers =
-            [&settings, intents, &self.table.buffer, &obstacles, bodies, &self.room.cells, ranks, sorted];
-        let bound = self.kernels[0].0.bind(context, &buffers);
+        let bind = |settings: Settings| {
+            let settings = context.step_buffer("steering", &[settings]);
+            let buffers =
+                [&settings, intents, &self.table.buffer, &obstacles, bodies, &self.room.cells, ranks, sorted];
+            self.kernels[0].0.bind(context, &buffers)
+        };
+        let last = bind(settings);
+        let earlier = (pieces > 1).then(|| bind(Settings { leg_seconds: 0.0, ..settings }));
         // A step of no time only takes in the intents, which the second kernel does.
-        for (kernel, per_cell) in
-            self.kernels.iter().cycle().take((pieces as usize * self.kernels.len()).max(2))
-        {
+        let dispatches = (pieces as usize * self.kernels.len()).max(2);
+        for (nth, (kernel, per_cell)) in (1..=dispatches).zip(self.kernels.iter().cycle()) {
+            let bound = earlier.as_ref().filter(|_| nth < dispatches).unwrap_or(&last);
             let threads = if *per_cell { cells.mask as usize + 1 } else { step.agents };
-            work.dispatch("steer", kernel, &bound, groups(threads));
+            work.dispatch("steer", kernel, bound, groups(threads));
         }
     }
 
@@ -243,7 +249,7 @@ mod tests {
         assert_layout!(STEER, Capsule { start, end, radius, padding });
         assert_layout!(
             STEER,
-            Settings { agents, obstacles, cell_mask, cell_width, widest, seconds, padding }
+            Settings { agents, obstacles, cell_mask, cell_width, widest, seconds, leg_seconds, padding }
         );
         assert_eq!(wgsl_struct(STEER, "Neighbour").0, NEIGHBOUR_BYTES);
         let words = [
