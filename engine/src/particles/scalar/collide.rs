@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 
-use super::touch::{first_touch, ledge, over_seam, tolerance};
+use super::touch::{Touch, first_touch, ledge, over_seam, tolerance};
 use super::{Glide, Hit, State, TINY};
 use crate::particles::rules::*;
 
@@ -70,12 +70,15 @@ pub(super) fn sweep(
     // A bit for each obstacle that the leg is known to stay out of.
     let mut cleared = 0_u32;
     for turn in 1..=MOST_TURNS {
-        let waiting = obstacles.iter().enumerate().filter(|(index, _)| cleared >> index & 1 == 0);
-        let touches = waiting.filter_map(|(index, obstacle)| {
+        let mut first: Option<(usize, Touch)> = None;
+        for (index, obstacle) in obstacles.iter().enumerate().filter(|(index, _)| cleared >> index & 1 == 0) {
             let start = leg.position + obstacle.drift(drift) * (1.0 - leg.share);
-            Some((index, first_touch(obstacle, start, state.position)?))
-        });
-        let first = touches.min_by(|a, b| a.1.share.total_cmp(&b.1.share));
+            if let Some(touch) = first_touch(obstacle, start, state.position)
+                && first.is_none_or(|(_, nearest)| touch.share < nearest.share)
+            {
+                first = Some((index, touch));
+            }
+        }
         let free_until = first.map_or(1.0, |(_, touch)| touch.share);
         if let Some(left) = support.take_if(|support| support.ledge < free_until && turn < MOST_TURNS) {
             // The surface acts only until the edge.

@@ -26,7 +26,7 @@ pub(super) fn tolerance(obstacle: &Obstacle, at: Vec3) -> f32 {
 }
 
 /// The distance from the obstacle's surface, negative inside, and the way out.
-#[inline]
+#[inline(always)]
 pub(super) fn surface(obstacle: &Obstacle, at: Vec3) -> (f32, Vec3) {
     let offset = at - obstacle.position;
     match obstacle.kind {
@@ -54,7 +54,7 @@ pub(super) fn surface(obstacle: &Obstacle, at: Vec3) -> (f32, Vec3) {
 }
 
 /// `None` if the move ends in front of the obstacle, or passes it by.
-#[inline]
+#[inline(always)]
 pub(super) fn first_touch(obstacle: &Obstacle, from: Vec3, to: Vec3) -> Option<Touch> {
     let way = to - from;
     if obstacle.kind == SOLID_BOX {
