@@ -2,9 +2,9 @@
 
 use throng::embed::Raster;
 use throng::{Path, Result};
-use throng_demos::host;
-use throng_demos::model::{BUILT_IN, Model};
-use throng_demos::scenes::{Scene, SceneOptions, View};
+use throng_demos::canvas;
+use throng_demos::content::model::{BUILT_IN, Model};
+use throng_demos::scene::{Scene, SceneOptions, View};
 
 use crate::results::{Counts, Key, Settings};
 use crate::workload::Outcome;
@@ -83,7 +83,7 @@ pub fn key(scene: &Scene, threads: usize, settings: Settings) -> Key {
 }
 
 /// The row's counts and hash.
-pub fn figures(run: &host::Outcome) -> Outcome {
+pub fn figures(run: &canvas::Outcome) -> Outcome {
     let counts = Counts {
         simulated: Some(run.counts.simulated),
         posed: Some(run.counts.posed),

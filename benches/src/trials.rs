@@ -8,9 +8,10 @@ use throng::glam::Vec3;
 use throng::internal::ParticleRunner;
 use throng::particles::Effect;
 use throng::{Path, Result, Settings};
-use throng_demos::effects::{self, EFFECTS};
-use throng_demos::host::{Offscreen, Picture};
-use throng_demos::scenes::{STEP, Scene, SceneInfo, SceneOptions};
+use throng_demos::canvas::{Offscreen, Picture};
+use throng_demos::content::effects::{self, EFFECTS};
+use throng_demos::scene::{STEP, Scene, SceneOptions};
+use throng_demos::scenes;
 
 const PARTICLES: u64 = 4000;
 /// A tumbling body magnifies rounding, so a particle is astray only past this many metres, and a few may be.
@@ -87,7 +88,7 @@ fn astray(expected: &Positions, found: &Positions) -> f64 {
 fn crowd(path: Path, gpu: &Gpu) -> Result<Option<Picture>> {
     let mut options = SceneOptions { agents: Some(3000), size: [320, 180], ..SceneOptions::default() };
     (options.settings.crowd_path, options.render.shadow_map_size) = (path, 512);
-    let scene = Scene::new(SceneInfo::find("crowd")?, &options)?;
+    let scene = Scene::new(scenes::find("crowd")?, &options)?;
     let mut host = Offscreen::new(scene, Some(gpu), options.size, Some(1))?;
     (0..2).try_for_each(|_| host.frame())?;
     host.picture()

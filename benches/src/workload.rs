@@ -114,7 +114,7 @@ pub struct Spec {
     pub scene: Option<&'static str>,
     /// Allocates it and brings it to a steady state. Outside a suite this runs anew for every repeat, so that only
     /// one case holds memory at a time. It refuses what would not fit, with
-    /// [`throng_demos::memory::check`].
+    /// [`throng_demos::system::memory::check`].
     pub prepare: fn(&Case, &Lab) -> Result<Box<dyn Workload>>,
 }
 
@@ -171,7 +171,7 @@ impl Case {
             spec,
             path,
             variant: None,
-            threads: throng_demos::workers::cores(),
+            threads: throng_demos::system::workers::cores(),
             count: spec.count,
             seed: 1,
             instruction_set: None,
@@ -195,7 +195,7 @@ impl Case {
 
     /// Refuses the count unless memory holds it at `bytes_each`, and returns it.
     pub fn fit(&self, bytes_each: usize) -> Result<usize> {
-        throng_demos::memory::check(self.spec.items.name(), self.count, bytes_each as u64)?;
+        throng_demos::system::memory::check(self.spec.items.name(), self.count, bytes_each as u64)?;
         Ok(self.count as usize)
     }
 }

@@ -1,22 +1,33 @@
-//! Throng's built-in character and effects, its scenes, and the hosts that run them.
+//! Throng's built-in character and effects, its scenes, and the viewer that shows them.
 //!
 //! This crate serves the `throng` command. Unlike the engine's, its interface may change in any release.
+//!
+//! Each module imports only those above it:
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`system`] | Files, memory and worker threads |
+//! | [`input`] | Keys and cameras |
+//! | [`content`] | The built-in character, models, props and effects |
+//! | [`scene`] | What every scene shares |
+//! | [`scenes`] | The scenes, one file each |
+//! | [`canvas`] | Render targets, off-screen runs and pictures |
+//! | [`viewer`] | The viewer's state, loading and figures, without egui or winit |
+//! | `panel` | The viewer's user interface, in egui |
+//! | [`window`] | The window and its events, in winit |
 
-pub mod character;
-pub mod counts;
-pub mod effects;
-pub mod files;
-mod fly;
-pub mod host;
-pub mod keys;
-pub mod memory;
-pub mod model;
-pub mod orbit;
+pub mod canvas;
+pub mod content;
+pub mod input;
 mod panel;
-pub mod props;
+pub mod scene;
 pub mod scenes;
-mod shapes;
-pub mod workers;
+pub mod system;
+pub mod viewer;
+pub mod window;
+
+// The manual's examples name it by this path.
+pub use content::character;
 
 /// The manual's examples, compiled as tests.
 #[cfg(doctest)]

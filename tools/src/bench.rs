@@ -9,7 +9,7 @@ use throng_bench::results::{Flag, Results};
 use throng_bench::run::{self, Method, Observer, Plan, Run, Suite, Sweep};
 use throng_bench::workload::{Axis, Items, Spec};
 use throng_bench::workloads;
-use throng_demos::effects;
+use throng_demos::content::effects;
 
 use crate::options::{Device, Models};
 use crate::outputs::{self, Json, Kind, Output};
@@ -113,7 +113,7 @@ struct Sweeps {
     resident: Vec<bool>,
     /// Where the camera of the scene crowd is: ground, air [default: ground]
     #[arg(long, value_name = "PLACE", value_delimiter = ',')]
-    view: Vec<throng_demos::scenes::View>,
+    view: Vec<throng_demos::scene::View>,
     /// Who draws a scene's smallest agents: hardware, compute, auto [default: auto]
     #[arg(long, value_name = "WHO", value_delimiter = ',')]
     raster: Vec<throng::embed::Raster>,
@@ -192,8 +192,7 @@ impl Args {
         let any = |heeds: &dyn Fn(&Spec) -> bool| plan.cases.iter().any(|case| heeds(case.spec));
         let (scenes, rigs) =
             (any(&|spec| spec.scene.is_some()), any(&|spec| spec.axes.contains(&Axis::Character)));
-        let scene_of =
-            |spec: &Spec| spec.scene.and_then(|name| throng_demos::scenes::SceneInfo::find(name).ok());
+        let scene_of = |spec: &Spec| spec.scene.and_then(|name| throng_demos::scenes::find(name).ok());
         let casts = any(&|spec| scene_of(spec).is_some_and(|scene| !scene.props));
         let most_clips = plan
             .cases

@@ -34,7 +34,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let (machine, build, adapters) =
         (Machine::detect(gpu.as_ref().ok().copied()), Build::current(), throng::internal::adapters());
     let sets: Vec<&str> = InstructionSet::available().into_iter().map(InstructionSet::name).collect();
-    let memory = throng_demos::memory::available();
+    let memory = throng_demos::system::memory::available();
     let advice = advice(gpu.clone(), &build);
 
     let mut text = format!("Build    {build}{}\n", if cfg!(feature = "tracy") { ", with Tracy" } else { "" });

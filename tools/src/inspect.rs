@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use throng::asset::{BakeOptions, RawCharacter, RawMesh};
 use throng::{Character, Result};
 use throng_bench::output::{Table, count, figure, one_line, size};
-use throng_demos::model::{Roles, Stance};
+use throng_demos::content::model::{Placement, Roles};
 
 use crate::options::{Loading, Placing};
 use crate::outputs::{self, Json, Kind};
@@ -39,7 +39,7 @@ struct Inspection<'a> {
     /// The raw index of each baked clip.
     clips: Vec<usize>,
     /// What scenes make of it, if it has a mesh to show.
-    in_scenes: Option<(Roles, Stance)>,
+    in_scenes: Option<(Roles, Placement)>,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
@@ -56,7 +56,8 @@ pub fn run(args: &Args) -> Result<Status> {
     options.clips = Some(clips.clone());
     let baked = model.bake(&options)?;
     let roles = model.roles(&args.clips)?;
-    let in_scenes = if baked.levels()[0].triangles > 0 { Some((roles, model.stance(roles)?)) } else { None };
+    let in_scenes =
+        if baked.levels()[0].triangles > 0 { Some((roles, model.placement(roles)?)) } else { None };
     let inspection =
         Inspection { name: &model.name, raw: &model.raw, follows: &model.follows, baked, clips, in_scenes };
     args.json.emit(&inspection.json(), || inspection.text(args.joints))?;
@@ -103,12 +104,12 @@ impl Inspection<'_> {
                 "matrices": level.matrices, "error": level.error,
             })
         });
-        let in_scenes = self.in_scenes.map(|(roles, stance)| {
+        let in_scenes = self.in_scenes.map(|(roles, placement)| {
             json!({
-                "height": stance.height, "scale": stance.scale, "facing": stance.facing.degrees(),
-                "facing_from": stance.facing_from, "roles": Value::from_iter(roles.named()),
-                "walk_speed": stance.walk_speed,
-                "run_speed": stance.run_speed,
+                "height": placement.height, "scale": placement.scale, "facing": placement.facing.degrees(),
+                "facing_from": placement.facing_from, "roles": Value::from_iter(roles.named()),
+                "walk_speed": placement.walk_speed,
+                "run_speed": placement.run_speed,
             })
         });
         let bounds = self.baked.bounds();
@@ -122,8 +123,8 @@ impl Inspection<'_> {
 
     /// The guesses, each with the option that overrides it.
     fn guesses(&self) -> String {
-        let Some((roles, stance)) = self.in_scenes else { return String::new() };
-        let speeds = [None, stance.walk_speed, stance.run_speed, None];
+        let Some((roles, placement)) = self.in_scenes else { return String::new() };
+        let speeds = [None, placement.walk_speed, placement.run_speed, None];
         let roles = roles.named().into_iter().zip(speeds).filter_map(|((role, clip), speed)| {
             let name = Some(one_line(&self.raw.clips[clip?].name)).filter(|name| !name.is_empty());
             let speed = speed.map(|speed| format!(" at {speed:.2} m/s")).unwrap_or_default();
@@ -132,10 +133,10 @@ impl Inspection<'_> {
         let roles = roles.reduce(|all, role| format!("{all}; {role}")).unwrap_or_else(|| "none".into());
         format!(
             "\nIn scenes\n--height  {:.2} m, a scale of {}\n--facing  {} ({})\n--clips   {roles}\n",
-            stance.height,
-            figure(stance.scale.into()),
-            stance.facing,
-            stance.facing_from,
+            placement.height,
+            figure(placement.scale.into()),
+            placement.facing,
+            placement.facing_from,
         )
     }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use throng::Result;
 use throng::asset::{BvhPositions, JointMap, LoadOptions, RetargetOptions};
 use throng::embed::{Gpu, GpuOptions};
-use throng_demos::model::{BUILT_IN, Facing, Model};
-use throng_demos::workers;
+use throng_demos::content::model::{BUILT_IN, Facing, Model};
+use throng_demos::system::workers;
 
 use crate::console;
 

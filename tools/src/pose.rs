@@ -100,7 +100,7 @@ pub fn run(args: &Args) -> Result<Status> {
 
     // The matrices, the vertices, their copy here and their text.
     let bytes_each = 200 * (character.matrix_count() + character.levels()[0].vertices);
-    throng_demos::memory::check("times", args.time.len() as u64, bytes_each as u64)?;
+    throng_demos::system::memory::check("times", args.time.len() as u64, bytes_each as u64)?;
     let weight = args.blend.as_ref().map_or(0.0, |(_, weight)| *weight);
     let layers =
         |time: &f32| Layers::new(&[Layer::new(0, *time, 1.0 - weight), Layer::new(1, *time, weight)]);

@@ -5,7 +5,7 @@ use throng::internal::{ParticleRunner, TICKS_PER_SECOND};
 use throng::particles::Particle;
 use throng::{Error, InstructionSet, Path, Result, Settings};
 use throng_bench::output::Table;
-use throng_demos::effects::{self, Source};
+use throng_demos::content::effects::{self, EffectSource};
 
 use crate::options::{Device, Threads};
 use crate::outputs::{self, Json, Kind};
@@ -104,7 +104,7 @@ impl From<Particle> for Listed {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let source = Source::find(&args.effect)?;
+    let source = EffectSource::find(&args.effect)?;
     outputs::check(&[args.json.of(Kind::Particles)], &source.files())?;
     if args.step == 0 || args.time / args.step > MOST_STEPS {
         return Err(Error::Invalid(format!(

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-pub use throng_demos::counts::parse as count;
+pub use throng_demos::system::counts::parse as count;
 
 type Parsed<T> = Result<T, String>;
 

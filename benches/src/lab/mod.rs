@@ -10,8 +10,8 @@ use throng::asset::BakeOptions;
 use throng::embed::{Gpu, GpuOptions};
 use throng::internal::Context;
 use throng::{Character, Error, Result};
-use throng_demos::model::Model;
-use throng_demos::workers::thread_pool;
+use throng_demos::content::model::Model;
+use throng_demos::system::workers::thread_pool;
 
 pub use self::device::Device;
 use crate::results::Settings;
@@ -124,8 +124,10 @@ impl Lab {
                 &self.models[index]
             }
             Subject::Shapeshifter => {
-                (generated, settings) =
-                    (Model::generated("shapeshifter", throng_demos::props::shapeshifter()), Settings::new());
+                (generated, settings) = (
+                    Model::generated("shapeshifter", throng_demos::content::props::shapeshifter()),
+                    Settings::new(),
+                );
                 &generated
             }
             Subject::Rig(shape) => {

@@ -14,7 +14,7 @@ pub(crate) use summary::{KEY_HEADINGS, key_cells};
 pub use summary::{Summary, markdown, text};
 pub use table::Table;
 pub(crate) use table::markdown_list;
-pub use throng_demos::counts::grouped as count;
+pub use throng_demos::system::counts::grouped as count;
 pub use trace::chrome_trace;
 
 /// A number of threads, with its noun.

@@ -57,7 +57,7 @@ impl Machine {
         let cpu = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|name| !name.is_empty());
         Self {
             cpu: cpu.unwrap_or(std::env::consts::ARCH).to_owned(),
-            cores: throng_demos::workers::cores(),
+            cores: throng_demos::system::workers::cores(),
             simd: InstructionSet::default().name().to_owned(),
             os: System::long_os_version().unwrap_or_else(|| std::env::consts::OS.to_owned()),
             adapter: gpu.map(|gpu| Adapter::of(&gpu.adapter)),

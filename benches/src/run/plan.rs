@@ -3,8 +3,9 @@
 use throng::embed::{Gpu, SkinIn};
 use throng::internal::check_skin_in;
 use throng::{Error, InstructionSet, Path, Result};
-use throng_demos::scenes::SceneInfo;
-use throng_demos::workers::cores;
+use throng_demos::scene::SceneInfo;
+use throng_demos::scenes;
+use throng_demos::system::workers::cores;
 
 use crate::lab::{Lab, Subject};
 use crate::results::Results;
@@ -48,7 +49,7 @@ pub struct Sweep {
     pub skinning: Vec<throng::Skinning>,
     pub skin_in: Vec<SkinIn>,
     pub resident: Vec<bool>,
-    pub views: Vec<throng_demos::scenes::View>,
+    pub views: Vec<throng_demos::scene::View>,
     pub rasters: Vec<throng::embed::Raster>,
     pub lod: Vec<bool>,
     pub cull: Vec<bool>,
@@ -166,7 +167,7 @@ impl Sweep {
         }
         let timed_suite = matches!(self.suite, Some(Suite::Default | Suite::Full));
         let mut usual = spec.count;
-        if let Some(scene) = spec.scene.map(SceneInfo::find).transpose()? {
+        if let Some(scene) = spec.scene.map(scenes::find).transpose()? {
             let modest = lab.gpu().is_ok_and(Gpu::is_software);
             if modest && timed_suite {
                 cases.iter_mut().for_each(|case| case.staging.size = SOFTWARE_SIZE);

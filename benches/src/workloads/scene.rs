@@ -4,8 +4,9 @@ use throng::Result;
 use throng::embed::{Raster, SkinIn};
 use throng::internal::Metered;
 use throng::internal::profile::zone;
-use throng_demos::host::Offscreen;
-use throng_demos::scenes::{Scene, SceneInfo, SceneOptions, View};
+use throng_demos::canvas::Offscreen;
+use throng_demos::scene::{Scene, SceneOptions, View};
+use throng_demos::scenes;
 
 use crate::lab::Lab;
 use crate::results::Settings;
@@ -113,7 +114,7 @@ struct WholeFrame {
 
 fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
     let (info, staging, gpu) =
-        (SceneInfo::find(case.spec.scene.unwrap_or_default())?, &case.staging, lab.drawing_gpu()?);
+        (scenes::find(case.spec.scene.unwrap_or_default())?, &case.staging, lab.drawing_gpu()?);
     let count = |count: u64| usize::try_from(count).unwrap_or(usize::MAX);
     let mut options = SceneOptions {
         agents: Some(count(case.count)),

@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, FontId, Rect, RichText, Sense, Ui, pos2, vec2};
 
-use super::{CAUTION, TEXT, WEAK, graph, section};
-use crate::counts::grouped;
-use crate::host::viewer::Viewer;
-use crate::host::viewer::meter::{OTHER, PANEL, SCRIPT, STAGES, WAITING};
+use super::frame_graph;
+use super::widgets::{CAUTION, TEXT, WEAK, section};
+use crate::system::counts::grouped;
+use crate::viewer::Viewer;
+use crate::viewer::stages::{OTHER, PANEL, SCRIPT, STAGES, WAITING};
 
 const CPU: Color32 = Color32::from_rgb(90, 165, 255);
 const GPU: Color32 = Color32::from_rgb(255, 160, 70);
@@ -17,36 +18,38 @@ const LINE: f32 = 16.0;
 const NAME: f32 = 86.0;
 const NUMBER: f32 = 42.0;
 
-const WEIGH_PERIOD: Duration = Duration::from_secs(1);
+const MEMORY_PERIOD: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub(super) struct Figures {
-    weighed: Option<Instant>,
+pub(super) struct FiguresCard {
+    memory_measured: Option<Instant>,
 }
 
-impl Figures {
+impl FiguresCard {
     pub fn show(&mut self, ui: &mut Ui, viewer: &mut Viewer) {
         section(ui, "Frame", |ui| frame(ui, viewer));
         section(ui, "Stages", |ui| stages(ui, viewer));
         section(ui, "Counts", |ui| counts(ui, viewer));
         section(ui, "Memory", |ui| {
-            if self.weighed.is_none_or(|time| time.elapsed() >= WEIGH_PERIOD) {
-                viewer.meter.weigh();
-                self.weighed = Some(Instant::now());
+            if self.memory_measured.is_none_or(|time| time.elapsed() >= MEMORY_PERIOD) {
+                viewer.figures.measure_memory();
+                self.memory_measured = Some(Instant::now());
             }
-            let (reading, size) =
-                (&viewer.meter.reading, |count: Option<u64>| count.map_or("unavailable".into(), bytes));
+            let reading = &viewer.figures.reading;
+            let size = |count: Option<u64>| count.map_or("unavailable".into(), bytes);
             figure(ui, "process", size(reading.memory));
             figure(ui, "allocated on the adapter", size(reading.device_memory));
-            figure(ui, "uploaded each frame", bytes(viewer.meter.traffic.uploaded_bytes));
+            figure(ui, "uploaded each frame", bytes(viewer.figures.traffic.uploaded_bytes));
         });
     }
 }
 
 fn frame(ui: &mut Ui, viewer: &Viewer) {
-    let reading = &viewer.meter.reading;
+    let reading = &viewer.figures.reading;
     ui.horizontal(|ui| {
-        for (name, ms, color) in [("p50", reading.p50, graph::P50), ("p99", reading.p99, graph::P99)] {
+        for (name, ms, color) in
+            [("p50", reading.p50, frame_graph::P50), ("p99", reading.p99, frame_graph::P99)]
+        {
             ui.label(RichText::new(format!("{name} {} ms", milliseconds(ms))).size(15.0).color(color));
         }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
@@ -58,7 +61,7 @@ fn frame(ui: &mut Ui, viewer: &Viewer) {
             );
         });
     });
-    graph::show(ui, &viewer.meter);
+    frame_graph::show(ui, &viewer.figures);
     ui.add(egui::Label::new(RichText::new(viewer.gpu().adapter.get_info().name).small().weak()).truncate());
     if viewer.gpu().is_software() {
         ui.label(RichText::new("Software adapter: not a real GPU's times").small().color(CAUTION));
@@ -66,7 +69,8 @@ fn frame(ui: &mut Ui, viewer: &Viewer) {
 }
 
 fn stages(ui: &mut Ui, viewer: &Viewer) {
-    let (reading, software) = (&viewer.meter.reading, viewer.gpu().is_software());
+    let reading = &viewer.figures.reading;
+    let software = viewer.gpu().is_software();
     ui.spacing_mut().item_spacing.y = 0.0;
     let times = |stage: &str| [&reading.cpu, &reading.gpu].map(|times| times.get(stage).copied());
     let engine = STAGES.iter().map(|(stage, parts)| (*stage, *parts)).chain([(OTHER, &[][..])]);
@@ -107,7 +111,8 @@ fn stages(ui: &mut Ui, viewer: &Viewer) {
 fn bars(ui: &mut Ui, name: &str, [cpu, gpu]: [Option<f64>; 2], longest: Option<f64>) -> egui::Response {
     let number = |ms: Option<f64>| (milliseconds(ms), if ms.is_some() { TEXT } else { WEAK });
     let response = line(ui, name, if longest.is_some() { WEAK } else { TEXT }, [number(cpu), number(gpu)]);
-    let (rect, room) = (response.rect, response.rect.width() - NAME - 2.0 * NUMBER);
+    let rect = response.rect;
+    let room = response.rect.width() - NAME - 2.0 * NUMBER;
     for (ms, color, offset) in [(cpu, CPU, -5.0), (gpu, GPU, 0.0)] {
         if let Some((ms, longest)) = ms.zip(longest) {
             let size = vec2(((ms / longest) as f32 * room).max(1.0), 5.0);
@@ -144,7 +149,8 @@ fn figure(ui: &mut Ui, name: &str, value: String) {
 }
 
 fn counts(ui: &mut Ui, viewer: &Viewer) {
-    let (counts, traffic) = (&viewer.meter.counts, &viewer.meter.traffic);
+    let counts = &viewer.figures.counts;
+    let traffic = &viewer.figures.traffic;
     if viewer.scene.info.agents.is_some() || counts.simulated > 0 {
         for (name, count) in [
             ("agents simulated", counts.simulated),

@@ -3,8 +3,8 @@
 use egui::{Align2, Color32, Context, RichText, Ui, Vec2};
 
 use super::shortcuts::SHORTCUTS;
-use super::{GAP, card};
-use crate::scenes::Scene;
+use super::widgets::{GAP, card};
+use crate::scene::Scene;
 
 const ORBIT: &[(&str, &str)] = &[("Drag", "orbit"), ("Right drag", "pan"), ("Wheel", "zoom")];
 const FLY: &[(&str, &str)] =

@@ -3,8 +3,8 @@
 use throng::Path;
 
 use super::Panel;
-use crate::host::viewer::{Request, Viewer};
 use crate::scenes::SCENES;
+use crate::viewer::{LoadRequest, Viewer};
 
 /// The speeds that the panel offers.
 pub(super) const SPEEDS: [(f32, &str); 3] = [(1.0, "1"), (0.25, "1/4"), (0.0625, "1/16")];
@@ -31,21 +31,24 @@ const STEP: &str = "N";
 pub(super) const SHORTCUTS: &[Shortcut] = &[
     key(&["H", "F1"], "this help", |panel, _, _| panel.help ^= true),
     key(&["Tab"], "the panel", |_, viewer, _| viewer.controls.panel ^= true),
-    key(&["PageUp", "PageDown"], "the scene before, after", |_, viewer, which| turn_page(viewer, which == 1)),
+    key(&["PageUp", "PageDown"], "the scene before, after", |_, viewer, which| {
+        change_scene(viewer, which == 1)
+    }),
     key(&["P"], "pause", |_, viewer, _| viewer.controls.paused ^= true),
     key(&[STEP], "a single step", |_, viewer, _| step(viewer)),
     key(&["T"], "slow motion", |_, viewer, _| {
         let slower = SPEEDS.iter().find(|(speed, _)| *speed < viewer.controls.speed);
-        viewer.controls.speed = slower.unwrap_or(&SPEEDS[0]).0;
+        viewer.controls.speed = slower.map_or(1.0, |(speed, _)| *speed);
     }),
     key(&["1", "2", "3"], "all on scalar, simd, gpu", |_, viewer, which| {
-        (viewer.controls.crowd_path, viewer.controls.particle_path) = (Path::ALL[which], Path::ALL[which]);
+        viewer.controls.crowd_path = Path::ALL[which];
+        viewer.controls.particle_path = Path::ALL[which];
     }),
     key(&["-", "+"], "half, twice the agents", |_, viewer, which| {
-        scale(&mut viewer.controls.agents, viewer.scene.live_agents(), which == 1)
+        scale(&mut viewer.controls.agents, viewer.scene.can_set_agents(), which == 1)
     }),
     key(&["[", "]"], "half, twice the particles", |_, viewer, which| {
-        scale(&mut viewer.controls.particles, viewer.scene.live_particles(), which == 1)
+        scale(&mut viewer.controls.particles, viewer.scene.can_set_particles(), which == 1)
     }),
     key(&["L", "C", "X"], "LOD, culling, shadows", |_, Viewer { controls, .. }, which| {
         *[&mut controls.lod, &mut controls.cull, &mut controls.shadows][which] ^= true;
@@ -80,19 +83,19 @@ impl Panel {
 }
 
 pub(super) fn step(viewer: &mut Viewer) {
-    (viewer.controls.paused, viewer.steps_once) = (true, true);
+    viewer.controls.paused = true;
+    viewer.steps_once = true;
 }
 
-fn scale(count: &mut usize, live: bool, up: bool) {
-    if live {
+fn scale(count: &mut usize, enabled: bool, up: bool) {
+    if enabled {
         *count = if up { count.saturating_mul(2).max(1) } else { *count / 2 };
     }
 }
 
-fn turn_page(viewer: &mut Viewer, forwards: bool) {
+fn change_scene(viewer: &mut Viewer, forwards: bool) {
     let from = viewer.loader.coming_scene().unwrap_or(viewer.scene.info);
     let index = SCENES.iter().position(|info| info.name == from.name).unwrap_or(0);
-    viewer
-        .loader
-        .ask(Request::Scene(&SCENES[(index + if forwards { 1 } else { SCENES.len() - 1 }) % SCENES.len()]));
+    let offset = if forwards { 1 } else { SCENES.len() - 1 };
+    viewer.loader.request(LoadRequest::Scene(&SCENES[(index + offset) % SCENES.len()]));
 }

@@ -6,17 +6,18 @@ use throng::embed::SkinIn;
 
 use super::shortcuts::SHORTCUTS;
 use super::*;
-use crate::host::viewer::tests::{finish_loading, frame, viewer};
-use crate::scenes::{SCENES, Scene, SceneOptions};
+use crate::scene::{Scene, SceneOptions};
+use crate::scenes::SCENES;
+use crate::viewer::tests::{finish_loading, frame, viewer};
 
-struct Desk {
+struct Harness {
     viewer: Viewer,
     panel: Panel,
     context: Context,
     size: egui::Vec2,
 }
 
-impl Desk {
+impl Harness {
     fn new(scene: &str) -> Option<Self> {
         let viewer = viewer(scene, |options| options.agents = Some(8))?;
         Some(Self { viewer, panel: Panel::default(), context: context(), size: vec2(1280.0, 720.0) })
@@ -51,16 +52,13 @@ impl Desk {
     #[track_caller]
     fn find(&mut self, wanted: &str, nth: usize) -> Rect {
         let texts = self.texts();
-        texts
-            .iter()
-            .filter(|(text, _)| text == wanted)
-            .nth(nth)
-            .unwrap_or_else(|| panic!("no {wanted} in {texts:?}"))
-            .1
+        let found = texts.iter().filter(|(text, _)| text == wanted).nth(nth);
+        found.map(|(_, rect)| *rect).unwrap_or_else(|| panic!("no {wanted} in {texts:?}"))
     }
 
     fn button(&mut self, pos: Pos2, pressed: bool) {
-        let (button, modifiers) = (egui::PointerButton::Primary, Default::default());
+        let button = egui::PointerButton::Primary;
+        let modifiers = Default::default();
         self.run(vec![Event::PointerMoved(pos)]);
         self.run(vec![Event::PointerButton { pos, button, pressed, modifiers }]);
     }
@@ -68,15 +66,16 @@ impl Desk {
     #[track_caller]
     fn click(&mut self, text: &str, nth: usize) {
         let pos = self.find(text, nth).center();
-        [true, false].into_iter().for_each(|pressed| self.button(pos, pressed));
+        self.button(pos, true);
+        self.button(pos, false);
     }
 }
 
 #[test]
 fn every_button_sets_its_control() {
-    let Some(mut desk) = Desk::new("festival") else { return };
-    let mut expected = desk.viewer.controls;
-    type Change = fn(&mut crate::host::Controls);
+    let Some(mut harness) = Harness::new("festival") else { return };
+    let mut expected = harness.viewer.controls;
+    type Change = fn(&mut crate::viewer::Controls);
     let buttons: [(&str, usize, Change); 16] = [
         ("gpu", 0, |controls| controls.crowd_path = Path::Gpu),
         ("cpu", 0, |_| {}),
@@ -96,53 +95,59 @@ fn every_button_sets_its_control() {
         ("Hide (Tab)", 0, |controls| controls.panel = false),
     ];
     for (text, nth, change) in buttons {
-        desk.click(text, nth);
+        harness.click(text, nth);
         change(&mut expected);
-        assert_eq!(desk.viewer.controls, expected, "{text}");
+        assert_eq!(harness.viewer.controls, expected, "{text}");
     }
-    assert!(!desk.panel.has_something_to_show(&desk.viewer));
+    assert!(!harness.panel.has_something_to_show(&harness.viewer));
 }
 
 #[test]
-fn a_count_is_typed_or_dragged_and_takes_hold_at_the_end() {
-    let Some(mut desk) = Desk::new("grid") else { return };
-    desk.click("8", 0);
-    desk.texts();
-    desk.run(vec![Event::Text("1.5k".into())]);
-    assert_eq!(desk.viewer.controls.agents, 8);
-    let (key, modifiers) = (egui::Key::Enter, Default::default());
-    desk.run(vec![Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }]);
-    let rail = desk.find("1,500", 0).left_center() - vec2(60.0, 0.0);
-    assert_eq!(desk.viewer.controls.agents, 1500);
+fn a_count_is_typed_or_dragged_and_is_applied_at_the_end() {
+    let Some(mut harness) = Harness::new("grid") else { return };
+    harness.click("8", 0);
+    harness.texts();
+    harness.run(vec![Event::Text("1.5k".into())]);
+    assert_eq!(harness.viewer.controls.agents, 8);
+    let key = egui::Key::Enter;
+    let modifiers = Default::default();
+    harness.run(vec![Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }]);
+    let rail = harness.find("1,500", 0).left_center() - vec2(60.0, 0.0);
+    assert_eq!(harness.viewer.controls.agents, 1500);
 
-    desk.button(rail, true);
-    desk.run(vec![Event::PointerMoved(rail + vec2(300.0, 0.0))]);
-    assert!(desk.shows("10,000") && desk.viewer.controls.agents == 1500);
-    desk.button(rail + vec2(300.0, 0.0), false);
-    assert_eq!(desk.viewer.controls.agents, 10_000);
+    harness.button(rail, true);
+    harness.run(vec![Event::PointerMoved(rail + vec2(300.0, 0.0))]);
+    assert!(harness.shows("10,000"));
+    assert_eq!(harness.viewer.controls.agents, 1500);
+    harness.button(rail + vec2(300.0, 0.0), false);
+    assert_eq!(harness.viewer.controls.agents, 10_000);
 }
 
 #[test]
 fn a_picked_scene_loads_and_its_keys_join_the_help() {
-    let Some(mut desk) = Desk::new("grid") else { return };
-    desk.click("grid", 0);
-    desk.click("walker", 0);
-    assert!(desk.shows("Loading walker") && finish_loading(&mut desk.viewer));
-    desk.click("Help (H)", 0);
-    let own = desk.viewer.scene.key_help.iter().map(|(_, about)| *about);
+    let Some(mut harness) = Harness::new("grid") else { return };
+    harness.click("grid", 0);
+    harness.click("walker", 0);
+    assert!(harness.shows("Loading walker"));
+    assert!(finish_loading(&mut harness.viewer));
+    harness.click("Help (H)", 0);
+    let own = harness.viewer.scene.key_help.iter().map(|(_, about)| *about);
     for about in Vec::from_iter(own.chain(SHORTCUTS.iter().map(|shortcut| shortcut.about))) {
-        desk.find(about, 0);
+        harness.find(about, 0);
     }
     for quits in [false, true] {
-        assert!(desk.panel.shortcut("Escape", false, &mut desk.viewer) && !desk.shows("this help"));
-        assert_eq!(desk.panel.quits, quits);
+        assert!(harness.panel.shortcut("Escape", false, &mut harness.viewer));
+        assert!(!harness.shows("this help"));
+        assert_eq!(harness.panel.quits, quits);
     }
 }
 
 #[test]
 fn the_figures_show_and_a_software_adapter_is_named_as_one() {
-    let Some(mut desk) = Desk::new("festival") else { return };
-    (0..12).for_each(|_| _ = frame(&mut desk.viewer, 0.125));
+    let Some(mut harness) = Harness::new("festival") else { return };
+    for _ in 0..12 {
+        frame(&mut harness.viewer, 0.125);
+    }
     for text in [
         "p50 125 ms",
         "p99 125 ms",
@@ -152,25 +157,27 @@ fn the_figures_show_and_a_software_adapter_is_named_as_one() {
         "particles alive",
         "uploaded each frame",
     ] {
-        desk.find(text, 0);
+        harness.find(text, 0);
     }
-    assert!(desk.viewer.meter.reading.memory.is_some_and(|bytes| bytes > 1 << 20));
-    assert_eq!(desk.shows("Software adapter"), desk.viewer.gpu().is_software());
+    assert!(harness.viewer.figures.reading.memory.is_some_and(|bytes| bytes > 1 << 20));
+    assert_eq!(harness.shows("Software adapter"), harness.viewer.gpu().is_software());
 }
 
 #[test]
 fn an_error_shows_without_the_panel_until_it_is_dismissed_and_any_size_is_laid_out() {
-    let Some(mut desk) = Desk::new("grid") else { return };
-    desk.viewer.notices.add(Kind::Error, "no such luck");
-    desk.panel.help = true;
+    let Some(mut harness) = Harness::new("grid") else { return };
+    harness.viewer.notices.add(Severity::Error, "no such luck");
+    harness.panel.help = true;
     for size in [vec2(1.0, 1.0), vec2(40.0, 3000.0), vec2(400.0, 300.0)] {
-        desk.size = size;
-        desk.texts();
+        harness.size = size;
+        harness.texts();
     }
-    (desk.panel.help, desk.viewer.controls.panel) = (false, false);
-    assert!(desk.panel.has_something_to_show(&desk.viewer) && desk.shows("error: no such luck"));
-    desk.click("Dismiss", 0);
-    assert!(!desk.panel.has_something_to_show(&desk.viewer));
+    harness.panel.help = false;
+    harness.viewer.controls.panel = false;
+    assert!(harness.panel.has_something_to_show(&harness.viewer));
+    assert!(harness.shows("error: no such luck"));
+    harness.click("Dismiss", 0);
+    assert!(!harness.panel.has_something_to_show(&harness.viewer));
 }
 
 #[test]

@@ -9,10 +9,17 @@ use throng::glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use throng::kinematics::{Ik, Spring};
 use throng::{Agent, Layer, Layers, Result, Tint, Transform};
 
-use super::exhibits::COLORS;
-use super::{Scene, SceneOptions};
-use crate::orbit::Orbit;
-use crate::{memory, shapes};
+use crate::content::shapes;
+use crate::input::Orbit;
+use crate::scene::prop_rows::COLORS;
+use crate::scene::{Scene, SceneInfo, SceneOptions};
+use crate::system::memory;
+
+pub(super) const SCENE: SceneInfo = SceneInfo {
+    agents: Some([2, 2]),
+    props: true,
+    ..SceneInfo::new("bounce", "Balls on a damped sine, with squash and stretch and spring tails", build)
+};
 
 // In metres.
 const RADIUS: f32 = 0.4;
@@ -35,12 +42,15 @@ const FLATTEST: f32 = 0.5;
 const TAIL_JOINTS: usize = 8;
 const TAIL_LINK: Vec3 = Vec3::new(0.0, 0.075, -0.13);
 
-/// The seconds into its lap.
-struct Hopper(f32);
+struct Hopper {
+    /// The seconds into its lap.
+    time: f32,
+}
 
 /// Where a ball is, and its height as a factor of its own.
 fn motion(time: f32) -> (Transform, f32) {
-    let ((sine, cosine), fade) = ((PI * time / HOP).sin_cos(), (-time / FADE).exp());
+    let (sine, cosine) = (PI * time / HOP).sin_cos();
+    let fade = (-time / FADE).exp();
     let (lift, speed) = match (time - HOP * HOPS) / CROUCH {
         crouch @ 0.0.. => (-DIP * fade.max(Easing::Smooth.apply(crouch)), 0.0),
         _ => (fade * (HEIGHT * sine.abs() - DIP), fade * HEIGHT * PI / HOP * cosine.abs()),
@@ -51,7 +61,7 @@ fn motion(time: f32) -> (Transform, f32) {
     (Transform { position, rotation, scale: 1.0 }, (1.0 + 0.06 * speed).min(position.y / RADIUS))
 }
 
-pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let raw = ball();
     let mut bake = BakeOptions::default();
     bake.posable = raw.joints[2..].iter().map(|joint| joint.name.clone()).collect();
@@ -61,16 +71,21 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
 
     let [root, tip] = [0, TAIL_JOINTS - 1].map(|link| character.joint(&bake.posable[link]));
     let mut tail = Spring::new(&character, root?, tip?)?;
-    (tail.frequency, tail.damping, tail.drag, tail.max_angle) = (6.0, 0.6, 0.15, 0.45);
+    tail.frequency = 6.0;
+    tail.damping = 0.6;
+    tail.drag = 0.15;
+    tail.max_angle = 0.45;
     let mut ik = Ik::default();
     ik.springs.push(tail);
-    let (id, count) = (scene.simulation.add_character(character), scene.agents);
+    let id = scene.simulation.add_character(character);
+    let count = scene.agents;
     scene.world.spawn_batch((0..count).map(|index| {
-        let hopper = Hopper(LAP * index as f32 / count as f32);
+        let hopper = Hopper { time: LAP * index as f32 / count as f32 };
         (Agent::new(id), Transform::IDENTITY, Tint(COLORS[index % 3]), ik.clone(), hopper)
     }));
 
-    let trace = Vec::from_iter((0..=680_u16).map(|step| motion(LAP * f32::from(step) / 680.0).0.position));
+    let lap = (0..=680_u16).map(|step| motion(LAP * f32::from(step) / 680.0));
+    let trace = Vec::from_iter(lap.map(|(place, _)| place.position));
     let corners = trace.iter().flat_map(|point| [point * 1.3, point.with_y(-0.3) * 1.3]);
     scene.orbit = Orbit::framing(Vec3::Y * 0.9, -0.9, 0.25, options.size, corners);
     scene.lines.strip(Pen::new(Vec4::new(0.9, 0.9, 0.9, 1.0), 1.5), trace);
@@ -78,9 +93,9 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     scene.script = Some(Box::new(|scene, seconds| {
         for (hopper, agent, transform) in scene.world.query_mut::<(&mut Hopper, &mut Agent, &mut Transform)>()
         {
-            hopper.0 = (hopper.0 + seconds) % LAP;
-            let factor;
-            (*transform, factor) = motion(hopper.0);
+            hopper.time = (hopper.time + seconds) % LAP;
+            let (place, factor) = motion(hopper.time);
+            *transform = place;
             agent.layers = Layers::new(&[Layer::new(0, (1.0 - factor.log(FLATTEST)) / 2.0, 1.0)])?;
         }
         Ok(())
@@ -117,13 +132,16 @@ fn ball() -> RawCharacter {
         let link = (position.dot(TAIL_LINK) / TAIL_LINK.length_squared() - 1.5).clamp(0.0, links - 2.0);
         [(link as u32, 1.0 - link.fract()), (link as u32 + 1, link.fract())]
     });
-    (tail.influences, tail.skin) = (influences.collect(), Some(0));
+    tail.influences = influences.collect();
+    tail.skin = Some(0);
 
     let times = Vec::from_iter((0..=KEYS).map(|key| f32::from(key) / f32::from(KEYS)));
     let scales = times.iter().map(|time| stretch_scale(FLATTEST.powf(1.0 - 2.0 * time))).collect();
     let mut clip = RawClip::default();
     clip.tracks.push(RawTrack::new(1, times, RawValues::Scale(scales)));
-    (raw.skins, raw.meshes, raw.clips) = (vec![skin], vec![body, tail], vec![clip]);
+    raw.skins = vec![skin];
+    raw.meshes = vec![body, tail];
+    raw.clips = vec![clip];
     raw
 }
 
@@ -141,15 +159,16 @@ fn banded(turn: Quat, rows: u16, profile: impl Fn(f32) -> (Vec2, f32)) -> RawMes
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scenes::{STEP, SceneInfo};
+    use crate::scene::STEP;
 
     #[test]
     fn a_ball_keeps_its_volume_above_the_ground_and_its_tail_swings() {
         let options = SceneOptions { agents: Some(1), ..Default::default() };
-        let mut scene = Scene::new(SceneInfo::find("bounce").unwrap(), &options).unwrap();
+        let mut scene = Scene::new(&SCENE, &options).unwrap();
         let (ball, _) =
             scene.world.query_mut::<(throng::hecs::Entity, &Hopper)>().into_iter().next().unwrap();
-        let (mut heights, mut swing) = (Vec::new(), 0.0_f32);
+        let mut heights = Vec::new();
+        let mut swing = 0.0_f32;
         for _ in 0..(1.2 * LAP / STEP) as usize {
             scene.step(STEP).unwrap();
             scene.simulation.pose().unwrap();
@@ -171,6 +190,8 @@ mod tests {
             }
         }
         heights.sort_by(f32::total_cmp);
-        assert!(heights[0] < 0.55 && heights[heights.len() - 1] > 1.35 && swing > 0.5, "{swing}");
+        assert!(heights[0] < 0.55, "{swing}");
+        assert!(heights[heights.len() - 1] > 1.35, "{swing}");
+        assert!(swing > 0.5, "{swing}");
     }
 }

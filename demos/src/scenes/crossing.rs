@@ -7,12 +7,21 @@ use throng::hecs::World;
 use throng::steering::Steer;
 use throng::{Resident, Result, Tint, Transform};
 
-use super::actor::Repertoire;
-use super::cast::{Cast, Draw, Pace, Way};
-use super::population::centred_tile;
-use super::track::{Oval, deal};
-use super::{Scene, SceneOptions};
-use crate::orbit::Orbit;
+use crate::input::Orbit;
+use crate::scene::baked_model::ClipSet;
+use crate::scene::layout::{centred_tile, spread_order};
+use crate::scene::routes::Oval;
+use crate::scene::variety::{Goal, Pace, Stream, Variety};
+use crate::scene::{Scene, SceneInfo, SceneOptions};
+
+pub(super) const SCENE: SceneInfo = SceneInfo {
+    agents: Some([1_296, 144]),
+    ..SceneInfo::new(
+        "crossing",
+        "Steering: two streams through each other, and a circle whose agents swap sides",
+        build,
+    )
+};
 
 /// The agents in a stream or a circle. More than three times that fill further squares.
 const GROUP: usize = 48;
@@ -28,36 +37,46 @@ const SWAP: f32 = 26.0;
 const STREAM_COLORS: [Vec3; 2] = [vec3(0.75, 0.08, 0.04), vec3(0.04, 0.2, 0.75)];
 
 /// The two places of an agent of a circle.
-struct Sides([Vec3; 2]);
+struct Sides {
+    from: Vec3,
+    to: Vec3,
+}
 
 fn swap(world: &mut World) -> Result<()> {
     for (sides, steer, resident) in
         world.query_mut::<(&mut Sides, Option<&mut Steer>, Option<&mut Resident>)>()
     {
-        sides.0.reverse();
-        steer.into_iter().for_each(|steer| steer.go_to(sides.0[1]));
-        resident.into_iter().try_for_each(|resident| resident.go_to(sides.0[1]))?;
+        std::mem::swap(&mut sides.from, &mut sides.to);
+        if let Some(steer) = steer {
+            steer.go_to(sides.to);
+        }
+        if let Some(resident) = resident {
+            resident.go_to(sides.to)?;
+        }
     }
     Ok(())
 }
 
-pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let (cast, mut routes) = (Cast::new(scene, options, Repertoire::Crowd)?, Vec::new());
-    let places = deal(GROUP);
-    scene.populate(cast, move |scene, cast, members| {
-        let index = members.len();
-        let (square, group) = (index / (3 * GROUP), index % 3);
+fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let variety = Variety::new(scene, options, ClipSet::Crowd)?;
+    let mut routes = Vec::new();
+    let places = spread_order(GROUP);
+    scene.populate(variety, move |scene, variety, spawned| {
+        let index = spawned.len();
+        let square = index / (3 * GROUP);
+        let group = index % 3;
         let [column, row] = centred_tile(square);
-        let (middle, share) =
-            (SQUARE * vec3(column, 0.0, row), places[index / 3 % GROUP] as f32 / GROUP as f32);
+        let middle = SQUARE * vec3(column, 0.0, row);
+        let share = places[index / 3 % GROUP] as f32 / GROUP as f32;
         // Colours that tell the groups apart would also dye an imported character's skin.
-        let dye =
-            |color: Vec3| Tint(if cast.actor(index).dressed { color } else { Vec3::ONE.lerp(color, 0.5) });
+        let dye = |color: Vec3| {
+            Tint(if variety.model(index).tints_only_clothes { color } else { Vec3::ONE.lerp(color, 0.5) })
+        };
         if group == 2 {
             let out = Quat::from_rotation_y(share * TAU) * Vec3::Z * RADIUS;
-            let sides = Sides([out, -out].map(|side| middle + CIRCLE + side));
+            let sides = Sides { from: middle + CIRCLE + out, to: middle + CIRCLE - out };
             let mut walker =
-                cast.walker(index, sides.0[0], share * TAU + PI, Pace::Walk, Way::To(sides.0[1]));
+                variety.walker(index, sides.from, share * TAU + PI, Pace::Walk, Goal::To(sides.to));
             let hue =
                 Vec3::from([0.0, 1.0, 2.0].map(|third| 0.5 + 0.45 * (TAU * (share + third / 3.0)).cos()));
             walker.spec.tint = dye(hue * hue);
@@ -75,9 +94,14 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         if routes.len() == 2 * square + group {
             routes.push(oval.route(scene, WIDTH)?);
         }
-        let (place, heading) = oval.at(share, cast.jitter(Draw::Across, index, WIDTH / 2.0));
-        let mut walker =
-            cast.walker(index, place, heading, Pace::Walk, Way::Along(routes[2 * square + group].clone()));
+        let (place, heading) = oval.at(share, variety.jitter(Stream::Across, index, WIDTH / 2.0));
+        let mut walker = variety.walker(
+            index,
+            place,
+            heading,
+            Pace::Walk,
+            Goal::Along(routes[2 * square + group].clone()),
+        );
         walker.spec.tint = dye(STREAM_COLORS[group]);
         scene.spawn(walker)
     })?;

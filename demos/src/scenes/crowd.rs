@@ -5,12 +5,18 @@ use std::f32::consts::PI;
 use throng::glam::Vec3;
 use throng::{Result, Transform};
 
-use super::actor::Repertoire;
-use super::cast::{Cast, Draw, Pace, Way};
-use super::population::tile;
-use super::track::{Oval, deal};
-use super::{Scene, SceneOptions, View};
-use crate::orbit::Orbit;
+use crate::input::Orbit;
+use crate::scene::baked_model::ClipSet;
+use crate::scene::layout::{spread_order, tile};
+use crate::scene::routes::Oval;
+use crate::scene::variety::{Goal, Pace, Stream, Variety};
+use crate::scene::{Scene, SceneInfo, SceneOptions, View};
+
+pub(super) const SCENE: SceneInfo = SceneInfo {
+    agents: Some([100_000, 300]),
+    has_air_view: true,
+    ..SceneInfo::new("crowd", "A field of agents from eye height to the horizon", build)
+};
 
 /// In metres: the width of a stream, the length of its straights, and from the avenue's middle to the first.
 const WIDTH: f32 = 2.2;
@@ -26,7 +32,8 @@ const SLANT: f32 = 0.6;
 
 /// Loops take turns between the sides, and start at the avenue.
 fn oval(index: usize) -> Oval {
-    let ([column, row], side) = (tile(index / (2 * LOOPS)), if index.is_multiple_of(2) { 1.0 } else { -1.0 });
+    let [column, row] = tile(index / (2 * LOOPS));
+    let side = if index.is_multiple_of(2) { 1.0 } else { -1.0 };
     let x = AVENUE + (column * LOOPS as f32 + (index / 2 % LOOPS) as f32 + 0.5) * 2.0 * WIDTH;
     let place = Transform::at(Vec3::new(side * x, 0.0, -(row + 0.5) * (STRAIGHT + 2.0 * WIDTH)));
     Oval { place, straight: STRAIGHT, radius: WIDTH / 2.0 }
@@ -43,26 +50,28 @@ fn from_the_air(agents: usize, size: [u32; 2]) -> Orbit {
     Orbit::framing(Vec3::new(0.0, 0.0, -0.4 * far_corner.z), 0.0, SLANT, size, corners)
 }
 
-pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let (cast, mut routes) = (Cast::new(scene, options, Repertoire::Crowd)?, Vec::new());
-    let places = deal(ON_LOOP);
-    scene.populate(cast, move |scene, cast, members| {
+fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let variety = Variety::new(scene, options, ClipSet::Crowd)?;
+    let mut routes = Vec::new();
+    let places = spread_order(ON_LOOP);
+    scene.populate(variety, move |scene, variety, spawned| {
         // Two loops fill at once, so that both sides have people however few there are.
-        let index = members.len();
-        let (number, nth) = (index / (2 * ON_LOOP) * 2 + index % 2, index / 2 % ON_LOOP);
+        let index = spawned.len();
+        let number = index / (2 * ON_LOOP) * 2 + index % 2;
+        let nth = index / 2 % ON_LOOP;
         let oval = oval(number);
         if routes.len() == number {
             routes.push(oval.route(scene, WIDTH * 0.6)?);
         }
-        let share = (places[nth] as f32 + 0.5 + cast.jitter(Draw::Along, index, 0.2)) / ON_LOOP as f32;
-        let (place, heading) = oval.at(share, cast.jitter(Draw::Across, index, WIDTH * 0.3));
-        let (pace, heading) = match cast.unit(Draw::Activity, index) {
-            ..0.08 => (Pace::Stand, cast.jitter(Draw::Heading, index, PI)),
+        let share = (places[nth] as f32 + 0.5 + variety.jitter(Stream::Along, index, 0.2)) / ON_LOOP as f32;
+        let (place, heading) = oval.at(share, variety.jitter(Stream::Across, index, WIDTH * 0.3));
+        let (pace, heading) = match variety.unit(Stream::Activity, index) {
+            ..0.08 => (Pace::Stand, variety.jitter(Stream::Heading, index, PI)),
             0.96.. => (Pace::Run, heading),
             _ => (Pace::Walk, heading),
         };
-        let way = if pace == Pace::Stand { Way::Nowhere } else { Way::Along(routes[number].clone()) };
-        scene.spawn(cast.walker(index, place, heading, pace, way))
+        let goal = if pace == Pace::Stand { Goal::Nowhere } else { Goal::Along(routes[number].clone()) };
+        scene.spawn(variety.walker(index, place, heading, pace, goal))
     })?;
 
     scene.shadow_margin = 25.0;
@@ -73,7 +82,9 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         return Ok(());
     }
     scene.camera_path = Some(Box::new(|seconds| {
-        let (yaw, pitch, distance) = (0.3 * (seconds * 0.25).cos(), 0.06_f32, 10.0);
+        let yaw = 0.3 * (seconds * 0.25).cos();
+        let pitch = 0.06_f32;
+        let distance = 10.0;
         let eye = Vec3::new(0.0, EYE_HEIGHT, -14.0 + 12.0 * (seconds * 0.07).cos());
         let ahead = -Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos());
         Orbit { target: eye + ahead * distance, yaw, pitch, distance }

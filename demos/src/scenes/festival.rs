@@ -11,15 +11,26 @@ use throng::particles::Effect;
 use throng::steering::{Obstacle, Route};
 use throng::{Agent, Result, Transform};
 
-use super::actor::Repertoire;
-use super::cast::{Cast, Draw, Pace, Way};
-use super::show::Side;
-use super::torch::{self, Grip};
-use super::track::{Oval, spread};
-use super::{Scene, SceneOptions};
-use crate::effects::Source;
-use crate::orbit::Orbit;
-use crate::shapes;
+use crate::content::effects::EffectSource;
+use crate::content::shapes;
+use crate::input::Orbit;
+use crate::scene::baked_model::ClipSet;
+use crate::scene::effects::SecondaryEffect;
+use crate::scene::grip::{self, Grip};
+use crate::scene::layout::spread;
+use crate::scene::routes::Oval;
+use crate::scene::variety::{Goal, Pace, Stream, Variety};
+use crate::scene::{Scene, SceneInfo, SceneOptions};
+
+pub(super) const SCENE: SceneInfo = SceneInfo {
+    agents: Some([30_000, 150]),
+    particles: Some([1_000_000, 20_000]),
+    ..SceneInfo::new(
+        "festival",
+        "A square at dusk: people with torches, a fountain, smoke and fireworks",
+        build,
+    )
+};
 
 /// In metres: the fountain's basin, where people start, and the width of a ring of them.
 const BASIN: f32 = 4.2;
@@ -39,8 +50,10 @@ const TORCH_EVERY: usize = 11;
 const TORCHES_UNTIL: usize = 3000;
 
 fn dusk(lighting: &mut Lighting) {
-    (lighting.to_sun, lighting.sun_color) = (vec3(-0.85, 0.2, 0.45), vec3(0.75, 0.36, 0.15));
-    (lighting.sky_color, lighting.horizon_color) = (vec3(0.008, 0.018, 0.085), vec3(0.27, 0.17, 0.2));
+    lighting.to_sun = vec3(-0.85, 0.2, 0.45);
+    lighting.sun_color = vec3(0.75, 0.36, 0.15);
+    lighting.sky_color = vec3(0.008, 0.018, 0.085);
+    lighting.horizon_color = vec3(0.27, 0.17, 0.2);
     lighting.haze = 0.005;
 }
 
@@ -51,27 +64,27 @@ struct Square {
     /// By character.
     grips: Vec<(throng::CharacterId, Grip)>,
     rings: Vec<Route>,
-    /// Which of the scene's side effects the torches play.
+    /// Which of the scene's secondary effects the torches play.
     flames: usize,
 }
 
 impl Square {
     /// How agent `index` holds a torch, if the next one is that torch.
-    fn grip_of(&self, cast: &Cast, index: usize) -> Option<&Grip> {
+    fn grip_of(&self, variety: &Variety, index: usize) -> Option<&Grip> {
         let bears = (index + 2).is_multiple_of(TORCH_EVERY) && index + 1 < TORCHES_UNTIL;
-        self.grips.iter().find(|(id, _)| bears && *id == cast.actor(index).id).map(|(_, grip)| grip)
+        self.grips.iter().find(|(id, _)| bears && *id == variety.model(index).id).map(|(_, grip)| grip)
     }
 
-    fn spawn(&mut self, scene: &mut Scene, cast: &Cast, members: &[Entity]) -> Result<Entity> {
-        let index = members.len();
+    fn spawn(&mut self, scene: &mut Scene, variety: &Variety, spawned: &[Entity]) -> Result<Entity> {
+        let index = spawned.len();
         if let Some(prop) = self.scenery.get(index.wrapping_sub(SCENERY)) {
             return Ok(scene.world.spawn(*prop));
         }
-        if let Some(grip) = index.checked_sub(1).and_then(|bearer| self.grip_of(cast, bearer)) {
-            let (mixer, (parent, transform)) = grip.hold(members[index - 1]);
-            let _ = scene.world.insert_one(members[index - 1], mixer);
+        if let Some(grip) = index.checked_sub(1).and_then(|bearer| self.grip_of(variety, bearer)) {
+            let (mixer, (parent, transform)) = grip.hold(spawned[index - 1]);
+            let _ = scene.world.insert_one(spawned[index - 1], mixer);
             let torch = scene.world.spawn((self.torch, parent, transform));
-            scene.light(self.flames, torch);
+            scene.play_secondary_effect(self.flames, torch);
             return Ok(torch);
         }
 
@@ -86,65 +99,68 @@ impl Square {
         while self.rings.len() <= ring {
             self.rings.push(oval(self.rings.len()).route(scene, RING * 0.7)?);
         }
-        let angle = TAU * spread(index) + cast.jitter(Draw::Along, index, 0.4) / radius;
+        let angle = TAU * spread(index) + variety.jitter(Stream::Along, index, 0.4) / radius;
         let mut place = Quat::from_rotation_y(angle) * Vec3::Z * radius;
         for fire in FIRES {
             place = fire + (place - fire).clamp_length_min(1.1);
         }
-        let activity = cast.unit(Draw::Activity, index);
+        let activity = variety.unit(Stream::Activity, index);
         let mut walker = if activity < 0.1 || radius < INNER + 0.6 {
-            cast.walker(
+            variety.walker(
                 index,
                 place,
-                angle + PI + cast.jitter(Draw::Heading, index, 0.4),
+                angle + PI + variety.jitter(Stream::Heading, index, 0.4),
                 Pace::Stand,
-                Way::Nowhere,
+                Goal::Nowhere,
             )
         } else {
             let pace = if activity > 0.98 { Pace::Run } else { Pace::Walk };
             let heading = angle + (PI / 2.0).copysign(oval(ring).radius);
-            cast.walker(index, place, heading, pace, Way::Along(self.rings[ring].clone()))
+            variety.walker(index, place, heading, pace, Goal::Along(self.rings[ring].clone()))
         };
-        if self.grip_of(cast, index).is_none() {
+        if self.grip_of(variety, index).is_none() {
             return scene.spawn(walker);
         }
-        // Nothing can hang from a resident, and a mixer holds up the torch in place of the habits.
+        // Nothing can hang from a resident, and a mixer holds up the torch in place of the idle actions.
         walker.spec.animator = None;
         Ok(scene.spawn_components(walker))
     }
 }
 
-pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::prepared(scene, options, Repertoire::Crowd, torch::prepare)?;
+fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let variety = Variety::prepared(scene, options, ClipSet::Crowd, grip::prepare)?;
     let mut grips = Vec::new();
-    for actor in cast.actors() {
-        grips.extend(Grip::of(actor, &scene.simulation)?.map(|grip| (actor.id, grip)));
+    for model in variety.models() {
+        grips.extend(Grip::of(model, &scene.simulation)?.map(|grip| (model.id, grip)));
     }
 
     // One rocket makes hundreds of stars at once, which would swamp a small count.
-    let fireworks =
-        scene.add_side(Side::new(Source::find("fireworks")?.load()?, |all| all.saturating_sub(5000) / 3));
-    let smoke = scene.add_side(Side::new(Source::find("smoke")?.load()?, |all| all / 16));
-    let flames =
-        scene.add_side(Side::new(Effect::parse(include_str!("../../effects/torch.toml"))?, |all| all / 8));
+    let fireworks = scene
+        .add_secondary_effect(SecondaryEffect::new(EffectSource::find("fireworks")?.load()?, |all| {
+            all.saturating_sub(5000) / 3
+        }));
+    let smoke = scene
+        .add_secondary_effect(SecondaryEffect::new(EffectSource::find("smoke")?.load()?, |all| all / 16));
+    let flames = scene.add_secondary_effect(SecondaryEffect::new(
+        Effect::parse(include_str!("../../effects/torch.toml"))?,
+        |all| all / 8,
+    ));
     let launch = scene.world.spawn((Transform::at(LAUNCH),));
-    scene.light(fireworks, launch);
+    scene.play_secondary_effect(fireworks, launch);
     scene.world.spawn((Obstacle::circle(BASIN), Transform::IDENTITY));
-    let (brazier, mut scenery) = (
-        scene.add_prop(&shapes::brazier())?,
-        vec![(scene.add_prop(&shapes::basin(BASIN))?, Transform::IDENTITY)],
-    );
+    let brazier = scene.add_prop(&shapes::brazier())?;
+    let mut scenery = vec![(scene.add_prop(&shapes::basin(BASIN))?, Transform::IDENTITY)];
     for fire in FIRES {
         let hearth = Transform { scale: FIRE_SCALE, ..Transform::at(fire.with_y(shapes::BRAZIER_HEIGHT)) };
         let hearth = scene.world.spawn((Obstacle::circle(1.0), hearth));
-        scene.light(smoke, hearth);
+        scene.play_secondary_effect(smoke, hearth);
         scenery.push((brazier, Transform::at(fire)));
     }
 
     let mut square =
         Square { scenery, torch: scene.add_prop(&shapes::torch())?, grips, rings: Vec::new(), flames };
-    scene.populate(cast, move |scene, cast, members| square.spawn(scene, cast, members))?;
-    scene.start_show(options)?;
+    scene.populate(variety, move |scene, variety, spawned| square.spawn(scene, variety, spawned))?;
+    scene.start_effects(options)?;
 
     scene.orbit = Orbit { target: Vec3::Y * 3.4, yaw: 0.0, pitch: 0.06, distance: 21.0 };
     scene.shadow_margin = 25.0;

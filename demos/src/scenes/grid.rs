@@ -3,28 +3,34 @@
 use throng::Result;
 use throng::glam::Vec3;
 
-use super::actor::Repertoire;
-use super::cast::{Activity, Cast};
-use super::population::centred_tile;
-use super::{Scene, SceneOptions};
-use crate::orbit::Orbit;
+use crate::input::Orbit;
+use crate::scene::baked_model::ClipSet;
+use crate::scene::layout::centred_tile;
+use crate::scene::variety::{Activity, Variety};
+use crate::scene::{Scene, SceneInfo, SceneOptions};
+
+pub(super) const SCENE: SceneInfo = SceneInfo {
+    agents: Some([1_000, 40]),
+    ..SceneInfo::new("grid", "Rows of agents, all in view, each at its own phase", build)
+};
 
 /// Between neighbours, in metres.
 const SPACING: f32 = 1.7;
 
-pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::new(scene, options, Repertoire::Chosen)?;
+fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let variety = Variety::new(scene, options, ClipSet::Chosen)?;
     let columns = ((scene.agents as f32 * 1.4).sqrt().ceil() as usize).clamp(1, scene.agents.max(1));
     let rows = scene.agents.div_ceil(columns).max(1);
     let half = Vec3::new((columns - 1) as f32, 0.0, (rows - 1) as f32) * SPACING / 2.0;
     // Agents that are added later fill more blocks like the first.
-    scene.populate(cast, move |scene, cast, members| {
-        let (index, block) = (members.len(), columns * rows);
+    scene.populate(variety, move |scene, variety, spawned| {
+        let index = spawned.len();
+        let block = columns * rows;
         let [across, back] = centred_tile(index / block);
         let x = (index % columns) as f32 + across * columns as f32;
         let z = (index % block / columns) as f32 + back * rows as f32;
         let place = Vec3::new(x * SPACING - half.x, 0.0, half.z - z * SPACING);
-        scene.spawn(cast.agent(index, place, 0.6, Activity::Exercising))
+        scene.spawn(variety.agent(index, place, 0.6, Activity::Exercising))
     })?;
 
     let outer = half + 0.7;

@@ -1,160 +1,43 @@
-//! The scenes. Each is written once, and serves the window, the benchmarks and the tests.
+//! The scenes, one file each. Each serves the window, the benchmarks and the tests.
+//!
+//! To add one, write a file with a `SCENE` constant, and name it here.
 
-mod actor;
 mod bounce;
-mod cast;
-mod catalogue;
 mod crossing;
 mod crowd;
-mod exhibits;
 mod festival;
 mod grid;
-mod habits;
-mod options;
+pub(crate) mod model_viewer;
+mod morph;
 mod orrery;
-mod particles;
+pub(crate) mod particles;
 mod path;
-mod population;
 mod reach;
-mod show;
-mod spawn;
-mod torch;
-mod track;
-mod viewer;
+mod twist;
 mod walker;
 
-use throng::embed::{Lines, RenderOptions};
-use throng::hecs::World;
-use throng::internal::check_skin_in;
-use throng::{Result, Simulation};
+use throng::Result;
 
-pub use self::catalogue::{SCENES, SceneInfo};
-pub use self::options::{SceneOptions, View};
-use crate::effects::Watch;
-use crate::keys::Keys;
-use crate::orbit::Orbit;
+use crate::scene::SceneInfo;
 
-/// The seconds that an off-screen frame advances.
-pub const STEP: f32 = 1.0 / 60.0;
+/// Every scene, in the order that the viewer offers them.
+pub const SCENES: &[SceneInfo] = &[
+    festival::SCENE,
+    grid::SCENE,
+    crowd::SCENE,
+    crossing::SCENE,
+    particles::SCENE,
+    walker::SCENE,
+    path::SCENE,
+    orrery::SCENE,
+    reach::SCENE,
+    twist::SCENE,
+    morph::SCENE,
+    bounce::SCENE,
+    model_viewer::SCENE,
+];
 
-/// A scene's own logic. It runs before the simulation in every step, and is given the step's seconds.
-type Script = Box<dyn FnMut(&mut Scene, f32) -> Result<()> + Send>;
-
-/// A world, its simulation, and how to look at it.
-pub struct Scene {
-    /// Which scene it is.
-    pub info: &'static SceneInfo,
-    /// Its entities.
-    pub world: World,
-    /// What animates them.
-    pub simulation: Simulation,
-    /// How to draw it.
-    pub render: RenderOptions,
-    /// The agents spawned.
-    pub agents: usize,
-    /// The particles asked for.
-    pub particles: usize,
-    /// The names of the clips that play, character by character.
-    pub clips: Vec<String>,
-    /// What was lost or repaired in loading its files.
-    pub warnings: Vec<String>,
-    /// Where it is seen from.
-    pub orbit: Orbit,
-    /// Moves `orbit` with the time, until a user takes over.
-    pub camera_path: Option<Box<dyn Fn(f32) -> Orbit + Send>>,
-    /// Its effect file, if it plays one.
-    pub watch: Option<Watch>,
-    /// The keys that are down, for the next step.
-    pub keys: Keys,
-    /// The keys that it uses, and what each does.
-    pub key_help: &'static [(&'static str, &'static str)],
-    /// A few words on what it is doing now, for the window's title.
-    pub status: Option<String>,
-    /// Drawn with it, until its script clears them.
-    pub lines: Lines,
-    /// Whether its crowd is spawned as residents.
-    resident: bool,
-    script: Option<Script>,
-    population: Option<population::Population>,
-    show: show::Show,
-    /// Of its routes and paths.
-    outlines: Vec<Vec<throng::glam::Vec3>>,
-    /// How far shadows reach past the orbit's target.
-    shadow_margin: f32,
-    seconds: f64,
-}
-
-impl Scene {
-    /// Builds a scene, ready for its first step. Counts that memory cannot hold are refused first.
-    pub fn new(info: &'static SceneInfo, options: &SceneOptions) -> Result<Self> {
-        check_skin_in(options.render.skin_in, options.settings.crowd_path)?;
-        if info.props && !(options.models.is_empty() && options.clips.is_empty()) {
-            return Err(throng::Error::Invalid(format!(
-                "the scene {} shows props of its own; grid takes a model and clips",
-                info.name
-            )));
-        }
-        if options.view == View::Air && info.name != "crowd" {
-            return Err(throng::Error::Invalid(format!(
-                "only the scene crowd has a view from the air, not {}",
-                info.name
-            )));
-        }
-        let count = |defaults: Option<[usize; 2]>, asked: Option<usize>| {
-            defaults.map_or(0, |defaults| asked.unwrap_or(defaults[usize::from(options.modest)]))
-        };
-        let mut render = options.render;
-        (render.ground, render.sky) = (true, true);
-        if options.modest {
-            render.shadow_map_size = render.shadow_map_size.min(1024);
-        }
-        let mut scene = Self {
-            info,
-            world: World::new(),
-            simulation: Simulation::new(options.settings),
-            render,
-            agents: count(info.agents, options.agents),
-            particles: count(info.particles, options.particles),
-            clips: Vec::new(),
-            warnings: Vec::new(),
-            orbit: Orbit { target: throng::glam::Vec3::Y, yaw: 0.0, pitch: 0.3, distance: 10.0 },
-            camera_path: None,
-            watch: None,
-            keys: Keys::default(),
-            key_help: &[],
-            status: None,
-            lines: Lines::default(),
-            resident: options.resident,
-            script: None,
-            population: None,
-            show: show::Show::default(),
-            outlines: Vec::new(),
-            shadow_margin: 40.0,
-            seconds: 0.0,
-        };
-        (info.build)(&mut scene, options)?;
-        scene.step(0.0)?;
-        Ok(scene)
-    }
-
-    /// Bakes a shape and adds it to the simulation.
-    fn add_prop(&mut self, raw: &throng::asset::RawCharacter) -> Result<throng::Agent> {
-        Ok(throng::Agent::new(self.simulation.add_character(raw.bake(&Default::default())?)))
-    }
-
-    /// Advances everything by `seconds`.
-    pub fn step(&mut self, seconds: f32) -> Result<()> {
-        self.seconds += f64::from(seconds);
-        if let Some(path) = &self.camera_path {
-            self.orbit = path(self.seconds as f32);
-        }
-        if let Some(mut script) = self.script.take() {
-            let outcome = script(self, seconds);
-            self.script = Some(script);
-            outcome?;
-        }
-        self.keys.end_step();
-        self.render.lighting.shadow_distance = self.orbit.distance + self.shadow_margin;
-        self.simulation.step(&mut self.world, seconds)
-    }
+/// The scene called `name`, in any letter case.
+pub fn find(name: &str) -> Result<&'static SceneInfo> {
+    throng::internal::choose("scene", name, SCENES.iter().map(|scene| (scene.name, scene)))
 }

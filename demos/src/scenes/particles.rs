@@ -6,15 +6,20 @@ use throng::hecs::World;
 use throng::particles::Effect;
 use throng::{Emitter, Result, Simulation};
 
-use super::{Scene, SceneOptions};
-use crate::effects::Source;
-use crate::orbit::Orbit;
+use crate::content::effects::EffectSource;
+use crate::input::Orbit;
+use crate::scene::{Scene, SceneInfo, SceneOptions};
 
-pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let (source, effect) = scene.start_show(options)?;
+pub(crate) const SCENE: SceneInfo = SceneInfo {
+    particles: Some([1_000_000, 50_000]),
+    ..SceneInfo::new("particles", "One effect on its own", build)
+};
+
+fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let (source, effect) = scene.start_effects(options)?;
     let name = match source {
-        Source::BuiltIn(info) => info.name,
-        Source::File(_) => "",
+        EffectSource::BuiltIn(info) => info.name,
+        EffectSource::File(_) => "",
     };
     let view = |height: f32, yaw, pitch, distance| Orbit { target: Vec3::Y * height, yaw, pitch, distance };
     scene.orbit = match name {
@@ -34,7 +39,8 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         night(&mut scene.render.lighting);
     }
     if name == "galaxy" {
-        (scene.render.ground, scene.render.sky) = (false, false);
+        scene.render.ground = false;
+        scene.render.sky = false;
     }
     Ok(())
 }
@@ -50,7 +56,8 @@ fn frame(effect: &Effect) -> Result<Orbit> {
     const TRIAL: u64 = 5000;
     let trial = if effect.steady_count() > TRIAL { effect.scaled_to(TRIAL)? } else { effect.clone() };
     let longest = effect.emitters().iter().map(|emitter| emitter.lifetime.max).fold(0.0, f32::max);
-    let (mut world, mut simulation) = (World::new(), Simulation::default());
+    let mut world = World::new();
+    let mut simulation = Simulation::default();
     let entity = world.spawn((Emitter::new(trial),));
     let mut places = Vec::new();
     for _ in 0..40 {

@@ -6,11 +6,16 @@ use throng::curves::{Ends, Follower, Repeat, SpeedProfile, Spline};
 use throng::glam::{Quat, Vec3};
 use throng::{Result, Tint, Transform};
 
-use super::actor::Repertoire;
-use super::cast::{Cast, Draw};
-use super::{Scene, SceneOptions};
-use crate::orbit::Orbit;
-use crate::shapes;
+use crate::content::shapes;
+use crate::input::Orbit;
+use crate::scene::baked_model::ClipSet;
+use crate::scene::variety::{Stream, Variety};
+use crate::scene::{Scene, SceneInfo, SceneOptions};
+
+pub(super) const SCENE: SceneInfo = SceneInfo {
+    agents: Some([24, 12]),
+    ..SceneInfo::new("path", "Characters set off, run and slow to a stop along splines", build)
+};
 
 /// Runners on one track, and the metres from one track to the next.
 const RUNNERS: usize = 4;
@@ -25,8 +30,8 @@ fn track(index: usize) -> Result<Spline> {
     Spline::catmull_rom(&points, Ends::Closed)
 }
 
-pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::new(scene, options, Repertoire::Everyday)?;
+fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let variety = Variety::new(scene, options, ClipSet::Everyday)?;
     // Stand, walk, run, walk and stand again, in seconds and shares of the top speed.
     let profile = SpeedProfile::curve([
         (0.0, 0.0),
@@ -52,14 +57,15 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
             (marker, Transform::at(place), Tint(Vec3::new(0.9, 0.85, 0.7)))
         }));
         for runner in index * RUNNERS..scene.agents.min((index + 1) * RUNNERS) {
-            let (agent, transform, tint) = cast.body(runner, Vec3::ZERO, 0.0);
-            let top_speed = cast.actor(runner).moves[1].1 * (1.0 + cast.jitter(Draw::Pace, index, 0.1));
+            let (agent, transform, tint) = variety.body(runner, Vec3::ZERO, 0.0);
+            let top_speed =
+                variety.model(runner).run.speed * (1.0 + variety.jitter(Stream::Pace, index, 0.1));
             let mut follower = Follower::with_top_speed(spline.clone(), profile.clone(), top_speed)?;
             // Far enough apart that one has left the start before the next comes to a stop there.
-            let share = ((runner % RUNNERS) as f32 + cast.unit(Draw::Along, index)) / RUNNERS as f32;
-            (follower.clock.time, follower.clock.repeat) =
-                (f64::from(share * follower.duration()), Repeat::Loop);
-            scene.world.spawn((agent, transform, tint, follower, cast.locomotion(runner)));
+            let share = ((runner % RUNNERS) as f32 + variety.unit(Stream::Along, index)) / RUNNERS as f32;
+            follower.clock.time = f64::from(share * follower.duration());
+            follower.clock.repeat = Repeat::Loop;
+            scene.world.spawn((agent, transform, tint, follower, variety.locomotion(runner)));
         }
     }
     let radius = 5.0 + tracks.min(12) as f32 * SPACING;

@@ -9,11 +9,21 @@ use throng::hecs::Entity;
 use throng::kinematics::{Chain, Ik, Limb, Limit, LookAt, Solver};
 use throng::{Agent, Character, JointId, Result, Tint, Transform};
 
-use super::actor::Repertoire;
-use super::cast::{Cast, Draw};
-use super::{Scene, SceneOptions};
-use crate::orbit::Orbit;
-use crate::shapes;
+use crate::content::shapes;
+use crate::input::Orbit;
+use crate::scene::baked_model::ClipSet;
+use crate::scene::variety::{Stream, Variety};
+use crate::scene::{Scene, SceneInfo, SceneOptions};
+
+pub(super) const SCENE: SceneInfo = SceneInfo {
+    agents: Some([12, 12]),
+    props: true,
+    ..SceneInfo::new(
+        "reach",
+        "Inverse kinematics: chains that chase a target, and feet planted on uneven ground",
+        build,
+    )
+};
 
 /// In metres.
 const HILLS: f32 = 7.0;
@@ -49,8 +59,8 @@ struct Walker {
     feet: [JointId; 2],
 }
 
-pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::prepared(scene, options, Repertoire::Everyday, |_, bake| {
+fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let variety = Variety::prepared(scene, options, ClipSet::Everyday, |_, bake| {
         bake.posable =
             LEGS.as_flattened().iter().chain(&["Neck", "Head"]).map(|name| (*name).into()).collect();
     })?;
@@ -72,14 +82,16 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let tentacles = scene.agents.min(TENTACLES);
     spawn_tentacles(scene, tentacles)?;
 
-    let character = &cast.actor(0).character;
-    let (ik, feet) = (walker_goals(character)?, [character.joint(LEGS[0][2])?, character.joint(LEGS[1][2])?]);
+    let character = &variety.model(0).character;
+    let ik = walker_goals(character)?;
+    let feet = [character.joint(LEGS[0][2])?, character.joint(LEGS[1][2])?];
     for index in 0..scene.agents - tentacles {
         let ring = index / WALKERS;
-        let (radius, speed) = (3.4 + (ring as f32).sqrt() * 1.1, 0.95 + cast.jitter(Draw::Pace, ring, 0.15));
+        let radius = 3.4 + (ring as f32).sqrt() * 1.1;
+        let speed = 0.95 + variety.jitter(Stream::Pace, ring, 0.15);
         let walker = Walker { radius, angle: TAU * index as f32 / WALKERS as f32 + ring as f32, speed, feet };
-        let (agent, transform, tint) = cast.body(index, Vec3::ZERO, 0.0);
-        scene.world.spawn((agent, transform, tint, cast.locomotion(index), ik.clone(), walker));
+        let (agent, transform, tint) = variety.body(index, Vec3::ZERO, 0.0);
+        scene.world.spawn((agent, transform, tint, variety.locomotion(index), ik.clone(), walker));
     }
     scene.script = Some(Box::new(move |scene, seconds| step(scene, orb, seconds)));
     // The feet are placed from where the step before left them.
@@ -88,10 +100,12 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
 
 /// Red ones use cyclic coordinate descent, and blue ones the Jacobian transpose.
 fn spawn_tentacles(scene: &mut Scene, count: usize) -> Result<()> {
-    let (raw, mut bake) = (shapes::tentacle(BONES, TENTACLE), BakeOptions::default());
+    let raw = shapes::tentacle(BONES, TENTACLE);
+    let mut bake = BakeOptions::default();
     bake.posable = raw.joints.iter().map(|joint| joint.name.clone()).collect();
     let character = raw.bake(&bake)?;
-    let (root, tip) = (character.joint("0")?, character.joint(&BONES.to_string())?);
+    let root = character.joint("0")?;
+    let tip = character.joint(&BONES.to_string())?;
     let agent = Agent::new(scene.simulation.add_character(character.clone()));
     let kinds = [(Solver::Ccd, vec3(0.8, 0.14, 0.1)), (Solver::JacobianTranspose, vec3(0.1, 0.4, 0.85))];
     for (index, (solver, color)) in kinds.into_iter().cycle().take(count).enumerate() {
@@ -127,16 +141,16 @@ fn walker_goals(character: &Character) -> Result<Ik> {
 }
 
 fn step(scene: &mut Scene, orb: Entity, seconds: f32) -> Result<()> {
-    let (target, world) = (orb_at(scene.seconds as f32), &scene.world);
-    world.get::<&mut Transform>(orb).into_iter().for_each(|mut transform| transform.position = target);
+    let target = orb_at(scene.seconds as f32);
+    let world = &scene.world;
+    if let Ok(mut transform) = world.get::<&mut Transform>(orb) {
+        transform.position = target;
+    }
     for (entity, walker, locomotion) in &mut world.query::<(Entity, &mut Walker, &mut Locomotion)>() {
         let [left, right] = walker.feet.map(|foot| scene.simulation.joint(world, entity, foot));
         let feet = [left?, right?].map(|foot| Vec3::from(foot.translation));
-        let (Ok(mut transform), Ok(mut ik)) =
-            (world.get::<&mut Transform>(entity), world.get::<&mut Ik>(entity))
-        else {
-            continue;
-        };
+        let Ok(mut transform) = world.get::<&mut Transform>(entity) else { continue };
+        let Ok(mut ik) = world.get::<&mut Ik>(entity) else { continue };
         walker.angle = (walker.angle + walker.speed * seconds / walker.radius) % TAU;
         locomotion.speed = walker.speed;
         // The hips go down to the lower foot, since a leg can fold but not stretch.
@@ -144,7 +158,8 @@ fn step(scene: &mut Scene, orb: Entity, seconds: f32) -> Result<()> {
         transform.position = (Quat::from_rotation_y(walker.angle) * Vec3::Z * walker.radius).with_y(level);
         transform.rotation = Quat::from_rotation_y(walker.angle + FRAC_PI_2);
         for (leg, foot) in ik.limbs.iter_mut().zip(feet) {
-            (leg.target, leg.tip_rotation) = (Vec3::Y * (ground(foot) - level), Some(slope(foot)));
+            leg.target = Vec3::Y * (ground(foot) - level);
+            leg.tip_rotation = Some(slope(foot));
         }
     }
     for (ik, transform) in scene.world.query_mut::<(&mut Ik, &Transform)>() {
@@ -159,12 +174,13 @@ fn step(scene: &mut Scene, orb: Entity, seconds: f32) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scenes::{STEP, SceneInfo};
+    use crate::scene::STEP;
 
     #[test]
     fn every_walker_has_a_foot_on_the_hills_and_none_in_them() {
-        let mut scene = Scene::new(SceneInfo::find("reach").unwrap(), &SceneOptions::default()).unwrap();
-        let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
+        let mut scene = Scene::new(&SCENE, &SceneOptions::default()).unwrap();
+        let mut lowest = f32::MAX;
+        let mut highest = f32::MIN;
         for _ in 0..300 {
             scene.step(STEP).unwrap();
             for (entity, walker, transform) in &mut scene.world.query::<(Entity, &Walker, &Transform)>() {
@@ -174,7 +190,8 @@ mod tests {
                 let [left, right] = ankles.map(|ankle| (ankle.y - ground(ankle.into())) / transform.scale);
                 // The ankle of a flat foot is 8.5 cm up.
                 assert!((0.07..0.12).contains(&left.min(right)), "{left} and {right}");
-                (lowest, highest) = (lowest.min(ankles[0].y), highest.max(ankles[0].y));
+                lowest = lowest.min(ankles[0].y);
+                highest = highest.max(ankles[0].y);
             }
         }
         assert!(highest - lowest > 0.4);

@@ -8,11 +8,15 @@ use throng::glam::{Quat, Vec3};
 use throng::hecs::Entity;
 use throng::{Error, LayerMode, Result, Transform};
 
-use super::actor::{Actor, Repertoire};
-use super::cast::{Activity, Cast, Draw};
-use super::{Scene, SceneOptions};
-use crate::keys::{Key, Keys};
-use crate::orbit::Orbit;
+use crate::input::{Key, Keys, Orbit};
+use crate::scene::baked_model::{BakedModel, ClipSet};
+use crate::scene::variety::{Activity, Stream, Variety};
+use crate::scene::{Scene, SceneInfo, SceneOptions};
+
+pub(super) const SCENE: SceneInfo = SceneInfo {
+    agents: Some([40, 12]),
+    ..SceneInfo::new("walker", "A character that you steer: it stands, walks, runs and waves", build)
+};
 
 /// In metres a second squared, and radians a second.
 const ACCELERATION: f32 = 2.5;
@@ -22,27 +26,32 @@ const TURNING: f32 = 2.2;
 const SPIRAL: f32 = 2.399_963;
 
 /// The legs follow the speed, and an arm waves over them when asked.
-fn machine(actor: &Actor) -> Result<StateMachine> {
-    let body = Region::new([State::new("move", Motion::gaits(actor.gaits.clone())).driven_by("speed")], []);
+fn machine(model: &BakedModel) -> Result<StateMachine> {
+    let body = Region::new([State::new("move", Motion::gaits(model.gaits.clone())).driven_by("speed")], []);
     let arm = Region::new(
         [
             State::new("rest", Motion::NOTHING),
-            State::new("wave", Motion::clip(actor.wave).with_repeat(Repeat::Once)),
+            State::new("wave", Motion::clip(model.wave).with_repeat(Repeat::Once)),
         ],
         [
             Transition::new("rest", "wave", Fade::new(0.35)).when(Condition::Triggered("greet".into())),
             Transition::new("wave", "rest", Fade::new(0.45)).when(Condition::Played(0.8)),
         ],
     );
-    StateMachine::new(&["speed", "greet"], [body, arm.layered(LayerMode::Cover, actor.arm)])
+    StateMachine::new(&["speed", "greet"], [body, arm.layered(LayerMode::Cover, model.arm)])
 }
 
-pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let cast = Cast::new(scene, options, Repertoire::Everyday)?;
+fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let variety = Variety::new(scene, options, ClipSet::Everyday)?;
     for index in 1..scene.agents {
         let place =
             Quat::from_rotation_y(index as f32 * SPIRAL) * Vec3::Z * (6.5 + 2.2 * (index as f32).sqrt());
-        scene.spawn(cast.agent(index, place, cast.jitter(Draw::Heading, index, PI), Activity::Standing))?;
+        scene.spawn(variety.agent(
+            index,
+            place,
+            variety.jitter(Stream::Heading, index, PI),
+            Activity::Standing,
+        ))?;
     }
     scene.orbit = Orbit { target: Vec3::Y, yaw: 0.5, pitch: 0.18, distance: 4.5 };
     scene.shadow_margin = 18.0;
@@ -56,20 +65,26 @@ pub(super) fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     if scene.agents == 0 {
         return Ok(());
     }
-    let ((agent, transform, tint), actor) = (cast.body(0, Vec3::ZERO, 0.0), cast.actor(0));
-    let entity = scene.world.spawn((agent, transform, tint, Animator::new(machine(actor)?)));
-    let mut walker =
-        Walker { entity, paces: actor.moves.map(|(_, speed)| speed), speed: 0.0, unattended: Some(0.0) };
-    scene.script = Some(Box::new(move |scene, seconds| walker.step(scene, seconds)));
+    let (agent, transform, tint) = variety.body(0, Vec3::ZERO, 0.0);
+    let model = variety.model(0);
+    let entity = scene.world.spawn((agent, transform, tint, Animator::new(machine(model)?)));
+    let mut player = Player {
+        entity,
+        walk_speed: model.walk.speed,
+        run_speed: model.run.speed,
+        speed: 0.0,
+        unattended: Some(0.0),
+    };
+    scene.script = Some(Box::new(move |scene, seconds| player.step(scene, seconds)));
     Ok(())
 }
 
-struct Walker {
+struct Player {
     entity: Entity,
-    /// Of its walk and its run.
-    paces: [f32; 2],
+    walk_speed: f32,
+    run_speed: f32,
     speed: f32,
-    /// The seconds for which it has shown itself off. The first key ends that.
+    /// The seconds for which it has moved on its own. The first key ends that.
     unattended: Option<f32>,
 }
 
@@ -98,7 +113,8 @@ impl Intent {
     /// Walks and waves, runs, and stops to wave, round a circle.
     fn unattended(seconds: f32) -> Self {
         let time = seconds % 16.0;
-        let (ahead, run) = (f32::from(time < 11.5), (5.0..9.0).contains(&time));
+        let ahead = f32::from(time < 11.5);
+        let run = (5.0..9.0).contains(&time);
         Self {
             ahead,
             left: ahead * if run { 0.45 } else { 0.2 },
@@ -108,7 +124,7 @@ impl Intent {
     }
 }
 
-impl Walker {
+impl Player {
     fn step(&mut self, scene: &mut Scene, seconds: f32) -> Result<()> {
         let asked = Intent::of(&scene.keys);
         self.unattended = self.unattended.filter(|_| asked == Intent::default()).map(|time| time + seconds);
@@ -118,8 +134,8 @@ impl Walker {
             .query_one_mut::<(&mut Transform, &mut Animator)>(self.entity)
             .map_err(|_| Error::Invalid("the walker is gone".into()))?;
 
-        let wanted =
-            intent.ahead * self.paces[usize::from(intent.run && intent.ahead > 0.0)] * transform.scale;
+        let top_speed = if intent.run && intent.ahead > 0.0 { self.run_speed } else { self.walk_speed };
+        let wanted = intent.ahead * top_speed * transform.scale;
         self.speed += (wanted - self.speed).clamp(-ACCELERATION * seconds, ACCELERATION * seconds);
         transform.rotation =
             (transform.rotation * Quat::from_rotation_y(intent.left * TURNING * seconds)).normalize();

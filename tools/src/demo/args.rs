@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use throng::embed::{Gpu, SkinIn};
 use throng::internal::InFile;
 use throng::{Error, InstructionSet, Path, Result};
-use throng_demos::scenes::{SceneInfo, SceneOptions};
+use throng_demos::scene::{SceneInfo, SceneOptions};
+use throng_demos::scenes;
 
 use crate::options::{Device, Loading, Models, Threads};
 use crate::outputs::{self, Json, Kind, Output};
@@ -17,7 +18,7 @@ const USUAL_SIZE: [u32; 2] = [1280, 720];
 #[derive(clap::Parser, Debug)]
 pub struct Args {
     /// A scene, as `throng list` names them
-    #[arg(default_value = "festival", value_parser = SceneInfo::find)]
+    #[arg(default_value = "festival", value_parser = scenes::find)]
     pub scene: &'static SceneInfo,
     /// Agents, such as 10k [default: the scene's; fewer on a software adapter]
     #[arg(long, value_name = "N", value_parser = values::count)]
@@ -79,7 +80,7 @@ pub struct Work {
 pub struct Look {
     /// Where the camera of the scene crowd is
     #[arg(long, value_name = "ground|air", default_value = "ground")]
-    view: throng_demos::scenes::View,
+    view: throng_demos::scene::View,
     /// Who draws the smallest agents
     #[arg(long, value_name = "hardware|compute|auto", default_value_t)]
     raster: throng::embed::Raster,
@@ -165,7 +166,9 @@ impl Args {
     }
 
     pub fn scene_options(&self, gpu: Option<&Gpu>) -> Result<SceneOptions> {
-        let (work, look, name) = (&self.work, &self.look, self.scene.name);
+        let work = &self.work;
+        let look = &self.look;
+        let name = self.scene.name;
         let about_agents = self.agents.is_some_and(|agents| agents > 0)
             || !self.models.files.is_empty()
             || !self.models.clips.is_empty()
@@ -186,8 +189,7 @@ impl Args {
         let mut options = SceneOptions {
             agents: count(self.agents),
             particles: count(self.particles),
-            // The other scenes move their agents themselves.
-            models: self.models.load(&self.loading, name != "viewer")?,
+            models: self.models.load(&self.loading, !self.scene.keeps_travel)?,
             clips: self.models.clips.clone(),
             effect: self.effect.clone(),
             skinning: work.skinning,
@@ -198,14 +200,18 @@ impl Args {
             drawn: gpu.is_some(),
             ..Default::default()
         };
-        let (settings, render) = (&mut options.settings, &mut options.render);
+        let settings = &mut options.settings;
+        let render = &mut options.render;
         settings.crowd_path = work.crowd_path.or(work.path).unwrap_or(Path::Simd);
         settings.particle_path =
             work.particle_path.or(work.path).unwrap_or(gpu.map_or(Path::Simd, |_| Path::Gpu));
-        (settings.instruction_set, settings.seed) = (work.simd.unwrap_or_default(), self.seed);
+        settings.instruction_set = work.simd.unwrap_or_default();
+        settings.seed = self.seed;
         render.raster = look.raster;
-        (render.skin_in, render.lod, render.cull, render.shadows) =
-            (work.skin_in, look.lod, look.cull, look.shadows);
+        render.skin_in = work.skin_in;
+        render.lod = look.lod;
+        render.cull = look.cull;
+        render.shadows = look.shadows;
         Ok(options)
     }
 }

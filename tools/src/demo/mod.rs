@@ -9,10 +9,12 @@ use std::time::Duration;
 use throng::Result;
 use throng::embed::Gpu;
 use throng_bench::output::{self, Summary};
-use throng_demos::effects;
-use throng_demos::host::{Controls, Display, Offscreen, Outcome, Picture, Shown, Until, WindowOptions};
-use throng_demos::model::Model;
-use throng_demos::scenes::{Scene, SceneOptions};
+use throng_demos::canvas::{Offscreen, Outcome, Picture, Until};
+use throng_demos::content::effects;
+use throng_demos::content::model::Model;
+use throng_demos::scene::{Scene, SceneOptions};
+use throng_demos::viewer::{Controls, FinalState, ViewerOptions};
+use throng_demos::window::{Display, WindowOptions};
 
 pub use self::args::Args;
 use self::recorder::Recorder;
@@ -94,7 +96,8 @@ fn play(
     options: SceneOptions,
     recorder: &mut Recorder,
 ) -> Result<Played> {
-    let (size, samples) = (options.size, args.look.msaa.map(|on| if on { 4 } else { 1 }));
+    let size = options.size;
+    let samples = args.look.msaa.map(|on| if on { 4 } else { 1 });
     let frames = args.run.frames.map(|frames| Until::Frames(frames as u64));
     let mut screenshot = args.run.screenshot.clone();
     if let Some(gpu) = gpu.filter(|_| !args.run.headless) {
@@ -105,13 +108,16 @@ fn play(
                     size,
                     scaled: args.look.size.is_none() && frames.is_none(),
                     samples,
-                    vsync: args.run.vsync,
+
                     until: frames.unwrap_or(Until::Closed),
                     picture: screenshot.is_some(),
-                    panel: args.look.panel.unwrap_or(frames.is_none()),
-                    staged: args.work.staged,
+                    viewer: ViewerOptions {
+                        vsync: args.run.vsync,
+                        panel: args.look.panel.unwrap_or(frames.is_none()),
+                        staged: args.work.staged,
+                    },
                 };
-                let Shown { scene, options, controls, outcome } =
+                let FinalState { scene, options, controls, outcome } =
                     display.run(gpu, scene, options, window, recorder)?;
                 return Ok(Played { scene, options, outcome, screenshot, controls: Some(controls) });
             }

@@ -7,34 +7,53 @@ use throng::embed::Gpu;
 use throng_bench::results::{Results, Settings};
 use throng_bench::run::Tally;
 use throng_bench::scene_row;
-use throng_demos::host::{Controls, Times, Watcher};
+use throng_demos::canvas::{RunObserver, Times};
+use throng_demos::viewer::Controls;
 
-use super::{Args, Played};
+use super::Played;
+use super::args::Args;
 use crate::{console, signals};
+
+#[derive(Default)]
+struct Mean {
+    sum: f64,
+    count: usize,
+}
+
+impl Mean {
+    fn add(&mut self, values: &[f64]) {
+        self.sum += values.iter().sum::<f64>();
+        self.count += values.len();
+    }
+
+    fn get(&self) -> Option<f64> {
+        (self.count > 0).then(|| self.sum / self.count as f64)
+    }
+}
 
 /// Gathers each frame's stages and passes, and stops on a signal.
 pub struct Recorder {
     tally: Tally,
-    /// The sum and the count of the panel's milliseconds, on the CPU and on the GPU.
-    panel: [(f64, u64); 2],
+    panel_cpu_ms: Mean,
+    panel_gpu_ms: Mean,
     interrupted: &'static AtomicBool,
 }
 
-impl Watcher for Recorder {
+impl RunObserver for Recorder {
     fn measured(&mut self, times: &Times) {
         self.tally.stages.add(&times.stages);
         times.passes.iter().for_each(|passes| self.tally.add_passes(passes));
-        for ((sum, count), ms) in self.panel.iter_mut().zip([times.panel_ms.as_slice(), &times.panel_gpu_ms])
-        {
-            (*sum, *count) = (*sum + ms.iter().sum::<f64>(), *count + ms.len() as u64);
-        }
+        self.panel_cpu_ms.add(times.panel_ms.as_slice());
+        self.panel_gpu_ms.add(&times.panel_gpu_ms);
     }
 
     fn restart(&mut self) {
-        (self.tally, self.panel) = Default::default();
+        self.tally = Tally::default();
+        self.panel_cpu_ms = Mean::default();
+        self.panel_gpu_ms = Mean::default();
     }
 
-    fn told(&mut self, message: &str) {
+    fn message(&mut self, message: &str) {
         console::note(message);
     }
 
@@ -45,12 +64,17 @@ impl Watcher for Recorder {
 
 impl Recorder {
     pub fn start() -> Self {
-        Self { tally: Tally::default(), panel: Default::default(), interrupted: signals::catch() }
+        Self {
+            tally: Tally::default(),
+            panel_cpu_ms: Mean::default(),
+            panel_gpu_ms: Mean::default(),
+            interrupted: signals::catch(),
+        }
     }
 
     /// The panel's mean milliseconds on the CPU and on the GPU, where they were measured.
     pub fn panel_ms(&self) -> [Option<f64>; 2] {
-        self.panel.map(|(sum, count)| (count > 0).then(|| sum / count as f64))
+        [self.panel_cpu_ms.get(), self.panel_gpu_ms.get()]
     }
 
     pub fn results(self, args: &Args, gpu: Option<&Gpu>, played: Played) -> Result<Results> {
@@ -69,8 +93,10 @@ impl Recorder {
         let mut figures = scene_row::figures(&outcome);
         let panel = ["panel_ms", "panel_gpu_ms"].into_iter().zip(self.panel_ms());
         figures.details.extend(panel.filter_map(|(name, ms)| Some((name, ms?))));
-        let (mut tally, mut results) = (self.tally, Results::new(gpu));
-        (tally.samples_ms, tally.traffic) = (vec![outcome.frame_ms], outcome.traffic);
+        let mut tally = self.tally;
+        let mut results = Results::new(gpu);
+        tally.samples_ms = vec![outcome.frame_ms];
+        tally.traffic = outcome.traffic;
         results.results.push(tally.row(key, figures, gpu.is_some_and(Gpu::is_software)));
         results.interrupted = self.interrupted.load(Relaxed);
         Ok(results)
@@ -79,7 +105,8 @@ impl Recorder {
 
 /// What else shapes a window's frames.
 fn window_settings(controls: &Controls) -> Settings {
-    let (views, speed) = (controls.views.names(), if controls.paused { 0.0 } else { controls.speed });
+    let views = controls.views.names();
+    let speed = if controls.paused { 0.0 } else { controls.speed };
     let settings = [
         Some(("host", if controls.vsync { "window with vsync" } else { "window" }.into())),
         controls.panel.then(|| ("panel", true.into())),

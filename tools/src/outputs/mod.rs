@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use throng::internal::InFile;
 use throng::{Error, Result};
-use throng_demos::files;
+use throng_demos::system::files;
 
 pub use self::kind::Kind;
 use crate::console;

@@ -100,7 +100,7 @@ fn mutate(text: &str, cases: u32, attempt: impl Fn(&str) -> throng::Result<()>) 
 
 #[test]
 fn an_effect_with_mistakes_plays_or_is_refused() {
-    for effect in throng_demos::effects::EFFECTS {
+    for effect in throng_demos::content::effects::EFFECTS {
         mutate(effect.text, 300, |text| {
             let effect = Effect::parse(text)?.scaled_to(200)?;
             // A capacity of a billion is no mistake, but is not for a test to fill.

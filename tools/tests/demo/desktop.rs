@@ -2,10 +2,11 @@
 
 use std::process::{Child, Stdio};
 
-use serde_json::{Value, json};
+use serde_json::Value;
+use throng_demos::canvas::Picture;
 
 use crate::xvfb::{Xvfb, eventually};
-use crate::{has_adapter, picture, row, share_differing, succeeded, throng};
+use crate::{VISIBLE, has_adapter, picture, row, succeeded, throng};
 
 struct Viewer<'a> {
     x: &'a Xvfb,
@@ -48,9 +49,9 @@ impl<'a> Viewer<'a> {
 
     /// Waits until the top left corner of the screen is `picture`, or is not.
     #[track_caller]
-    fn wait_to_show(&self, what: &str, picture: &image::RgbImage, shows: bool) {
+    fn wait_to_show(&self, what: &str, picture: &Picture, shows: bool) {
         eventually(what, || {
-            let apart = share_differing(&self.x.screen(picture.width(), picture.height()), picture);
+            let apart = self.x.screen(picture.size).share_differing(picture, VISIBLE);
             (if shows { apart < 0.002 } else { apart > 0.05 }).then_some(())
         });
     }
@@ -64,7 +65,7 @@ impl<'a> Viewer<'a> {
 /// Without agents the picture is still.
 const EMPTY: &str = "grid --agents 0";
 
-fn empty_scene(x: &Xvfb, size: &str) -> image::RgbImage {
+fn empty_scene(x: &Xvfb, size: &str) -> Picture {
     let command = format!("demo {EMPTY} --size {size} --headless --frames 1 --screenshot still.png");
     succeeded(throng(x.folder.path(), &command).output().unwrap());
     picture(&x.folder.path().join("still.png"))
@@ -85,13 +86,18 @@ fn it_is_resized_minimised_switched_recounted_and_quit() {
     viewer.press("equal l 2", &["agents on simd", "particles on simd"]);
 
     let row = viewer.quit();
-    assert_eq!([&row["path"], &row["count"]], [&json!("simd"), &json!(80)]);
+    assert_eq!(row["path"], "simd");
+    assert_eq!(row["count"], 80);
     assert!(row["counts"]["simulated"].as_u64().unwrap() >= 80);
-    let settings =
-        ["particles", "particle_path", "size", "lod", "panel"].map(|name| row["settings"][name].clone());
-    assert_eq!(settings, [json!(1000), json!("simd"), json!("480x320"), json!(false), json!(true)]);
+    let settings = &row["settings"];
+    assert_eq!(settings["particles"], 1000);
+    assert_eq!(settings["particle_path"], "simd");
+    assert_eq!(settings["size"], "480x320");
+    assert_eq!(settings["lod"], false);
+    assert_eq!(settings["panel"], true);
     // The frames on the gpu path are not in it, and the panel's time is apart from the stages.
-    assert!(row["gpu_passes_ms"].get("pose").is_none() && row["stages_ms"].get("pose").is_some(), "{row}");
+    assert!(row["gpu_passes_ms"].get("pose").is_none(), "{row}");
+    assert!(row["stages_ms"].get("pose").is_some(), "{row}");
     assert!(row["details"]["panel_ms"].as_f64().unwrap() > 0.0, "{row}");
 }
 
@@ -110,7 +116,7 @@ fn the_panel_and_the_help_cover_the_scene_and_are_in_no_screenshot() {
     eventually("the screenshot", || saved.exists().then_some(()));
     viewer.quit();
     for file in [saved, x.folder.path().join("last.png")] {
-        assert!(share_differing(&picture(&file), &scene) < 0.002, "{file:?}");
+        assert!(picture(&file).share_differing(&scene, VISIBLE) < 0.002, "{file:?}");
     }
 }
 
@@ -121,15 +127,18 @@ fn the_panel_is_laid_out_and_clicked_at_the_displays_scale() {
     let right_edge = |scale: u32| {
         let viewer = Viewer::open(&x, &format!("{EMPTY} --size 800x600"), scale);
         viewer.wait_to_show("the panel", &scene, false);
-        let (screen, y) = (x.screen(800, 600), 40 * scale);
-        let edge = (0..800).rfind(|x| screen[(*x, y)].0[2].abs_diff(scene[(*x, y)].0[2]) > 40).unwrap();
+        let screen = x.screen([800, 600]);
+        let y = 40 * scale;
+        let blue = |picture: &Picture, x: u32| picture.pixels[(y * 800 + x) as usize][2];
+        let edge = (0..800).rfind(|x| blue(&screen, *x).abs_diff(blue(&scene, *x)) > 40).unwrap();
         viewer.act(&format!("mousemove {} {} click 1", 42 * scale, 92 * scale));
         eventually("the button Pause", || viewer.title().contains("paused").then_some(()));
         viewer.quit();
         edge
     };
     let [single, double] = [1, 2].map(right_edge);
-    assert!((250..330).contains(&single) && double.abs_diff(2 * single) <= 3, "{single}, {double}");
+    assert!((250..330).contains(&single), "{single}, {double}");
+    assert!(double.abs_diff(2 * single) <= 3, "{single}, {double}");
 }
 
 #[test]
@@ -138,7 +147,7 @@ fn a_scenes_own_keys_work_and_the_flying_camera_borrows_some() {
     let viewer = Viewer::open(&x, "viewer --agents 1 --shadows off --panel off --size 320x240", 1);
     viewer.press("space", &["(2 of", "s, paused"]);
     viewer.press("Down", &["(3 of", "0.00 of"]);
-    let before = x.screen(320, 240);
+    let before = x.screen([320, 240]);
     // S would hide the skeleton. Now it backs away.
     viewer.act("key f keydown s");
     viewer.wait_to_show("the camera to fly", &before, false);

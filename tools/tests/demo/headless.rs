@@ -14,11 +14,10 @@ fn without_a_display_it_saves_a_picture_and_replaces_no_file() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("throng.png"), "mine").unwrap();
     let (out, err) = succeeded(throng(folder.path(), "").output().unwrap());
-    assert!(
-        out.contains("festival") && err.contains("runs off screen") && err.contains("throng-2.png"),
-        "{out}{err}"
-    );
-    assert_eq!(picture(&folder.path().join("throng-2.png")).dimensions(), (1280, 720));
+    assert!(out.contains("festival"), "{out}{err}");
+    assert!(err.contains("runs off screen"), "{out}{err}");
+    assert!(err.contains("throng-2.png"), "{out}{err}");
+    assert_eq!(picture(&folder.path().join("throng-2.png")).size, [1280, 720]);
     assert_eq!(std::fs::read(folder.path().join("throng.png")).unwrap(), b"mine");
 }
 
@@ -54,7 +53,8 @@ fn the_state_depends_on_the_seed_and_not_on_the_threads() {
             .to_owned()
     };
     let one = hash(1, 1);
-    assert_eq!([hash(2, 1), hash(5, 1)], [&*one; 2]);
+    assert_eq!(hash(2, 1), one);
+    assert_eq!(hash(5, 1), one);
     assert_ne!(hash(1, 2), one);
 }
 
@@ -87,8 +87,10 @@ fn a_bad_option_or_file_gets_one_line_and_status_two() {
         let output =
             throng(folder.path(), &format!("demo {arguments} --headless --frames 1")).output().unwrap();
         let message = String::from_utf8(output.stderr).unwrap();
-        assert_eq!((output.status.code(), message.lines().count()), (Some(2), 1), "{arguments}: {message}");
-        assert!(message.contains(cause) && output.stdout.is_empty(), "{arguments}: {message}");
+        assert_eq!(output.status.code(), Some(2), "{arguments}: {message}");
+        assert_eq!(message.lines().count(), 1, "{arguments}: {message}");
+        assert!(message.contains(cause), "{arguments}: {message}");
+        assert!(output.stdout.is_empty(), "{arguments}: {message}");
     }
 }
 
@@ -105,7 +107,8 @@ fn a_models_buffer_is_in_its_hash_and_is_never_overwritten() {
         std::fs::write(folder.path().join("a.bin"), [byte; 36]).unwrap();
         row(run("--model a.gltf --frames 1 --json -"))["settings"]["model_hash"].take()
     });
-    assert!(first.is_string() && first != second);
+    assert!(first.is_string());
+    assert!(first != second);
     for command in ["demo grid --model", "bench pose --model", "pose", "inspect"] {
         assert_eq!(run(&format!("{command} a.gltf --json a.bin")).status.code(), Some(2), "{command}");
     }

@@ -16,6 +16,7 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use serde_json::Value;
+use throng_demos::canvas::Picture;
 
 /// The command in `folder`, cut off from the user's own display.
 fn throng(folder: &Path, arguments: &str) -> Command {
@@ -42,14 +43,9 @@ fn row(output: Output) -> Value {
     serde_json::from_str::<Value>(&succeeded(output).0).unwrap()["results"][0].take()
 }
 
-fn picture(file: &Path) -> image::RgbImage {
-    image::open(file).unwrap().into_rgb8()
-}
+/// Two pixels are visibly apart if a channel differs by more than this.
+const VISIBLE: u8 = 4;
 
-/// The share of pixels that are visibly apart.
-fn share_differing(a: &image::RgbImage, b: &image::RgbImage) -> f64 {
-    assert_eq!(a.dimensions(), b.dimensions());
-    let apart =
-        a.pixels().zip(b.pixels()).filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > 4));
-    apart.count() as f64 / a.pixels().len() as f64
+fn picture(file: &Path) -> Picture {
+    Picture::open(file).unwrap()
 }

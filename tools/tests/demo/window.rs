@@ -2,8 +2,10 @@
 
 use std::process::Stdio;
 
+use throng_demos::canvas::Picture;
+
 use crate::xvfb::{Xvfb, eventually};
-use crate::{has_adapter, picture, row, share_differing, throng};
+use crate::{VISIBLE, has_adapter, picture, row, throng};
 
 #[test]
 fn the_window_and_the_off_screen_host_draw_the_same() {
@@ -13,16 +15,13 @@ fn the_window_and_the_off_screen_host_draw_the_same() {
     let shown =
         row(throng(folder, &format!("{scene} shown.png")).env("DISPLAY", &x.display).output().unwrap());
     let hidden = row(throng(folder, &format!("{scene} hidden.png --headless")).output().unwrap());
-    assert_eq!(
-        [&shown, &hidden].map(|row| row["settings"]["host"].as_str()),
-        [Some("window"), Some("headless")]
-    );
-    assert_eq!(
-        (&shown["state_hash"], &shown["counts"]["drawn"]),
-        (&hidden["state_hash"], &hidden["counts"]["drawn"])
-    );
+    assert_eq!(shown["settings"]["host"], "window");
+    assert_eq!(hidden["settings"]["host"], "headless");
+    assert_eq!(shown["state_hash"], hidden["state_hash"]);
+    assert_eq!(shown["counts"]["drawn"], hidden["counts"]["drawn"]);
     assert!(
-        share_differing(&picture(&folder.join("shown.png")), &picture(&folder.join("hidden.png"))) < 0.002
+        picture(&folder.join("shown.png")).share_differing(&picture(&folder.join("hidden.png")), VISIBLE)
+            < 0.002
     );
 }
 
@@ -38,14 +37,13 @@ fn the_window_shows_its_scene_follows_the_mouse_resizes_and_quits() {
             .unwrap());
         picture(&folder.join("still.png"))
     };
-    let (small, large) = (expected("300x200"), expected("450x300"));
+    let small = expected("300x200");
+    let large = expected("450x300");
     let mut command = throng(folder, &format!("{scene} --size 300x200 --panel off"));
     let viewer =
         command.env("DISPLAY", &x.display).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let window = eventually("the window", || x.xdotool("search --onlyvisible --name ^Throng"));
-    let shows = |picture: &image::RgbImage| {
-        share_differing(&x.screen(picture.width(), picture.height()), picture) < 0.002
-    };
+    let shows = |picture: &Picture| x.screen(picture.size).share_differing(picture, VISIBLE) < 0.002;
     eventually("the scene", || shows(&small).then_some(()));
 
     for step in ["windowsize {} 1 1", "windowunmap {}", "windowmap {}", "windowsize {} 450 300"] {
@@ -55,7 +53,9 @@ fn the_window_shows_its_scene_follows_the_mouse_resizes_and_quits() {
 
     x.xdotool("mousemove 100 100 sleep 0.2 mousedown 1 sleep 0.2 mousemove 130 180 sleep 0.2 mouseup 1")
         .unwrap();
-    eventually("the camera to turn", || (share_differing(&x.screen(450, 300), &large) > 0.2).then_some(()));
+    eventually("the camera to turn", || {
+        (x.screen([450, 300]).share_differing(&large, VISIBLE) > 0.2).then_some(())
+    });
 
     x.xdotool(&format!("windowfocus --sync {window} key Escape")).unwrap();
     assert_eq!(row(viewer.wait_with_output().unwrap())["settings"]["size"], "450x300");

@@ -1,8 +1,10 @@
-//! An X server of a test's own, and a hand to work its windows.
+//! An X server of a test's own, and xdotool to work its windows.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
+
+use throng_demos::canvas::Picture;
 
 pub struct Xvfb {
     server: Child,
@@ -65,14 +67,17 @@ impl Xvfb {
     }
 
     /// The top left corner of the screen, from the server's own memory.
-    pub fn screen(&self, width: u32, height: u32) -> image::RgbImage {
+    pub fn screen(&self, [width, height]: [u32; 2]) -> Picture {
         // An XWD file: a big-endian header, twelve bytes for each colour of its map, then the rows.
         let bytes = std::fs::read(self.folder.path().join("Xvfb_screen0")).unwrap();
-        let field = |index: usize| u32::from_be_bytes(bytes.as_chunks().0[index]);
-        let (start, stride) = (field(0) + 12 * field(19), field(12));
-        image::RgbImage::from_fn(width, height, |x, y| {
-            image::Rgb([2, 1, 0].map(|channel| bytes[(start + y * stride + 4 * x + channel) as usize]))
-        })
+        let (words, _) = bytes.as_chunks();
+        let field = |index: usize| u32::from_be_bytes(words[index]);
+        let start = field(0) + 12 * field(19);
+        let stride = field(12);
+        let pixel =
+            |x: u32, y: u32| [2, 1, 0].map(|channel| bytes[(start + y * stride + 4 * x + channel) as usize]);
+        let pixels = (0..height).flat_map(|y| (0..width).map(move |x| pixel(x, y)));
+        Picture { size: [width, height], pixels: pixels.collect() }
     }
 }
 

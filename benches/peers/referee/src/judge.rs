@@ -7,7 +7,7 @@ use throng::hecs::World;
 use throng::internal::{Cpu, Palettes, Skinned, pose, skin};
 use throng::{Agent, Character, Layer, Layers, Path, Simulation};
 use throng_bench::workload::worse;
-use throng_demos::model::Model;
+use throng_demos::content::model::Model;
 
 /// The most that [`disagreement`] may be.
 pub fn bound(work: Work) -> f64 {

@@ -11,8 +11,8 @@ use peer_task::{Report, Result, SIZE, Task, Work};
 use throng_bench::lab::Lab;
 use throng_bench::output::{Table, count, error, figure, time};
 use throng_bench::results::{Flag, Key, Results, Row, Settings};
-use throng_demos::host::Picture;
-use throng_demos::model::Model;
+use throng_demos::canvas::Picture;
+use throng_demos::content::model::Model;
 
 const ROUNDS: usize = 3;
 

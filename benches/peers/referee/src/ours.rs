@@ -11,8 +11,8 @@ use throng::particles::{Draw, Effect, Force, RawEmitter, Sprite, Texture};
 use throng::{Agent, Character, Emitter, Path, Playback, Settings, Simulation, SkinMatrix, Transform};
 use throng_bench::lab::Lab;
 use throng_bench::workload::Case;
-use throng_demos::host::Picture;
-use throng_demos::workers::thread_pool;
+use throng_demos::canvas::Picture;
+use throng_demos::system::workers::thread_pool;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Variant {

@@ -1,0 +1,94 @@
+//! A frame brought back from the GPU, to save or to compare with another.
+
+use std::path::{Path, PathBuf};
+
+use image::ImageEncoder;
+use throng::embed::{Gpu, wgpu};
+use throng::internal::InFile;
+use throng::{Error, Result};
+
+/// sRGB pixels, row by row from the top.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Picture {
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// Red, green and blue.
+    pub pixels: Vec<[u8; 3]>,
+}
+
+impl Picture {
+    /// Waits for the GPU and copies a texture of four bytes a pixel.
+    pub fn read(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Self> {
+        let size = [texture.width(), texture.height()];
+        let row_bytes = (size[0] * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("picture"),
+            size: u64::from(row_bytes) * u64::from(size[1]),
+            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+            mapped_at_creation: false,
+        });
+        gpu.check()?;
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| {});
+        gpu.queue.submit([encoder.finish()]);
+        gpu.wait()?;
+
+        let bytes = buffer.get_mapped_range(..).map_err(|cause| Error::Device(cause.to_string()))?;
+        let swapped = texture.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm;
+        let pixels = bytes.chunks(row_bytes as usize).flat_map(|row| &row.as_chunks().0[..size[0] as usize]);
+        Ok(Self {
+            size,
+            pixels: pixels.map(|&[a, b, c, _]| if swapped { [c, b, a] } else { [a, b, c] }).collect(),
+        })
+    }
+
+    /// Reads an image file.
+    pub fn open(path: &Path) -> Result<Self> {
+        let image =
+            image::open(path).map_err(|cause| Error::Invalid(cause.to_string()).in_file(path))?.into_rgb8();
+        Ok(Self { size: image.dimensions().into(), pixels: image.pixels().map(|pixel| pixel.0).collect() })
+    }
+
+    /// `throng.png` or the like in the working folder, for a picture that nobody named and so must not replace a file.
+    pub fn unused_name() -> Option<PathBuf> {
+        let numbered = (2..10_000).map(|number| format!("throng-{number}.png"));
+        let names = std::iter::once("throng.png".into()).chain(numbered);
+        names.map(PathBuf::from).find(|name| name.symlink_metadata().is_err())
+    }
+
+    /// Writes a PNG file, whole or not at all.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let mut bytes = Vec::new();
+        image::codecs::png::PngEncoder::new(&mut bytes)
+            .write_image(
+                self.pixels.as_flattened(),
+                self.size[0],
+                self.size[1],
+                image::ExtendedColorType::Rgb8,
+            )
+            .map_err(|cause| Error::Invalid(cause.to_string()).in_file(path))?;
+        crate::system::files::write_whole(path, &bytes)
+    }
+
+    /// The share of pixels in which some channel is more than `by` from `other`'s. Pictures of two sizes differ in all.
+    pub fn share_differing(&self, other: &Self, by: u8) -> f64 {
+        let differs = |(a, b): &(&[u8; 3], &[u8; 3])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > by);
+        if self.size == other.size {
+            self.pixels.iter().zip(&other.pixels).filter(differs).count() as f64 / self.pixels.len() as f64
+        } else {
+            1.0
+        }
+    }
+}
+
+impl std::fmt::Debug for Picture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "a {}x{} picture", self.size[0], self.size[1])
+    }
+}

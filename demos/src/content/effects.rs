@@ -1,0 +1,127 @@
+//! The built-in effects, and a user's effect files.
+
+use std::path::{Path, PathBuf};
+
+use throng::hecs::Entity;
+use throng::internal::ParticleRunner;
+use throng::particles::{Effect, Shape};
+use throng::{Agent, Emitter, Playback, Result};
+
+use super::model::Model;
+
+/// One of [`EFFECTS`].
+#[derive(Debug)]
+pub struct EffectInfo {
+    /// What the command line calls it.
+    pub name: &'static str,
+    /// One line.
+    pub about: &'static str,
+    /// Its file.
+    pub text: &'static str,
+    /// Whether it is made of many small particles, so that a scene's default count suits it. The
+    /// others keep the count of their file unless one is asked for.
+    pub fine: bool,
+}
+
+macro_rules! effects {
+    ($($name:literal, $fine:literal, $about:literal;)+) => {
+        &[$(EffectInfo { name: $name, about: $about, text: include_str!(concat!("../../effects/", $name, ".toml")), fine: $fine }),+]
+    };
+}
+
+/// Every built-in effect.
+pub const EFFECTS: &[EffectInfo] = effects! {
+    "fountain", true, "A jet in a crown of water: gravity, drag and a bounce";
+    "smoke", false, "A fire and its smoke: sorted, soft flipbook sprites in curl noise";
+    "waterfall", true, "Water that breaks on a box, a sphere and a capsule";
+    "rain", false, "Drops that die on the ground, each in a splash";
+    "fireworks", false, "Rockets, stars and crackle: two generations of sub-emitters";
+    "galaxy", true, "Points of light that wind into spiral arms";
+    "swarm", false, "Insects as meshes that face their velocity";
+    "debris", false, "Rigid bricks that tumble and come to rest";
+    "embers", false, "Sparks from the skin of a running character, and a ribbon";
+};
+
+/// The [files](EffectSource::files) of the effects that `names` mean.
+pub fn files_of(names: &[String]) -> Vec<PathBuf> {
+    names.iter().flat_map(|name| EffectSource::find(name)).flat_map(|source| source.files()).collect()
+}
+
+/// Where an effect comes from.
+#[derive(Clone, Debug)]
+pub enum EffectSource {
+    /// This program.
+    BuiltIn(&'static EffectInfo),
+    /// A file.
+    File(PathBuf),
+}
+
+impl EffectSource {
+    /// A built-in effect's name in any letter case, or a file.
+    pub fn find(name: &str) -> Result<Self> {
+        let path = Path::new(name);
+        match throng::internal::choose("effect", name, EFFECTS.iter().map(|info| (info.name, info))) {
+            Ok(info) => Ok(Self::BuiltIn(info)),
+            Err(_) if path.extension().is_some() || path.components().count() > 1 || path.exists() => {
+                Ok(Self::File(path.into()))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Its file, and those that it names. A mistake in it is for [`load`](Self::load) to report.
+    pub fn files(&self) -> Vec<PathBuf> {
+        match self {
+            Self::BuiltIn(_) => Vec::new(),
+            Self::File(path) => [vec![path.clone()], throng::internal::effect_files(path)].concat(),
+        }
+    }
+
+    /// Reads it.
+    pub fn load(&self) -> Result<Effect> {
+        match self {
+            Self::BuiltIn(info) => Effect::parse(info.text),
+            Self::File(path) => Effect::load(path),
+        }
+    }
+}
+
+/// Scales `effect` to `count` particles if one is given, and refuses what memory cannot hold.
+/// `copies` is how many times over the particles' state takes memory.
+pub fn fit(effect: Effect, count: Option<usize>, copies: u64) -> Result<Effect> {
+    let own = effect.steady_count().max(1);
+    let Some(count) = count.map(|count| count as u64) else {
+        let slots: u64 = effect.emitters().iter().map(|emitter| u64::from(emitter.capacity)).sum();
+        return crate::system::memory::check("slots for particles", slots, copies * 32).map(|()| effect);
+    };
+    // Judged at a size where padding does not count.
+    let sample = effect.scaled_to(own.max(100_000).min(count.max(1)))?;
+    crate::system::memory::check(
+        "particles",
+        count,
+        copies * sample.bytes().div_ceil(sample.steady_count().max(1)),
+    )?;
+    effect.scaled_to(count)
+}
+
+/// Whether the effect needs a character to start on.
+pub fn wants_surface(effect: &Effect) -> bool {
+    effect.emitters().iter().any(|emitter| emitter.shape == Shape::Surface)
+}
+
+/// Plays `effect` at the origin. One that wants a surface gets the built-in character, running on the spot.
+pub fn spawn(runner: &mut ParticleRunner, effect: Effect) -> Result<Entity> {
+    if !wants_surface(&effect) {
+        return Ok(runner.spawn(Emitter::new(effect)));
+    }
+    let character = Model::open(None)?.bake(&Default::default())?;
+    let playback = Playback::new(character.clip("run")?);
+    Ok(runner.world.spawn((
+        Agent::new(runner.simulation.add_character(character)),
+        playback,
+        Emitter::new(effect),
+    )))
+}
+
+/// A drawn particle is in the simulation, perhaps again on the device, and in a larger list of quads.
+pub const DRAWN_COPIES: u64 = 4;

@@ -1,0 +1,45 @@
+//! The description of a scene, which its own file gives.
+
+use throng::Result;
+
+use super::Scene;
+use super::options::SceneOptions;
+
+/// Fills an empty scene.
+type Build = fn(&mut Scene, &SceneOptions) -> Result<()>;
+
+/// A scene's name and default counts, and the function that builds it.
+#[derive(Debug)]
+pub struct SceneInfo {
+    /// What the command line calls it.
+    pub name: &'static str,
+    /// One line.
+    pub about: &'static str,
+    /// Its agents by default, on a hardware adapter and on a software one; `None` if it has none.
+    pub agents: Option<[usize; 2]>,
+    /// The same for its particles.
+    pub particles: Option<[usize; 2]>,
+    /// Whether its agents are props of its own, which no model replaces.
+    pub props: bool,
+    /// Whether it can also be seen from the air.
+    pub has_air_view: bool,
+    /// Whether a retargeted clip keeps its travel. Most scenes move their agents themselves.
+    pub keeps_travel: bool,
+    pub(crate) build: Build,
+}
+
+impl SceneInfo {
+    /// A scene without agents or particles.
+    pub(crate) const fn new(name: &'static str, about: &'static str, build: Build) -> Self {
+        Self {
+            name,
+            about,
+            agents: None,
+            particles: None,
+            props: false,
+            has_air_view: false,
+            keeps_travel: false,
+            build,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What a user may choose about a scene, and what those choices cost in memory.
+
+use throng::embed::{RenderOptions, SkinIn};
+use throng::glam::Vec3;
+use throng::{Character, Path, Settings, SkinMatrix};
+
+use crate::content::model::Model;
+
+/// An agent's components and its places in the engine's arrays, with room for their growth. It is set by the
+/// dearest: a steered one on the GPU path of a software adapter.
+const AGENT_BYTES: usize = 1900;
+
+/// Where the camera of the scene `crowd` is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum View {
+    /// At eye height.
+    #[default]
+    Ground,
+    /// Above the whole field, at a slant.
+    Air,
+}
+
+impl std::str::FromStr for View {
+    type Err = throng::Error;
+
+    fn from_str(text: &str) -> throng::Result<Self> {
+        throng::internal::choose("view", text, [("ground", Self::Ground), ("air", Self::Air)])
+    }
+}
+
+/// What a user may choose about a scene.
+#[derive(Clone, Debug)]
+pub struct SceneOptions {
+    /// `None` for the scene's default.
+    pub agents: Option<usize>,
+    /// `None` for the scene's default.
+    pub particles: Option<usize>,
+    /// The characters, in equal shares. Empty for the built-in one.
+    pub models: Vec<Model>,
+    /// The clips of each, by name or index. Empty to have them guessed.
+    pub clips: Vec<String>,
+    /// How they are skinned.
+    pub skinning: throng::Skinning,
+    /// A built-in effect or an effect file, in place of the fountain.
+    pub effect: Option<String>,
+    /// Whether the crowd is spawned as residents, or as ordinary components.
+    pub resident: bool,
+    /// Only the scene `crowd` has more than one.
+    pub view: View,
+    /// The paths and the seed.
+    pub settings: Settings,
+    /// The scene replaces the lighting, and turns on the ground and the sky.
+    pub render: RenderOptions,
+    /// The picture's width and height.
+    pub size: [u32; 2],
+    /// Whether the default counts, and the shadow map, are those for a software adapter.
+    pub modest: bool,
+    /// Whether it will be drawn. If not, every agent is posed in full, which takes more memory.
+    pub drawn: bool,
+}
+
+impl Default for SceneOptions {
+    fn default() -> Self {
+        Self {
+            agents: None,
+            particles: None,
+            models: Vec::new(),
+            clips: Vec::new(),
+            skinning: Default::default(),
+            effect: None,
+            resident: true,
+            view: View::default(),
+            settings: Settings::default(),
+            render: RenderOptions::default(),
+            size: [1280, 720],
+            modest: false,
+            drawn: true,
+        }
+    }
+}
+
+impl SceneOptions {
+    /// What one more agent costs. With levels of detail the pools have a budget, and do not count.
+    pub(crate) fn agent_bytes(&self, character: &Character) -> usize {
+        let matrices = character.matrix_count().next_multiple_of(4) * size_of::<SkinMatrix>();
+        let vertices = character.levels()[0].vertices * size_of::<[Vec3; 2]>();
+        // What the CPU computes is held three times: by it, in transit and on the device.
+        let copies = if self.settings.crowd_path == Path::Gpu { 1 } else { 3 };
+        AGENT_BYTES
+            + match self.render.skin_in {
+                _ if !self.drawn => matrices,
+                _ if self.render.lod => 0,
+                SkinIn::Vertex => copies * matrices,
+                SkinIn::Cpu => copies * (matrices + vertices),
+                _ => copies * matrices + vertices,
+            }
+    }
+}

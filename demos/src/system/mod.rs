@@ -1,0 +1,6 @@
+//! Files, memory and worker threads, and counts as text.
+
+pub mod counts;
+pub mod files;
+pub mod memory;
+pub mod workers;

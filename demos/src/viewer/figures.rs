@@ -1,0 +1,139 @@
+//! The recent frames' figures, averaged so that they can be read.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use throng::embed::{Counts, Gpu, wgpu};
+use throng::internal::Traffic;
+
+use super::stages::{PANEL, stage_of};
+use crate::canvas::Times;
+
+/// The frames in the graph, and the most that its percentiles are of.
+pub(crate) const HISTORY: usize = 240;
+
+/// A reading is the mean of this many milliseconds of frames.
+const PERIOD_MS: f64 = 500.0;
+
+/// Milliseconds by stage.
+pub(crate) type ByStage = BTreeMap<&'static str, f64>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reading {
+    /// Of the frames in the graph since the last change.
+    pub p50: Option<f64>,
+    pub p99: Option<f64>,
+    /// For a mean frame. A stage that did not run is missing.
+    pub cpu: ByStage,
+    pub gpu: ByStage,
+    /// Whether the GPU has finished frames and given no times for them.
+    pub lacks_timestamps: bool,
+    /// In bytes, where the system says: what the process has resident, and what is allocated on the device.
+    pub memory: Option<u64>,
+    pub device_memory: Option<u64>,
+}
+
+/// The frames since the last reading.
+#[derive(Default)]
+struct Sums {
+    frames: u32,
+    ms: f64,
+    cpu: ByStage,
+    gpu_frames: u32,
+    gpu: ByStage,
+    panel_gpu_ms: Vec<f64>,
+}
+
+pub(crate) struct Figures {
+    /// The latest frames' milliseconds, each with whether it was the first after a change.
+    pub history: VecDeque<(f64, bool)>,
+    pub reading: Reading,
+    /// Of the latest frame.
+    pub counts: Counts,
+    pub traffic: Traffic,
+    /// The frames since the last change.
+    steady: usize,
+    sums: Sums,
+    device: wgpu::Device,
+    system: System,
+}
+
+impl Figures {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        Self {
+            history: VecDeque::new(),
+            reading: Reading::default(),
+            counts: Counts::default(),
+            traffic: Traffic::default(),
+            steady: 0,
+            sums: Sums::default(),
+            device: gpu.device.clone(),
+            system: System::new(),
+        }
+    }
+
+    /// The graph keeps the frames so far, for comparison, but no figure will include them.
+    pub(super) fn restart(&mut self) {
+        self.steady = 0;
+        self.sums = Sums::default();
+    }
+
+    pub fn add(&mut self, ms: f64, times: &Times) {
+        self.history.drain(..self.history.len().saturating_sub(HISTORY - 1));
+        self.history.push_back((ms, self.steady == 0 && !self.history.is_empty()));
+        self.steady += 1;
+
+        let sums = &mut self.sums;
+        sums.frames += 1;
+        sums.ms += ms;
+        sums.gpu_frames += times.passes.len() as u32;
+        let zones =
+            times.stages.totals().iter().map(|(name, time)| (stage_of(name), time.as_secs_f64() * 1e3));
+        for (stage, ms) in zones.chain(times.panel_ms.map(|ms| (PANEL, ms))) {
+            *sums.cpu.entry(stage).or_default() += ms;
+        }
+        for pass in times.passes.iter().flatten() {
+            *sums.gpu.entry(stage_of(&pass.name)).or_default() +=
+                (pass.seconds.end - pass.seconds.start) * 1e3;
+        }
+        sums.panel_gpu_ms.extend(&times.panel_gpu_ms);
+        // The first passes after a change are waited for, so that no reading is half of old work.
+        if sums.ms >= PERIOD_MS && (sums.gpu_frames > 0 || self.steady > 8) {
+            self.read();
+        }
+    }
+
+    fn read(&mut self) {
+        let sums = std::mem::take(&mut self.sums);
+        let mean = |sums: ByStage, frames: u32| {
+            ByStage::from_iter(sums.into_iter().map(|(stage, ms)| (stage, ms / f64::from(frames))))
+        };
+        let mut recent = Vec::from_iter(self.history.iter().rev().take(self.steady).map(|(ms, _)| *ms));
+        recent.sort_by(f64::total_cmp);
+        let rank =
+            |percent: usize| recent.get((recent.len() * percent).div_ceil(100).saturating_sub(1)).copied();
+        let lacks_timestamps = sums.gpu_frames > 0 && sums.gpu.is_empty();
+        let mut gpu = mean(sums.gpu, sums.gpu_frames);
+        let panel = sums.panel_gpu_ms;
+        gpu.extend((!panel.is_empty()).then(|| (PANEL, panel.iter().sum::<f64>() / panel.len() as f64)));
+        self.reading = Reading {
+            p50: rank(50),
+            p99: rank(99),
+            cpu: mean(sums.cpu, sums.frames),
+            gpu,
+            lacks_timestamps,
+            ..self.reading
+        };
+    }
+
+    /// Asks for the memory in use, which takes a while: only for one who shows it, and not in every frame.
+    pub fn measure_memory(&mut self) {
+        self.reading.memory = sysinfo::get_current_pid().ok().and_then(|pid| {
+            let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
+            self.system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
+            Some(self.system.process(pid)?.memory())
+        });
+        self.reading.device_memory =
+            self.device.generate_allocator_report().map(|report| report.total_allocated_bytes);
+    }
+}

@@ -1,0 +1,181 @@
+//! The scenes off screen, checked by what is in their pictures.
+
+use throng::embed::{Counts, Gpu, SkinIn};
+use throng::steering::Steer;
+use throng::{Path, Resident};
+use throng_demos::canvas::{Offscreen, Picture, RunObserver, Times, Until};
+use throng_demos::content::model::Model;
+use throng_demos::scene::SceneOptions;
+use throng_demos::scenes::SCENES;
+
+use crate::{gpu, host, small};
+
+fn after(host: &mut Offscreen, frames: u64) -> (Picture, Counts) {
+    let outcome = host.run(Until::Frames(frames), &mut ()).unwrap();
+    assert_eq!(outcome.frame_ms.len() as u64, frames);
+    assert_eq!(outcome.state_hash.err(), None);
+    (host.picture().unwrap().unwrap(), outcome.counts)
+}
+
+/// Pixels of the built-in character's skin, which is warmer than anything else in a scene.
+fn skin(picture: &Picture) -> usize {
+    picture
+        .pixels
+        .iter()
+        .filter(|[r, g, b]| *r > g.saturating_add(25) && *g > b.saturating_add(10) && *b > r / 2)
+        .count()
+}
+
+#[test]
+fn every_scene_shows_its_content_alike_on_every_path() {
+    let Some(gpu) = gpu() else { return };
+    for scene in SCENES {
+        let [reference, others @ ..] = Path::ALL.map(|path| {
+            let mut options = small(40, 4000);
+            options.settings.crowd_path = path;
+            options.settings.particle_path = path;
+            after(&mut host(&gpu, scene.name, &options), 2)
+        });
+        let (picture, counts) = reference;
+        if scene.props {
+            let (without, _) = after(&mut host(&gpu, scene.name, &small(0, 0)), 2);
+            assert!(picture.share_differing(&without, 16) > 0.05, "{}", scene.name);
+        } else if scene.agents.is_some() {
+            assert!(skin(&picture) > 20, "{}: {}, {counts:?}", scene.name, skin(&picture));
+            assert!(counts.simulated >= 40, "{}: {}, {counts:?}", scene.name, skin(&picture));
+            assert_eq!(skin(&after(&mut host(&gpu, scene.name, &small(0, 0)), 2).0), 0, "{}", scene.name);
+        }
+        if scene.particles.is_some() {
+            let (without, _) = after(&mut host(&gpu, scene.name, &small(40, 0)), 2);
+            assert!(picture.share_differing(&without, 8) > 0.01, "{}: {counts:?}", scene.name);
+            assert!(counts.particles.abs_diff(4000) < 200, "{}: {counts:?}", scene.name);
+        }
+        for (other, other_counts) in others {
+            assert!(
+                other.share_differing(&picture, 8) < 0.002,
+                "{}: {}",
+                scene.name,
+                other.share_differing(&picture, 8)
+            );
+            assert_eq!(other_counts, counts, "{}", scene.name);
+        }
+    }
+}
+
+#[test]
+fn a_grid_keeps_every_agent_inside_the_picture_and_moving() {
+    let Some(gpu) = gpu() else { return };
+    for size in [[320, 180], [120, 240]] {
+        let mut options = SceneOptions { size, ..small(23, 0) };
+        options.render.shadows = false;
+        let mut host = host(&gpu, "grid", &options);
+        let (first, counts) = after(&mut host, 1);
+        let (later, _) = after(&mut host, 12);
+        host.scene.world.clear();
+        let (empty, _) = after(&mut host, 1);
+        assert_eq!(counts.drawn, 23);
+        assert!(later.share_differing(&first, 16) > 0.005);
+        let [width, height] = size.map(|side| side as usize);
+        let mut border = (0..width * height)
+            .filter(|at| [0, width - 1].contains(&(at % width)) || [0, height - 1].contains(&(at / width)));
+        assert!(border.all(|at| first.pixels[at] == empty.pixels[at]), "{size:?}");
+    }
+}
+
+#[test]
+fn levels_of_detail_save_most_triangles_and_change_few_pixels() {
+    let Some(gpu) = gpu() else { return };
+    let [(thrifty, few), (full, all)] = [true, false].map(|on| {
+        let mut options = small(400, 0);
+        options.render.lod = on;
+        options.render.cull = on;
+        options.render.shadows = false;
+        after(&mut host(&gpu, "crowd", &options), 1)
+    });
+    assert_eq!(all.posed, 400);
+    assert_eq!(all.drawn, 400);
+    assert!(few.posed < few.drawn, "{few:?}");
+    assert!(few.drawn < 400, "{few:?}");
+    assert!(few.triangles * 20 < all.triangles, "{few:?}");
+    assert!(thrifty.share_differing(&full, 16) < 0.05, "{}", thrifty.share_differing(&full, 16));
+}
+
+#[test]
+fn imported_characters_share_a_crowd_and_look_alike_wherever_they_are_skinned() {
+    let Some(corpus) = std::env::var_os("THRONG_CORPUS").map(std::path::PathBuf::from) else {
+        let _ = std::io::Write::write_all(
+            &mut std::io::stderr(),
+            b"SKIPPED imported characters: THRONG_CORPUS is unset\n",
+        );
+        return;
+    };
+    let Some(gpu) = gpu() else { return };
+    let files =
+        ["khronos/Fox.glb", "characters/Sketchfab_Lumberjack.glb", "derived/Hoodie_8weights_morph.glb"];
+    let models = files.map(|file| Model::open(Some(&corpus.join("gltf").join(file))).unwrap());
+    for model in &models {
+        let levels = model.bake(&Default::default()).unwrap().levels();
+        assert!(levels.last().unwrap().triangles < 100, "{}: {levels:?}", model.name);
+    }
+    let pairings = [(Path::Scalar, SkinIn::Cpu), (Path::Simd, SkinIn::Vertex), (Path::Gpu, SkinIn::Compute)];
+    let [reference, others @ ..] = pairings.map(|(path, skin_in)| {
+        let mut options = SceneOptions { models: models.to_vec(), ..small(3, 0) };
+        options.settings.crowd_path = path;
+        options.render.skin_in = skin_in;
+        options.render.lod = false;
+        after(&mut host(&gpu, "grid", &options), 1).0
+    });
+    // The fox's orange is in its texture only.
+    let orange =
+        reference.pixels.iter().filter(|[r, g, b]| *r > 150 && (r / 3..r / 4 * 3).contains(g) && *b < r / 3);
+    assert!(orange.count() > 100);
+    assert!(others.iter().all(|other| other.share_differing(&reference, 4) < 0.001));
+}
+
+#[test]
+fn steered_agents_keep_in_step_with_their_twins_on_the_gpu() {
+    let Some(gpu) = gpu() else { return };
+    let [expected, others @ ..] =
+        [(Path::Simd, false), (Path::Gpu, false), (Path::Gpu, true)].map(|(path, resident)| {
+            let mut options = SceneOptions { resident, ..small(40, 0) };
+            options.settings.crowd_path = path;
+            options.render.shadows = false;
+            let mut host = host(&gpu, "crowd", &options);
+            // Some slow down to a stand, and some break into a run.
+            for (nth, steer) in host.scene.world.query_mut::<&mut Steer>().into_iter().enumerate() {
+                steer.speed = [0.0, 0.5, 2.5][nth % 3];
+            }
+            for (nth, resident) in host.scene.world.query_mut::<&mut Resident>().into_iter().enumerate() {
+                resident.set_speed([0.0, 0.5, 2.5][nth % 3]).unwrap();
+            }
+            after(&mut host, 70).0
+        });
+    assert!(skin(&expected) > 20);
+    for found in others {
+        assert!(found.share_differing(&expected, 16) < 0.002, "{}", found.share_differing(&expected, 16));
+    }
+}
+
+#[test]
+fn a_device_that_is_destroyed_midway_leaves_the_frames_before() {
+    /// Destroys the device after so many more frames.
+    struct Destroyer<'a> {
+        gpu: &'a Gpu,
+        frames_left: u32,
+    }
+    impl RunObserver for Destroyer<'_> {
+        fn measured(&mut self, _: &Times) {
+            self.frames_left -= 1;
+            if self.frames_left == 0 {
+                self.gpu.device.destroy();
+            }
+        }
+    }
+    let Some(gpu) = gpu() else { return };
+    let outcome = host(&gpu, "grid", &small(1, 0))
+        .run(Until::Frames(99), &mut Destroyer { gpu: &gpu, frames_left: 5 })
+        .unwrap();
+    // The fifth was still in flight.
+    assert_eq!(outcome.frame_ms.len(), 4);
+    assert!(matches!(outcome.state_hash, Err(throng::Error::Device(_))));
+}
