@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use throng::Result;
-use throng_bench::lab::Lab;
+use throng_bench::resources::Resources;
 use throng_bench::run::Sweep;
 use throng_bench::workload::Workload;
 use throng_bench::workloads;
@@ -27,9 +27,9 @@ fn main() -> Result<()> {
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
-    let lab = Lab::new(Vec::new(), Vec::new(), Default::default())?;
+    let resources = Resources::new(Vec::new(), Vec::new(), Default::default())?;
     for spec in workloads::ALL.iter().filter(|spec| spec.scene.is_none()) {
-        let plan = Sweep { workloads: vec![spec], seed: 1, ..Sweep::default() }.plan(&lab)?;
+        let plan = Sweep { workloads: vec![spec], seed: 1, ..Sweep::default() }.plan(&resources)?;
         let mut group = criterion.benchmark_group(spec.name);
         group.sampling_mode(SamplingMode::Flat);
         for case in &plan.cases {
@@ -41,7 +41,7 @@ fn main() -> Result<()> {
             group.throughput(Throughput::Elements(case.count));
             group.bench_function(BenchmarkId::new(name, case.count), |bencher| {
                 let workload =
-                    workload.get_or_insert_with(|| (spec.prepare)(case, &lab).expect("setting up"));
+                    workload.get_or_insert_with(|| (spec.prepare)(case, &resources).expect("setting up"));
                 bencher.iter_custom(|frames| time(&mut **workload, frames).expect("a frame"));
             });
         }

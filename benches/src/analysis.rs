@@ -173,7 +173,8 @@ pub(crate) mod tests {
                     Row::new(Key::new("pose", path, 2, count, Settings::new()), vec![vec![ms; 2]; 2]);
                 row.bytes = Some(count * 1000);
                 if path == Path::Gpu {
-                    (row.gpu_ms, row.readback_ms) = (Some(ms - 0.1), Some(cpu * 2.0));
+                    row.gpu_ms = Some(ms - 0.1);
+                    row.readback_ms = Some(cpu * 2.0);
                 }
                 results.results.push(row);
             }

@@ -16,7 +16,8 @@ pub fn settings(
     size: [u32; 2],
     samples: Option<u32>,
 ) -> Result<Settings> {
-    let (paths, render) = (&options.settings, &options.render);
+    let paths = &options.settings;
+    let render = &options.render;
     let mut settings = Settings::new();
     let mut set = |name: &str, value: serde_json::Value| _ = settings.insert(name.into(), value);
     set("seed", paths.seed.into());

@@ -1,13 +1,15 @@
-//! What a workload is.
+//! What a workload is: its trait, its description, and one case of it.
 
 use std::time::Duration;
 
-use throng::internal::{Cpu, PassTime, Traffic};
+use throng::embed::{Raster, SkinIn};
+use throng::internal::Cpu;
 use throng::{InstructionSet, Path, Result};
+use throng_demos::scene::{SceneOptions, View};
 
-use crate::lab::{Lab, Subject};
+use crate::device::Frame;
+use crate::resources::{CharacterSource, Resources};
 use crate::results::{Counts, Settings};
-use crate::workloads::Staging;
 
 /// The seconds that a frame advances.
 pub const STEP: f32 = 1.0 / 60.0;
@@ -31,15 +33,6 @@ pub trait Workload: Send {
     fn settings(&self) -> Settings {
         Settings::new()
     }
-}
-
-/// What the GPU did in a frame. The default suits a frame without it.
-#[derive(Clone, Debug, Default)]
-pub struct Frame {
-    /// Empty without timestamps.
-    pub passes: Vec<PassTime>,
-    /// `None` if the GPU took no part.
-    pub traffic: Option<Traffic>,
 }
 
 /// What [`Workload::check`] found; see [`Row`](crate::results::Row) for the meanings.
@@ -78,7 +71,7 @@ impl Items {
     }
 }
 
-/// A sweep that only some workloads heed. The others run once, whatever it holds.
+/// A sweep that applies to some workloads only. The others run once, whatever it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
     /// `--model`, or a generated rig's `--joints`, `--vertices` and `--influences`.
@@ -106,7 +99,7 @@ pub struct Spec {
     pub check_count: u64,
     /// The most that `max_error` may be.
     pub error_bound: f64,
-    /// The optional sweeps that it heeds.
+    /// The optional sweeps that apply to it.
     pub axes: &'static [Axis],
     /// Its implementations by name, the reference first. Empty for the usual one on each path.
     pub variants: &'static [(Path, &'static str)],
@@ -115,7 +108,7 @@ pub struct Spec {
     /// Allocates it and brings it to a steady state. Outside a suite this runs anew for every repeat, so that only
     /// one case holds memory at a time. It refuses what would not fit, with
     /// [`throng_demos::system::memory::check`].
-    pub prepare: fn(&Case, &Lab) -> Result<Box<dyn Workload>>,
+    pub prepare: fn(&Case, &Resources) -> Result<Box<dyn Workload>>,
 }
 
 impl Spec {
@@ -153,15 +146,15 @@ pub struct Case {
     /// `None` for the widest.
     pub instruction_set: Option<InstructionSet>,
     /// The character.
-    pub subject: Subject,
+    pub character: CharacterSource,
     /// Layers an agent.
     pub layers: usize,
     /// How the character is skinned.
     pub skinning: throng::Skinning,
     /// Whether posing runs with its stages apart.
     pub staged: bool,
-    /// What only a scene heeds.
-    pub staging: Staging,
+    /// What only a scene uses.
+    pub scene: SceneCase,
 }
 
 impl Case {
@@ -175,11 +168,11 @@ impl Case {
             count: spec.count,
             seed: 1,
             instruction_set: None,
-            subject: Subject::Model(0),
+            character: CharacterSource::Model(0),
             layers: 2,
             skinning: Default::default(),
             staged: false,
-            staging: Staging::default(),
+            scene: SceneCase::default(),
         }
     }
 
@@ -197,6 +190,52 @@ impl Case {
     pub fn fit(&self, bytes_each: usize) -> Result<usize> {
         throng_demos::system::memory::check(self.spec.items.name(), self.count, bytes_each as u64)?;
         Ok(self.count as usize)
+    }
+}
+
+/// The part of a [`Case`] that only a scene uses.
+#[derive(Clone, Debug)]
+pub struct SceneCase {
+    /// In a scene that also has agents; `None` for the scene's own count.
+    pub particles: Option<u64>,
+    /// Likewise; `None` for the case's path.
+    pub particle_path: Option<Path>,
+    /// In place of the scene's own.
+    pub effect: Option<String>,
+    /// Whether the crowd is spawned as residents.
+    pub resident: bool,
+    /// Where the camera is.
+    pub view: View,
+    /// Who draws the smallest agents.
+    pub raster: Raster,
+    /// Where meshes are skinned.
+    pub skin_in: SkinIn,
+    /// Whether distant agents get less detail.
+    pub lod: bool,
+    /// Whether unseen agents are skipped.
+    pub cull: bool,
+    /// Whether agents cast shadows.
+    pub shadows: bool,
+    /// The picture's width and height.
+    pub size: [u32; 2],
+}
+
+impl Default for SceneCase {
+    fn default() -> Self {
+        let SceneOptions { render, size, resident, view, .. } = SceneOptions::default();
+        Self {
+            particles: None,
+            particle_path: None,
+            effect: None,
+            resident,
+            view,
+            raster: render.raster,
+            skin_in: render.skin_in,
+            lod: render.lod,
+            cull: render.cull,
+            shadows: render.shadows,
+            size,
+        }
     }
 }
 

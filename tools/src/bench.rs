@@ -3,8 +3,8 @@
 use indicatif::{ProgressBar, ProgressStyle};
 use throng::embed::SkinIn;
 use throng::{InstructionSet, Path, Result};
-use throng_bench::lab::Lab;
-use throng_bench::output::{self, Source, Summary};
+use throng_bench::report::{self, Source, Summary};
+use throng_bench::resources::Resources;
 use throng_bench::results::{Flag, Results};
 use throng_bench::run::{self, Method, Observer, Plan, Run, Suite, Sweep};
 use throng_bench::workload::{Axis, Items, Spec};
@@ -186,12 +186,12 @@ impl Args {
         }
     }
 
-    /// The options that were given though no case heeds them, which would make a sweep look flat.
-    fn unheeded(&self, plan: &Plan) -> impl Iterator<Item = &'static str> {
+    /// The options that were given though no case uses them, which would make a sweep look flat.
+    fn unused_options(&self, plan: &Plan) -> impl Iterator<Item = &'static str> {
         let sweeps = &self.sweeps;
-        let any = |heeds: &dyn Fn(&Spec) -> bool| plan.cases.iter().any(|case| heeds(case.spec));
-        let (scenes, rigs) =
-            (any(&|spec| spec.scene.is_some()), any(&|spec| spec.axes.contains(&Axis::Character)));
+        let any = |uses: &dyn Fn(&Spec) -> bool| plan.cases.iter().any(|case| uses(case.spec));
+        let scenes = any(&|spec| spec.scene.is_some());
+        let rigs = any(&|spec| spec.axes.contains(&Axis::Character));
         let scene_of = |spec: &Spec| spec.scene.and_then(|name| throng_demos::scenes::find(name).ok());
         let casts = any(&|spec| scene_of(spec).is_some_and(|scene| !scene.props));
         let most_clips = plan
@@ -244,7 +244,7 @@ impl Args {
         let runs = !plan.cases.is_empty();
         options
             .into_iter()
-            .filter(move |(_, given, heeded)| runs && *given > 0 && !heeded)
+            .filter(move |(_, given, used)| runs && *given > 0 && !used)
             .map(|(option, ..)| option)
     }
 
@@ -261,7 +261,7 @@ impl Args {
         let outcomes = [
             self.outputs.json.save(results),
             self.outputs.formats.write(&[Source { name: "bench", results }]),
-            if taken { Ok(()) } else { console::print(&output::text(results)) },
+            if taken { Ok(()) } else { console::print(&report::text(results)) },
         ];
         console::warn(Summary::of(results).warnings);
         outcomes.into_iter().collect()
@@ -271,15 +271,17 @@ impl Args {
 pub fn run(args: &Args) -> Result<Status> {
     let inputs = [args.models.files.clone(), effects::files_of(&args.sweeps.effect)].concat();
     outputs::check(&args.outputs(), &inputs)?;
-    let lab = Lab::new(args.models.open()?, args.models.clips.clone(), args.device.options())?;
-    lab.models().iter().try_for_each(|model| outputs::spare_inputs(&args.outputs(), &model.files()))?;
-    measure(args, &lab)
+    let resources = Resources::new(args.models.open()?, args.models.clips.clone(), args.device.options())?;
+    resources.models().iter().try_for_each(|model| outputs::spare_inputs(&args.outputs(), &model.files()))?;
+    measure(args, &resources)
 }
 
 /// Writes the rows that were finished, however the run ends.
-fn measure(args: &Args, lab: &Lab) -> Result<Status> {
-    let plan = args.sweep().plan(lab)?;
-    console::warn(args.unheeded(&plan).map(|option| format!("{option} has no effect on these workloads")));
+fn measure(args: &Args, resources: &Resources) -> Result<Status> {
+    let plan = args.sweep().plan(resources)?;
+    console::warn(
+        args.unused_options(&plan).map(|option| format!("{option} has no effect on these workloads")),
+    );
     let method = Method { frames: args.frames, repeats: args.repeats, warm_up: args.warm_up };
 
     args.profiling.run(|| {
@@ -292,8 +294,8 @@ fn measure(args: &Args, lab: &Lab) -> Result<Status> {
         };
         let observer = Observer { stop: signals::catch(), progress: &progress };
         let Run { results, failure } = match args.budget {
-            Some(budget) => run::search(plan, lab, method, budget, &observer),
-            None => run::measure(plan, lab, method, &observer),
+            Some(budget) => run::search(plan, resources, method, budget, &observer),
+            None => run::measure(plan, resources, method, &observer),
         };
         bar.finish_and_clear();
 
@@ -321,17 +323,17 @@ mod tests {
 
     #[test]
     fn a_destroyed_device_leaves_the_finished_rows_in_the_file() {
-        let lab = Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap();
+        let resources = Resources::new(Vec::new(), Vec::new(), Default::default()).unwrap();
         let Some(_) = throng::internal::test_gpu(&Default::default()) else { return };
         let file = tempfile::NamedTempFile::new().unwrap();
         let line =
             "throng bench pose particles grid --path simd,gpu --agents 9 --particles 9 --frames 2 --json";
         let words = line.split(' ').chain(file.path().to_str());
         let Some(Command::Bench(args)) = Cli::parse_from(words).command else { panic!("{line}") };
-        lab.gpu().unwrap().device.destroy();
-        lab.drawing_gpu().unwrap().device.destroy();
+        resources.gpu().unwrap().device.destroy();
+        resources.drawing_gpu().unwrap().device.destroy();
 
-        assert!(matches!(measure(&args, &lab), Err(Error::Device(_))));
+        assert!(matches!(measure(&args, &resources), Err(Error::Device(_))));
         let results = Results::load(file.path()).unwrap();
         let rows =
             results.results.iter().map(|row| (&*row.key.workload, &*row.key.path, row.samples_ms.len()));

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
 use throng::{Error, Result};
-use throng_bench::output::one_line;
+use throng_bench::table::one_line;
 
 use crate::Status;
 

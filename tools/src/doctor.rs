@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 use throng::embed::{Gpu, wgpu};
 use throng::{InstructionSet, Path, Result};
-use throng_bench::lab::Lab;
-use throng_bench::output::{self, Table, count, size};
+use throng_bench::path_checks::{self, PathCheck};
+use throng_bench::resources::Resources;
 use throng_bench::results::{Adapter, Build, Flag, Machine, Results, describe};
 use throng_bench::run::{self, Method, Observer, Suite, Sweep};
-use throng_bench::trials::{self, Trial};
+use throng_bench::table::Table;
+use throng_bench::units::{self, count, size};
 
 use crate::Status;
 use crate::options::Device;
@@ -26,13 +27,14 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Status> {
     outputs::check(&[args.json.of(Kind::Diagnosis)], &[])?;
-    let lab = Lab::new(Vec::new(), Vec::new(), args.device.options())?;
-    let gpu = match lab.gpu() {
+    let resources = Resources::new(Vec::new(), Vec::new(), args.device.options())?;
+    let gpu = match resources.gpu() {
         Err(error) if args.device.adapter.is_some() => return Err(error),
         gpu => gpu,
     };
-    let (machine, build, adapters) =
-        (Machine::detect(gpu.as_ref().ok().copied()), Build::current(), throng::internal::adapters());
+    let machine = Machine::detect(gpu.as_ref().ok().copied());
+    let build = Build::current();
+    let adapters = throng::internal::adapters();
     let sets: Vec<&str> = InstructionSet::available().into_iter().map(InstructionSet::name).collect();
     let memory = throng_demos::system::memory::available();
     let advice = advice(gpu.clone(), &build);
@@ -41,7 +43,8 @@ pub fn run(args: &Args) -> Result<Status> {
     text += &format!("Machine  {machine}\nSIMD     {}\n", sets.join(", "));
     text += &memory.map(|bytes| format!("Memory   {} available\n", size(bytes))).unwrap_or_default();
     for adapter in &adapters {
-        let (about, limits) = (Adapter::of(adapter), adapter.limits());
+        let about = Adapter::of(adapter);
+        let limits = adapter.limits();
         text += &format!(
             "Adapter  {about}{}\n         binding {}, buffer {}, workgroup memory {}, {} storage buffers, {} workgroups, {}\n",
             if machine.adapter.as_ref() == Some(&about) { " (in use)" } else { "" },
@@ -64,18 +67,19 @@ pub fn run(args: &Args) -> Result<Status> {
     if args.check {
         let sweep = Sweep { suite: Some(Suite::Check), seed: 1, ..Sweep::default() };
         let method = Method { frames: Some(3), repeats: 1, warm_up: 0 };
-        let run = run::measure(sweep.plan(&lab)?, &lab, method, &Observer::none());
-        let trials = trials::run(gpu.ok());
+        let run = run::measure(sweep.plan(&resources)?, &resources, method, &Observer::none());
+        let path_checks = path_checks::run(gpu.ok());
         passed = run.failure.is_none()
             && !run.results.results.iter().any(|row| row.is(Flag::Wrong))
-            && trials.iter().all(holds);
-        let (table, checks) = checks(&run.results, &trials);
+            && path_checks.iter().all(holds);
+        let (table, checks) = checks(&run.results, &path_checks);
         text += &format!(
             "\n{}\n{}\n",
             table.text(),
             if passed { "All checks passed." } else { "Some checks FAILED." }
         );
-        (report["checks"], report["skipped"]) = (checks, json!(run.results.skipped));
+        report["checks"] = checks;
+        report["skipped"] = json!(run.results.skipped);
     }
     args.json.emit(&report, || text)?;
     Ok(if passed { Status::Success } else { Status::Failed })
@@ -86,7 +90,8 @@ fn has_timestamps(adapter: &wgpu::Adapter) -> bool {
 }
 
 fn adapter_json(adapter: &wgpu::Adapter) -> Value {
-    let (mut value, limits) = (json!(Adapter::of(adapter)), adapter.limits());
+    let mut value = json!(Adapter::of(adapter));
+    let limits = adapter.limits();
     value["timestamps"] = has_timestamps(adapter).into();
     value["limits"] = json!({
         "binding_bytes": limits.max_storage_buffer_binding_size,
@@ -127,15 +132,16 @@ fn advice(gpu: Result<&Gpu>, build: &Build) -> Vec<String> {
     advice
 }
 
-fn holds(trial: &Trial) -> bool {
-    trial.error.as_ref().is_ok_and(|error| *error <= trial.bound)
+fn holds(check: &PathCheck) -> bool {
+    check.error.as_ref().is_ok_and(|error| *error <= check.bound)
 }
 
-fn checks(results: &Results, trials: &[Trial]) -> (Table, Value) {
+fn checks(results: &Results, path_checks: &[PathCheck]) -> (Table, Value) {
     let mut table = Table::new(&["workload", "path", "with", "error", "bound", "verdict"]);
     let mut checks = Vec::new();
     for row in &results.results {
-        let (key, wrong) = (&row.key, row.is(Flag::Wrong));
+        let key = &row.key;
+        let wrong = row.is(Flag::Wrong);
         let (Some(error), Some(bound)) = (row.max_error, row.error_bound) else { continue };
         if key.is_on(Path::Scalar) && !wrong {
             continue;
@@ -145,26 +151,27 @@ fn checks(results: &Results, trials: &[Trial]) -> (Table, Value) {
             key.workload.clone(),
             key.path.clone(),
             set.map(describe).unwrap_or_default(),
-            output::error(error),
-            output::error(bound),
+            units::error(error),
+            units::error(bound),
             if wrong { "WRONG" } else { "ok" }.into(),
         ]);
         checks.push(json!({
             "workload": key.workload, "path": key.path, "simd": set, "max_error": error, "error_bound": bound, "passed": !wrong,
         }));
     }
-    for trial in trials {
-        let (error, path) = (trial.error.as_ref().ok().copied(), trial.path.to_string());
-        let verdict = match &trial.error {
+    for check in path_checks {
+        let error = check.error.as_ref().ok().copied();
+        let path = check.path.to_string();
+        let verdict = match &check.error {
             Err(cause) => format!("FAILED: {cause}"),
-            Ok(_) => if holds(trial) { "ok" } else { "WRONG" }.into(),
+            Ok(_) => if holds(check) { "ok" } else { "WRONG" }.into(),
         };
         checks.push(json!({
-            "workload": trial.name, "path": path, "simd": null, "max_error": error, "error_bound": trial.bound, "passed": holds(trial),
+            "workload": check.name, "path": path, "simd": null, "max_error": error, "error_bound": check.bound, "passed": holds(check),
         }));
         let [error, bound] =
-            [error, Some(trial.bound)].map(|share| share.map(output::error).unwrap_or_default());
-        table.push([trial.name.clone(), path, String::new(), error, bound, verdict]);
+            [error, Some(check.bound)].map(|share| share.map(units::error).unwrap_or_default());
+        table.push([check.name.clone(), path, String::new(), error, bound, verdict]);
     }
     for case in &results.skipped {
         let mut cells = [case.workload.clone(), case.path.clone()].to_vec();

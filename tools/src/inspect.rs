@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use throng::asset::{BakeOptions, RawCharacter, RawMesh};
 use throng::{Character, Result};
-use throng_bench::output::{Table, count, figure, one_line, size};
+use throng_bench::table::{Table, one_line};
+use throng_bench::units::{count, figure, size};
 use throng_demos::content::model::{Placement, Roles};
 
 use crate::options::{Loading, Placing};
@@ -141,7 +142,8 @@ impl Inspection<'_> {
     }
 
     fn text(&self, with_joints: bool) -> String {
-        let (raw, levels) = (self.raw, self.baked.levels());
+        let raw = self.raw;
+        let levels = self.baked.levels();
         let number = |value: usize| count(value as u64);
         let box_size = self.baked.bounds().size();
         let heading = format!(

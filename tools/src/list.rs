@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use throng::Result;
-use throng_bench::output::Table;
+use throng_bench::table::Table;
 use throng_bench::workloads;
 use throng_demos::content::effects::EFFECTS;
 use throng_demos::scenes::SCENES;

@@ -60,7 +60,8 @@ impl Placing {
     }
 
     pub fn apply(&self, mut model: Model) -> Model {
-        (model.height, model.facing) = (self.height, self.facing);
+        model.height = self.height;
+        model.facing = self.facing;
         model
     }
 }

@@ -7,7 +7,7 @@ use throng::asset::BakeOptions;
 use throng::glam::{Affine3A, Vec3};
 use throng::internal::{Context, Cpu, GpuCrowd, InFile, Palettes, Skinned};
 use throng::{Character, Error, InstructionSet, Layer, Layers, Path, Result};
-use throng_bench::output::Table;
+use throng_bench::table::Table;
 
 use crate::options::{Device, Loading, Threads};
 use crate::outputs::{self, Json, Kind};
@@ -94,7 +94,8 @@ pub fn run(args: &Args) -> Result<Status> {
 
     let mut options = BakeOptions::default();
     options.clips = Some([first].into_iter().chain(second).collect());
-    (options.levels_of_detail, options.joint_matrices) = (false, true);
+    options.levels_of_detail = false;
+    options.joint_matrices = true;
     let character = model.bake(&options)?.with_skinning(args.skinning);
     console::warn(character.warnings());
 

@@ -50,7 +50,7 @@ impl Profiling {
         console::warn(
             (trace.dropped > 0).then(|| format!("the trace was full; {} events are missing", trace.dropped)),
         );
-        let written = outputs::write(file, &throng_bench::output::chrome_trace(&trace));
+        let written = outputs::write(file, &throng_bench::report::chrome_trace(&trace));
         result.and_then(|value| written.map(|()| value))
     }
 }

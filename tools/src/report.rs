@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use throng::{Error, Result};
-use throng_bench::output::{self, Source, Summary};
+use throng_bench::report::{self, Source, Summary};
 use throng_bench::results::Results;
 
 use crate::outputs::{self, Kind, Output};
@@ -43,9 +43,9 @@ impl Formats {
             file.as_deref().map_or(Ok(()), |file| outputs::write(file, &text()))
         };
         let outcomes = [
-            write(&self.html, &|| output::page(sources)),
-            write(&self.csv, &|| each(sources, output::csv)),
-            write(&self.markdown, &|| each(sources, output::markdown)),
+            write(&self.html, &|| report::page(sources)),
+            write(&self.csv, &|| each(sources, report::csv)),
+            write(&self.markdown, &|| each(sources, report::markdown)),
         ];
         outcomes.into_iter().collect()
     }
@@ -69,7 +69,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let sources: Vec<_> = names.iter().zip(&all).map(|(name, results)| Source { name, results }).collect();
     args.formats.write(&sources)?;
     if args.formats.outputs().iter().all(|(file, _)| file.is_none()) {
-        console::print(&each(&sources, output::text))?;
+        console::print(&each(&sources, report::text))?;
         console::warn(all.iter().flat_map(|results| Summary::of(results).warnings));
     }
     Ok(Status::Success)

@@ -4,7 +4,7 @@ use serde::Serialize;
 use throng::internal::{ParticleRunner, TICKS_PER_SECOND};
 use throng::particles::Particle;
 use throng::{Error, InstructionSet, Path, Result, Settings};
-use throng_bench::output::Table;
+use throng_bench::table::Table;
 use throng_demos::content::effects::{self, EffectSource};
 
 use crate::options::{Device, Threads};
@@ -114,7 +114,8 @@ pub fn run(args: &Args) -> Result<Status> {
     let listed = args.json.json.is_some();
     let effect = effects::fit(source.load()?, args.particles, if listed { LISTED_COPIES } else { 3 })?;
     let mut settings = Settings::default();
-    (settings.particle_path, settings.seed) = (args.path, args.seed);
+    settings.particle_path = args.path;
+    settings.seed = args.seed;
     settings.instruction_set = args.simd.unwrap_or_default();
     let gpu = (args.path == Path::Gpu).then(|| args.device.open()).transpose()?;
     let mut runner = ParticleRunner::new(settings, gpu.as_ref())?;
@@ -136,13 +137,14 @@ pub fn run(args: &Args) -> Result<Status> {
                 "emitter[{index}] flings particles further than a 32-bit float can hold"
             )));
         }
-        let (tally, particles) =
-            (runner.tally(entity, index), particles.into_iter().map(Listed::from).collect());
+        let tally = runner.tally(entity, index);
+        let particles = particles.into_iter().map(Listed::from).collect();
         console::warn(
             (tally.dropped > 0)
                 .then(|| format!("emitter[{index}] was full, and dropped {} births", tally.dropped)),
         );
-        let (name, capacity) = (&emitter.name, emitter.capacity);
+        let name = &emitter.name;
+        let capacity = emitter.capacity;
         emitters.push(EmitterState { name, capacity, alive: tally.alive, dropped: tally.dropped, particles });
     }
     let state =

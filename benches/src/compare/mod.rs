@@ -7,9 +7,11 @@ mod warnings;
 use serde::Serialize;
 
 use self::warnings::warnings;
-use crate::output::{KEY_HEADINGS, Table, key_cells, markdown_list, time};
+use crate::report::{KEY_HEADINGS, key_cells};
 use crate::results::{Flag, Key, Results, Row};
-use crate::stats::{self, Estimate};
+use crate::statistics::{self, Estimate};
+use crate::table::{Table, markdown_list};
+use crate::units::time;
 
 /// A lone repeat is cut into so many stretches, which stand in for repeats.
 const STRETCHES: usize = 5;
@@ -74,8 +76,8 @@ fn levels(results: &Results, key: &Key) -> Vec<f64> {
     let rows = results.results.iter().filter(|row| row.key == *key);
     let repeats: Vec<_> = rows.flat_map(|row| &row.samples_ms).filter(|frames| !frames.is_empty()).collect();
     match repeats[..] {
-        [frames] => stats::log_medians(frames.chunks(frames.len().div_ceil(STRETCHES))),
-        _ => stats::log_medians(repeats),
+        [frames] => statistics::log_medians(frames.chunks(frames.len().div_ceil(STRETCHES))),
+        _ => statistics::log_medians(repeats),
     }
 }
 
@@ -87,11 +89,13 @@ impl Comparison {
             if changes.iter().any(|change| change.key == *key) {
                 continue;
             }
-            let (before, after) = (levels(old, key), levels(new, key));
+            let before = levels(old, key);
+            let after = levels(new, key);
             let ms = |levels: &[f64]| {
                 (!levels.is_empty()).then(|| (levels.iter().sum::<f64>() / levels.len() as f64).exp())
             };
-            let (old_ms, new_ms) = (ms(&before), ms(&after));
+            let old_ms = ms(&before);
+            let new_ms = ms(&after);
             let difference =
                 Estimate::of(&after).zip(Estimate::of(&before)).map(|(after, before)| after.minus(before));
             let change = new_ms.zip(old_ms).map(|(new, old)| new / old - 1.0);
@@ -113,7 +117,7 @@ impl Comparison {
                 verdict,
             });
         }
-        let significant = stats::significant_up_to(changes.iter().filter_map(|change| change.p_value));
+        let significant = statistics::significant_up_to(changes.iter().filter_map(|change| change.p_value));
         for change in changes.iter_mut().filter(|change| change.verdict == Verdict::Unclear) {
             if change.p_value.zip(significant).is_some_and(|(p, most)| p <= most) {
                 change.verdict = if change.change > Some(0.0) { Verdict::Slower } else { Verdict::Faster };

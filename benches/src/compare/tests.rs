@@ -57,6 +57,7 @@ fn other_settings_and_machines_are_named_and_a_lost_row_fails() {
     assert!(Comparison::new(&old, &new, 0.05).passed);
     new.results[0].key.settings.insert("seed".into(), 2.into());
     let Comparison { passed, warnings, .. } = Comparison::new(&old, &new, 0.05);
-    assert!(!passed && warnings[0].starts_with("the machines differ"), "{warnings:?}");
+    assert!(!passed, "{warnings:?}");
+    assert!(warnings[0].starts_with("the machines differ"), "{warnings:?}");
     assert!(warnings[1].ends_with("seed was 1 and is 2"), "{warnings:?}");
 }

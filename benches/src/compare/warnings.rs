@@ -8,7 +8,8 @@ use crate::results::{Flag, Key, Results, Row, describe};
 pub(super) fn warnings(old: &Results, new: &Results, changes: &[Change]) -> Vec<String> {
     let mut warnings = Vec::new();
     let mut differ = |what: &str, old: &dyn ToString, new: &dyn ToString| {
-        let (old, new) = (old.to_string(), new.to_string());
+        let old = old.to_string();
+        let new = new.to_string();
         warnings.extend((old != new).then(|| format!("the {what} differ: {old}; now {new}")));
     };
     differ("machines", &old.machine, &new.machine);

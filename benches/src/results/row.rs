@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use throng::Path;
 
-use crate::stats::{self, Estimate};
+use crate::statistics::{self, Estimate};
 
 /// Repeats whose medians scatter by more than this cannot show a change of the default threshold.
 const NOISY: f64 = 0.05;
@@ -140,7 +140,8 @@ impl Key {
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (count, threads) = (crate::output::count(self.count), crate::output::threads(self.threads));
+        let count = crate::units::count(self.count);
+        let threads = crate::units::threads(self.threads);
         write!(f, "{} of {count} on {} with {threads}", self.workload, self.path)
     }
 }
@@ -171,18 +172,19 @@ impl Flag {
 impl Row {
     /// A row with all that follows from its frames' times.
     pub fn new(key: Key, samples_ms: Vec<Vec<f64>>) -> Self {
-        let all = stats::sorted(samples_ms.iter().flatten().copied());
-        let [p95, p99, max] = [0.95, 0.99, 1.0].map(|share| stats::percentile(&all, share));
-        let medians = stats::log_medians(&samples_ms);
-        let (level, slope) = (Estimate::of(&medians), Estimate::slope(&medians));
+        let all = statistics::sorted(samples_ms.iter().flatten().copied());
+        let [p95, p99, max] = [0.95, 0.99, 1.0].map(|share| statistics::percentile(&all, share));
+        let medians = statistics::log_medians(&samples_ms);
+        let level = Estimate::of(&medians);
+        let slope = Estimate::slope(&medians);
         let repeats = medians.len() as f64;
         let drifts = slope.is_some_and(|slope| {
-            slope.mean.abs() * (repeats - 1.0) > DRIFT && slope.p_value() < stats::SIGNIFICANCE
+            slope.mean.abs() * (repeats - 1.0) > DRIFT && slope.p_value() < statistics::SIGNIFICANCE
         });
         let scatters = level.is_some_and(|level| (level.variance * repeats).sqrt() > NOISY);
         Self {
             key,
-            ms: Percentiles { p50: stats::median(&all), p95, p99, max },
+            ms: Percentiles { p50: statistics::median(&all), p95, p99, max },
             ci95_ms: level.map(|level| level.interval().map(f64::exp)),
             samples_ms,
             flags: drifts.then_some(Flag::Drift).or(scatters.then_some(Flag::Noisy)).into_iter().collect(),
@@ -192,7 +194,7 @@ impl Row {
 
     /// The median frame, also of a file that gives only samples.
     pub fn p50(&self) -> Option<f64> {
-        self.ms.p50.or_else(|| stats::median(&self.samples_ms.concat()))
+        self.ms.p50.or_else(|| statistics::median(&self.samples_ms.concat()))
     }
 
     /// Whether it carries `flag`.
@@ -217,7 +219,8 @@ mod tests {
     fn the_interval_comes_from_repeats_and_not_from_frames() {
         let row = Row::new(Key::default(), vec![vec![9.0; 1000], vec![10.0; 1000], vec![11.0; 1000]]);
         let [low, high] = row.ci95_ms.unwrap();
-        assert!((7.7..7.8).contains(&low) && (12.7..12.9).contains(&high), "{low} {high}");
+        assert!((7.7..7.8).contains(&low), "{low} {high}");
+        assert!((12.7..12.9).contains(&high), "{low} {high}");
         assert_eq!(Row::new(Key::default(), vec![vec![1.0, 2.0]]).ci95_ms, None);
     }
 }

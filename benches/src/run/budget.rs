@@ -2,9 +2,9 @@
 
 use throng::Result;
 
-use super::tally::{Tally, key};
+use super::frame_log::{FrameLog, key};
 use super::{Method, Observer, Plan, Run, is_too_large};
-use crate::lab::Lab;
+use crate::resources::Resources;
 use crate::results::{Budget, Key, Row};
 use crate::workload::Case;
 
@@ -22,17 +22,25 @@ struct Probe {
 }
 
 /// Searches from each case's count. The row of each answer joins the results.
-pub fn search(plan: Plan, lab: &Lab, method: Method, budget_ms: f64, observer: &Observer<'_>) -> Run {
+pub fn search(
+    plan: Plan,
+    resources: &Resources,
+    method: Method,
+    budget_ms: f64,
+    observer: &Observer<'_>,
+) -> Run {
     let Plan { cases, mut results, .. } = plan;
     let mut failure = None;
     for (index, case) in cases.iter().enumerate() {
-        let (mut best, mut tried): (Option<Row>, Option<Key>) = (None, None);
+        let mut best: Option<Row> = None;
+        let mut tried: Option<Key> = None;
         let found = largest(case.count, |count| {
-            let label =
-                format!("{} on {}, trying {}", case.spec.name, case.path, crate::output::count(count));
+            let label = format!("{} on {}, trying {}", case.spec.name, case.path, crate::units::count(count));
             (observer.progress)(index as f64 / cases.len() as f64, &label);
             let case = Case { count, ..case.clone() };
-            let attempt = || lab.on_threads(case.threads, || probe(&case, lab, method, budget_ms, observer));
+            let attempt = || {
+                resources.on_threads(case.threads, || probe(&case, resources, method, budget_ms, observer))
+            };
             // Most frames fitted, so the slow ones may have been another program's doing.
             let outcome = attempt().and_then(|(row, fits)| {
                 if !fits && row.ms.p50.is_some_and(|ms| ms < 0.8 * budget_ms) {
@@ -77,25 +85,26 @@ pub fn search(plan: Plan, lab: &Lab, method: Method, budget_ms: f64, observer: &
 /// Runs frames until enough have fitted, or too many have not.
 fn probe(
     case: &Case,
-    lab: &Lab,
+    resources: &Resources,
     method: Method,
     budget_ms: f64,
     observer: &Observer<'_>,
 ) -> Result<(Row, bool)> {
-    let workload = &mut *(case.spec.prepare)(case, lab)?;
-    super::wake::wake(case, lab)?;
+    let workload = &mut *(case.spec.prepare)(case, resources)?;
+    super::gpu_warm_up::warm_up_gpu(case, resources)?;
     for _ in 0..method.warm_up {
-        Tally::default().time(workload)?;
+        FrameLog::default().time(workload)?;
     }
     let frames = method.frames.unwrap_or(FRAMES);
-    let (mut tally, mut late) = (Tally::default(), 0);
+    let mut log = FrameLog::default();
+    let mut late = 0;
     for _ in 0..frames {
-        late += usize::from(tally.time(workload)? > budget_ms);
+        late += usize::from(log.time(workload)? > budget_ms);
         if late > frames / 100 || observer.stopped() {
-            return Ok((Row::new(key(case, lab, workload), tally.samples_ms), false));
+            return Ok((Row::new(key(case, resources, workload), log.samples_ms), false));
         }
     }
-    Ok((tally.judged_row(case, lab, key(case, lab, workload), workload.check()?), true))
+    Ok((log.judged_row(case, resources, key(case, resources, workload), workload.check()?), true))
 }
 
 /// The largest count that fits, and what limits it. `None`, here and from `probe`, means interrupted.
@@ -103,13 +112,16 @@ fn largest(
     mut count: u64,
     mut probe: impl FnMut(u64) -> Result<Option<Probe>>,
 ) -> Result<Option<(u64, &'static str)>> {
-    let (mut low, mut high, mut limit) = (0, None, "time");
+    let mut low = 0;
+    let mut high = None;
+    let mut limit = "time";
     loop {
         let Some(Probe { fits, load }) = probe(count)? else { return Ok(None) };
         if fits {
             low = count;
         } else {
-            (high, limit) = (Some(count), if load.is_some() { "time" } else { "memory" });
+            high = Some(count);
+            limit = if load.is_some() { "time" } else { "memory" };
         }
         // Time is near linear in the count, so until the answer is bracketed, aim just past it.
         let scaled = |factor: f64| (count as f64 * factor) as u64;
@@ -126,7 +138,12 @@ fn largest(
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
+    use crate::device::Frame;
+    use crate::results::Results;
+    use crate::workload::{Outcome, Spec, Workload};
 
     fn answer(start: u64, fixed: f64, each: f64, memory: u64) -> (u64, &'static str, usize) {
         let mut probes = 0;
@@ -143,11 +160,47 @@ mod tests {
     fn the_search_comes_close_from_either_side_in_few_probes() {
         for start in [1, 10_000, 50_000_000] {
             let (count, limit, probes) = answer(start, 0.2, 1e-5, u64::MAX);
-            assert!(
-                (76_000..=80_000).contains(&count) && limit == "time" && probes <= 14,
-                "{count} in {probes}"
-            );
+            assert!((76_000..=80_000).contains(&count), "{count} in {probes}");
+            assert_eq!(limit, "time", "{count} in {probes}");
+            assert!(probes <= 14, "{count} in {probes}");
         }
+    }
+
+    /// Its frames take no time up to a count of 777, and miss the budget beyond.
+    struct Cliff {
+        count: u64,
+    }
+
+    const BUDGET: Duration = Duration::from_millis(100);
+
+    impl Workload for Cliff {
+        fn frame(&mut self) -> Result<Frame> {
+            if self.count > 777 {
+                std::thread::sleep(BUDGET);
+            }
+            Ok(Frame::default())
+        }
+
+        fn check(&mut self) -> Result<Outcome> {
+            Ok(Outcome::default())
+        }
+    }
+
+    #[test]
+    fn the_search_times_real_frames_and_keeps_the_row_of_its_answer() {
+        static CLIFF: Spec =
+            Spec { count: 700, prepare: |case, _| Ok(Box::new(Cliff { count: case.count })), ..Spec::USUAL };
+        let resources = Resources::new(Vec::new(), Vec::new(), Default::default()).unwrap();
+        let plan = Plan {
+            cases: vec![Case::new(&CLIFF, throng::Path::Scalar)],
+            suite: None,
+            results: Results::new(None),
+        };
+        let method = Method { frames: Some(1), repeats: 1, warm_up: 0 };
+        let results = search(plan, &resources, method, BUDGET.as_secs_f64() * 1e3, &Observer::none()).results;
+        let answer = results.budgets[0].key.count;
+        assert!((740..=777).contains(&answer), "{answer}");
+        assert_eq!(results.results[0].key.count, answer);
     }
 
     #[test]

@@ -1,19 +1,19 @@
 //! From options to cases, and from cases to results.
 
 mod budget;
+mod frame_log;
+mod gpu_warm_up;
 mod plan;
 mod runner;
-mod tally;
-mod wake;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use throng::Error;
 
 pub use budget::search;
+pub use frame_log::FrameLog;
 pub use plan::{Plan, Suite, Sweep};
 pub use runner::{Method, measure};
-pub use tally::Tally;
 
 use crate::results::Results;
 

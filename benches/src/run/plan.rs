@@ -7,10 +7,11 @@ use throng_demos::scene::SceneInfo;
 use throng_demos::scenes;
 use throng_demos::system::workers::cores;
 
-use crate::lab::{Lab, Subject};
+use crate::generated_rig::RigShape;
+use crate::resources::{CharacterSource, Resources};
 use crate::results::Results;
 use crate::workload::{Axis, Case, Items, Spec};
-use crate::workloads::{self, RigShape};
+use crate::workloads;
 
 /// A software adapter's times say nothing, so a suite gives it one small count of each kernel, and a small picture.
 const SOFTWARE_SHARE: u64 = 32;
@@ -97,25 +98,25 @@ impl Sweep {
     ///
     /// # Errors
     /// If a value is out of range, a clip is missing, or an adapter was asked for and is not there.
-    pub fn plan(&self, lab: &Lab) -> Result<Plan> {
-        let subjects = self.subjects(lab)?;
+    pub fn plan(&self, resources: &Resources) -> Result<Plan> {
+        let sources = self.sources(resources)?;
         let specs = if self.workloads.is_empty() { workloads::ALL } else { &self.workloads };
         let mut cases = Vec::new();
         for (index, spec) in specs.iter().enumerate() {
             // A scene has no scalar twin to be checked against.
             let wanted = self.suite != Some(Suite::Check) || spec.scene.is_none();
             if wanted && !specs[..index].iter().any(|earlier| earlier.name == spec.name) {
-                cases.extend(self.cases(spec, &subjects, lab)?);
+                cases.extend(self.cases(spec, &sources, resources)?);
             }
         }
 
-        let named = lab.gpu_options().adapter.is_some();
+        let named = resources.gpu_options().adapter.is_some();
         let asked = named
             || [&self.paths, &self.crowd_paths, &self.particle_paths]
                 .iter()
                 .any(|paths| paths.contains(&Path::Gpu));
-        let gpu = (named || cases.iter().any(Case::needs_gpu)).then(|| lab.gpu()).transpose();
-        let mut results = Results::new(lab.gpu_in_use());
+        let gpu = (named || cases.iter().any(Case::needs_gpu)).then(|| resources.gpu()).transpose();
+        let mut results = Results::new(resources.gpu_in_use());
         match gpu {
             Ok(_) => {}
             Err(Error::NoAdapter(_)) if !asked => {
@@ -125,7 +126,7 @@ impl Sweep {
             }
             Err(error) => return Err(error),
         }
-        let refusal = |case: &Case| check_skin_in(case.staging.skin_in, case.path).err();
+        let refusal = |case: &Case| check_skin_in(case.scene.skin_in, case.path).err();
         if let Some(error) =
             cases.iter().map(refusal).collect::<Option<Vec<_>>>().and_then(|mut all| all.pop())
         {
@@ -142,7 +143,12 @@ impl Sweep {
         Ok(Plan { cases, suite: self.suite, results })
     }
 
-    fn cases(&self, spec: &'static Spec, subjects: &[Subject], lab: &Lab) -> Result<Vec<Case>> {
+    fn cases(
+        &self,
+        spec: &'static Spec,
+        sources: &[CharacterSource],
+        resources: &Resources,
+    ) -> Result<Vec<Case>> {
         let (counts, own_paths) = match spec.items {
             Items::Agents => (&self.agents, &self.crowd_paths[..]),
             Items::Particles => (&self.particles, &self.particle_paths[..]),
@@ -157,7 +163,7 @@ impl Sweep {
         }
         let mut cases = vec![Case { seed: self.seed, staged: self.staged, ..Case::new(spec, Path::Scalar) }];
         if spec.axes.contains(&Axis::Character) {
-            vary(&mut cases, subjects, |case, subject| case.subject = subject);
+            vary(&mut cases, sources, |case, source| case.character = source);
         }
         if spec.axes.contains(&Axis::Layers) {
             vary(&mut cases, &self.layers, |case, layers| case.layers = layers);
@@ -168,15 +174,18 @@ impl Sweep {
         let timed_suite = matches!(self.suite, Some(Suite::Default | Suite::Full));
         let mut usual = spec.count;
         if let Some(scene) = spec.scene.map(scenes::find).transpose()? {
-            let modest = lab.gpu().is_ok_and(Gpu::is_software);
+            let modest = resources.gpu().is_ok_and(Gpu::is_software);
             if modest && timed_suite {
-                cases.iter_mut().for_each(|case| case.staging.size = SOFTWARE_SIZE);
+                cases.iter_mut().for_each(|case| case.scene.size = SOFTWARE_SIZE);
             }
             self.vary_scene(scene, &mut cases);
             usual =
                 scene.agents.or(scene.particles).map_or(usual, |counts| counts[usize::from(modest)] as u64);
         }
-        vary(&mut cases, &self.loads(spec, usual, counts), |case, size| (case.count, case.threads) = size);
+        vary(&mut cases, &self.loads(spec, usual, counts), |case, (count, threads)| {
+            case.count = count;
+            case.threads = threads;
+        });
 
         let all_sets =
             if self.suite == Some(Suite::Check) { InstructionSet::available() } else { Vec::new() };
@@ -192,14 +201,18 @@ impl Sweep {
         if ways.is_empty() {
             return Ok(Vec::new());
         }
-        vary(&mut cases, &ways, |case, way| (case.path, case.variant, case.instruction_set) = way);
+        vary(&mut cases, &ways, |case, (path, variant, set)| {
+            case.path = path;
+            case.variant = variant;
+            case.instruction_set = set;
+        });
         // Every suite's single-threaded cases are for the CPU's scaling, which the GPU has no part in.
         cases.retain(|case| !self.threads.is_empty() || case.path != Path::Gpu || case.threads == cores());
         let on_gpu = |case: &Case| case.path == Path::Gpu && spec.scene.is_none();
         if timed_suite
             && counts.is_empty()
             && cases.iter().any(on_gpu)
-            && lab.gpu().is_ok_and(Gpu::is_software)
+            && resources.gpu().is_ok_and(Gpu::is_software)
         {
             let least = cases.iter().map(|case| case.count).fold(u64::MAX, u64::min);
             cases.retain(|case| !on_gpu(case) || case.count == least);
@@ -211,27 +224,27 @@ impl Sweep {
     }
 
     fn vary_scene(&self, scene: &SceneInfo, cases: &mut Vec<Case>) {
-        vary(cases, &self.sizes, |case, size| case.staging.size = size);
+        vary(cases, &self.sizes, |case, size| case.scene.size = size);
         if scene.particles.is_some() {
-            vary(cases, &self.effects, |case, effect| case.staging.effect = Some(effect));
+            vary(cases, &self.effects, |case, effect| case.scene.effect = Some(effect));
         }
         if scene.agents.is_none() {
             return;
         }
         vary(cases, &self.skinning, |case, method| case.skinning = method);
-        vary(cases, &self.lod, |case, on| case.staging.lod = on);
-        vary(cases, &self.resident, |case, on| case.staging.resident = on);
-        vary(cases, &self.views, |case, view| case.staging.view = view);
-        vary(cases, &self.rasters, |case, raster| case.staging.raster = raster);
-        vary(cases, &self.cull, |case, on| case.staging.cull = on);
-        vary(cases, &self.shadows, |case, on| case.staging.shadows = on);
-        vary(cases, &self.skin_in, |case, place| case.staging.skin_in = place);
+        vary(cases, &self.lod, |case, on| case.scene.lod = on);
+        vary(cases, &self.resident, |case, on| case.scene.resident = on);
+        vary(cases, &self.views, |case, view| case.scene.view = view);
+        vary(cases, &self.rasters, |case, raster| case.scene.raster = raster);
+        vary(cases, &self.cull, |case, on| case.scene.cull = on);
+        vary(cases, &self.shadows, |case, on| case.scene.shadows = on);
+        vary(cases, &self.skin_in, |case, place| case.scene.skin_in = place);
         if scene.particles.is_some() {
-            vary(cases, &self.particles, |case, count| case.staging.particles = Some(count));
+            vary(cases, &self.particles, |case, count| case.scene.particles = Some(count));
             // The particles follow the crowd's path, unless one of the two has its own.
             let apart = if self.crowd_paths.is_empty() { Vec::new() } else { or(&self.paths, &[Path::Gpu]) };
             vary(cases, &or(&self.particle_paths, &apart), |case, path| {
-                case.staging.particle_path = Some(path)
+                case.scene.particle_path = Some(path)
             });
         }
     }
@@ -264,14 +277,15 @@ impl Sweep {
         counts.into_iter().flat_map(with_threads).collect()
     }
 
-    fn subjects(&self, lab: &Lab) -> Result<Vec<Subject>> {
+    fn sources(&self, resources: &Resources) -> Result<Vec<CharacterSource>> {
         if [&self.joints, &self.vertices, &self.influences].iter().all(|values| values.is_empty()) {
-            for model in lab.models() {
-                model.choose_clips(lab.clips())?;
+            for model in resources.models() {
+                model.choose_clips(resources.clips())?;
             }
-            return Ok((0..lab.models().len()).map(Subject::Model).collect());
+            return Ok((0..resources.models().len()).map(CharacterSource::Model).collect());
         }
-        let (usual, mut subjects) = (RigShape::default(), Vec::new());
+        let usual = RigShape::default();
+        let mut sources = Vec::new();
         for joints in or(&self.joints, &[usual.joints]) {
             for vertices in or(&self.vertices, &[usual.vertices]) {
                 for influences in or(&self.influences, &[usual.influences.min(joints)]) {
@@ -280,11 +294,11 @@ impl Sweep {
                             format!("a vertex cannot have {influences} influences among {joints} joints");
                         return Err(Error::Invalid(cause));
                     }
-                    subjects.push(Subject::Rig(RigShape { joints, vertices, influences }));
+                    sources.push(CharacterSource::Rig(RigShape { joints, vertices, influences }));
                 }
             }
         }
-        Ok(subjects)
+        Ok(sources)
     }
 }
 
@@ -293,7 +307,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_sweep_multiplies_only_the_workloads_that_heed_it() {
+    fn a_sweep_multiplies_only_the_workloads_that_use_it() {
         let sweep = Sweep {
             workloads: ["pose", "skin", "bandwidth", "pose"]
                 .map(|name| workloads::find(name).unwrap())
@@ -305,7 +319,7 @@ mod tests {
             layers: vec![1, 4],
             ..Sweep::default()
         };
-        let plan = sweep.plan(&Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap()).unwrap();
+        let plan = sweep.plan(&Resources::new(Vec::new(), Vec::new(), Default::default()).unwrap()).unwrap();
         let cases = |name| plan.cases.iter().filter(|case| case.spec.name == name).count();
         assert_eq!(["pose", "skin", "bandwidth"].map(cases), [48, 24, 4]);
     }

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use throng::Result;
 
-use super::tally::{Tally, key, milliseconds};
-use super::wake::wake;
+use super::frame_log::{FrameLog, key, milliseconds};
+use super::gpu_warm_up::warm_up_gpu;
 use super::{Observer, Plan, Run, Suite, is_too_large};
-use crate::lab::Lab;
+use crate::resources::Resources;
 use crate::results::Key;
 use crate::workload::{Case, Outcome, Workload};
 
@@ -46,7 +46,7 @@ impl Default for Method {
 /// What is known of a case between its repeats.
 #[derive(Default)]
 struct Progress {
-    tally: Tally,
+    log: FrameLog,
     key: Option<Key>,
     outcome: Outcome,
     frames: Option<usize>,
@@ -57,7 +57,7 @@ struct Progress {
 }
 
 /// Runs every case of `plan`.
-pub fn measure(plan: Plan, lab: &Lab, method: Method, observer: &Observer<'_>) -> Run {
+pub fn measure(plan: Plan, resources: &Resources, method: Method, observer: &Observer<'_>) -> Run {
     let Plan { cases, suite, mut results } = plan;
     let steps = cases.len() * method.repeats;
     let timed_suite = suite.filter(|_| method.frames.is_none());
@@ -72,7 +72,8 @@ pub fn measure(plan: Plan, lab: &Lab, method: Method, observer: &Observer<'_>) -
     let mut all: Vec<Progress> = cases.iter().map(|_| Progress::default()).collect();
     let mut failure = None;
     for step in (0..steps).take_while(|_| !observer.stopped()) {
-        let (round, place) = (step / cases.len(), step % cases.len());
+        let round = step / cases.len();
+        let place = step % cases.len();
         let late = start.elapsed().as_secs_f64() * (round + 1) as f64 > deadline * round as f64;
         if place == 0 && round >= FEWEST_ROUNDS && late && method.repeats == Method::default().repeats {
             break;
@@ -80,7 +81,7 @@ pub fn measure(plan: Plan, lab: &Lab, method: Method, observer: &Observer<'_>) -
         let index = if round % 2 == 0 { place } else { cases.len() - 1 - place };
         let case = &cases[index];
         if round == 0 && timed_suite.is_some() && would_crawl(&cases[..=index], &all) {
-            let count = crate::output::count(case.count);
+            let count = crate::units::count(case.count);
             results.skip(
                 case.spec.name,
                 case.path,
@@ -98,8 +99,8 @@ pub fn measure(plan: Plan, lab: &Lab, method: Method, observer: &Observer<'_>) -
         let in_memory = !case.needs_gpu() || results.machine.has_software_adapter();
         let may_keep = timed_suite.is_some() && in_memory && case.count <= case.spec.count;
         (observer.progress)(step as f64 / steps as f64, &label);
-        if let Err(error) = lab.on_threads(case.threads, || {
-            let workload = progress.repeat(case, lab, method, slice, observer)?;
+        if let Err(error) = resources.on_threads(case.threads, || {
+            let workload = progress.repeat(case, resources, method, slice, observer)?;
             progress.kept = (may_keep && progress.set_up_ms > Some(slice / 2.0)).then_some(workload);
             Ok(())
         }) {
@@ -110,9 +111,9 @@ pub fn measure(plan: Plan, lab: &Lab, method: Method, observer: &Observer<'_>) -
             }
         }
     }
-    for (case, Progress { tally, key, outcome, .. }) in cases.iter().zip(all) {
-        if let Some(key) = key.filter(|_| tally.samples_ms.iter().any(|repeat| !repeat.is_empty())) {
-            results.results.push(tally.judged_row(case, lab, key, outcome));
+    for (case, Progress { log, key, outcome, .. }) in cases.iter().zip(all) {
+        if let Some(key) = key.filter(|_| log.samples_ms.iter().any(|repeat| !repeat.is_empty())) {
+            results.results.push(log.judged_row(case, resources, key, outcome));
         }
     }
     results.interrupted = observer.stopped();
@@ -129,7 +130,7 @@ fn would_crawl(cases: &[Case], all: &[Progress]) -> bool {
     // Each one's share of this case's work, and the times of its frame and its setting up.
     let mut known = alike.filter_map(|(other, progress)| {
         let threads = if case.needs_gpu() { 1.0 } else { case.threads as f64 / other.threads as f64 };
-        let frame_ms = crate::stats::median(progress.tally.samples_ms.first()?)?;
+        let frame_ms = crate::statistics::median(progress.log.samples_ms.first()?)?;
         Some((threads * other.count as f64 / case.count as f64, frame_ms, progress.set_up_ms?))
     });
     let Some((share, frame_ms, set_up_ms)) = known.next() else { return false };
@@ -143,42 +144,42 @@ impl Progress {
     fn repeat(
         &mut self,
         case: &Case,
-        lab: &Lab,
+        resources: &Resources,
         method: Method,
         slice_ms: f64,
         observer: &Observer<'_>,
     ) -> Result<Box<dyn Workload>> {
         let start = Instant::now();
-        let mut owned = self.kept.take().map_or_else(|| (case.spec.prepare)(case, lab), Ok)?;
+        let mut owned = self.kept.take().map_or_else(|| (case.spec.prepare)(case, resources), Ok)?;
         self.set_up_ms.get_or_insert(milliseconds(start.elapsed()));
         let workload = &mut *owned;
-        let run = |tally: &mut Tally, workload: &mut dyn Workload, frames: usize| {
-            (0..frames).take_while(|_| !observer.stopped()).try_for_each(|_| tally.time(workload).map(drop))
+        let run = |log: &mut FrameLog, workload: &mut dyn Workload, frames: usize| {
+            (0..frames).take_while(|_| !observer.stopped()).try_for_each(|_| log.time(workload).map(drop))
         };
-        wake(case, lab)?;
-        run(&mut Tally::default(), workload, method.warm_up)?;
+        warm_up_gpu(case, resources)?;
+        run(&mut FrameLog::default(), workload, method.warm_up)?;
         let first = self.key.is_none();
-        self.key = Some(key(case, lab, workload));
+        self.key = Some(key(case, resources, workload));
 
         let frames = match method.frames.or(self.frames) {
             Some(frames) => frames,
             None => {
                 let spare = (slice_ms - milliseconds(start.elapsed())).max(slice_ms / 2.0);
                 let pilot = Instant::now();
-                run(&mut Tally::default(), workload, PILOT_FRAMES)?;
+                run(&mut FrameLog::default(), workload, PILOT_FRAMES)?;
                 let frames = spare / milliseconds(pilot.elapsed()) * PILOT_FRAMES as f64;
                 if observer.stopped() {
                     return Ok(owned);
                 }
                 self.outcome = workload.check()?;
                 // The check has emptied the caches, and left the GPU idle.
-                wake(case, lab)?;
-                run(&mut Tally::default(), workload, method.warm_up.min(1))?;
+                warm_up_gpu(case, resources)?;
+                run(&mut FrameLog::default(), workload, method.warm_up.min(1))?;
                 *self.frames.insert((frames as usize).clamp(PILOT_FRAMES, MOST_FRAMES))
             }
         };
-        self.tally.samples_ms.push(Vec::new());
-        run(&mut self.tally, workload, frames)?;
+        self.log.samples_ms.push(Vec::new());
+        run(&mut self.log, workload, frames)?;
         if first && method.frames.is_some() && !observer.stopped() {
             self.outcome = workload.check()?;
         }
@@ -194,27 +195,35 @@ mod tests {
     use throng::{Error, Path};
 
     use super::*;
+    use crate::device::Frame;
     use crate::results::{Flag, Results};
-    use crate::workload::{Frame, Spec};
+    use crate::workload::Spec;
 
     /// Its error is its count, and its hash the frames that it has run.
-    struct Counter(u64, u64);
+    struct Counter {
+        count: u64,
+        frames: u64,
+    }
 
     impl Workload for Counter {
         fn frame(&mut self) -> Result<Frame> {
-            self.1 += 1;
+            self.frames += 1;
             Ok(Frame::default())
         }
 
         fn check(&mut self) -> Result<Outcome> {
-            Ok(Outcome { max_error: Some(self.0 as f64), state_hash: Some(self.1), ..Outcome::default() })
+            Ok(Outcome {
+                max_error: Some(self.count as f64),
+                state_hash: Some(self.frames),
+                ..Outcome::default()
+            })
         }
     }
 
     static COUNTER: Spec = Spec {
         name: "counter",
         error_bound: 1.5,
-        prepare: |case, _| Ok(Box::new(Counter(case.fit(1)? as u64, 0))),
+        prepare: |case, _| Ok(Box::new(Counter { count: case.fit(1)? as u64, frames: 0 })),
         ..Spec::USUAL
     };
 
@@ -225,10 +234,10 @@ mod tests {
         observer: &Observer<'_>,
     ) -> Run {
         let cases = cases.iter().map(|&(path, count)| Case { count, ..Case::new(&COUNTER, path) }).collect();
-        let lab = Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap();
+        let resources = Resources::new(Vec::new(), Vec::new(), Default::default()).unwrap();
         measure(
             Plan { cases, suite, results: Results::new(None) },
-            &lab,
+            &resources,
             Method { frames, repeats: 3, warm_up: 2 },
             observer,
         )
@@ -236,7 +245,8 @@ mod tests {
 
     #[test]
     fn repeats_interleave_and_an_interruption_keeps_them() {
-        let (stop, seen) = (AtomicBool::new(false), Mutex::new(Vec::new()));
+        let stop = AtomicBool::new(false);
+        let seen = Mutex::new(Vec::new());
         let progress = |_, label: &str| {
             seen.lock().unwrap().push(label.split([' ', ',']).nth(2).unwrap().to_owned());
             stop.store(label == "counter on simd, repeat 3 of 3", Relaxed);
@@ -253,17 +263,17 @@ mod tests {
     #[test]
     fn a_device_that_is_destroyed_midway_keeps_the_repeats_before() {
         let Some(_) = throng::internal::test_gpu(&Default::default()) else { return };
-        let lab = Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap();
+        let resources = Resources::new(Vec::new(), Vec::new(), Default::default()).unwrap();
         let spec = crate::workloads::find("pose").unwrap();
         let cases = [Path::Simd, Path::Gpu].map(|path| Case { count: 9, ..Case::new(spec, path) }).into();
         let progress = |_, label: &str| {
             if label == "pose on gpu, repeat 3 of 3" {
-                lab.gpu().unwrap().device.destroy();
+                resources.gpu().unwrap().device.destroy();
             }
         };
         let Run { results, failure } = measure(
             Plan { cases, suite: None, results: Results::new(None) },
-            &lab,
+            &resources,
             Method { frames: Some(2), repeats: 3, warm_up: 1 },
             &Observer { stop: &AtomicBool::new(false), progress: &progress },
         );
@@ -287,7 +297,7 @@ mod tests {
         let crawls = |times: [(f64, f64); 2]| {
             let known = times.map(|(frame_ms, set_up_ms)| {
                 let mut progress = Progress { set_up_ms: Some(set_up_ms), ..Progress::default() };
-                progress.tally.samples_ms = vec![vec![frame_ms]];
+                progress.log.samples_ms = vec![vec![frame_ms]];
                 progress
             });
             would_crawl(&cases, &known)

@@ -8,10 +8,11 @@ use throng::internal::profile::zone;
 use throng::internal::{Metered, Palettes, read_resident_matrices, resident_layers, resident_palettes};
 use throng::{CharacterId, Layers, Path, Playback, ResidentSpec, Result, Simulation, Transform};
 
-use super::crowd::{Crowd, Mix, palette_bytes};
-use crate::lab::{Device, Lab};
+use super::pose_input::{Crowd, Mix, palette_bytes};
+use crate::device::{Device, Frame};
+use crate::resources::Resources;
 use crate::results::Settings;
-use crate::workload::{Axis, Case, Frame, Outcome, STEP, Spec, Workload, worse};
+use crate::workload::{Axis, Case, Outcome, STEP, Spec, Workload, worse};
 
 pub(super) static ANIMATE: Spec = Spec {
     name: "animate",
@@ -33,9 +34,14 @@ struct Animate {
     gpu: Option<(Renderer, Device)>,
 }
 
-fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
+fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
     let crowd =
-        Crowd::new(case, lab, Mix::Same(2), |character| Ok(palette_bytes(character)? + RESIDENT_BYTES))?;
+        Crowd::new(
+            case,
+            resources,
+            Mix::Same(2),
+            |character| Ok(palette_bytes(character)? + RESIDENT_BYTES),
+        )?;
     let mut settings = throng::Settings::default();
     settings.crowd_path = case.path;
     settings.instruction_set = case.instruction_set.unwrap_or_default();
@@ -48,7 +54,7 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
         let spec = ResidentSpec::new(place).playing(playback_of(&crowd, layers));
         world.spawn((simulation.add_resident(character, spec)?,));
     }
-    let gpu = (case.path == Path::Gpu).then(|| pose_everyone(lab)).transpose()?;
+    let gpu = (case.path == Path::Gpu).then(|| pose_everyone(resources)).transpose()?;
     let mut workload = Animate { crowd, world, simulation, character, gpu };
     // The first step takes in the residents, which is no steady frame.
     workload.frame()?;
@@ -65,8 +71,8 @@ fn playback_of(crowd: &Crowd, layers: &Layers) -> Playback {
 }
 
 /// A renderer that poses every agent in full, as a game's would without culling and levels of detail.
-fn pose_everyone(lab: &Lab) -> Result<(Renderer, Device)> {
-    let device = lab.device()?;
+fn pose_everyone(resources: &Resources) -> Result<(Renderer, Device)> {
+    let device = resources.device()?;
     let mut options = RenderOptions::default();
     options.lod = false;
     options.cull = false;

@@ -9,8 +9,9 @@ use throng::internal::profile::zone;
 use throng::internal::{Cpu, random};
 use throng::{Path, Result};
 
-use crate::lab::Lab;
-use crate::workload::{Case, Frame, Items, Outcome, Spec, Workload, hash, worse};
+use crate::device::Frame;
+use crate::resources::Resources;
+use crate::workload::{Case, Items, Outcome, Spec, Workload, hash, worse};
 
 /// Each word is multiplied by one and has one added so often, which is exact.
 const ROUNDS: usize = 256;
@@ -42,7 +43,7 @@ struct Arithmetic {
     words: Vec<Set>,
 }
 
-fn prepare(case: &Case, _: &Lab) -> Result<Box<dyn Workload>> {
+fn prepare(case: &Case, _: &Resources) -> Result<Box<dyn Workload>> {
     let words = vec![[0.0; TOGETHER]; case.fit(size_of::<f32>())?.div_ceil(TOGETHER)];
     let first =
         std::array::from_fn(|word| (random::unit(random::key(case.seed, 0), word as u32) * 1024.0).floor());

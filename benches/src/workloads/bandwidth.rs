@@ -8,10 +8,12 @@ use rayon::prelude::*;
 use throng::Result;
 use throng::embed::wgpu;
 use throng::internal::profile::zone;
-use throng::internal::{Binding, Cpu, Groups, Kernel, random};
+use throng::internal::{Binding, Groups, Kernel, random};
 
-use crate::lab::{Device, Lab};
-use crate::workload::{Case, Frame, Items, Outcome, Spec, Workload, worse};
+use super::path_state::PathState;
+use crate::device::{Device, Frame};
+use crate::resources::Resources;
+use crate::workload::{Case, Items, Outcome, Spec, Workload, worse};
 
 /// Words start as whole numbers below this, so that every sum is exact.
 const RANGE: f32 = 1024.0;
@@ -35,15 +37,15 @@ pub(super) static BANDWIDTH: Spec = Spec {
 };
 
 struct Bandwidth {
-    place: Place,
+    state: PathState<Vec<f32>, GpuWords>,
     words: usize,
     key: u32,
     passes: u32,
 }
 
-enum Place {
-    Cpu(Cpu, Vec<f32>),
-    Gpu(Kernel, Vec<Chunk>, Box<Device>),
+struct GpuWords {
+    kernel: Kernel,
+    chunks: Vec<Chunk>,
 }
 
 struct Chunk {
@@ -64,36 +66,35 @@ fn pieces(words: std::ops::Range<usize>, size: usize) -> impl Iterator<Item = st
     words.clone().step_by(size).map(move |first| first..words.end.min(first + size))
 }
 
-fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
-    let (words, key) = (case.fit(size_of::<f32>())?, random::key(case.seed, 0));
-    let place = match case.cpu() {
-        Some(cpu) => Place::Cpu(cpu, first_values(key, 0..words)),
-        None => {
-            let mut device = lab.device()?;
-            let constants = [("WORKGROUP", WORKGROUP as f64)];
-            let kernel = Kernel::new(
-                &device.context,
-                throng_shaders::BANDWIDTH,
-                "bandwidth",
-                &[Binding::Write],
-                &constants,
-            );
-            let mut chunks = Vec::new();
-            for words in pieces(0..words, device.context.binding_bytes() as usize / 256 * 64) {
-                let bytes = 4 * words.len() as u64;
-                let buffer = device
-                    .allocate(|context| Ok(context.buffer("words", bytes, wgpu::BufferUsages::STORAGE)))?;
-                for piece in pieces(words.clone(), TRANSFER) {
-                    let offset = 4 * (piece.start - words.start) as u64;
-                    device.context.upload(&buffer, offset, &first_values(key, piece));
-                    device.frame(|_, _| Ok(()))?;
-                }
-                chunks.push(Chunk { bound: kernel.bind(&device.context, &[&buffer]), buffer, words });
-            }
-            Place::Gpu(kernel, chunks, Box::new(device))
+fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
+    let words = case.fit(size_of::<f32>())?;
+    let key = random::key(case.seed, 0);
+    let state = PathState::new(
+        case,
+        resources,
+        || Ok(first_values(key, 0..words)),
+        |device| upload(device, key, words),
+    )?;
+    Ok(Box::new(Bandwidth { state, words, key, passes: 0 }))
+}
+
+fn upload(device: &mut Device, key: u32, words: usize) -> Result<GpuWords> {
+    let constants = [("WORKGROUP", WORKGROUP as f64)];
+    let kernel =
+        Kernel::new(&device.context, throng_shaders::BANDWIDTH, "bandwidth", &[Binding::Write], &constants);
+    let mut chunks = Vec::new();
+    for words in pieces(0..words, device.context.binding_bytes() as usize / 256 * 64) {
+        let bytes = 4 * words.len() as u64;
+        let buffer =
+            device.allocate(|context| Ok(context.buffer("words", bytes, wgpu::BufferUsages::STORAGE)))?;
+        for piece in pieces(words.clone(), TRANSFER) {
+            let offset = 4 * (piece.start - words.start) as u64;
+            device.context.upload(&buffer, offset, &first_values(key, piece));
+            device.frame(|_, _| Ok(()))?;
         }
-    };
-    Ok(Box::new(Bandwidth { place, words, key, passes: 0 }))
+        chunks.push(Chunk { bound: kernel.bind(&device.context, &[&buffer]), buffer, words });
+    }
+    Ok(GpuWords { kernel, chunks })
 }
 
 fn add_one(words: &mut [f32]) {
@@ -114,8 +115,8 @@ fn add_one_wide<S: Simd>(simd: S, words: &mut [f32]) {
 impl Workload for Bandwidth {
     fn frame(&mut self) -> Result<Frame> {
         self.passes += 1;
-        match &mut self.place {
-            Place::Cpu(cpu, words) => {
+        match &mut self.state {
+            PathState::Cpu { cpu, data: words } => {
                 zone!("bandwidth");
                 words.par_chunks_mut(BATCH).for_each(|words| match cpu.level() {
                     None => add_one(words),
@@ -123,21 +124,25 @@ impl Workload for Bandwidth {
                 });
                 Ok(Frame::default())
             }
-            Place::Gpu(kernel, chunks, device) => device.frame(|context, encoder| {
-                context.compute_pass(encoder, "bandwidth", |pass| {
-                    for chunk in &*chunks {
-                        let groups = chunk.words.len().div_ceil(4 * WORKGROUP) as u32;
-                        kernel.dispatch(context, pass, &chunk.bound, Groups::Count(groups));
-                    }
-                });
-                Ok(())
-            }),
+            PathState::Gpu { data: GpuWords { kernel, chunks }, device } => {
+                device.frame(|context, encoder| {
+                    context.compute_pass(encoder, "bandwidth", |pass| {
+                        for chunk in &*chunks {
+                            let groups = chunk.words.len().div_ceil(4 * WORKGROUP) as u32;
+                            kernel.dispatch(context, pass, &chunk.bound, Groups::Count(groups));
+                        }
+                    });
+                    Ok(())
+                })
+            }
         }
     }
 
     fn check(&mut self) -> Result<Outcome> {
-        let (mut hasher, mut error) = (twox_hash::XxHash3_64::new(), 0.0);
-        let (key, added) = (self.key, self.passes as f32);
+        let mut hasher = twox_hash::XxHash3_64::new();
+        let mut error = 0.0;
+        let key = self.key;
+        let added = self.passes as f32;
         let mut examine = |first: usize, words: &[f32]| {
             hasher.write(bytemuck::cast_slice(words));
             let gap = |(word, found): (usize, &f32)| {
@@ -145,10 +150,10 @@ impl Workload for Bandwidth {
             };
             error = worse(error, words.par_iter().enumerate().map(gap).reduce(|| 0.0, worse));
         };
-        match &self.place {
-            Place::Cpu(_, words) => examine(0, words),
-            Place::Gpu(_, chunks, device) => {
-                for chunk in chunks {
+        match &self.state {
+            PathState::Cpu { data: words, .. } => examine(0, words),
+            PathState::Gpu { data, device } => {
+                for chunk in &data.chunks {
                     for piece in pieces(0..chunk.words.len(), TRANSFER) {
                         let words = device
                             .context

@@ -14,8 +14,9 @@ use throng::internal::profile::zone;
 use throng::internal::{Cpu, random};
 use throng::{Path, Result};
 
-use crate::lab::Lab;
-use crate::workload::{Case, Frame, Outcome, STEP, Spec, Workload, hash, worse};
+use crate::device::Frame;
+use crate::resources::Resources;
+use crate::workload::{Case, Outcome, STEP, Spec, Workload, hash, worse};
 
 /// Agents in a rayon task.
 const BATCH: usize = 4096;
@@ -140,15 +141,17 @@ struct Layout {
     steps: usize,
 }
 
-fn prepare(case: &Case, _: &Lab) -> Result<Box<dyn Workload>> {
+fn prepare(case: &Case, _: &Resources) -> Result<Box<dyn Workload>> {
     let agents = case.fit(2 * size_of::<Walker>())?;
     let walkers = (0..agents).map(|agent| Walker::new(case.seed, agent));
     let store = match (case.cpu().and_then(Cpu::level), case.variant) {
         (Some(level), _) => {
             let groups = agents.div_ceil(LANES);
-            let (mut motions, mut goals) = (vec![Rows::zeroed(); groups], vec![Rows::zeroed(); groups]);
+            let mut motions = vec![Rows::zeroed(); groups];
+            let mut goals = vec![Rows::zeroed(); groups];
             for (agent, Walker { motion, goal, .. }) in walkers.enumerate() {
-                let (group, lane) = (agent / LANES, agent % LANES);
+                let group = agent / LANES;
+                let lane = agent % LANES;
                 for axis in 0..3 {
                     motions[group].0[axis][lane] = motion.position[axis];
                     goals[group].0[axis][lane] = goal.place[axis];
@@ -218,7 +221,8 @@ impl Workload for Layout {
                 (0..self.agents).map(position).collect()
             }
         };
-        let (seed, steps) = (self.seed, self.steps);
+        let seed = self.seed;
+        let steps = self.steps;
         let distances = positions.par_iter().enumerate().map(|(agent, position)| {
             let mut expected = Walker::new(seed, agent);
             (0..steps).for_each(|_| expected.update());

@@ -6,23 +6,21 @@
 mod animate;
 mod arithmetic;
 mod bandwidth;
-mod crowd;
-mod goals;
+mod ik_goals;
 mod layout;
 mod particles;
-mod particles_sort;
+mod path_state;
 mod pose;
-mod rig;
+mod pose_input;
+mod pose_stages;
 mod scene;
 mod skin;
-mod stage;
+mod sort;
 mod steer;
 
 use throng::Result;
 
 use crate::workload::Spec;
-pub use rig::RigShape;
-pub use scene::Staging;
 
 /// Every workload, in the order of a frame.
 pub static ALL: &[&Spec] = &[
@@ -30,17 +28,17 @@ pub static ALL: &[&Spec] = &[
     &animate::ANIMATE,
     &pose::POSE,
     &pose::MIXED,
-    &stage::SAMPLE,
-    &stage::BLEND,
-    &stage::FK,
-    &stage::IK,
+    &pose_stages::SAMPLE,
+    &pose_stages::BLEND,
+    &pose_stages::FK,
+    &pose_stages::IK,
     &skin::MORPH,
     &skin::SKIN,
     &skin::DUAL,
     &particles::PARTICLES,
     &particles::CURL,
     &particles::MANY,
-    &particles_sort::SORT,
+    &sort::SORT,
     &layout::LAYOUT,
     &scene::GRID,
     &scene::CROWD,

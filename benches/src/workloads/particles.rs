@@ -8,9 +8,10 @@ use throng::internal::ParticleRunner;
 use throng::particles::{Collider, Effect, Force, RawEmitter, Shape, Solid};
 use throng::{Emitter, Path, Result, Transform};
 
-use crate::lab::Lab;
+use crate::device::Frame;
+use crate::resources::Resources;
 use crate::results::{Counts, Settings};
-use crate::workload::{Case, Frame, Items, Outcome, STEP, Spec, Workload, worse};
+use crate::workload::{Case, Items, Outcome, STEP, Spec, Workload, worse};
 
 const LIFETIME: f32 = 3.0;
 /// About the diagonal of the fountain's box, in metres.
@@ -33,7 +34,7 @@ const USUAL: Spec = Spec {
 pub(super) static PARTICLES: Spec = Spec {
     name: "particles",
     about: "emit and update a fountain at steady state: gravity, drag, a ground bounce",
-    prepare: |case, lab| prepare(case, lab, 1, false),
+    prepare: |case, resources| prepare(case, resources, 1, false),
     ..USUAL
 };
 
@@ -41,7 +42,7 @@ pub(super) static CURL: Spec = Spec {
     name: "particles-curl",
     about: "as particles, with curl noise, where arithmetic is the limit",
     full_counts: &[10_000, 100_000, 1_000_000, 10_000_000],
-    prepare: |case, lab| prepare(case, lab, 1, true),
+    prepare: |case, resources| prepare(case, resources, 1, true),
     ..USUAL
 };
 
@@ -49,7 +50,7 @@ pub(super) static MANY: Spec = Spec {
     name: "emitters",
     about: "as particles, shared among 2,000 emitters",
     full_counts: &[100_000, 1_000_000, 10_000_000],
-    prepare: |case, lab| prepare(case, lab, EMITTERS.min(case.count), false),
+    prepare: |case, resources| prepare(case, resources, EMITTERS.min(case.count), false),
     ..USUAL
 };
 
@@ -62,7 +63,7 @@ struct Fountains {
     frames: u32,
 }
 
-fn prepare(case: &Case, lab: &Lab, emitters: u64, curl: bool) -> Result<Box<dyn Workload>> {
+fn prepare(case: &Case, resources: &Resources, emitters: u64, curl: bool) -> Result<Box<dyn Workload>> {
     // On the GPU path they are read back too.
     case.fit(if case.path == Path::Gpu { 72 } else { 32 })?;
     let each = case.count.div_ceil(emitters);
@@ -83,9 +84,11 @@ fn prepare(case: &Case, lab: &Lab, emitters: u64, curl: bool) -> Result<Box<dyn 
     fountain.colliders.push(ground);
 
     let mut settings = throng::Settings::default();
-    (settings.particle_path, settings.seed) = (case.path, case.seed);
+    settings.particle_path = case.path;
+    settings.seed = case.seed;
     settings.instruction_set = case.instruction_set.unwrap_or_default();
-    let mut runner = ParticleRunner::new(settings, (case.path == Path::Gpu).then(|| lab.gpu()).transpose()?)?;
+    let mut runner =
+        ParticleRunner::new(settings, (case.path == Path::Gpu).then(|| resources.gpu()).transpose()?)?;
     let entities = start(&mut runner, &fountain, emitters as usize)?;
     Ok(Box::new(Fountains { runner, entities, settings, fountain, frames: 0 }))
 }
@@ -135,15 +138,16 @@ impl Workload for Fountains {
 
     fn check(&mut self) -> Result<Outcome> {
         let simulation = self.runner.fetch()?;
-        let (tally, state_hash) = (simulation.particle_tally(), simulation.state_hash());
+        let totals = simulation.particle_tally();
+        let state_hash = simulation.state_hash();
         Ok(Outcome {
-            bytes: Some(MOVED_BYTES * tally.alive),
+            bytes: Some(MOVED_BYTES * totals.alive),
             max_error: (self.settings.particle_path != Path::Scalar).then(|| self.error()).transpose()?,
-            counts: Counts { particles: Some(tally.alive), ..Counts::default() },
+            counts: Counts { particles: Some(totals.alive), ..Counts::default() },
             state_hash: Some(state_hash),
             details: vec![
-                ("stored_bytes_each", self.runner.stored_bytes() as f64 / tally.alive as f64),
-                ("dropped", tally.dropped as f64),
+                ("stored_bytes_each", self.runner.stored_bytes() as f64 / totals.alive as f64),
+                ("dropped", totals.dropped as f64),
             ],
             ..Outcome::default()
         })

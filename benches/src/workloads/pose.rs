@@ -1,18 +1,20 @@
 //! From layers to skinning matrices, for every agent.
 
 use throng::Result;
-use throng::internal::{Cpu, GpuCrowd, Palettes, pose};
+use throng::internal::{GpuCrowd, Palettes, pose};
 
-use super::crowd::{Crowd, Mix, palette_bytes};
-use crate::lab::{Device, Lab};
+use super::path_state::PathState;
+use super::pose_input::{Crowd, Mix, palette_bytes, pose_on_gpu};
+use crate::device::Frame;
+use crate::resources::Resources;
 use crate::results::Settings;
-use crate::workload::{Axis, Case, Frame, Outcome, Spec, Workload, hash};
+use crate::workload::{Axis, Case, Outcome, Spec, Workload, hash};
 
 pub(super) static POSE: Spec = Spec {
     name: "pose",
     about: "sample two clips, blend, forward kinematics and skinning matrices, for every agent",
     axes: &[Axis::Character, Axis::Layers],
-    prepare: |case, lab| prepare(case, lab, Mix::Same(case.layers)),
+    prepare: |case, resources| prepare(case, resources, Mix::Same(case.layers)),
     ..Spec::USUAL
 };
 
@@ -20,44 +22,27 @@ pub(super) static MIXED: Spec = Spec {
     name: "pose-mixed",
     about: "as pose, with up to eight clips and one to four layers, shuffled across agents",
     axes: &[Axis::Character],
-    prepare: |case, lab| prepare(case, lab, Mix::Shuffled),
+    prepare: |case, resources| prepare(case, resources, Mix::Shuffled),
     ..Spec::USUAL
 };
 
 struct Pose {
     crowd: Crowd,
-    place: Place,
+    state: PathState<Palettes, GpuCrowd>,
 }
 
-enum Place {
-    Cpu(Cpu, Palettes),
-    Gpu(Box<(GpuCrowd, Device)>),
-}
-
-fn prepare(case: &Case, lab: &Lab, mix: Mix) -> Result<Box<dyn Workload>> {
+fn prepare(case: &Case, resources: &Resources, mix: Mix) -> Result<Box<dyn Workload>> {
     if case.staged {
-        return super::stage::prepare(case, lab, mix, None);
+        return super::pose_stages::prepare(case, resources, mix, None);
     }
-    let crowd = Crowd::new(case, lab, mix, palette_bytes)?;
-    let place = match case.cpu() {
-        Some(cpu) => Place::Cpu(cpu, Palettes::new(&crowd.character, crowd.agents())?),
-        None => {
-            let device = lab.device()?;
-            let twin =
-                device.allocate(|context| GpuCrowd::new(context, &crowd.character, crowd.agents(), false))?;
-            Place::Gpu(Box::new((twin, device)))
-        }
-    };
-    Ok(Box::new(Pose { crowd, place }))
-}
-
-/// One frame: the layers go up, and the matrices stay there.
-pub(super) fn on_gpu(twin: &mut GpuCrowd, device: &mut Device, layers: &[throng::Layers]) -> Result<Frame> {
-    device.frame(|context, encoder| {
-        twin.upload(context, layers)?;
-        twin.pose(context, encoder);
-        Ok(())
-    })
+    let crowd = Crowd::new(case, resources, mix, palette_bytes)?;
+    let state = PathState::new(
+        case,
+        resources,
+        || Palettes::new(&crowd.character, crowd.agents()),
+        |device| device.allocate(|context| GpuCrowd::new(context, &crowd.character, crowd.agents(), false)),
+    )?;
+    Ok(Box::new(Pose { crowd, state }))
 }
 
 impl Workload for Pose {
@@ -67,12 +52,11 @@ impl Workload for Pose {
 
     fn frame(&mut self) -> Result<Frame> {
         let Crowd { character, layers, .. } = &self.crowd;
-        match &mut self.place {
-            Place::Cpu(cpu, palettes) => pose(*cpu, character, layers, palettes).map(|()| Frame::default()),
-            Place::Gpu(gpu) => {
-                let (twin, device) = &mut **gpu;
-                on_gpu(twin, device, layers)
+        match &mut self.state {
+            PathState::Cpu { cpu, data: palettes } => {
+                pose(*cpu, character, layers, palettes).map(|()| Frame::default())
             }
+            PathState::Gpu { data: gpu_crowd, device } => pose_on_gpu(gpu_crowd, device, layers),
         }
     }
 
@@ -85,14 +69,14 @@ impl Workload for Pose {
             ..Outcome::default()
         };
         let mut fetched;
-        let palettes = match &mut self.place {
-            Place::Cpu(_, palettes) => &*palettes,
-            Place::Gpu(gpu) => {
-                let (twin, device) = &mut **gpu;
+        let palettes = match &mut self.state {
+            PathState::Cpu { data: palettes, .. } => &*palettes,
+            PathState::Gpu { data: gpu_crowd, device } => {
                 fetched = Palettes::new(&crowd.character, crowd.agents())?;
                 outcome.readback =
-                    Some(device.time_transfer(|context| twin.read_palettes(context, &mut fetched))?);
-                outcome.upload = Some(device.time_transfer(|context| twin.upload(context, &crowd.layers))?);
+                    Some(device.time_transfer(|context| gpu_crowd.read_palettes(context, &mut fetched))?);
+                outcome.upload =
+                    Some(device.time_transfer(|context| gpu_crowd.upload(context, &crowd.layers))?);
                 &fetched
             }
         };

@@ -3,10 +3,12 @@
 use throng::internal::{Cpu, GpuCrowd, Palettes, Skinned, pose, skin};
 use throng::{Character, Result};
 
-use super::crowd::{Crowd, Mix, palette_bytes};
-use crate::lab::{Device, Lab, Subject};
+use super::path_state::PathState;
+use super::pose_input::{Crowd, Mix, palette_bytes, pose_on_gpu};
+use crate::device::Frame;
+use crate::resources::{CharacterSource, Resources};
 use crate::results::Settings;
-use crate::workload::{Axis, Case, Frame, Outcome, Spec, Workload, hash, worse};
+use crate::workload::{Axis, Case, Outcome, Spec, Workload, hash, worse};
 
 /// A position and a normal.
 const VERTEX_BYTES: usize = 24;
@@ -26,7 +28,9 @@ pub(super) static DUAL: Spec = Spec {
     name: "skin-dqs",
     about: "the same by dual quaternions",
     axes: &[Axis::Character],
-    prepare: |case, lab| prepare(&Case { skinning: throng::Skinning::DualQuaternion, ..case.clone() }, lab),
+    prepare: |case, resources| {
+        prepare(&Case { skinning: throng::Skinning::DualQuaternion, ..case.clone() }, resources)
+    },
     ..SKIN
 };
 
@@ -35,57 +39,56 @@ pub(super) static MORPH: Spec = Spec {
     name: "morph",
     about: "two of four morph targets on a rigid mesh, for every agent",
     axes: &[],
-    prepare: |case, lab| prepare(&Case { subject: Subject::Shapeshifter, ..case.clone() }, lab),
+    prepare: |case, resources| {
+        prepare(&Case { character: CharacterSource::MorphingProp, ..case.clone() }, resources)
+    },
     ..SKIN
 };
 
 struct Skin {
     crowd: Crowd,
-    place: Place,
+    state: PathState<CpuSkin, GpuCrowd>,
 }
 
-enum Place {
-    Cpu(Cpu, Palettes, Skinned),
-    Gpu(Box<(GpuCrowd, Device)>),
+struct CpuSkin {
+    palettes: Palettes,
+    skinned: Skinned,
 }
 
-fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
+fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
     let bytes_each =
         |character: &Character| Ok(palette_bytes(character)? + Skinned::new(character, 1)?.as_bytes().len());
-    let mut crowd = Crowd::new(case, lab, Mix::Same(2), bytes_each)?;
+    let mut crowd = Crowd::new(case, resources, Mix::Same(2), bytes_each)?;
     crowd.character = crowd.character.with_skinning(case.skinning);
     crowd.settings.insert("skinning".into(), case.skinning.name().into());
-    let (character, agents) = (&crowd.character, crowd.agents());
+    let character = &crowd.character;
+    let agents = crowd.agents();
     if character.levels()[0].vertices == 0 {
         return Err(throng::Error::Invalid(format!("{} needs a model with a mesh", case.spec.name)));
     }
-    let place = match case.cpu() {
-        Some(cpu) => {
-            let mut palettes = Palettes::new(character, agents)?;
-            pose(Cpu::Scalar, character, &crowd.layers, &mut palettes)?;
-            Place::Cpu(cpu, palettes, Skinned::new(character, agents)?)
-        }
-        None => {
-            let mut device = lab.device()?;
-            let mut twin = device.allocate(|context| GpuCrowd::new(context, character, agents, true))?;
-            super::pose::on_gpu(&mut twin, &mut device, &crowd.layers)?;
-            Place::Gpu(Box::new((twin, device)))
-        }
+    let on_cpu = || {
+        let mut palettes = Palettes::new(character, agents)?;
+        pose(Cpu::Scalar, character, &crowd.layers, &mut palettes)?;
+        Ok(CpuSkin { palettes, skinned: Skinned::new(character, agents)? })
     };
-    Ok(Box::new(Skin { crowd, place }))
+    let state = PathState::new(case, resources, on_cpu, |device| {
+        let mut gpu_crowd = device.allocate(|context| GpuCrowd::new(context, character, agents, true))?;
+        pose_on_gpu(&mut gpu_crowd, device, &crowd.layers)?;
+        Ok(gpu_crowd)
+    })?;
+    Ok(Box::new(Skin { crowd, state }))
 }
 
 impl Workload for Skin {
     fn frame(&mut self) -> Result<Frame> {
-        match &mut self.place {
-            Place::Cpu(cpu, palettes, skinned) => skin(*cpu, palettes, skinned).map(|()| Frame::default()),
-            Place::Gpu(gpu) => {
-                let (twin, device) = &mut **gpu;
-                device.frame(|context, encoder| {
-                    twin.skin(context, encoder);
-                    Ok(())
-                })
+        match &mut self.state {
+            PathState::Cpu { cpu, data } => {
+                skin(*cpu, &data.palettes, &mut data.skinned).map(|()| Frame::default())
             }
+            PathState::Gpu { data: gpu_crowd, device } => device.frame(|context, encoder| {
+                gpu_crowd.skin(context, encoder);
+                Ok(())
+            }),
         }
     }
 
@@ -99,13 +102,12 @@ impl Workload for Skin {
             ..Outcome::default()
         };
         let mut fetched;
-        let skinned = match &mut self.place {
-            Place::Cpu(_, _, skinned) => &*skinned,
-            Place::Gpu(gpu) => {
-                let (twin, device) = &mut **gpu;
+        let skinned = match &mut self.state {
+            PathState::Cpu { data, .. } => &data.skinned,
+            PathState::Gpu { data: gpu_crowd, device } => {
                 fetched = Skinned::new(&crowd.character, crowd.agents())?;
                 outcome.readback =
-                    Some(device.time_transfer(|context| twin.read_skinned(context, &mut fetched))?);
+                    Some(device.time_transfer(|context| gpu_crowd.read_skinned(context, &mut fetched))?);
                 &fetched
             }
         };

@@ -6,9 +6,11 @@ use throng::Result;
 use throng::glam::Vec2;
 use throng::internal::{Body, Cpu, Flock, GpuFlock, Intent, random};
 
-use crate::lab::{Device, Lab};
+use super::path_state::PathState;
+use crate::device::Frame;
+use crate::resources::Resources;
 use crate::results::Counts;
-use crate::workload::{Case, Frame, Outcome, STEP, Spec, Workload, hash, worse};
+use crate::workload::{Case, Outcome, STEP, Spec, Workload, hash, worse};
 
 /// Agents to a square metre, whatever their number; their radius, and their speed.
 const DENSITY: f32 = 0.4;
@@ -29,22 +31,19 @@ pub(super) static STEER: Spec = Spec {
 struct Steer {
     /// On the GPU path its bodies are those of the last check.
     flock: Flock,
-    place: Place,
-}
-
-enum Place {
-    Cpu(Cpu),
-    Gpu(Box<(GpuFlock, Device)>),
+    state: PathState<(), GpuFlock>,
 }
 
 /// Neighbours in memory are nowhere near one another on the ground, which is the worst case.
-fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
+fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
     let agents = case.fit(600)?;
-    let (side, mut flock) = ((agents as f32 / DENSITY).sqrt(), Flock::default());
+    let side = (agents as f32 / DENSITY).sqrt();
+    let mut flock = Flock::default();
     let keys = [0, 1, 2].map(|sequence| random::key(case.seed, sequence));
     for agent in 0..agents as u32 {
         let [x, z, turn] = keys.map(|key| random::unit(key, agent));
-        let (position, facing) = ((Vec2::new(x, z) - 0.5) * side, Vec2::from_angle(turn * TAU));
+        let position = (Vec2::new(x, z) - 0.5) * side;
+        let facing = Vec2::from_angle(turn * TAU);
         flock.intents.push(Intent {
             goal: position + facing * 1e3,
             speed: SPEED,
@@ -54,47 +53,44 @@ fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
         flock.bodies.push(Body { position, facing, velocity: facing * SPEED, ..Body::default() });
     }
     flock.widest = RADIUS;
-    let place = match case.cpu() {
-        Some(cpu) => Place::Cpu(cpu),
-        None => {
-            let device = lab.device()?;
-            Place::Gpu(Box::new((device.allocate(|context| GpuFlock::new(context, &flock))?, device)))
-        }
-    };
-    Ok(Box::new(Steer { flock, place }))
+    let state = PathState::new(
+        case,
+        resources,
+        || Ok(()),
+        |device| device.allocate(|context| GpuFlock::new(context, &flock)),
+    )?;
+    Ok(Box::new(Steer { flock, state }))
 }
 
 impl Steer {
     fn bodies(&self) -> Result<Vec<Body>> {
-        match &self.place {
-            Place::Cpu(_) => Ok(self.flock.bodies.clone()),
-            Place::Gpu(gpu) => gpu.0.read(&gpu.1.context),
+        match &self.state {
+            PathState::Cpu { .. } => Ok(self.flock.bodies.clone()),
+            PathState::Gpu { data: gpu_flock, device } => gpu_flock.read(&device.context),
         }
     }
 }
 
 impl Workload for Steer {
     fn frame(&mut self) -> Result<Frame> {
-        match &mut self.place {
-            Place::Cpu(cpu) => {
+        match &mut self.state {
+            PathState::Cpu { cpu, .. } => {
                 self.flock.step(*cpu, STEP);
                 Ok(Frame::default())
             }
-            Place::Gpu(gpu) => {
-                let (twin, device) = &mut **gpu;
-                device.frame(|context, encoder| {
-                    twin.step(context, encoder, &self.flock, STEP);
-                    Ok(())
-                })
-            }
+            PathState::Gpu { data: gpu_flock, device } => device.frame(|context, encoder| {
+                gpu_flock.step(context, encoder, &self.flock, STEP);
+                Ok(())
+            }),
         }
     }
 
     /// Crowds are chaotic, so this compares one more step from the same state.
     fn check(&mut self) -> Result<Outcome> {
         let mut reference = Flock::default();
-        (reference.intents, reference.bodies, reference.widest) =
-            (self.flock.intents.clone(), self.bodies()?, RADIUS);
+        reference.intents = self.flock.intents.clone();
+        reference.bodies = self.bodies()?;
+        reference.widest = RADIUS;
         reference.step(Cpu::Scalar, STEP);
         self.frame()?;
         let found = self.bodies()?;

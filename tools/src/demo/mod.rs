@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use throng::Result;
 use throng::embed::Gpu;
-use throng_bench::output::{self, Summary};
+use throng_bench::report::{self, Summary};
 use throng_demos::canvas::{Offscreen, Outcome, Picture, Until};
 use throng_demos::content::effects;
 use throng_demos::content::model::Model;
@@ -46,7 +46,7 @@ pub fn run(args: &Args) -> Result<Status> {
         let trace_printed = args.run.profiling.trace.as_deref().is_some_and(outputs::is_stdout);
         args.run
             .json
-            .emit(&results, || if trace_printed { String::new() } else { output::text(&results) })?;
+            .emit(&results, || if trace_printed { String::new() } else { report::text(&results) })?;
         console::warn(Summary::of(&results).warnings);
         if let Some(times) = panel_ms {
             let [cpu, gpu] = times.map(|ms| ms.map_or("an unknown time".into(), |ms| format!("{ms:.2} ms")));

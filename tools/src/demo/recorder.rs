@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use throng::Result;
 use throng::embed::Gpu;
 use throng_bench::results::{Results, Settings};
-use throng_bench::run::Tally;
+use throng_bench::run::FrameLog;
 use throng_bench::scene_row;
 use throng_demos::canvas::{RunObserver, Times};
 use throng_demos::viewer::Controls;
@@ -33,7 +33,7 @@ impl Mean {
 
 /// Gathers each frame's stages and passes, and stops on a signal.
 pub struct Recorder {
-    tally: Tally,
+    log: FrameLog,
     panel_cpu_ms: Mean,
     panel_gpu_ms: Mean,
     interrupted: &'static AtomicBool,
@@ -41,14 +41,14 @@ pub struct Recorder {
 
 impl RunObserver for Recorder {
     fn measured(&mut self, times: &Times) {
-        self.tally.stages.add(&times.stages);
-        times.passes.iter().for_each(|passes| self.tally.add_passes(passes));
+        self.log.stages.add(&times.stages);
+        times.passes.iter().for_each(|passes| self.log.add_passes(passes));
         self.panel_cpu_ms.add(times.panel_ms.as_slice());
         self.panel_gpu_ms.add(&times.panel_gpu_ms);
     }
 
     fn restart(&mut self) {
-        self.tally = Tally::default();
+        self.log = FrameLog::default();
         self.panel_cpu_ms = Mean::default();
         self.panel_gpu_ms = Mean::default();
     }
@@ -65,7 +65,7 @@ impl RunObserver for Recorder {
 impl Recorder {
     pub fn start() -> Self {
         Self {
-            tally: Tally::default(),
+            log: FrameLog::default(),
             panel_cpu_ms: Mean::default(),
             panel_gpu_ms: Mean::default(),
             interrupted: signals::catch(),
@@ -93,11 +93,11 @@ impl Recorder {
         let mut figures = scene_row::figures(&outcome);
         let panel = ["panel_ms", "panel_gpu_ms"].into_iter().zip(self.panel_ms());
         figures.details.extend(panel.filter_map(|(name, ms)| Some((name, ms?))));
-        let mut tally = self.tally;
+        let mut log = self.log;
         let mut results = Results::new(gpu);
-        tally.samples_ms = vec![outcome.frame_ms];
-        tally.traffic = outcome.traffic;
-        results.results.push(tally.row(key, figures, gpu.is_some_and(Gpu::is_software)));
+        log.samples_ms = vec![outcome.frame_ms];
+        log.traffic = outcome.traffic;
+        results.results.push(log.row(key, figures, gpu.is_some_and(Gpu::is_software)));
         results.interrupted = self.interrupted.load(Relaxed);
         Ok(results)
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::{Place, number, paths, texts};
+use crate::{Folder, number, paths, texts};
 
 /// The corpus, or `None` after saying that `test` is skipped.
 pub fn folder(test: &str) -> Option<PathBuf> {
@@ -21,7 +21,8 @@ pub fn folder(test: &str) -> Option<PathBuf> {
 #[test]
 fn every_file_poses_as_expected_on_every_path() {
     let Some(corpus) = folder("every_file_poses_as_expected_on_every_path") else { return };
-    let (files, paths) = (expectations(&corpus), paths());
+    let files = expectations(&corpus);
+    let paths = paths();
     assert!(!files.is_empty(), "THRONG_CORPUS holds no .expected.json file");
     files.par_iter().for_each(|file| {
         let expected: Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
@@ -52,11 +53,13 @@ fn two_baked_clips_take_at_most_twice_the_bytes_of_ozz_s() {
     /// Of the same clips as ozz 0.16's archives.
     const OZZ_BYTES: f64 = 16_798.0;
     let Some(corpus) = folder("two_baked_clips_take_at_most_twice_the_bytes_of_ozz_s") else { return };
-    let (place, line) = (Place::new(), "inspect --clips Walk,Run --json -");
-    let output = place.command(line).arg(corpus.join("gltf/characters/Quaternius_Hoodie.glb")).output();
+    let folder = Folder::new();
+    let line = "inspect --clips Walk,Run --json -";
+    let output = folder.command(line).arg(corpus.join("gltf/characters/Quaternius_Hoodie.glb")).output();
     let report: Value = serde_json::from_str(&texts(line, &output.unwrap(), 0).0).unwrap();
     let bytes: Vec<f64> = list(&report["clips"]).iter().map(|clip| number(&clip["bytes"])).collect();
-    assert!(bytes.len() == 2 && bytes.iter().sum::<f64>() <= 2.0 * OZZ_BYTES, "{bytes:?}");
+    assert_eq!(bytes.len(), 2, "{bytes:?}");
+    assert!(bytes.iter().sum::<f64>() <= 2.0 * OZZ_BYTES, "{bytes:?}");
     assert!(list(&report["warnings"]).is_empty(), "{}", report["warnings"]);
 }
 
@@ -73,8 +76,8 @@ fn pose(model: &Path, path: &str, samples: &[Value]) -> Value {
         samples.iter().map(|sample| sample["time"].as_f64().unwrap_or(0.0).to_string()).collect();
     let mut line = format!("pose --path {path} --json - --time {}", times.join(","));
     line.extend(samples[0]["clip"].as_u64().map(|clip| format!(" --clip {clip}")));
-    let place = Place::new();
-    serde_json::from_str(&texts(&line, &place.command(&line).arg(model).output().unwrap(), 0).0).unwrap()
+    let folder = Folder::new();
+    serde_json::from_str(&texts(&line, &folder.command(&line).arg(model).output().unwrap(), 0).0).unwrap()
 }
 
 /// From each expected node, joint and vertex to the one found.

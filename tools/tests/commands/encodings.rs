@@ -1,6 +1,6 @@
 //! Text that is not UTF-8, in every kind of file.
 
-use crate::Place;
+use crate::Folder;
 
 /// With `NAME` where the engine uses the text, and `NOTE` where it does not.
 const FILES: [(&str, &str); 5] = [
@@ -21,21 +21,21 @@ fn saved_by_an_old_editor(text: &str) -> Vec<u8> {
 
 #[test]
 fn a_name_that_is_not_utf_8_is_refused_and_a_comment_is_not() {
-    let place = Place::new();
+    let folder = Folder::new();
     for (line, text) in FILES {
-        place.write("FILE", saved_by_an_old_editor(&text.replace("NAME", "Hüfte")));
-        place.refuses(line, "FILE: line 2: the text is not UTF-8");
-        place.write("FILE", saved_by_an_old_editor(&text.replace("NAME", "Head").replace("NOTE", "©")));
-        place.run(line, 0);
+        folder.write("FILE", saved_by_an_old_editor(&text.replace("NAME", "Hüfte")));
+        folder.refuses(line, "FILE: line 2: the text is not UTF-8");
+        folder.write("FILE", saved_by_an_old_editor(&text.replace("NAME", "Head").replace("NOTE", "©")));
+        folder.run(line, 0);
     }
 }
 
 #[test]
 fn utf_16_keeps_its_names() {
-    let place = Place::new();
+    let folder = Folder::new();
     for (line, text) in &FILES[..4] {
         let marked = format!("\u{feff}{}", text.replace("NAME", "Hüfte"));
-        place.write("FILE", Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes)));
-        assert!(place.run(line, 0).0.contains("Hüfte"), "{line}");
+        folder.write("FILE", Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes)));
+        assert!(folder.run(line, 0).0.contains("Hüfte"), "{line}");
     }
 }

@@ -13,22 +13,30 @@ mod stored;
 mod usage;
 
 use std::process::{Command, Output};
+use std::sync::OnceLock;
 
 use serde_json::Value;
 use tempfile::TempDir;
+use throng::embed::wgpu::Features;
 
 /// An empty folder to run `throng` in.
-struct Place(TempDir);
+struct Folder {
+    temporary: TempDir,
+}
 
-impl Place {
+impl Folder {
     fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { temporary: tempfile::tempdir().unwrap() }
+    }
+
+    fn path(&self) -> &std::path::Path {
+        self.temporary.path()
     }
 
     /// `line` is split at spaces.
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
-        command.args(line.split_whitespace()).current_dir(self.0.path());
+        command.args(line.split_whitespace()).current_dir(self.path());
         command
     }
 
@@ -49,16 +57,18 @@ impl Place {
     /// Checks that the command prints nothing but one line of error, which holds `cause`.
     fn refuses(&self, line: &str, cause: &str) {
         let (out, error) = self.run(line, 2);
-        assert!(out.is_empty() && error.lines().count() == 1, "{line}: {out}{error}");
-        assert!(error.starts_with("error: ") && error.contains(cause), "{line}: {error}");
+        assert!(out.is_empty(), "{line}: {out}{error}");
+        assert_eq!(error.lines().count(), 1, "{line}: {out}{error}");
+        assert!(error.starts_with("error: "), "{line}: {error}");
+        assert!(error.contains(cause), "{line}: {error}");
     }
 
     fn read(&self, file: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(file)).unwrap()
+        std::fs::read_to_string(self.path().join(file)).unwrap()
     }
 
     fn write(&self, file: &str, contents: impl AsRef<[u8]>) {
-        std::fs::write(self.0.path().join(file), contents).unwrap();
+        std::fs::write(self.path().join(file), contents).unwrap();
     }
 
     /// Writes `file`: a triangle whose node rests at x = 1. The clip `name` takes it from y = 0 to 2 in
@@ -95,9 +105,22 @@ fn texts(line: &str, output: &Output, status: i32) -> (String, String) {
     (out, error)
 }
 
-/// Whether there is an adapter; if not, the test says that it is skipped.
+/// The adapter's features. Without an adapter, the test says that it is skipped.
+fn gpu_features() -> Option<Features> {
+    static FOUND: OnceLock<Features> = OnceLock::new();
+    if FOUND.get().is_none() {
+        let gpu = throng::internal::test_gpu(&Default::default())?;
+        FOUND.get_or_init(|| gpu.adapter.features());
+    }
+    FOUND.get().copied()
+}
+
 fn has_gpu() -> bool {
-    throng::internal::test_gpu(&Default::default()).is_some()
+    gpu_features().is_some()
+}
+
+fn has_timestamps() -> bool {
+    gpu_features().is_some_and(|features| features.contains(Features::TIMESTAMP_QUERY))
 }
 
 fn paths() -> &'static [&'static str] {

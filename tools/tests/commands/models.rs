@@ -2,15 +2,15 @@
 
 use serde_json::{Value, json};
 
-use crate::{Place, number, paths};
+use crate::{Folder, number, paths};
 
 #[test]
 fn pose_clamps_blends_and_rests_on_every_path() {
-    let place = Place::new();
-    place.write_model("m.gltf", "Rise");
+    let folder = Folder::new();
+    folder.write_model("m.gltf", "Rise");
     for path in paths() {
         let positions = |options: &str| -> Vec<Value> {
-            let poses = place.json(&format!("pose m.gltf --path {path} {options}"));
+            let poses = folder.json(&format!("pose m.gltf --path {path} {options}"));
             let samples = poses["samples"].as_array().unwrap().iter();
             samples
                 .map(|sample| {
@@ -27,10 +27,10 @@ fn pose_clamps_blends_and_rests_on_every_path() {
 
 #[test]
 fn a_bad_model_is_named_with_its_cause() {
-    let place = Place::new();
-    place.write_model("m.gltf", "Rise");
-    let good = place.read("m.gltf");
-    place.write("nan.bin", [f32::NAN.to_le_bytes(); 17].concat());
+    let folder = Folder::new();
+    folder.write_model("m.gltf", "Rise");
+    let good = folder.read("m.gltf");
+    folder.write("nan.bin", [f32::NAN.to_le_bytes(); 17].concat());
     for (contents, cause) in [
         (good[..good.len() / 2].to_owned(), "the JSON is cut off"),
         (good.replace(r#""mesh":0"#, r#""mesh":7"#), "node 0: mesh 7 does not exist"),
@@ -40,35 +40,36 @@ fn a_bad_model_is_named_with_its_cause() {
         ("version https://git-lfs".into(), "this is a Git LFS pointer"),
         (good.replace("2.0", "1.0"), "this is glTF 1.0"),
     ] {
-        place.write("bad.gltf", contents);
+        folder.write("bad.gltf", contents);
         for command in ["inspect", "pose --clip 0", "demo crowd --headless --model", "bench pose --model"] {
-            place.refuses(&format!("{command} bad.gltf"), &format!("bad.gltf: {cause}"));
+            folder.refuses(&format!("{command} bad.gltf"), &format!("bad.gltf: {cause}"));
         }
     }
 }
 
 #[test]
 fn inspect_shows_the_guesses_and_options_override_them() {
-    let place = Place::new();
-    place.write_model("m.gltf", "Armature|walk");
+    let folder = Folder::new();
+    folder.write_model("m.gltf", "Armature|walk");
     for (options, expected) in
         [("", [1.75, 0.0, 0.0]), ("--height 3.5m --facing -X --clips still", [3.5, 270.0, 1.0])]
     {
-        let found = &place.json(&format!("inspect m.gltf {options}"))["in_scenes"];
+        let found = &folder.json(&format!("inspect m.gltf {options}"))["in_scenes"];
         let found = [&found["scale"], &found["facing"], &found["roles"]["walk"]].map(number);
         assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?}");
     }
-    place.refuses("inspect m.gltf --facing up", "expected +z");
-    place.refuses("inspect m.gltf --height 0", "from 0.01 to 100");
+    folder.refuses("inspect m.gltf --facing up", "expected +z");
+    folder.refuses("inspect m.gltf --height 0", "from 0.01 to 100");
 }
 
 #[test]
 fn inspect_describes_a_file_and_keeps_escapes_from_the_terminal() {
-    let place = Place::new();
-    place.write_model("m.gltf", "Rise\u{1b}[2J");
-    let (text, _) = place.run("inspect m.gltf --joints", 0);
-    assert!(text.contains("Rise [2J") && text.contains("body"), "{text}");
-    let report = place.json("inspect m.gltf");
+    let folder = Folder::new();
+    folder.write_model("m.gltf", "Rise\u{1b}[2J");
+    let (text, _) = folder.run("inspect m.gltf --joints", 0);
+    assert!(text.contains("Rise [2J"), "{text}");
+    assert!(text.contains("body"), "{text}");
+    let report = folder.json("inspect m.gltf");
     assert_eq!(
         (number(&report["clips"][0]["duration"]), number(&report["meshes"][0]["triangles"])),
         (2.0, 1.0)
@@ -77,7 +78,7 @@ fn inspect_describes_a_file_and_keeps_escapes_from_the_terminal() {
 
 #[test]
 fn doctor_checks_every_kernel_on_every_path() {
-    let report = Place::new().json("doctor --check");
+    let report = Folder::new().json("doctor --check");
     let checks = report["checks"].as_array().unwrap();
     let count = |name: &str| checks.iter().filter(|check| check["workload"] == name).count();
     assert_eq!(
@@ -99,24 +100,24 @@ fn doctor_checks_every_kernel_on_every_path() {
 
 #[test]
 fn clips_that_each_move_another_object_also_play_together() {
-    let place = Place::new();
-    place.write_model("one.gltf", "BodyAction");
+    let folder = Folder::new();
+    folder.write_model("one.gltf", "BodyAction");
     assert_eq!(
-        place.json("inspect one.gltf")["clips"].as_array().unwrap().len(),
+        folder.json("inspect one.gltf")["clips"].as_array().unwrap().len(),
         2,
         "these are alternatives"
     );
 
-    let mut model: serde_json::Value = serde_json::from_str(&place.read("one.gltf")).unwrap();
+    let mut model: serde_json::Value = serde_json::from_str(&folder.read("one.gltf")).unwrap();
     model["nodes"] = serde_json::json!([{ "mesh": 0 }, { "mesh": 0 }]);
     model["scenes"][0]["nodes"] = serde_json::json!([0, 1]);
     model["animations"][1] = model["animations"][0].clone();
     model["animations"][1]["name"] = "HatAction".into();
     model["animations"][1]["channels"][0]["target"]["node"] = 1.into();
-    place.write("two.gltf", model.to_string());
-    assert_eq!(place.json("inspect two.gltf")["in_scenes"]["roles"]["walk"], 2);
+    folder.write("two.gltf", model.to_string());
+    assert_eq!(folder.json("inspect two.gltf")["in_scenes"]["roles"]["walk"], 2);
     for path in crate::paths() {
-        let poses = place.json(&format!("pose two.gltf --clip together --time 2 --path {path}"));
+        let poses = folder.json(&format!("pose two.gltf --clip together --time 2 --path {path}"));
         for node in [0, 1] {
             assert!(
                 (crate::number(&poses["samples"][0]["nodes"][node]["position"][1]) - 2.0).abs() < 1e-5,

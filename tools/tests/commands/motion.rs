@@ -3,7 +3,7 @@
 use serde_json::Value;
 use throng::glam::Vec3;
 
-use crate::{Place, number};
+use crate::{Folder, number};
 
 /// Each limb's two ends, as CMU and the built-in character name them, and as Rigify does.
 const LIMBS: [[[&str; 2]; 2]; 4] = [
@@ -24,10 +24,11 @@ fn a_capture_keeps_each_limbs_direction_on_other_characters() {
     else {
         return;
     };
-    let (place, capture) = (Place::new(), corpus.join("bvh/cmu_01_01.bvh"));
+    let folder = Folder::new();
+    let capture = corpus.join("bvh/cmu_01_01.bvh");
     let times = Vec::from_iter((0..62_u8).map(|step| (f32::from(step) * 0.371).to_string())).join(",");
     let pose = |files: &[&std::ffi::OsStr]| -> Vec<Value> {
-        let output = place.command(&format!("pose --time {times} --json -")).args(files).output().unwrap();
+        let output = folder.command(&format!("pose --time {times} --json -")).args(files).output().unwrap();
         let mut poses: Value = serde_json::from_str(&crate::texts("pose", &output, 0).0).unwrap();
         serde_json::from_value(poses["samples"].take()).unwrap()
     };
@@ -53,21 +54,22 @@ fn a_capture_keeps_each_limbs_direction_on_other_characters() {
 
 #[test]
 fn a_map_brings_a_motion_of_unknown_names_and_is_not_overwritten() {
-    let place = Place::new();
+    let folder = Folder::new();
     let text = "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Yrotation End Site { OFFSET 0 1 0 } }";
-    place.write("spin.bvh", format!("{text}\nMOTION\nFrames: 2\nFrame Time: 1\n0\n90\n"));
-    place.write("map.toml", "format = 1\n[motion]\nhips = 'a'\n");
-    place.refuses("pose builtin --motion spin.bvh", "name its bones in a joint map, under [motion]");
-    place.refuses("demo twist --headless --motion spin.bvh --joint-map map.toml", "props of its own");
+    folder.write("spin.bvh", format!("{text}\nMOTION\nFrames: 2\nFrame Time: 1\n0\n90\n"));
+    folder.write("map.toml", "format = 1\n[motion]\nhips = 'a'\n");
+    folder.refuses("pose builtin --motion spin.bvh", "name its bones in a joint map, under [motion]");
+    folder.refuses("demo twist --headless --motion spin.bvh --joint-map map.toml", "props of its own");
     let options = "builtin --motion spin.bvh --joint-map map.toml";
-    let sample = &place.json(&format!("pose {options} --time 1"))["samples"][0];
+    let sample = &folder.json(&format!("pose {options} --time 1"))["samples"][0];
     let across = position(sample, "LeftUpLeg") - position(sample, "RightUpLeg");
     assert!(across.normalize().distance(Vec3::NEG_Z) < 1e-4, "{across}");
-    let joints = &place.json(&format!("inspect {options}"))["joints"];
-    assert!(joints[0]["follows"] == "a" && joints[1]["follows"].is_null());
+    let joints = &folder.json(&format!("inspect {options}"))["joints"];
+    assert_eq!(joints[0]["follows"], "a");
+    assert!(joints[1]["follows"].is_null());
     for command in ["pose", "inspect", "demo viewer --headless --frames 1 --model"] {
         for input in ["map.toml", "spin.bvh"] {
-            place.refuses(&format!("{command} {options} --json {input}"), "input");
+            folder.refuses(&format!("{command} {options} --json {input}"), "input");
         }
     }
 }

@@ -8,10 +8,10 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use throng::particles::Effect;
 use throng::{Emitter, Simulation, hecs::World};
 use throng_bench::compare::Comparison;
-use throng_bench::output::{self, Source};
+use throng_bench::report::{self, Source};
 use throng_bench::results::Results;
 
-use crate::Place;
+use crate::Folder;
 
 const NUMBERS: [&str; 14] = [
     "0",
@@ -107,7 +107,8 @@ fn an_effect_with_mistakes_plays_or_is_refused() {
             if effect.bytes() > 1 << 20 {
                 return Ok(());
             }
-            let (mut world, mut simulation) = (World::new(), Simulation::default());
+            let mut world = World::new();
+            let mut simulation = Simulation::default();
             world.spawn((Emitter::new(effect),));
             [0.02, 1.5, 0.3].into_iter().try_for_each(|seconds| simulation.step(&mut world, seconds))
         });
@@ -117,7 +118,7 @@ fn an_effect_with_mistakes_plays_or_is_refused() {
 #[test]
 fn results_with_mistakes_are_reported_or_refused() {
     let line = "bench pose --path scalar,simd --agents 8,16 --threads 1,2 --frames 2 --repeats 2";
-    let measured = Place::new().json(line);
+    let measured = Folder::new().json(line);
     let text = format!("{measured:#}");
     let original = Results::parse(text.as_bytes()).unwrap();
     mutate(&text, 1500, |text| {
@@ -125,12 +126,12 @@ fn results_with_mistakes_are_reported_or_refused() {
         for (old, new) in [(&original, &results), (&results, &original)] {
             assert!(!Comparison::new(old, new, 0.05).markdown().is_empty());
         }
-        let page = output::page(&[
+        let page = report::page(&[
             Source { name: "old", results: &original },
             Source { name: "new", results: &results },
         ]);
         assert!(page.contains("</html>"));
-        for format in [output::text, output::markdown, output::csv] {
+        for format in [report::text, report::markdown, report::csv] {
             format(&results);
         }
         Ok(())

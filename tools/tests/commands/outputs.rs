@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use crate::{Place, has_gpu};
+use crate::{Folder, has_gpu};
 
 const BENCH: &str = "bench pose --path simd --agents 1 --frames 1 --repeats 1";
 const DEMO: &str = "demo grid --headless --agents 1 --frames 1 --size 8x8";
@@ -30,34 +30,35 @@ fn every_output() -> Vec<String> {
 
 #[test]
 fn no_output_replaces_a_file_of_another_kind() {
-    let place = Place::new();
-    place.write("old.json", RESULTS);
-    place.write_model("model.gltf", "Walk");
-    place.write("motion.bvh", "HIERARCHY\nROOT hips { OFFSET 0 1 0 }\nMOTION\nFrames: 0\nFrame Time: 1\n");
-    place.write("effect.toml", EFFECT);
-    place.write("results.json", RESULTS);
-    place.write("notes.md", "- Machine: my laptop\n");
-    place.write("index.html", "<!doctype html>\n<title>Mine</title>\n");
+    let folder = Folder::new();
+    folder.write("old.json", RESULTS);
+    folder.write_model("model.gltf", "Walk");
+    folder.write("motion.bvh", "HIERARCHY\nROOT hips { OFFSET 0 1 0 }\nMOTION\nFrames: 0\nFrame Time: 1\n");
+    folder.write("effect.toml", EFFECT);
+    folder.write("results.json", RESULTS);
+    folder.write("notes.md", "- Machine: my laptop\n");
+    folder.write("index.html", "<!doctype html>\n<title>Mine</title>\n");
     for file in
         ["model.gltf", "data.bin", "motion.bvh", "effect.toml", "results.json", "notes.md", "index.html"]
     {
-        let path = place.0.path().join(file);
-        let (before, mut names) = (fs::read(&path).unwrap(), vec![file.to_owned()]);
+        let path = folder.path().join(file);
+        let before = fs::read(&path).unwrap();
+        let mut names = vec![file.to_owned()];
         #[cfg(unix)]
         {
             // A screenshot must have this suffix.
             names.push(format!("{file}.png"));
-            std::os::unix::fs::symlink(file, place.0.path().join(&names[1])).unwrap();
+            std::os::unix::fs::symlink(file, folder.path().join(&names[1])).unwrap();
         }
         let writes_results = |line: &String| [BENCH, DEMO].iter().any(|run| *line == format!("{run} --json"));
         for line in every_output().iter().filter(|line| !(file == "results.json" && writes_results(line))) {
             for name in &names {
-                place.refuses(&format!("{line} {name}"), &format!("{name}: is not "));
+                folder.refuses(&format!("{line} {name}"), &format!("{name}: is not "));
                 assert_eq!(fs::read(&path).unwrap(), before, "{line} {name}");
             }
             if file == "model.gltf" && !line.ends_with("screenshot") {
                 for ending in ["/", "/."] {
-                    place.run(&format!("{line} {file}{ending}"), 2);
+                    folder.run(&format!("{line} {file}{ending}"), 2);
                     assert_eq!(fs::read(&path).unwrap(), before, "{line} {file}{ending}");
                 }
             }
@@ -67,56 +68,56 @@ fn no_output_replaces_a_file_of_another_kind() {
 
 #[test]
 fn every_output_replaces_an_empty_file_and_then_its_own() {
-    let place = Place::new();
-    place.write("old.json", RESULTS);
+    let folder = Folder::new();
+    folder.write("old.json", RESULTS);
     for line in every_output().iter().filter(|line| !line.ends_with("screenshot") || has_gpu()) {
-        place.write("out.png", "");
+        folder.write("out.png", "");
         for _ in 0..2 {
-            place.run(&format!("{line} out.png"), 0);
-            assert!(place.0.path().join("out.png").metadata().unwrap().len() > 0, "{line}");
+            folder.run(&format!("{line} out.png"), 0);
+            assert!(folder.path().join("out.png").metadata().unwrap().len() > 0, "{line}");
         }
     }
 }
 
 #[test]
 fn a_screenshot_replaces_no_texture_that_the_run_reads() {
-    let place = Place::new();
-    let texture = place.0.path().join("spark.png");
+    let folder = Folder::new();
+    let texture = folder.path().join("spark.png");
     image::RgbaImage::new(1, 1).save(&texture).unwrap();
     let before = fs::read(&texture).unwrap();
-    place.write("sparks.toml", format!("{EFFECT}look = {{ texture = 'spark.png' }}"));
-    place.run("simulate sparks.toml", 0);
+    folder.write("sparks.toml", format!("{EFFECT}look = {{ texture = 'spark.png' }}"));
+    folder.run("simulate sparks.toml", 0);
     if has_gpu() {
         let line = "demo particles --headless --frames 1 --effect sparks.toml --screenshot ./spark.png";
-        place.refuses(line, "is an input");
+        folder.refuses(line, "is an input");
     }
     assert_eq!(fs::read(&texture).unwrap(), before);
 }
 
 #[test]
 fn a_read_only_file_is_kept_and_one_file_under_two_names_is_refused() {
-    let place = Place::new();
-    place.write("kept.json", RESULTS);
-    let kept = place.0.path().join("kept.json");
+    let folder = Folder::new();
+    folder.write("kept.json", RESULTS);
+    let kept = folder.path().join("kept.json");
     let mut permissions = kept.metadata().unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(&kept, permissions).unwrap();
-    place.refuses(&format!("{BENCH} --json kept.json"), "cannot be written");
-    fs::create_dir(place.0.path().join("sub")).unwrap();
-    place.refuses(&format!("{BENCH} --json new --csv sub/../new"), "two outputs");
+    folder.refuses(&format!("{BENCH} --json kept.json"), "cannot be written");
+    fs::create_dir(folder.path().join("sub")).unwrap();
+    folder.refuses(&format!("{BENCH} --json new --csv sub/../new"), "two outputs");
 }
 
 #[cfg(unix)]
 #[test]
 fn a_standard_stream_by_its_name_is_appended_to() {
-    let place = Place::new();
-    let (json, _) = place.run("list --json -", 0);
-    assert_eq!(place.run("list --json /dev/stdout", 0).0, json);
-    place.refuses(&format!("{BENCH} --json /dev/stdout --csv -"), "two outputs");
+    let folder = Folder::new();
+    let (json, _) = folder.run("list --json -", 0);
+    assert_eq!(folder.run("list --json /dev/stdout", 0).0, json);
+    folder.refuses(&format!("{BENCH} --json /dev/stdout --csv -"), "two outputs");
 
-    place.write("log", "earlier\n");
-    let log = || File::options().append(true).open(place.0.path().join("log")).unwrap();
-    assert!(place.command("list --json /dev/stdout").stdout(log()).output().unwrap().status.success());
-    assert!(place.command("list --json /dev/stderr").stderr(log()).output().unwrap().status.success());
-    assert_eq!(place.read("log"), format!("earlier\n{json}{json}"));
+    folder.write("log", "earlier\n");
+    let log = || File::options().append(true).open(folder.path().join("log")).unwrap();
+    assert!(folder.command("list --json /dev/stdout").stdout(log()).output().unwrap().status.success());
+    assert!(folder.command("list --json /dev/stderr").stderr(log()).output().unwrap().status.success());
+    assert_eq!(folder.read("log"), format!("earlier\n{json}{json}"));
 }

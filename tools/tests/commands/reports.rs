@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::Place;
+use crate::Folder;
 
 /// A result file with no more than the interface promises.
 fn results(rows: &[(&str, f64)]) -> String {
@@ -15,8 +15,8 @@ fn results(rows: &[(&str, f64)]) -> String {
 
 #[test]
 fn compare_fails_on_a_slower_or_lost_row_only() {
-    let place = Place::new();
-    place.write("old.json", results(&[("pose", 10.0), ("skin", 5.0)]));
+    let folder = Folder::new();
+    folder.write("old.json", results(&[("pose", 10.0), ("skin", 5.0)]));
     for (new, options, status, words) in [
         (&[("pose", 10.2), ("skin", 4.0), ("fk", 1.0)][..], "", 0, "1 same, 1 faster, 1 new"),
         (&[("pose", 11.5), ("skin", 5.0)], "", 1, "+15.0%"),
@@ -24,49 +24,53 @@ fn compare_fails_on_a_slower_or_lost_row_only() {
         (&[("pose", 10.0)], "", 1, "1 missing"),
         (&[("fk", 10.0)], "", 1, "no rows in common"),
     ] {
-        place.write("new.json", results(new));
-        let (out, _) = place.run(&format!("compare old.json new.json {options}"), status);
+        folder.write("new.json", results(new));
+        let (out, _) = folder.run(&format!("compare old.json new.json {options}"), status);
         assert!(out.contains(words), "{out}");
     }
 }
 
 #[test]
 fn a_bad_result_file_gets_a_clear_message() {
-    let place = Place::new();
+    let folder = Folder::new();
     let good = results(&[("pose", 1.0)]);
-    place.write("good.json", &good);
+    folder.write("good.json", &good);
     for (contents, cause) in
         [("", "is empty"), (&good[..40], "is cut off"), (r#"{"format": 2}"#, "has format 2")]
     {
-        place.write("bad.json", contents);
+        folder.write("bad.json", contents);
         for line in ["compare good.json bad.json", "report good.json bad.json --html page.html"] {
-            place.refuses(line, &format!("bad.json: {cause}"));
+            folder.refuses(line, &format!("bad.json: {cause}"));
         }
     }
-    place.refuses("report good.json --html good.json", "would be overwritten");
-    assert!(!place.0.path().join("page.html").exists());
+    folder.refuses("report good.json --html good.json", "would be overwritten");
+    assert!(!folder.path().join("page.html").exists());
 }
 
 #[test]
 fn names_stay_text_in_every_format() {
-    let place = Place::new();
-    place.write_model("=1+1.gltf", "<script>alert(1)</script>|[a](b)");
-    place.write_model("@other.gltf", "=2+2");
+    let folder = Folder::new();
+    folder.write_model("=1+1.gltf", "<script>alert(1)</script>|[a](b)");
+    folder.write_model("@other.gltf", "=2+2");
     let outputs = "--json r.json --html r.html --csv r.csv --markdown r.md";
     let models = "--model =1+1.gltf --model @other.gltf";
-    place.run(
+    folder.run(
         &format!(
             "bench pose {models} --path simd --agents 1,9 --threads 1,2 --frames 2 --repeats 2 {outputs}"
         ),
         0,
     );
-    place.run("report r.json r.json --html both.html", 0);
-    for page in [place.read("r.html"), place.read("both.html")] {
-        assert!(page.contains("&lt;script&gt;alert(1)") && page.contains("<polyline"));
+    folder.run("report r.json r.json --html both.html", 0);
+    for page in [folder.read("r.html"), folder.read("both.html")] {
+        assert!(page.contains("&lt;script&gt;alert(1)"));
+        assert!(page.contains("<polyline"));
         assert!(["<script", "http:", "https:", " src=", " href="].iter().all(|text| !page.contains(text)));
     }
-    let (csv, markdown) = (place.read("r.csv"), place.read("r.md"));
-    assert!(csv.contains(",'=1+1.gltf,") && csv.contains(",\"'=2+2,Still\","), "{csv}");
+    let csv = folder.read("r.csv");
+    let markdown = folder.read("r.md");
+    assert!(csv.contains(",'=1+1.gltf,"), "{csv}");
+    assert!(csv.contains(",\"'=2+2,Still\","), "{csv}");
     assert!(csv.split([',', '"', '\n']).all(|cell| !cell.starts_with(['=', '@'])), "{csv}");
-    assert!(markdown.contains(r"&lt;/script&gt;\|\[a\](b)") && !markdown.contains('<'), "{markdown}");
+    assert!(markdown.contains(r"&lt;/script&gt;\|\[a\](b)"), "{markdown}");
+    assert!(!markdown.contains('<'), "{markdown}");
 }

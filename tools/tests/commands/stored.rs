@@ -5,13 +5,13 @@ use serde_json::Value;
 use throng::glam::DVec3;
 use throng_bench::results::Results;
 
-use crate::{Place, number};
+use crate::{Folder, number};
 
 #[test]
 fn an_effect_of_format_1_plays_as_it_did() {
-    let place = Place::new();
-    place.write("effect.toml", include_str!("stored/effect-1.toml"));
-    let state = place.json("simulate effect.toml --time 1.5");
+    let folder = Folder::new();
+    folder.write("effect.toml", include_str!("stored/effect-1.toml"));
+    let state = folder.json("simulate effect.toml --time 1.5");
     let played = [
         ("rockets", 10, [0.506, 1.905, 0.045]),
         ("stars", 76, [0.989, 1.288, -0.482]),
@@ -23,7 +23,8 @@ fn an_effect_of_format_1_plays_as_it_did() {
     for (index, (name, alive, middle)) in played.into_iter().enumerate() {
         let emitter = &state["emitters"][index];
         let particles = emitter["particles"].as_array().unwrap();
-        assert!(emitter["name"] == name && particles.len() == alive, "{name}: {}", particles.len());
+        assert_eq!(emitter["name"], name, "{name}: {}", particles.len());
+        assert_eq!(particles.len(), alive, "{name}: {}", particles.len());
         let position =
             |particle: &Value| DVec3::from([0, 1, 2].map(|axis| number(&particle["position"][axis])));
         let mean = particles.iter().map(position).sum::<DVec3>() / alive as f64;
@@ -33,12 +34,12 @@ fn an_effect_of_format_1_plays_as_it_did() {
 
 #[test]
 fn a_joint_map_of_format_1_pairs_the_same_joints() {
-    let place = Place::new();
-    place.write("map.toml", include_str!("stored/joints-1.toml"));
+    let folder = Folder::new();
+    folder.write("map.toml", include_str!("stored/joints-1.toml"));
     let head = "JOINT b { OFFSET 0 1 0 CHANNELS 1 Yrotation End Site { OFFSET 0 1 0 } }";
     let skeleton = format!("HIERARCHY ROOT a {{ OFFSET 0 0 0 CHANNELS 1 Yrotation {head} }}");
-    place.write("spin.bvh", format!("{skeleton}\nMOTION\nFrames: 2\nFrame Time: 1\n0 0\n90 10\n"));
-    let report = place.json("inspect builtin --motion spin.bvh --joint-map map.toml");
+    folder.write("spin.bvh", format!("{skeleton}\nMOTION\nFrames: 2\nFrame Time: 1\n0 0\n90 10\n"));
+    let report = folder.json("inspect builtin --motion spin.bvh --joint-map map.toml");
     let joints = report["joints"].as_array().unwrap().iter();
     let pairs =
         Vec::from_iter(joints.filter_map(|joint| joint["name"].as_str().zip(joint["follows"].as_str())));
@@ -60,11 +61,12 @@ fn assert_kept(stored: &Value, read: &Value, path: &str) {
 
 #[test]
 fn results_of_format_1_lose_nothing_and_can_be_compared() {
-    let (place, text) = (Place::new(), include_str!("stored/results-1.json"));
+    let folder = Folder::new();
+    let text = include_str!("stored/results-1.json");
     let read = serde_json::to_value(Results::parse(text.as_bytes()).unwrap()).unwrap();
     assert_kept(&serde_json::from_str(text).unwrap(), &read, "results");
-    place.write("old.json", text);
-    assert!(place.run("compare old.json old.json", 0).0.contains("pose"));
-    place.run("report old.json --html page.html", 0);
-    assert!(place.read("page.html").contains("llvmpipe"));
+    folder.write("old.json", text);
+    assert!(folder.run("compare old.json old.json", 0).0.contains("pose"));
+    folder.run("report old.json --html page.html", 0);
+    assert!(folder.read("page.html").contains("llvmpipe"));
 }

@@ -1,11 +1,11 @@
 //! Bad input, closed pipes and machines that lack something.
 
-use crate::{Place, texts};
+use crate::{Folder, texts};
 
 #[test]
 fn bad_arguments_get_one_line() {
-    let place = Place::new();
-    place.write("junk.glb", "not a model");
+    let folder = Folder::new();
+    folder.write("junk.glb", "not a model");
     for (line, cause) in [
         ("bnech", "'bench'"),
         ("bench --agnts 3", "'--agents'"),
@@ -28,18 +28,18 @@ fn bad_arguments_get_one_line() {
         ("pose builtin --blend Run=2", "from 0 to 1"),
         ("inspect junk.glb --json junk.glb", "would be overwritten"),
     ] {
-        place.refuses(line, cause);
+        folder.refuses(line, cause);
     }
-    assert_eq!(place.read("junk.glb"), "not a model");
+    assert_eq!(folder.read("junk.glb"), "not a model");
 }
 
 #[test]
 fn a_failed_run_leaves_earlier_results_alone() {
-    let place = Place::new();
+    let folder = Folder::new();
     let earlier = r#"{"format": 1, "results": []}"#;
-    place.write("out.json", earlier);
-    place.refuses("bench pose --path simd --agents 10G --json out.json", "do not fit");
-    assert_eq!(place.read("out.json"), earlier);
+    folder.write("out.json", earlier);
+    folder.refuses("bench pose --path simd --agents 10G --json out.json", "do not fit");
+    assert_eq!(folder.read("out.json"), earlier);
 }
 
 #[test]
@@ -49,29 +49,31 @@ fn a_closed_pipe_is_quiet() {
     for line in
         ["list", "--help", "inspect builtin", "pose builtin --json -", "simulate rain --time 0.1", bench]
     {
-        let output = Place::new().command(line).stdout(closed()).output().unwrap();
+        let output = Folder::new().command(line).stdout(closed()).output().unwrap();
         let (_, error) = texts(line, &output, 0);
-        assert!(!error.contains("pipe") && !error.contains("error"), "{line}: {error}");
+        assert!(!error.contains("pipe"), "{line}: {error}");
+        assert!(!error.contains("error"), "{line}: {error}");
     }
-    let refused = Place::new().command("pose missing.glb").stderr(closed()).status().unwrap();
+    let refused = Folder::new().command("pose missing.glb").stderr(closed()).status().unwrap();
     assert_eq!(refused.code(), Some(2));
 }
 
 #[test]
 fn no_agents_and_no_particles_make_a_frame_on_every_path() {
-    let place = Place::new();
+    let folder = Folder::new();
     for path in crate::paths() {
         let line = format!(
             "demo festival --headless --frames 2 --size 64x36 --agents 0 --particles 0 --path {path}"
         );
-        let counts = &place.rows(&line)[0]["counts"];
-        assert!(counts["simulated"] == 0 && counts["particles"] == 0, "{path}: {counts}");
+        let counts = &folder.rows(&line)[0]["counts"];
+        assert_eq!(counts["simulated"], 0, "{path}: {counts}");
+        assert_eq!(counts["particles"], 0, "{path}: {counts}");
     }
 }
 
 #[test]
 fn every_scene_is_listed_and_can_be_timed() {
-    let (out, _) = Place::new().run("list", 0);
+    let (out, _) = Folder::new().run("list", 0);
     for scene in throng_demos::scenes::SCENES {
         assert!(out.lines().any(|line| line.split_whitespace().take(2).eq(["scene", scene.name])), "{out}");
         assert!(throng_bench::workloads::ALL.iter().any(|spec| spec.scene == Some(scene.name)));
@@ -80,10 +82,10 @@ fn every_scene_is_listed_and_can_be_timed() {
 
 #[test]
 fn without_an_adapter_the_gpu_is_skipped_unless_asked_for() {
-    let place = Place::new();
+    let folder = Folder::new();
     // This back end is not compiled in.
     let run = |line: &str, status| {
-        texts(line, &place.command(line).env("WGPU_BACKEND", "gl").output().unwrap(), status)
+        texts(line, &folder.command(line).env("WGPU_BACKEND", "gl").output().unwrap(), status)
     };
     let (out, _) = run("bench pose grid --agents 9 --frames 1 --repeats 1 --json -", 0);
     let results: serde_json::Value = serde_json::from_str(&out).unwrap();
@@ -100,7 +102,7 @@ fn without_an_adapter_the_gpu_is_skipped_unless_asked_for() {
 #[cfg(not(feature = "tracy"))]
 #[test]
 fn a_plain_build_holds_no_tracy() {
-    Place::new().refuses("bench pose --path simd --wait-for-tracy", "--features tracy");
+    Folder::new().refuses("bench pose --path simd --wait-for-tracy", "--features tracy");
     let binary = std::fs::read(env!("CARGO_BIN_EXE_throng")).unwrap();
     assert!(!binary.windows(8).any(|bytes| bytes == b"TracyPrf"), "the client's handshake is in the binary");
 }

@@ -2,7 +2,7 @@
 
 use bevy::gltf::Gltf;
 use bevy::prelude::*;
-use peer_task::{CLIPS, Probe, Report, Task, Work, blend_of, herd};
+use peer_task::{CLIPS, Probe, Report, Task, Work, blend_of, crowd};
 
 use crate::host::Host;
 
@@ -22,9 +22,9 @@ pub fn run(task: &Task) -> peer_task::Result<Report> {
     let (graph, nodes) = AnimationGraph::from_clips(clips);
     let graph = world.resource_mut::<Assets<AnimationGraph>>().add(graph);
     let roots = Vec::from_iter((0..task.count).map(|agent| {
-        let place = Transform::from_translation(herd::place(agent).into())
-            .with_rotation(Quat::from_rotation_y(herd::HEADING));
-        world.spawn((WorldAssetRoot(scene.clone()), place.with_scale(Vec3::splat(herd::SCALE)))).id()
+        let place = Transform::from_translation(crowd::place(agent).into())
+            .with_rotation(Quat::from_rotation_y(crowd::HEADING));
+        world.spawn((WorldAssetRoot(scene.clone()), place.with_scale(Vec3::splat(crowd::SCALE)))).id()
     }));
     let players: Vec<Entity> = host.until("the foxes", |world| {
         let player = |root| {
@@ -36,7 +36,8 @@ pub fn run(task: &Task) -> peer_task::Result<Report> {
     // At a rate of zero they stand as they started.
     let start = |world: &mut World, rate: f32| {
         for (agent, entity) in players.iter().enumerate() {
-            let ((phase, weight), mut player) = (blend_of(agent), AnimationPlayer::default());
+            let (phase, weight) = blend_of(agent);
+            let mut player = AnimationPlayer::default();
             let period = durations[0].lerp(durations[1], weight);
             for ((node, duration), weight) in nodes.iter().zip(durations).zip([1.0 - weight, weight]) {
                 player
@@ -51,10 +52,10 @@ pub fn run(task: &Task) -> peer_task::Result<Report> {
     };
     start(host.app.world_mut(), 1.0);
     if task.work == Work::Draw {
-        let projection = PerspectiveProjection { fov: herd::FIELD_OF_VIEW, ..default() };
+        let projection = PerspectiveProjection { fov: crowd::FIELD_OF_VIEW, ..default() };
         host.look(
             projection.into(),
-            Transform::from_translation(herd::EYE.into()).looking_at(herd::TARGET.into(), Vec3::Y),
+            Transform::from_translation(crowd::EYE.into()).looking_at(crowd::TARGET.into(), Vec3::Y),
         );
         let sun = DirectionalLight { illuminance: 3000.0, shadow_maps_enabled: false, ..default() };
         host.app

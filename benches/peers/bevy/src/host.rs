@@ -30,7 +30,8 @@ impl Host {
     pub fn new(task: &Task, extend: impl FnOnce(&mut App)) -> Self {
         // By default the pools for files and for background work would each keep a core from it.
         let mut pools = TaskPoolOptions::default();
-        (pools.compute.min_threads, pools.compute.max_threads) = (task.threads, task.threads);
+        pools.compute.min_threads = task.threads;
+        pools.compute.max_threads = task.threads;
         let mut settings = WgpuSettings::default();
         settings.backends = settings.backends.filter(|_| task.work != Work::Update);
         let plugins = DefaultPlugins

@@ -10,7 +10,8 @@ use crate::host::Host;
 
 fn effect(count: usize) -> EffectAsset {
     let writer = ExprWriter::new();
-    let (origin, zero) = (writer.lit(Vec3::ZERO).expr(), writer.lit(0.0).expr());
+    let origin = writer.lit(Vec3::ZERO).expr();
+    let zero = writer.lit(0.0).expr();
     // The velocity comes from a point on a tiny sphere.
     let position = SetPositionSphereModifier {
         center: origin,

@@ -39,8 +39,8 @@ impl Crowd {
         let clips = [walk?, run?].map(Rc::new);
         let [first, second, blended] =
             [(); 3].map(|()| Rc::new(RefCell::new(vec![SoaTransform::default(); skeleton.num_soa_joints()])));
-        let (locals, models) =
-            ([first, second], Rc::new(RefCell::new(vec![Mat4::IDENTITY; skeleton.num_joints()])));
+        let locals = [first, second];
+        let models = Rc::new(RefCell::new(vec![Mat4::IDENTITY; skeleton.num_joints()]));
 
         let mut blend = BlendingJob::default();
         blend.set_skeleton(skeleton.clone());
@@ -131,7 +131,8 @@ fn partition(mesh: &Mesh) -> Vec<Part> {
 fn skin(parts: &[Part], matrices: &[Mat4], out: &mut [Vec3]) -> Result<()> {
     let (mut positions, mut normals) = out.split_at_mut(out.len() / 2);
     for part in parts {
-        let (mut job, count) = (SkinningJobRef::default(), part.sources.len());
+        let mut job = SkinningJobRef::default();
+        let count = part.sources.len();
         job.set_vertex_count(count);
         job.set_influences_count(part.influences);
         job.set_joint_matrices(matrices);
@@ -147,7 +148,9 @@ fn skin(parts: &[Part], matrices: &[Mat4], out: &mut [Vec3]) -> Result<()> {
 }
 
 fn run(task: &Task) -> Result<Report> {
-    let (mut crowd, parts, each) = (Crowd::new(task)?, partition(&task.mesh), 2 * task.mesh.vertices.len());
+    let mut crowd = Crowd::new(task)?;
+    let parts = partition(&task.mesh);
+    let each = 2 * task.mesh.vertices.len();
     let mut skinned = Vec::new();
     let ms = if task.work == Work::Skin {
         crowd.pose()?;
@@ -168,7 +171,8 @@ fn run(task: &Task) -> Result<Report> {
             Some(timed) => out.copy_from_slice(timed),
             None => skin(&parts, crowd.matrices_of(index), &mut out)?,
         }
-        let (agent, mut vertices) = (&crowd.agents[index], vec![[0.0; 3]; each / 2]);
+        let agent = &crowd.agents[index];
+        let mut vertices = vec![[0.0; 3]; each / 2];
         parts
             .iter()
             .flat_map(|part| &part.sources)

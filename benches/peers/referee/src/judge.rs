@@ -18,7 +18,7 @@ pub fn bound(work: Work) -> f64 {
     }
 }
 
-/// For poses, the largest distance over the model's extent. For a herd, the share of its pixels that only one side
+/// For poses, the largest distance over the model's extent. For a crowd, the share of its pixels that only one side
 /// covers. For particles, the share of the light that is in another place.
 pub fn disagreement(task: &Task, model: &Model, ours: &Report, theirs: &Report) -> Result<f64> {
     if ours.adapter != theirs.adapter {
@@ -49,7 +49,8 @@ pub fn disagreement(task: &Task, model: &Model, ours: &Report, theirs: &Report) 
 
 fn light_by_tile(report: &Report) -> Vec<f64> {
     const TILE: usize = 40;
-    let (width, mut tiles) = (SIZE[0] as usize, vec![0.0; (SIZE[0] * SIZE[1]) as usize / (TILE * TILE)]);
+    let width = SIZE[0] as usize;
+    let mut tiles = vec![0.0; (SIZE[0] * SIZE[1]) as usize / (TILE * TILE)];
     for (at, [_, green, _]) in report.picture.iter().enumerate() {
         tiles[at / width / TILE * (width / TILE) + at % width / TILE] +=
             (f64::from(*green) / 255.0).powf(2.2);
@@ -72,7 +73,8 @@ fn distance(character: &Character, meshes: usize, probe: &Probe) -> Result<f64> 
     ])?;
     let mut pairs = Vec::new();
     if probe.vertices.is_empty() {
-        let (mut world, mut simulation) = (World::new(), Simulation::default());
+        let mut world = World::new();
+        let mut simulation = Simulation::default();
         let mut agent = Agent::new(simulation.add_character(character.clone()));
         agent.layers = layers;
         let entity = world.spawn((agent,));
@@ -83,7 +85,8 @@ fn distance(character: &Character, meshes: usize, probe: &Probe) -> Result<f64> 
         }
     } else {
         let cpu = Cpu::of(Path::Simd, Default::default()).ok_or("simd is a CPU path")?;
-        let (mut palettes, mut skinned) = (Palettes::new(character, 1)?, Skinned::new(character, 1)?);
+        let mut palettes = Palettes::new(character, 1)?;
+        let mut skinned = Skinned::new(character, 1)?;
         pose(cpu, character, &[layers][..], &mut palettes)?;
         skin(cpu, &palettes, &mut skinned)?;
         let positions = (0..meshes).flat_map(|mesh| skinned.vertices(0, mesh)).map(|(position, _)| position);

@@ -8,9 +8,10 @@ use std::process::{Command, ExitCode, Stdio};
 
 use ours::Variant;
 use peer_task::{Report, Result, SIZE, Task, Work};
-use throng_bench::lab::Lab;
-use throng_bench::output::{Table, count, error, figure, time};
+use throng_bench::resources::Resources;
 use throng_bench::results::{Flag, Key, Results, Row, Settings};
+use throng_bench::table::Table;
+use throng_bench::units::{count, error, figure, time};
 use throng_demos::canvas::Picture;
 use throng_demos::content::model::Model;
 
@@ -65,7 +66,8 @@ fn peer_of(work: Work) -> (&'static str, &'static str) {
 }
 
 fn ask_peer(task: &Task, folder: &Path) -> Result<Report> {
-    let (program, answer) = (folder.join("release").join(peer_of(task.work).0), folder.join("report.json"));
+    let program = folder.join("release").join(peer_of(task.work).0);
+    let answer = folder.join("report.json");
     // Throng asks for huge pages behind its poses and vertices, so ozz gets them too.
     let huge_pages =
         matches!(task.work, Work::Pose | Work::Skin).then_some(("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1"));
@@ -107,11 +109,12 @@ fn hold(contest: &Contest, folders: &Folders, results: &mut Results, table: &mut
         archives: folders.archives.join(contest.subject.1),
         mesh,
     };
-    let lab = Lab::new(vec![model.clone()], peer_task::CLIPS.map(String::from).into(), Default::default())?;
+    let resources =
+        Resources::new(vec![model.clone()], peer_task::CLIPS.map(String::from).into(), Default::default())?;
 
     // The peer first, then each variant.
-    let (mut samples, mut errors) =
-        (vec![Vec::new(); contest.variants.len() + 1], vec![0.0_f64; contest.variants.len()]);
+    let mut samples = vec![Vec::new(); contest.variants.len() + 1];
+    let mut errors = vec![0.0_f64; contest.variants.len()];
     for round in 0..ROUNDS {
         eprintln!("{name}, round {} of {ROUNDS}", round + 1);
         let theirs = ask_peer(&task, &folders.target)?;
@@ -122,7 +125,7 @@ fn hold(contest: &Contest, folders: &Folders, results: &mut Results, table: &mut
         };
         save(&theirs, "peer")?;
         for (nth, variant) in contest.variants.iter().enumerate() {
-            let ours = ours::run(&task, *variant, &lab)?;
+            let ours = ours::run(&task, *variant, &resources)?;
             save(&ours, variant.name())?;
             errors[nth] = errors[nth].max(judge::disagreement(&task, &model, &ours, &theirs)?);
             samples[nth + 1].push(ours.ms);
@@ -130,12 +133,10 @@ fn hold(contest: &Contest, folders: &Folders, results: &mut Results, table: &mut
         samples[0].push(theirs.ms);
     }
 
-    let (on_gpu, particles) = (
-        !matches!(work, Work::Pose | Work::Skin | Work::Update),
-        matches!(work, Work::Simulate | Work::Spray),
-    );
+    let on_gpu = !matches!(work, Work::Pose | Work::Skin | Work::Update);
+    let particles = matches!(work, Work::Simulate | Work::Spray);
     if on_gpu {
-        results.machine = Results::new(Some(lab.gpu()?)).machine;
+        results.machine = Results::new(Some(resources.gpu()?)).machine;
     }
     let software = on_gpu && results.machine.has_software_adapter();
     let row = |path: &str, engine: &str, samples| {
@@ -150,9 +151,10 @@ fn hold(contest: &Contest, folders: &Folders, results: &mut Results, table: &mut
     };
     let peer = row("peer", peer_of(work).1, samples.remove(0));
     for ((variant, samples), found) in contest.variants.iter().zip(samples).zip(errors) {
-        let (mut own, bound) =
-            (row(if particles { "gpu" } else { "simd" }, variant.name(), samples), judge::bound(work));
-        (own.max_error, own.error_bound) = (Some(found), Some(bound));
+        let mut own = row(if particles { "gpu" } else { "simd" }, variant.name(), samples);
+        let bound = judge::bound(work);
+        own.max_error = Some(found);
+        own.error_bound = Some(bound);
         own.flags.extend((found > bound).then_some(Flag::Wrong));
         let [theirs, ours] = [&peer, &own].map(|row| row.p50().unwrap_or(f64::NAN));
         let flags = Vec::from_iter(std::collections::BTreeSet::from_iter(

@@ -1,6 +1,6 @@
 //! Throng's side: `pose` and `skin` are the workloads of `throng bench`, and the rest use the library as a game would.
 
-use peer_task::{Report, Result, SIZE, STEP, Task, Work, blend_of, fountain, herd};
+use peer_task::{Report, Result, SIZE, STEP, Task, Work, blend_of, crowd, fountain};
 use throng::asset::RawImage;
 use throng::embed::{Camera, Gpu, RenderOptions, Renderer, TargetFormat, Targets, wgpu};
 use throng::glam::camera::rh::{proj::directx, view};
@@ -9,7 +9,7 @@ use throng::hecs::{Entity, World};
 use throng::internal::{Cpu, Palettes, pose};
 use throng::particles::{Draw, Effect, Force, RawEmitter, Sprite, Texture};
 use throng::{Agent, Character, Emitter, Path, Playback, Settings, Simulation, SkinMatrix, Transform};
-use throng_bench::lab::Lab;
+use throng_bench::resources::Resources;
 use throng_bench::workload::Case;
 use throng_demos::canvas::Picture;
 use throng_demos::system::workers::thread_pool;
@@ -33,21 +33,22 @@ impl Variant {
     }
 }
 
-pub fn run(task: &Task, variant: Variant, lab: &Lab) -> Result<Report> {
+pub fn run(task: &Task, variant: Variant, resources: &Resources) -> Result<Report> {
     thread_pool(task.threads)?.install(|| match task.work {
-        Work::Pose => workload("pose", task, lab),
-        Work::Skin => workload("skin", task, lab),
-        Work::Update | Work::Draw => foxes(task, variant, lab),
-        Work::Simulate | Work::Spray => particles(task, variant, lab.gpu()?),
+        Work::Pose => workload("pose", task, resources),
+        Work::Skin => workload("skin", task, resources),
+        Work::Update | Work::Draw => foxes(task, variant, resources),
+        Work::Simulate | Work::Spray => particles(task, variant, resources.gpu()?),
     })
 }
 
-fn workload(name: &str, task: &Task, lab: &Lab) -> Result<Report> {
+fn workload(name: &str, task: &Task, resources: &Resources) -> Result<Report> {
     let spec = throng_bench::workloads::find(name)?;
     let case = Case { count: task.count as u64, threads: task.threads, ..Case::new(spec, Path::Simd) };
-    let (mut workload, mut tally) = ((spec.prepare)(&case, lab)?, throng_bench::run::Tally::default());
+    let mut workload = (spec.prepare)(&case, resources)?;
+    let mut log = throng_bench::run::FrameLog::default();
     let ms = (0..task.frames + 3)
-        .map(|_| tally.time(&mut *workload))
+        .map(|_| log.time(&mut *workload))
         .collect::<throng::Result<Vec<_>>>()?
         .split_off(3);
     if !workload.check()?.max_error.is_some_and(|error| error <= spec.error_bound) {
@@ -56,14 +57,16 @@ fn workload(name: &str, task: &Task, lab: &Lab) -> Result<Report> {
     Ok(Report { ms, ..Report::default() })
 }
 
-fn foxes(task: &Task, variant: Variant, lab: &Lab) -> Result<Report> {
-    let fox = crate::judge::bake(&lab.models()[0])?;
+fn foxes(task: &Task, variant: Variant, resources: &Resources) -> Result<Report> {
+    let fox = crate::judge::bake(&resources.models()[0])?;
     let start = || {
-        let (mut world, mut simulation) = (World::new(), Simulation::default());
+        let mut world = World::new();
+        let mut simulation = Simulation::default();
         let fox = simulation.add_character(fox.clone());
         world.spawn_batch((0..task.count).map(|agent| {
-            let ((phase, weight), rotation) = (blend_of(agent), Quat::from_rotation_y(herd::HEADING));
-            let place = Transform { position: herd::place(agent).into(), rotation, scale: herd::SCALE };
+            let (phase, weight) = blend_of(agent);
+            let rotation = Quat::from_rotation_y(crowd::HEADING);
+            let place = Transform { position: crowd::place(agent).into(), rotation, scale: crowd::SCALE };
             (Agent::new(fox), place, Playback::blend(0, 1, weight).with_phase(phase))
         }));
         (world, simulation)
@@ -75,16 +78,17 @@ fn foxes(task: &Task, variant: Variant, lab: &Lab) -> Result<Report> {
         return Ok(Report { ms, ..Report::default() });
     }
 
-    let projection = directx::perspective(herd::FIELD_OF_VIEW, SIZE[0] as f32 / SIZE[1] as f32, 0.1, 1000.0);
+    let projection = directx::perspective(crowd::FIELD_OF_VIEW, SIZE[0] as f32 / SIZE[1] as f32, 0.1, 1000.0);
     let camera =
-        Camera::new(view::look_at_mat4(herd::EYE.into(), herd::TARGET.into(), Vec3::Y), projection, SIZE);
-    let screen = || Screen::new(lab.gpu()?, camera, variant == Variant::Lod);
+        Camera::new(view::look_at_mat4(crowd::EYE.into(), crowd::TARGET.into(), Vec3::Y), projection, SIZE);
+    let screen = || Screen::new(resources.gpu()?, camera, variant == Variant::Lod);
     let mut timed = screen()?;
     let ms = task.time(|| timed.frame(&mut world, &mut simulation, STEP, true))?;
     if timed.renderer.counts().drawn != task.count as u64 {
         return Err(format!("not every fox was drawn: {:?}", timed.renderer.counts()).into());
     }
-    let ((mut world, mut simulation), mut still) = (start(), screen()?);
+    let (mut world, mut simulation) = start();
+    let mut still = screen()?;
     still.frame(&mut world, &mut simulation, 0.0, true)?;
     still.report(ms)
 }
@@ -110,12 +114,16 @@ fn check_matrices(task: &Task, fox: &Character, world: &World, simulation: &Simu
 fn particles(task: &Task, variant: Variant, gpu: &Gpu) -> Result<Report> {
     use fountain::*;
     let mut raw = RawEmitter::new(task.count as u32, task.count as f64 / f64::from(LIFETIME), LIFETIME);
-    (raw.velocity, raw.speed, raw.size) = (Vec3::Y * RISE, SPREAD.into(), WIDTH.into());
+    raw.velocity = Vec3::Y * RISE;
+    raw.speed = SPREAD.into();
+    raw.size = WIDTH.into();
     raw.forces =
         vec![Force::Gravity { acceleration: Vec3::NEG_Y * GRAVITY }, Force::Drag { coefficient: DRAG }];
     let mut sprite = Sprite::default();
     let mut white = RawImage::default();
-    (white.width, white.height, white.pixels) = (1, 1, vec![[255; 4]]);
+    white.width = 1;
+    white.height = 1;
+    white.pixels = vec![[255; 4]];
     sprite.texture = Texture::Image(white.into());
     let drawn = task.work == Work::Spray;
     raw.look.draw = match variant {
@@ -127,7 +135,8 @@ fn particles(task: &Task, variant: Variant, gpu: &Gpu) -> Result<Report> {
 
     let mut settings = Settings::default();
     settings.particle_path = Path::Gpu;
-    let (mut world, mut simulation) = (World::new(), Simulation::new(settings));
+    let mut world = World::new();
+    let mut simulation = Simulation::new(settings);
     let entity = world.spawn((Emitter::new(Effect::new(vec![raw])?).warmed_up(),));
     let [right, top] = SIZE.map(|side| HEIGHT / 2.0 * side as f32 / SIZE[1] as f32);
     let projection = directx::orthographic(-right, right, -top, top, 0.1, 1000.0);
@@ -151,11 +160,13 @@ fn particles(task: &Task, variant: Variant, gpu: &Gpu) -> Result<Report> {
 
 /// The picture that sprites at these places would make.
 fn plot(places: impl Iterator<Item = Vec3>) -> Vec<[u8; 3]> {
-    let ([width, height], scale) = (SIZE.map(|side| side as f32), SIZE[1] as f32 / fountain::HEIGHT);
+    let [width, height] = SIZE.map(|side| side as f32);
+    let scale = SIZE[1] as f32 / fountain::HEIGHT;
     let mut light = vec![0.0_f32; (SIZE[0] * SIZE[1]) as usize];
     for place in places {
         for [across, down] in [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]] {
-            let (x, y) = (width / 2.0 + place.x * scale + across, height / 2.0 - place.y * scale + down);
+            let x = width / 2.0 + place.x * scale + across;
+            let y = height / 2.0 - place.y * scale + down;
             if (0.0..width).contains(&x) && (0.0..height).contains(&y) {
                 light[y as usize * SIZE[0] as usize + x as usize] += fountain::LIGHT;
             }
@@ -192,8 +203,11 @@ impl<'a> Screen<'a> {
             gpu.device.create_texture(&descriptor).create_view(&Default::default())
         });
         let mut options = RenderOptions::default();
-        (options.shadows, options.lod, options.ground, options.sky, options.lighting.haze) =
-            (false, lod, false, false, 0.0);
+        options.shadows = false;
+        options.lod = lod;
+        options.ground = false;
+        options.sky = false;
+        options.lighting.haze = 0.0;
         Ok(Self {
             gpu,
             renderer: Renderer::new(&gpu.device, &gpu.queue, format, options)?,

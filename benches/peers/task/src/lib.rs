@@ -24,7 +24,7 @@ pub enum Work {
     Skin,
     /// The whole update of agents that blend two clips, with nothing drawn.
     Update,
-    /// The same, drawn as a [`herd`].
+    /// The same, drawn as a [`crowd`].
     Draw,
     /// Move a [`fountain`]'s particles.
     Simulate,
@@ -69,7 +69,7 @@ pub struct Report {
     pub ms: Vec<f64>,
     /// Some agents, as the last frame left them.
     pub probes: Vec<Probe>,
-    /// sRGB pixels, row by row from the top. A herd is shown as it started.
+    /// sRGB pixels, row by row from the top. A crowd is shown as it started.
     pub picture: Vec<[u8; 3]>,
     /// The adapter's name, if one was used.
     pub adapter: Option<String>,
@@ -116,7 +116,7 @@ pub fn serve(run: impl FnOnce(&Task) -> Result<Report>) -> Result<()> {
 }
 
 /// A thousand foxes in rows, all in view against black.
-pub mod herd {
+pub mod crowd {
     /// The fox is in centimetres.
     pub const SCALE: f32 = 0.01;
     /// In radians, about y.

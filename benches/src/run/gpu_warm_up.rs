@@ -8,7 +8,7 @@ use throng::Result;
 use throng::embed::wgpu;
 use throng::internal::{Binding, Groups, Kernel};
 
-use crate::lab::Lab;
+use crate::resources::Resources;
 use crate::workload::Case;
 
 const BUSY: Duration = Duration::from_millis(250);
@@ -17,17 +17,18 @@ const GROUPS: u32 = 4096;
 const DISPATCHES: usize = 64;
 
 /// Keeps a hardware adapter busy for a while, if `case` uses one. The case's own state is not touched.
-pub(super) fn wake(case: &Case, lab: &Lab) -> Result<()> {
-    if case.needs_gpu() && !lab.gpu()?.is_software() { keep_busy(lab) } else { Ok(()) }
+pub(super) fn warm_up_gpu(case: &Case, resources: &Resources) -> Result<()> {
+    if case.needs_gpu() && !resources.gpu()?.is_software() { keep_busy(resources) } else { Ok(()) }
 }
 
-fn keep_busy(lab: &Lab) -> Result<()> {
-    let mut device = lab.device()?;
+fn keep_busy(resources: &Resources) -> Result<()> {
+    let mut device = resources.device()?;
     let kernel = Kernel::new(&device.context, throng_shaders::BANDWIDTH, "bandwidth", &[Binding::Write], &[]);
     let bytes = u64::from(GROUPS) * 256 * 16;
     let buffer =
         device.allocate(|context| Ok(context.buffer("words", bytes, wgpu::BufferUsages::STORAGE)))?;
-    let (bound, start) = (kernel.bind(&device.context, &[&buffer]), Instant::now());
+    let bound = kernel.bind(&device.context, &[&buffer]);
+    let start = Instant::now();
     while start.elapsed() < BUSY {
         device.frame(|context, encoder| {
             context.compute_pass(encoder, "wake", |pass| {
@@ -46,8 +47,9 @@ mod tests {
     #[test]
     fn the_device_accepts_the_work() {
         if throng::internal::test_gpu(&Default::default()).is_some() {
-            let lab = Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap();
-            assert!(keep_busy(&lab).is_ok() && lab.gpu().unwrap().check().is_ok());
+            let resources = Resources::new(Vec::new(), Vec::new(), Default::default()).unwrap();
+            assert!(keep_busy(&resources).is_ok());
+            assert!(resources.gpu().unwrap().check().is_ok());
         }
     }
 }

@@ -58,7 +58,8 @@ impl Estimate {
     /// The least-squares slope of values at 0, 1, 2... `None` for fewer than three.
     pub fn slope(values: &[f64]) -> Option<Self> {
         let freedom = values.len().checked_sub(2).filter(|freedom| *freedom > 0)?;
-        let (middle, mean) = ((values.len() - 1) as f64 / 2.0, Self::of(values)?.mean);
+        let middle = (values.len() - 1) as f64 / 2.0;
+        let mean = Self::of(values)?.mean;
         let points = || values.iter().enumerate().map(|(x, y)| (x as f64 - middle, y - mean));
         let spread: f64 = points().map(|(x, _)| x * x).sum();
         let slope = points().map(|(x, y)| x * y).sum::<f64>() / spread;
@@ -86,7 +87,8 @@ impl Estimate {
 
     /// The ends of its 95% confidence interval.
     pub fn interval(self) -> [f64; 2] {
-        let (mut low, mut high) = (0.0_f64, 16.0);
+        let mut low = 0.0_f64;
+        let mut high = 16.0;
         for _ in 0..40 {
             let middle = low.midpoint(high);
             if student_within(middle, self.freedom) < 1.0 - SIGNIFICANCE {
@@ -105,7 +107,8 @@ fn student_within(t: f64, freedom: usize) -> f64 {
     let angle = (t / (freedom as f64).sqrt()).atan();
     let (sin, cos) = angle.sin_cos();
     let odd = freedom % 2;
-    let (mut sum, mut term) = (0.0, if odd == 1 { cos } else { 1.0 });
+    let mut sum = 0.0;
+    let mut term = if odd == 1 { cos } else { 1.0 };
     for power in (odd..freedom - 1).step_by(2) {
         sum += term;
         term *= cos * cos * (power + 1) as f64 / (power + 2) as f64;
@@ -148,7 +151,8 @@ mod tests {
     #[test]
     fn a_slope_is_told_from_scatter() {
         let rising = Estimate::slope(&[1.0, 2.1, 2.9, 4.0, 5.0]).unwrap();
-        assert!((rising.mean - 0.99).abs() < 1e-9 && rising.p_value() < 1e-3);
+        assert!((rising.mean - 0.99).abs() < 1e-9);
+        assert!(rising.p_value() < 1e-3);
         assert!(Estimate::slope(&[1.0, 5.0, 2.0, 4.0, 3.0]).unwrap().p_value() > 0.5);
     }
 

@@ -1,7 +1,5 @@
 //! What cases share: the device, the thread pools and the baked characters.
 
-mod device;
-
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -13,19 +11,19 @@ use throng::{Character, Error, Result};
 use throng_demos::content::model::Model;
 use throng_demos::system::workers::thread_pool;
 
-pub use self::device::Device;
+use crate::device::Device;
+use crate::generated_rig::RigShape;
 use crate::results::Settings;
-use crate::workloads::RigShape;
 
 /// Which character a case uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Subject {
-    /// One of [`Lab::models`].
+pub enum CharacterSource {
+    /// One of [`Resources::models`].
     Model(usize),
     /// One made to measure.
     Rig(RigShape),
     /// A rigid shape with morph targets.
-    Shapeshifter,
+    MorphingProp,
 }
 
 /// Which of a model's clips to bake.
@@ -37,32 +35,32 @@ pub enum ClipChoice {
     Filled(usize),
 }
 
-/// The equipment of one run of benchmarks.
-pub struct Lab {
+/// What the cases of one run share. Each is made when a case first asks for it.
+pub struct Resources {
     models: Vec<Model>,
     clips: Vec<String>,
     gpu_options: GpuOptions,
     gpu: OnceLock<Result<Gpu>>,
     drawing_gpu: OnceLock<Result<Gpu>>,
     pools: Mutex<HashMap<usize, Arc<ThreadPool>>>,
-    characters: Mutex<HashMap<(Subject, ClipChoice), (Character, Settings)>>,
+    characters: Mutex<HashMap<(CharacterSource, ClipChoice), (Character, Settings)>>,
 }
 
-impl Lab {
+impl Resources {
     /// With no models, the built-in one is used. The device opens only when a case asks for it.
     pub fn new(mut models: Vec<Model>, clips: Vec<String>, gpu_options: GpuOptions) -> Result<Self> {
         if models.is_empty() {
             models.push(Model::open(None)?);
         }
-        let (pools, characters) = Default::default();
+
         Ok(Self {
             models,
             clips,
             gpu_options,
             gpu: OnceLock::new(),
             drawing_gpu: OnceLock::new(),
-            pools,
-            characters,
+            pools: Mutex::default(),
+            characters: Mutex::default(),
         })
     }
 
@@ -113,30 +111,29 @@ impl Lab {
     }
 
     /// A character in full detail, baked once, and the settings that identify it.
-    pub fn character(&self, subject: Subject, choice: ClipChoice) -> Result<(Character, Settings)> {
-        if let Some(known) = lock(&self.characters).get(&(subject, choice)) {
+    pub fn character(&self, source: CharacterSource, choice: ClipChoice) -> Result<(Character, Settings)> {
+        if let Some(known) = lock(&self.characters).get(&(source, choice)) {
             return Ok(known.clone());
         }
-        let (generated, mut settings);
-        let model = match subject {
-            Subject::Model(index) => {
-                settings = Settings::from([("model_hash".into(), self.models[index].hash()?.into())]);
+        let generated;
+        let mut settings = Settings::new();
+        let model = match source {
+            CharacterSource::Model(index) => {
+                settings.insert("model_hash".into(), self.models[index].hash()?.into());
                 &self.models[index]
             }
-            Subject::Shapeshifter => {
-                (generated, settings) = (
-                    Model::generated("shapeshifter", throng_demos::content::props::shapeshifter()),
-                    Settings::new(),
-                );
+            CharacterSource::MorphingProp => {
+                generated = Model::generated("shapeshifter", throng_demos::content::props::shapeshifter());
                 &generated
             }
-            Subject::Rig(shape) => {
-                (generated, settings) = (Model::generated("generated", shape.build()), shape.settings());
+            CharacterSource::Rig(shape) => {
+                generated = Model::generated("generated", shape.build());
+                settings = shape.settings();
                 &generated
             }
         };
         let mut clips =
-            model.choose_clips(if subject == Subject::Shapeshifter { &[] } else { &self.clips })?;
+            model.choose_clips(if source == CharacterSource::MorphingProp { &[] } else { &self.clips })?;
         let (ClipChoice::Given(most) | ClipChoice::Filled(most)) = choice;
         if matches!(choice, ClipChoice::Filled(_)) || (self.clips.is_empty() && most > 2) {
             let others: Vec<_> = (0..model.raw.clips.len()).filter(|clip| !clips.contains(clip)).collect();
@@ -144,11 +141,12 @@ impl Lab {
         }
         clips.truncate(most);
         let mut options = BakeOptions::default();
-        (options.clips, options.levels_of_detail) = (Some(clips), false);
+        options.clips = Some(clips);
+        options.levels_of_detail = false;
         let character = model.bake(&options)?;
         settings.insert("model".into(), model.name.as_str().into());
         settings.insert("clips".into(), character.clips().iter().map(|clip| clip.name.as_str()).collect());
-        lock(&self.characters).insert((subject, choice), (character.clone(), settings.clone()));
+        lock(&self.characters).insert((source, choice), (character.clone(), settings.clone()));
         Ok((character, settings))
     }
 }

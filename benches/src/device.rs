@@ -4,10 +4,17 @@ use std::time::{Duration, Instant};
 
 use throng::Result;
 use throng::embed::{Gpu, wgpu};
-use throng::internal::Context;
 use throng::internal::profile::zone;
+use throng::internal::{Context, PassTime, Traffic};
 
-use crate::workload::Frame;
+/// What the GPU did in a frame. The default suits a frame without it.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// Empty without timestamps.
+    pub passes: Vec<PassTime>,
+    /// `None` if the GPU took no part.
+    pub traffic: Option<Traffic>,
+}
 
 /// The GPU, as one workload uses it.
 pub struct Device {

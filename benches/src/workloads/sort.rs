@@ -7,9 +7,10 @@ use throng::internal::profile::zone;
 use throng::internal::{SortBuffers, Sorter, random};
 use throng::{Error, Path, Result};
 
-use crate::lab::{Device, Lab};
+use crate::device::{Device, Frame};
+use crate::resources::Resources;
 use crate::results::Counts;
-use crate::workload::{Case, Frame, Items, Outcome, Spec, Workload, hash};
+use crate::workload::{Case, Items, Outcome, Spec, Workload, hash};
 
 /// The fewest pairs worth a thread.
 const LEAST_PIECE: usize = 1 << 14;
@@ -39,10 +40,10 @@ struct Sort {
     gpu: Option<(Sorter, SortBuffers, Device)>,
 }
 
-fn prepare(case: &Case, lab: &Lab) -> Result<Box<dyn Workload>> {
+fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
     let count = case.fit(48)?;
     let gpu = (case.path == Path::Gpu).then(|| {
-        let device = lab.device()?;
+        let device = resources.device()?;
         let fits = device.context.binding_bytes() / 8;
         if case.count > fits {
             return Err(Error::Invalid(format!(

@@ -1,13 +1,15 @@
 //! One stage of posing alone, or all in turn, each with its input and output in memory.
 
-use throng::internal::{Cpu, GpuCrowd, LocalPoses, Palettes, PoseStage};
+use throng::internal::{GpuCrowd, LocalPoses, Palettes, PoseStage};
 use throng::{Character, Result};
 
-use super::crowd::{Crowd, Mix, palette_bytes};
-use super::goals;
-use crate::lab::{Device, Lab};
+use super::ik_goals;
+use super::path_state::PathState;
+use super::pose_input::{Crowd, Mix, palette_bytes, pose_on_gpu};
+use crate::device::Frame;
+use crate::resources::Resources;
 use crate::results::Settings;
-use crate::workload::{Axis, Case, Frame, Outcome, Spec, Workload, hash};
+use crate::workload::{Axis, Case, Outcome, Spec, Workload, hash};
 
 const STAGE: Spec =
     Spec { full_counts: &[1_000, 10_000, 200_000], axes: &[Axis::Character, Axis::Layers], ..Spec::USUAL };
@@ -15,28 +17,30 @@ const STAGE: Spec =
 pub(super) static SAMPLE: Spec = Spec {
     name: "sample",
     about: "the first stage of pose alone: a local pose from each layer's clip",
-    prepare: |case, lab| prepare(case, lab, Mix::Same(case.layers), Some(PoseStage::Sample)),
+    prepare: |case, resources| prepare(case, resources, Mix::Same(case.layers), Some(PoseStage::Sample)),
     ..STAGE
 };
 
 pub(super) static BLEND: Spec = Spec {
     name: "blend",
     about: "the second stage of pose alone: one local pose from those of the layers",
-    prepare: |case, lab| prepare(case, lab, Mix::Same(case.layers), Some(PoseStage::Blend)),
+    prepare: |case, resources| prepare(case, resources, Mix::Same(case.layers), Some(PoseStage::Blend)),
     ..STAGE
 };
 
 pub(super) static FK: Spec = Spec {
     name: "fk",
     about: "the last stage of pose alone: forward kinematics and skinning matrices",
-    prepare: |case, lab| prepare(case, lab, Mix::Same(case.layers), Some(PoseStage::Fk)),
+    prepare: |case, resources| prepare(case, resources, Mix::Same(case.layers), Some(PoseStage::Fk)),
     ..STAGE
 };
 
 pub(super) static IK: Spec = Spec {
     name: "ik",
     about: "as fk, with two limbs and a look solved for every agent",
-    prepare: |case, lab| prepare_with(case, lab, Mix::Same(case.layers), Some(PoseStage::Fk), true),
+    prepare: |case, resources| {
+        prepare_with(case, resources, Mix::Same(case.layers), Some(PoseStage::Fk), true)
+    },
     ..STAGE
 };
 
@@ -46,26 +50,21 @@ struct Stage {
     stage: Option<PoseStage>,
     crowd: Crowd,
     palettes: Palettes,
-    place: Place,
-}
-
-enum Place {
-    Cpu(Cpu, LocalPoses),
-    Gpu(Box<(GpuCrowd, Device)>),
+    state: PathState<LocalPoses, GpuCrowd>,
 }
 
 pub(super) fn prepare(
     case: &Case,
-    lab: &Lab,
+    resources: &Resources,
     mix: Mix,
     stage: Option<PoseStage>,
 ) -> Result<Box<dyn Workload>> {
-    prepare_with(case, lab, mix, stage, false)
+    prepare_with(case, resources, mix, stage, false)
 }
 
 fn prepare_with(
     case: &Case,
-    lab: &Lab,
+    resources: &Resources,
     mix: Mix,
     stage: Option<PoseStage>,
     has_goals: bool,
@@ -79,21 +78,19 @@ fn prepare_with(
             + poses * (character.levels()[0].joints + 8) * 48
             + usize::from(has_goals) * 512)
     };
-    let mut crowd = Crowd::new(case, lab, mix, bytes_each)?;
+    let mut crowd = Crowd::new(case, resources, mix, bytes_each)?;
     if has_goals {
-        crowd.goals = goals::scatter(&crowd.character, crowd.agents(), case.seed)?;
+        crowd.goals = ik_goals::scatter(&crowd.character, crowd.agents(), case.seed)?;
     }
-    let (character, agents) = (&crowd.character, crowd.agents());
-    let place = match case.cpu() {
-        Some(cpu) => Place::Cpu(cpu, LocalPoses::new(character, agents, layers)?),
-        None => {
-            let device = lab.device()?;
-            let mut twin = device.allocate(|context| GpuCrowd::staged(context, character, agents))?;
-            twin.upload(&device.context, crowd.stances())?;
-            Place::Gpu(Box::new((twin, device)))
-        }
-    };
-    let mut workload = Stage { has_goals, stage, palettes: Palettes::new(character, agents)?, crowd, place };
+    let character = &crowd.character;
+    let agents = crowd.agents();
+    let on_cpu = || LocalPoses::new(character, agents, layers);
+    let state = PathState::new(case, resources, on_cpu, |device| {
+        let mut gpu_crowd = device.allocate(|context| GpuCrowd::staged(context, character, agents))?;
+        gpu_crowd.upload(&device.context, crowd.stances())?;
+        Ok(gpu_crowd)
+    })?;
+    let mut workload = Stage { has_goals, stage, palettes: Palettes::new(character, agents)?, crowd, state };
     for earlier in PoseStage::ALL.into_iter().filter(|other| Some(*other) < stage) {
         workload.run(earlier)?;
     }
@@ -102,13 +99,12 @@ fn prepare_with(
 
 impl Stage {
     fn run(&mut self, stage: PoseStage) -> Result<Frame> {
-        match &mut self.place {
-            Place::Cpu(cpu, poses) => {
+        match &mut self.state {
+            PathState::Cpu { cpu, data: poses } => {
                 poses.run(*cpu, stage, self.crowd.stances(), &mut self.palettes).map(|()| Frame::default())
             }
-            Place::Gpu(gpu) => {
-                let (twin, device) = &mut **gpu;
-                device.frame(|context, encoder| twin.pose_stage(context, encoder, stage))
+            PathState::Gpu { data: gpu_crowd, device } => {
+                device.frame(|context, encoder| gpu_crowd.pose_stage(context, encoder, stage))
             }
         }
     }
@@ -120,14 +116,13 @@ impl Workload for Stage {
     }
 
     fn frame(&mut self) -> Result<Frame> {
-        match (self.stage, &mut self.place) {
+        match (self.stage, &mut self.state) {
             (Some(stage), _) => self.run(stage),
-            (None, Place::Cpu(..)) => {
+            (None, PathState::Cpu { .. }) => {
                 PoseStage::ALL.into_iter().try_fold(Frame::default(), |_, stage| self.run(stage))
             }
-            (None, Place::Gpu(gpu)) => {
-                let (twin, device) = &mut **gpu;
-                super::pose::on_gpu(twin, device, &self.crowd.layers)
+            (None, PathState::Gpu { data: gpu_crowd, device }) => {
+                pose_on_gpu(gpu_crowd, device, &self.crowd.layers)
             }
         }
     }
@@ -137,12 +132,13 @@ impl Workload for Stage {
         for later in PoseStage::ALL.into_iter().skip(self.stage.unwrap_or(PoseStage::Fk) as usize + 1) {
             self.run(later)?;
         }
-        if let Place::Gpu(gpu) = &self.place {
-            gpu.0.read_palettes(&gpu.1.context, &mut self.palettes)?;
+        if let PathState::Gpu { data: gpu_crowd, device } = &self.state {
+            gpu_crowd.read_palettes(&device.context, &mut self.palettes)?;
         }
         let crowd = &self.crowd;
         let pose = LocalPoses::least_bytes(&crowd.character);
-        let (sampled, blended) = ((crowd.layer_count() * pose) as u64, (crowd.agents() * pose) as u64);
+        let sampled = (crowd.layer_count() * pose) as u64;
+        let blended = (crowd.agents() * pose) as u64;
         Ok(Outcome {
             bytes: Some(match self.stage {
                 Some(PoseStage::Sample) => crowd.layer_bytes() + sampled,
@@ -150,7 +146,7 @@ impl Workload for Stage {
                 Some(PoseStage::Fk) => {
                     blended
                         + crowd.matrix_bytes()
-                        + (usize::from(self.has_goals) * crowd.agents() * goals::BYTES) as u64
+                        + (usize::from(self.has_goals) * crowd.agents() * ik_goals::BYTES) as u64
                 }
                 None => crowd.layer_bytes() + crowd.matrix_bytes(),
             }),

@@ -2,8 +2,6 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::one_line;
-
 /// Plain text in columns. Those that hold only numbers are set to the right, and empty ones are left out.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -12,7 +10,7 @@ pub struct Table {
 }
 
 /// A column that has something in it.
-pub(super) struct Column<'a> {
+pub(crate) struct Column<'a> {
     /// The heading first.
     pub cells: Vec<&'a str>,
     pub numeric: bool,
@@ -36,7 +34,7 @@ impl Table {
         self.rows.is_empty()
     }
 
-    pub(super) fn columns(&self) -> Vec<Column<'_>> {
+    pub(crate) fn columns(&self) -> Vec<Column<'_>> {
         let column = |(index, heading)| {
             let cells: Vec<&str> = [heading]
                 .into_iter()
@@ -86,6 +84,11 @@ impl Table {
             .map(|line| format!("| {} |\n", line.join(" | ")))
             .collect()
     }
+}
+
+/// Text that stays on its line and cannot drive a terminal.
+pub fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 /// Lines of plain text as a list in Markdown.

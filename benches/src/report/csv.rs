@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::one_line;
 use crate::results::{Flag, Results, Row, describe};
+use crate::table::one_line;
 
 type Figure = (&'static str, fn(&Results, &Row) -> Option<f64>);
 

@@ -12,7 +12,8 @@ pub(super) const BYTES: usize = 3 * 7 * size_of::<f32>();
 /// The two longest pairs of bones that share no joint, which for a person are the legs, reach for places
 /// of each agent's own. The highest joint looks at another.
 pub(super) fn scatter(character: &Character, agents: usize, seed: u64) -> Result<Goals> {
-    let (mut world, mut simulation) = (World::new(), Simulation::default());
+    let mut world = World::new();
+    let mut simulation = Simulation::default();
     let entity = world.spawn((Agent::new(simulation.add_character(character.clone())),));
     let joints = simulation.joints(&world, entity)?;
     let at = |joint: JointId| Vec3::from(joints[joint.index()].translation);
@@ -44,8 +45,9 @@ pub(super) fn scatter(character: &Character, agents: usize, seed: u64) -> Result
     let (eye, look) = looks.max_by(|a, b| a.0.y.total_cmp(&b.0.y)).unzip();
     ik.looks.extend(look);
 
-    let (key, extent, mut goals) =
-        (random::key(seed, 4), character.bounds().size().length(), Goals::default());
+    let key = random::key(seed, 4);
+    let extent = character.bounds().size().length();
+    let mut goals = Goals::default();
     goals.set(character, agents, &ik, |agent, ik| {
         let draw = |nth: u32| {
             Vec3::from(

@@ -6,9 +6,9 @@ use super::Source;
 use super::bars::{self, Stack};
 use super::plot::{Curve, Plot, Point};
 use crate::analysis::{Overtakes, grouped, work};
-use crate::output::summary::{distinction, round};
-use crate::output::{self, count, figure, time};
+use crate::report::summary::{distinction, round};
 use crate::results::{Flag, Key, Row};
+use crate::units::{self, count, figure, time};
 
 /// A row, and the index of its file.
 type Entry<'a> = (usize, &'a Row);
@@ -52,7 +52,7 @@ impl Family<'_> {
     /// The same with the threads, if they vary.
     fn way_and_threads(&self, row: &Row) -> String {
         let threads =
-            self.varies(|key| key.threads).then(|| format!(", {}", output::threads(row.key.threads)));
+            self.varies(|key| key.threads).then(|| format!(", {}", units::threads(row.key.threads)));
         self.way(row) + &threads.unwrap_or_default()
     }
 
@@ -79,17 +79,19 @@ impl Family<'_> {
 
 /// Gives each path its own colour everywhere, and each further way of running it a spare one.
 #[derive(Default)]
-struct Colors(Vec<(String, usize)>);
+struct Colors {
+    taken: Vec<(String, usize)>,
+}
 
 impl Colors {
     fn of(&mut self, row: &Row, way: &str) -> usize {
-        if let Some((_, color)) = self.0.iter().find(|(known, _)| known == way) {
+        if let Some((_, color)) = self.taken.iter().find(|(known, _)| known == way) {
             return *color;
         }
         let own = Path::ALL.iter().position(|path| row.key.is_on(*path));
-        let free = |color: &usize| self.0.iter().all(|(_, taken)| taken != color);
+        let free = |color: &usize| self.taken.iter().all(|(_, taken)| taken != color);
         let color = own.into_iter().chain(Path::ALL.len()..).find(free).unwrap_or(0);
-        self.0.push((way.into(), color));
+        self.taken.push((way.into(), color));
         color
     }
 }
@@ -114,7 +116,8 @@ pub(super) fn scaling(sources: &[Source<'_>]) -> String {
         if !family.varies(|key| key.count) {
             return String::new();
         }
-        let (mut colors, mut curves) = (Colors::default(), Vec::new());
+        let mut colors = Colors::default();
+        let mut curves = Vec::new();
         let mut groups =
             grouped(family.entries.iter().copied(), |(file, row)| (*file, family.way_and_threads(row)));
         // The lone points of a thread sweep have a figure of their own.
@@ -162,14 +165,16 @@ pub(super) fn scaling(sources: &[Source<'_>]) -> String {
                 }
             }
         }
-        let (title, x_title) = (family.name.into(), family.items());
+        let title = family.name.into();
+        let x_title = family.items();
         Plot { title, x_title, x_ticks: Vec::new(), y_label: |ms| bare(&time(ms)), curves, markers }.html()
     })
 }
 
 pub(super) fn threads(sources: &[Source<'_>]) -> String {
     for_each_workload(sources, |family| {
-        let (mut colors, mut curves) = (Colors::default(), Vec::new());
+        let mut colors = Colors::default();
+        let mut curves = Vec::new();
         let on_cpu = family.entries.iter().copied().filter(|(_, row)| !row.key.is_on(Path::Gpu));
         for ((file, way), entries) in
             grouped(on_cpu, |(file, row)| (*file, format!("{}, {}", family.way(row), count(row.key.count))))
@@ -180,15 +185,14 @@ pub(super) fn threads(sources: &[Source<'_>]) -> String {
             };
             let points = sorted(entries.iter().filter_map(point));
             if points.len() > 1 {
-                let (name, color) = (
-                    family.label(entries[0], &format!("{way} {}", family.items())),
-                    colors.of(entries[0].1, &way),
-                );
+                let name = family.label(entries[0], &format!("{way} {}", family.items()));
+                let color = colors.of(entries[0].1, &way);
                 curves.push(Curve { name, color, dash: file, points });
             }
         }
-        let mut x_ticks =
-            crate::stats::sorted(curves.iter().flat_map(|curve| curve.points.iter().map(|point| point.x)));
+        let mut x_ticks = crate::statistics::sorted(
+            curves.iter().flat_map(|curve| curve.points.iter().map(|point| point.x)),
+        );
         x_ticks.dedup();
         let [least, .., most] = x_ticks[..] else { return String::new() };
         let points = [least, most].map(|x| Point { x, y: x / least, interval: None }).into();
@@ -201,7 +205,8 @@ pub(super) fn threads(sources: &[Source<'_>]) -> String {
 
 pub(super) fn distributions(sources: &[Source<'_>]) -> String {
     for_each_workload(sources, |family| {
-        let (mut colors, (title, entries)) = (Colors::default(), family.at_common_count());
+        let mut colors = Colors::default();
+        let (title, entries) = family.at_common_count();
         let line = |entry @ (_, row): Entry<'_>| {
             let way = family.way_and_threads(row);
             (family.label(entry, &way), colors.of(row, &way))
@@ -229,7 +234,8 @@ pub(super) fn stages(sources: &[Source<'_>]) -> String {
                 stacks.push(Stack { name: family.label(entry, &way), parts: &row.stages_ms, whole_ms });
             }
             if row.gpu_passes_ms.len() > 1 {
-                let (name, parts) = (family.label(entry, &format!("{way}, GPU passes")), &row.gpu_passes_ms);
+                let name = family.label(entry, &format!("{way}, GPU passes"));
+                let parts = &row.gpu_passes_ms;
                 stacks.push(Stack { name, parts, whole_ms: parts.values().sum() });
             }
         }

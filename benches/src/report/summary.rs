@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use throng::Path;
 
-use super::markdown_list;
-use super::{Table, count, figure, one_line, threads, time};
 use crate::analysis::{Crossover, Overtakes, work};
 use crate::results::{Flag, Key, Results, Row, describe};
+use crate::table::{Table, markdown_list, one_line};
+use crate::units::{self, count, figure, threads, time};
 
 /// Plain text; each format escapes it.
 #[derive(Clone, Debug)]
@@ -72,7 +72,7 @@ impl Summary {
                 row.ms.p99.map(time),
                 row.p50().filter(|_| row.key.count > 0).map(|ms| time(ms / row.key.count as f64)),
                 results.speed_up(row).map(|ratio| format!("{}x", figure(ratio))),
-                row.max_error.map(super::error),
+                row.max_error.map(units::error),
                 row.rate().map(|rate| figure(rate / 1e9)),
                 results.bandwidth_share(row).map(|share| format!("{:.0}%", share * 100.0)),
                 Some(flags),
@@ -132,7 +132,8 @@ fn findings(results: &Results) -> Vec<String> {
             Overtakes::At(at) => format!("overtakes the CPU at about {}", count(round(at))),
             Overtakes::Never => format!("never overtakes the CPU, up to {}", count(most)),
         };
-        let (name, resident) = (name(&Key { settings: work(&key), ..key }), verdict(resident));
+        let name = name(&Key { settings: work(&key), ..key });
+        let resident = verdict(resident);
         findings.push(match with_transfers.map(verdict) {
             Some(with) => {
                 format!("{name}: without transfers the GPU {resident}; with upload and read-back it {with}.")
@@ -300,6 +301,7 @@ mod tests {
             with upload and read-back it never overtakes the CPU, up to 10,000.";
         assert_eq!(Summary::of(&results).findings, [verdict]);
         results.machine.adapter.as_mut().unwrap().software = true;
-        assert!(!text(&results).contains("overtakes") && text(&results).contains("No verdict"));
+        assert!(!text(&results).contains("overtakes"));
+        assert!(text(&results).contains("No verdict"));
     }
 }

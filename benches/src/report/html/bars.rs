@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::plot::LogScale;
 use super::{color, escape};
-use crate::output::time;
 use crate::results::Row;
+use crate::units::time;
 
 const BINS: usize = 120;
 
@@ -70,14 +70,16 @@ pub(super) fn stacks(title: &str, stacks: &[Stack<'_>]) -> String {
         let mut parts: Vec<_> = parts.iter().filter(|(_, ms)| **ms > 0.0).collect();
         parts.sort_by(|a, b| b.1.total_cmp(a.1));
         let whole = parts.iter().map(|(_, ms)| **ms).sum::<f64>().max(*whole_ms);
-        let (mut bar, mut legend) = (String::new(), String::new());
+        let mut bar = String::new();
+        let mut legend = String::new();
         for (part, ms) in parts {
             let index = names.iter().position(|known| *known == part).unwrap_or_else(|| {
                 names.push(part);
                 names.len() - 1
             });
-            let (class, about, share) =
-                (color(index + 1), format!("{} {}", escape(part), time(*ms)), ms / whole * 100.0);
+            let class = color(index + 1);
+            let about = format!("{} {}", escape(part), time(*ms));
+            let share = ms / whole * 100.0;
             bar += &format!(r#"<i class="{class}" style="width:{share:.2}%" title="{about}"></i>"#);
             legend.extend((share >= 0.5).then(|| format!(r#"<span><i class="{class}"></i>{about}</span>"#)));
         }

@@ -23,7 +23,7 @@ const MOST_CHANGED: f64 = 0.002;
 
 /// One comparison with the scalar path.
 #[derive(Clone, Debug)]
-pub struct Trial {
+pub struct PathCheck {
     /// Such as `effect rain` or `scene crowd`.
     pub name: String,
     /// What was compared.
@@ -35,28 +35,28 @@ pub struct Trial {
 }
 
 /// Plays every built-in effect on each path, and with a `gpu` draws a crowd on each.
-pub fn run(gpu: Option<&Gpu>) -> Vec<Trial> {
+pub fn run(gpu: Option<&Gpu>) -> Vec<PathCheck> {
     let paths = if gpu.is_some() { &Path::ALL[1..] } else { &[Path::Simd] };
-    let mut trials = Vec::new();
+    let mut path_checks = Vec::new();
     for info in EFFECTS {
         let expected = particles(info.text, Path::Scalar, gpu);
-        trials.extend(paths.iter().map(|&path| {
+        path_checks.extend(paths.iter().map(|&path| {
             let error = expected
                 .clone()
                 .and_then(|expected| Ok(astray(&expected, &particles(info.text, path, gpu)?)));
-            Trial { name: format!("effect {}", info.name), path, error, bound: MOST_ASTRAY }
+            PathCheck { name: format!("effect {}", info.name), path, error, bound: MOST_ASTRAY }
         }));
     }
     if let Some(gpu) = gpu {
         let expected = crowd(Path::Scalar, gpu);
-        trials.extend(paths.iter().map(|&path| {
+        path_checks.extend(paths.iter().map(|&path| {
             let error = expected.clone().and_then(|expected| {
                 Ok(expected.zip(crowd(path, gpu)?).map_or(1.0, |(a, b)| a.share_differing(&b, CHANGED)))
             });
-            Trial { name: "scene crowd".into(), path, error, bound: MOST_CHANGED }
+            PathCheck { name: "scene crowd".into(), path, error, bound: MOST_CHANGED }
         }));
     }
-    trials
+    path_checks
 }
 
 /// By emitter and id.
@@ -68,7 +68,8 @@ fn particles(text: &str, path: Path, gpu: Option<&Gpu>) -> Result<Positions> {
     let effect = if effect.steady_count() > PARTICLES { effect.scaled_to(PARTICLES)? } else { effect };
     let mut settings = Settings::default();
     settings.particle_path = path;
-    let (emitters, mut runner) = (effect.emitters().len(), ParticleRunner::new(settings, gpu)?);
+    let emitters = effect.emitters().len();
+    let mut runner = ParticleRunner::new(settings, gpu)?;
     let entity = effects::spawn(&mut runner, effect)?;
     (0..60).try_for_each(|_| runner.step(2.0 * STEP))?;
     let simulation = runner.fetch()?;
@@ -87,7 +88,8 @@ fn astray(expected: &Positions, found: &Positions) -> f64 {
 
 fn crowd(path: Path, gpu: &Gpu) -> Result<Option<Picture>> {
     let mut options = SceneOptions { agents: Some(3000), size: [320, 180], ..SceneOptions::default() };
-    (options.settings.crowd_path, options.render.shadow_map_size) = (path, 512);
+    options.settings.crowd_path = path;
+    options.render.shadow_map_size = 512;
     let scene = Scene::new(scenes::find("crowd")?, &options)?;
     let mut host = Offscreen::new(scene, Some(gpu), options.size, Some(1))?;
     (0..2).try_for_each(|_| host.frame())?;

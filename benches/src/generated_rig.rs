@@ -47,7 +47,8 @@ impl RigShape {
             let offset = Vec3::from([0, 1, 2].map(|axis| random::unit(key, 3 * index as u32 + axis) - 0.5));
             offset.normalize_or(Vec3::Y)
         };
-        let (mut raw, mut skin) = (RawCharacter::default(), RawSkin::default());
+        let mut raw = RawCharacter::default();
+        let mut skin = RawSkin::default();
         let mut places: Vec<Vec3> = Vec::new();
         for joint in 0..self.joints {
             let parent = match (joint / LIMB, joint % LIMB) {
@@ -65,7 +66,8 @@ impl RigShape {
         let mut mesh = RawMesh::default();
         mesh.skin = Some(0);
         for vertex in 0..self.vertices {
-            let (joint, normal) = (vertex * self.joints / self.vertices, direction(1, vertex));
+            let joint = vertex * self.joints / self.vertices;
+            let normal = direction(1, vertex);
             mesh.positions.push(places[joint] + normal * 0.05);
             mesh.normals.push(normal);
             let influence =
@@ -73,7 +75,8 @@ impl RigShape {
             mesh.influences.extend((0..self.influences).map(influence));
         }
         mesh.indices = (2..self.vertices as u32).flat_map(|last| [last - 2, last - 1, last]).collect();
-        (raw.skins, raw.meshes) = (vec![skin], vec![mesh]);
+        raw.skins = vec![skin];
+        raw.meshes = vec![mesh];
 
         let times: Vec<f32> = (0..KEYS).map(|key| key as f32 / (KEYS - 1) as f32).collect();
         for index in 0..CLIPS {

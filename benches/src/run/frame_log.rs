@@ -7,14 +7,14 @@ use throng::Result;
 use throng::internal::profile::{self, Stages};
 use throng::internal::{PassTime, Traffic};
 
-use crate::lab::Lab;
+use crate::resources::Resources;
 use crate::results::{Flag, Key, Row};
-use crate::stats;
+use crate::statistics;
 use crate::workload::{Case, Outcome, Workload};
 
 /// The frames of one case so far.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct FrameLog {
     /// The times of the frames, a list for each repeat.
     pub samples_ms: Vec<Vec<f64>>,
     /// The zones of those frames.
@@ -29,7 +29,7 @@ pub(super) fn milliseconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6
 }
 
-impl Tally {
+impl FrameLog {
     /// Adds the passes of one frame. None means that there are no timestamps.
     pub fn add_passes(&mut self, passes: &[PassTime]) {
         let ms = |pass: &PassTime| (pass.seconds.end - pass.seconds.start) * 1e3;
@@ -66,7 +66,7 @@ impl Tally {
         row.stages_ms = stages.map(|(name, time)| ((*name).into(), milliseconds(*time) / frames)).collect();
         let timed = self.gpu_ms.len() as f64;
         row.gpu_passes_ms = self.passes_ms.iter().map(|(name, ms)| (name.clone(), ms / timed)).collect();
-        row.gpu_ms = stats::median(&self.gpu_ms);
+        row.gpu_ms = statistics::median(&self.gpu_ms);
         row.bytes = outcome.bytes;
         // JSON has no infinity.
         row.max_error = outcome.max_error.map(|error| error.min(f32::MAX.into()));
@@ -85,8 +85,8 @@ impl Tally {
     }
 
     /// As [`row`](Self::row), with the error held against the workload's bound.
-    pub(super) fn judged_row(&self, case: &Case, lab: &Lab, key: Key, outcome: Outcome) -> Row {
-        let mut row = self.row(key, outcome, lab.gpu_in_use().is_some_and(|gpu| gpu.is_software()));
+    pub(super) fn judged_row(&self, case: &Case, resources: &Resources, key: Key, outcome: Outcome) -> Row {
+        let mut row = self.row(key, outcome, resources.gpu_in_use().is_some_and(|gpu| gpu.is_software()));
         if let Some(error) = row.max_error {
             row.error_bound = Some(case.spec.error_bound);
             row.flags.extend((error > case.spec.error_bound).then_some(Flag::Wrong));
@@ -96,12 +96,12 @@ impl Tally {
 }
 
 /// What identifies a case in a result file.
-pub(super) fn key(case: &Case, lab: &Lab, workload: &dyn Workload) -> Key {
+pub(super) fn key(case: &Case, resources: &Resources, workload: &dyn Workload) -> Key {
     let mut settings = workload.settings();
     settings.insert("seed".into(), case.seed.into());
     settings.extend(case.instruction_set.map(|set| ("simd".into(), set.name().into())));
     settings.extend(case.variant.map(|variant| ("variant".into(), variant.into())));
-    if case.needs_gpu() && lab.gpu_options().webgpu_limits {
+    if case.needs_gpu() && resources.gpu_options().webgpu_limits {
         settings.insert("limits".into(), "webgpu".into());
     }
     Key::new(case.spec.name, case.path, case.threads, case.count, settings)
@@ -110,8 +110,8 @@ pub(super) fn key(case: &Case, lab: &Lab, workload: &dyn Workload) -> Key {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::device::Frame;
     use crate::results::Settings;
-    use crate::workload::Frame;
 
     struct Sleeper;
 
@@ -132,10 +132,11 @@ mod tests {
 
     #[test]
     fn a_frame_is_reported_between_its_sleep_and_the_wall_time() {
-        let (start, mut tally) = (Instant::now(), Tally::default());
-        tally.time(&mut Sleeper).unwrap();
+        let start = Instant::now();
+        let mut log = FrameLog::default();
+        log.time(&mut Sleeper).unwrap();
         let wall = start.elapsed().as_secs_f64() * 1e3;
-        let reported = tally.row(Key::default(), Outcome::default(), false).ms.p50.unwrap();
+        let reported = log.row(Key::default(), Outcome::default(), false).ms.p50.unwrap();
         assert!((20.0..=wall).contains(&reported), "{reported} of {wall}");
     }
 }

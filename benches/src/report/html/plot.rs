@@ -97,13 +97,17 @@ impl Plot {
 
         let mut svg = String::new();
         for tick in if self.x_ticks.is_empty() { across.ticks() } else { self.x_ticks.clone() } {
-            let (x, below, label) = (x(tick), BOTTOM + 16.0, short(tick));
+            let x = x(tick);
+            let below = BOTTOM + 16.0;
+            let label = short(tick);
             svg += &format!(
                 r#"<path class="grid" d="M{x} {TOP}V{BOTTOM}"/><text x="{x}" y="{below}" text-anchor="middle">{label}</text>"#
             );
         }
         for tick in up.ticks() {
-            let (y, beside, label) = (y(tick), LEFT - 6.0, (self.y_label)(tick));
+            let y = y(tick);
+            let beside = LEFT - 6.0;
+            let label = (self.y_label)(tick);
             svg += &format!(
                 r#"<path class="grid" d="M{LEFT} {y}H{RIGHT}"/><text x="{beside}" y="{y}" dy="4" text-anchor="end">{label}</text>"#
             );
@@ -117,8 +121,9 @@ impl Plot {
 
         let mut legend = String::new();
         for curve in &self.curves {
-            let (name, class, dash) =
-                (escape(&curve.name), color(curve.color), DASHES[curve.dash % DASHES.len()]);
+            let name = escape(&curve.name);
+            let class = color(curve.color);
+            let dash = DASHES[curve.dash % DASHES.len()];
             let line: Vec<_> =
                 curve.points.iter().map(|point| format!("{},{}", x(point.x), y(point.y))).collect();
             svg += &format!(
@@ -126,11 +131,9 @@ impl Plot {
                 line.join(" ")
             );
             for point in &curve.points {
-                let (cx, cy, about) = (
-                    x(point.x),
-                    y(point.y),
-                    format!("{name}, at {}: {}", short(point.x), (self.y_label)(point.y)),
-                );
+                let cx = x(point.x);
+                let cy = y(point.y);
+                let about = format!("{name}, at {}: {}", short(point.x), (self.y_label)(point.y));
                 svg.extend(point.interval.map(|[low, high]| {
                     format!(r#"<path class="whisker" d="M{cx} {}V{}"/>"#, y(low), y(high))
                 }));
@@ -143,7 +146,8 @@ impl Plot {
             legend += &format!(r#"<span><svg class="{class}">{swatch}</svg>{name}</span>"#);
         }
         for (line, (at, label)) in self.markers.iter().enumerate() {
-            let (x, y) = (x(*at), BOTTOM - 6.0 - 14.0 * line as f64);
+            let x = x(*at);
+            let y = BOTTOM - 6.0 - 14.0 * line as f64;
             let (anchor, dx) = if across.place(*at) > 0.5 { ("end", -5) } else { ("start", 5) };
             svg += &format!(r#"<path class="marker" d="M{x} {TOP}V{BOTTOM}"/>"#);
             svg += &format!(

@@ -4,8 +4,9 @@ mod bars;
 mod figures;
 mod plot;
 
-use super::{Summary, Table, one_line};
+use super::Summary;
 use crate::results::Results;
+use crate::table::{Table, one_line};
 
 const STYLE: &str = include_str!("style.css");
 
@@ -129,6 +130,8 @@ mod tests {
             "three paths, and the GPU without and with transfers"
         );
         assert_eq!(html.matches("class=\"marker\"").count(), 2);
-        assert!(html.contains("before: simd") && html.contains("after: simd") && !html.contains("NaN"));
+        assert!(html.contains("before: simd"));
+        assert!(html.contains("after: simd"));
+        assert!(!html.contains("NaN"));
     }
 }

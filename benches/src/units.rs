@@ -1,21 +1,6 @@
-//! Results for people and for other programs.
-//!
-//! Names come from model files and result files, so each format has one place that makes text inert.
+//! Counts, times and sizes as people read them.
 
-mod csv;
-mod page;
-mod summary;
-mod table;
-mod trace;
-
-pub use csv::csv;
-pub use page::{Source, page};
-pub(crate) use summary::{KEY_HEADINGS, key_cells};
-pub use summary::{Summary, markdown, text};
-pub use table::Table;
-pub(crate) use table::markdown_list;
 pub use throng_demos::system::counts::grouped as count;
-pub use trace::chrome_trace;
 
 /// A number of threads, with its noun.
 pub fn threads(threads: usize) -> String {
@@ -50,11 +35,6 @@ pub fn size(bytes: u64) -> String {
 /// An error or its bound.
 pub fn error(error: f64) -> String {
     if error == 0.0 { "0".into() } else { format!("{error:.1e}") }
-}
-
-/// Text that stays on its line and cannot drive a terminal.
-pub fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }
 
 #[cfg(test)]

@@ -1,10 +1,11 @@
 //! The input that the animation workloads share: agents, each at its own phase and weights.
 
 use rayon::prelude::*;
-use throng::internal::{Cpu, Goals, Palettes, PoseGauge, Stances, pose, random};
+use throng::internal::{Cpu, Goals, GpuCrowd, Palettes, PoseGauge, Stances, pose, random};
 use throng::{Character, Layer, Layers, Result, SkinMatrix};
 
-use crate::lab::{ClipChoice, Lab};
+use crate::device::{Device, Frame};
+use crate::resources::{ClipChoice, Resources};
 use crate::results::{Counts, Settings};
 use crate::workload::{Case, STEP, worse};
 
@@ -47,7 +48,7 @@ impl Crowd {
     /// `bytes_each` gives the memory that the workload will need for one agent.
     pub fn new(
         case: &Case,
-        lab: &Lab,
+        resources: &Resources,
         mix: Mix,
         bytes_each: impl FnOnce(&Character) -> Result<usize>,
     ) -> Result<Self> {
@@ -55,7 +56,7 @@ impl Crowd {
             Mix::Same(layers) => ClipChoice::Given(layers),
             Mix::Shuffled => ClipChoice::Filled(8),
         };
-        let (character, mut settings) = lab.character(case.subject, choice)?;
+        let (character, mut settings) = resources.character(case.character, choice)?;
         if let Mix::Same(layers) = mix {
             settings.insert("layers".into(), layers.into());
         }
@@ -123,7 +124,8 @@ impl Crowd {
     }
 
     pub fn counts(&self) -> Counts {
-        let (all, none) = (Some(self.agents() as u64), Some(0));
+        let all = Some(self.agents() as u64);
+        let none = Some(0);
         Counts {
             simulated: all,
             posed: all,
@@ -159,6 +161,15 @@ impl Crowd {
     }
 }
 
+/// One frame: the layers go up, and the matrices stay there.
+pub(super) fn pose_on_gpu(gpu_crowd: &mut GpuCrowd, device: &mut Device, layers: &[Layers]) -> Result<Frame> {
+    device.frame(|context, encoder| {
+        gpu_crowd.upload(context, layers)?;
+        gpu_crowd.pose(context, encoder);
+        Ok(())
+    })
+}
+
 /// The memory of one agent's matrices.
 pub(super) fn palette_bytes(character: &Character) -> Result<usize> {
     Ok(Palettes::new(character, 1)?.as_bytes().len())
@@ -172,10 +183,10 @@ mod tests {
 
     #[test]
     fn one_wrong_agent_shows_in_the_error() {
-        let lab = Lab::new(Vec::new(), Vec::new(), Default::default()).unwrap();
+        let resources = Resources::new(Vec::new(), Vec::new(), Default::default()).unwrap();
         let case =
-            Case { count: 2 * PIECE as u64 + 1, ..Case::new(&crate::workloads::pose::POSE, Path::Scalar) };
-        let mut crowd = Crowd::new(&case, &lab, Mix::Shuffled, palette_bytes).unwrap();
+            Case { count: 2 * PIECE as u64 + 1, ..Case::new(&crate::workload::Spec::USUAL, Path::Scalar) };
+        let mut crowd = Crowd::new(&case, &resources, Mix::Shuffled, palette_bytes).unwrap();
         let mut palettes = Palettes::new(&crowd.character, crowd.agents()).unwrap();
         pose(Cpu::Scalar, &crowd.character, &crowd.layers, &mut palettes).unwrap();
         assert_eq!(crowd.pose_error(&palettes), Ok(0.0));
