@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use throng::Result;
-use throng::embed::{Gpu, wgpu};
-use throng::internal::profile::zone;
-use throng::internal::{Context, PassTime, Traffic};
+use throng::embed::{Gpu, Traffic, wgpu};
+use throng::internal::Context;
+use throng::profile::{PassTime, zone};
 
 /// What the GPU did in a frame. The default suits a frame without it.
 #[derive(Clone, Debug, Default)]

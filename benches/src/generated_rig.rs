@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use throng::asset::{RawCharacter, RawClip, RawJoint, RawMesh, RawSkin, RawTrack, RawValues};
 use throng::glam::{Affine3A, Quat, Vec3};
-use throng::internal::random;
+use throng::random;
 
 use crate::results::Settings;
 

@@ -5,11 +5,10 @@ use std::collections::HashMap;
 
 use throng::embed::Gpu;
 use throng::glam::Vec3;
-use throng::internal::ParticleRunner;
 use throng::particles::Effect;
 use throng::{Path, Result, Settings};
-use throng_demos::canvas::{Offscreen, Picture};
-use throng_demos::content::effects::{self, EFFECTS};
+use throng_demos::canvas::{Offscreen, ParticleRunner, Picture};
+use throng_demos::content::effects::EFFECTS;
 use throng_demos::scene::{STEP, Scene, SceneOptions};
 use throng_demos::scenes;
 
@@ -70,7 +69,7 @@ fn particles(text: &str, path: Path, gpu: Option<&Gpu>) -> Result<Positions> {
     settings.particle_path = path;
     let emitters = effect.emitters().len();
     let mut runner = ParticleRunner::new(settings, gpu)?;
-    let entity = effects::spawn(&mut runner, effect)?;
+    let entity = runner.play(effect)?;
     (0..60).try_for_each(|_| runner.step(2.0 * STEP))?;
     let simulation = runner.fetch()?;
     let mut positions = Positions::new();

@@ -1,20 +1,6 @@
 //! Throng's built-in character and effects, its scenes, and the viewer that shows them.
 //!
 //! This crate serves the `throng` command. Unlike the engine's, its interface may change in any release.
-//!
-//! Each module imports only those above it:
-//!
-//! | Module | Holds |
-//! |---|---|
-//! | [`system`] | Files, memory and worker threads |
-//! | [`input`] | Keys and cameras |
-//! | [`content`] | The built-in character, models, props and effects |
-//! | [`scene`] | What every scene shares |
-//! | [`scenes`] | The scenes, one file each |
-//! | [`canvas`] | Render targets, off-screen runs and pictures |
-//! | [`viewer`] | The viewer's state, loading and figures, without egui or winit |
-//! | `panel` | The viewer's user interface, in egui |
-//! | [`window`] | The window and its events, in winit |
 
 pub mod canvas;
 pub mod content;

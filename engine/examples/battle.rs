@@ -183,7 +183,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 #[test]
 fn nobody_dies_on_the_march_and_each_duel_has_one_loser() {
-    if throng::internal::test_gpu(&Default::default()).is_none() {
+    if throng::test_support::test_gpu(&Default::default()).is_none() {
         return;
     }
     let (dead, _) = fight(200).unwrap();

@@ -13,12 +13,14 @@ use throng::{Agent, Playback, Result, Simulation, Transform, hecs::World};
 /// The left feet of agents a metre apart, each a quarter of a loop ahead of the last.
 fn feet_after(seconds: f32) -> Result<Vec<Vec3>> {
     let mut options = BakeOptions::default();
-    (options.joint_matrices, options.levels_of_detail) = (true, false);
+    options.joint_matrices = true;
+    options.levels_of_detail = false;
     let character = support::walker::walker().bake(&options)?;
     let walk = character.clip("Walk")?;
     let leg = character.joint_matrix(character.joint("left leg")?).expect("joints were baked");
 
-    let (mut world, mut simulation) = (World::new(), Simulation::default());
+    let mut world = World::new();
+    let mut simulation = Simulation::default();
     let walker = simulation.add_character(character);
     let agents = [0.0, 1.0, 2.0, 3.0].map(|nth| {
         world.spawn((

@@ -37,7 +37,8 @@ fn film(z: f32, frames: u32) -> Result<image::RgbaImage, Box<dyn Error>> {
     let module = host.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let wall = host.pipeline(&module, "wall", &[]);
 
-    let (mut world, mut simulation) = (World::new(), Simulation::default());
+    let mut world = World::new();
+    let mut simulation = Simulation::default();
     let walker = simulation.add_character(support::walker::walker().bake(&Default::default())?);
     world.spawn_batch((-8..8_i8).map(f32::from).map(|x| {
         let rotation = Quat::from_rotation_y(90_f32.to_radians());
@@ -72,7 +73,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 #[test]
 fn the_wall_hides_only_those_behind_it() {
-    if throng::internal::test_gpu(&Default::default()).is_none() {
+    if throng::test_support::test_gpu(&Default::default()).is_none() {
         return;
     }
     let [[no_red, whole], [red, behind], [_, before]] = [500.0, 0.0, 2.0].map(|z| {
@@ -80,6 +81,8 @@ fn the_wall_hides_only_those_behind_it() {
         [(0, 2), (2, 0)]
             .map(|(more, less)| picture.pixels().filter(|pixel| pixel[more] > pixel[less]).count())
     });
-    assert!(no_red == 0 && red > 2000, "{no_red} and {red} pixels of agents");
-    assert!(behind == whole && before < whole - 2000, "{whole}, {behind} and {before} pixels of wall");
+    assert!(no_red == 0, "{no_red} and {red} pixels of agents");
+    assert!(red > 2000, "{no_red} and {red} pixels of agents");
+    assert!(behind == whole, "{whole}, {behind} and {before} pixels of wall");
+    assert!(before < whole - 2000, "{whole}, {behind} and {before} pixels of wall");
 }

@@ -32,12 +32,14 @@ fn shoot(path: Path, skin_in: SkinIn, by_host: bool) -> Result<image::RgbaImage,
     );
     let module = host.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let entry = if skin_in == SkinIn::Vertex { "from_matrices" } else { "from_skinned" };
-    let (toon, spark) =
-        (host.pipeline(&module, entry, AgentBatch::BUFFERS), host.pipeline(&module, "spark", &[]));
+    let toon = host.pipeline(&module, entry, AgentBatch::BUFFERS);
+    let spark = host.pipeline(&module, "spark", &[]);
 
     let mut settings = Settings::default();
-    (settings.crowd_path, settings.particle_path) = (path, path);
-    let (mut world, mut simulation) = (World::new(), Simulation::new(settings));
+    settings.crowd_path = path;
+    settings.particle_path = path;
+    let mut world = World::new();
+    let mut simulation = Simulation::new(settings);
     let walker = simulation.add_character(support::walker::walker().bake(&Default::default())?);
     world.spawn_batch((0..60_u8).map(f32::from).map(|nth| {
         let rotation = Quat::from_rotation_y(nth * 2.4);
@@ -55,8 +57,10 @@ fn shoot(path: Path, skin_in: SkinIn, by_host: bool) -> Result<image::RgbaImage,
     simulation.step(&mut world, 2.0)?;
 
     let mut options = RenderOptions::default();
-    (options.skin_in, options.shadows) = (skin_in, false);
-    (options.draw_meshes, options.draw_particles) = (!by_host, false);
+    options.skin_in = skin_in;
+    options.shadows = false;
+    options.draw_meshes = !by_host;
+    options.draw_particles = false;
     let mut renderer = Renderer::new(&host.device, &host.queue, host.format, options)?;
     let mut encoder = host.device.create_command_encoder(&Default::default());
     renderer.prepare(&mut simulation, &host.camera, &mut encoder)?;
@@ -86,7 +90,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 #[test]
 fn the_host_covers_the_pixels_that_the_engine_would() {
-    if throng::internal::test_gpu(&Default::default()).is_none() {
+    if throng::test_support::test_gpu(&Default::default()).is_none() {
         return;
     }
     // Agents are red, and sparks green.
@@ -94,7 +98,8 @@ fn the_host_covers_the_pixels_that_the_engine_would() {
         |picture: image::RgbaImage| picture.pixels().map(|pixel| pixel[0].cmp(&pixel[1])).collect::<Vec<_>>();
     let expected = hues(shoot(Path::Scalar, SkinIn::Vertex, false).unwrap());
     let count = |hue| expected.iter().filter(|other| **other == hue).count();
-    assert!(count(std::cmp::Ordering::Greater) > 10_000 && count(std::cmp::Ordering::Less) > 1000);
+    assert!(count(std::cmp::Ordering::Greater) > 10_000);
+    assert!(count(std::cmp::Ordering::Less) > 1000);
     for (path, skin_in) in [
         (Path::Simd, SkinIn::Vertex),
         (Path::Simd, SkinIn::Cpu),

@@ -43,7 +43,8 @@ fn dismiss_arrivals(world: &mut World) {
 fn play() -> Result<Vec<usize>> {
     let character = support::walker::walker().bake(&Default::default())?;
     let walk = Playback::new(character.clip("Walk")?);
-    let (mut world, mut simulation) = (World::new(), Simulation::default());
+    let mut world = World::new();
+    let mut simulation = Simulation::default();
     let walker = simulation.add_character(character);
     world.spawn_batch((0..1000_u16).map(|nth| {
         let start = Quat::from_rotation_y(nth.into()) * Vec3::Z * (1.0 + f32::from(nth % 4) * 2.0);

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// Where an entity is in the world, or against its [`Parent`](crate::kinematics::Parent). An entity without one is at the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +34,8 @@ impl Transform {
     /// The transform that undoes it, unless its scale is zero.
     #[inline]
     pub fn inverse(&self) -> Option<Self> {
-        let (rotation, scale) = (self.rotation.conjugate(), self.scale.recip());
+        let rotation = self.rotation.conjugate();
+        let scale = self.scale.recip();
         scale.is_finite().then(|| Self { position: rotation * (self.position * -scale), rotation, scale })
     }
 

@@ -6,15 +6,18 @@
 //!    `embed::Renderer` pose and draw those that show.
 
 #![warn(unnameable_types)]
+// Without a device, nothing reads the agents' visibility or the steps that are queued for it.
+#![cfg_attr(not(feature = "gpu"), allow(dead_code, unused_imports))]
 
-mod anim;
+mod agents;
 pub mod animation;
 pub mod asset;
-mod batches;
+mod base;
+mod character;
 mod components;
-mod crowd;
 pub mod curves;
-mod error;
+#[cfg(feature = "gpu")]
+mod draw;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod ik;
@@ -22,27 +25,30 @@ mod ik;
 pub mod internal;
 pub mod kinematics;
 mod math;
-mod names;
 pub mod particles;
-mod path;
-mod profile;
+mod pose;
+pub mod profile;
 #[cfg(feature = "gpu")]
-mod render;
+mod renderer;
 pub mod resident;
 mod sim;
-mod slots;
+mod skin;
 pub mod steering;
-mod table;
-mod text;
+#[cfg(all(feature = "test-support", feature = "gpu"))]
+#[doc(hidden)]
+pub mod test_support;
+mod visibility;
 
-pub use anim::{
+pub use animation::playback::Playback;
+pub use base::error::{Error, Result};
+pub use base::names;
+pub use base::path::{InstructionSet, Path};
+pub use character::{
     Bounds, Character, ClipEvent, ClipInfo, Deviation, JointId, Layer, LayerMode, Layers, LevelInfo, Mask,
     RootKey, SkinMatrix, Skinning,
 };
-pub use animation::playback::Playback;
 pub use components::{Opacity, Tint, Transform};
-pub use error::{Error, Result};
-pub use path::{InstructionSet, Path};
+pub use math::random;
 pub use resident::{Resident, ResidentSpec};
 pub use sim::{Agent, CharacterId, Emitter, Settings, Simulation};
 pub use {glam, hecs};
@@ -52,9 +58,7 @@ pub use {glam, hecs};
 pub mod embed {
     pub use wgpu;
 
-    pub use crate::gpu::{Gpu, GpuOptions, device_descriptor};
-    pub use crate::render::{Camera, Lighting, Lines, Pen, TargetFormat, Targets, ToneMapper};
-    pub use crate::sim::renderer::{
-        AgentBatch, Counts, ParticleBatch, Raster, RenderOptions, Renderer, SkinIn,
-    };
+    pub use crate::draw::{Camera, Lighting, Lines, Pen, TargetFormat, Targets, ToneMapper, level_color};
+    pub use crate::gpu::{Gpu, GpuOptions, Traffic, device_descriptor};
+    pub use crate::renderer::{AgentBatch, Counts, ParticleBatch, Raster, RenderOptions, Renderer, SkinIn};
 }

@@ -62,21 +62,25 @@ const COUNT: usize = 200;
 const ELDERS: usize = 20;
 
 fn game(host: &Host, path: Path) -> Game<'_> {
-    let (mut game, mut settings) = (Game::new(host, path), Settings::default());
-    (settings.crowd_path, settings.particle_path) = (path, path);
+    let mut game = Game::new(host, path);
+    let mut settings = Settings::default();
+    settings.crowd_path = path;
+    settings.particle_path = path;
     game.simulation = Simulation::new(settings);
     game.ball = game.simulation.add_character(rigs::bake(&rigs::ball()));
     // Looking down on them.
-    (game.eye, game.gaze) = (vec3(0.0, 9.0, 1.0), vec3(0.0, -1.0, -0.1));
+    game.eye = vec3(0.0, 9.0, 1.0);
+    game.gaze = vec3(0.0, -1.0, -0.1);
     game
 }
 
 /// The agent that stands in `place`, whose pose and colour follow from `serial`.
 fn spawn(game: &mut Game<'_>, place: usize, serial: u64) -> Entity {
-    let (mut dice, mut agent) = (rigs::Dice::new(serial), Agent::new(game.ball));
-    agent.layers = rigs::play(0, dice.unit());
+    let mut random = rigs::Random::new(serial);
+    let mut agent = Agent::new(game.ball);
+    agent.layers = rigs::play(0, random.unit());
     let position = vec3((place % 15) as f32 - 7.0, 0.0, (place / 15) as f32 - 7.0);
-    let tint = Tint(Vec3::splat(0.1 + dice.unit()));
+    let tint = Tint(Vec3::splat(0.1 + random.unit()));
     game.world.spawn((agent, Transform { scale: 0.6, ..Transform::at(position) }, tint, Steer::new(0.1, 1.0)))
 }
 
@@ -87,7 +91,8 @@ fn memory_stays_flat_and_survivors_keep_their_poses_and_colours() {
     let effect = Effect::parse("[[emitter]]\ncapacity = 40\nrate = 120\nlifetime = 0.3").unwrap();
     let emitter = || (Emitter::new(effect.clone()), Transform::at(Vec3::Y * 50.0));
     for path in Path::ALL {
-        let (mut churned, mut dice) = (game(&host, path), rigs::Dice::new(0));
+        let mut churned = game(&host, path);
+        let mut random = rigs::Random::new(0);
         let mut places: Vec<_> = (0..COUNT)
             .map(|place| {
                 (spawn(&mut churned, place, place as u64), churned.world.spawn(emitter()), place as u64)
@@ -96,14 +101,14 @@ fn memory_stays_flat_and_survivors_keep_their_poses_and_colours() {
         let mut peaks = [[0; 2]; 4];
         for frame in 0..2000 {
             for nth in 0..COUNT / 10 {
-                let (place, serial) =
-                    (ELDERS + dice.below(COUNT - ELDERS), (COUNT + frame * COUNT + nth) as u64);
+                let place = ELDERS + random.below(COUNT - ELDERS);
+                let serial = (COUNT + frame * COUNT + nth) as u64;
                 churned.world.despawn(places[place].0).and(churned.world.despawn(places[place].1)).unwrap();
                 places[place] = (spawn(&mut churned, place, serial), churned.world.spawn(emitter()), serial);
             }
             churned.simulation.step(&mut churned.world, 1.0 / 60.0).unwrap();
-            let (camera, mut encoder) =
-                (churned.camera(), host.device.create_command_encoder(&Default::default()));
+            let camera = churned.camera();
+            let mut encoder = host.device.create_command_encoder(&Default::default());
             churned.renderer.prepare(&mut churned.simulation, &camera, &mut encoder).unwrap();
             host.queue.submit([encoder.finish()]);
             host.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
@@ -120,8 +125,10 @@ fn memory_stays_flat_and_survivors_keep_their_poses_and_colours() {
 
         let mut fresh = game(&host, path);
         places.iter().enumerate().for_each(|(place, (.., serial))| _ = spawn(&mut fresh, place, *serial));
-        let (expected, found) = (fresh.frame(0.0), churned.frame(0.0));
-        assert!(expected.red().0 > 1500 && found.counts.particles > 1000, "{path}: {:?}", found.counts);
+        let expected = fresh.frame(0.0);
+        let found = churned.frame(0.0);
+        assert!(expected.red().0 > 1500, "{path}: {:?}", found.counts);
+        assert!(found.counts.particles > 1000, "{path}: {:?}", found.counts);
         assert_eq!(found.differing(&expected, 2), 0, "{path}");
     }
 }
@@ -129,8 +136,10 @@ fn memory_stays_flat_and_survivors_keep_their_poses_and_colours() {
 /// The bytes that the median frame allocates, with `scale` thousands of agents, tens of emitters and
 /// about ten thousands of particles.
 fn steady_bytes(path: Path, scale: usize) -> usize {
-    let (mut world, mut settings) = (World::new(), Settings::default());
-    (settings.crowd_path, settings.particle_path) = (path, path);
+    let mut world = World::new();
+    let mut settings = Settings::default();
+    settings.crowd_path = path;
+    settings.particle_path = path;
     let mut simulation = Simulation::new(settings);
     let (raw, options) = rigs::pole(3, [rigs::ball().clips.remove(0)]);
     let character = raw.bake(&options).unwrap();
@@ -138,8 +147,8 @@ fn steady_bytes(path: Path, scale: usize) -> usize {
         Turn::new(&character, character.joints().nth(1).unwrap().0, Quat::from_rotation_x(0.3)).unwrap();
     let id = simulation.add_character(character);
     for index in 0..1000 * scale {
-        let (position, mut steer) =
-            (vec3((index % 100) as f32, 0.0, (index / 100) as f32), Steer::new(0.2, 1.0));
+        let position = vec3((index % 100) as f32, 0.0, (index / 100) as f32);
+        let mut steer = Steer::new(0.2, 1.0);
         steer.go_to(position + Vec3::X * 100.0);
         let agent = world.spawn((Agent::new(id), Transform::at(position), Playback::new(0), steer));
         if index % 3 == 0 {
@@ -175,7 +184,8 @@ fn a_steady_frame_allocates_no_more_for_more_agents_and_particles() {
     threads.build().unwrap().install(|| {
         for path in [Path::Scalar, Path::Simd] {
             // Both are several batches of every kind.
-            let (few, many) = (steady_bytes(path, 4), steady_bytes(path, 16));
+            let few = steady_bytes(path, 4);
+            let many = steady_bytes(path, 16);
             println!("{path}: {few} and {many} bytes a frame");
             assert!(many <= few, "{path}: {few} bytes a frame grew to {many}");
         }

@@ -43,10 +43,14 @@ shaders! {
     ];
     /// Morphing and skinning into a buffer.
     SKIN = [
-        "common/dispatch", "crowd/matrices", "crowd/features_compiled", "crowd/skinning", "crowd/skinned", "crowd/skin"
+        "common/dispatch", "crowd/matrices", "crowd/features_compiled", "crowd/skinning", "crowd/skinned",
+        "crowd/skin"
     ];
     /// Culling, levels of detail and the pool's slots.
-    CULL = ["common/dispatch", "crowd/instance", "crowd/layer", "crowd/jobs", "crowd/matrices", "crowd/far_pose", "crowd/cull"];
+    CULL = [
+        "common/dispatch", "crowd/instance", "crowd/layer", "crowd/jobs", "crowd/matrices", "crowd/far_pose",
+        "crowd/cull"
+    ];
     /// The neighbour grid, avoidance and walking.
     STEER = ["common/dispatch", "steering/records", "steering/tuning", "steering/gaits", "steering/steer"];
     /// Puts changed intents into their slots.
@@ -54,7 +58,10 @@ shaders! {
     /// Gathers the bodies of the steered entities.
     STEER_REPORT = ["common/dispatch", "steering/records", "steering/report"];
     /// From steered bodies to agents' places and layers.
-    STEER_CARRY = ["common/dispatch", "crowd/instance", "crowd/layer", "steering/records", "steering/gaits", "steering/carry"];
+    STEER_CARRY = [
+        "common/dispatch", "crowd/instance", "crowd/layer", "steering/records", "steering/gaits",
+        "steering/carry"
+    ];
     /// Carries out the commands of residents.
     RESIDENT_APPLY = ["common/dispatch", "residents/state", "residents/channel", "residents/apply"];
     /// Runs the controllers of residents.
@@ -65,7 +72,8 @@ shaders! {
     ];
     /// Gathers the reports of watched residents.
     RESIDENT_REPORT = [
-        "common/dispatch", "crowd/layer", "steering/records", "residents/state", "residents/channel", "residents/report"
+        "common/dispatch", "crowd/layer", "steering/records", "residents/state", "residents/channel",
+        "residents/report"
     ];
     /// Agents as meshes, and their shadows.
     AGENTS = [
@@ -75,26 +83,31 @@ shaders! {
     /// Agents as impostors.
     IMPOSTORS = ["crowd/instance", "draw/view", "draw/dither", "draw/impostors"];
     /// Clears the layers of far agents.
-    FAR_CLEAR = ["draw/view", "far/frame", "far/clear"];
+    FAR_CLEAR = ["draw/view", "draw/far/frame", "draw/far/clear"];
     /// Sums the coverage of the smallest far agents, and lists the others.
-    FAR_SPLAT = ["common/dispatch", "crowd/instance", "crowd/jobs", "draw/view", "far/frame", "far/agents", "far/splat"];
+    FAR_SPLAT = [
+        "common/dispatch", "crowd/instance", "crowd/jobs", "draw/view", "draw/far/frame", "draw/far/agents",
+        "draw/far/splat"
+    ];
     /// Rasterises those others.
     FAR_RASTERISE = [
-        "crowd/instance", "draw/view", "draw/dither", "far/frame", "far/agents", "far/samples_32", "far/rasterise"
+        "crowd/instance", "draw/view", "draw/dither", "draw/far/frame", "draw/far/agents",
+        "draw/far/samples_32", "draw/far/rasterise"
     ];
     /// The same in one pass, for a device with 64-bit atomics.
     FAR_RASTERISE_64 = [
-        "crowd/instance", "draw/view", "draw/dither", "far/frame", "far/agents", "far/samples_64", "far/rasterise"
+        "crowd/instance", "draw/view", "draw/dither", "draw/far/frame", "draw/far/agents",
+        "draw/far/samples_64", "draw/far/rasterise"
     ];
     /// Shades the layers of far agents into the targets.
-    FAR_SHADE = ["draw/view", "far/frame", "far/shade"];
+    FAR_SHADE = ["draw/view", "draw/far/frame", "draw/far/shade"];
     /// The ground and the sky.
     BACKDROP = ["draw/view", "draw/backdrop"];
     /// Debug lines.
     LINES = ["draw/view", "draw/lines"];
     /// Moves particles through a step, and gives birth.
     PARTICLE_STEP = [
-        "common/dispatch", "particles/data", "particles/slots", "particles/dice", "particles/rotation",
+        "common/dispatch", "particles/data", "particles/slots", "particles/random", "particles/rotation",
         "particles/prefix", "particles/marks", "particles/flight", "particles/touch", "particles/collide",
         "particles/contact", "particles/body", "particles/update", "particles/vacancies", "particles/emit"
     ];
@@ -109,32 +122,40 @@ shaders! {
         "particles/rank", "particles/survey"
     ];
     /// Turns listed events into a sub-emitter's births.
-    PARTICLE_ADOPT = ["common/dispatch", "particles/data", "particles/prefix", "particles/marks", "particles/adopt"];
+    PARTICLE_ADOPT = [
+        "common/dispatch", "particles/data", "particles/prefix", "particles/marks", "particles/adopt"
+    ];
     /// A stable radix sort of pairs.
     SORT = ["common/dispatch", "particles/prefix", "particles/sort"];
     /// Lists the sprites, ribbons and meshes to draw.
     PARTICLE_GATHER = [
-        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/dice",
-        "particles/rotation", "particles/paint", "particles/records", "particles/gather"
+        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
+        "particles/rotation", "draw/particles/look", "draw/particles/records", "draw/particles/gather"
     ];
     /// Sprites and ribbons.
-    PARTICLE_QUADS = ["draw/view", "particles/records", "particles/depth", "particles/depth_single", "particles/quads"];
+    PARTICLE_QUADS = [
+        "draw/view", "draw/particles/records", "draw/particles/depth", "draw/particles/depth_single",
+        "draw/particles/quads"
+    ];
     /// The same, for a multisampled depth target.
-    PARTICLE_QUADS_MSAA = ["draw/view", "particles/records", "particles/depth", "particles/depth_multi", "particles/quads"];
+    PARTICLE_QUADS_MSAA = [
+        "draw/view", "draw/particles/records", "draw/particles/depth", "draw/particles/depth_multi",
+        "draw/particles/quads"
+    ];
     /// Particles as points of light.
     PARTICLE_POINTS = [
-        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/dice",
-        "particles/paint", "particles/depth", "particles/depth_single", "particles/points"
+        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
+        "draw/particles/look", "draw/particles/depth", "draw/particles/depth_single", "draw/particles/points"
     ];
     /// The same, for a multisampled depth target.
     PARTICLE_POINTS_MSAA = [
-        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/dice",
-        "particles/paint", "particles/depth", "particles/depth_multi", "particles/points"
+        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
+        "draw/particles/look", "draw/particles/depth", "draw/particles/depth_multi", "draw/particles/points"
     ];
     /// Adds the points' light to the picture.
-    PARTICLE_GLOW = ["draw/view", "particles/glow"];
+    PARTICLE_GLOW = ["draw/view", "draw/particles/glow"];
     /// Particles as meshes, and their shadows.
-    PARTICLE_MESHES = ["draw/view", "particles/rotation", "particles/records", "particles/meshes"];
+    PARTICLE_MESHES = ["draw/view", "particles/rotation", "draw/particles/records", "draw/particles/meshes"];
     /// From unbounded light to a display's range.
-    TONE = ["draw/tone"];
+    TONE = ["draw/tone_map"];
 }

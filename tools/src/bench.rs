@@ -324,7 +324,7 @@ mod tests {
     #[test]
     fn a_destroyed_device_leaves_the_finished_rows_in_the_file() {
         let resources = Resources::new(Vec::new(), Vec::new(), Default::default()).unwrap();
-        let Some(_) = throng::internal::test_gpu(&Default::default()) else { return };
+        let Some(_) = throng::test_support::test_gpu(&Default::default()) else { return };
         let file = tempfile::NamedTempFile::new().unwrap();
         let line =
             "throng bench pose particles grid --path simd,gpu --agents 9 --particles 9 --frames 2 --json";

@@ -81,7 +81,7 @@ pub struct Loading {
 }
 
 fn bvh_positions(text: &str) -> Result<BvhPositions> {
-    throng::internal::choose(
+    throng::names::choose(
         "meaning",
         text,
         [("auto", BvhPositions::Auto), ("replace", BvhPositions::Replace), ("add", BvhPositions::Add)],

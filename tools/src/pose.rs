@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 use throng::asset::BakeOptions;
 use throng::glam::{Affine3A, Vec3};
-use throng::internal::{Context, Cpu, GpuCrowd, InFile, Palettes, Skinned};
+use throng::internal::{Context, Cpu, GpuCrowd, Palettes, Skinned};
 use throng::{Character, Error, InstructionSet, Layer, Layers, Path, Result};
 use throng_bench::table::Table;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use throng::Result;
-use throng::internal::profile::Trace;
+use throng::profile::Trace;
 
 use crate::console;
 use crate::outputs::{self, Kind, Output};

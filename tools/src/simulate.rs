@@ -1,10 +1,11 @@
 //! `throng simulate`: an effect's particles after some time, from the kernels that scenes use.
 
 use serde::Serialize;
-use throng::internal::{ParticleRunner, TICKS_PER_SECOND};
+use throng::internal::TICKS_PER_SECOND;
 use throng::particles::Particle;
 use throng::{Error, InstructionSet, Path, Result, Settings};
 use throng_bench::table::Table;
+use throng_demos::canvas::ParticleRunner;
 use throng_demos::content::effects::{self, EffectSource};
 
 use crate::options::{Device, Threads};
@@ -119,7 +120,7 @@ pub fn run(args: &Args) -> Result<Status> {
     settings.instruction_set = args.simd.unwrap_or_default();
     let gpu = (args.path == Path::Gpu).then(|| args.device.open()).transpose()?;
     let mut runner = ParticleRunner::new(settings, gpu.as_ref())?;
-    let entity = effects::spawn(&mut runner, effect.clone())?;
+    let entity = runner.play(effect.clone())?;
 
     args.threads.pool()?.install(|| {
         // The engine cuts steps at a second anyway, and up to there a float holds every tick.
@@ -137,7 +138,7 @@ pub fn run(args: &Args) -> Result<Status> {
                 "emitter[{index}] flings particles further than a 32-bit float can hold"
             )));
         }
-        let tally = runner.tally(entity, index);
+        let tally = runner.simulation.emitter_tally(entity, index).unwrap_or_default();
         let particles = particles.into_iter().map(Listed::from).collect();
         console::warn(
             (tally.dropped > 0)

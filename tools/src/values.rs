@@ -26,7 +26,7 @@ pub fn frames(text: &str) -> Parsed<usize> {
 
 /// `on` or `off`.
 pub fn switch(text: &str) -> Parsed<bool> {
-    throng::internal::choose("setting", text, [("on", true), ("off", false)])
+    throng::names::choose("setting", text, [("on", true), ("off", false)])
         .map_err(|_| "expected on or off".into())
 }
 

@@ -21,7 +21,7 @@ fn share(factor: f64, verdict: Verdict) -> f64 {
     let recorded = recorded();
     let hits = (0..200).filter(|trial| {
         let mut order: Vec<u32> = (0..recorded.len() as u32).collect();
-        order.sort_by_key(|repeat| throng::internal::random::key(*trial, *repeat));
+        order.sort_by_key(|repeat| throng::random::key(*trial, *repeat));
         let draw =
             |repeats: &[u32]| repeats.iter().map(|repeat| recorded[*repeat as usize].clone()).collect();
         Comparison::new(&file(draw(&order[..5]), 1.0), &file(draw(&order[5..10]), factor), 0.05).changes[0]

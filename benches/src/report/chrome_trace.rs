@@ -1,7 +1,7 @@
 //! Chrome's trace format, which Perfetto opens.
 
 use serde_json::{Value, json};
-use throng::internal::profile::{Event, Mark, Trace};
+use throng::profile::{Event, Mark, Trace};
 
 /// The GPU is drawn as a thread; the real ones follow it.
 const GPU_THREAD: u32 = 1;

@@ -7,7 +7,6 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use throng::embed::Gpu;
-use throng::internal::InFile;
 use throng::{Error, Result};
 
 pub use machine::{Adapter, Build, Machine};

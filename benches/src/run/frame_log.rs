@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use throng::Result;
-use throng::internal::profile::{self, Stages};
-use throng::internal::{PassTime, Traffic};
+use throng::embed::Traffic;
+use throng::profile::{PassTime, StageTimes};
+use throng::{Result, profile};
 
 use crate::resources::Resources;
 use crate::results::{Flag, Key, Row};
@@ -18,7 +18,7 @@ pub struct FrameLog {
     /// The times of the frames, a list for each repeat.
     pub samples_ms: Vec<Vec<f64>>,
     /// The zones of those frames.
-    pub stages: Stages,
+    pub stages: StageTimes,
     /// Of the latest frame.
     pub traffic: Option<Traffic>,
     gpu_ms: Vec<f64>,

@@ -31,7 +31,7 @@ fn keep_busy(resources: &Resources) -> Result<()> {
     let start = Instant::now();
     while start.elapsed() < BUSY {
         device.frame(|context, encoder| {
-            context.compute_pass(encoder, "wake", |pass| {
+            context.compute_pass(encoder, throng::profile::Stage::Other, "wake", |pass| {
                 (0..DISPATCHES).for_each(|_| kernel.dispatch(context, pass, &bound, Groups::Count(GROUPS)));
             });
             Ok(())
@@ -46,7 +46,7 @@ mod tests {
 
     #[test]
     fn the_device_accepts_the_work() {
-        if throng::internal::test_gpu(&Default::default()).is_some() {
+        if throng::test_support::test_gpu(&Default::default()).is_some() {
             let resources = Resources::new(Vec::new(), Vec::new(), Default::default()).unwrap();
             assert!(keep_busy(&resources).is_ok());
             assert!(resources.gpu().unwrap().check().is_ok());

@@ -1,7 +1,6 @@
 //! Which cases a command asks for.
 
 use throng::embed::{Gpu, SkinIn};
-use throng::internal::check_skin_in;
 use throng::{Error, InstructionSet, Path, Result};
 use throng_demos::scene::SceneInfo;
 use throng_demos::scenes;
@@ -126,7 +125,7 @@ impl Sweep {
             }
             Err(error) => return Err(error),
         }
-        let refusal = |case: &Case| check_skin_in(case.scene.skin_in, case.path).err();
+        let refusal = |case: &Case| case.scene.skin_in.check(case.path).err();
         if let Some(error) =
             cases.iter().map(refusal).collect::<Option<Vec<_>>>().and_then(|mut all| all.pop())
         {

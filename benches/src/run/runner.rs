@@ -262,7 +262,7 @@ mod tests {
 
     #[test]
     fn a_device_that_is_destroyed_midway_keeps_the_repeats_before() {
-        let Some(_) = throng::internal::test_gpu(&Default::default()) else { return };
+        let Some(_) = throng::test_support::test_gpu(&Default::default()) else { return };
         let resources = Resources::new(Vec::new(), Vec::new(), Default::default()).unwrap();
         let spec = crate::workloads::find("pose").unwrap();
         let cases = [Path::Simd, Path::Gpu].map(|path| Case { count: 9, ..Case::new(spec, path) }).into();

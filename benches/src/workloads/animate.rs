@@ -4,8 +4,8 @@ use throng::embed::{Camera, RenderOptions, Renderer, TargetFormat, wgpu};
 use throng::glam::camera::rh::proj::directx;
 use throng::glam::{Mat4, Vec3};
 use throng::hecs::World;
-use throng::internal::profile::zone;
-use throng::internal::{Metered, Palettes, read_resident_matrices, resident_layers, resident_palettes};
+use throng::internal::{Palettes, read_resident_matrices, resident_layers, resident_palettes};
+use throng::profile::zone;
 use throng::{CharacterId, Layers, Path, Playback, ResidentSpec, Result, Simulation, Transform};
 
 use super::pose_input::{Crowd, Mix, palette_bytes};

@@ -5,9 +5,9 @@ use std::hint::black_box;
 use fearless_simd::{f32x8, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
-use throng::internal::profile::zone;
-use throng::internal::{Cpu, random};
-use throng::{Path, Result};
+use throng::internal::Cpu;
+use throng::profile::zone;
+use throng::{Path, Result, random};
 
 use crate::device::Frame;
 use crate::resources::Resources;

@@ -5,10 +5,10 @@ use std::hash::Hasher;
 use fearless_simd::{f32x8, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
-use throng::Result;
 use throng::embed::wgpu;
-use throng::internal::profile::zone;
-use throng::internal::{Binding, Groups, Kernel, random};
+use throng::internal::{Binding, Groups, Kernel};
+use throng::profile::zone;
+use throng::{Result, random};
 
 use super::path_state::PathState;
 use crate::device::{Device, Frame};
@@ -126,7 +126,7 @@ impl Workload for Bandwidth {
             }
             PathState::Gpu { data: GpuWords { kernel, chunks }, device } => {
                 device.frame(|context, encoder| {
-                    context.compute_pass(encoder, "bandwidth", |pass| {
+                    context.compute_pass(encoder, throng::profile::Stage::Other, "bandwidth", |pass| {
                         for chunk in &*chunks {
                             let groups = chunk.words.len().div_ceil(4 * WORKGROUP) as u32;
                             kernel.dispatch(context, pass, &chunk.bound, Groups::Count(groups));

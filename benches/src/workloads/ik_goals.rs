@@ -2,9 +2,9 @@
 
 use throng::glam::Vec3;
 use throng::hecs::World;
-use throng::internal::{Goals, random};
+use throng::internal::Goals;
 use throng::kinematics::{Ik, Limb, LookAt};
-use throng::{Agent, Character, Error, JointId, Result, Simulation};
+use throng::{Agent, Character, Error, JointId, Result, Simulation, random};
 
 /// What one agent's goals take on their way to a kernel: the target, the weight and the pole or axis of each.
 pub(super) const BYTES: usize = 3 * 7 * size_of::<f32>();

@@ -10,9 +10,9 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use throng::glam::Vec3;
 use throng::hecs::World;
-use throng::internal::profile::zone;
-use throng::internal::{Cpu, random};
-use throng::{Path, Result};
+use throng::internal::Cpu;
+use throng::profile::zone;
+use throng::{Path, Result, random};
 
 use crate::device::Frame;
 use crate::resources::Resources;

@@ -60,5 +60,5 @@ pub static ALL: &[&Spec] = &[
 
 /// The workload called `name`. The error offers the nearest names.
 pub fn find(name: &str) -> Result<&'static Spec> {
-    throng::internal::choose("workload", name, ALL.iter().map(|spec| (spec.name, *spec)))
+    throng::names::choose("workload", name, ALL.iter().map(|spec| (spec.name, *spec)))
 }

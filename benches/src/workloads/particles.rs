@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use throng::glam::Vec3;
 use throng::hecs::Entity;
-use throng::internal::ParticleRunner;
 use throng::particles::{Collider, Effect, Force, RawEmitter, Shape, Solid};
 use throng::{Emitter, Path, Result, Transform};
+use throng_demos::canvas::ParticleRunner;
 
 use crate::device::Frame;
 use crate::resources::Resources;
@@ -146,7 +146,7 @@ impl Workload for Fountains {
             counts: Counts { particles: Some(totals.alive), ..Counts::default() },
             state_hash: Some(state_hash),
             details: vec![
-                ("stored_bytes_each", self.runner.stored_bytes() as f64 / totals.alive as f64),
+                ("stored_bytes_each", self.runner.simulation.particle_bytes() as f64 / totals.alive as f64),
                 ("dropped", totals.dropped as f64),
             ],
             ..Outcome::default()

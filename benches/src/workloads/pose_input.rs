@@ -1,8 +1,8 @@
 //! The input that the animation workloads share: agents, each at its own phase and weights.
 
 use rayon::prelude::*;
-use throng::internal::{Cpu, Goals, GpuCrowd, Palettes, PoseGauge, Stances, pose, random};
-use throng::{Character, Layer, Layers, Result, SkinMatrix};
+use throng::internal::{Cpu, Goals, GpuCrowd, Palettes, PoseGauge, PoseInputs, pose};
+use throng::{Character, Layer, Layers, Result, SkinMatrix, random};
 
 use crate::device::{Device, Frame};
 use crate::resources::{ClipChoice, Resources};
@@ -100,7 +100,7 @@ impl Crowd {
         })
     }
 
-    pub fn stances(&self) -> Stances<'_> {
+    pub fn stances(&self) -> PoseInputs<'_> {
         self.goals.with(&self.layers)
     }
 

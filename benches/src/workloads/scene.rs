@@ -2,8 +2,7 @@
 
 use throng::Result;
 
-use throng::internal::Metered;
-use throng::internal::profile::zone;
+use throng::profile::zone;
 use throng_demos::canvas::Offscreen;
 use throng_demos::scene::{Scene, SceneOptions};
 
@@ -96,7 +95,7 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
     let mut scene = Scene::new(info, &options)?;
     // Cases run different numbers of frames, and must all see the same view.
     scene.camera_path = None;
-    throng::internal::set_staged(&mut scene.simulation, case.staged);
+    scene.simulation.set_staged(case.staged);
     let mut host = Offscreen::new(scene, Some(gpu), asked.size, None)?;
     let samples = host.outcome(Vec::new())?.samples;
     let mut settings = scene_row::settings(&host.scene, &options, asked.size, Some(samples))?;

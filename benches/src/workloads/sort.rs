@@ -3,9 +3,9 @@
 
 use rayon::prelude::*;
 use throng::embed::wgpu;
-use throng::internal::profile::zone;
-use throng::internal::{SortBuffers, Sorter, random};
-use throng::{Error, Path, Result};
+use throng::internal::{SortBuffers, Sorter};
+use throng::profile::zone;
+use throng::{Error, Path, Result, random};
 
 use crate::device::{Device, Frame};
 use crate::resources::Resources;
@@ -121,7 +121,7 @@ impl Workload for Sort {
     fn frame(&mut self) -> Result<Frame> {
         if let Some((sorter, buffers, device)) = &mut self.gpu {
             return device.frame(|context, encoder| {
-                context.compute_pass(encoder, "sort", |pass| {
+                context.compute_pass(encoder, throng::profile::Stage::DrawParticles, "sort", |pass| {
                     sorter.sort(context, pass, buffers, self.pairs.len() as u32)
                 });
                 Ok(())

@@ -2,9 +2,9 @@
 
 use std::f32::consts::TAU;
 
-use throng::Result;
 use throng::glam::Vec2;
-use throng::internal::{Body, Cpu, Flock, GpuFlock, Intent, random};
+use throng::internal::{Body, Cpu, Flock, GpuFlock, Intent};
+use throng::{Result, random};
 
 use super::path_state::PathState;
 use crate::device::Frame;

@@ -1,18 +1,20 @@
 //! Draws a scene: the renderer, its targets and the frames in flight, for a window or off screen.
 
 mod offscreen;
+mod particle_runner;
 mod picture;
+mod pixels;
 mod run;
 mod targets;
 
 use std::collections::VecDeque;
 
 use throng::embed::{Counts, Gpu, Renderer, TargetFormat, Targets, ToneMapper, wgpu};
-use throng::internal::profile::zone;
-use throng::internal::{Metered, PassTime};
+use throng::profile::{PassTime, zone};
 use throng::{Error, Result};
 
 pub use self::offscreen::Offscreen;
+pub use self::particle_runner::ParticleRunner;
 pub use self::picture::Picture;
 pub(crate) use self::run::FrameClock;
 pub use self::run::{Outcome, RunObserver, Times, Until};
@@ -114,10 +116,8 @@ impl Canvas {
     /// Waits until one more frame may start.
     pub fn throttle(&mut self) -> Result<()> {
         while self.in_flight.len() >= FRAMES_IN_FLIGHT {
-            zone!("wait for GPU");
-            let oldest = wgpu::PollType::Wait { submission_index: self.in_flight.pop_front(), timeout: None };
-            let polled = throng::internal::poll(&self.gpu.device, oldest);
-            self.gpu.check().and(polled)?;
+            zone!(Wait, "wait for GPU");
+            self.in_flight.pop_front().map_or(Ok(()), |oldest| self.gpu.wait_for(oldest))?;
         }
         self.gpu.check()
     }
@@ -140,7 +140,7 @@ impl Canvas {
         if let Some((tone, source)) = &self.tone {
             tone.apply(source, color, &mut encoder)?;
         }
-        zone!("submit");
+        zone!(Wait, "submit");
         Ok(self.gpu.queue.submit([encoder.finish()]))
     }
 

@@ -2,7 +2,7 @@
 
 use throng::Result;
 use throng::embed::{Counts, Gpu, Renderer, wgpu};
-use throng::internal::profile::{frame_mark, zone};
+use throng::profile::{frame_mark, zone};
 
 use super::{Canvas, FrameClock, Outcome, Picture, RunObserver, Times, Until};
 use crate::scene::{STEP, Scene};
@@ -120,7 +120,7 @@ impl Offscreen {
         if submitted > clock.frames {
             let mut times = Times::default();
             times.stages.measure(|| {
-                zone!("wait for GPU");
+                zone!(Wait, "wait for GPU");
                 self.wait()
             })?;
             observer.measured(&times);

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use image::ImageEncoder;
 use throng::embed::{Gpu, wgpu};
-use throng::internal::InFile;
 use throng::{Error, Result};
 
 /// sRGB pixels, row by row from the top.
@@ -78,9 +77,8 @@ impl Picture {
 
     /// The share of pixels in which some channel is more than `by` from `other`'s. Pictures of two sizes differ in all.
     pub fn share_differing(&self, other: &Self, by: u8) -> f64 {
-        let differs = |(a, b): &(&[u8; 3], &[u8; 3])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > by);
         if self.size == other.size {
-            self.pixels.iter().zip(&other.pixels).filter(differs).count() as f64 / self.pixels.len() as f64
+            super::pixels::count_differing(&self.pixels, &other.pixels, by) as f64 / self.pixels.len() as f64
         } else {
             1.0
         }

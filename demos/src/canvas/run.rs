@@ -2,9 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use throng::embed::Counts;
-use throng::internal::profile::Stages;
-use throng::internal::{PassTime, Traffic};
+use throng::embed::{Counts, Traffic};
+use throng::profile::{PassTime, StageTimes};
 
 use super::picture::Picture;
 
@@ -33,7 +32,7 @@ impl Until {
 #[derive(Clone, Debug, Default)]
 pub struct Times {
     /// Its zones.
-    pub stages: Stages,
+    pub stages: StageTimes,
     /// The passes of each earlier frame that the GPU has now finished.
     pub passes: Vec<Vec<PassTime>>,
     /// The CPU's milliseconds for the panel and the debug views, which are in no zone.

@@ -2,12 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use throng::hecs::Entity;
-use throng::internal::ParticleRunner;
+use throng::Result;
 use throng::particles::{Effect, Shape};
-use throng::{Agent, Emitter, Playback, Result};
-
-use super::model::Model;
 
 /// One of [`EFFECTS`].
 #[derive(Debug)]
@@ -60,7 +56,7 @@ impl EffectSource {
     /// A built-in effect's name in any letter case, or a file.
     pub fn find(name: &str) -> Result<Self> {
         let path = Path::new(name);
-        match throng::internal::choose("effect", name, EFFECTS.iter().map(|info| (info.name, info))) {
+        match throng::names::choose("effect", name, EFFECTS.iter().map(|info| (info.name, info))) {
             Ok(info) => Ok(Self::BuiltIn(info)),
             Err(_) if path.extension().is_some() || path.components().count() > 1 || path.exists() => {
                 Ok(Self::File(path.into()))
@@ -73,7 +69,7 @@ impl EffectSource {
     pub fn files(&self) -> Vec<PathBuf> {
         match self {
             Self::BuiltIn(_) => Vec::new(),
-            Self::File(path) => [vec![path.clone()], throng::internal::effect_files(path)].concat(),
+            Self::File(path) => [vec![path.clone()], Effect::dependencies(path)].concat(),
         }
     }
 
@@ -107,20 +103,6 @@ pub fn fit(effect: Effect, count: Option<usize>, copies: u64) -> Result<Effect> 
 /// Whether the effect needs a character to start on.
 pub fn wants_surface(effect: &Effect) -> bool {
     effect.emitters().iter().any(|emitter| emitter.shape == Shape::Surface)
-}
-
-/// Plays `effect` at the origin. One that wants a surface gets the built-in character, running on the spot.
-pub fn spawn(runner: &mut ParticleRunner, effect: Effect) -> Result<Entity> {
-    if !wants_surface(&effect) {
-        return Ok(runner.spawn(Emitter::new(effect)));
-    }
-    let character = Model::open(None)?.bake(&Default::default())?;
-    let playback = Playback::new(character.clip("run")?);
-    Ok(runner.world.spawn((
-        Agent::new(runner.simulation.add_character(character)),
-        playback,
-        Emitter::new(effect),
-    )))
 }
 
 /// A drawn particle is in the simulation, perhaps again on the device, and in a larger list of quads.

@@ -1,8 +1,7 @@
 //! The controls.
 
 use egui::{Button, Color32, ComboBox, Rgba, RichText, Slider, SliderClamping, Ui};
-use throng::embed::SkinIn;
-use throng::internal::{characters, check_skin_in, level_color};
+use throng::embed::{SkinIn, level_color};
 use throng::{Path, Skinning};
 
 use super::shortcuts::{self, SPEEDS};
@@ -88,7 +87,7 @@ impl ControlsCard {
                 (SkinIn::Compute, "Once a frame, in a compute shader"),
                 (SkinIn::Cpu, "On the crowd's CPU path, and uploaded"),
             ] {
-                let refusal = check_skin_in(place, controls.crowd_path).err().map(|error| error.to_string());
+                let refusal = place.check(controls.crowd_path).err().map(|error| error.to_string());
                 choice(ui, &mut controls.skin_in, place, place.name(), about, refusal);
             }
         });
@@ -195,7 +194,7 @@ fn view(ui: &mut Ui, viewer: &mut Viewer) {
     });
     if views.levels {
         let levels =
-            characters(&viewer.scene.simulation).map(|(_, character)| character.levels().len()).max();
+            viewer.scene.simulation.characters().map(|(_, character)| character.levels().len()).max();
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             for level in (0..levels.unwrap_or(0)).map(Some).chain([None]) {

@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 use egui::{Align2, Color32, FontId, Rect, RichText, Sense, Ui, pos2, vec2};
+use throng::profile::Stage;
 
 use super::frame_graph;
 use super::widgets::{CAUTION, TEXT, WEAK, section};
 use crate::system::counts::grouped;
 use crate::viewer::Viewer;
-use crate::viewer::stages::{OTHER, PANEL, SCRIPT, STAGES, WAITING};
 
 const CPU: Color32 = Color32::from_rgb(90, 165, 255);
 const GPU: Color32 = Color32::from_rgb(255, 160, 70);
@@ -72,35 +72,33 @@ fn stages(ui: &mut Ui, viewer: &Viewer) {
     let reading = &viewer.figures.reading;
     let software = viewer.gpu().is_software();
     ui.spacing_mut().item_spacing.y = 0.0;
-    let times = |stage: &str| [&reading.cpu, &reading.gpu].map(|times| times.get(stage).copied());
-    let engine = STAGES.iter().map(|(stage, parts)| (*stage, *parts)).chain([(OTHER, &[][..])]);
-    let mut engine = Vec::from_iter(engine.filter(|(stage, _)| times(stage) != [None; 2]));
-    let total =
-        [0, 1].map(|side| engine.iter().filter_map(|(stage, _)| times(stage)[side]).reduce(|a, b| a + b));
+    let times = |stage: Stage| [&reading.cpu, &reading.gpu].map(|times| times.get(&stage).copied());
+    let of_engine =
+        |stage: &&Stage| !matches!(stage, Stage::Script | Stage::Wait) && times(**stage) != [None; 2];
+    let mut engine = Vec::from_iter(viewer.figures.zones.keys().filter(of_engine).copied());
+    let total = [0, 1].map(|side| engine.iter().filter_map(|stage| times(*stage)[side]).reduce(|a, b| a + b));
     // Their zones open even where there is nothing to do.
-    engine.retain(|(stage, _)| viewer.scene.info.particles.is_some() || !stage.ends_with("particles"));
-    let longest =
-        reading.cpu.iter().chain(&reading.gpu).filter(|(stage, _)| **stage != WAITING).map(|(_, ms)| *ms);
-    let longest = longest.fold(1e-3, f64::max);
+    engine.retain(|stage| {
+        viewer.scene.info.particles.is_some() || !matches!(stage, Stage::Particles | Stage::DrawParticles)
+    });
+    let working = reading.cpu.iter().chain(&reading.gpu).filter(|(stage, _)| **stage != Stage::Wait);
+    let longest = working.map(|(_, ms)| *ms).chain(reading.panel.into_iter().flatten()).fold(1e-3, f64::max);
 
     let (title, color) = if software { ("mean ms, software adapter", CAUTION) } else { ("mean ms", WEAK) };
     line(ui, title, color, [("CPU".into(), CPU), ("GPU".into(), GPU)]);
-    for (stage, parts) in engine {
-        let about = if parts.is_empty() {
-            "Any further zones and passes".into()
-        } else {
-            format!("Zones and passes: {}", parts.join(", "))
-        };
-        bars(ui, stage, times(stage), Some(longest)).on_hover_text(about);
+    for stage in engine {
+        let zones = Vec::from_iter(viewer.figures.zones[&stage].iter().map(String::as_str));
+        bars(ui, stage.name(), times(stage), Some(longest))
+            .on_hover_text(format!("Zones and passes: {}", zones.join(", ")));
     }
     bars(ui, "engine, in all", total, None);
     ui.add_space(2.0);
     ui.separator();
-    bars(ui, SCRIPT, times(SCRIPT), Some(longest))
+    bars(ui, "scene's script", times(Stage::Script), Some(longest))
         .on_hover_text("The scene's own logic, which a game would bring");
-    bars(ui, PANEL, times(PANEL), Some(longest))
+    bars(ui, "panel, views", reading.panel, Some(longest))
         .on_hover_text("This panel, and laying out the debug views. It is in the frame's time, and in none of the engine's stages.");
-    bars(ui, WAITING, times(WAITING), None)
+    bars(ui, Stage::Wait.name(), times(Stage::Wait), None)
         .on_hover_text("Handing the frame to the driver, and waiting for the GPU and the display");
     if reading.lacks_timestamps {
         ui.label(RichText::new("GPU times are unavailable on this adapter").small().color(CAUTION));

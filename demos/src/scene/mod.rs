@@ -15,7 +15,6 @@ pub(crate) mod variety;
 
 use throng::embed::{Lines, RenderOptions};
 use throng::hecs::World;
-use throng::internal::check_skin_in;
 use throng::{Result, Simulation};
 
 pub use self::info::SceneInfo;
@@ -77,7 +76,7 @@ pub struct Scene {
 impl Scene {
     /// Builds a scene, ready for its first step. Counts that memory cannot hold are refused first.
     pub fn new(info: &'static SceneInfo, options: &SceneOptions) -> Result<Self> {
-        check_skin_in(options.render.skin_in, options.settings.crowd_path)?;
+        options.render.skin_in.check(options.settings.crowd_path)?;
         if info.props && !(options.models.is_empty() && options.clips.is_empty()) {
             return Err(throng::Error::Invalid(format!(
                 "the scene {} shows props of its own; grid takes a model and clips",

@@ -24,7 +24,7 @@ impl std::str::FromStr for View {
     type Err = throng::Error;
 
     fn from_str(text: &str) -> throng::Result<Self> {
-        throng::internal::choose("view", text, [("ground", Self::Ground), ("air", Self::Air)])
+        throng::names::choose("view", text, [("ground", Self::Ground), ("air", Self::Air)])
     }
 }
 

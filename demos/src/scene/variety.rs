@@ -2,9 +2,8 @@
 
 use throng::animation::{Animator, Locomotion};
 use throng::glam::{Quat, Vec3};
-use throng::internal::random;
 use throng::steering::{Route, Steer};
-use throng::{Agent, Playback, ResidentSpec, Result, Tint, Transform};
+use throng::{Agent, Playback, ResidentSpec, Result, Tint, Transform, random};
 
 use super::baked_model::{BakedModel, ClipSet, Prepare};
 use super::spawn::NewAgent;

@@ -39,5 +39,5 @@ pub const SCENES: &[SceneInfo] = &[
 
 /// The scene called `name`, in any letter case.
 pub fn find(name: &str) -> Result<&'static SceneInfo> {
-    throng::internal::choose("scene", name, SCENES.iter().map(|scene| (scene.name, scene)))
+    throng::names::choose("scene", name, SCENES.iter().map(|scene| (scene.name, scene)))
 }

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
-use throng::internal::InFile;
 use throng::{Error, Result};
 
 /// Replaces `path` with `bytes`, whole or not at all.

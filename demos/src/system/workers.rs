@@ -1,8 +1,7 @@
 //! Pools of worker threads.
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use throng::internal::profile;
-use throng::{Error, Result};
+use throng::{Error, Result, profile};
 
 /// The hardware threads that this process may use.
 pub fn cores() -> usize {

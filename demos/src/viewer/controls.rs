@@ -1,7 +1,6 @@
 //! What a user can set while a scene runs, and how each setting is applied.
 
 use throng::embed::SkinIn;
-use throng::internal::{characters, check_skin_in, set_skinning, show_levels};
 use throng::{Path, Result, Skinning};
 
 use super::debug_views::DebugViews;
@@ -67,7 +66,7 @@ impl Controls {
 
     fn set_drawing(&self, render: &mut throng::embed::RenderOptions) {
         render.skin_in = self.skin_in;
-        show_levels(render, self.views.levels);
+        render.show_levels = self.views.levels;
         render.lod = self.lod;
         render.cull = self.cull;
         render.shadows = self.shadows;
@@ -78,7 +77,7 @@ impl Controls {
         scene.simulation.set_particle_path(self.particle_path)?;
         scene.simulation.set_crowd_path(self.crowd_path);
         if self.skinning != options.skinning && !compares_skinning(scene) {
-            set_skinning(&mut scene.simulation, self.skinning);
+            scene.simulation.set_skinning(self.skinning);
         }
         self.set_drawing(&mut scene.render);
         self.describe(options);
@@ -88,7 +87,7 @@ impl Controls {
 
 /// Whether the scene's point is to show several methods side by side.
 fn compares_skinning(scene: &Scene) -> bool {
-    let mut methods = characters(&scene.simulation).map(|(_, character)| character.skinning());
+    let mut methods = scene.simulation.characters().map(|(_, character)| character.skinning());
     scene.info.props && methods.next().is_some_and(|first| methods.any(|method| method != first))
 }
 
@@ -102,7 +101,7 @@ impl Viewer {
     pub(super) fn apply_controls(&mut self) -> Result<bool> {
         let before = self.applied;
         let mut wanted = self.controls;
-        if wanted.skin_in == before.skin_in && check_skin_in(wanted.skin_in, wanted.crowd_path).is_err() {
+        if wanted.skin_in == before.skin_in && wanted.skin_in.check(wanted.crowd_path).is_err() {
             wanted.skin_in = SkinIn::Vertex;
             self.notices
                 .add(Severity::Note, "the gpu path cannot skin on the cpu, so the vertex shader does");
@@ -118,12 +117,12 @@ impl Viewer {
 
     /// Without levels of detail the pools have no budget, so that a switch can request for as much as a count.
     fn check(&self, wanted: &Controls) -> Result<()> {
-        check_skin_in(wanted.skin_in, wanted.crowd_path)?;
+        wanted.skin_in.check(wanted.crowd_path)?;
         let [now, then] = [&self.applied, wanted].map(|controls| {
             let mut options = SceneOptions::default();
             controls.describe(&mut options);
             let each =
-                characters(&self.scene.simulation).map(|(_, character)| options.agent_bytes(character));
+                self.scene.simulation.characters().map(|(_, character)| options.agent_bytes(character));
             each.max().unwrap_or(0) as u64
         });
         memory::check_beyond("agents", wanted.agents as u64, then, now * self.applied.agents as u64)

@@ -6,7 +6,6 @@ use std::f32::consts::TAU;
 use throng::embed::{Lines, Pen};
 use throng::glam::{Affine3A, Vec3, Vec4};
 use throng::hecs::Entity;
-use throng::internal::{characters, culling_sphere};
 use throng::kinematics::{Parent, world_transform};
 use throng::{Agent, Character, JointId, Resident, Result, Transform};
 
@@ -128,7 +127,7 @@ fn nearest(scene: &Scene, orbit: Orbit, size: [u32; 2]) -> Vec<VisibleAgent> {
     let eye = orbit.eye();
     let clip = camera.projection * camera.view;
     let zoom = camera.projection.x_axis.x.max(camera.projection.y_axis.y);
-    let characters = Vec::from_iter(characters(&scene.simulation));
+    let characters = Vec::from_iter(scene.simulation.characters());
     let mut agents = scene.world.query::<(Entity, &Agent, Option<&Transform>, Option<&Parent>)>();
     let of_agents = agents.iter().filter_map(|(entity, agent, own, parent)| {
         let place = if parent.is_some() {
@@ -145,7 +144,7 @@ fn nearest(scene: &Scene, orbit: Orbit, size: [u32; 2]) -> Vec<VisibleAgent> {
         Some((entity, report.character().clone(), report.transform))
     });
     let in_view = of_agents.chain(of_residents).filter_map(|(entity, character, place)| {
-        let (center, radius) = culling_sphere(&character);
+        let (center, radius) = character.culling_sphere();
         let center = place.transform_point(center);
         let radius = radius * place.scale;
         let seen = clip * center.extend(1.0);

@@ -1,12 +1,11 @@
 //! The recent frames' figures, averaged so that they can be read.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
-use throng::embed::{Counts, Gpu, wgpu};
-use throng::internal::Traffic;
+use throng::embed::{Counts, Gpu, Traffic, wgpu};
+use throng::profile::Stage;
 
-use super::stages::{PANEL, stage_of};
 use crate::canvas::Times;
 
 /// The frames in the graph, and the most that its percentiles are of.
@@ -16,7 +15,7 @@ pub(crate) const HISTORY: usize = 240;
 const PERIOD_MS: f64 = 500.0;
 
 /// Milliseconds by stage.
-pub(crate) type ByStage = BTreeMap<&'static str, f64>;
+pub(crate) type ByStage = BTreeMap<Stage, f64>;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reading {
@@ -26,6 +25,8 @@ pub(crate) struct Reading {
     /// For a mean frame. A stage that did not run is missing.
     pub cpu: ByStage,
     pub gpu: ByStage,
+    /// The CPU's and the GPU's milliseconds for the panel, which is in no stage.
+    pub panel: [Option<f64>; 2],
     /// Whether the GPU has finished frames and given no times for them.
     pub lacks_timestamps: bool,
     /// In bytes, where the system says: what the process has resident, and what is allocated on the device.
@@ -41,6 +42,7 @@ struct Sums {
     cpu: ByStage,
     gpu_frames: u32,
     gpu: ByStage,
+    panel_ms: Option<f64>,
     panel_gpu_ms: Vec<f64>,
 }
 
@@ -48,6 +50,8 @@ pub(crate) struct Figures {
     /// The latest frames' milliseconds, each with whether it was the first after a change.
     pub history: VecDeque<(f64, bool)>,
     pub reading: Reading,
+    /// The names of the zones and passes that each stage has had.
+    pub zones: BTreeMap<Stage, BTreeSet<String>>,
     /// Of the latest frame.
     pub counts: Counts,
     pub traffic: Traffic,
@@ -63,6 +67,7 @@ impl Figures {
         Self {
             history: VecDeque::new(),
             reading: Reading::default(),
+            zones: BTreeMap::new(),
             counts: Counts::default(),
             traffic: Traffic::default(),
             steady: 0,
@@ -87,14 +92,16 @@ impl Figures {
         sums.frames += 1;
         sums.ms += ms;
         sums.gpu_frames += times.passes.len() as u32;
-        let zones =
-            times.stages.totals().iter().map(|(name, time)| (stage_of(name), time.as_secs_f64() * 1e3));
-        for (stage, ms) in zones.chain(times.panel_ms.map(|ms| (PANEL, ms))) {
-            *sums.cpu.entry(stage).or_default() += ms;
+        for (stage, name, time) in times.stages.with_stages() {
+            *sums.cpu.entry(stage).or_default() += time.as_secs_f64() * 1e3;
+            self.zones.entry(stage).or_default().insert(name.into());
         }
         for pass in times.passes.iter().flatten() {
-            *sums.gpu.entry(stage_of(&pass.name)).or_default() +=
-                (pass.seconds.end - pass.seconds.start) * 1e3;
+            *sums.gpu.entry(pass.stage).or_default() += (pass.seconds.end - pass.seconds.start) * 1e3;
+            self.zones.entry(pass.stage).or_default().insert(pass.name.clone());
+        }
+        if let Some(ms) = times.panel_ms {
+            *sums.panel_ms.get_or_insert(0.0) += ms;
         }
         sums.panel_gpu_ms.extend(&times.panel_gpu_ms);
         // The first passes after a change are waited for, so that no reading is half of old work.
@@ -113,14 +120,15 @@ impl Figures {
         let rank =
             |percent: usize| recent.get((recent.len() * percent).div_ceil(100).saturating_sub(1)).copied();
         let lacks_timestamps = sums.gpu_frames > 0 && sums.gpu.is_empty();
-        let mut gpu = mean(sums.gpu, sums.gpu_frames);
-        let panel = sums.panel_gpu_ms;
-        gpu.extend((!panel.is_empty()).then(|| (PANEL, panel.iter().sum::<f64>() / panel.len() as f64)));
+        let panel_gpu = &sums.panel_gpu_ms;
+        let panel_gpu =
+            (!panel_gpu.is_empty()).then(|| panel_gpu.iter().sum::<f64>() / panel_gpu.len() as f64);
         self.reading = Reading {
             p50: rank(50),
             p99: rank(99),
             cpu: mean(sums.cpu, sums.frames),
-            gpu,
+            gpu: mean(sums.gpu, sums.gpu_frames),
+            panel: [sums.panel_ms.map(|ms| ms / f64::from(sums.frames)), panel_gpu],
             lacks_timestamps,
             ..self.reading
         };

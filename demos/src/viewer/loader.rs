@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
-use throng::internal::InFile;
 use throng::{Error, Result};
 
 use crate::content::model::Model;
@@ -112,7 +111,7 @@ impl Loader {
         // In a pool of its own, since the only worker of the viewer's may be the window's thread.
         let thread = std::thread::Builder::new().name("loader".into()).spawn(move || {
             let mut loaded = workers::thread_pool(threads)?.install(|| job.run(asked))?;
-            throng::internal::set_staged(&mut loaded.scene.simulation, staged);
+            loaded.scene.simulation.set_staged(staged);
             Ok(loaded)
         });
         match thread {

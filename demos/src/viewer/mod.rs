@@ -6,7 +6,6 @@ mod debug_views;
 pub(crate) mod figures;
 mod loader;
 mod notices;
-pub(crate) mod stages;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -14,8 +13,7 @@ use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
 use throng::embed::{Gpu, wgpu};
-use throng::internal::profile::zone;
-use throng::internal::{Metered, scale_widths};
+use throng::profile::zone;
 use throng::{Error, Result};
 
 use self::camera::CameraControl;
@@ -234,7 +232,7 @@ impl Viewer {
         let Self { scene, canvas, camera, debug_lines, scale, applied: Controls { views, .. }, .. } = self;
         in_pool(&self.pool, move || {
             times.stages.measure(|| {
-                zone!("script");
+                zone!(Script, "script");
                 scene.step(seconds)
             })?;
             let start = Instant::now();
@@ -243,7 +241,7 @@ impl Viewer {
             let lines = &mut canvas.renderer.lines;
             lines.clone_from(&scene.lines);
             debug_lines.draw(scene, *views, orbit, size, lines)?;
-            scale_widths(lines, *scale);
+            lines.scale_widths(*scale);
             times.panel_ms = views.has_lines().then(|| start.elapsed().as_secs_f64() * 1e3);
             times.stages.measure(|| canvas.submit(scene, orbit, target))
         })

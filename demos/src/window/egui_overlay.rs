@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use throng::embed::{Gpu, wgpu};
 use throng::glam::Vec2;
-use throng::internal::profile::zone;
+use throng::profile::zone;
 use throng::{Error, Result};
 use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
 use winit::event::WindowEvent;
@@ -129,7 +129,7 @@ impl EguiOverlay {
         *times.panel_ms.get_or_insert(0.0) += start.elapsed().as_secs_f64() * 1e3;
         // A driver may block here until the scene is drawn, which is no cost of the panel's.
         times.stages.measure(|| {
-            zone!("present");
+            zone!(Wait, "present");
             queue.submit(commands);
         });
         output.textures_delta.free.drain().for_each(|id| self.renderer.free_texture(&id));

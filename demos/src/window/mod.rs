@@ -8,7 +8,7 @@ mod surface;
 use std::time::{Duration, Instant};
 
 use throng::embed::Gpu;
-use throng::internal::profile::{frame_mark, zone};
+use throng::profile::{frame_mark, zone};
 use throng::{Error, Result};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
@@ -153,7 +153,7 @@ impl OpenWindow {
 
         let mut times = Times::default();
         let image = times.stages.measure(|| {
-            zone!("present");
+            zone!(Wait, "present");
             surface.acquire(viewer.controls.vsync)
         });
         let Some(image) = image? else {
@@ -172,7 +172,7 @@ impl OpenWindow {
             overlay.skip();
         }
         times.stages.measure(|| {
-            zone!("present");
+            zone!(Wait, "present");
             surface.present(image);
         });
         viewer.complete(&mut times)?;

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use throng::embed::Gpu;
 use throng::glam::{Affine3A, Vec3};
-use throng::internal::{Cpu, Palettes, ParticleRunner, Skinned};
+use throng::internal::{Cpu, Palettes, Skinned};
 use throng::particles::Effect;
 use throng::{Agent, Emitter, Layer, Layers, Path, Settings, Transform};
 use throng_demos::canvas::Offscreen;
-use throng_demos::content::effects::{self, EFFECTS};
+use throng_demos::canvas::ParticleRunner;
+use throng_demos::content::effects::EFFECTS;
 use throng_demos::content::model::Model;
 use throng_demos::scene::{STEP, Scene, SceneOptions};
 
@@ -32,7 +33,7 @@ fn bounds(effect: &str) -> [f32; 2] {
 
 #[test]
 fn the_paths_agree_after_two_seconds_of_each_effect() {
-    let gpu = throng::internal::test_gpu(&Default::default());
+    let gpu = throng::test_support::test_gpu(&Default::default());
     let mut failures = Vec::new();
     for info in EFFECTS {
         let mut effect = Effect::parse(info.text).unwrap();
@@ -41,7 +42,7 @@ fn the_paths_agree_after_two_seconds_of_each_effect() {
         }
         let outcome = |path| {
             let mut runner = runner(path, gpu.as_ref());
-            let entity = effects::spawn(&mut runner, effect.clone()).unwrap();
+            let entity = runner.play(effect.clone()).unwrap();
             for _ in 0..120 {
                 runner.step(STEP).unwrap();
             }
@@ -128,7 +129,7 @@ fn scene(effect: &str, particles: Option<usize>) -> Scene {
 
 #[test]
 fn every_effect_shows() {
-    let Some(gpu) = throng::internal::test_gpu(&Default::default()) else { return };
+    let Some(gpu) = throng::test_support::test_gpu(&Default::default()) else { return };
     for info in EFFECTS {
         let mut host =
             Offscreen::new(scene(info.name, info.fine.then_some(5000)), Some(&gpu), [160, 90], None).unwrap();

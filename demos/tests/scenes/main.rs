@@ -12,7 +12,7 @@ use throng_demos::scene::{Scene, SceneOptions};
 use throng_demos::scenes;
 
 fn gpu() -> Option<Gpu> {
-    throng::internal::test_gpu(&Default::default())
+    throng::test_support::test_gpu(&Default::default())
 }
 
 fn small(agents: usize, particles: usize) -> SceneOptions {

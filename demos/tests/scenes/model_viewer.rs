@@ -52,7 +52,7 @@ fn keys_choose_a_clip_pause_scrub_and_hide_the_skins() {
 
 #[test]
 fn a_capture_is_drawn_as_lines_and_kept_in_view_as_it_travels() {
-    let Some(gpu) = throng::internal::test_gpu(&Default::default()) else { return };
+    let Some(gpu) = throng::test_support::test_gpu(&Default::default()) else { return };
     let text = "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Xposition End Site { OFFSET 0 170 0 } }
         MOTION\nFrames: 2\nFrame Time: 2\n0\n2000\n";
     let raw = RawCharacter::from_bytes(text.as_bytes(), None, &Default::default()).unwrap();

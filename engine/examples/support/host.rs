@@ -39,7 +39,8 @@ impl Host {
         });
         let view = view::look_to_mat4(Vec3::new(0.0, 2.0, 7.0), Vec3::new(0.0, -0.15, -1.0), Vec3::Y);
         let projection = directx::perspective(0.7, SIZE[0] as f32 / SIZE[1] as f32, 0.1, 200.0);
-        let (format, camera) = (TargetFormat::new(COLOR, DEPTH), Camera::new(view, projection, SIZE));
+        let format = TargetFormat::new(COLOR, DEPTH);
+        let camera = Camera::new(view, projection, SIZE);
         Ok(Self { device, queue, color, depth, format, camera })
     }
 
@@ -136,7 +137,8 @@ impl Host {
             mapped_at_creation: false,
         });
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIZE[0] * 4), ..Default::default() };
-        let (texture, copy) = (self.color.texture(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout });
+        let texture = self.color.texture();
+        let copy = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encoder.copy_texture_to_buffer(texture.as_image_copy(), copy, texture.size());
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| {});

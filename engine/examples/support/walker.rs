@@ -29,7 +29,8 @@ pub fn walker() -> RawCharacter {
 /// A red box whose top is at the joint.
 fn hanging_box(joint: usize, size: Vec3) -> RawMesh {
     let mut mesh = RawMesh::default();
-    (mesh.joint, mesh.material.color) = (joint, Vec4::new(0.8, 0.05, 0.03, 1.0));
+    mesh.joint = joint;
+    mesh.material.color = Vec4::new(0.8, 0.05, 0.03, 1.0);
     for normal in [Vec3::X, Vec3::Y, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Y, Vec3::NEG_Z] {
         let across = Vec3::new(normal.y, normal.z, normal.x);
         let up = normal.cross(across);

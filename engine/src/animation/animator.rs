@@ -2,11 +2,11 @@
 
 use glam::Vec2;
 
-use super::machine::{Edge, Test};
-use super::mixer::Heap;
+use super::mixer::LayerList;
+use super::state_machine::{Edge, Test};
 use super::step::{Controller, Step};
 use super::{Channel, Fade, StateMachine};
-use crate::error::ensure;
+use crate::base::error::ensure;
 use crate::math::random;
 use crate::{Layers, Result};
 
@@ -124,7 +124,8 @@ impl Animator {
 
 impl Controller for Animator {
     fn advance(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
-        let (parameters, mut heap) = (&self.parameters, Heap::new(step, layers));
+        let parameters = &self.parameters;
+        let mut list = LayerList::new(step, layers);
         let counter = self.random.get_or_insert_with(|| random::hash(step.identity));
         self.halts = false;
         let played =
@@ -151,9 +152,9 @@ impl Controller for Animator {
                 let at = |state: usize| {
                     Vec2::from(graph.axes[state].map(|axis| axis.map_or(0.0, |axis| parameters[axis].0)))
                 };
-                channel.advance(step, at, &mut heap)
+                channel.advance(step, at, &mut list)
             });
         self.parameters.iter_mut().for_each(|(_, triggered)| *triggered = false);
-        played.and_then(|()| heap.finish(layers))
+        played.and_then(|()| list.finish(layers))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::step::Span;
+use super::span::Span;
 use crate::curves::Repeat;
 use crate::{ClipInfo, Layer};
 
@@ -49,7 +49,8 @@ impl Events {
         }
         // Seen in a mirror, backwards is forwards.
         let sign = (span.to - span.from).signum();
-        let (from, to) = (span.from * sign, span.to * sign);
+        let from = span.from * sign;
+        let to = span.to * sign;
         let every = |phase: f64, period: f64| {
             let laps = |end: f64| ((end - phase * sign) / period).ceil();
             (laps(to) - laps(from), phase * sign + laps(from) * period)
@@ -64,12 +65,14 @@ impl Events {
                 Repeat::Loop => every(phase, 1.0),
                 Repeat::PingPong if phase == 0.0 || phase == 1.0 => every(phase, 2.0),
                 Repeat::PingPong => {
-                    let (there, back) = (every(phase, 2.0), every(2.0 - phase, 2.0));
+                    let there = every(phase, 2.0);
+                    let back = every(2.0 - phase, 2.0);
                     (there.0 + back.0, there.1.min(back.1))
                 }
             };
             if passes > 0.0 {
-                let (name, at) = (event.name.clone(), ((first - from) / (to - from)) as f32);
+                let name = event.name.clone();
+                let at = ((first - from) / (to - from)) as f32;
                 let event = Event { name, clip: layer.clip, weight: layer.weight, passes: passes as u32, at };
                 self.0.insert(self.0.partition_point(|earlier| earlier.at <= at), event);
             }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::step::{Controller, Span, Step, passes};
+use super::span::{Span, passes};
+use super::step::{Controller, Step};
+use crate::base::error::ensure;
 use crate::curves::Repeat;
-use crate::error::ensure;
 use crate::{ClipInfo, Layer, Layers, Result};
 
 /// A character's ways of moving, each with the speed that its feet cover the ground at. Clones share the data.
@@ -59,8 +60,8 @@ impl Gaits {
         let pace = if step.scale > 0.0 { speed / step.scale } else { 0.0 };
         let next =
             self.moving.iter().position(|(_, speed)| *speed >= pace.abs()).unwrap_or(self.moving.len() - 1);
-        let (slow, fast) =
-            (next.checked_sub(1).map_or((self.idle, 0.0), |before| self.moving[before]), self.moving[next]);
+        let slow = next.checked_sub(1).map_or((self.idle, 0.0), |before| self.moving[before]);
+        let fast = self.moving[next];
         let share = ((pace.abs() - slow.1) / (fast.1 - slow.1)).min(1.0);
         // Below a walk, stride and cadence shrink alike, as people's do. Short quick steps would drag the feet.
         let share = if next == 0 { share.sqrt() } else { share };

@@ -4,8 +4,8 @@ use glam::Vec2;
 
 use super::Motion;
 use super::step::{Controller, Step};
+use crate::base::error::ensure;
 use crate::curves::{Easing, Repeat};
-use crate::error::ensure;
 use crate::{Layer, LayerMode, Layers, Mask, Result};
 
 /// How one motion gives way to the next.
@@ -108,7 +108,8 @@ impl Channel {
     pub(super) fn play_for(&mut self, state: usize, motion: Motion, fade: Fade) {
         let goes_on =
             |voice: &Voice| motion.repeat != Repeat::Once && voice.state == state && voice.motion == motion;
-        let (found, last) = (self.voices.iter().position(goes_on), self.voices.len() - 1);
+        let found = self.voices.iter().position(goes_on);
+        let last = self.voices.len() - 1;
         if found == Some(last) {
             return;
         }
@@ -126,7 +127,9 @@ impl Channel {
             self.voices.remove(lightest.unwrap_or(0));
         }
         self.voices.push(voice);
-        (self.fade, self.elapsed, self.passes) = (fade, 0.0, 0.0);
+        self.fade = fade;
+        self.elapsed = 0.0;
+        self.passes = 0.0;
     }
 
     fn progress(&self) -> f32 {
@@ -142,7 +145,7 @@ impl Channel {
         &mut self,
         step: &mut Step<'_>,
         at: impl Fn(usize) -> Vec2,
-        heap: &mut Heap,
+        list: &mut LayerList,
     ) -> Result<()> {
         self.fade.check()?;
         let most = if self.mode == LayerMode::Blend { f32::MAX } else { 1.0 };
@@ -160,7 +163,7 @@ impl Channel {
             let passes =
                 voice
                     .motion
-                    .advance(at(voice.state), &mut voice.phases, like, step, &mut |layer| heap.push(layer))?;
+                    .advance(at(voice.state), &mut voice.phases, like, step, &mut |layer| list.push(layer))?;
             self.passes += if index == last { passes } else { 0.0 };
         }
         Ok(())
@@ -168,7 +171,7 @@ impl Channel {
 }
 
 /// The heaviest layers of those pushed, in the order pushed.
-pub(super) struct Heap {
+pub(super) struct LayerList {
     layers: [Layer; Layers::MAX + 1],
     len: usize,
     /// The weight of the heaviest layer that was left out.
@@ -177,13 +180,13 @@ pub(super) struct Heap {
     gaits: usize,
 }
 
-impl Heap {
+impl LayerList {
     /// Starts with the gaits among `layers`, if there are any.
     pub fn new(step: &Step<'_>, layers: &Layers) -> Self {
-        let mut heap =
+        let mut list =
             Self { layers: [Layer::new(0, 0.0, 0.0); Layers::MAX + 1], len: 0, floor: 0.0, gaits: 0 };
-        layers.as_slice().iter().take(if step.walks { 2 } else { 0 }).for_each(|layer| heap.push(*layer));
-        Self { gaits: heap.len, ..heap }
+        layers.as_slice().iter().take(if step.walks { 2 } else { 0 }).for_each(|layer| list.push(*layer));
+        Self { gaits: list.len, ..list }
     }
 
     fn push(&mut self, layer: Layer) {
@@ -232,11 +235,11 @@ impl Mixer {
 
 impl Controller for Mixer {
     fn advance(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
-        let mut heap = Heap::new(step, layers);
+        let mut list = LayerList::new(step, layers);
         for channel in &mut self.channels {
             let at = channel.parameters;
-            channel.advance(step, |_| at, &mut heap)?;
+            channel.advance(step, |_| at, &mut list)?;
         }
-        heap.finish(layers)
+        list.finish(layers)
     }
 }

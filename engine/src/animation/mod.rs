@@ -13,23 +13,24 @@
 //! to hear of its clips' events or to move with their travel.
 
 mod animator;
+mod blend_space;
 mod events;
 mod locomotion;
-mod machine;
 mod mixer;
 mod motion;
 pub(crate) mod planes;
 pub(crate) mod playback;
 pub(crate) mod program;
-mod root;
-mod space;
+mod root_motion;
+mod span;
+mod state_machine;
 mod step;
 
 pub use animator::Animator;
 pub use events::{Event, Events};
 pub use locomotion::{Gaits, Locomotion};
-pub use machine::{Condition, Region, State, StateMachine, Transition};
 pub use mixer::{Channel, Fade, Mixer};
 pub use motion::Motion;
-pub use root::RootMotion;
+pub use root_motion::RootMotion;
+pub use state_machine::{Condition, Region, State, StateMachine, Transition};
 pub(crate) use step::{Controller, Step};

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::Gaits;
-use super::space::Space;
-use super::step::{Span, Step, passes};
+use super::blend_space::Space;
+use super::span::{Span, passes};
+use super::step::Step;
+use crate::base::error::ensure;
 use crate::curves::Repeat;
-use crate::error::ensure;
 use crate::{Layer, Result};
 
 /// A clip, a blend space or gaits, with a rate. It loops unless told otherwise. Clones share the data.

@@ -36,7 +36,6 @@ impl Animator {
     }
 
     /// Takes over what the kernel has made of those planes.
-    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device has planes to read"))]
     pub(crate) fn read_planes(&mut self, read: impl Fn(usize) -> Words) {
         let [random, triggers, ..] = read(0);
         self.random = Some(random);

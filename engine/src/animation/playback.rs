@@ -1,8 +1,9 @@
 //! The controller that plays one clip, or two in step.
 
-use super::step::{Controller, Span, Step, passes};
+use super::span::{Span, passes};
+use super::step::{Controller, Step};
+use crate::base::error::ensure;
 use crate::curves::Repeat;
-use crate::error::ensure;
 use crate::{Layer, Layers, Result};
 
 /// Plays a blend of two clips on the [`Agent`](crate::Agent) beside it.

@@ -3,14 +3,14 @@
 //! Every number is a float. An offset counts from the first entry of its run, so that a run may move.
 
 use super::Motion;
-use super::machine::{Edge, Graph, StateMachine, Test};
+use super::blend_space::Space;
 use super::mixer::Channel;
 use super::motion::Kind;
-use super::space::Space;
-use crate::anim::Baked;
+use super::state_machine::{Edge, Graph, StateMachine, Test};
+use crate::base::error::ensure;
+use crate::base::shared_table::Entry;
+use crate::character::Baked;
 use crate::curves::Repeat;
-use crate::error::ensure;
-use crate::table::Entry;
 use crate::{ClipInfo, Layer, LayerMode, Result};
 
 /// The kinds of motion and of test, as `motion.wgsl` and `machine.wgsl` have them.
@@ -185,7 +185,7 @@ fn append_transitions(edges: &[Edge], entries: &mut Vec<Entry>) -> usize {
     first
 }
 
-#[cfg(all(test, feature = "gpu"))]
+#[cfg(test)]
 mod tests {
     use throng_shaders::{RESIDENT_CONTROL, RESIDENT_REPORT};
 

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 
 use super::{RawCharacter, RawClip};
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 impl RawCharacter {
     /// Appends a clip that plays `clips` at the same time, each in full, and returns its index. It is for

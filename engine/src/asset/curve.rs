@@ -171,7 +171,8 @@ impl<'a> Curve<'a> {
             let rise = u * u * (3.0 - 2.0 * u);
             from * (1.0 - rise) + to * rise + (out * (1.0 - u) - into * u) * (span * u * (1.0 - u))
         } else {
-            let (from, to) = (self.key(key).as_dvec4(), self.key(next).as_dvec4());
+            let from = self.key(key).as_dvec4();
+            let to = self.key(next).as_dvec4();
             match self.property {
                 Property::Rotation => DVec4::from(DQuat::from_vec4(from).slerp(DQuat::from_vec4(to), u)),
                 _ => from.lerp(to, u),

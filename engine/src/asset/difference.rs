@@ -6,7 +6,7 @@ use super::curve::{Curve, Property};
 use super::sampling::{self, ClipSampler, Moment};
 use super::{RawCharacter, RawClip, RawTrack, RawValues};
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// What is taken away from a clip to make it additive.
 #[derive(Clone, Copy, Debug, PartialEq)]

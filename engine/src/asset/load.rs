@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::{BvhPositions, RawCharacter, bvh, gltf};
 use crate::Result;
-use crate::error::InFile;
 
 /// What a file does not say about itself.
 #[derive(Clone, Debug, Default)]

@@ -12,7 +12,7 @@ impl RawCharacter {
     /// If there is none; the message offers the nearest names.
     pub fn find_joint(&self, name: &str) -> Result<usize> {
         let named = self.joints.iter().zip(0..).filter(|(joint, _)| !joint.name.is_empty());
-        crate::names::choose("joint", name, named.map(|(joint, index)| (&*joint.name, index)))
+        crate::base::names::choose("joint", name, named.map(|(joint, index)| (&*joint.name, index)))
     }
 
     /// Appends a mask. Each of `weights` holds for the named joint and all that hangs from it, down to

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use super::RawCharacter;
 use super::curve::{Curve, Property};
 use super::sampling::{self, ClipSampler, Moment};
-use crate::error::ensure;
+use crate::base::error::ensure;
 use crate::{Result, RootKey};
 
 /// Which of a joint's motion is the character's travel.
@@ -46,7 +46,8 @@ impl RawCharacter {
         };
         let own = |at| Quat::from_vec4(sampler.value(joint, Property::Rotation, at));
         let place = |at: Moment| Vec3::from(sampler.model(joint, at).translation);
-        let (start, first) = (place(moments[0]), above(moments[0]) * own(moments[0]));
+        let start = place(moments[0]);
+        let first = above(moments[0]) * own(moments[0]);
         let yaw = |at| {
             let turn = above(at) * own(at) * first.conjugate();
             if axes == RootAxes::Ground { 0.0 } else { 2.0 * turn.y.atan2(turn.w) }

@@ -1,7 +1,7 @@
 //! The time of a follower or of tracks.
 
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// What happens at the end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -32,7 +32,6 @@ pub enum Easing {
 
 impl Easing {
     /// In the order of their numbers.
-    #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device stores one as a number"))]
     pub(crate) const ALL: [Self; 7] =
         [Self::Linear, Self::Step, Self::In, Self::Out, Self::Smooth, Self::Smoother, Self::Sine];
 

@@ -1,7 +1,7 @@
 //! The component that travels along a spline.
 
 use super::{Clock, Ends, Repeat, SpeedProfile, Spline};
-use crate::error::ensure;
+use crate::base::error::ensure;
 use crate::{Result, Transform};
 
 /// Moves its entity along a spline and turns it to face that way. It sets the position and rotation of
@@ -80,7 +80,8 @@ impl Follower {
 
     /// The distance and the speed.
     fn progress(&self) -> (f64, f64) {
-        let (duration, length) = (f64::from(self.duration), self.spline.exact_length());
+        let duration = f64::from(self.duration);
+        let length = self.spline.exact_length();
         let (time, rate) = self.clock.read(duration);
         let (distance, speed) = self.profile.at(time / duration);
         (distance * length, speed * f64::from(rate) * length / duration)

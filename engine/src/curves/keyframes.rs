@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Easing, Interpolate};
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// Values at given times, and how to get from each to the next. Clones share the keys.
 ///

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::{Ends, lerp};
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// The most ways to pair up two closed outlines that are tried, each a pass over the vertices.
 const STARTS: usize = 256;
@@ -86,11 +86,13 @@ fn shares(line: &[Vec2]) -> Vec<f64> {
 
 /// For each vertex of the open line `rich`, a point of `simple`, and that vertex.
 fn pair(simple: &[Vec2], rich: &[Vec2]) -> Vec<(Vec2, Vec2)> {
-    let (corners, along) = (shares(simple), shares(rich));
+    let corners = shares(simple);
+    let along = shares(rich);
     let mut points = vec![simple[0]];
     for corner in 1..simple.len() {
         // Each corner takes the nearest vertex that leaves one for each corner after it.
-        let (start, latest) = (points.len() - 1, rich.len() - (simple.len() - corner));
+        let start = points.len() - 1;
+        let latest = rich.len() - (simple.len() - corner);
         let off = |vertex: usize| (along[vertex] - corners[corner]).abs();
         let mut end = if corner + 1 == simple.len() { latest } else { start + 1 };
         while end < latest && off(end + 1) <= off(end) {

@@ -4,7 +4,7 @@ use glam::{EulerRot, Mat3, Quat, Vec3};
 
 use super::interpolate::unit;
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// The rotation by three angles in radians, about the axes that `order` names in turn.
 ///

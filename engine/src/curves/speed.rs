@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// All three are shares: of the journey's time, of its mean speed, and of its length.
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +63,8 @@ impl SpeedProfile {
                 speed.is_finite() && speed >= 0.0,
                 "point {index} of a speed curve has the speed {speed}"
             );
-            let (time, speed) = (f64::from(time), f64::from(speed));
+            let time = f64::from(time);
+            let speed = f64::from(speed);
             let covered = |last: &Knot| last.distance + (last.speed + speed) / 2.0 * (time - last.time);
             knots.push(Knot { time, speed, distance: knots.last().map_or(0.0, covered) });
         }
@@ -72,7 +73,8 @@ impl SpeedProfile {
             length > 0.0,
             "a speed curve must cover some distance: it needs two times, and a speed above zero"
         );
-        let (start, end) = (knots[0].time, knots[knots.len() - 1].time);
+        let start = knots[0].time;
+        let end = knots[knots.len() - 1].time;
         // A jump at the very end would leave a last stretch of no duration.
         knots.truncate(knots.partition_point(|knot| knot.time < end) + 1);
         let share = |knot: &Knot| Knot {
@@ -101,7 +103,8 @@ impl SpeedProfile {
     pub(super) fn at(&self, u: f64) -> (f64, f64) {
         let u = u.clamp(0.0, 1.0);
         let next = self.0.partition_point(|knot| knot.time <= u).clamp(1, self.0.len() - 1);
-        let (from, to) = (self.0[next - 1], self.0[next]);
+        let from = self.0[next - 1];
+        let to = self.0[next];
         let along = (u - from.time) / (to.time - from.time);
         let speed = from.speed * (1.0 - along) + to.speed * along;
         (from.distance + (from.speed + speed) / 2.0 * (u - from.time), speed)

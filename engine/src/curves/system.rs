@@ -3,7 +3,7 @@
 use hecs::{Component, Entity, World};
 
 use super::{Follower, Tracks};
-use crate::batches::each;
+use crate::base::parallel::each;
 use crate::profile::zone;
 use crate::{Opacity, Result, Tint, Transform};
 
@@ -13,7 +13,7 @@ pub(crate) fn advance(world: &mut World, seconds: f32) -> Result<()> {
     if !world.archetypes().any(any) {
         return Ok(());
     }
-    zone!("curves");
+    zone!(Animate, "curves");
     supply(world, Transform::IDENTITY, |_: &Follower| true);
     supply(world, Transform::IDENTITY, Tracks::moves);
     supply(world, Tint(glam::Vec3::ONE), |tracks: &Tracks| tracks.tint.is_some());

@@ -1,9 +1,8 @@
 //! Choosing an adapter and opening a device on it, for hosts that have none yet.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::context::device_error;
-use super::loss::lost;
+use super::loss::{device_error, lost};
 use crate::{Error, Result};
 
 /// With these the compute rasteriser takes one pass, and otherwise two.
@@ -56,7 +55,7 @@ impl Gpu {
         Self::open_on(instance(), options)
     }
 
-    fn open_on(instance: wgpu::Instance, options: &GpuOptions) -> Result<Self> {
+    pub(crate) fn open_on(instance: wgpu::Instance, options: &GpuOptions) -> Result<Self> {
         let adapter = choose(ranked_adapters(&instance), options.adapter.as_deref())?;
         let mut descriptor = device_descriptor(&adapter);
         if options.webgpu_limits {
@@ -94,7 +93,16 @@ impl Gpu {
 
     /// Blocks until all submitted work is done, then does as [`check`](Self::check).
     pub fn wait(&self) -> Result<()> {
-        let polled = super::poll(&self.device, wgpu::PollType::wait_indefinitely());
+        self.wait_until(wgpu::PollType::wait_indefinitely())
+    }
+
+    /// The same for the work up to one submission, which is how a host limits its frames in flight.
+    pub fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        self.wait_until(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
+    }
+
+    fn wait_until(&self, until: wgpu::PollType) -> Result<()> {
+        let polled = super::poll(&self.device, until);
         self.check().and(polled)
     }
 }
@@ -104,26 +112,7 @@ pub fn adapters() -> Vec<wgpu::Adapter> {
     ranked_adapters(&instance())
 }
 
-/// The device of a test, or `None` after a visible note that the test is skipped.
-///
-/// # Panics
-/// If there is no adapter though `THRONG_REQUIRE_GPU` is set.
-pub fn test_gpu(options: &GpuOptions) -> Option<Gpu> {
-    use std::io::Write;
-    // Drivers and layers can crash when one thread makes an instance while another drops one.
-    static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(instance);
-    let error = match Gpu::open_on(INSTANCE.clone(), options) {
-        Ok(gpu) => return Some(gpu),
-        Err(error) => error,
-    };
-    assert!(std::env::var_os("THRONG_REQUIRE_GPU").is_none(), "{error}");
-    // Not `eprintln!`, whose output the test harness hides.
-    let _ =
-        writeln!(std::io::stderr(), "SKIPPED {}: {error}", std::thread::current().name().unwrap_or("a test"));
-    None
-}
-
-fn instance() -> wgpu::Instance {
+pub(crate) fn instance() -> wgpu::Instance {
     wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
 }
 

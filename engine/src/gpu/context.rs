@@ -1,17 +1,17 @@
 //! A borrowed device, with the bookkeeping that every pass shares: traffic and timestamps.
 
-use std::collections::VecDeque;
-use std::fmt::Display;
+use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
 use wgpu::util::DeviceExt;
-use wgpu_profiler::{GpuProfiler, GpuProfilerSettings};
+use wgpu_profiler::{GpuProfiler, GpuProfilerQuery, GpuProfilerSettings};
 
-use super::loss::{LossProbe, poll};
-use crate::profile::{GpuTimeline, PassTime, plot};
-use crate::{Error, Result};
+use super::loss::{LossProbe, device_error, poll};
+use crate::Result;
+use crate::profile::{GpuTimeline, PassTime, Stage, plot};
 
 /// No binding is made larger than this even where the device allows it, so that byte offsets fit
 /// 32 bits and a dispatch over one binding stays far below the systems' GPU timeouts.
@@ -41,6 +41,8 @@ pub struct Context {
     /// Tells it from every other.
     pub(crate) serial: u64,
     profiler: GpuProfiler,
+    /// By the name of a pass, which is all that the profiler gives back.
+    pass_stages: Mutex<HashMap<String, Stage>>,
     timeline: GpuTimeline,
     /// Of finished frames, the oldest first.
     times: VecDeque<Vec<PassTime>>,
@@ -63,6 +65,7 @@ impl Context {
             loss_probe: LossProbe::new(device)?,
             serial: SERIALS.fetch_add(1, Relaxed),
             profiler: GpuProfiler::new(device, settings).map_err(device_error)?,
+            pass_stages: Mutex::default(),
             timeline: GpuTimeline::default(),
             times: VecDeque::new(),
             uploaded_bytes: AtomicU64::new(0),
@@ -118,14 +121,6 @@ impl Context {
         buffer
     }
 
-    /// Replaces a buffer that is smaller than `bytes` by a zeroed one, which has room to grow.
-    pub(crate) fn make_room(&self, buffer: &mut wgpu::Buffer, label: &str, bytes: usize) {
-        if buffer.size() < bytes as u64 {
-            let roomy = (bytes + bytes / 4).min(self.most::<u8>());
-            *buffer = self.buffer(label, roomy.max(bytes) as u64, buffer.usage());
-        }
-    }
-
     /// A texture holding `levels`: its mip levels, one after the other.
     pub(crate) fn texture_with(
         &self,
@@ -179,10 +174,11 @@ impl Context {
     pub fn compute_pass(
         &self,
         encoder: &mut wgpu::CommandEncoder,
+        stage: Stage,
         name: &str,
         record: impl FnOnce(&mut wgpu::ComputePass<'_>),
     ) {
-        let query = self.profiler.begin_pass_query(name, encoder);
+        let query = self.begin_pass(encoder, stage, name);
         let timestamp_writes = query.compute_pass_timestamp_writes();
         record(
             &mut encoder
@@ -195,10 +191,11 @@ impl Context {
     pub fn render_pass(
         &self,
         encoder: &mut wgpu::CommandEncoder,
+        stage: Stage,
         descriptor: wgpu::RenderPassDescriptor<'_>,
         record: impl FnOnce(&mut wgpu::RenderPass<'_>),
     ) {
-        let query = self.profiler.begin_pass_query(descriptor.label.unwrap_or_default(), encoder);
+        let query = self.begin_pass(encoder, stage, descriptor.label.unwrap_or_default());
         let timestamp_writes = query.render_pass_timestamp_writes();
         record(
             &mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor { timestamp_writes, ..descriptor }),
@@ -206,10 +203,20 @@ impl Context {
         self.profiler.end_query(encoder, query);
     }
 
+    fn begin_pass(&self, encoder: &mut wgpu::CommandEncoder, stage: Stage, name: &str) -> GpuProfilerQuery {
+        self.pass_stages.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into(), stage);
+        self.profiler.begin_pass_query(name, encoder)
+    }
+
     /// Must follow the last pass of an encoder, or its timestamps are lost.
     pub fn resolve_times(&mut self, encoder: &mut wgpu::CommandEncoder) {
         self.profiler.resolve_queries(encoder);
         self.timeline.recorded();
+    }
+
+    /// Fails if the device is lost.
+    pub(crate) fn check_device(&self) -> Result<()> {
+        self.loss_probe.check()
     }
 
     /// Closes a frame whose encoders have been submitted, and returns its traffic.
@@ -252,8 +259,10 @@ impl Context {
         // The profiler would panic on its own buffers.
         self.loss_probe.check().ok()?;
         let passes = self.profiler.process_finished_frame(self.queue.get_timestamp_period())?;
-        let timed =
-            passes.into_iter().filter_map(|pass| Some(PassTime { name: pass.label, seconds: pass.time? }));
+        let stages = self.pass_stages.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let timed = passes.into_iter().filter_map(|pass| {
+            Some(PassTime { stage: *stages.get(&pass.label)?, name: pass.label, seconds: pass.time? })
+        });
         let times: Vec<_> =
             timed.filter(|pass| pass.seconds.start > 0.0 && pass.seconds.end >= pass.seconds.start).collect();
         self.timeline.finished(&times);
@@ -283,6 +292,7 @@ impl Context {
     }
 }
 
-pub(super) fn device_error(cause: impl Display) -> Error {
-    Error::Device(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+/// Whether a device is lost.
+pub(crate) fn is_lost(device: &wgpu::Device) -> bool {
+    Context::guard(device, || LossProbe::new(device).map(drop)).is_err()
 }

@@ -23,7 +23,7 @@ pub(crate) fn same_device(old: &wgpu::Device, new: &wgpu::Device) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::test_gpu;
+    use crate::test_support::test_gpu;
 
     #[test]
     fn the_first_devices_of_two_instances_differ() {

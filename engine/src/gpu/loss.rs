@@ -1,9 +1,9 @@
 //! A lost device as an error value.
 
 use std::any::Any;
+use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
 
-use super::context::device_error;
 use crate::{Error, Result};
 
 /// wgpu panics when the driver reports the loss within `Device::poll`, and has no other way to wait.
@@ -11,7 +11,7 @@ use crate::{Error, Result};
 const POLL_PANIC: &str = "Error in Device::poll";
 
 /// As `Device::poll`, with a lost device as an error.
-pub fn poll(device: &wgpu::Device, until: wgpu::PollType) -> Result<()> {
+pub(crate) fn poll(device: &wgpu::Device, until: wgpu::PollType) -> Result<()> {
     catch_loss(|| device.poll(until))?.map(drop).map_err(device_error)
 }
 
@@ -57,11 +57,6 @@ impl LossProbe {
     }
 }
 
-/// Whether a device is lost.
-pub(crate) fn is_lost(device: &wgpu::Device) -> bool {
-    super::Context::guard(device, || LossProbe::new(device).map(drop)).is_err()
-}
-
 /// Keeps the panic that becomes an error from also being printed. The panic hook is the whole
 /// program's, so only a program should call this.
 pub fn hide_poll_panics() {
@@ -71,6 +66,10 @@ pub fn hide_poll_panics() {
             usual(info);
         }
     }));
+}
+
+pub(super) fn device_error(cause: impl Display) -> Error {
+    Error::Device(cause.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 #[cfg(test)]

@@ -8,11 +8,13 @@ use bytemuck::{Pod, Zeroable};
 use super::Binding::{Read, Uniform, Write};
 use super::crowd::layers::check_edits_fit;
 use super::crowd::{AgentSource, LayerBuffers, PlaceBuffers};
-use super::work::{TableBuffer, Work, refitted};
+use super::growth::refitted;
+use super::work::{TableBuffer, Work};
 use super::{Context, Kernel};
-use crate::anim::edits::Edit;
-use crate::anim::layers::LayerRecord;
 use crate::animation::planes::Words;
+use crate::character::layers::LayerRecord;
+use crate::pose::edit::Edit;
+use crate::profile::Stage;
 use crate::resident::command::MOST_PLANES;
 use crate::resident::table::{Needs, ResidentTable, TableStep};
 use crate::{Layers, Result};
@@ -199,21 +201,33 @@ impl GpuResidents {
                 let list = context.step_buffer("commands", piece);
                 let buffers = [&uniform, &self.program.buffer, &block.state, &list, &self.edits];
                 let bound = kernels.apply.bind(context, &buffers);
-                work.dispatch("control", &kernels.apply, &bound, piece.len().div_ceil(RESIDENT_THREADS));
+                work.dispatch(
+                    Stage::Animate,
+                    "control",
+                    &kernels.apply,
+                    &bound,
+                    piece.len().div_ceil(RESIDENT_THREADS),
+                );
             }
             let buffers = [
                 &uniform,
                 &self.program.buffer,
                 &block.state,
                 shared.bodies(),
-                &block.places.motions,
+                &block.places.places,
                 &block.places.looks,
                 &block.layers.layers,
                 &self.edits,
                 shared.events.unwrap_or(&kernels.unused[1]),
             ];
             let bound = kernels.control.bind(context, &buffers);
-            work.dispatch("control", &kernels.control, &bound, slots.len().div_ceil(RESIDENT_THREADS));
+            work.dispatch(
+                Stage::Animate,
+                "control",
+                &kernels.control,
+                &bound,
+                slots.len().div_ceil(RESIDENT_THREADS),
+            );
         }
     }
 
@@ -246,7 +260,13 @@ impl GpuResidents {
                 out,
             ];
             let bound = kernels.report.bind(context, &buffers);
-            work.dispatch("report", &kernels.report, &bound, (end - start).div_ceil(RESIDENT_THREADS));
+            work.dispatch(
+                Stage::Steer,
+                "report",
+                &kernels.report,
+                &bound,
+                (end - start).div_ceil(RESIDENT_THREADS),
+            );
         }
     }
 

@@ -1,7 +1,7 @@
 //! Large read-backs, through staging memory that is used again and again.
 
 use super::Context;
-use super::context::device_error;
+use super::loss::device_error;
 use crate::Result;
 
 /// The bytes of one staging buffer.

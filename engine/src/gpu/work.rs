@@ -8,7 +8,8 @@ use bytemuck::Pod;
 use wgpu::BufferUsages;
 
 use super::{Context, Groups, Kernel};
-use crate::table::{Entry, Table};
+use crate::base::shared_table::{Entry, SharedTable};
+use crate::profile::Stage;
 
 struct BufferCopy {
     from: wgpu::Buffer,
@@ -18,6 +19,7 @@ struct BufferCopy {
 }
 
 struct Dispatch {
+    stage: Stage,
     pass: &'static str,
     kernel: Kernel,
     bind_group: wgpu::BindGroup,
@@ -43,19 +45,28 @@ impl Work {
     /// Lists a dispatch. Neighbours with one name share a timed pass.
     pub fn dispatch(
         &mut self,
+        stage: Stage,
         pass: &'static str,
         kernel: &Kernel,
         bind_group: &wgpu::BindGroup,
         groups: usize,
     ) {
-        let dispatch =
-            Dispatch { pass, kernel: kernel.clone(), bind_group: bind_group.clone(), groups: groups as u32 };
+        let dispatch = Dispatch {
+            stage,
+            pass,
+            kernel: kernel.clone(),
+            bind_group: bind_group.clone(),
+            groups: groups as u32,
+        };
         self.dispatches.push(dispatch);
     }
 
     /// Puts all the dispatches so far into one pass.
-    pub fn merge_passes(&mut self, pass: &'static str) {
-        self.dispatches.iter_mut().for_each(|dispatch| dispatch.pass = pass);
+    pub fn merge_passes(&mut self, stage: Stage, pass: &'static str) {
+        for dispatch in &mut self.dispatches {
+            dispatch.stage = stage;
+            dispatch.pass = pass;
+        }
     }
 
     pub fn record(&self, context: &Context, encoder: &mut wgpu::CommandEncoder) {
@@ -63,7 +74,7 @@ impl Work {
             encoder.copy_buffer_to_buffer(from, bytes.start, to, *offset, bytes.end - bytes.start);
         }
         for dispatches in self.dispatches.chunk_by(|a, b| a.pass == b.pass) {
-            context.compute_pass(encoder, dispatches[0].pass, |pass| {
+            context.compute_pass(encoder, dispatches[0].stage, dispatches[0].pass, |pass| {
                 for Dispatch { kernel, bind_group, groups, .. } in dispatches {
                     kernel.dispatch(context, pass, bind_group, Groups::Count(*groups));
                 }
@@ -95,17 +106,7 @@ impl Context {
     }
 }
 
-/// The capacity that a buffer of `capacity` items should change to for `needed` of them, if it should. It grows
-/// by half at least, and shrinks once three quarters are spare, so that it seldom has to do either.
-pub(crate) fn refitted(capacity: usize, needed: usize, most: usize) -> Option<usize> {
-    if needed > capacity {
-        Some(needed.max(capacity + capacity / 2).min(most))
-    } else {
-        (needed < capacity / 4).then_some(needed)
-    }
-}
-
-/// A [`Table`] on the device.
+/// A [`SharedTable`] on the device.
 #[derive(Clone)]
 pub(crate) struct TableBuffer {
     pub buffer: wgpu::Buffer,
@@ -119,14 +120,19 @@ impl TableBuffer {
     }
 
     /// Sends the entries that are new.
-    pub fn update(&mut self, context: &Context, what: &'static str, table: &Table) -> crate::Result<()> {
+    pub fn update(
+        &mut self,
+        context: &Context,
+        what: &'static str,
+        table: &SharedTable,
+    ) -> crate::Result<()> {
         // Offsets are stored as floats.
         let fits = context.most::<Entry>().min(1 << f32::MANTISSA_DIGITS);
         crate::Error::check_fit(what, "one GPU buffer", table.entries.len() as u64, fits as u64)?;
-        if self.compactions != table.compactions || self.buffer.size() < size_of_val(&*table.entries) as u64 {
-            let capacity = (table.entries.len() * 3 / 2).min(fits);
-            self.buffer = context.storage("shared table", capacity * size_of::<Entry>());
-            self.compactions = table.compactions;
+        if self.compactions != table.compactions {
+            *self = Self { compactions: table.compactions, ..Self::new(context) };
+        }
+        if context.grow(&mut self.buffer, "shared table", size_of_val(&*table.entries)).is_some() {
             self.uploaded = 0;
         }
         context.upload(

@@ -5,9 +5,9 @@ use glam::{Affine3A, Quat, Vec3};
 use super::goals::{Owner, aim};
 use super::solver::{Link, solve};
 use super::{Limit, Solver};
-use crate::anim::edits::Edit;
-use crate::anim::pose::probe::Probe;
-use crate::error::ensure;
+use crate::base::error::ensure;
+use crate::pose::edit::Edit;
+use crate::pose::probe::Probe;
 use crate::{Character, Error, JointId, Result, Transform};
 
 /// Bends a spine, a tail or a robot's arm so that its tip is at a target, or as near as its limits allow.
@@ -94,10 +94,12 @@ impl Chain {
             return Ok(());
         }
 
-        let (baked, mut last) = (character.baked(), 0);
+        let baked = character.baked();
+        let mut last = 0;
         for (index, (joint, link)) in self.joints.iter().zip(&mut self.links).enumerate() {
             let bone = &baked.bones[joint.index()];
-            let (driven, local) = (&baked.joints[bone.anchor as usize - 1], probe.local(bone.anchor - 1));
+            let driven = &baked.joints[bone.anchor as usize - 1];
+            let local = probe.local(bone.anchor - 1);
             let own = driven.offset.map_or(local, |offset| offset.affine.inverse() * local);
             let played = Some(bone.rest.conjugate() * rotation_of(own))
                 .filter(|played| played.is_finite())

@@ -1,9 +1,9 @@
 //! The component that holds an agent's goals.
 
 use super::{Chain, Limb, LookAt, Spring, Turn};
-use crate::anim::edits::Edit;
-use crate::anim::pose::probe::{Locals, Probe};
-use crate::error::ensure;
+use crate::base::error::ensure;
+use crate::pose::edit::Edit;
+use crate::pose::probe::{Locals, Probe};
 use crate::{Character, Layers, Result, Transform};
 
 /// Changes the pose of the [`Agent`](crate::Agent) beside it, after its layers are blended.
@@ -71,7 +71,8 @@ impl Ik {
         let Some(to_model) = place.inverse() else { return Ok(()) };
         Locals::with(|locals, edits| {
             self.append_edits(character, place, edits)?;
-            let (probe, solved) = (&mut Probe::new(character, layers, edits, locals)?, &mut self.solved);
+            let probe = &mut Probe::new(character, layers, edits, locals)?;
+            let solved = &mut self.solved;
             self.chains
                 .iter_mut()
                 .try_for_each(|chain| chain.solve(character, &to_model, seconds, probe, solved))?;

@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec3};
 
-use crate::anim::edits::Edit;
-use crate::error::ensure;
+use crate::base::error::ensure;
+use crate::pose::edit::Edit;
 use crate::{Character, JointId, Result, Transform};
 
 /// The baked character that a goal's joints were looked up in.
@@ -138,7 +138,8 @@ impl LookAt {
     pub fn new(character: &Character, joint: JointId, forward: Vec3) -> Result<Self> {
         let own = character.bone(joint)?.usual.inverse().transform_vector3(forward).normalize_or_zero();
         ensure!(own != Vec3::ZERO, "a look cannot have the forward direction {forward}");
-        let (owner, joint) = (Owner::of(character), character.driven(joint)?);
+        let owner = Owner::of(character);
+        let joint = character.driven(joint)?;
         Ok(Self { target: Vec3::ZERO, weight: 1.0, max_angle: 1.3, owner, joint, forward: own })
     }
 
@@ -151,7 +152,8 @@ impl LookAt {
             self.max_angle
         );
         let (sine, cosine) = self.max_angle.sin_cos();
-        let (joints, aim) = ([self.joint; 3], aim(self.target, to_model)?);
+        let joints = [self.joint; 3];
+        let aim = aim(self.target, to_model)?;
         Ok(Edit {
             joints,
             kind: Edit::LOOK,

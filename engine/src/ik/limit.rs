@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Quat, Vec3};
 
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// How far a joint may turn from its rest rotation. Angles are in radians.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -53,7 +53,8 @@ impl Limit {
             }
             Self::Free | Self::Ball(_) => rotation,
             Self::Hinge { axis, min, max } => {
-                let (angle, middle) = (2.0 * rotation.xyz().dot(axis).atan2(rotation.w), min.midpoint(max));
+                let angle = 2.0 * rotation.xyz().dot(axis).atan2(rotation.w);
+                let middle = min.midpoint(max);
                 let nearest = angle + TAU * ((middle - angle) / TAU).round();
                 Quat::from_axis_angle(axis, nearest.clamp(min, max))
             }

@@ -80,7 +80,8 @@ pub(super) fn solve(
     let in_reach = target.distance(root) < length;
     // A far target would make every step overshoot.
     let target = root + (target - root).clamp_length_max(length);
-    let (mut least, mut retries) = (end.distance(target), 0);
+    let mut least = end.distance(target);
+    let mut retries = 0;
     links.iter_mut().for_each(|link| (link.best, link.earlier) = (link.rotation, [link.rotation; 2]));
 
     for _ in 0..iterations {
@@ -166,7 +167,8 @@ fn follow_gradient(links: &mut [Link], end: Vec3, target: Vec3) {
     // A link's part of the transposed Jacobian times the error, in its own frame; and the tip's motion from that.
     let pull = |link: &Link| {
         let inverse = link.model.inverse();
-        let (arm, size) = (inverse.transform_point3(end), link.model.x_axis.length_squared());
+        let arm = inverse.transform_point3(end);
+        let size = link.model.x_axis.length_squared();
         let turn = link.limit.allowed(arm.cross(inverse.transform_vector3(error)) * size);
         // What a limit stops must not count, or the step would be too short for the joints that are free.
         let trial = turn.normalize_or_zero() * 0.01;
@@ -175,10 +177,13 @@ fn follow_gradient(links: &mut [Link], end: Vec3, target: Vec3) {
         let turn = reached.xyz() * (200.0_f32.copysign(reached.w) * turn.length());
         (turn, link.model.transform_vector3(turn.cross(arm)))
     };
-    let (mut motion, mut largest) = (Vec3::ZERO, 0.0_f32);
+    let mut motion = Vec3::ZERO;
+    let mut largest = 0.0_f32;
     for link in links.iter_mut() {
         let (turn, moved) = pull(link);
-        (motion, largest, link.pull) = (motion + moved, largest.max(turn.length()), turn);
+        motion += moved;
+        largest = largest.max(turn.length());
+        link.pull = turn;
     }
     let step = (error.dot(motion) / motion.length_squared()).min(MOST_TURN / largest);
     links.iter_mut().for_each(|link| link.turn(link.pull * step));

@@ -6,9 +6,9 @@ use glam::{Quat, Vec3};
 
 use super::Limit;
 use super::goals::Owner;
-use crate::anim::edits::Edit;
-use crate::anim::pose::probe::Probe;
-use crate::error::ensure;
+use crate::base::error::ensure;
+use crate::pose::edit::Edit;
+use crate::pose::probe::Probe;
 use crate::{Character, JointId, Result, Transform};
 
 /// The end of one bone, in the world.
@@ -55,7 +55,8 @@ impl Spring {
     pub fn new(character: &Character, root: JointId, tip: JointId) -> Result<Self> {
         let mut joints = character.driven_between(root, tip)?;
         joints.push(tip);
-        let (owner, bobs) = (Owner::of(character), Vec::new());
+        let owner = Owner::of(character);
+        let bobs = Vec::new();
         Ok(Self {
             frequency: 3.0,
             damping: 0.5,
@@ -99,7 +100,8 @@ impl Spring {
             return Ok(());
         }
 
-        let (bones, first_edit) = (&character.baked().bones, edits.len());
+        let bones = &character.baked().bones;
+        let first_edit = edits.len();
         let mut frame = place.to_affine() * probe.bone(&bones[self.joints[0].index()]);
         for index in 0..self.joints.len() - 1 {
             let [bone, next] = [index, index + 1].map(|index| &bones[self.joints[index].index()]);
@@ -141,14 +143,18 @@ impl Spring {
         if seconds <= 0.0 {
             return (Bob { position: bob.position + (anchor - bob.anchor), anchor, ..bob }, Vec3::ZERO);
         }
-        let (carried, omega) = ((anchor - bob.anchor) / seconds, TAU * self.frequency);
+        let carried = (anchor - bob.anchor) / seconds;
+        let omega = TAU * self.frequency;
         let decay = self.damping * omega;
         let settled = (self.gravity - carried * (2.0 * decay * self.drag)) / (omega * omega);
-        let (offset, speed) = (bob.position - bob.anchor - settled, bob.velocity - carried);
+        let offset = bob.position - bob.anchor - settled;
+        let speed = bob.velocity - carried;
 
         let ringing = omega * (1.0 - self.damping * self.damping).max(1e-8).sqrt();
-        let ((sine, cosine), fade) = ((ringing * seconds).sin_cos(), (-decay * seconds).exp());
-        let (sine, cosine) = (fade * sine / ringing, fade * cosine);
+        let (sine, cosine) = (ringing * seconds).sin_cos();
+        let fade = (-decay * seconds).exp();
+        let sine = fade * sine / ringing;
+        let cosine = fade * cosine;
         let position = anchor + settled + offset * cosine + (speed + offset * decay) * sine;
         let velocity = carried + speed * cosine - (speed * decay + offset * (omega * omega)) * sine;
         (Bob { position, velocity, anchor }, carried)

@@ -6,6 +6,7 @@
 
 mod parent;
 
+pub(crate) use parent::Placement;
 pub use parent::{Parent, attach, attach_in_place, despawn_subtree, detach, world_transform};
 
 pub use crate::ik::{Chain, Ik, Limb, Limit, LookAt, Solver, Spring, Turn};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use hecs::{Entity, World};
 
-use crate::error::ensure;
+use crate::base::error::ensure;
 use crate::{Error, JointId, Result, Transform};
 
 /// Makes its entity's [`Transform`] relative to another entity, or to a joint of another entity's agent.
@@ -49,6 +49,9 @@ impl Parent {
         parent.map_or(Some(own.copied().unwrap_or_default()), |parent| parent.placed)
     }
 }
+
+/// The components that say where an entity is.
+pub(crate) type Placement<'a> = (Option<&'a Parent>, Option<&'a Transform>);
 
 /// Where an entity is in the world; for a child, as of the last step. `None` if it does not exist, is a
 /// child that the last step could not place, or is a [`Resident`](crate::Resident).
@@ -114,7 +117,8 @@ pub fn despawn_subtree(world: &mut World, root: Entity) -> usize {
     for (child, parent) in world.query_mut::<(Entity, &Parent)>() {
         children.entry(parent.entity).or_default().push(child);
     }
-    let (mut pending, mut count) = (vec![root], 0);
+    let mut pending = vec![root];
+    let mut count = 0;
     while let Some(entity) = pending.pop() {
         count += usize::from(world.despawn(entity).is_ok());
         pending.extend(children.remove(&entity).into_iter().flatten());

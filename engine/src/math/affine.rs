@@ -8,7 +8,10 @@ use super::wide::Row;
 pub(crate) type Rows3x4 = [f32; 12];
 
 pub(crate) fn to_rows(affine: glam::Affine3A) -> Rows3x4 {
-    let (x, y, z, w) = (affine.x_axis, affine.y_axis, affine.z_axis, affine.w_axis);
+    let x = affine.x_axis;
+    let y = affine.y_axis;
+    let z = affine.z_axis;
+    let w = affine.w_axis;
     [x.x, y.x, z.x, w.x, x.y, y.y, z.y, w.y, x.z, y.z, z.z, w.z]
 }
 
@@ -46,8 +49,14 @@ impl<S: Simd> WideAffine<S> {
     pub fn from_rotation_translation(simd: S, [x, y, z, w]: [f32x8<S>; 4], t: [f32x8<S>; 3]) -> Self {
         let one = f32x8::splat(simd, 1.0);
         let s = f32x8::splat(simd, 2.0) / (x.mul_add(x, y * y) + z.mul_add(z, w * w));
-        let (xs, ys, zs) = (x * s, y * s, z * s);
-        let (wx, wy, wz, yy, zz) = (w * xs, w * ys, w * zs, y * ys, z * zs);
+        let xs = x * s;
+        let ys = y * s;
+        let zs = z * s;
+        let wx = w * xs;
+        let wy = w * ys;
+        let wz = w * zs;
+        let yy = y * ys;
+        let zz = z * zs;
         let rest = (-x).mul_add(xs, one);
         let row0 = [one - yy - zz, x.mul_sub(ys, wz), x.mul_add(zs, wy)];
         let row1 = [x.mul_add(ys, wz), rest - zz, y.mul_sub(zs, wx)];
@@ -122,7 +131,9 @@ impl<S: Simd> WideAffine<S> {
     /// The direction of the inverse transpose times `v`, which is right under any scale.
     #[inline(always)]
     pub fn normal(&self, simd: S, v: [f32x8<S>; 3]) -> [f32x8<S>; 3] {
-        let (a, b, c) = (self.row(0), self.row(1), self.row(2));
+        let a = self.row(0);
+        let b = self.row(1);
+        let c = self.row(2);
         let first = cross(b, c);
         let sign = f32x8::splat(simd, 1.0).copysign(dot(a, first));
         [dot(first, v) * sign, dot(cross(c, a), v) * sign, dot(cross(a, b), v) * sign]

@@ -18,7 +18,6 @@ pub(crate) fn srgb_to_linear([r, g, b, a]: [u8; 4]) -> Vec4 {
 }
 
 /// The bytes whose linear values are nearest.
-#[cfg(feature = "gpu")]
 pub(crate) fn linear_to_srgb(color: Vec4) -> [u8; 4] {
     let byte = |value: f32| {
         let above = LINEAR.partition_point(|linear| *linear < value).clamp(1, 255);

@@ -2,8 +2,9 @@
 
 pub(crate) mod affine;
 pub(crate) mod color;
+pub(crate) mod matrix;
 pub(crate) mod packed;
 pub mod random;
-pub(crate) mod space;
 pub(crate) mod stream;
+pub(crate) mod vector;
 pub(crate) mod wide;

@@ -26,7 +26,8 @@ mod tests {
 
     #[test]
     fn sequences_are_uniform_and_independent() {
-        let (a, b) = (key(1, 0), key(1, 1));
+        let a = key(1, 0);
+        let b = key(1, 1);
         let mut cells = [0_u32; 64];
         for index in 0..64_000 {
             cells[(unit(a, index) * 8.0) as usize * 8 + (unit(b, index) * 8.0) as usize] += 1;

@@ -61,7 +61,8 @@ pub(crate) fn set_column(rows: &mut [Row], lane: usize, values: &[f32]) {
 /// Lane `j` of result `i` is lane `i` of `rows[j]`.
 #[inline(always)]
 pub(crate) fn transpose<S: Simd>(simd: S, rows: &[Row; LANES]) -> [f32x8<S>; LANES] {
-    let ([a, b, c, d], [e, f, g, h]) = (transpose_half(simd, rows, 0), transpose_half(simd, rows, 1));
+    let [a, b, c, d] = transpose_half(simd, rows, 0);
+    let [e, f, g, h] = transpose_half(simd, rows, 1);
     [a, b, c, d, e, f, g, h]
 }
 
@@ -73,8 +74,8 @@ pub(crate) fn transpose_half<S: Simd>(simd: S, rows: &[Row; LANES], half: usize)
         let [a, b, c, d] = transpose_avx2(avx2, rows, half);
         return [a.load(simd), b.load(simd), c.load(simd), d.load(simd)];
     }
-    let ([a, b, c, d], [e, f, g, h]) =
-        (transpose_quarter(simd, &rows[..4], 4 * half), transpose_quarter(simd, &rows[4..], 4 * half));
+    let [a, b, c, d] = transpose_quarter(simd, &rows[..4], 4 * half);
+    let [e, f, g, h] = transpose_quarter(simd, &rows[4..], 4 * half);
     [simd.combine_f32x4(a, e), simd.combine_f32x4(b, f), simd.combine_f32x4(c, g), simd.combine_f32x4(d, h)]
 }
 
@@ -86,7 +87,8 @@ fn transpose_quarter<S: Simd>(simd: S, rows: &[Row], from: usize) -> [fearless_s
         .interleave(f32x4::from_slice(simd, &rows[2].0[lanes.clone()]));
     let (c, d) = f32x4::from_slice(simd, &rows[1].0[lanes.clone()])
         .interleave(f32x4::from_slice(simd, &rows[3].0[lanes]));
-    let ((x, y), (z, w)) = (a.interleave(c), b.interleave(d));
+    let (x, y) = a.interleave(c);
+    let (z, w) = b.interleave(d);
     [x, y, z, w]
 }
 
@@ -101,8 +103,10 @@ fearless_simd::kernel!(
         let b = _mm256_set_m128(halves[5][half], halves[1][half]);
         let c = _mm256_set_m128(halves[6][half], halves[2][half]);
         let d = _mm256_set_m128(halves[7][half], halves[3][half]);
-        let (ab_low, ab_high) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-        let (cd_low, cd_high) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+        let ab_low = _mm256_unpacklo_ps(a, b);
+        let ab_high = _mm256_unpackhi_ps(a, b);
+        let cd_low = _mm256_unpacklo_ps(c, d);
+        let cd_high = _mm256_unpackhi_ps(c, d);
         bytemuck::cast([
             _mm256_shuffle_ps::<0x44>(ab_low, cd_low),
             _mm256_shuffle_ps::<0xee>(ab_low, cd_low),

@@ -3,30 +3,17 @@
 //! An [`Effect`] comes from a file or from [`RawEmitter`]s. An entity plays it by having an
 //! [`Emitter`](crate::Emitter).
 
-pub(crate) mod check;
 pub(crate) mod clock;
-mod collider;
-pub(crate) mod cpu;
-pub(crate) mod dice;
-mod effect;
-pub(crate) mod file;
-mod force;
-mod look;
-mod raw;
-pub(crate) mod read;
-pub(crate) mod rules;
+pub(crate) mod effect;
+pub(crate) mod runtime;
 mod scalar;
-mod schedule;
 mod simd;
-pub(crate) mod step;
-pub(crate) mod store;
-pub(crate) mod surface;
-pub(crate) mod troupe;
-mod vacancies;
+pub(crate) mod state;
 
-pub use collider::{Collider, Solid};
 pub use effect::Effect;
-pub use force::Force;
-pub use look::{Blend, Curve, Draw, Look, Mesh, Sprite, Texture};
-pub use raw::{Between, Burst, ParentEmitter, RawEmitter, Shape, Trigger};
-pub use read::{Particle, Tally};
+pub use effect::collider::{Collider, Solid};
+pub use effect::force::Force;
+pub use effect::look::{Blend, Curve, Draw, Look, Mesh, Sprite, Texture};
+pub use effect::raw::{Between, Burst, ParentEmitter, RawEmitter, Shape, Trigger};
+pub use runtime::read::Particle;
+pub use runtime::tally::Tally;

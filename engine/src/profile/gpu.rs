@@ -15,6 +15,8 @@ use super::{Mark, Trace, now};
 pub struct PassTime {
     /// The pass.
     pub name: String,
+    /// The part of the frame that it belongs to.
+    pub stage: super::Stage,
     /// In seconds, on the GPU's own clock.
     pub seconds: Range<f64>,
 }
@@ -63,7 +65,8 @@ impl GpuTimeline {
         let recorded = self.pending.pop_front()??;
         let first = passes.iter().map(|pass| nanoseconds(pass.seconds.start)).min()?;
         let last = passes.iter().map(|pass| nanoseconds(pass.seconds.end)).max()?;
-        let (least, most) = (recorded as i64 - first, now as i64 - last);
+        let least = recorded as i64 - first;
+        let most = now as i64 - last;
         Some(*self.offset.insert(self.offset.unwrap_or(least).max(least).min(most)))
     }
 }
@@ -101,7 +104,14 @@ mod tests {
         let mut offset = |recorded, start: f64, end: f64, read| {
             timeline.recorded = Some(recorded);
             timeline.end_frame();
-            timeline.align(&[PassTime { name: "pose".into(), seconds: start * 1e-9..end * 1e-9 }], read)
+            timeline.align(
+                &[PassTime {
+                    stage: crate::profile::Stage::Other,
+                    name: "pose".into(),
+                    seconds: start * 1e-9..end * 1e-9,
+                }],
+                read,
+            )
         };
         // The GPU's clock is 5,000 ahead. The first frame waited 300 in the queue, the second 10.
         assert_eq!(offset(100, 5400.0, 5500.0, 600), Some(-5300));

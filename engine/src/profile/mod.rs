@@ -1,11 +1,12 @@
-//! Zones, plots and frame marks. The only module that names Tracy.
+//! Zones, plots and frame marks. This is the only module that names Tracy.
 //!
-//! One zone serves three listeners: Tracy, with the `tracy` feature; a [`Trace`]; and the [`Stages`]
+//! One zone serves three listeners: Tracy, with the `tracy` feature; a [`Trace`]; and the [`StageTimes`]
 //! of the thread that runs a frame. With none of them, it costs one relaxed load.
 
 #[cfg(feature = "gpu")]
 mod gpu;
-mod stages;
+mod stage;
+mod stage_times;
 mod trace;
 
 use std::sync::LazyLock;
@@ -16,12 +17,14 @@ use std::time::Instant;
 pub(crate) use gpu::GpuTimeline;
 #[cfg(feature = "gpu")]
 pub use gpu::PassTime;
-pub use stages::Stages;
+pub use stage::Stage;
+pub use stage_times::StageTimes;
 pub use trace::{Event, Mark, Trace};
 #[cfg(feature = "tracy")]
+#[doc(hidden)]
 pub use tracy_client;
 
-/// How many [`Stages`] and [`Trace`]s are listening, on any thread.
+/// How many [`StageTimes`] and [`Trace`]s are listening, on any thread.
 static LISTENERS: AtomicUsize = AtomicUsize::new(0);
 
 /// Nanoseconds on the clock that all listeners share.
@@ -30,19 +33,23 @@ fn now() -> u64 {
     EPOCH.elapsed().as_nanos() as u64
 }
 
-/// Marks the rest of the enclosing block as a named zone.
+/// Marks the rest of the enclosing block as a named zone: `zone!("ai")`, or with its [`Stage`](crate::profile::Stage),
+/// `zone!(Script, "ai")`.
 ///
 /// A name that ends in "batch" is one rayon task: its time counts towards the stage around it.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __zone {
     ($name:literal) => {
+        $crate::profile::zone!(Other, $name);
+    };
+    ($stage:ident, $name:literal) => {
         $crate::__tracy! {
-            let _span = $crate::internal::profile::tracy_client::Client::running().map(|client| {
-                client.span($crate::internal::profile::tracy_client::span_location!($name), 0)
+            let _span = $crate::profile::tracy_client::Client::running().map(|client| {
+                client.span($crate::profile::tracy_client::span_location!($name), 0)
             });
         }
-        let _zone = $crate::internal::profile::Zone::open($name);
+        let _zone = $crate::profile::Zone::open($crate::profile::Stage::$stage, $name);
     };
 }
 
@@ -53,11 +60,11 @@ macro_rules! __plot {
     ($name:literal, $value:expr) => {{
         let value = $value as f64;
         $crate::__tracy! {
-            if let Some(client) = $crate::internal::profile::tracy_client::Client::running() {
-                client.plot($crate::internal::profile::tracy_client::plot_name!($name), value);
+            if let Some(client) = $crate::profile::tracy_client::Client::running() {
+                client.plot($crate::profile::tracy_client::plot_name!($name), value);
             }
         }
-        $crate::internal::profile::Trace::plot($name, value);
+        $crate::profile::Trace::plot($name, value);
     }};
 }
 
@@ -76,6 +83,7 @@ macro_rules! __tracy {
     ($($code:tt)*) => {};
 }
 
+#[doc(inline)]
 pub use {__plot as plot, __zone as zone};
 
 /// An open zone, which ends when it is dropped. Made by [`zone`].
@@ -90,9 +98,9 @@ pub struct Zone {
 impl Zone {
     /// Starts a zone on this thread.
     #[inline]
-    pub fn open(name: &'static str) -> Self {
+    pub fn open(stage: Stage, name: &'static str) -> Self {
         let start = (LISTENERS.load(Relaxed) > 0).then(now);
-        Self { name, start, is_stage: start.is_some_and(|start| Stages::enter(name, start)) }
+        Self { name, start, is_stage: start.is_some_and(|start| StageTimes::enter(stage, name, start)) }
     }
 }
 
@@ -102,7 +110,7 @@ impl Drop for Zone {
         if let Some(start) = self.start {
             let end = now();
             if self.is_stage {
-                Stages::leave(end);
+                StageTimes::leave(end);
             }
             Trace::record(self.name, start, Mark::Zone { nanoseconds: end - start });
         }

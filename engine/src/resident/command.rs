@@ -16,9 +16,9 @@ use glam::{Quat, Vec3};
 
 use super::state::{Base, ResidentState};
 use crate::Transform;
-use crate::anim::edits::Edit;
 use crate::animation::Fade;
 use crate::animation::planes::Words;
+use crate::pose::edit::Edit;
 
 pub(super) const PLACE_PLANE: usize = 0;
 pub(super) const ROTATION_PLANE: usize = 1;
@@ -184,7 +184,7 @@ impl ResidentState {
     }
 }
 
-#[cfg(all(test, feature = "gpu"))]
+#[cfg(test)]
 mod tests {
     use throng_shaders::RESIDENT_APPLY;
 

@@ -10,7 +10,7 @@ use super::ResidentSpec;
 use super::change::{Address, Change, ChangeQueue};
 use super::spec::{check_blend, check_input, check_playback, check_transform};
 use crate::animation::{Fade, StateMachine};
-use crate::error::ensure;
+use crate::base::error::ensure;
 use crate::ik::Ik;
 use crate::steering::{Goal, Route, Steer};
 use crate::{Character, Error, Opacity, Playback, Result, Tint, Transform};

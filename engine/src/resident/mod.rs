@@ -3,11 +3,6 @@
 //! Describe one with a [`ResidentSpec`], and hand that to [`add_resident`](crate::Simulation::add_resident). Keep the
 //! [`Resident`] that comes back, as a component or anywhere else. It works the same on every path.
 
-#![cfg_attr(
-    not(feature = "gpu"),
-    allow(dead_code, reason = "only a device reads commands and writes records")
-)]
-
 pub(crate) mod change;
 pub(crate) mod command;
 mod goal_ranges;

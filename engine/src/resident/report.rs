@@ -8,11 +8,11 @@ use hecs::Entity;
 
 use super::command::transform_from;
 use super::state::ResidentState;
-use crate::anim::layers::LayerRecord;
-use crate::anim::pose::probe::{Locals, Probe};
 use crate::animation::program::MOST_REGIONS;
 use crate::animation::{Event, StateMachine};
+use crate::character::layers::LayerRecord;
 use crate::ik::Ik;
+use crate::pose::probe::{Locals, Probe};
 use crate::steering::records::Body;
 use crate::{Character, JointId, Layers, Result, Transform};
 
@@ -192,7 +192,7 @@ impl ResidentEvent {
     }
 }
 
-#[cfg(all(test, feature = "gpu"))]
+#[cfg(test)]
 mod tests {
     use throng_shaders::{RESIDENT_CONTROL, RESIDENT_REPORT};
 

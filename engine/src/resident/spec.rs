@@ -3,10 +3,10 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::command::{MOST_PLANES, PARAMETER_PLANE};
-use crate::anim::Baked;
 use crate::animation::program::LARGEST_INPUT;
 use crate::animation::{Animator, Locomotion};
-use crate::error::ensure;
+use crate::base::error::ensure;
+use crate::character::Baked;
 use crate::steering::Steer;
 use crate::{Layer, Opacity, Playback, Result, Tint, Transform};
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use hecs::Entity;
 
 use super::goal_ranges::GoalRange;
+use crate::agents::Instance;
 use crate::animation::{Animator, Controller, Events, Locomotion, RootMotion, Step};
-use crate::crowd::Instance;
 use crate::ik::Ik;
 use crate::steering::records::Body;
 use crate::{ClipInfo, Layers, Opacity, Playback, Result, Tint, Transform};

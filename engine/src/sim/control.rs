@@ -3,16 +3,16 @@
 use hecs::{Entity, World};
 
 use super::Agent;
-use super::herd::Herds;
+use super::crowd::Crowds;
 use crate::animation::{Animator, Controller, Events, Locomotion, Mixer, RootMotion, Step};
-use crate::batches::each;
+use crate::base::parallel::each;
 use crate::curves::Follower;
 use crate::profile::zone;
 use crate::{Playback, Result, Transform};
 
 /// Advances every controller that is valid, and reports one that is not. `key` seeds the animators.
-pub(super) fn advance(world: &mut World, herds: &Herds, key: u32, seconds: f32) -> Result<()> {
-    zone!("control");
+pub(super) fn advance(world: &mut World, crowds: &Crowds, key: u32, seconds: f32) -> Result<()> {
+    zone!(Animate, "control");
     world.query_mut::<&mut Events>().into_iter().for_each(Events::clear);
     world.query_mut::<&mut RootMotion>().into_iter().for_each(RootMotion::clear);
     let outcomes = [
@@ -20,12 +20,12 @@ pub(super) fn advance(world: &mut World, herds: &Herds, key: u32, seconds: f32) 
             locomotion.speed = follower.speed();
             Ok(())
         }),
-        run::<Playback>(world, herds, key, seconds),
-        run::<Locomotion>(world, herds, key, seconds),
-        run::<Mixer>(world, herds, key, seconds),
-        run::<Animator>(world, herds, key, seconds),
+        run::<Playback>(world, crowds, key, seconds),
+        run::<Locomotion>(world, crowds, key, seconds),
+        run::<Mixer>(world, crowds, key, seconds),
+        run::<Animator>(world, crowds, key, seconds),
         each::<(&RootMotion, Option<&mut Transform>)>(world, |(root, transform)| {
-            crate::error::ensure!(
+            crate::base::error::ensure!(
                 !root.apply || transform.is_some(),
                 "root motion needs a Transform to move"
             );
@@ -36,7 +36,7 @@ pub(super) fn advance(world: &mut World, herds: &Herds, key: u32, seconds: f32) 
     outcomes.into_iter().collect()
 }
 
-fn run<C: Controller>(world: &mut World, herds: &Herds, key: u32, seconds: f32) -> Result<()> {
+fn run<C: Controller>(world: &mut World, crowds: &Crowds, key: u32, seconds: f32) -> Result<()> {
     type Parts<'a, C> = (
         Entity,
         &'a mut C,
@@ -48,11 +48,11 @@ fn run<C: Controller>(world: &mut World, herds: &Herds, key: u32, seconds: f32) 
     );
     each::<Parts<'_, C>>(world, |(entity, controller, agent, transform, events, root, walks)| {
         // Gathering reports an agent of another simulation.
-        let Some(herd) = herds.get(agent.character) else { return Ok(()) };
+        let Some(crowd) = crowds.get(agent.character) else { return Ok(()) };
         let scale = transform.map_or(1.0, |transform| transform.scale);
         let identity = key ^ entity.id();
         controller.advance(
-            &mut Step { clips: herd.character.clips(), seconds, scale, walks, identity, events, root },
+            &mut Step { clips: crowd.character.clips(), seconds, scale, walks, identity, events, root },
             &mut agent.layers,
         )
     })

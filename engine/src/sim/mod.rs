@@ -1,28 +1,20 @@
-//! Agents and emitters, the systems, the order of a frame and the choice of path.
+//! The ECS systems, and the simulation that runs them. Nothing here names a wgpu type.
 
 mod agent;
 mod control;
-#[cfg(feature = "gpu")]
-mod device;
+pub(crate) mod crowd;
 mod emitter;
-pub(crate) mod goals;
-mod graph;
-mod herd;
-#[cfg(feature = "gpu")]
-pub(crate) mod particle_runner;
-#[cfg(feature = "gpu")]
-mod particle_stage;
+mod gather;
+pub(crate) mod ik_goals;
 mod particles;
-mod queue;
-#[cfg(feature = "gpu")]
-pub(crate) mod renderer;
 mod residents;
+mod scene_graph;
+mod settings;
 pub(crate) mod simulation;
-#[cfg(feature = "gpu")]
-mod stage;
 pub(crate) mod steering;
-mod step;
+pub(crate) mod step_queue;
 
 pub use agent::{Agent, CharacterId};
 pub use emitter::Emitter;
-pub use simulation::{Settings, Simulation};
+pub use settings::Settings;
+pub use simulation::Simulation;

@@ -4,53 +4,55 @@ use std::hash::Hasher;
 
 use hecs::{Entity, World};
 
-use super::herd::Herds;
+use super::crowd::Crowds;
 use super::{Agent, Emitter, Settings};
-use crate::batches::blame;
-use crate::error::ensure;
+use crate::base::error::ensure;
+use crate::base::parallel::entity_error;
+use crate::base::path::Cpu;
 use crate::kinematics::Parent;
 use crate::math::random;
-use crate::particles::dice::Dice;
-use crate::particles::step::{Event, Frame};
-use crate::particles::surface::Surface;
-use crate::particles::troupe::{Holder, Member, Troupe};
+use crate::particles::effect::rules::{Frame, STREAM_PLACE};
+use crate::particles::runtime::batch::{EffectBatch, Holder};
+use crate::particles::runtime::instance::EffectInstance;
+use crate::particles::state::random::ParticleRandom;
+use crate::particles::state::step::Event;
 use crate::particles::{Particle, Tally, clock};
-use crate::path::Cpu;
 use crate::profile::zone;
+use crate::skin::surface::Surface;
 use crate::{Error, Result, Transform};
 
 /// A longer step would be cut into so many that it would seem to hang.
 const LONGEST_STEP: f32 = 3600.0;
 
-/// Where an entity's emitter is played. It is valid only if that member names the entity.
+/// Where an entity's emitter is played. It is valid only if that instance names the entity.
 #[derive(Clone, Copy, Debug)]
-struct Place {
-    troupe: usize,
-    member: usize,
+struct Address {
+    batch: usize,
+    instance: usize,
     teleports: u32,
     restarts: u32,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Particles {
-    pub troupes: Vec<Troupe>,
+pub(crate) struct Particles {
+    pub batches: Vec<EffectBatch>,
     /// By the entity's id.
-    places: Vec<Option<Place>>,
-    /// How many members there have been, which keys their random numbers.
+    addresses: Vec<Option<Address>>,
+    /// How many instances there have been, which keys their random numbers.
     admitted: u32,
-    /// By troupes that are gone.
+    /// By batches that are gone.
     dropped: u64,
     /// For each character that something has emitted from.
     surfaces: Vec<Option<Surface>>,
 }
 
 impl Particles {
-    pub fn step(&mut self, world: &World, herds: &Herds, settings: &Settings, seconds: f32) -> Result<()> {
-        zone!("emitters");
+    pub fn step(&mut self, world: &World, crowds: &Crowds, settings: &Settings, seconds: f32) -> Result<()> {
+        zone!(Particles, "emitters");
         let ticks = clock::ticks(seconds);
         let mut emitters = world.query::<(Entity, &Emitter, Option<&Parent>, Option<&Transform>)>();
         let emitters = emitters.iter();
-        if emitters.len() == 0 && self.troupes.is_empty() {
+        if emitters.len() == 0 && self.batches.is_empty() {
             return Ok(());
         }
         ensure!(
@@ -62,18 +64,18 @@ impl Particles {
             let frame = Parent::resolve(parent, own).map(frame_of).transpose();
             if let Err(error) = self.take_in(entity, emitter, frame, settings.seed) {
                 outcome = outcome.and(Err(if let Error::Invalid(_) = error {
-                    blame(entity.id(), &error)
+                    entity_error(entity.id(), &error)
                 } else {
                     error
                 }));
             }
         }
         let cpu = Cpu::of(settings.particle_path, settings.instruction_set);
-        self.surfaces.resize_with(herds.len(), || None);
-        for troupe in &mut self.troupes {
-            let stepped = troupe.step(cpu, ticks, &mut |entity, key, ids, sites: &mut Vec<Event>| {
-                if let Some(surface) = posed_surface(&mut self.surfaces, world, herds, entity) {
-                    sites.extend(ids.filter_map(|id| surface.site(Dice::new(key, id))));
+        self.surfaces.resize_with(crowds.len(), || None);
+        for batch in &mut self.batches {
+            let stepped = batch.step(cpu, ticks, &mut |entity, key, ids, sites: &mut Vec<Event>| {
+                if let Some(surface) = posed_surface(&mut self.surfaces, world, crowds, entity) {
+                    sites.extend(ids.filter_map(|id| site_on(surface, ParticleRandom::new(key, id))));
                 }
             });
             outcome = outcome.and(stepped);
@@ -82,10 +84,10 @@ impl Particles {
         outcome
     }
 
-    fn place_of(&self, entity: Entity) -> Option<Place> {
-        let place = (*self.places.get(entity.id() as usize)?)?;
-        let member = self.troupes.get(place.troupe)?.members.get(place.member)?.as_ref()?;
-        (member.owner == entity).then_some(place)
+    fn address_of(&self, entity: Entity) -> Option<Address> {
+        let address = (*self.addresses.get(entity.id() as usize)?)?;
+        let instance = self.batches.get(address.batch)?.instances.get(address.instance)?.as_ref()?;
+        (instance.owner == entity).then_some(address)
     }
 
     /// An emitter that has no `frame` stays where it was, and stops.
@@ -97,102 +99,108 @@ impl Particles {
         seed: u64,
     ) -> Result<()> {
         let known = frame.as_ref().ok().copied().flatten();
-        let mut place = self.place_of(entity);
-        if let Some(old) = place {
-            let troupe = &mut self.troupes[old.troupe];
-            let same = troupe.effect == emitter.effect;
-            if let Some(member) =
-                troupe.members[old.member].as_mut().filter(|_| !same || old.restarts != emitter.restarts)
+        let mut address = self.address_of(entity);
+        if let Some(old) = address {
+            let batch = &mut self.batches[old.batch];
+            let same = batch.effect == emitter.effect;
+            if let Some(instance) =
+                batch.instances[old.instance].as_mut().filter(|_| !same || old.restarts != emitter.restarts)
             {
-                member.linger = same || emitter.linger;
-                (place, self.places[entity.id() as usize]) = (None, None);
+                instance.linger = same || emitter.linger;
+                address = None;
+                self.addresses[entity.id() as usize] = None;
             }
         }
-        let mut place = match (place, known) {
-            (Some(place), _) => place,
+        let mut address = match (address, known) {
+            (Some(address), _) => address,
             (None, Some(frame)) if emitter.playing => self.admit(entity, emitter, frame, seed)?,
             (None, _) => return frame.map(drop),
         };
-        if let Some(member) = &mut self.troupes[place.troupe].members[place.member] {
-            (member.wanted, member.linger) = (true, emitter.linger);
-            member.playing = emitter.playing && known.is_some();
-            member.after = known.unwrap_or(member.after);
-            if std::mem::replace(&mut place.teleports, emitter.teleports) != emitter.teleports {
-                member.before = member.after;
+        if let Some(instance) = &mut self.batches[address.batch].instances[address.instance] {
+            instance.wanted = true;
+            instance.linger = emitter.linger;
+            instance.playing = emitter.playing && known.is_some();
+            instance.after = known.unwrap_or(instance.after);
+            if std::mem::replace(&mut address.teleports, emitter.teleports) != emitter.teleports {
+                instance.before = instance.after;
             }
         }
-        self.places[entity.id() as usize] = Some(place);
+        self.addresses[entity.id() as usize] = Some(address);
         frame.map(drop)
     }
 
-    fn admit(&mut self, entity: Entity, emitter: &Emitter, frame: Frame, seed: u64) -> Result<Place> {
-        let troupe =
-            self.troupes.iter().position(|troupe| troupe.effect == emitter.effect).unwrap_or_else(|| {
-                self.troupes.push(Troupe::new(emitter.effect.clone()));
-                self.troupes.len() - 1
+    fn admit(&mut self, entity: Entity, emitter: &Emitter, frame: Frame, seed: u64) -> Result<Address> {
+        let batch =
+            self.batches.iter().position(|batch| batch.effect == emitter.effect).unwrap_or_else(|| {
+                self.batches.push(EffectBatch::new(emitter.effect.clone()));
+                self.batches.len() - 1
             });
-        let mut member = Member::new(entity, random::key(seed, !self.admitted), frame);
-        member.warm = emitter.warm_start;
-        let member = self.troupes[troupe].admit(member)?;
+        let mut instance = EffectInstance::new(entity, random::key(seed, !self.admitted), frame);
+        instance.warm = emitter.warm_start;
+        let instance = self.batches[batch].admit(instance)?;
         self.admitted = self.admitted.wrapping_add(1);
-        self.places.resize(self.places.len().max(entity.id() as usize + 1), None);
-        Ok(Place { troupe, member, teleports: emitter.teleports, restarts: emitter.restarts })
+        self.addresses.resize(self.addresses.len().max(entity.id() as usize + 1), None);
+        Ok(Address { batch, instance, teleports: emitter.teleports, restarts: emitter.restarts })
     }
 
-    /// Frees the troupes that have no members left.
+    /// Frees the batches that have no instances left.
     fn retire(&mut self) {
-        while let Some(index) = self.troupes.iter().position(|troupe| troupe.members.is_empty()) {
+        while let Some(index) = self.batches.iter().position(|batch| batch.instances.is_empty()) {
             self.dropped +=
-                self.troupes.remove(index).pools.iter().map(|pool| pool.tally.dropped).sum::<u64>();
-            for place in &mut self.places {
-                *place = place
-                    .filter(|place| place.troupe != index)
-                    .map(|place| Place { troupe: place.troupe - usize::from(place.troupe > index), ..place });
+                self.batches.remove(index).pools.iter().map(|pool| pool.tally.dropped).sum::<u64>();
+            for address in &mut self.addresses {
+                *address = address.filter(|address| address.batch != index).map(|address| Address {
+                    batch: address.batch - usize::from(address.batch > index),
+                    ..address
+                });
             }
         }
     }
 
-    #[cfg(feature = "gpu")]
     pub fn cast_shadows(&self) -> bool {
-        let mut emitters = self.troupes.iter().flat_map(|troupe| troupe.effect.emitters());
+        let mut emitters = self.batches.iter().flat_map(|batch| batch.effect.emitters());
         emitters.any(|emitter| matches!(emitter.look.draw, crate::particles::Draw::Mesh(_)))
     }
 
     pub fn tally(&self) -> Tally {
-        let pools = self.troupes.iter().flat_map(|troupe| &troupe.pools);
+        let pools = self.batches.iter().flat_map(|batch| &batch.pools);
         pools.map(|pool| pool.tally).chain([Tally { alive: 0, dropped: self.dropped }]).sum()
     }
 
     /// Of one emitter of the entity's effect, over all the entities that play that effect.
-    #[cfg(feature = "gpu")]
     pub fn tally_of(&self, entity: Entity, emitter: usize) -> Option<Tally> {
-        Some(self.troupes[self.place_of(entity)?.troupe].pools.get(emitter)?.tally)
+        Some(self.batches[self.address_of(entity)?.batch].pools.get(emitter)?.tally)
     }
 
-    /// The troupe that plays the entity's effect, and its place there.
-    #[cfg(feature = "gpu")]
-    pub fn member(&self, entity: Entity) -> Option<(&Troupe, usize)> {
-        self.place_of(entity).map(|place| (&self.troupes[place.troupe], place.member))
+    /// The batch that plays the entity's effect, and its slot there.
+    pub fn instance(&self, entity: Entity) -> Option<(&EffectBatch, usize)> {
+        self.address_of(entity).map(|address| (&self.batches[address.batch], address.instance))
     }
 
     pub fn of(&self, entity: Entity, emitter: usize) -> Result<impl Iterator<Item = Particle>> {
-        let place = self.place_of(entity).filter(|place| emitter < self.troupes[place.troupe].pools.len());
-        let found = place.map(|place| (&self.troupes[place.troupe], place.member));
+        let address =
+            self.address_of(entity).filter(|address| emitter < self.batches[address.batch].pools.len());
+        let found = address.map(|address| (&self.batches[address.batch], address.instance));
         ensure!(
-            found.is_none_or(|(troupe, _)| troupe.holder != Holder::Device && troupe.queued.is_empty()),
+            found.is_none_or(|(batch, _)| batch.holder != Holder::Device && batch.queued.is_empty()),
             "on the gpu path particles stay on the device; call Renderer::read_particles after the step"
         );
-        Ok(found.into_iter().flat_map(move |(troupe, member)| troupe.particles(member, emitter)))
+        Ok(found.into_iter().flat_map(move |(batch, instance)| batch.particles(instance, emitter)))
     }
 
     /// Has a CPU path go on from where the GPU path is.
     pub fn take_over(&mut self, cpu: Cpu) -> Result<()> {
-        self.troupes.iter_mut().try_for_each(|troupe| troupe.take_over(cpu))
+        self.batches.iter_mut().try_for_each(|batch| batch.take_over(cpu))
     }
 
     pub fn hash(&self, hasher: &mut impl Hasher) {
-        self.troupes.iter().for_each(|troupe| troupe.hash(hasher));
+        self.batches.iter().for_each(|batch| batch.hash(hasher));
     }
+}
+
+fn site_on(surface: &Surface, random: ParticleRandom) -> Option<Event> {
+    let (position, normal) = surface.sample([0, 1, 2].map(|axis| random.unit(STREAM_PLACE + axis)))?;
+    Some(Event { position, tick: 0, velocity: normal, family: 0 })
 }
 
 fn frame_of(transform: Transform) -> Result<Frame> {
@@ -205,19 +213,19 @@ fn frame_of(transform: Transform) -> Result<Frame> {
 fn posed_surface<'a>(
     surfaces: &'a mut [Option<Surface>],
     world: &World,
-    herds: &Herds,
+    crowds: &Crowds,
     entity: Entity,
 ) -> Option<&'a Surface> {
     let agent_of = |entity| Some((entity, *world.get::<&Agent>(entity).ok()?));
     let (entity, agent) =
         agent_of(entity).or_else(|| agent_of(world.get::<&Parent>(entity).ok()?.entity()))?;
     let index = agent.character.0 as usize;
-    let herd = herds.get(agent.character)?;
-    let (character, number) = (&herd.character, herd.place_of(entity, &agent)?);
+    let crowd = crowds.get(agent.character)?;
+    let slot = crowd.slot_of(entity, &agent)?;
     let surface = match &mut surfaces[index] {
         Some(surface) => surface,
-        vacant => vacant.insert(Surface::new(character).ok()?),
+        vacant => vacant.insert(Surface::new(&crowd.character).ok()?),
     };
-    surface.pose(herd.roster.stances().slice(number..number + 1)).ok()?;
+    surface.pose(crowd.table.pose_inputs().slice(slot..slot + 1)).ok()?;
     Some(surface)
 }

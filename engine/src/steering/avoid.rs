@@ -33,10 +33,11 @@ pub(super) struct Other {
 /// `side` is how much to swerve to the right, and `escape` the way out for one at the very same place.
 #[inline]
 pub(super) fn meet(velocity: Vec2, other: &Other, range: f32, side: f32, escape: Vec2) -> Influence {
-    let (offset, closing) = (other.offset, velocity - other.velocity);
+    let offset = other.offset;
+    let closing = velocity - other.velocity;
     let squared = offset.length_squared();
-    let (touch, wide) =
-        (other.radii + (TOUCH - 1.0) * other.comfort, other.radii + (COMFORT - 1.0) * other.comfort);
+    let touch = other.radii + (TOUCH - 1.0) * other.comfort;
+    let wide = other.radii + (COMFORT - 1.0) * other.comfort;
     let mut influence = Influence::default();
     if squared < touch * touch {
         let distance = squared.sqrt();
@@ -44,8 +45,9 @@ pub(super) fn meet(velocity: Vec2, other: &Other, range: f32, side: f32, escape:
         influence.squeeze = touch - distance;
     }
     // The time solves |offset - closing t| = wide.
-    let (gap, approach, speed) =
-        ((squared - wide * wide).max(0.0), offset.dot(closing), closing.length_squared());
+    let gap = (squared - wide * wide).max(0.0);
+    let approach = offset.dot(closing);
+    let speed = closing.length_squared();
     let discriminant = approach * approach - speed * gap;
     if approach > 0.0 && discriminant > 0.0 {
         let time = gap / (approach + discriminant.sqrt());
@@ -76,7 +78,8 @@ pub(super) fn influences(grid: &Grid, first: usize, out: &mut [Influence]) {
             grid.near(class.cell_of(position), |places| {
                 for place in places.filter(|place| *place != own) {
                     let other = grid.agent(place);
-                    let (offset, radii) = (other.0 - position, radius + other.2);
+                    let offset = other.0 - position;
+                    let radii = radius + other.2;
                     if offset.length_squared() < class.range * class.range
                         && grid.class_of(other.2) == class.index
                     {
@@ -87,7 +90,8 @@ pub(super) fn influences(grid: &Grid, first: usize, out: &mut [Influence]) {
                             KEEP_RIGHT,
                             escape,
                         );
-                        (sum.force, sum.push) = (sum.force + met.force, sum.push + met.push);
+                        sum.force += met.force;
+                        sum.push += met.push;
                         sum.squeeze += met.squeeze;
                     }
                 }

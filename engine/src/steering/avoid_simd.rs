@@ -32,23 +32,29 @@ fn add_class<S: Simd>(simd: S, grid: &Grid, class: Class, first: usize, out: &mu
     let lanes = S::f32s::LEN;
     let mut near = [[0.0; ROOM]; 5];
     // The cell that `near` is around, and whether the agent that it was filled for is in that cell itself.
-    let (mut filled_for, mut count) = ((u32::MAX, false), 0);
+    let mut filled_for = (u32::MAX, false);
+    let mut count = 0;
     // The places that `near` holds of the agents' own cell, and where in it the first of those is.
-    let (mut own_places, mut own_start) = (0..0, 0);
+    let mut own_places = 0..0;
+    let mut own_start = 0;
     for (own, sum) in (first..).zip(out) {
         let (position, velocity, radius) = grid.agent(own);
-        let (cell, own_class) = (class.cell_of(position), grid.class_of(radius));
+        let cell = class.cell_of(position);
+        let own_class = grid.class_of(radius);
         if !class.is_seen_by(own_class) {
             continue;
         }
         if filled_for != (cell, own_class == class.index) {
-            (filled_for, count, own_places) = ((cell, own_class == class.index), 0, 0..0);
+            filled_for = (cell, own_class == class.index);
+            count = 0;
+            own_places = 0..0;
             grid.near(
                 cell,
                 #[inline(always)]
                 |places| {
                     if places.contains(&own) {
-                        (own_places, own_start) = (places.clone(), count);
+                        own_places = places.clone();
+                        own_start = count;
                     }
                     for step in (0..places.len()).step_by(lanes) {
                         for (near, column) in near.iter_mut().zip(&grid.columns) {
@@ -70,15 +76,23 @@ fn add_class<S: Simd>(simd: S, grid: &Grid, class: Class, first: usize, out: &mu
         let itself = if own_places.contains(&own) { own_start + own - own_places.start } else { ROOM };
 
         let zero = S::f32s::splat(simd, 0.0);
-        let (mut force, mut push, mut squeeze, mut twins) = ([zero; 2], [zero; 2], zero, zero);
+        let mut force = [zero; 2];
+        let mut push = [zero; 2];
+        let mut squeeze = zero;
+        let mut twins = zero;
         for start in (0..count).step_by(lanes) {
             let mut other = [zero; 5];
             for (value, near) in other.iter_mut().zip(&near) {
                 *value = S::f32s::from_slice(simd, &near[start..start + lanes]);
             }
-            let (x, z, radii) = (other[0] - position.x, other[1] - position.y, other[4] + radius);
-            let (closing_x, closing_z) = (-other[2] + velocity.x, -other[3] + velocity.y);
-            let (squared, touch, wide) = (x.mul_add(x, z * z), radii * TOUCH, radii * COMFORT);
+            let x = other[0] - position.x;
+            let z = other[1] - position.y;
+            let radii = other[4] + radius;
+            let closing_x = -other[2] + velocity.x;
+            let closing_z = -other[3] + velocity.y;
+            let squared = x.mul_add(x, z * z);
+            let touch = radii * TOUCH;
+            let wide = radii * COMFORT;
 
             let apart = squared.simd_gt(1e-20);
             let touching = apart & squared.simd_lt(touch * touch);
@@ -93,8 +107,8 @@ fn add_class<S: Simd>(simd: S, grid: &Grid, class: Class, first: usize, out: &mu
                 (S::f32s::from_slice(simd, &LANE_NUMBERS[..lanes]) + start as f32).simd_eq(itself as f32);
             twins += (apart | is_itself).select(zero, touch);
 
-            let (gap, approach) =
-                ((-wide).mul_add(wide, squared).max(zero), x.mul_add(closing_x, z * closing_z));
+            let gap = (-wide).mul_add(wide, squared).max(zero);
+            let approach = x.mul_add(closing_x, z * closing_z);
             let speed = closing_x.mul_add(closing_x, closing_z * closing_z);
             let discriminant = approach.mul_sub(approach, speed * gap);
             let meeting = approach.simd_gt(zero)
@@ -113,7 +127,8 @@ fn add_class<S: Simd>(simd: S, grid: &Grid, class: Class, first: usize, out: &mu
                 ];
             }
         }
-        let (away, twins) = (Vec2::new(force[0].reduce_sum(), force[1].reduce_sum()), twins.reduce_sum());
+        let away = Vec2::new(force[0].reduce_sum(), force[1].reduce_sum());
+        let twins = twins.reduce_sum();
         sum.force += away - away.perp() * KEEP_RIGHT;
         sum.push += Vec2::new(push[0].reduce_sum(), push[1].reduce_sum());
         sum.squeeze += squeeze.reduce_sum() + twins;

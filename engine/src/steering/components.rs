@@ -3,7 +3,7 @@
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::Route;
-use crate::error::ensure;
+use crate::base::error::ensure;
 use crate::{Result, Transform};
 
 #[derive(Clone, Debug)]
@@ -38,8 +38,8 @@ pub struct Steer {
     pub(crate) goal: Goal,
     /// Counts the goals given.
     pub(crate) orders: u32,
-    /// Valid only if that seat names this entity.
-    pub(crate) seat: u32,
+    /// Valid only if that slot names this entity.
+    pub(crate) slot: u32,
     /// The x and z and the rotation that steering last saw or set.
     pub(crate) known: (Vec2, Quat),
     pub(crate) velocity: Vec2,
@@ -55,7 +55,7 @@ impl Steer {
             radius,
             goal: Goal::None,
             orders: 0,
-            seat: u32::MAX,
+            slot: u32::MAX,
             known: (Vec2::ZERO, Quat::IDENTITY),
             velocity: Vec2::ZERO,
             arrived: [false; 2],
@@ -79,7 +79,9 @@ impl Steer {
     }
 
     fn order(&mut self, goal: Goal) {
-        (self.goal, self.orders, self.arrived) = (goal, self.orders.wrapping_add(1), [false; 2]);
+        self.goal = goal;
+        self.orders = self.orders.wrapping_add(1);
+        self.arrived = [false; 2];
     }
 
     /// Refuses what would not be finite in the kernels.

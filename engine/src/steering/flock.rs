@@ -9,15 +9,14 @@ use super::avoid_simd;
 use super::grid::{BATCH, Grid};
 use super::records::{Body, Capsule, Intent, IntentCommand};
 use super::tuning::LONGEST_STEP;
-use super::walk::{obey, walk};
-use crate::path::Cpu;
+use super::walk::{apply_intent, walk};
+use crate::base::path::Cpu;
+use crate::base::shared_table::SharedTable;
+use crate::base::slots::{Slots, fit_column};
 use crate::profile::zone;
-use crate::slots::{Slots, fit_column};
-use crate::table::Table;
 
 /// One step of a flock, for the device.
 #[derive(Debug)]
-#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a device reads it all"))]
 pub(crate) struct FlockStep {
     pub agents: usize,
     pub widest: f32,
@@ -35,7 +34,7 @@ pub struct Flock {
     pub bodies: Vec<Body>,
     /// The largest radius of all.
     pub widest: f32,
-    pub(crate) table: Table,
+    pub(crate) table: SharedTable,
     pub(crate) obstacles: Vec<Capsule>,
     grid: Grid,
     influences: Vec<Influence>,
@@ -80,7 +79,12 @@ impl Flock {
     }
 
     /// Changes an intent, any number of times in a step. `stamps` has the bytes of the kinds of change.
-    pub(crate) fn change(&mut self, slot: u32, stamps: u32, change: impl FnOnce(&mut Intent, &mut Table)) {
+    pub(crate) fn change(
+        &mut self,
+        slot: u32,
+        stamps: u32,
+        change: impl FnOnce(&mut Intent, &mut SharedTable),
+    ) {
         let mut intent = self.intents[slot as usize];
         for byte in [Intent::JOINED, Intent::MOVED, Intent::TURNED, Intent::ORDERED] {
             if stamps & byte != 0 {
@@ -118,7 +122,7 @@ impl Flock {
         self.changed.dedup();
         let intents = self.changed.iter().map(|slot| {
             let intent = self.intents[*slot as usize];
-            obey(&mut self.bodies[*slot as usize], &intent);
+            apply_intent(&mut self.bodies[*slot as usize], &intent);
             IntentCommand { slot_plus_one: slot + 1, padding: 0, intent }
         });
         let intents = intents.collect();
@@ -149,17 +153,18 @@ impl Flock {
 
     /// Takes in the intents, and moves every agent on by `seconds`.
     pub fn step(&mut self, cpu: Cpu, seconds: f32) {
-        zone!("steer");
+        zone!(Steer, "steer");
         self.bodies
             .par_iter_mut()
             .zip(&self.intents)
             .with_min_len(BATCH)
-            .for_each(|(body, intent)| obey(body, intent));
-        let (pieces, widest) = (Self::pieces(seconds), self.widest);
+            .for_each(|(body, intent)| apply_intent(body, intent));
+        let pieces = Self::pieces(seconds);
+        let widest = self.widest;
         for _ in 0..pieces {
             let Self { intents, bodies, table, obstacles, grid, influences, .. } = self;
             {
-                zone!("neighbour grid");
+                zone!(Steer, "neighbour grid");
                 grid.sort(bodies, widest);
             }
             influences.resize(grid.slots.len(), Influence::default());

@@ -109,7 +109,8 @@ impl Grid {
     /// Sorts by counting, which keeps the order of the slots within a cell and so does not depend on the threads.
     pub fn sort(&mut self, bodies: &[Body], widest: f32) {
         let cells = Cells::for_agents(bodies.len());
-        (self.widest, self.cells) = (widest, cells);
+        self.widest = widest;
+        self.cells = cells;
         let mut places = std::mem::take(&mut self.places);
         places.resize(bodies.len(), 0);
         let batches = places.par_chunks_mut(BATCH).zip(bodies.par_chunks(BATCH)).map(|(places, bodies)| {
@@ -142,7 +143,8 @@ impl Grid {
         for (slot, place) in self.places.iter_mut().enumerate().rev().filter(|(_, cell)| **cell != u32::MAX) {
             let start = &mut self.starts[*place as usize];
             *start -= 1;
-            (*place, self.slots[*start as usize]) = (*start, slot as u32);
+            *place = *start;
+            self.slots[*start as usize] = slot as u32;
         }
 
         self.columns.iter_mut().for_each(|column| column.resize(agents as usize + PADDING, 0.0));
@@ -151,8 +153,8 @@ impl Grid {
             |(slots, x, z, vx, vz, radius)| {
                 for (place, slot) in slots.iter().enumerate() {
                     let body = &bodies[*slot as usize];
-                    ([x[place], z[place]], [vx[place], vz[place]]) =
-                        (body.position.into(), body.velocity.into());
+                    [x[place], z[place]] = body.position.into();
+                    [vx[place], vz[place]] = body.velocity.into();
                     radius[place] = body.radius;
                 }
             },

@@ -5,7 +5,7 @@ use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::Goal;
 use crate::Transform;
-use crate::table::Table;
+use crate::base::shared_table::SharedTable;
 
 /// What a game wants of an agent. Only the CPU writes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -55,7 +55,7 @@ impl Intent {
     }
 
     /// Sets its goal and its route.
-    pub(crate) fn aim(&mut self, goal: &Goal, table: &mut Table) {
+    pub(crate) fn aim(&mut self, goal: &Goal, table: &mut SharedTable) {
         match goal {
             Goal::None => (self.route, self.goal) = (0, Vec2::ZERO),
             Goal::Point(point) => (self.route, self.goal) = (0, *point),
@@ -148,4 +148,4 @@ pub(crate) struct Capsule {
 /// A route is its number of stretches, half its width, and one if it is closed; then for each stretch
 /// its start and its end. Gaits are their number and the idle clip's duration and index; then for each its
 /// speed, duration and index.
-pub(crate) type Entry = crate::table::Entry;
+pub(crate) type Entry = crate::base::shared_table::Entry;

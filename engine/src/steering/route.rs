@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::records::Entry;
 use crate::Result;
+use crate::base::error::ensure;
+use crate::base::shared_table::Entry;
 use crate::curves::Ends;
-use crate::error::ensure;
 
 /// A corridor along straight stretches. Agents keep to wherever across it they are, so a stream stays
 /// wide, and come back when they are pushed out of it. Clones share the data.

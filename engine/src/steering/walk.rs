@@ -8,11 +8,14 @@ use super::tuning::*;
 
 /// Takes over what the game has changed.
 #[inline]
-pub(crate) fn obey(body: &mut Body, intent: &Intent) {
+pub(crate) fn apply_intent(body: &mut Body, intent: &Intent) {
     let changed = body.stamps ^ intent.stamps;
-    (body.stamps, body.radius) = (intent.stamps, intent.radius);
+    body.stamps = intent.stamps;
+    body.radius = intent.radius;
     if changed & Intent::JOINED != 0 {
-        (body.velocity, body.pace, body.phases) = (intent.facing * intent.pace, intent.pace, intent.phases);
+        body.velocity = intent.facing * intent.pace;
+        body.pace = intent.pace;
+        body.phases = intent.phases;
     }
     if changed & (Intent::JOINED | Intent::MOVED) != 0 {
         body.position = intent.position;
@@ -31,7 +34,8 @@ pub(crate) fn obey(body: &mut Body, intent: &Intent) {
 fn nearest_stretch(stretches: &[Entry], position: Vec2) -> u32 {
     let distances = stretches.iter().map(|entry| {
         let ends = Vec4::from(*entry);
-        let (offset, line) = (position - ends.xy(), ends.zw() - ends.xy());
+        let offset = position - ends.xy();
+        let line = ends.zw() - ends.xy();
         offset.distance_squared(line * (offset.dot(line) / line.length_squared()).clamp(0.0, 1.0))
     });
     distances.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, stretch)| stretch)
@@ -50,9 +54,11 @@ fn aim(body: &mut Body, intent: &Intent, table: &[Entry]) -> (Vec2, bool) {
     // A body that missed its orders may have the stretch of a longer route.
     let stretch = (body.stretch & !Body::ARRIVED).min(count as u32 - 1);
     let line = Vec4::from(table[(intent.route + 1 + stretch) as usize]);
-    let (length, offset) = (line.xy().distance(line.zw()), body.position - line.xy());
+    let length = line.xy().distance(line.zw());
+    let offset = body.position - line.xy();
     let direction = (line.zw() - line.xy()) / length;
-    let (along, ahead) = (offset.dot(direction), LOOK_AHEAD * body.radius);
+    let along = offset.dot(direction);
+    let ahead = LOOK_AHEAD * body.radius;
     let last = closed == 0.0 && stretch + 1 == count as u32;
     // Taking the next stretch early rounds the corner.
     if !last && along > length - (ahead / 2.0).min(length / 2.0) {
@@ -67,7 +73,8 @@ fn aim(body: &mut Body, intent: &Intent, table: &[Entry]) -> (Vec2, bool) {
 #[inline]
 fn wish(body: &mut Body, intent: &Intent, table: &[Entry]) -> Vec2 {
     let (target, ends) = aim(body, intent, table);
-    let (way, distance) = (target - body.position, target.distance(body.position));
+    let way = target - body.position;
+    let distance = target.distance(body.position);
     // One that has arrived may be jostled a little without setting off again.
     let near = if body.stretch & Body::ARRIVED != 0 { 3.0 } else { 1.0 };
     let arrived = ends && distance < near * body.radius;
@@ -95,7 +102,8 @@ pub(super) fn walk(
     let radius = body.radius;
     let mut blocked = Vec2::ZERO;
     for obstacle in obstacles {
-        let (line, offset) = (obstacle.end - obstacle.start, body.position - obstacle.start);
+        let line = obstacle.end - obstacle.start;
+        let offset = body.position - obstacle.start;
         let offset = line * (offset.dot(line) / line.length_squared().max(1e-20)).clamp(0.0, 1.0) - offset;
         let range = obstacle.radius + RANGE * radius;
         if offset.length_squared() < range * range {
@@ -106,7 +114,8 @@ pub(super) fn walk(
             let side = (KEEP_RIGHT + 16.0 * offset.perp_dot(wish) / (range * intent.speed).max(1e-20))
                 .clamp(-KEEP_RIGHT, KEEP_RIGHT);
             let met = meet(body.velocity, &other, range, side, body.facing);
-            (influence.force, blocked) = (influence.force + met.force, blocked + met.push);
+            influence.force += met.force;
+            blocked += met.push;
         }
     }
 
@@ -131,7 +140,8 @@ pub(super) fn walk(
     let ahead = body.velocity + wish * 0.5;
     let eagerness = (ahead.length() / radius - 0.3).clamp(0.0, 1.0);
     let ahead = ahead.normalize_or_zero();
-    let (across, along) = (body.facing.perp_dot(ahead), body.facing.dot(ahead));
+    let across = body.facing.perp_dot(ahead);
+    let along = body.facing.dot(ahead);
     let angle = if along < 0.0 { if across < 0.0 { -1.0 } else { 1.0 } } else { across };
     let turn = (angle * TURNING).clamp(-MOST_TURNING, MOST_TURNING) * eagerness * seconds;
     body.facing = (body.facing + body.facing.perp() * turn).normalize();

@@ -49,7 +49,9 @@ fn a_wide_turn_keeps_a_constant_rate() {
         assert_tip(&raw, play(0, time), on_circle(170.0 * time));
     }
     let info = bake(&raw).clips()[0].clone();
-    assert!(info.keys > 2 && info.error.distance > 0.0 && info.error.distance < 2e-4, "{info:?}");
+    assert!(info.keys > 2, "{info:?}");
+    assert!(info.error.distance > 0.0, "{info:?}");
+    assert!(info.error.distance < 2e-4, "{info:?}");
 }
 
 #[test]
@@ -116,9 +118,11 @@ fn only_joints_move_a_skinned_mesh_and_no_weight_means_the_first_joint() {
     raw.joints[0].translation = Vec3::splat(100.0);
     raw.joints.push(RawJoint::new("bone", None, Vec3::Z));
     let mut skin = RawSkin::default();
-    (skin.joints, skin.inverse_binds) = (vec![1], vec![Affine3A::IDENTITY]);
+    skin.joints = vec![1];
+    skin.inverse_binds = vec![Affine3A::IDENTITY];
     raw.skins.push(skin);
-    (raw.meshes[0].skin, raw.meshes[0].influences) = (Some(0), vec![(7, 0.0), (0, 0.98), (0, 1.75)]);
+    raw.meshes[0].skin = Some(0);
+    raw.meshes[0].influences = vec![(7, 0.0), (0, 0.98), (0, 1.75)];
     assert_tip(&raw, Layers::default(), Vec3::new(1.0, 0.0, 1.0));
     assert_eq!(
         bake(&raw).warnings(),
@@ -150,11 +154,13 @@ fn a_flat_shaded_mesh_simplifies_to_under_a_hundred_triangles() {
     let mut raw = ball();
     let mesh = &mut raw.meshes[0];
     mesh.positions = mesh.indices.iter().map(|index| mesh.positions[*index as usize]).collect();
-    (mesh.normals, mesh.indices) = (Vec::new(), (0..mesh.positions.len() as u32).collect());
+    mesh.normals = Vec::new();
+    mesh.indices = (0..mesh.positions.len() as u32).collect();
     let levels = bake(&raw).levels();
     assert!(levels.is_sorted_by(|a, b| a.triangles > b.triangles && a.error < b.error), "{levels:?}");
     let last = levels.last().unwrap();
-    assert!((20..100).contains(&last.triangles) && last.error < 0.15, "{levels:?}");
+    assert!((20..100).contains(&last.triangles), "{levels:?}");
+    assert!(last.error < 0.15, "{levels:?}");
 }
 
 #[test]
@@ -163,7 +169,8 @@ fn a_flat_sheet_that_bends_simplifies_worse_than_one_that_does_not() {
         let mut raw = tripod([clip([turns(&[0.0, 1.0], &[-degrees, degrees])])]);
         raw.joints.push(RawJoint::new("still", None, Vec3::ZERO));
         let mut skin = RawSkin::default();
-        (skin.joints, skin.inverse_binds) = (vec![0, 1], vec![Affine3A::IDENTITY; 2]);
+        skin.joints = vec![0, 1];
+        skin.inverse_binds = vec![Affine3A::IDENTITY; 2];
         raw.skins.push(skin);
         let mesh = &mut raw.meshes[0];
         mesh.positions =
@@ -175,7 +182,8 @@ fn a_flat_sheet_that_bends_simplifies_worse_than_one_that_does_not() {
         let share = |at: &Vec3| (at.x / 2.0).sin() * (at.z / 2.0).sin() * 0.5 + 0.5;
         mesh.influences =
             mesh.positions.iter().flat_map(|at| [(0, share(at)), (1, 1.0 - share(at))]).collect();
-        (mesh.skin, mesh.normals) = (Some(0), Vec::new());
+        mesh.skin = Some(0);
+        mesh.normals = Vec::new();
         bake(&raw).levels().last().unwrap().error
     };
     assert!(last_error(30.0) > 5.0 * last_error(0.0), "{} {}", last_error(30.0), last_error(0.0));

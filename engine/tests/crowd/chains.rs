@@ -5,7 +5,7 @@ use throng::glam::{Affine3A, Quat, Vec3};
 use throng::hecs::Entity;
 use throng::kinematics::{Chain, Ik, Limit, Solver};
 
-use crate::rigs::{Dice, Stage, clip, pole};
+use crate::rigs::{Random, Stage, clip, pole};
 
 const SOLVERS: [Solver; 2] = [Solver::Ccd, Solver::JacobianTranspose];
 
@@ -19,7 +19,8 @@ fn tentacle(bones: usize, solver: Solver, limit: impl Fn(usize) -> Limit, bent: 
     for (index, joint) in chain.joints().to_vec().into_iter().enumerate() {
         chain.set_limit(joint, limit(index)).unwrap();
     }
-    let (mut stage, mut ik) = (Stage::new(&character), Ik::default());
+    let mut stage = Stage::new(&character);
+    let mut ik = Ik::default();
     ik.chains.push(chain);
     let entity = stage.world.spawn((stage.agent, ik));
     (stage, entity)
@@ -46,8 +47,9 @@ fn bends(joints: &[Affine3A]) -> impl Iterator<Item = Quat> {
 #[test]
 fn both_solvers_reach_within_a_hundredth_in_one_step() {
     for (solver, bones) in SOLVERS.into_iter().flat_map(|solver| [3, 8, 24].map(|bones| (solver, bones))) {
-        let ((mut stage, entity), mut dice) = (tentacle(bones, solver, |_| Limit::Free, false), Dice::new(4));
-        let random = (0..200).map(|_| dice.vector().normalize() * dice.unit());
+        let (mut stage, entity) = tentacle(bones, solver, |_| Limit::Free, false);
+        let mut random = Random::new(4);
+        let random = (0..200).map(|_| random.vector().normalize() * random.unit());
         // The first ones lie on the straight chain's own line.
         for target in [0.5, 0.0, -0.5, 0.9, -0.95].map(|y| Vec3::Y * y).into_iter().chain(random) {
             // So long a step forgets the last solution.
@@ -65,17 +67,21 @@ fn limited_chains_reach_what_they_can_and_break_no_limit() {
         _ => Limit::Hinge { axis: Vec3::X * 2.0, min: -0.2, max: 0.9 },
     };
     for solver in SOLVERS {
-        let ((mut stage, entity), mut dice) = (tentacle(8, solver, limit, true), Dice::new(5));
+        let (mut stage, entity) = tentacle(8, solver, limit, true);
+        let mut random = Random::new(5);
         for case in 0..300 {
             // The tip of a pose within the limits can be reached; a third of the targets are anywhere.
             let within = (0..8).fold(Affine3A::IDENTITY, |model, index| {
-                let turn =
-                    if index % 2 == 0 { dice.vector() * 0.34 } else { Vec3::X * (dice.unit() * 1.1 - 0.2) };
+                let turn = if index % 2 == 0 {
+                    random.vector() * 0.34
+                } else {
+                    Vec3::X * (random.unit() * 1.1 - 0.2)
+                };
                 model
                     * Affine3A::from_quat(Quat::from_scaled_axis(turn))
                     * Affine3A::from_translation(Vec3::Y)
             });
-            let target = if case % 3 == 0 { dice.vector() * 12.0 } else { within.translation.into() };
+            let target = if case % 3 == 0 { random.vector() * 12.0 } else { within.translation.into() };
             let joints = reach(&mut stage, entity, target, 100.0);
             assert!(
                 case % 3 == 0 || miss(&joints, target) < 1e-2,

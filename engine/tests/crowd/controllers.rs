@@ -9,7 +9,7 @@ use throng::glam::{Vec2, Vec3};
 use throng::hecs::{Component, Entity};
 use throng::{Agent, LayerMode, Mask, Playback, Transform};
 
-use crate::rigs::{Dice, Stage, bake, clip, tripod};
+use crate::rigs::{Random, Stage, bake, clip, tripod};
 
 /// Clips of 4, 1, 0.8 and 2 seconds, and eight more of one.
 fn play<C: Component>(controller: C) -> (Stage, Entity) {
@@ -31,7 +31,8 @@ fn assert_after(stage: &mut Stage, entity: Entity, seconds: f32, expected: &[(u1
             layer.clip == clip && (layer.time - time).abs() + (layer.weight - weight).abs() < 1e-5
         })
     };
-    assert!(layers.as_slice().len() == expected.len() && expected.iter().all(has), "{:?}", layers.as_slice());
+    assert!(layers.as_slice().len() == expected.len(), "{:?}", layers.as_slice());
+    assert!(expected.iter().all(has), "{:?}", layers.as_slice());
 }
 
 fn weights(stage: &mut Stage, entity: Entity) -> [f32; 12] {
@@ -80,11 +81,12 @@ fn a_plane_reproduces_its_point_and_is_continuous_inside_and_out() {
         stage.step(0.0);
         weights(&mut stage, entity)
     };
-    let mut dice = Dice::new(7);
+    let mut random = Random::new(7);
     for at in
-        (0..500).map(|_| dice.vector().truncate() * 2.0 + 1.0).chain(points.iter().map(|(_, point)| *point))
+        (0..500).map(|_| random.vector().truncate() * 2.0 + 1.0).chain(points.iter().map(|(_, point)| *point))
     {
-        let (here, near) = (weights_at(at), weights_at(at + 1e-3));
+        let here = weights_at(at);
+        let near = weights_at(at + 1e-3);
         let mean: Vec2 = points.iter().map(|(clip, point)| *point * here[usize::from(*clip)]).sum();
         assert!(mean.abs_diff_eq(at.clamp(Vec2::ZERO, Vec2::splat(2.0)), 1e-5), "{at}: {here:?}");
         assert!(here.iter().zip(near).all(|(a, b)| (a - b).abs() < 3e-3), "{at}: {here:?} and {near:?}");
@@ -113,14 +115,15 @@ fn a_fade_eases_and_an_interrupted_one_goes_on_from_its_weights() {
 
 #[test]
 fn no_storm_of_interruptions_makes_a_weight_jump() {
-    let ((mut stage, entity), mut dice) = (play(Mixer::new(Motion::clip(0))), Dice::new(8));
+    let (mut stage, entity) = play(Mixer::new(Motion::clip(0)));
+    let mut random = Random::new(8);
     stage.step(0.0);
     for _ in 0..30_000 {
         let before = weights(&mut stage, entity);
-        if dice.unit() < 0.01 {
-            let repeat = [Repeat::Once, Repeat::Loop][dice.below(2)];
+        if random.unit() < 0.01 {
+            let repeat = [Repeat::Once, Repeat::Loop][random.below(2)];
             stage.get::<Mixer>(entity).channels[0]
-                .play(Motion::clip(dice.below(12) as u16).with_repeat(repeat), Fade::new(0.5));
+                .play(Motion::clip(random.below(12) as u16).with_repeat(repeat), Fade::new(0.5));
         }
         stage.step(1.0 / 600.0);
         // A smooth fade of 300 steps moves a weight by 0.005 a step; by a few times that while layers are left out.
@@ -135,7 +138,8 @@ fn no_storm_of_interruptions_makes_a_weight_jump() {
 fn gaits_take_a_stride_for_each_strides_distance() {
     let (mut stage, entity) = play(Locomotion::new(Gaits::new(0, &[(1, 1.0), (2, 5.0)]).unwrap()));
     let mut after = |speed, scale, seconds, expected: &[_]| {
-        (stage.get::<Locomotion>(entity).speed, stage.get::<Transform>(entity).scale) = (speed, scale);
+        stage.get::<Locomotion>(entity).speed = speed;
+        stage.get::<Transform>(entity).scale = scale;
         assert_after(&mut stage, entity, seconds, expected);
     };
     after(0.0, 1.0, 1.0, &[(0, 1.0, 1.0)]);
@@ -147,7 +151,8 @@ fn gaits_take_a_stride_for_each_strides_distance() {
 }
 
 fn machine() -> StateMachine {
-    let (fade, name) = (Fade::new(1.0).with_easing(Easing::Linear), String::from);
+    let fade = Fade::new(1.0).with_easing(Easing::Linear);
+    let name = String::from;
     let body = Region::new(
         [
             State::new("stand", Motion::clip(0)),

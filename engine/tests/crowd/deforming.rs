@@ -18,10 +18,8 @@ fn tips(character: &Character, layers: Layers) -> Vec<(Vec3, Vec3)> {
 #[track_caller]
 fn assert_tip(character: &Character, layers: Layers, position: Vec3, normal: Vec3) {
     for found in tips(character, layers) {
-        assert!(
-            found.0.distance(position) < 1e-4 && found.1.distance(normal.normalize()) < 1e-4,
-            "{found:?}, not {position} {normal}"
-        );
+        assert!(found.0.distance(position) < 1e-4, "{found:?}, not {position} {normal}");
+        assert!(found.1.distance(normal.normalize()) < 1e-4, "{found:?}, not {position} {normal}");
     }
 }
 
@@ -29,14 +27,17 @@ fn assert_tip(character: &Character, layers: Layers, position: Vec3, normal: Vec
 fn sleeve(turn: Quat, scale: Vec3) -> RawCharacter {
     let mut raw = tripod([]);
     let mut joint = RawJoint::new("upper", Some(0), Vec3::Y * 3.0);
-    (joint.rotation, joint.scale) = (turn, scale);
+    joint.rotation = turn;
+    joint.scale = scale;
     raw.joints.push(joint);
     let mut skin = RawSkin::default();
-    (skin.joints, skin.inverse_binds) =
-        (vec![0, 1], vec![Affine3A::IDENTITY, Affine3A::from_translation(Vec3::Y * -3.0)]);
+    skin.joints = vec![0, 1];
+    skin.inverse_binds = vec![Affine3A::IDENTITY, Affine3A::from_translation(Vec3::Y * -3.0)];
     raw.skins.push(skin);
     let mesh = &mut raw.meshes[0];
-    (mesh.positions[0].y, mesh.skin, mesh.influences) = (3.0, Some(0), [(0, 0.5), (1, 0.5)].repeat(3));
+    mesh.positions[0].y = 3.0;
+    mesh.skin = Some(0);
+    mesh.influences = [(0, 0.5), (1, 0.5)].repeat(3);
     raw
 }
 
@@ -93,7 +94,8 @@ fn lifted() -> RawCharacter {
 #[test]
 fn morph_weights_rest_play_and_blend_before_skinning() {
     let mut raw = lifted();
-    (raw.joints[0].weights, raw.joints[0].scale) = (vec![0.0, 0.5], Vec3::splat(0.1));
+    raw.joints[0].weights = vec![0.0, 0.5];
+    raw.joints[0].scale = Vec3::splat(0.1);
     let rising =
         RawTrack::new(0, vec![0.0, 1.0], RawValues::Weights([[0.0; 5], [1.0, 0.0, 1.0, -1.0, 1.0]].concat()));
     let mut stepping = rising.clone();

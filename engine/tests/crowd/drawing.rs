@@ -2,11 +2,10 @@
 
 use throng::embed::{Lines, Pen, SkinIn, TargetFormat, wgpu};
 use throng::glam::{Affine3A, Quat, Vec3, Vec4};
-use throng::internal::Metered;
 use throng::{Agent, Bounds, Opacity, Path, Playback, Tint, Transform};
 
 use crate::host::{Game, Host, Shot};
-use crate::rigs::{Dice, play};
+use crate::rigs::{Random, play};
 
 fn host() -> Option<Host> {
     Host::with_binding(128 << 20)
@@ -20,21 +19,22 @@ fn ball_at(game: &mut Game<'_>, position: Vec3, time: f32) -> throng::hecs::Enti
 
 /// Balls all around the camera, near and far, each at its own phase.
 fn scatter(game: &mut Game<'_>, agents: usize) {
-    let (mut dice, ball) = (Dice::new(3), game.ball);
+    let mut random = Random::new(3);
+    let ball = game.ball;
     game.eye = Vec3::Y * 4.0;
     game.gaze = Vec3::new(0.0, -0.4, -1.0);
     game.world.spawn_batch((0..agents).map(|_| {
-        let position = Quat::from_rotation_y(dice.unit() * 6.3) * Vec3::Z * (3.0 + 40.0 * dice.unit());
+        let position = Quat::from_rotation_y(random.unit() * 6.3) * Vec3::Z * (3.0 + 40.0 * random.unit());
         let transform = Transform {
             position,
-            rotation: Quat::from_rotation_y(dice.unit() * 6.3),
-            scale: 0.5 + dice.unit(),
+            rotation: Quat::from_rotation_y(random.unit() * 6.3),
+            scale: 0.5 + random.unit(),
         };
         (
             Agent::new(ball),
             transform,
-            Tint(Vec3::splat(0.5 + dice.unit() / 2.0)),
-            Playback::blend(0, 0, 0.5).with_phase(dice.unit()),
+            Tint(Vec3::splat(0.5 + random.unit() / 2.0)),
+            Playback::blend(0, 0, 0.5).with_phase(random.unit()),
         )
     }));
 }
@@ -48,14 +48,16 @@ fn a_ball_has_its_place_size_and_colour_in_any_kind_of_target() {
         [(Rgba8UnormSrgb, Depth32Float, 1, false), (Rgba8Unorm, Depth24PlusStencil8, 4, true)]
     {
         let mut format = TargetFormat::new(color, depth);
-        (format.samples, format.reversed_z) = (samples, reversed_z);
+        format.samples = samples;
+        format.reversed_z = reversed_z;
         let mut game = Game::with_format(&host, Path::Simd, format);
         game.renderer.options.lod = false;
         ball_at(&mut game, Vec3::new(0.0, 0.0, 1.0), 0.5);
         let shot = game.frame(0.0);
         // One to the right at a distance of four: 16 pixels off the middle, with a radius of 8.
         let (area, x) = shot.red();
-        assert!((180..=225).contains(&area) && (x - 80.2).abs() < 0.5, "{area} pixels around {x}");
+        assert!((180..=225).contains(&area), "{area} pixels around {x}");
+        assert!((x - 80.2).abs() < 0.5, "{area} pixels around {x}");
         assert_eq!(shot.pixels[0], [0, 0, 255, 255], "the host's own picture stays");
         middles.push(shot.pixels[64 * 128 + 80]);
 
@@ -76,11 +78,14 @@ fn every_path_and_place_to_skin_draws_the_same_in_any_number_of_chunks() {
         {
             let mut game = Game::new(if expected.is_some() { &cramped } else { &roomy }, path);
             let options = &mut game.renderer.options;
-            (options.skin_in, options.lod, options.shadows, options.ground) = (skin_in, lod, true, true);
+            options.skin_in = skin_in;
+            options.lod = lod;
+            options.shadows = true;
+            options.ground = true;
             scatter(&mut game, 150);
             if (path, skin_in) == (Path::Gpu, SkinIn::Cpu) {
-                let (camera, mut encoder) =
-                    (game.camera(), cramped.device.create_command_encoder(&Default::default()));
+                let camera = game.camera();
+                let mut encoder = cramped.device.create_command_encoder(&Default::default());
                 let error = game.renderer.prepare(&mut game.simulation, &camera, &mut encoder).unwrap_err();
                 assert!(error.to_string().contains("read its matrices back"), "{error}");
                 continue;
@@ -88,7 +93,9 @@ fn every_path_and_place_to_skin_draws_the_same_in_any_number_of_chunks() {
             game.frame(0.1);
             let shot = game.frame(0.1);
             let counts = shot.counts;
-            assert!(shot.red().0 > 500 && counts.drawn < 100 && (counts.rasterised > 0) == lod, "{counts:?}");
+            assert!(shot.red().0 > 500, "{counts:?}");
+            assert!(counts.drawn < 100, "{counts:?}");
+            assert!((counts.rasterised > 0) == lod, "{counts:?}");
             match &expected {
                 None => expected = Some(shot),
                 Some(expected) => {
@@ -119,19 +126,22 @@ fn flat_triangles_are_lit_as_their_normals_say_from_both_sides_and_far_out() {
         mesh.material.double_sided = true;
         crate::rigs::bake(&raw)
     };
-    let (here, far) = (Vec3::ZERO, Vec3::X * 2048.0);
+    let here = Vec3::ZERO;
+    let far = Vec3::X * 2048.0;
     for case @ (place, away, opacity) in
         [(here, 0.9, 1.0), (here, 0.2, 1.0), (far, 0.9, 1.0), (here, 0.2, 0.5)]
     {
         let [flat, nearly, leaning] = [0.0, 0.015, 0.035].map(|lean| {
             let mut game = Game::new(&host, Path::Simd);
-            (game.ball, game.renderer.options.lod) = (game.simulation.add_character(faceted(lean)), false);
+            game.ball = game.simulation.add_character(faceted(lean));
+            game.renderer.options.lod = false;
             game.eye = place + Vec3::new(0.0, 0.5, away);
             let ball = ball_at(&mut game, place, 0.0);
             game.world.insert_one(ball, Opacity(opacity)).unwrap();
             game.frame(0.0)
         });
-        assert!(flat.red().0 > 3000 && flat.differing(&leaning, 0) > 500, "{case:?}");
+        assert!(flat.red().0 > 3000, "{case:?}");
+        assert!(flat.differing(&leaning, 0) > 500, "{case:?}");
         assert_eq!([flat.differing(&nearly, 0), flat.differing(&leaning, 12)], [0, 0], "{case:?}");
     }
 }
@@ -143,16 +153,16 @@ fn culling_changes_no_pixel() {
         let [culled, whole] = [true, false].map(|cull| {
             let mut game = Game::new(&host, path);
             let options = &mut game.renderer.options;
-            (options.cull, options.shadows, options.ground) = (cull, true, true);
+            options.cull = cull;
+            options.shadows = true;
+            options.ground = true;
             scatter(&mut game, 300);
             game.frame(0.1)
         });
         assert_eq!(culled.differing(&whole, 0), 0, "{path}");
-        assert!(
-            whole.counts.drawn == 300
-                && culled.counts.drawn < 150
-                && culled.counts.posed < whole.counts.posed
-        );
+        assert!(whole.counts.drawn == 300);
+        assert!(culled.counts.drawn < 150);
+        assert!(culled.counts.posed < whole.counts.posed);
     }
 }
 
@@ -202,13 +212,15 @@ fn distant_agents_take_turns_and_none_returns_stale() {
         balls.iter().for_each(|ball| game.world.get::<&mut Agent>(*ball).unwrap().layers = play(0, 1.0));
         game.gaze = Vec3::NEG_Z;
         let (area, x) = game.frame(0.0).red();
-        assert!(area < 100 && (x - 83.7).abs() < 1.0, "{path}: {area} pixels around {x}");
+        assert!(area < 100, "{path}: {area} pixels around {x}");
+        assert!((x - 83.7).abs() < 1.0, "{path}: {area} pixels around {x}");
 
         // Newcomers take over their places, and must not inherit their matrices.
         game.world.clear();
         (0..40).for_each(|_| _ = ball_at(&mut game, Vec3::ZERO, 0.0));
         let (area, x) = game.frame(0.0).red();
-        assert!(area < 100 && (x - 64.0).abs() < 1.0, "{path}: {area} pixels around {x}");
+        assert!(area < 100, "{path}: {area} pixels around {x}");
+        assert!((x - 64.0).abs() < 1.0, "{path}: {area} pixels around {x}");
     }
 }
 
@@ -218,19 +230,22 @@ fn when_the_pool_overflows_the_farthest_become_impostors() {
     for path in Path::ALL {
         let mut game = Game::new(&host, path);
         let options = &mut game.renderer.options;
-        (options.pixel_error, options.matrix_budget) = (0.001, 3 * 4 * 48);
+        options.pixel_error = 0.001;
+        options.matrix_budget = 3 * 4 * 48;
         // Only impostors show. The clip ends two units to the right, in line with the eye.
         options.draw_meshes = false;
         for z in [-8.0, 0.0, -6.0, -2.0, -4.0] {
             ball_at(&mut game, Vec3::new(-2.0, 0.0, z), 1.0);
         }
         for (eye, gaze) in [(5.0, Vec3::NEG_Z), (-13.0, Vec3::Z), (5.0, Vec3::NEG_Z)] {
-            (game.eye.z, game.gaze) = (eye, gaze);
+            game.eye.z = eye;
+            game.gaze = gaze;
             let shot = game.frame(0.0);
             assert_eq!((shot.counts.drawn, shot.counts.posed, shot.counts.overflowed), (5, 3, 2), "{path}");
             let (area, x) = shot.red();
             // A ball covers 27 pixels at a distance of 11, and 40 at the 9 of the next nearer one.
-            assert!((20..32).contains(&area) && (x - 64.0).abs() < 0.6, "{path}: {area} pixels around {x}");
+            assert!((20..32).contains(&area), "{path}: {area} pixels around {x}");
+            assert!((x - 64.0).abs() < 0.6, "{path}: {area} pixels around {x}");
         }
     }
 }
@@ -249,7 +264,9 @@ fn calls_do_not_grow_with_agents_and_a_moving_agent_uploads_44_bytes() {
         game.frame(0.1);
         game.renderer.traffic()
     };
-    let (few, many, standing) = (traffic(10, true), traffic(3010, true), traffic(3010, false));
+    let few = traffic(10, true);
+    let many = traffic(3010, true);
+    let standing = traffic(3010, false);
     assert_eq!((few.draws, few.dispatches), (many.draws, many.dispatches));
     assert_eq!(many.uploaded_bytes - few.uploaded_bytes, 3000 * 44);
     assert_eq!(many.uploaded_bytes - standing.uploaded_bytes, 3010 * 20);
@@ -296,17 +313,18 @@ fn opacity_is_the_share_of_pixels_left_of_a_mesh_an_impostor_and_a_shadow() {
 
         // The ball is high above the view, and only its shadow shows.
         let options = &mut game.renderer.options;
-        (options.pixel_error, options.shadows, options.ground, options.lighting.to_sun) =
-            (1.0, true, true, Vec3::Y);
-        (game.eye, game.gaze) = (Vec3::new(0.0, 1.5, 0.5), Vec3::new(0.0, -3.0, -1.0));
+        options.pixel_error = 1.0;
+        options.shadows = true;
+        options.ground = true;
+        options.lighting.to_sun = Vec3::Y;
+        game.eye = Vec3::new(0.0, 1.5, 0.5);
+        game.gaze = Vec3::new(0.0, -3.0, -1.0);
         game.world.insert_one(ball, Transform::at(Vec3::Y * 3.0)).unwrap();
         let light =
             |shot: Shot| shot.pixels.iter().map(|pixel| (f32::from(pixel[1]) / 255.0).powf(2.2)).sum::<f32>();
         let [none, half, full] = [0.0, 0.5, 1.0].map(|opacity| light(at(&mut game, opacity)));
-        assert!(
-            none - full > 10.0 && ((none - half) / (none - full) - 0.5).abs() < 0.08,
-            "{none} {half} {full}"
-        );
+        assert!(none - full > 10.0, "{none} {half} {full}");
+        assert!(((none - half) / (none - full) - 0.5).abs() < 0.08, "{none} {half} {full}");
     }
 }
 
@@ -326,7 +344,8 @@ fn lines_have_their_width_in_pixels_and_hide_unless_on_top() {
             game.frame(0.0).red().0
         };
         // At a distance of four, two units are 32 pixels; the round ends add a disc.
-        let (left, right) = (Vec3::new(-1.0, 0.5, 1.0), Vec3::new(1.0, 0.5, 1.0));
+        let left = Vec3::new(-1.0, 0.5, 1.0);
+        let right = Vec3::new(1.0, 0.5, 1.0);
         let whole = area(900.0, &|lines| lines.line(pen, left, right));
         assert!((32 * 4 + 4..=32 * 4 + 13).contains(&whole), "{whole}");
         assert_eq!(area(3.0, &|lines| lines.line(pen, left, right)), 0);

@@ -16,8 +16,8 @@ fn sparks() -> Emitter {
 #[test]
 fn particle_batches_hold_an_entitys_particles_across_chunks() {
     let Some(host) = Host::with_binding(1 << 20) else { return };
-    let (mut game, context) =
-        (Game::new(&host, Path::Simd), Context::new(&host.device, &host.queue).unwrap());
+    let mut game = Game::new(&host, Path::Simd);
+    let context = Context::new(&host.device, &host.queue).unwrap();
     game.renderer.options.draw_particles = false;
     let entities = [0.0, 1.0].map(|x| game.world.spawn((sparks(), Transform::at(Vec3::X * x))));
     assert!(game.frame(1.2).pixels.iter().all(|pixel| *pixel == [0, 0, 255, 255]));
@@ -51,7 +51,7 @@ fn particle_batches_hold_an_entitys_particles_across_chunks() {
 
 #[test]
 fn a_lost_device_is_an_error_and_no_panic() {
-    let Some(gpu) = throng::internal::test_gpu(&Default::default()) else { return };
+    let Some(gpu) = throng::test_support::test_gpu(&Default::default()) else { return };
     let host = Host { device: gpu.device.clone(), queue: gpu.queue.clone() };
     let mut game = Game::new(&host, Path::Gpu);
     game.world.spawn((Agent::new(game.ball),));
@@ -66,7 +66,8 @@ fn a_lost_device_is_an_error_and_no_panic() {
     for path in Path::ALL {
         game.simulation.set_crowd_path(path);
         game.simulation.step(&mut game.world, 0.1).unwrap();
-        let (camera, mut encoder) = (game.camera(), gpu.device.create_command_encoder(&Default::default()));
+        let camera = game.camera();
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let prepared = game.renderer.prepare(&mut game.simulation, &camera, &mut encoder);
         gpu.queue.submit([encoder.finish()]);
         assert!(matches!([prepared, gpu.wait()], [Err(Error::Device(_)), Err(Error::Device(_))]));

@@ -13,7 +13,7 @@ use crate::rigs::{bake, ball, clip, play};
 
 /// A device without 64-bit atomics, and one with them if the adapter has them.
 fn hosts() -> impl Iterator<Item = Host> {
-    let gpu = throng::internal::test_gpu(&Default::default());
+    let gpu = throng::test_support::test_gpu(&Default::default());
     Host::with_binding(1 << 24)
         .into_iter()
         .chain(gpu.map(|gpu| Host { device: gpu.device, queue: gpu.queue }))

@@ -36,7 +36,8 @@ fn assert_at(stage: &Stage, entity: Entity, expected: [f32; 3]) {
 #[test]
 fn an_agent_rides_another_agents_joint_which_rides_a_platform() {
     let character = crane();
-    let (mut stage, top) = (Stage::new(&character), character.joint("2").unwrap());
+    let mut stage = Stage::new(&character);
+    let top = character.joint("2").unwrap();
     // Children first, so that the order in the world is no help.
     let [lamp, rider, carrier, platform] = [(); 4].map(|()| stage.world.spawn(()));
     stage.world.insert(lamp, (Parent::at_joint(rider, top), Transform::at(Vec3::Z))).unwrap();
@@ -58,7 +59,8 @@ fn an_agent_rides_another_agents_joint_which_rides_a_platform() {
 #[test]
 fn children_can_change_parents_or_leave_without_moving() {
     let mut stage = Stage::new(&crane());
-    let (first, second) = (stage.world.spawn((Transform::at(Vec3::Y),)), stage.world.spawn((TURNED,)));
+    let first = stage.world.spawn((Transform::at(Vec3::Y),));
+    let second = stage.world.spawn((TURNED,));
     let child = stage.world.spawn((Transform::at(Vec3::X), Parent::new(first)));
     stage.step(0.0);
     attach_in_place(&mut stage.world, child, second).unwrap();
@@ -141,7 +143,8 @@ fn a_joint_that_no_skin_follows_moves_with_its_clips() {
     let character = raw.bake(&Default::default()).unwrap();
     assert_eq!(character.levels()[0].joints, 1, "the kernels pose no more than the skin needs");
 
-    let (mut stage, muzzle) = (Stage::new(&character), character.joint("muzzle").unwrap());
+    let mut stage = Stage::new(&character);
+    let muzzle = character.joint("muzzle").unwrap();
     let added =
         Layer::new(recoil, 1.0, 1.0).with_mode(LayerMode::Add).with_mask(character.mask("half").unwrap());
     for (layers, expected) in [

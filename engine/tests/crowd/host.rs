@@ -1,5 +1,8 @@
 //! A host with a device, targets and a camera of its own.
 
+#[path = "../../../demos/src/canvas/pixels.rs"]
+mod pixels;
+
 use throng::embed::{Camera, Counts, RenderOptions, Renderer, TargetFormat, Targets, wgpu};
 use throng::glam::Vec3;
 use throng::glam::camera::rh::{proj::directx, view};
@@ -17,7 +20,7 @@ pub struct Host {
 impl Host {
     /// WebGPU's default limits and no feature, with bindings of at most `bytes` so that few agents need chunks.
     pub fn with_binding(bytes: u64) -> Option<Self> {
-        let adapter = throng::internal::test_gpu(&Default::default())?.adapter;
+        let adapter = throng::test_support::test_gpu(&Default::default())?.adapter;
         let required_limits = wgpu::Limits { max_storage_buffer_binding_size: bytes, ..Default::default() };
         let (device, queue) = pollster::block_on(
             adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }),
@@ -97,7 +100,9 @@ impl<'a> Game<'a> {
         let mut simulation = Simulation::new(settings);
         let ball = simulation.add_character(crate::rigs::bake(&crate::rigs::ball()));
         let mut options = RenderOptions::default();
-        (options.shadows, options.shadow_map_size, options.lighting.shadow_distance) = (false, 512, 20.0);
+        options.shadows = false;
+        options.shadow_map_size = 512;
+        options.lighting.shadow_distance = 20.0;
         let renderer = Renderer::new(&host.device, &host.queue, format, options).unwrap();
         Self {
             host,
@@ -125,20 +130,16 @@ impl<'a> Game<'a> {
     pub fn frame(&mut self, seconds: f32) -> Shot {
         let Self { host, format, .. } = *self;
         self.simulation.step(&mut self.world, seconds).unwrap();
-        let (color, depth, resolved) = (
-            host.target(format.color, format.samples),
-            host.target(format.depth, format.samples),
-            host.target(format.color, 1),
-        );
+        let color = host.target(format.color, format.samples);
+        let depth = host.target(format.depth, format.samples);
+        let resolved = host.target(format.color, 1);
         let camera = self.camera();
         let mut encoder = host.device.create_command_encoder(&Default::default());
         self.renderer.prepare(&mut self.simulation, &camera, &mut encoder).unwrap();
 
         let wall = camera.projection.project_point3(Vec3::NEG_Z * self.wall).z;
-        let (blue, wall) = (
-            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLUE), ..Default::default() },
-            wgpu::Operations { load: wgpu::LoadOp::Clear(wall), ..Default::default() },
-        );
+        let blue = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLUE), ..Default::default() };
+        let wall = wgpu::Operations { load: wgpu::LoadOp::Clear(wall), ..Default::default() };
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: &color,
@@ -158,7 +159,8 @@ impl<'a> Game<'a> {
         self.renderer.draw(&targets, &mut encoder).unwrap();
 
         let context = Context::new(&host.device, &host.queue).unwrap();
-        let (bytes, texture) = (u64::from(SIDE * SIDE * 4), targets.resolve.unwrap_or(&color).texture());
+        let bytes = u64::from(SIDE * SIDE * 4);
+        let texture = targets.resolve.unwrap_or(&color).texture();
         let buffer = context.buffer("picture", bytes, wgpu::BufferUsages::empty());
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(SIDE * 4), ..Default::default() };
         encoder.copy_texture_to_buffer(
@@ -181,10 +183,6 @@ impl Shot {
 
     /// How many pixels are more than `by` from the other's.
     pub fn differing(&self, other: &Self, by: u8) -> usize {
-        self.pixels
-            .iter()
-            .zip(&other.pixels)
-            .filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > by))
-            .count()
+        pixels::count_differing(&self.pixels, &other.pixels, by)
     }
 }

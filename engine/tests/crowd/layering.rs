@@ -9,26 +9,27 @@ use throng::{Character, Layer, LayerMode, Layers, Mask};
 
 use crate::paths::assert_alike;
 use crate::rigs::{
-    Dice, Stage, bake, clip, cpus, evaluate, on_every_path, play, pole, skinned_on, tangle, tripod,
+    Random, Stage, bake, clip, cpus, evaluate, on_every_path, play, pole, skinned_on, tangle, tripod,
 };
 
 /// A tangle with a mask, and clip 1 minus the rest pose as clip 3.
 fn layered_tangle(seed: u64, joints: usize) -> (RawCharacter, Character, Vec<Layers>) {
-    let (mut raw, mut dice) = (tangle(seed, joints), Dice::new(!seed));
+    let mut raw = tangle(seed, joints);
+    let mut random = Random::new(!seed);
     let mut mask = RawMask::default();
-    (mask.name, mask.weights) =
-        ("some".into(), (0..joints).map(|_| (dice.unit() * 2.0 - 0.5).clamp(0.0, 1.0)).collect());
+    mask.name = "some".into();
+    mask.weights = (0..joints).map(|_| (random.unit() * 2.0 - 0.5).clamp(0.0, 1.0)).collect();
     raw.masks.push(mask);
     raw.add_difference("lean", 1, Base::Rest).unwrap();
     let character = bake(&raw);
     let masks = [Mask::ALL, character.mask("some").unwrap()];
     let crowd = (0..43).map(|_| {
-        let layers = (0..=dice.below(8)).map(|nth| {
+        let layers = (0..=random.below(8)).map(|nth| {
             let mode = [LayerMode::Blend, LayerMode::Cover, LayerMode::Add]
-                [if nth == 0 { 0 } else { dice.below(3) }];
-            let clip = if mode == LayerMode::Add { 3 } else { dice.below(3) as u16 };
-            let weight = dice.unit() * if mode == LayerMode::Add { 0.4 } else { 0.99 } + 0.01;
-            Layer::new(clip, dice.unit(), weight).with_mode(mode).with_mask(masks[dice.below(2)])
+                [if nth == 0 { 0 } else { random.below(3) }];
+            let clip = if mode == LayerMode::Add { 3 } else { random.below(3) as u16 };
+            let weight = random.unit() * if mode == LayerMode::Add { 0.4 } else { 0.99 } + 0.01;
+            Layer::new(clip, random.unit(), weight).with_mode(mode).with_mask(masks[random.below(2)])
         });
         Layers::new(&layers.collect::<Vec<_>>()).unwrap()
     });
@@ -48,8 +49,8 @@ proptest! {
     ) {
         let (raw, character, mut crowd) = layered_tangle(seed, joints);
         crowd.truncate(agents);
-        let (reference, extent) =
-            (skinned_on(Cpu::Scalar, &character, &crowd), character.bounds().size().length());
+let reference = skinned_on(Cpu::Scalar, &character, &crowd);
+let extent = character.bounds().size().length();
         for (agent, layers) in crowd.iter().enumerate() {
             for (found, expected) in reference.vertices(agent, 0).zip(evaluate(&raw, layers)) {
                 let close = found.0.distance(expected.0) <= 1e-4 * extent;
@@ -67,7 +68,8 @@ fn the_stages_apart_mix_as_the_fused_kernel_does() {
     let (_, character, crowd) = layered_tangle(11, 40);
     let mut expected = Palettes::new(&character, crowd.len()).unwrap();
     pose(Cpu::Scalar, &character, &crowd, &mut expected).unwrap();
-    let (gauge, bound) = (PoseGauge::new(&character), 1e-5 * character.bounds().size().length());
+    let gauge = PoseGauge::new(&character);
+    let bound = 1e-5 * character.bounds().size().length();
     let check = |found: &Palettes, path: &str| {
         assert!(
             (0..crowd.len()).all(|agent| gauge.distance(found.agent(agent), expected.agent(agent)) < bound),
@@ -177,10 +179,11 @@ fn stacked_additive_clips_stay_within_the_culling_sphere() {
         let mut layers = [Layer::new(added, 0.0, 1.0).with_mode(LayerMode::Add); 8];
         layers[0] = Layer::new(1, 0.0, 1.0);
         let character = bake(&raw);
-        let (center, radius) = throng::internal::culling_sphere(&character);
+        let (center, radius) = character.culling_sphere();
         let skinned = skinned_on(Cpu::Scalar, &character, &[Layers::new(&layers).unwrap()]);
         let farthest = skinned.vertices(0, 0).map(|(vertex, _)| vertex.distance(center)).fold(0.0, f32::max);
-        assert!(farthest > 10.0 && farthest <= radius, "{change:?}: {farthest} of {radius}");
+        assert!(farthest > 10.0, "{change:?}: {farthest} of {radius}");
+        assert!(farthest <= radius, "{change:?}: {farthest} of {radius}");
     }
 }
 

@@ -9,7 +9,7 @@ use throng::kinematics::{Ik, Limb, LookAt, Turn};
 use throng::{Character, JointId, Layers, Transform};
 
 use crate::paths::assert_alike;
-use crate::rigs::{Dice, Stage, clip, on_every_path, pole, skinned_with, tangle};
+use crate::rigs::{Random, Stage, clip, on_every_path, pole, skinned_with, tangle};
 
 fn joints<const N: usize>(character: &Character, names: [&str; N]) -> [JointId; N] {
     names.map(|name| character.joint(name).unwrap())
@@ -42,9 +42,10 @@ fn solved(
 
 #[test]
 fn a_limb_reaches_within_a_ten_thousandth_of_its_length_and_keeps_its_bones() {
-    let ((character, ik), mut dice) = (arm(), Dice::new(1));
+    let (character, ik) = arm();
+    let mut random = Random::new(1);
     let mut targets =
-        Vec::from_iter((0..1500).map(|_| dice.vector().normalize() * (1.0 + 2.0 * dice.unit())));
+        Vec::from_iter((0..1500).map(|_| random.vector().normalize() * (1.0 + 2.0 * random.unit())));
     targets.extend(
         [1.0, 2.0, 3.0]
             .into_iter()
@@ -112,7 +113,8 @@ fn a_limb_never_flips_through_the_poles_axis_or_behind_the_body() {
 #[test]
 fn a_relative_target_counts_from_the_tip() {
     let (character, mut ik) = arm();
-    (ik.limbs[0].target, ik.limbs[0].relative) = (Vec3::new(1.0, -2.0, 0.0), true);
+    ik.limbs[0].target = Vec3::new(1.0, -2.0, 0.0);
+    ik.limbs[0].relative = true;
     for (path, agents) in solved(&character, &ik, 1, |_, _| {}) {
         assert!(agents[0][3].abs_diff_eq(Vec3::new(1.0, 1.0, 0.0), 1e-5), "{path}");
     }
@@ -124,7 +126,8 @@ fn a_relative_target_counts_from_the_tip() {
 #[test]
 fn a_tip_can_keep_its_orientation_and_take_a_slope() {
     let (character, mut ik) = arm();
-    (ik.limbs[0].target, ik.limbs[0].tip_rotation) = (Vec3::ONE, Some(Quat::from_rotation_z(FRAC_PI_2)));
+    ik.limbs[0].target = Vec3::ONE;
+    ik.limbs[0].tip_rotation = Some(Quat::from_rotation_z(FRAC_PI_2));
     for (path, agents) in solved(&character, &ik, 1, |_, _| {}) {
         for (point, axis) in agents[0][4..].iter().zip([Vec3::Y, -Vec3::X, Vec3::Z]) {
             assert!(point.abs_diff_eq(Vec3::ONE + axis, 1e-5), "{path}: {point}");
@@ -170,21 +173,24 @@ fn different_goals_in_neighbouring_lanes_agree_on_every_path_under_uneven_scale(
         let character = raw.bake(&options).unwrap();
         let ids = Vec::from_iter(character.joints().map(|(id, _)| id));
 
-        let (mut goals, mut dice) = (Goals::default(), Dice::new(2));
-        let layers = Vec::from_iter((0..45).map(|_| dice.layers(3)));
+        let mut goals = Goals::default();
+        let mut random = Random::new(2);
+        let layers = Vec::from_iter((0..45).map(|_| random.layers(3)));
         let aim = |agent: usize, ik: &mut Ik| {
-            let mut dice = Dice::new(agent as u64);
+            let mut random = Random::new(agent as u64);
             *ik = Ik::default();
-            for _ in 0..dice.below(4) {
-                let chosen = limbs[dice.below(3)].map(|joint| ids[joint]);
-                let mut limb = Limb::new(&character, chosen, dice.vector()).unwrap();
-                (limb.target, limb.weight) = (dice.vector() * 2.0, (dice.unit() * 2.0).min(1.0));
-                limb.tip_rotation = (dice.unit() < 0.5).then(|| Quat::from_scaled_axis(dice.vector()));
-                let mut look = LookAt::new(&character, chosen[1], dice.vector()).unwrap();
-                (look.target, look.weight) = (dice.vector() * 4.0, dice.unit());
-                match dice.below(4) {
+            for _ in 0..random.below(4) {
+                let chosen = limbs[random.below(3)].map(|joint| ids[joint]);
+                let mut limb = Limb::new(&character, chosen, random.vector()).unwrap();
+                limb.target = random.vector() * 2.0;
+                limb.weight = (random.unit() * 2.0).min(1.0);
+                limb.tip_rotation = (random.unit() < 0.5).then(|| Quat::from_scaled_axis(random.vector()));
+                let mut look = LookAt::new(&character, chosen[1], random.vector()).unwrap();
+                look.target = random.vector() * 4.0;
+                look.weight = random.unit();
+                match random.below(4) {
                     0 => ik.turns.push(
-                        Turn::new(&character, chosen[0], Quat::from_scaled_axis(dice.vector())).unwrap(),
+                        Turn::new(&character, chosen[0], Quat::from_scaled_axis(random.vector())).unwrap(),
                     ),
                     1 => ik.looks.push(look),
                     _ => ik.limbs.push(limb),
@@ -244,7 +250,8 @@ fn each_misuse_is_named() {
     assert!(message("slot").contains("no goal can use it; list it in BakeOptions::posable"));
 
     let message = |character: &Character, spoil: fn(&mut Limb)| {
-        let (mut stage, mut ik) = (Stage::new(character), ik.clone());
+        let mut stage = Stage::new(character);
+        let mut ik = ik.clone();
         spoil(&mut ik.limbs[0]);
         stage.world.spawn((stage.agent, ik));
         stage.error()

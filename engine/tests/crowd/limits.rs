@@ -40,10 +40,12 @@ fn a_knot_of_triangles_is_kept_and_simplified() {
     let mut raw = tripod([]);
     let mesh = &mut raw.meshes[0];
     let rim = (0..=100_000).map(|step| Quat::from_rotation_y(step as f32 * 6e-5) * Vec3::X);
-    (mesh.positions, mesh.normals) = (std::iter::once(Vec3::Y).chain(rim).collect(), Vec::new());
+    mesh.positions = std::iter::once(Vec3::Y).chain(rim).collect();
+    mesh.normals = Vec::new();
     mesh.indices = (1..=100_000).flat_map(|step| [0, step, step + 1]).collect();
     let levels = bake(&raw).levels();
-    assert!(levels[0].triangles == 100_000 && levels.last().unwrap().triangles < 100, "{levels:?}");
+    assert!(levels[0].triangles == 100_000, "{levels:?}");
+    assert!(levels.last().unwrap().triangles < 100, "{levels:?}");
 }
 
 #[test]
@@ -69,8 +71,9 @@ fn clips_too_large_for_one_binding_are_refused_by_name() {
         let raw = tripod([clip([RawTrack::new(0, times, RawValues::Rotation(turns))])]);
         GpuCrowd::new(&context, &bake(&raw), 1, false).err().map(|error| error.to_string())
     });
+    assert!(few.is_none(), "{few:?}, {many:?}");
     assert!(
-        few.is_none() && many.as_ref().is_some_and(|error| error.contains("keys of the baked clips")),
+        many.as_ref().is_some_and(|error| error.contains("keys of the baked clips")),
         "{few:?}, {many:?}"
     );
 }

@@ -5,11 +5,11 @@ use throng::asset::{RawCharacter, RawValues};
 use throng::glam::{Quat, Vec3};
 use throng::internal::{Cpu, Skinned};
 
-use crate::rigs::{Dice, bake, cpus, evaluate, skinned_on, tangle};
+use crate::rigs::{Random, bake, cpus, evaluate, skinned_on, tangle};
 
 fn crowd(agents: usize) -> Vec<Layers> {
-    let mut dice = Dice::new(agents as u64);
-    (0..agents).map(|_| dice.layers(3)).collect()
+    let mut random = Random::new(agents as u64);
+    (0..agents).map(|_| random.layers(3)).collect()
 }
 
 #[track_caller]
@@ -26,9 +26,10 @@ pub fn assert_alike(found: &Skinned, expected: &Skinned, agents: usize, extent: 
 fn the_reference_follows_the_raw_curves() {
     for (seed, joints) in [(1, 1), (2, 5), (3, 40), (4, 1500)] {
         let raw = tangle(seed, joints);
-        let (character, layers) = (bake(&raw), crowd(12));
-        let (skinned, extent) =
-            (skinned_on(Cpu::Scalar, &character, &layers), character.bounds().size().length());
+        let character = bake(&raw);
+        let layers = crowd(12);
+        let skinned = skinned_on(Cpu::Scalar, &character, &layers);
+        let extent = character.bounds().size().length();
         for (agent, layers) in layers.iter().enumerate() {
             assert_eq!(skinned.vertices(agent, 0).count(), raw.meshes[0].positions.len());
             for (found, expected) in skinned.vertices(agent, 0).zip(evaluate(&raw, layers)) {
@@ -72,11 +73,13 @@ fn joints_that_do_not_stretch_skin_alike_on_every_instruction_set() {
         }
         // Whole blocks of each, or the rigid vertices would fill the spare lanes of others.
         let mesh = &mut raw.meshes[0];
-        (mesh.positions, mesh.normals) = (mesh.positions.repeat(8), mesh.normals.repeat(8));
+        mesh.positions = mesh.positions.repeat(8);
+        mesh.normals = mesh.normals.repeat(8);
         mesh.influences = mesh.influences.repeat(8);
-        let (character, layers) = (bake(&raw), crowd(9));
-        let (expected, extent) =
-            (skinned_on(Cpu::Scalar, &character, &layers), character.bounds().size().length());
+        let character = bake(&raw);
+        let layers = crowd(9);
+        let expected = skinned_on(Cpu::Scalar, &character, &layers);
+        let extent = character.bounds().size().length();
         for cpu in &cpus()[1..] {
             let found = skinned_on(*cpu, &character, &layers);
             assert_alike(&found, &expected, layers.len(), extent, &format!("{cpu:?}, scaled by {odd}"));
@@ -105,7 +108,8 @@ fn dual_quaternions_agree_on_every_path() {
 
 fn check_dual_quaternions(raw: &RawCharacter) {
     let linear = bake(raw);
-    let (character, layers) = (linear.with_skinning(throng::Skinning::DualQuaternion), crowd(9));
+    let character = linear.with_skinning(throng::Skinning::DualQuaternion);
+    let layers = crowd(9);
     let expected = skinned_on(Cpu::Scalar, &character, &layers);
     assert!(!expected.vertices(0, 0).eq(skinned_on(Cpu::Scalar, &linear, &layers).vertices(0, 0)));
     let others = cpus().into_iter().skip(1).map(|cpu| skinned_on(cpu, &character, &layers));
@@ -117,7 +121,8 @@ fn check_dual_quaternions(raw: &RawCharacter) {
 
 #[test]
 fn an_agent_rounds_alike_in_any_lane() {
-    let (character, layers) = (bake(&tangle(6, 20)), crowd(11));
+    let character = bake(&tangle(6, 20));
+    let layers = crowd(11);
     for cpu in cpus() {
         let together = skinned_on(cpu, &character, &layers);
         for (agent, layers) in layers.iter().enumerate() {

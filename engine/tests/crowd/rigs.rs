@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 use throng::asset::{BakeOptions, RawCharacter, RawClip, RawJoint, RawMesh, RawSkin, RawTrack, RawValues};
 use throng::glam::{Affine3A, DAffine3, DQuat, DVec3, Quat, Vec3};
 use throng::hecs::{Component, Entity, World};
-use throng::internal::{Cpu, Goals, Palettes, Skinned, pose, random, skin};
-use throng::{Agent, Character, InstructionSet, Layer, LayerMode, Layers, Mask, Simulation};
+use throng::internal::{Cpu, Goals, Palettes, Skinned, pose, skin};
+use throng::{Agent, Character, InstructionSet, Layer, LayerMode, Layers, Mask, Simulation, random};
 
 pub fn cpus() -> Vec<Cpu> {
     std::iter::once(Cpu::Scalar).chain(InstructionSet::available().into_iter().map(Cpu::Simd)).collect()
@@ -27,7 +27,9 @@ pub fn tripod(clips: impl IntoIterator<Item = RawClip>) -> RawCharacter {
     let mut raw = RawCharacter::default();
     raw.joints.push(RawJoint::new("only", None, Vec3::ZERO));
     let mut mesh = RawMesh::default();
-    (mesh.positions, mesh.normals, mesh.indices) = (Vec3::AXES.into(), Vec3::AXES.into(), vec![0, 1, 2]);
+    mesh.positions = Vec3::AXES.into();
+    mesh.normals = Vec3::AXES.into();
+    mesh.indices = vec![0, 1, 2];
     raw.meshes.push(mesh);
     raw.clips.extend(clips);
     raw
@@ -66,12 +68,12 @@ pub fn ball() -> RawCharacter {
     raw
 }
 
-pub struct Dice {
+pub struct Random {
     key: u32,
     throws: u32,
 }
 
-impl Dice {
+impl Random {
     pub fn new(seed: u64) -> Self {
         Self { key: random::key(seed, 0), throws: 0 }
     }
@@ -100,20 +102,20 @@ impl Dice {
 /// Joints listed child first under several roots, some still and some scaled unevenly; three clips
 /// whose tracks have their own times and flipping signs; up to six influences, not summing to one.
 pub fn tangle(seed: u64, joints: usize) -> RawCharacter {
-    let mut dice = Dice::new(seed);
+    let mut random = Random::new(seed);
     let mut raw = RawCharacter::default();
     let mut skin = RawSkin::default();
     for index in 0..joints {
         let later = joints - index - 1;
-        let parent = (later > 1).then(|| index + 1 + dice.below(later));
-        let mut joint = RawJoint::new(format!("joint {index}"), parent, dice.vector());
-        (joint.rotation, joint.scale) =
-            (Quat::from_scaled_axis(dice.vector() * 0.4), Vec3::ONE + dice.vector() * 0.2);
+        let parent = (later > 1).then(|| index + 1 + random.below(later));
+        let mut joint = RawJoint::new(format!("joint {index}"), parent, random.vector());
+        joint.rotation = Quat::from_scaled_axis(random.vector() * 0.4);
+        joint.scale = Vec3::ONE + random.vector() * 0.2;
         raw.joints.push(joint);
         skin.joints.push(index);
         skin.inverse_binds.push(Affine3A::from_rotation_translation(
-            Quat::from_scaled_axis(dice.vector() * 0.3),
-            dice.vector(),
+            Quat::from_scaled_axis(random.vector() * 0.3),
+            random.vector(),
         ));
     }
     for _ in 0..3 {
@@ -121,18 +123,20 @@ pub fn tangle(seed: u64, joints: usize) -> RawCharacter {
         for (joint, kind) in
             (0..joints).filter(|joint| joint % 4 != 3).flat_map(|joint| [0, 1, 2].map(|kind| (joint, kind)))
         {
-            let mut times: Vec<f32> = (0..=dice.below(5)).map(|_| dice.unit()).collect();
+            let mut times: Vec<f32> = (0..=random.below(5)).map(|_| random.unit()).collect();
             times.sort_by(f32::total_cmp);
             let keys = times.iter();
             let values = match kind {
                 0 => RawValues::Rotation(
-                    keys.map(|_| Quat::from_scaled_axis(dice.vector() * 0.4) * (dice.unit() - 0.5).signum())
-                        .collect(),
+                    keys.map(|_| {
+                        Quat::from_scaled_axis(random.vector() * 0.4) * (random.unit() - 0.5).signum()
+                    })
+                    .collect(),
                 ),
-                1 => RawValues::Translation(keys.map(|_| dice.vector()).collect()),
-                _ => RawValues::Scale(keys.map(|_| Vec3::ONE + dice.vector() * 0.2).collect()),
+                1 => RawValues::Translation(keys.map(|_| random.vector()).collect()),
+                _ => RawValues::Scale(keys.map(|_| Vec3::ONE + random.vector() * 0.2).collect()),
             };
-            if dice.unit() < [0.8, 0.3, 0.2][kind] {
+            if random.unit() < [0.8, 0.3, 0.2][kind] {
                 tracks.push(RawTrack::new(joint, times, values));
             }
         }
@@ -140,16 +144,15 @@ pub fn tangle(seed: u64, joints: usize) -> RawCharacter {
     }
     let mut mesh = RawMesh::default();
     for vertex in 0..joints.max(30) * 2 {
-        mesh.positions.push(dice.vector());
-        mesh.normals.push(dice.vector().normalize());
+        mesh.positions.push(random.vector());
+        mesh.normals.push(random.vector().normalize());
         mesh.influences.push(((vertex % joints) as u32, 1.75));
-        mesh.influences.extend(
-            (1..6).map(|nth| {
-                (dice.below(joints) as u32, if nth <= vertex % 6 { dice.unit() * 0.2 } else { 0.0 })
-            }),
-        );
+        mesh.influences.extend((1..6).map(|nth| {
+            (random.below(joints) as u32, if nth <= vertex % 6 { random.unit() * 0.2 } else { 0.0 })
+        }));
     }
-    (mesh.skin, mesh.indices) = (Some(0), (0..60).collect());
+    mesh.skin = Some(0);
+    mesh.indices = (0..60).collect();
     raw.meshes.push(mesh);
     raw.skins.push(skin);
     raw
@@ -159,14 +162,17 @@ pub fn tangle(seed: u64, joints: usize) -> RawCharacter {
 pub fn evaluate(raw: &RawCharacter, layers: &Layers) -> Vec<(Vec3, Vec3)> {
     let local = |index: usize| {
         let joint = &raw.joints[index];
-        let (mut translation, mut rotation, mut scale) = (DVec3::ZERO, DQuat::IDENTITY * 0.0, DVec3::ZERO);
+        let mut translation = DVec3::ZERO;
+        let mut rotation = DQuat::IDENTITY * 0.0;
+        let mut scale = DVec3::ZERO;
         // The layers hold their masks only as ids, so the tests use at most one.
         let masked = |layer: &Layer| {
             f64::from(layer.weight * if layer.mask == Mask::ALL { 1.0 } else { raw.masks[0].weights[index] })
         };
         let total =
             |mode| layers.as_slice().iter().filter(|layer| layer.mode == mode).map(masked).sum::<f64>();
-        let (blended, covered) = (total(LayerMode::Blend), total(LayerMode::Cover));
+        let blended = total(LayerMode::Blend);
+        let covered = total(LayerMode::Cover);
         for (nth, layer) in layers.as_slice().iter().enumerate() {
             let (mut t, mut r, mut s) = match layer.mode {
                 LayerMode::Add => (DVec3::ZERO, DQuat::IDENTITY, DVec3::ZERO),
@@ -194,7 +200,8 @@ pub fn evaluate(raw: &RawCharacter, layers: &Layers) -> Vec<(Vec3, Vec3)> {
                 LayerMode::Cover => masked(layer) / covered.max(1.0),
                 _ => masked(layer),
             };
-            (translation, scale) = (translation + t * weight, scale + s * weight);
+            translation += t * weight;
+            scale += s * weight;
             if layer.mode == LayerMode::Add {
                 rotation = rotation.normalize() * DQuat::IDENTITY.lerp(r, weight);
             } else {
@@ -232,8 +239,8 @@ pub fn skinned_on(cpu: Cpu, character: &Character, layers: &[Layers]) -> Skinned
 }
 
 pub fn skinned_with(cpu: Cpu, character: &Character, layers: &[Layers], goals: &Goals) -> Skinned {
-    let (mut palettes, mut skinned) =
-        (Palettes::new(character, layers.len()).unwrap(), Skinned::new(character, layers.len()).unwrap());
+    let mut palettes = Palettes::new(character, layers.len()).unwrap();
+    let mut skinned = Skinned::new(character, layers.len()).unwrap();
     pose(cpu, character, goals.with(layers), &mut palettes).unwrap();
     skin(cpu, &palettes, &mut skinned).unwrap();
     skinned
@@ -242,10 +249,13 @@ pub fn skinned_with(cpu: Cpu, character: &Character, layers: &[Layers], goals: &
 /// Joints "0", "1"... each a unit above the last, all posable. Vertex `n` is at joint `n`, and three more
 /// are a unit along the last joint's axes.
 pub fn pole(joints: usize, clips: impl IntoIterator<Item = RawClip>) -> (RawCharacter, BakeOptions) {
-    let (mut raw, mut options) = (RawCharacter::default(), BakeOptions::default());
-    let (mut mesh, mut skin) = (RawMesh::default(), RawSkin::default());
+    let mut raw = RawCharacter::default();
+    let mut options = BakeOptions::default();
+    let mut mesh = RawMesh::default();
+    let mut skin = RawSkin::default();
     for index in 0..joints {
-        let (parent, height) = (index.checked_sub(1), Vec3::Y * index as f32);
+        let parent = index.checked_sub(1);
+        let height = Vec3::Y * index as f32;
         raw.joints.push(RawJoint::new(index.to_string(), parent, height.min(Vec3::Y)));
         options.posable.push(index.to_string());
         skin.joints.push(index);
@@ -255,8 +265,11 @@ pub fn pole(joints: usize, clips: impl IntoIterator<Item = RawClip>) -> (RawChar
     }
     mesh.positions.extend(Vec3::AXES.map(|axis| axis + Vec3::Y * (joints - 1) as f32));
     mesh.influences.extend([(joints as u32 - 1, 1.0); 3]);
-    (mesh.skin, mesh.indices) = (Some(0), (0..3).map(|axis| joints as u32 + axis).collect());
-    (raw.meshes, raw.skins, raw.clips) = (vec![mesh], vec![skin], clips.into_iter().collect());
+    mesh.skin = Some(0);
+    mesh.indices = (0..3).map(|axis| joints as u32 + axis).collect();
+    raw.meshes = vec![mesh];
+    raw.skins = vec![skin];
+    raw.clips = clips.into_iter().collect();
     options.levels_of_detail = false;
     (raw, options)
 }

@@ -5,7 +5,7 @@ use throng::glam::Vec3;
 use throng::hecs::{Entity, World};
 use throng::{Agent, Path, Playback, Settings, Simulation, Transform};
 
-use crate::rigs::{Dice, bake, ball, clip, play, tangle, tripod};
+use crate::rigs::{Random, bake, ball, clip, play, tangle, tripod};
 
 /// How far along x a [`ball`] has been taken.
 fn travel(simulation: &Simulation, world: &World, entity: Entity) -> Option<f32> {
@@ -17,7 +17,8 @@ fn blended_clips_share_a_phase_at_their_mean_period() {
     let slide = |seconds| {
         clip([RawTrack::new(0, vec![0.0, seconds], RawValues::Translation(vec![Vec3::ZERO, Vec3::X]))])
     };
-    let (mut world, mut simulation) = (World::new(), Simulation::default());
+    let mut world = World::new();
+    let mut simulation = Simulation::default();
     let character = simulation.add_character(bake(&tripod([slide(1.0), slide(0.8)])));
     let blend = Playback::blend(0, 1, 0.25);
     let [forwards, backwards] =
@@ -31,19 +32,22 @@ fn blended_clips_share_a_phase_at_their_mean_period() {
 
 #[test]
 fn survivors_keep_their_own_pose_as_others_come_and_go() {
-    let (mut world, mut simulation, mut dice) = (World::new(), Simulation::default(), Dice::new(1));
+    let mut world = World::new();
+    let mut simulation = Simulation::default();
+    let mut random = Random::new(1);
     let characters = [0, 1].map(|_| simulation.add_character(bake(&ball())));
     let mut alive: Vec<(Entity, f32)> = Vec::new();
     for _ in 0..30 {
         while alive.len() < 2500 {
-            let (mut agent, time) = (Agent::new(characters[dice.below(2)]), dice.unit());
+            let mut agent = Agent::new(characters[random.below(2)]);
+            let time = random.unit();
             agent.layers = play(0, time);
             alive.push((world.spawn((agent,)), time));
         }
         // A copy of a component must not share its original's place, and a new archetype moves a row.
         let copy = *world.get::<&Agent>(alive[0].0).unwrap();
         alive.push((world.spawn((copy,)), alive[0].1));
-        world.insert_one(alive[dice.below(2500)].0, Transform::IDENTITY).unwrap();
+        world.insert_one(alive[random.below(2500)].0, Transform::IDENTITY).unwrap();
 
         simulation.step(&mut world, 0.01).unwrap();
         assert_eq!(travel(&simulation, &world, alive[0].0), None, "matrices from before the step");
@@ -53,7 +57,7 @@ fn survivors_keep_their_own_pose_as_others_come_and_go() {
             assert!((travel(&simulation, &world, *entity).unwrap() - 2.0 * time).abs() < 1e-5);
         }
         for _ in 0..250 {
-            world.despawn(alive.swap_remove(dice.below(alive.len())).0).unwrap();
+            world.despawn(alive.swap_remove(random.below(alive.len())).0).unwrap();
         }
     }
 }
@@ -64,11 +68,13 @@ fn the_state_does_not_depend_on_the_threads() {
     let hash = |path, threads, seed| {
         let mut settings = Settings::default();
         settings.crowd_path = path;
-        let (mut world, mut simulation, mut dice) =
-            (World::new(), Simulation::new(settings), Dice::new(seed));
+        let mut world = World::new();
+        let mut simulation = Simulation::new(settings);
+        let mut random = Random::new(seed);
         let id = simulation.add_character(character.clone());
         world.spawn_batch(
-            (0..5000).map(|_| (Agent::new(id), Playback::blend(0, 2, dice.unit()).with_phase(dice.unit()))),
+            (0..5000)
+                .map(|_| (Agent::new(id), Playback::blend(0, 2, random.unit()).with_phase(random.unit()))),
         );
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             (0..3).for_each(|_| simulation.step(&mut world, 0.1).unwrap());
@@ -91,7 +97,8 @@ fn a_bad_agent_is_named_and_the_others_go_on() {
             .into_iter()
             .enumerate()
     {
-        let (mut world, mut simulation) = (World::new(), Simulation::default());
+        let mut world = World::new();
+        let mut simulation = Simulation::default();
         let mut agent = Agent::new(simulation.add_character(bake(&ball())));
         let good = world.spawn((agent, Playback::new(0)));
         agent.layers = play(if case == 4 { 9 } else { 0 }, 0.0);
@@ -105,7 +112,8 @@ fn a_bad_agent_is_named_and_the_others_go_on() {
         };
         for step in [1.0, 2.0] {
             let error = simulation.step(&mut world, 0.25).unwrap_err().to_string();
-            assert!(error.starts_with("entity 1: ") && error.contains(cause), "{error}");
+            assert!(error.starts_with("entity 1: "), "{error}");
+            assert!(error.contains(cause), "{error}");
             simulation.pose().unwrap();
             assert_eq!(travel(&simulation, &world, good), Some(step * 0.5));
         }

@@ -7,13 +7,14 @@ use throng::glam::Vec3;
 use throng::hecs::Entity;
 use throng::kinematics::{Ik, Parent, Spring, world_transform};
 
-use crate::rigs::{Dice, Stage, pole};
+use crate::rigs::{Random, Stage, pole};
 
 fn aerial(bones: usize, tune: impl FnOnce(&mut Spring)) -> (Stage, Entity) {
     let (raw, options) = pole(bones + 1, []);
     let character = raw.bake(&options).unwrap();
     let [root, tip] = [0, bones].map(|joint| character.joint(&joint.to_string()).unwrap());
-    let (mut stage, mut ik) = (Stage::new(&character), Ik::default());
+    let mut stage = Stage::new(&character);
+    let mut ik = Ik::default();
     ik.springs.push(Spring::new(&character, root, tip).unwrap());
     tune(&mut ik.springs[0]);
     let entity = stage.world.spawn((stage.agent, Transform::IDENTITY, ik));
@@ -24,7 +25,9 @@ fn aerial(bones: usize, tune: impl FnOnce(&mut Spring)) -> (Stage, Entity) {
 #[test]
 fn a_small_swing_follows_the_damped_oscillator_at_any_step() {
     // A sideways pull that starts at time zero: x = g/ω² (1 - e^(-ζωt) (cos ω't + ζω/ω' sin ω't)).
-    let (omega, damping, pull) = (TAU * 2.0, 0.2_f32, 2.0);
+    let omega = TAU * 2.0;
+    let damping = 0.2_f32;
+    let pull = 2.0;
     let ringing = omega * (1.0 - damping * damping).sqrt();
     for steps in [1, 7, 60, 600] {
         let (mut stage, entity) = aerial(1, |spring| {
@@ -45,10 +48,10 @@ fn a_long_chain_survives_any_shaking_at_any_step_and_comes_to_rest() {
         .into_iter()
         .flat_map(|step| [1.0, 8.0, 1e4].map(|hertz| (step, hertz)))
     {
-        let ((mut stage, entity), mut dice) =
-            (aerial(20, |spring| (spring.frequency, spring.damping) = (frequency, 0.3)), Dice::new(6));
+        let (mut stage, entity) = aerial(20, |spring| (spring.frequency, spring.damping) = (frequency, 0.3));
+        let mut random = Random::new(6);
         for _ in 0..200 {
-            stage.get::<Transform>(entity).position = dice.vector() * 30.0;
+            stage.get::<Transform>(entity).position = random.vector() * 30.0;
             stage.step(step);
             let joints = stage.joints(entity);
             assert!(

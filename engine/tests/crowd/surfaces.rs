@@ -15,7 +15,8 @@ const RED: [u8; 4] = [255, 0, 0, 255];
 /// A white square of side 2 about the origin, which faces +Z and has `cells` squares a side.
 fn card(cells: u32) -> RawCharacter {
     let mut raw = tripod([]);
-    let (mesh, side) = (&mut raw.meshes[0], cells + 1);
+    let mesh = &mut raw.meshes[0];
+    let side = cells + 1;
     mesh.uvs = Vec::from_iter(
         (0..side * side).map(|at| Vec2::new((at % side) as f32, (at / side) as f32) / cells as f32),
     );
@@ -28,7 +29,8 @@ fn card(cells: u32) -> RawCharacter {
 
 fn paint(raw: &mut RawCharacter, side: u32, texel: impl Fn(u32, u32) -> [u8; 4]) {
     let mut image = RawImage::default();
-    (image.width, image.height) = (side, side);
+    image.width = side;
+    image.height = side;
     image.pixels = (0..side * side).map(|at| texel(at % side, at / side)).collect();
     raw.images.push(image);
     raw.meshes[0].material.image = Some(0);
@@ -45,7 +47,8 @@ fn shoot(
 ) -> Shot {
     let mut game = Game::new(host, path);
     game.renderer.options.raster = raster;
-    (game.eye, game.renderer.options.pixel_error) = (Vec3::ZERO, pixel_error);
+    game.eye = Vec3::ZERO;
+    game.renderer.options.pixel_error = pixel_error;
     let agent = Agent::new(game.simulation.add_character(bake(raw)));
     game.world.extend(places.iter().map(|place| (agent, Transform::at(*place))));
     game.frame(0.0)
@@ -79,7 +82,8 @@ fn the_nearest_filter_keeps_texels_sharp() {
     let mut raw = card(1);
     paint(&mut raw, 250, |x, y| if (x + y) % 2 == 0 { RED } else { [0, 255, 0, 255] });
     assert_eq!(colors(&close_up(&host, &raw)), 1);
-    (raw.meshes[0].material.min_filter, raw.meshes[0].material.mip_filter) = (Filter::Nearest, None);
+    raw.meshes[0].material.min_filter = Filter::Nearest;
+    raw.meshes[0].material.mip_filter = None;
     assert_eq!(colors(&close_up(&host, &raw)), 2);
 }
 
@@ -99,7 +103,8 @@ fn a_flat_mesh_has_one_shade_a_face() {
 fn the_vertices_opacity_cuts_a_masked_surface_only() {
     let Some(host) = Host::with_binding(1 << 20) else { return };
     let mut raw = card(1);
-    (raw.meshes[0].colors, raw.meshes[0].opacities) = (vec![Vec3::X; 4], vec![0.0, 1.0, 0.0, 1.0]);
+    raw.meshes[0].colors = vec![Vec3::X; 4];
+    raw.meshes[0].opacities = vec![0.0, 1.0, 0.0, 1.0];
     assert_eq!(close_up(&host, &raw).red(), (64 * 64, 64.0));
     raw.meshes[0].material.alpha_cutoff = Some(0.75);
     for path in Path::ALL {
@@ -139,7 +144,8 @@ fn a_cut_out_keeps_its_coverage_in_mips_in_simpler_levels_and_as_an_impostor() {
         {
             let shot = shoot(&host, path, &strands(cells), &places, pixel_error, raster);
             let coverage = shot.red().0 as f32 / places.len() as f32 / (128.0 / distance).powi(2);
-            let (counts, case) = (shot.counts, format!("{cells} cells at {distance} on {path}, {raster}"));
+            let counts = shot.counts;
+            let case = format!("{cells} cells at {distance} on {path}, {raster}");
             println!("{case}: {coverage}");
             assert!((coverage - 0.375).abs() < 0.03, "{case}: {coverage}");
             let as_meant = if triangles.is_empty() {

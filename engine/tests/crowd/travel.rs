@@ -14,7 +14,8 @@ use crate::rigs::{Stage, bake, clip, tripod};
 /// in a second, with a hop. Clip 1 takes it 3 along z.
 fn dancer() -> RawCharacter {
     let mut armature = RawJoint::new("armature", None, Vec3::X);
-    (armature.rotation, armature.scale) = (Quat::from_rotation_x(FRAC_PI_2), Vec3::splat(0.5));
+    armature.rotation = Quat::from_rotation_x(FRAC_PI_2);
+    armature.scale = Vec3::splat(0.5);
     let back = armature.rotation.conjugate();
     let local = |point: Vec3| back * (point - Vec3::X) * 2.0;
     let times = Vec::from_iter((0..=64).map(|key| key as f32 / 64.0));
@@ -50,7 +51,8 @@ fn travelling() -> Stage {
 #[test]
 fn extraction_leaves_the_body_where_it_was_in_the_world() {
     for clip in [0, 1] {
-        let (mut before, mut after) = (Stage::new(&bake(&dancer())), travelling());
+        let mut before = Stage::new(&bake(&dancer()));
+        let mut after = travelling();
         let original = before.world.spawn((before.agent, Playback::new(clip)));
         let moved =
             after.world.spawn((after.agent, Playback::new(clip), Transform::IDENTITY, RootMotion::default()));
@@ -72,11 +74,10 @@ fn travel_adds_up_over_any_steps_in_either_direction() {
         let mut spawn = |playback: Playback| {
             stage.world.spawn((stage.agent, playback.with_rate(rate), start, RootMotion::default()))
         };
-        let (round, straight) = (spawn(Playback::new(0)), spawn(Playback::new(1)));
-        let (there_and_back, once) = (
-            spawn(Playback::new(1).with_repeat(Repeat::PingPong)),
-            spawn(Playback::new(1).with_repeat(Repeat::Once)),
-        );
+        let round = spawn(Playback::new(0));
+        let straight = spawn(Playback::new(1));
+        let there_and_back = spawn(Playback::new(1).with_repeat(Repeat::PingPong));
+        let once = spawn(Playback::new(1).with_repeat(Repeat::Once));
         (0..steps).for_each(|_| stage.step(5.5 / steps as f32));
 
         let yaw = Quat::from_rotation_y(5.5 * rate * FRAC_PI_2);
@@ -95,15 +96,15 @@ fn travel_adds_up_over_any_steps_in_either_direction() {
 
 #[test]
 fn a_blend_travels_by_its_weights_and_can_leave_the_moving_to_the_game() {
-    let (mut stage, mut root) = (travelling(), RootMotion::default());
+    let mut stage = travelling();
+    let mut root = RootMotion::default();
     root.apply = false;
     let entity = stage.world.spawn((stage.agent, Playback::blend(0, 1, 0.75), Transform::IDENTITY, root));
     stage.step(1.0);
     // The first clip turns about the origin, so it only yaws.
     let root = *stage.get::<RootMotion>(entity);
-    assert!(
-        root.translation().abs_diff_eq(Vec3::Z * 2.25, 1e-4) && (root.yaw() - FRAC_PI_2 / 4.0).abs() < 1e-5
-    );
+    assert!(root.translation().abs_diff_eq(Vec3::Z * 2.25, 1e-4));
+    assert!((root.yaw() - FRAC_PI_2 / 4.0).abs() < 1e-5);
     assert_eq!(*stage.get::<Transform>(entity), Transform::IDENTITY);
 }
 

@@ -40,7 +40,8 @@ fn tracks_set_what_they_have_keys_for_and_nothing_else() {
     assert_eq!((transform.position, transform.scale), (Vec3::ONE, 2.0));
     assert!(transform.rotation.abs_diff_eq(turn(180.0), 1e-5));
     assert_eq!(*world.get::<&Tint>(entity).unwrap(), Tint(Vec3::new(0.25, 0.0, 0.75)));
-    assert!(world.get::<&Opacity>(entity).is_err() && !world.get::<&Tracks>(entity).unwrap().finished());
+    assert!(world.get::<&Opacity>(entity).is_err());
+    assert!(!world.get::<&Tracks>(entity).unwrap().finished());
 }
 
 #[test]

@@ -21,7 +21,8 @@ fn a_square_grows_points_from_the_middles_of_its_edges_whatever_the_start_and_wi
             target.reverse();
         }
         let halfway: Vec<Vec2> = OutlineTween::new(&SQUARE, &target, Ends::Closed).unwrap().at(0.5).collect();
-        assert!(halfway.len() == 8 && star(2.0).iter().all(|point| halfway.contains(point)), "{halfway:?}");
+        assert!(halfway.len() == 8, "{halfway:?}");
+        assert!(star(2.0).iter().all(|point| halfway.contains(point)), "{halfway:?}");
         assert_eq!(area(&halfway), 8.0);
     }
 }
@@ -32,7 +33,8 @@ fn both_ends_keep_their_shapes_when_vertices_are_bunched() {
     let tween = OutlineTween::new(&bunched, &SQUARE, Ends::Closed).unwrap();
     assert_eq!(Vec::from_iter(tween.at(0.0)), bunched);
     let end = Vec::from_iter(tween.at(1.0));
-    assert!(SQUARE.iter().all(|corner| end.contains(corner)) && (area(&end) - 4.0).abs() < 1e-5, "{end:?}");
+    assert!(SQUARE.iter().all(|corner| end.contains(corner)), "{end:?}");
+    assert!((area(&end) - 4.0).abs() < 1e-5, "{end:?}");
     let from_point = OutlineTween::new(&[Vec2::ONE; 5], &SQUARE, Ends::Closed).unwrap();
     assert_eq!(area(&Vec::from_iter(from_point.at(0.5))), 1.0);
 }

@@ -11,7 +11,8 @@ use crate::message;
 
 /// A follower's transform and speed at the start and after each step.
 fn travel(follower: Follower, steps: usize, seconds: f32) -> Vec<(Transform, f32)> {
-    let (mut world, mut simulation) = (World::new(), Simulation::default());
+    let mut world = World::new();
+    let mut simulation = Simulation::default();
     let entity = world.spawn((follower,));
     Vec::from_iter((0..=steps).map(|step| {
         simulation.step(&mut world, if step == 0 { 0.0 } else { seconds }).unwrap();
@@ -87,7 +88,8 @@ fn constant_speed_is_constant_on_very_uneven_segments() {
             .map(|pair| (pair[0].0.position.distance(pair[1].0.position) * 60.0 / 0.6 - 1.0).abs())
             .fold(0.0, f32::max);
         println!("the speed is off by {:.3}% at most", worst * 100.0);
-        assert!(worst < 0.01 && steps > 1000, "{worst}");
+        assert!(worst < 0.01, "{worst}");
+        assert!(steps > 1000, "{worst}");
     }
 }
 
@@ -99,9 +101,8 @@ fn an_eased_journey_obeys_the_laws_of_constant_acceleration() {
     let places = [0.0, 1.0, 4.0, 8.0, 12.0, 16.0, 20.0, 23.5, 26.0, 27.5, 28.0, 28.0];
     let speeds = [0.0, 2.0, 4.0, 4.0, 4.0, 4.0, 4.0, 3.0, 2.0, 1.0, 0.0, 0.0];
     for (second, (transform, speed)) in travel(follower, 11, 1.0).into_iter().enumerate() {
-        assert!(
-            (transform.position.x - places[second]).abs() < 1e-4 && (speed - speeds[second]).abs() < 1e-4
-        );
+        assert!((transform.position.x - places[second]).abs() < 1e-4);
+        assert!((speed - speeds[second]).abs() < 1e-4);
     }
 }
 
@@ -123,7 +124,9 @@ fn a_users_curve_can_pause_and_jump() {
 fn a_clock_waits_stops_loops_and_turns_back() {
     let journey = |repeat, time, rate| {
         let mut follower = Follower::new(line(8.0), SpeedProfile::constant(), 4.0).unwrap();
-        (follower.clock.repeat, follower.clock.time, follower.clock.rate) = (repeat, time, rate);
+        follower.clock.repeat = repeat;
+        follower.clock.time = time;
+        follower.clock.rate = rate;
         Vec::from_iter(
             travel(follower, 2, 3.0).iter().map(|(at, speed)| (at.position.x.round(), speed.round())),
         )
@@ -140,14 +143,16 @@ fn the_frenet_frame_of_a_helix_is_the_textbook_one() {
     // With the helix's own tangents: Catmull-Rom's are a little short, which twists its true frame.
     let step = TAU / 48.0;
     let points = Vec::from_iter((0..=3 * 96_u16).map(|index| {
-        let (angle, handle) = (f32::from((index + 1) / 3) * step, f32::from((index + 1) % 3) - 1.0);
+        let angle = f32::from((index + 1) / 3) * step;
+        let handle = f32::from((index + 1) % 3) - 1.0;
         Quat::from_rotation_y(angle)
             * (vec3(3.0, 2.0 * angle, 0.0) + vec3(0.0, 2.0, -3.0) * handle * step / 3.0)
     }));
     let helix = Spline::bezier(&points, Ends::Open).unwrap().with_facing(Facing::Frenet).unwrap();
     for step in 10..90 {
         let distance = helix.length() * step as f32 / 100.0;
-        let (outward, rotation) = (helix.position(distance).with_y(0.0) / 3.0, helix.rotation(distance));
+        let outward = helix.position(distance).with_y(0.0) / 3.0;
+        let rotation = helix.rotation(distance);
         assert!((rotation * Vec3::X).distance(-outward) < 0.01);
         // The binormal leans from the axis as far as the tangent rises: 2 in 3.
         assert!(((rotation * Vec3::Y).y - 3.0 / 13_f32.sqrt()).abs() < 0.01);
@@ -190,10 +195,8 @@ fn nothing_flips_on_verticals_loops_or_seams() {
             assert!(sharpest < 2.0, "{facing:?} turns by {sharpest} degrees in a centimetre");
         }
         for rotation in rotations(&spline).into_iter().filter(|rotation| (rotation * Vec3::Z).y.abs() < 0.8) {
-            assert!(
-                (rotation * Vec3::X).y.abs() < 0.01 && (rotation * Vec3::Y).y > 0.0,
-                "upright where not steep"
-            );
+            assert!((rotation * Vec3::X).y.abs() < 0.01, "upright where not steep");
+            assert!((rotation * Vec3::Y).y > 0.0, "upright where not steep");
         }
     }
 }

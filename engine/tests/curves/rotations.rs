@@ -11,7 +11,8 @@ use crate::message;
 
 #[test]
 fn slerp_keeps_its_rate_and_nlerp_follows_the_chord() {
-    let (from, to) = (Quat::IDENTITY, Quat::from_rotation_z(120_f32.to_radians()));
+    let from = Quat::IDENTITY;
+    let to = Quat::from_rotation_z(120_f32.to_radians());
     for to in [to, -to] {
         assert!(slerp(from, to, 0.25).abs_diff_eq(Quat::from_rotation_z(30_f32.to_radians()), 1e-6));
         // A quarter of the chord from (1, 0) to (1/2, √3/2) is (7/8, √3/8).
@@ -19,7 +20,8 @@ fn slerp_keeps_its_rate_and_nlerp_follows_the_chord() {
             nlerp(from, to, 0.25).abs_diff_eq(Quat::from_rotation_z(2.0 * 3_f32.sqrt().atan2(7.0)), 1e-6)
         );
     }
-    assert!(slerp(to, -to, 0.5).abs_diff_eq(to, 1e-6) && nlerp(to, -to, 0.5).abs_diff_eq(to, 1e-6));
+    assert!(slerp(to, -to, 0.5).abs_diff_eq(to, 1e-6));
+    assert!(nlerp(to, -to, 0.5).abs_diff_eq(to, 1e-6));
 }
 
 #[test]

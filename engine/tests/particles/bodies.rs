@@ -24,12 +24,15 @@ fn a_free_body_keeps_its_angular_momentum_and_energy() {
         run(&mut runner, 600, 1.0 / 60.0);
         let before = runner.particles(entity, 0).unwrap();
         run(&mut runner, 1, 1.0 / 240.0);
-        let (mut worst_momentum, mut worst_energy, mut wander) = (0.0_f32, 0.0_f32, 0.0_f32);
+        let mut worst_momentum = 0.0_f32;
+        let mut worst_energy = 0.0_f32;
+        let mut wander = 0.0_f32;
         for ((start, before), end) in start.iter().zip(before).zip(runner.particles(entity, 0).unwrap()) {
             let own = |body: &Particle| body.orientation.unwrap().inverse() * body.angular_momentum.unwrap();
             let energy = |body: &Particle| own(body).dot(own(body) / inertia());
             // From how it really turns, since the stored momentum is constant by construction.
-            let (from, to) = (before.orientation.unwrap(), end.orientation.unwrap());
+            let from = before.orientation.unwrap();
+            let to = end.orientation.unwrap();
             let step = from.inverse() * to;
             let spin = step.xyz().normalize() * 2.0 * step.xyz().length().asin() * 240.0;
             let momentum = from.slerp(to, 0.5) * (inertia() * spin);
@@ -39,7 +42,8 @@ fn a_free_body_keeps_its_angular_momentum_and_energy() {
             wander = wander.max(own(start).angle_between(own(&end)));
         }
         println!("{path}: momentum off by {worst_momentum:.1e}, energy by {worst_energy:.1e}");
-        assert!(worst_momentum < 0.01 && worst_energy < 0.01, "{path}: {worst_momentum}, {worst_energy}");
+        assert!(worst_momentum < 0.01, "{path}: {worst_momentum}, {worst_energy}");
+        assert!(worst_energy < 0.01, "{path}: {worst_momentum}, {worst_energy}");
         assert!(wander > 1.0, "{path}: the bodies spin, but do not tumble");
     }
 }

@@ -4,8 +4,9 @@ use crate::*;
 
 /// The living and the dropped of one emitter, after checking the count against the particles.
 #[track_caller]
-fn counts(runner: &ParticleRunner, entity: Entity, emitter: usize) -> (u64, u64) {
-    let (tally, mut listed) = (runner.tally(entity, emitter), runner.particles(entity, emitter).unwrap());
+fn counts(runner: &Runner, entity: Entity, emitter: usize) -> (u64, u64) {
+    let tally = runner.tally(entity, emitter);
+    let mut listed = runner.particles(entity, emitter).unwrap();
     listed.dedup_by_key(|particle| particle.id);
     assert_eq!(listed.len() as u64, tally.alive);
     (tally.alive, tally.dropped)
@@ -21,7 +22,8 @@ fn a_full_emitter_drops_births_and_counts_them() {
 
         let (runner, entity) = play(path, &effect("capacity = 1\nrate = 1e9\nlifetime = 10"), 1, 1.0);
         let (alive, dropped) = counts(&runner, entity, 0);
-        assert!(alive == 1 && dropped.abs_diff(1_000_000_000) < 1000, "{path}: {dropped}");
+        assert!(alive == 1, "{path}: {dropped}");
+        assert!(dropped.abs_diff(1_000_000_000) < 1000, "{path}: {dropped}");
     }
 }
 
@@ -101,7 +103,8 @@ fn the_paths_admit_the_same_births_across_entities_batches_and_chunks() {
             (all.collect::<Vec<_>>(), runner.simulation.particle_tally())
         };
         let (expected, tally) = outcome(Path::Scalar);
-        assert!(tally.alive == capacity * entities && tally.dropped > 0);
+        assert!(tally.alive == capacity * entities);
+        assert!(tally.dropped > 0);
         for path in paths().skip(1) {
             let (found, counted) = outcome(path);
             assert_alike(&expected, &found, 1e-4, &format!("{capacity} on {path}"));
@@ -141,7 +144,8 @@ fn particles_that_are_killed_within_a_step_leave_their_slots_to_others() {
         for path in paths() {
             let (mut runner, entity) = play(path, &effect, 3, 0.0168);
             let (alive, dropped) = counts(&runner, entity, 0);
-            assert!(alive.abs_diff(500) <= 2 && dropped == 0, "{path}, {births}: {alive}, {dropped}");
+            assert!(alive.abs_diff(500) <= 2, "{path}, {births}: {alive}, {dropped}");
+            assert!(dropped == 0, "{path}, {births}: {alive}, {dropped}");
             assert!(runner.step(3000.0).unwrap_err().to_string().contains("shorter steps"));
         }
     }

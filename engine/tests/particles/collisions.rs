@@ -68,10 +68,8 @@ fn friction_stops_a_slide_where_coulomb_says_and_holds_it_on_a_slope() {
     };
     for path in paths() {
         let level = particles(path, &slide(4.0, "[0, 1, 0]"), 120, 1.0 / 60.0)[0];
-        assert!(
-            level.position.distance(Vec3::X * 1.6) < 2e-3 && level.velocity.length() < 1e-5,
-            "{path}: {level:?}"
-        );
+        assert!(level.position.distance(Vec3::X * 1.6) < 2e-3, "{path}: {level:?}");
+        assert!(level.velocity.length() < 1e-5, "{path}: {level:?}");
         let gentle = particles(path, &slide(0.0, "[0.3, 1, 0]"), 120, 1.0 / 60.0)[0];
         assert!(gentle.position.length() < 1e-3, "{path}: {gentle:?}");
         let steep = particles(path, &slide(0.0, "[1, 1, 0]"), 120, 1.0 / 60.0)[0];
@@ -97,7 +95,8 @@ fn fast_particles_do_not_pass_through_thin_solids() {
         let bounced = particles(path, &hail(false), 12, 1.0 / 60.0);
         assert_eq!(bounced.len(), 200);
         for particle in bounced {
-            assert!(particle.velocity.y > 0.0 && particle.position.y > 0.0, "{path}, {solid}: {particle:?}");
+            assert!(particle.velocity.y > 0.0, "{path}, {solid}: {particle:?}");
+            assert!(particle.position.y > 0.0, "{path}, {solid}: {particle:?}");
             assert!((particle.velocity.length() - 60.0).abs() < 1e-2, "{path}, {solid}: {particle:?}");
         }
         let (runner, entity) = play(path, &hail(true), 12, 1.0 / 60.0);
@@ -117,10 +116,8 @@ fn what_passes_by_is_untouched_and_what_starts_inside_is_put_out() {
             colliders = [{ kind = 'sphere', radius = 1 }, { kind = 'box', size = [2, 2, 2] }]",
         );
         let passed = particles(path, &passing, 30, 1.0 / 60.0);
-        assert!(
-            passed.len() == 50 && passed.iter().all(|particle| particle.velocity == Vec3::NEG_Y * 20.0),
-            "{path}"
-        );
+        assert!(passed.len() == 50, "{path}");
+        assert!(passed.iter().all(|particle| particle.velocity == Vec3::NEG_Y * 20.0), "{path}");
         let inside =
             effect("capacity = 1\nrate = 1\nlifetime = 1\ncolliders = [{ kind = 'sphere', radius = 2 }]");
         assert!((particles(path, &inside, 2, 0.1)[0].position.length() - 2.0).abs() < 1e-5, "{path}");

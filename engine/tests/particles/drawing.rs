@@ -51,7 +51,8 @@ impl Studio {
         let gpu = GPU.as_ref()?;
         let texture = |format, sample_count, usage| {
             let size = wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 };
-            let (dimension, usage) = (wgpu::TextureDimension::D2, usage | Usage::RENDER_ATTACHMENT);
+            let dimension = wgpu::TextureDimension::D2;
+            let usage = usage | Usage::RENDER_ATTACHMENT;
             let descriptor = wgpu::TextureDescriptor {
                 label: None,
                 size,
@@ -68,14 +69,20 @@ impl Studio {
             if self.tone_mapped { Rgba16Float } else { Rgba8UnormSrgb },
             Depth24PlusStencil8,
         );
-        (format.samples, format.reversed_z) = (self.samples, self.reversed_z);
+        format.samples = self.samples;
+        format.reversed_z = self.reversed_z;
         let mut options = RenderOptions::default();
-        (options.ground, options.sky, options.lighting.haze) = (false, false, 0.0);
-        (options.lighting.to_sun, options.lighting.sun_color) = (Vec3::Z, Vec3::ONE);
-        (options.lighting.sky_color, options.lighting.horizon_color) = (Vec3::ZERO, Vec3::ZERO);
+        options.ground = false;
+        options.sky = false;
+        options.lighting.haze = 0.0;
+        options.lighting.to_sun = Vec3::Z;
+        options.lighting.sun_color = Vec3::ONE;
+        options.lighting.sky_color = Vec3::ZERO;
+        options.lighting.horizon_color = Vec3::ZERO;
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue, format, options).unwrap();
 
-        let (mut world, mut simulation) = (throng::hecs::World::new(), Simulation::new(settings(self.path)));
+        let mut world = throng::hecs::World::new();
+        let mut simulation = Simulation::new(settings(self.path));
         world.spawn_batch(effects.iter().map(|effect| (Emitter::new(effect.clone()),)));
         simulation.step(&mut world, 0.5).unwrap();
         let (near, far) = if self.reversed_z { (20.0, 1.0) } else { (1.0, 20.0) };
@@ -99,7 +106,8 @@ impl Studio {
             if self.readable_depth { Usage::TEXTURE_BINDING | Usage::COPY_SRC } else { Usage::empty() },
         );
         let mut targets = Targets::new(&color, &depth);
-        (targets.resolve, targets.clear) = ((self.samples > 1).then_some(&drawn), Some(wgpu::Color::BLACK));
+        targets.resolve = (self.samples > 1).then_some(&drawn);
+        targets.clear = Some(wgpu::Color::BLACK);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         renderer.prepare(&mut simulation, &camera, &mut encoder).unwrap();
         renderer.draw(&targets, &mut encoder).unwrap();
@@ -201,11 +209,10 @@ fn tiny_sprites_look_the_same_whether_they_are_summed_or_rasterised() {
     for studio in [USUAL, Studio { readable_depth: false, ..USUAL }] {
         let summed = studio.shoot(&[wall.clone(), haze(20_000)]).unwrap();
         let [expected, found] = [&rasterised, &summed].map(|picture| light(picture, [0.0625, 1.9375]));
-        assert!(
-            expected > 50.0 && (found / expected - 1.0).abs() < 0.05,
-            "{studio:?}: {found}, not {expected}"
-        );
-        assert!(light(&summed, [-1.9, 0.0]) < 1.0 && summed.0 != rasterised.0);
+        assert!(expected > 50.0, "{studio:?}: {found}, not {expected}");
+        assert!((found / expected - 1.0).abs() < 0.05, "{studio:?}: {found}, not {expected}");
+        assert!(light(&summed, [-1.9, 0.0]) < 1.0);
+        assert!(summed.0 != rasterised.0);
     }
 }
 
@@ -240,7 +247,8 @@ fn curves_stretch_ribbons_and_facing_take_their_shapes() {
 fn a_flipbook_plays_in_reading_order() {
     let mut image = RawImage::default();
     let frames = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]];
-    (image.width, image.height) = (16, 16);
+    image.width = 16;
+    image.height = 16;
     image.pixels = (0..256).map(|pixel| frames[pixel / 128 * 2 + pixel / 8 % 2]).collect();
     let mut emitters = one("size = 2", "sheet = [2, 2]").emitters().to_vec();
     let Draw::Sprites(sprite) = &mut emitters[0].look.draw else { panic!("not sprites") };
@@ -259,7 +267,9 @@ fn more_textures_than_layers_each_show_as_themselves() {
             let mut image = RawImage::default();
             let [r, g, b] = color(index)
                 .map(|part| (255.0 * (1.055 * (part as f32 / 255.0).powf(1.0 / 2.4) - 0.055)) as u8);
-            (image.width, image.height, image.pixels) = (4, 4, vec![[r, g, b, 255]; 16]);
+            image.width = 4;
+            image.height = 4;
+            image.pixels = vec![[r, g, b, 255]; 16];
             let [x, y] = place(index);
             let mut emitters =
                 one(&format!("size = 0.1875\nposition = [{x}, {y}, 0]"), "").emitters().to_vec();
@@ -302,5 +312,7 @@ fn tone_mapping_keeps_the_hue_of_bright_light_and_leaves_dim_light_alone() {
     let Some(picture) = (Studio { tone_mapped: true, ..USUAL }).shoot(&lamps) else { return };
     picture.assert(-1.0, 0.0, [128, 64, 0]);
     let [r, g, b] = picture.at(1.0, 0.0);
-    assert!(r > 240 && r - g > 80 && g - b > 80, "{r} {g} {b}");
+    assert!(r > 240, "{r} {g} {b}");
+    assert!(r - g > 80, "{r} {g} {b}");
+    assert!(g - b > 80, "{r} {g} {b}");
 }

@@ -50,7 +50,8 @@ fn fast_bodies_do_not_pass_through_a_thin_floor() {
 fn nothing_leaves_a_closed_room_of_thin_walls() {
     let wall = |index: usize| {
         let axis = Vec3::AXES[index / 2];
-        let (size, position) = (2.004 - axis * 2.002, axis * [1.001, -1.001][index % 2]);
+        let size = 2.004 - axis * 2.002;
+        let position = axis * [1.001, -1.001][index % 2];
         format!("{{ kind = 'box', size = {size}, position = {position}, bounce = 1 }}")
     };
     let room = (0..6).map(wall).collect::<Vec<_>>().join(", ");
@@ -204,10 +205,8 @@ fn a_thin_solid_that_follows_the_entity_strikes_what_is_in_its_way() {
         assert_eq!(struck.len(), 64);
         for particle in struck {
             let speeds = if kind == CUBES { 25.0..60.1 } else { 59.9..60.1 };
-            assert!(
-                particle.position.x > 6.0 && speeds.contains(&particle.velocity.x),
-                "{path}: {particle:?}"
-            );
+            assert!(particle.position.x > 6.0, "{path}: {particle:?}");
+            assert!(speeds.contains(&particle.velocity.x), "{path}: {particle:?}");
         }
     }
 }

@@ -10,7 +10,7 @@ fn drip() -> Effect {
     effect("capacity = 100\nrate = 100\nlifetime = 1")
 }
 
-fn edit(runner: &mut ParticleRunner, entity: Entity, change: impl FnOnce(&mut Emitter)) {
+fn edit(runner: &mut Runner, entity: Entity, change: impl FnOnce(&mut Emitter)) {
     change(&mut runner.world.get::<&mut Emitter>(entity).unwrap());
 }
 
@@ -30,10 +30,8 @@ fn births_are_spread_along_the_way_and_a_teleport_leaves_no_trail() {
         edit(&mut runner, entity, Emitter::teleport);
         run(&mut runner, 1, 0.1);
         let last = runner.particles(entity, 0).unwrap().split_off(20);
-        assert!(
-            last.len() == 10 && last.iter().all(|particle| particle.position == Vec3::Y * 99.0),
-            "{path}"
-        );
+        assert!(last.len() == 10, "{path}");
+        assert!(last.iter().all(|particle| particle.position == Vec3::Y * 99.0), "{path}");
     }
 }
 
@@ -92,7 +90,7 @@ fn churn_leaves_memory_flat_and_nothing_behind() {
             run(&mut runner, 1, 0.1);
             assert_eq!(runner.particles(entity, 0).unwrap().len(), 10, "{path}");
             runner.world.despawn(entity).unwrap();
-            bytes.push(runner.stored_bytes());
+            bytes.push(runner.simulation.particle_bytes());
         }
         assert_eq!(bytes[30], bytes[119], "{path}");
         assert_eq!(runner.simulation.particle_tally().alive, 100 + 10 + 50, "{path}");
@@ -104,7 +102,11 @@ fn churn_leaves_memory_flat_and_nothing_behind() {
         );
         runner.world.clear();
         run(&mut runner, 13, 0.1);
-        assert_eq!((runner.simulation.particle_tally().alive, runner.stored_bytes()), (0, 0), "{path}");
+        assert_eq!(
+            (runner.simulation.particle_tally().alive, runner.simulation.particle_bytes()),
+            (0, 0),
+            "{path}"
+        );
     }
 }
 

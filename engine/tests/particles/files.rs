@@ -1,8 +1,8 @@
 //! Effect files, and what is said about their mistakes.
 
 use throng::glam::Vec3;
-use throng::internal::random::hash;
 use throng::particles::{Draw, Force, RawEmitter, Texture};
+use throng::random::hash;
 
 use crate::*;
 
@@ -69,10 +69,8 @@ fn a_mistake_is_told_with_its_file_line_and_key() {
     for (right, wrong, told) in cases {
         std::fs::write(&path, GOOD.replace(right, wrong)).unwrap();
         let error = Effect::load(&path).unwrap_err().to_string();
-        assert!(
-            error.starts_with(&format!("{}: {told}", path.display())) && !error.contains('\n'),
-            "{error}"
-        );
+        assert!(error.starts_with(&format!("{}: {told}", path.display())), "{error}");
+        assert!(!error.contains('\n'), "{error}");
     }
 }
 

@@ -30,7 +30,8 @@ fn a_hosts_shader_sees_the_particles_that_the_simulation_lists() {
         Kernel::new(&context, shader, "copy", &[Binding::Uniform, Binding::Read, Binding::Write], &[]);
     for (path, body) in paths().flat_map(|path| [(path, ""), (path, "body = [1, 2, 3]")]) {
         let keys = format!("capacity = 64\nrate = 60\nlifetime = [0.2, 1]\nspeed = 2\n{body}");
-        let (mut world, mut simulation) = (throng::hecs::World::new(), Simulation::new(settings(path)));
+        let mut world = throng::hecs::World::new();
+        let mut simulation = Simulation::new(settings(path));
         let entity = world.spawn((Emitter::new(effect(&keys)),));
         simulation.step(&mut world, 0.8).unwrap();
 
@@ -47,7 +48,7 @@ fn a_hosts_shader_sees_the_particles_that_the_simulation_lists() {
         let parameters = context.buffer_with("batch", &batch.parameters(), wgpu::BufferUsages::UNIFORM);
         let copies = context.buffer("copies", 64 * 48, wgpu::BufferUsages::STORAGE);
         let buffers = kernel.bind(&context, &[&parameters, batch.buffer, &copies]);
-        context.compute_pass(&mut encoder, "copy", |pass| {
+        context.compute_pass(&mut encoder, throng::profile::Stage::Other, "copy", |pass| {
             kernel.dispatch(&context, pass, &buffers, Groups::Count(1))
         });
         gpu.queue.submit([encoder.finish()]);

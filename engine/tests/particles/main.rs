@@ -12,14 +12,15 @@ mod host_shader;
 mod motion;
 mod paths;
 mod queue;
+mod runner;
 mod subemitters;
 mod switching;
 
 use std::sync::LazyLock;
 
+use runner::Runner;
 use throng::embed::{Gpu, GpuOptions};
 use throng::hecs::Entity;
-use throng::internal::ParticleRunner;
 use throng::particles::{Effect, Particle};
 use throng::{Emitter, Path, Settings};
 
@@ -27,7 +28,7 @@ use throng::{Emitter, Path, Settings};
 static GPU: LazyLock<Option<Gpu>> = LazyLock::new(|| {
     let mut options = GpuOptions::default();
     options.webgpu_limits = true;
-    throng::internal::test_gpu(&options)
+    throng::test_support::test_gpu(&options)
 });
 
 /// The reference first.
@@ -41,8 +42,8 @@ fn settings(path: Path) -> Settings {
     settings
 }
 
-fn runner(path: Path) -> ParticleRunner {
-    ParticleRunner::new(settings(path), GPU.as_ref()).unwrap()
+fn runner(path: Path) -> Runner {
+    Runner::new(settings(path), GPU.as_ref())
 }
 
 /// An effect from the keys of its first emitter, and any further tables.
@@ -50,14 +51,14 @@ fn effect(keys: &str) -> Effect {
     Effect::parse(&format!("[[emitter]]\n{keys}")).unwrap()
 }
 
-fn run(runner: &mut ParticleRunner, steps: u32, seconds: f32) {
+fn run(runner: &mut Runner, steps: u32, seconds: f32) {
     for _ in 0..steps {
         runner.step(seconds).unwrap();
     }
     runner.fetch().unwrap();
 }
 
-fn play(path: Path, effect: &Effect, steps: u32, seconds: f32) -> (ParticleRunner, Entity) {
+fn play(path: Path, effect: &Effect, steps: u32, seconds: f32) -> (Runner, Entity) {
     let mut runner = runner(path);
     let entity = runner.spawn(Emitter::new(effect.clone()));
     run(&mut runner, steps, seconds);

@@ -18,12 +18,11 @@ fn gravity_and_drag_match_the_closed_form_at_any_step() {
             assert_eq!(particles.len(), 4000);
             let mut worst = 0.0_f64;
             for (id, particle) in (0..).zip(particles) {
-                let (t, k, start) = (
-                    2.0 - f64::from(id) / 2000.0,
-                    drag / f64::from(particle.mass),
-                    DVec3::new(3.0, 8.0, 0.0),
-                );
-                assert!(particle.id == id && (particle.age - t).abs() < 1e-12, "{path}: {particle:?}");
+                let t = 2.0 - f64::from(id) / 2000.0;
+                let k = drag / f64::from(particle.mass);
+                let start = DVec3::new(3.0, 8.0, 0.0);
+                assert!(particle.id == id, "{path}: {particle:?}");
+                assert!((particle.age - t).abs() < 1e-12, "{path}: {particle:?}");
                 let way = match drag {
                     0.0 => start * t + GRAVITY * t * t / 2.0,
                     _ => GRAVITY / k * t + (start - GRAVITY / k) * -(-k * t).exp_m1() / k,
@@ -43,7 +42,8 @@ fn the_same_particles_are_alive_whatever_the_step() {
         bursts = [{ time = 0.25, count = 40, every = 0.3 }, { time = 1.5, count = 7 }]",
     );
     let (reference, entity) = play(Path::Scalar, &effect, 120, 1.0 / 60.0);
-    assert!(reference.tally(entity, 0).alive > 300 && reference.tally(entity, 0).dropped == 0);
+    assert!(reference.tally(entity, 0).alive > 300);
+    assert!(reference.tally(entity, 0).dropped == 0);
     for (path, steps) in paths().flat_map(|path| [1, 20, 480].map(|steps| (path, steps))) {
         let (runner, _) = play(path, &effect, steps, 2.0 / steps as f32);
         assert_alike(

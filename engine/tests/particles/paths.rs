@@ -50,7 +50,7 @@ fn every_feature_agrees_on_a_moving_entity_and_on_every_instruction_set() {
         let effect =
             effect(&format!("capacity = 500\nrate = 500\nlifetime = [0.5, 1]\nspeed = [0.2, 1]\n{case}"));
         let outcome = |settings| {
-            let mut runner = ParticleRunner::new(settings, GPU.as_ref()).unwrap();
+            let mut runner = Runner::new(settings, GPU.as_ref());
             let entity = runner.spawn(Emitter::new(effect.clone()));
             for step in 0..45 {
                 let t = step as f32 / 60.0;
@@ -91,7 +91,7 @@ fn the_state_depends_on_the_seed_and_not_on_the_threads() {
         let hash = |threads, seed| {
             let mut settings = settings(path);
             settings.seed = seed;
-            let mut runner = ParticleRunner::new(settings, None).unwrap();
+            let mut runner = Runner::new(settings, None);
             runner.spawn(Emitter::new(effect.clone()));
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| run(&mut runner, 12, 0.1));
@@ -113,7 +113,7 @@ fn dispatches_do_not_multiply_with_emitters() {
         }
         run(&mut runner, 2, 0.5);
         assert_eq!(runner.simulation.particle_tally().alive, 50 * emitters);
-        runner.traffic().dispatches
+        runner.dispatches()
     });
     assert_eq!(dispatches, [2, 2]);
 }
@@ -132,6 +132,6 @@ fn a_warm_start_is_at_steady_state_and_leaves_the_others_alone() {
             0.0,
             path.name(),
         );
-        assert_eq!(runner.stored_bytes(), 2 * 1024 * 32, "{path}");
+        assert_eq!(runner.simulation.particle_bytes(), 2 * 1024 * 32, "{path}");
     }
 }

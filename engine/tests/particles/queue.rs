@@ -103,11 +103,12 @@ fn reading_runs_the_steps_that_no_frame_has() {
 #[test]
 fn particles_outlast_their_renderer_and_its_device() {
     let Some(mut game) = Game::new() else { return };
-    let other = throng::internal::test_gpu(&GpuOptions::default()).unwrap();
+    let other = throng::test_support::test_gpu(&GpuOptions::default()).unwrap();
     let first = game.gpu.clone();
     game.spawn();
     for gpu in [&first, &first, &other, &first] {
-        (game.gpu, game.renderer) = (gpu.clone(), renderer(gpu));
+        game.gpu = gpu.clone();
+        game.renderer = renderer(gpu);
         game.step(10);
         game.frame();
         // The next renderer inherits the steps of a dropped frame too.

@@ -15,7 +15,8 @@ fn children_start_where_and_when_their_parent_dies() {
     );
     for (path, steps) in paths().flat_map(|path| [1, 7, 105].map(|steps| (path, steps))) {
         let (runner, entity) = play(path, &effect, steps, 1.75 / steps as f32);
-        let (stars, ashes) = (runner.particles(entity, 1).unwrap(), runner.particles(entity, 2).unwrap());
+        let stars = runner.particles(entity, 1).unwrap();
+        let ashes = runner.particles(entity, 2).unwrap();
         assert_eq!(
             (stars.len(), ashes.len(), runner.simulation.particle_tally().dropped),
             (150, 450, 0),
@@ -78,7 +79,8 @@ fn children_stay_with_their_entity_across_chunks() {
         .collect();
     for (path, outcome) in paths().zip(&outcomes) {
         for (index, ((found, tally), expected)) in outcome.iter().zip(&outcomes[0]).enumerate() {
-            assert!(found.len() > 1000 && tally.dropped > 0);
+            assert!(found.len() > 1000);
+            assert!(tally.dropped > 0);
             assert!(found.iter().all(|child| (child.position.x - 10.0 * index as f32).abs() < 0.9), "{path}");
             assert_alike(&expected.0, found, 1e-3, path.name());
             assert_eq!(*tally, expected.1, "{path}");

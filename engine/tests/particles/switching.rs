@@ -9,7 +9,7 @@ const FAMILY: &str = "name = 'a'\ncapacity = 150\nrate = 400\nlifetime = [0.2, 0
     [[emitter]]\ncapacity = 70\nrate = 100\nlifetime = 0.6\nbody = [1, 2, 3]\nspin = [90, 400]";
 
 /// A runner that has a device whichever path it is on.
-fn roaming(path: Path) -> Option<ParticleRunner> {
+fn roaming(path: Path) -> Option<Runner> {
     let mut runner = GPU.is_some().then(|| runner(Path::Gpu))?;
     runner.limit_chunks(128 * 48);
     runner.simulation.set_particle_path(path).unwrap();
@@ -20,7 +20,8 @@ fn roaming(path: Path) -> Option<ParticleRunner> {
 fn every_particle_flies_on_through_any_change_of_path() {
     use Path::*;
     let Some(mut roamer) = roaming(Simd) else { return };
-    let (mut reference, mut entities) = (runner(Scalar), Vec::new());
+    let mut reference = runner(Scalar);
+    let mut entities = Vec::new();
     for (leg, path) in [Simd, Gpu, Scalar, Gpu, Gpu, Simd, Scalar, Gpu, Simd].into_iter().enumerate() {
         roamer.simulation.set_particle_path(path).unwrap();
         // Entities come and go on both sides of the changes.

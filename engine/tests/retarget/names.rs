@@ -30,7 +30,8 @@ fn every_convention_is_matched_joint_for_joint() {
 
 #[test]
 fn fingers_skip_a_palm_bone_or_a_tip_and_a_tail_follows_its_namesake() {
-    let (mut character, mut motion) = (body(&UNREAL, 0.4, Vec3::X), performer(&MIXAMO));
+    let mut character = body(&UNREAL, 0.4, Vec3::X);
+    let mut motion = performer(&MIXAMO);
     for (raw, name, lengths) in [
         (&mut character, "Index#.L", [0.01, 0.08, 0.03, 0.03]),
         (&mut motion, "LeftHandIndex#", [0.09, 0.03, 0.03, 0.03]),
@@ -58,7 +59,8 @@ fn a_skinned_mesh_is_no_bone_whatever_its_name() {
     character.joints[HAND].name = "palm".into();
     character.joints.push(RawJoint::new("Hand.L", None, Vec3::ZERO));
     let mut mesh = throng::asset::RawMesh::default();
-    (mesh.joint, mesh.skin) = (21, Some(0));
+    mesh.joint = 21;
+    mesh.skin = Some(0);
     character.meshes.push(mesh);
     let made = character.retarget(&performer(&MIXAMO), &Default::default()).unwrap();
     assert_eq!(made.warnings, ["the character has no joint known as left_hand; a joint map can name them"]);

@@ -50,7 +50,8 @@ fn assert_finale(character: &RawCharacter, motion: &RawCharacter, space: Affine3
 /// Hangs the body from a new root.
 fn wrap(raw: &mut RawCharacter, scale: f32, rotation: Quat) -> Affine3A {
     let mut root = RawJoint::new("Armature", None, Vec3::ZERO);
-    (root.scale, root.rotation) = (Vec3::splat(scale), rotation);
+    root.scale = Vec3::splat(scale);
+    root.rotation = rotation;
     raw.joints[0].parent = Some(raw.joints.len());
     raw.joints.push(root);
     Affine3A::from_scale_rotation_translation(Vec3::splat(scale), rotation, Vec3::ZERO)
@@ -68,7 +69,8 @@ fn limbs_point_alike_and_travel_scales_with_the_legs() {
 
 #[test]
 fn units_facing_and_up_do_not_matter() {
-    let (mut character, mut motion) = (short(), performer(&MIXAMO));
+    let mut character = short();
+    let mut motion = performer(&MIXAMO);
     let space = wrap(&mut character, 0.01, Quat::from_rotation_y(180_f32.to_radians()));
     wrap(&mut motion, 2.54, Quat::from_rotation_x(90_f32.to_radians()));
     assert_finale(&character, &motion, space);
@@ -80,7 +82,8 @@ fn joints_own_axes_do_not_matter() {
     let axes = |joint: usize| Quat::from_scaled_axis(vec3(1.0, joint as f32, -2.0));
     for (index, joint) in character.joints.iter_mut().enumerate() {
         let parent = joint.parent.map_or(Quat::IDENTITY, axes).inverse();
-        (joint.translation, joint.rotation) = (parent * joint.translation, parent * axes(index));
+        joint.translation = parent * joint.translation;
+        joint.rotation = parent * axes(index);
     }
     assert_finale(&character, &performer(&MIXAMO), Affine3A::IDENTITY);
 }
@@ -89,14 +92,15 @@ fn joints_own_axes_do_not_matter() {
 fn a_foot_that_hangs_from_the_root_stays_on_its_leg() {
     let mut character = short();
     wrap(&mut character, 1.0, Quat::IDENTITY);
-    (character.joints[FOOT].parent, character.joints[FOOT].translation) =
-        (character.joints[0].parent, vec3(0.1, 0.1, 0.0));
+    character.joints[FOOT].parent = character.joints[0].parent;
+    character.joints[FOOT].translation = vec3(0.1, 0.1, 0.0);
     assert_finale(&character, &performer(&MIXAMO), Affine3A::IDENTITY);
 }
 
 #[test]
 fn a_capture_whose_legs_are_spread_at_rest_puts_its_feet_flat() {
-    let (mut motion, spread) = (performer(&MIXAMO), Quat::from_rotation_z(20_f32.to_radians()));
+    let mut motion = performer(&MIXAMO);
+    let spread = Quat::from_rotation_z(20_f32.to_radians());
     for joint in SHIN..=FOOT + 1 {
         motion.joints[joint].translation = spread * motion.joints[joint].translation;
     }
@@ -107,23 +111,27 @@ fn a_capture_whose_legs_are_spread_at_rest_puts_its_feet_flat() {
 
 #[test]
 fn a_rest_pose_that_does_not_stand_gives_way_to_the_first_frame() {
-    let (mut motion, flip) = (performer(&MIXAMO), Quat::from_rotation_z(180_f32.to_radians()));
+    let mut motion = performer(&MIXAMO);
+    let flip = Quat::from_rotation_z(180_f32.to_radians());
     motion.clips[0].tracks.push(RawTrack::new(
         THIGH + 8,
         vec![0.0],
         RawValues::Rotation(vec![Quat::IDENTITY]),
     ));
-    (motion.joints[THIGH].rotation, motion.joints[THIGH + 8].rotation) = (flip, flip);
+    motion.joints[THIGH].rotation = flip;
+    motion.joints[THIGH + 8].rotation = flip;
     assert_finale(&short(), &motion, Affine3A::IDENTITY);
     assert!(short().retarget(&motion, &Default::default()).unwrap().warnings[0].contains("first frame"));
 }
 
 #[test]
 fn a_longer_spine_shares_the_bend() {
-    let (mut character, mut motion) = (short(), performer(&MIXAMO));
+    let mut character = short();
+    let mut motion = performer(&MIXAMO);
     // Its links' middles are at 1/4, 5/8 and 7/8 of the spine, and the performer's at 1/4 and 3/4.
     character.joints.push(RawJoint::new("spine_extra", Some(1), Vec3::Y * 0.1));
-    (character.joints[2].parent, character.joints[2].translation) = (Some(21), Vec3::Y * 0.1);
+    character.joints[2].parent = Some(21);
+    character.joints[2].translation = Vec3::Y * 0.1;
     let bow = |joint| RawTrack::new(joint, vec![0.0], RawValues::Rotation(vec![Quat::from_rotation_x(0.4)]));
     motion.clips[0].tracks = vec![bow(1), bow(2)];
     let pose = posed(&character, &motion, &RetargetOptions::default(), 0.0);
@@ -138,7 +146,8 @@ fn steps_stay_steps_and_events_come_along() {
     motion.clips[0].tracks[3].interpolation = Interpolation::Step;
     motion.clips[0].events.push(ClipEvent::new("kick", 0.9));
     let gaze = |time| posed(&short(), &motion, &RetargetOptions::default(), time)[HEAD].z_axis.x;
-    assert!(gaze(0.999).abs() < 1e-3 && gaze(1.0) > 0.999);
+    assert!(gaze(0.999).abs() < 1e-3);
+    assert!(gaze(1.0) > 0.999);
     assert_eq!(
         short().retarget(&motion, &Default::default()).unwrap().clips[0].events,
         motion.clips[0].events

@@ -9,7 +9,7 @@ const IMPOSTOR: u32 = 7u;
 const BINS: u32 = 1024u;
 // The bits of a squared distance of 1/16, shifted as `classify` shifts them.
 const FIRST_BIN: u32 = 3936u;
-// A verdict is a distance bin, a level and these flags.
+// A visibility is a distance bin, a level and these flags.
 const SEEN: u32 = 0x2000u;
 const CASTS: u32 = 0x4000u;
 const SKIN_AGENTS: u32 = 8u;
@@ -24,7 +24,7 @@ struct LevelRule {
     cost: u32,
 }
 
-struct Rules {
+struct CullRules {
     planes: array<vec4<f32>, 6>,
     eye: vec3<f32>,
     // Zero for an orthographic camera.
@@ -52,7 +52,7 @@ struct Rules {
 
 // Where the chunk's agents are, and how they are posed.
 struct CullSource {
-    // The index of its first agent in `motions`, `looks` and a plane of `layers`.
+    // The index of its first agent in `places`, `looks` and a plane of `layers`.
     first: u32,
     plane: u32,
     // The agents that may hold a slot: those of this frame or of the last, whichever are more.
@@ -66,15 +66,15 @@ struct CullSource {
     padding: vec2<u32>,
 }
 
-struct Seat {
-    verdict: u32,
+struct PoseSlot {
+    visibility: u32,
     // One more than its slot of the pool; zero for none.
     slot: u32,
     // Eight times the generation, plus the level, that the slot's matrices are for.
     posed_as: u32,
 }
 
-struct Tally {
+struct CullCounts {
     seen: array<atomic<u32>, MAX_LEVELS>,
     casting: array<atomic<u32>, MAX_LEVELS>,
     posed: array<atomic<u32>, MAX_LEVELS>,
@@ -86,7 +86,7 @@ struct Tally {
 
 // All but the last three members are cleared every frame.
 struct Work {
-    tally: Tally,
+    tally: CullCounts,
     posed_by_joint: array<atomic<u32>, MAX_LEVELS>,
     vertex_blocks: atomic<u32>,
     // How many of the farthest bins do not fit.
@@ -116,10 +116,10 @@ const IMPOSTOR_COMMAND: u32 = 4u;
 const BY_JOINT_COMMAND: u32 = 5u;
 const FAR_COMMAND: u32 = 6u;
 
-@group(0) @binding(0) var<uniform> rules: Rules;
-@group(0) @binding(1) var<storage, read> motions: array<Motion>;
-@group(0) @binding(2) var<storage, read> looks: array<Look>;
-@group(0) @binding(3) var<storage, read_write> seats: array<Seat>;
+@group(0) @binding(0) var<uniform> rules: CullRules;
+@group(0) @binding(1) var<storage, read> places: array<PackedPlace>;
+@group(0) @binding(2) var<storage, read> looks: array<PackedLook>;
+@group(0) @binding(3) var<storage, read_write> pose_slots: array<PoseSlot>;
 @group(0) @binding(4) var<storage, read_write> work: Work;
 @group(0) @binding(5) var<storage, read> layers: array<LayerRecord>;
 // Lists of `slots` entries: each level's seen agents, then each level's casters. Then a list of
@@ -131,22 +131,22 @@ const FAR_COMMAND: u32 = 6u;
 @group(0) @binding(10) var<uniform> far_clips: array<vec4<f32>, MOST_FAR_CLIPS>;
 
 fn instance_of(agent: u32) -> Instance {
-    let motion = motions[source.first + agent];
+    let motion = places[source.first + agent];
     let look = looks[source.first + agent];
     let rotation = vec2(motion.rotation_xy, motion.rotation_zw);
     return Instance(vec3(motion.x, motion.y, motion.z), look.scale, rotation, look.tint, 0u);
 }
 
-fn level_of(verdict: u32) -> u32 {
-    return verdict / BINS % 8u;
+fn level_of(visibility: u32) -> u32 {
+    return visibility / BINS % 8u;
 }
 
-fn wants_slot(verdict: u32) -> bool {
-    return verdict >= SEEN && level_of(verdict) < FAR;
+fn wants_slot(visibility: u32) -> bool {
+    return visibility >= SEEN && level_of(visibility) < FAR;
 }
 
-fn gets_slot(verdict: u32) -> bool {
-    return wants_slot(verdict) && verdict % BINS < BINS - atomicLoad(&work.dropped_bins);
+fn gets_slot(visibility: u32) -> bool {
+    return wants_slot(visibility) && visibility % BINS < BINS - atomicLoad(&work.dropped_bins);
 }
 
 @compute @workgroup_size(CULL_THREADS)
@@ -179,9 +179,9 @@ fn classify(@builtin(global_invocation_id) id: vec3<u32>) {
     level = select(level, FAR, shrink >= rules.far_distance * agent.scale);
 
     let bin = clamp(bitcast<u32>(squared) >> 18u, FIRST_BIN, FIRST_BIN + BINS - 1u) - FIRST_BIN;
-    let verdict = bin + level * BINS + select(0u, SEEN, seen) + select(0u, CASTS, casts);
-    seats[id.x].verdict = verdict;
-    if wants_slot(verdict) && source.own_slots == 0u {
+    let visibility = bin + level * BINS + select(0u, SEEN, seen) + select(0u, CASTS, casts);
+    pose_slots[id.x].visibility = visibility;
+    if wants_slot(visibility) && source.own_slots == 0u {
         atomicAdd(&work.agents_in_bin[bin], 1u);
         if rules.vertex_budget > 0u {
             atomicAdd(&work.cost_in_bin[bin], rules.levels[level].cost);
@@ -222,16 +222,16 @@ fn budget(@builtin(local_invocation_index) thread: u32) {
 
 @compute @workgroup_size(CULL_THREADS)
 fn release(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= source.holders || seats[id.x].slot == 0u {
+    if id.x >= source.holders || pose_slots[id.x].slot == 0u {
         return;
     }
-    if id.x < rules.agents && gets_slot(seats[id.x].verdict) {
+    if id.x < rules.agents && gets_slot(pose_slots[id.x].visibility) {
         return;
     }
     if source.own_slots == 0u {
-        work.free_slots[atomicAdd(&work.free_count, 1)] = seats[id.x].slot - 1u;
+        work.free_slots[atomicAdd(&work.free_count, 1)] = pose_slots[id.x].slot - 1u;
     }
-    seats[id.x].slot = 0u;
+    pose_slots[id.x].slot = 0u;
 }
 
 // The budget leaves one for everybody who asks. `finish` undoes a count below zero.
@@ -259,44 +259,44 @@ fn add_pose_job(agent: u32, slot: u32, level: u32) {
 
 @compute @workgroup_size(CULL_THREADS)
 fn assign(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= rules.agents || seats[id.x].verdict < SEEN {
+    if id.x >= rules.agents || pose_slots[id.x].visibility < SEEN {
         return;
     }
-    var seat = seats[id.x];
+    var held = pose_slots[id.x];
     var instance = instance_of(id.x);
-    let seen = (seat.verdict & SEEN) != 0u;
-    if !gets_slot(seat.verdict) {
+    let seen = (held.visibility & SEEN) != 0u;
+    if !gets_slot(held.visibility) {
         let first = 2u * rules.level_count * rules.slots;
         if seen {
             instance.base = far_pose(source.plane + source.first + id.x, source.plane);
         }
-        if seen && level_of(seat.verdict) == FAR {
+        if seen && level_of(held.visibility) == FAR {
             instances[first + source.capacity - 1u - atomicAdd(&work.tally.far, 1u)] = instance;
         } else if seen {
             instances[first + atomicAdd(&work.tally.impostors, 1u)] = instance;
-            if wants_slot(seat.verdict) {
+            if wants_slot(held.visibility) {
                 atomicAdd(&work.tally.overflowed, 1u);
             }
         }
         return;
     }
 
-    let level = level_of(seat.verdict);
+    let level = level_of(held.visibility);
     let first_list = level * rules.slots;
     let second_list = first_list + rules.level_count * rules.slots;
     let posed_as = looks[source.first + id.x].generation * 8u + level;
-    let stale = seat.slot == 0u || seat.posed_as != posed_as;
+    let stale = held.slot == 0u || held.posed_as != posed_as;
     if stale {
-        if seat.slot == 0u {
-            seat.slot = take_slot(id.x) + 1u;
+        if held.slot == 0u {
+            held.slot = take_slot(id.x) + 1u;
         }
-        seats[id.x] = Seat(seat.verdict, seat.slot, posed_as);
+        pose_slots[id.x] = PoseSlot(held.visibility, held.slot, posed_as);
     }
     if stale || ((id.x + rules.frame) & rules.levels[level].period_mask) == 0u {
-        add_pose_job(source.first + id.x, seat.slot - 1u, level);
+        add_pose_job(source.first + id.x, held.slot - 1u, level);
     }
 
-    instance.base = throng_base(seat.slot - 1u, rules.stride);
+    instance.base = throng_base(held.slot - 1u, rules.stride);
     if rules.vertex_budget > 0u {
         let first_block = atomicAdd(&work.vertex_blocks, rules.levels[level].blocks);
         jobs[JOB_HEADER + second_list + atomicAdd(&work.tally.skinned[level], 1u)] = vec2(instance.base, first_block);
@@ -305,7 +305,7 @@ fn assign(@builtin(global_invocation_id) id: vec3<u32>) {
     if seen {
         instances[first_list + atomicAdd(&work.tally.seen[level], 1u)] = instance;
     }
-    if (seat.verdict & CASTS) != 0u {
+    if (held.visibility & CASTS) != 0u {
         instances[second_list + atomicAdd(&work.tally.casting[level], 1u)] = instance;
     }
 }

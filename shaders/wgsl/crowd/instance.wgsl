@@ -19,7 +19,7 @@ fn rotate(q: vec4<f32>, v: vec3<f32>) -> vec3<f32> {
 }
 
 // The part of it that changes as it walks, packed tight.
-struct Motion {
+struct PackedPlace {
     x: f32,
     y: f32,
     z: f32,
@@ -28,7 +28,7 @@ struct Motion {
 }
 
 // The part that seldom changes.
-struct Look {
+struct PackedLook {
     // Zero where there is no agent.
     scale: f32,
     tint: u32,

@@ -32,7 +32,7 @@ struct PoseLevel {
     padding: u32,
 }
 
-struct Joint {
+struct JointRecord {
     offset: Affine,
     rotation: vec4<f32>,
     translation: vec3<f32>,
@@ -45,7 +45,7 @@ struct Joint {
 
 @group(0) @binding(0) var<uniform> rig: PoseLevel;
 // After the joints, each level's skinning matrices: an offset under a parent.
-@group(0) @binding(1) var<storage, read> joints: array<Joint>;
+@group(0) @binding(1) var<storage, read> joints: array<JointRecord>;
 // For each clip its first timeline, then for each track a timeline, and four times its first value plus
 // how it is stored. Then timelines (two entries each), keys, cells, and each joint's weight in each mask.
 @group(0) @binding(2) var<storage, read> tables: array<vec2<u32>>;

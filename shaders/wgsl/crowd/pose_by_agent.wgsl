@@ -12,7 +12,7 @@ const NO_SAVE: u32 = 0u;
 const ORIGIN: u32 = 4u;
 
 struct Visit {
-    joint: Joint,
+    joint: JointRecord,
     // Which saved transform is its parent's, and which one its own replaces.
     load: u32,
     save: u32,

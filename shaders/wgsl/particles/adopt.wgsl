@@ -1,9 +1,9 @@
 // Turns a parent's listed events into each entity's births, in a sub-emitter's instances.
 
-@group(0) @binding(0) var<uniform> rules: Rules;
-@group(0) @binding(1) var<uniform> parent: Rules;
+@group(0) @binding(0) var<uniform> rules: EmitterRules;
+@group(0) @binding(1) var<uniform> parent: EmitterRules;
 @group(0) @binding(2) var<storage, read> marks: array<u32>;
-@group(0) @binding(3) var<storage, read_write> instances: array<Instance>;
+@group(0) @binding(3) var<storage, read_write> instances: array<InstanceStep>;
 @group(0) @binding(4) var<storage, read_write> counters: Counters;
 
 fn events_before(member: u32) -> u32 {
@@ -25,8 +25,8 @@ fn adopt(
     let count = min(end, MOST_EVENTS) - min(start, MOST_EVENTS);
     instances[member].first_event = min(start, MOST_EVENTS);
     instances[member].event_count = count;
-    instances[member].births = count * rules.litter;
+    instances[member].births = count * rules.births_per_event;
     if end - start > count {
-        atomicAdd(&counters.dropped, (end - start - count) * rules.litter);
+        atomicAdd(&counters.dropped, (end - start - count) * rules.births_per_event);
     }
 }

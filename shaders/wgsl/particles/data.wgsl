@@ -28,15 +28,15 @@ const HAS_SLOT_SEARCH: u32 = 64u;
 const HAS_LINKS: u32 = 128u;
 const HAS_ATTACHED: u32 = 256u;
 
-const ROLL_LIFE: u32 = 0u;
-const ROLL_MASS: u32 = 1u;
-const ROLL_SIZE: u32 = 2u;
-const ROLL_SPEED: u32 = 3u;
-const ROLL_SPIN: u32 = 4u;
-const ROLL_PLACE: u32 = 5u;
-const ROLL_HEADING: u32 = 8u;
-const ROLL_ATTITUDE: u32 = 11u;
-const ROLL_SPIN_AXIS: u32 = 14u;
+const STREAM_LIFE: u32 = 0u;
+const STREAM_MASS: u32 = 1u;
+const STREAM_SIZE: u32 = 2u;
+const STREAM_SPEED: u32 = 3u;
+const STREAM_SPIN: u32 = 4u;
+const STREAM_PLACE: u32 = 5u;
+const STREAM_HEADING: u32 = 8u;
+const STREAM_ATTITUDE: u32 = 11u;
+const STREAM_SPIN_AXIS: u32 = 14u;
 
 const GOLDEN: u32 = 0x9e3779b9u;
 const SWEEP_STEPS: u32 = 3u;
@@ -85,7 +85,7 @@ struct Obstacle {
     attached: u32,
 }
 
-struct Rules {
+struct EmitterRules {
     position: vec3<f32>,
     shape: u32,
     velocity: vec3<f32>,
@@ -100,7 +100,7 @@ struct Rules {
     anchor: vec3<f32>,
     features: u32,
     half_box: vec3<f32>,
-    litter: u32,
+    births_per_event: u32,
     speed: vec2<f32>,
     mass: vec2<f32>,
     size: vec2<f32>,
@@ -125,7 +125,7 @@ struct Frame {
     rotation: vec4<f32>,
 }
 
-struct Instance {
+struct InstanceStep {
     before: Frame,
     after: Frame,
     key: u32,

@@ -43,27 +43,27 @@ fn fill(member: u32, slot: u32, birth: u32) {
     var event: Event;
     var id = instance.first_id + birth;
     if has(HAS_PARENT) {
-        event = events[instance.first_event + birth / rules.litter];
-        id = event.family * (rules.litter | 1u) + birth % rules.litter;
+        event = events[instance.first_event + birth / rules.births_per_event];
+        id = event.family * (rules.births_per_event | 1u) + birth % rules.births_per_event;
     } else {
         if instance.event_count > 0u {
             event = events[instance.first_event + birth % instance.event_count];
         }
         event.tick = tick_of(run_of(instance, birth), birth);
     }
-    let dice = dice_of(instance.key, id);
-    let end = event.tick + life_of(dice);
+    let random = dice_of(instance.key, id);
+    let end = event.tick + life_of(random);
     put(DEATH, slot, stamp(instance.now + end));
     put(ID, slot, id);
     if has(HAS_HIT_EVENTS) {
         put(hits_column(), slot, 0u);
     }
-    if live(member, slot, start_state(instance, dice, event), event.tick, end, true) {
+    if live(member, slot, start_state(instance, random, event), event.tick, end, true) {
         atomicAdd(&counters.alive, 1u);
     }
 }
 
-fn run_of(instance: Instance, birth: u32) -> Run {
+fn run_of(instance: InstanceStep, birth: u32) -> Run {
     var low = instance.first_run;
     var high = low + instance.run_count;
     while high - low > 1u {
@@ -83,13 +83,13 @@ fn tick_of(run: Run, birth: u32) -> u32 {
     return run.tick + index * run.period + multiply_high(index, run.period_fraction) + carry;
 }
 
-fn start_state(instance: Instance, dice: u32, event: Event) -> State {
-    var site = sample_shape(dice);
+fn start_state(instance: InstanceStep, random: u32, event: Event) -> State {
+    var site = sample_shape(random);
     if rules.shape == SHAPE_SURFACE && instance.event_count > 0u {
         site = Site(event.position, event.velocity);
     }
     let around = cross(turn(rules.axis, UP), site.offset);
-    let velocity = rules.velocity + site.heading * within(dice, ROLL_SPEED, rules.speed)
+    let velocity = rules.velocity + site.heading * within(random, STREAM_SPEED, rules.speed)
         + around * (rules.swirl / max(length(around), TINY));
 
     let before = instance.before;
@@ -110,9 +110,9 @@ fn start_state(instance: Instance, dice: u32, event: Event) -> State {
     state.position = frame_point(frame, rules.position + site.offset);
     state.velocity = turn(frame.rotation, velocity) + carried * rules.inherit;
     if has(HAS_BODY) {
-        let spin = direction(dice, ROLL_SPIN_AXIS) * within(dice, ROLL_SPIN, rules.spin);
-        state.orientation = attitude(dice);
-        state.momentum = turn(state.orientation, inertia(rules.half_box * within(dice, ROLL_SIZE, rules.size)) * spin);
+        let spin = direction(random, STREAM_SPIN_AXIS) * within(random, STREAM_SPIN, rules.spin);
+        state.orientation = attitude(random);
+        state.momentum = turn(state.orientation, inertia(rules.half_box * within(random, STREAM_SIZE, rules.size)) * spin);
     }
     return state;
 }
@@ -122,11 +122,11 @@ struct Site {
     heading: vec3<f32>,
 }
 
-fn sample_shape(dice: u32) -> Site {
+fn sample_shape(random: u32) -> Site {
     let radius = rules.extent.x;
     let part = rules.extent.y;
-    let depth = unit(dice, ROLL_PLACE);
-    let flat = bearing(dice, ROLL_HEADING);
+    let depth = unit(random, STREAM_PLACE);
+    let flat = bearing(random, STREAM_HEADING);
     if rules.shape == SHAPE_CONE {
         return Site(turn(rules.axis, flat) * (radius * sqrt(depth)), turn(rules.axis, tilt(flat, part * depth)));
     }
@@ -135,10 +135,14 @@ fn sample_shape(dice: u32) -> Site {
         let heading = turn(rules.axis, flat);
         return Site(heading * (radius * sqrt(filled)), heading);
     }
-    let heading = direction(dice, ROLL_HEADING);
+    let heading = direction(random, STREAM_HEADING);
     if rules.shape == SHAPE_BOX {
-        let place = vec3(depth, unit(dice, ROLL_PLACE + 1u), unit(dice, ROLL_PLACE + 2u));
+        let place = vec3(depth, unit(random, STREAM_PLACE + 1u), unit(random, STREAM_PLACE + 2u));
         return Site((place - 0.5) * rules.extent, heading);
     }
-    return Site(heading * (radius * pow(max(filled, 1e-30), 1.0 / 3.0)), heading);
+    if rules.shape == SHAPE_SPHERE {
+        return Site(heading * (radius * pow(max(filled, 1e-30), 1.0 / 3.0)), heading);
+    }
+    // With no character to emit from, a surface is a point.
+    return Site(vec3(0.0), heading);
 }

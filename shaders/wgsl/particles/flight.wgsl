@@ -52,9 +52,12 @@ fn field_force(frame: Frame, field: Field, at: vec3<f32>) -> vec3<f32> {
         let square = dot(offset, offset) + field.core;
         return offset * (-field.strength / (square * sqrt(square)));
     }
-    let axis = turn(frame.rotation, field.axis);
-    let away = offset - axis * dot(offset, axis);
-    return (cross(axis, away) * field.strength - away * field.pull) / (dot(away, away) + field.core);
+    if is_kind(field.kind, FIELD_VORTEX, FIELD_KINDS) {
+        let axis = turn(frame.rotation, field.axis);
+        let away = offset - axis * dot(offset, axis);
+        return (cross(axis, away) * field.strength - away * field.pull) / (dot(away, away) + field.core);
+    }
+    return vec3(0.0);
 }
 
 fn curl(at: vec3<f32>, salt: u32) -> vec3<f32> {

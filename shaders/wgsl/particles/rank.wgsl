@@ -1,6 +1,6 @@
 // The prefix sum over an emitter's marks, in two dispatches: `rank`, then `total`.
 
-@group(0) @binding(0) var<uniform> rules: Rules;
+@group(0) @binding(0) var<uniform> rules: EmitterRules;
 @group(0) @binding(1) var<uniform> chunk: ChunkInfo;
 @group(0) @binding(2) var<storage, read> slots: array<u32>;
 @group(0) @binding(3) var<storage, read_write> marks: array<u32>;

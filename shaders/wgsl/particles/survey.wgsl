@@ -1,7 +1,7 @@
 // Marks a chunk's free slots after its update. The first half of an entity's marks are its idle slots and
 // the second its freed ones, as the engine's `particles::vacancies` explains.
 
-@group(0) @binding(4) var<storage, read> instances: array<Instance>;
+@group(0) @binding(4) var<storage, read> instances: array<InstanceStep>;
 
 @compute @workgroup_size(SLOT_GROUP)
 fn survey(

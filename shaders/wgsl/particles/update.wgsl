@@ -10,10 +10,10 @@ override STEADY_AXES: u32 = 0u;
 // Threads of a workgroup of `update`. Its slots all belong to one entity.
 override UPDATE_GROUP: u32 = 256u;
 
-@group(0) @binding(0) var<uniform> rules: Rules;
+@group(0) @binding(0) var<uniform> rules: EmitterRules;
 @group(0) @binding(1) var<uniform> chunk: ChunkInfo;
 @group(0) @binding(2) var<storage, read_write> slots: array<u32>;
-@group(0) @binding(3) var<storage, read> instances: array<Instance>;
+@group(0) @binding(3) var<storage, read> instances: array<InstanceStep>;
 @group(0) @binding(4) var<storage, read> runs: array<Run>;
 @group(0) @binding(5) var<storage, read> events: array<Event>;
 @group(0) @binding(6) var<storage, read_write> counters: Counters;
@@ -168,14 +168,14 @@ fn live(member: u32, slot: u32, before: State, start: u32, due: u32, newborn: bo
 
 fn advance(member: u32, slot: u32, state: ptr<function, State>, ticks: u32) -> Hit {
     let frame = instances[member].after;
-    var dice = 0u;
+    var random = 0u;
     if has(HAS_MASS_RANGE | HAS_BODY) {
-        dice = dice_of(instances[member].key, word(ID, slot));
+        random = dice_of(instances[member].key, word(ID, slot));
     }
-    let mass = select(rules.mass.x, within(dice, ROLL_MASS, rules.mass), has(HAS_MASS_RANGE));
+    let mass = select(rules.mass.x, within(random, STREAM_MASS, rules.mass), has(HAS_MASS_RANGE));
     let drift = drift_of(member, (*state).position, ticks);
     if has(HAS_BODY) {
-        return advance_body(frame, state, mass, rules.half_box * within(dice, ROLL_SIZE, rules.size), ticks, drift);
+        return advance_body(frame, state, mass, rules.half_box * within(random, STREAM_SIZE, rules.size), ticks, drift);
     }
     let glide = glide_of(mass, seconds(ticks));
     let before = *state;

@@ -2,8 +2,8 @@
 // posing read. It is the twin of resident/state.rs.
 
 @group(0) @binding(3) var<storage, read_write> bodies: array<Body>;
-@group(0) @binding(4) var<storage, read_write> motions: array<Motion>;
-@group(0) @binding(5) var<storage, read_write> looks: array<Look>;
+@group(0) @binding(4) var<storage, read_write> places: array<PackedPlace>;
+@group(0) @binding(5) var<storage, read_write> looks: array<PackedLook>;
 // For each resident with goals: room for them in the model's space, then the goals in the world.
 @group(0) @binding(7) var<storage, read_write> edits: array<Edit>;
 
@@ -54,7 +54,7 @@ fn control(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) gri
     let look = load(LOOK_PLANE);
     let flags = look.z;
     if (flags & ALIVE) == 0u {
-        looks[resident] = Look();
+        looks[resident] = PackedLook();
         return;
     }
     let links = load(LINKS_PLANE);
@@ -93,6 +93,6 @@ fn control(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) gri
         resolve_goals(links.z, place, rotation);
     }
     store_layers(select(0u, EDITED, edited));
-    motions[resident] = Motion(place.x, place.y, place.z, pack2x16snorm(rotation.xy), pack2x16snorm(rotation.zw));
-    looks[resident] = Look(place.w, look.x, look.y);
+    places[resident] = PackedPlace(place.x, place.y, place.z, pack2x16snorm(rotation.xy), pack2x16snorm(rotation.zw));
+    looks[resident] = PackedLook(place.w, look.x, look.y);
 }

@@ -1,4 +1,4 @@
-// The heaviest layers of those pushed, in the order pushed: the twin of `Heap` in animation/mixer.rs.
+// The heaviest layers of those pushed, in the order pushed: the twin of `LayerList` in animation/mixer.rs.
 
 @group(0) @binding(6) var<storage, read_write> layers: array<LayerRecord>;
 

@@ -5,7 +5,7 @@ struct Link {
     // One more than the slot of the body that carries it, or zero; plus WALKS.
     carrier: u32,
     // Against that body.
-    motion: Motion,
+    motion: PackedPlace,
 }
 
 const WALKS: u32 = 0x80000000u;
@@ -16,7 +16,7 @@ const WALKS: u32 = 0x80000000u;
 @group(0) @binding(2) var<storage, read> intents: array<Intent>;
 @group(0) @binding(3) var<storage, read> table: array<vec4<f32>>;
 @group(0) @binding(4) var<storage, read> bodies: array<Body>;
-@group(0) @binding(5) var<storage, read_write> motions: array<Motion>;
+@group(0) @binding(5) var<storage, read_write> places: array<PackedPlace>;
 @group(0) @binding(6) var<storage, read_write> layers: array<LayerRecord>;
 
 @compute @workgroup_size(STEER_THREADS)
@@ -33,7 +33,7 @@ fn carry(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid:
     let q = unpack_rotation(vec2(own.rotation_xy, own.rotation_zw));
     let turned = half.y * q + half.x * vec4(q.z, q.w, -q.x, -q.y);
     let at = body.position + facing * own.z + vec2(facing.y, -facing.x) * own.x;
-    motions[agent] = Motion(at.x, own.y, at.y, pack2x16snorm(turned.xy), pack2x16snorm(turned.zw));
+    places[agent] = PackedPlace(at.x, own.y, at.y, pack2x16snorm(turned.xy), pack2x16snorm(turned.zw));
 
     let first = layers[sizes.y + agent];
     if links[agent].carrier < WALKS || ((first.clip >> 16u) & 15u) < 2u {

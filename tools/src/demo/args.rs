@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use throng::embed::{Gpu, SkinIn};
-use throng::internal::InFile;
 use throng::{Error, InstructionSet, Path, Result};
 use throng_demos::scene::{SceneInfo, SceneOptions};
 use throng_demos::scenes;

@@ -31,7 +31,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let options = args.scene_options(gpu.as_ref())?;
     spare_inputs(args, &options)?;
     let mut scene = Scene::new(args.scene, &options)?;
-    throng::internal::set_staged(&mut scene.simulation, args.work.staged);
+    scene.simulation.set_staged(args.work.staged);
     console::warn(&scene.warnings);
 
     args.run.profiling.run(|| {

@@ -5,7 +5,6 @@ mod kind;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use throng::internal::InFile;
 use throng::{Error, Result};
 use throng_demos::system::files;
 

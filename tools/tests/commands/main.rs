@@ -109,7 +109,7 @@ fn texts(line: &str, output: &Output, status: i32) -> (String, String) {
 fn gpu_features() -> Option<Features> {
     static FOUND: OnceLock<Features> = OnceLock::new();
     if FOUND.get().is_none() {
-        let gpu = throng::internal::test_gpu(&Default::default())?;
+        let gpu = throng::test_support::test_gpu(&Default::default())?;
         FOUND.get_or_init(|| gpu.adapter.features());
     }
     FOUND.get().copied()

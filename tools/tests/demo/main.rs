@@ -27,7 +27,7 @@ fn throng(folder: &Path, arguments: &str) -> Command {
 }
 
 fn has_adapter() -> bool {
-    throng::internal::test_gpu(&Default::default()).is_some()
+    throng::test_support::test_gpu(&Default::default()).is_some()
 }
 
 #[track_caller]

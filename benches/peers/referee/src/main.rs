@@ -185,7 +185,7 @@ fn run() -> Result<bool> {
         return Err("this program is started by benches/peers/run".into());
     };
     for name in chosen {
-        throng::internal::choose("work", name, CONTESTS.iter().map(|contest| (contest.name, ())))?;
+        throng::names::choose("work", name, CONTESTS.iter().map(|contest| (contest.name, ())))?;
     }
     let folders = Folders { models: models.into(), archives: archives.into(), target: target.into() };
     let mut results = Results::new(None);

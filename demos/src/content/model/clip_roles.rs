@@ -1,6 +1,6 @@
 //! Which clip is for what, told from the clips' names.
 
-use throng::internal::words;
+use throng::names::words;
 
 /// The raw clips that a scene gives its agents. A model may lack any of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

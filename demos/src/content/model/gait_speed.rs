@@ -1,7 +1,6 @@
 //! Samples a clip's skinned mesh, to measure its size and how fast it covers ground.
 
 use throng::glam::Vec3;
-use throng::internal::{Cpu, Palettes, Skinned, pose, skin};
 use throng::{Bounds, Character, Layer, Layers, Result};
 
 /// The steps in which a loop is sampled.
@@ -18,16 +17,10 @@ pub(super) struct GaitSample {
 }
 
 impl GaitSample {
-    pub fn measure(character: &Character, meshes: usize, clip: usize) -> Result<Self> {
+    pub fn measure(character: &Character, clip: usize) -> Result<Self> {
         let step = character.clips()[clip].duration / STEPS as f32;
-        let mut palettes = Palettes::new(character, 1)?;
-        let mut skinned = Skinned::new(character, 1)?;
-        let mut vertices_at = |index: usize| -> Result<Vec<Vec3>> {
-            let cpu = Cpu::Simd(Default::default());
-            let layer = Layer::new(clip as u16, index as f32 * step, 1.0);
-            pose(cpu, character, &[Layers::new(&[layer])?], &mut palettes)?;
-            skin(cpu, &palettes, &mut skinned)?;
-            Ok((0..meshes).flat_map(|mesh| skinned.vertices(0, mesh)).map(|(position, _)| position).collect())
+        let vertices_at = |index: usize| {
+            character.vertices_at(&Layers::new(&[Layer::new(clip as u16, index as f32 * step, 1.0)])?)
         };
         let mut before = vertices_at(0)?;
         if before.is_empty() {

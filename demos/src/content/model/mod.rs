@@ -10,7 +10,6 @@ use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
 use throng::asset::{BakeOptions, LoadOptions, RawCharacter, RawClip, RetargetOptions};
-use throng::internal::InFile;
 use throng::{Character, Error, Result};
 
 pub use self::clip_roles::Roles;

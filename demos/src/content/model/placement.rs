@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use throng::asset::{BakeOptions, RawCharacter, RawJoint};
 use throng::glam::{Affine3A, Quat, Vec3};
-use throng::internal::words;
+use throng::names::words;
 use throng::{Error, Result, Transform};
 
 use super::Model;
@@ -152,8 +152,7 @@ impl Placement {
         options.tolerance = 1e-2;
         options.clips = Some(clips.clone());
         let character = model.bake(&options)?;
-        let seen =
-            (0..clips.len().max(1)).map(|clip| GaitSample::measure(&character, model.raw.meshes.len(), clip));
+        let seen = (0..clips.len().max(1)).map(|clip| GaitSample::measure(&character, clip));
         let seen: Vec<GaitSample> = seen.collect::<Result<_>>()?;
 
         let bounds = seen[0].bounds;

@@ -3,13 +3,12 @@
 use throng::asset::RawCharacter;
 use throng::embed::{Lines, Pen};
 use throng::glam::{Affine3A, Vec3};
-use throng::internal::{Cpu, Palettes, pose};
-use throng::{Character, JointId, Layers, Result};
+use throng::{Character, JointId, Layers, Result, SkinMatrix};
 
 /// Poses a character on the CPU, whichever path draws it.
 pub(super) struct PosedSkeleton {
     character: Character,
-    palettes: Palettes,
+    matrices: Vec<SkinMatrix>,
     /// The matrix of each joint that shows, and that of its parent if it shows too.
     joints: Vec<(usize, Option<usize>)>,
 }
@@ -26,17 +25,18 @@ impl PosedSkeleton {
             .filter_map(|(joint, _)| Some((matrix(joint)?, character.parent(joint).and_then(matrix))));
         Ok(Self {
             character: character.clone(),
-            palettes: Palettes::new(character, 1)?,
+            matrices: character.matrices_at(&Layers::default())?,
             joints: joints.collect(),
         })
     }
 
     pub fn pose(&mut self, layers: Layers) -> Result<()> {
-        pose(Cpu::Scalar, &self.character, &[layers], &mut self.palettes)
+        self.matrices = self.character.matrices_at(&layers)?;
+        Ok(())
     }
 
     fn point(&self, matrix: usize) -> Vec3 {
-        Affine3A::from(self.palettes.agent(0)[matrix]).translation.into()
+        Affine3A::from(self.matrices[matrix]).translation.into()
     }
 
     /// In the model's space.

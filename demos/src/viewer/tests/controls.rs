@@ -1,9 +1,8 @@
 use std::sync::{Arc, Mutex};
 
 use throng::Skinning;
-use throng::embed::SkinIn;
+use throng::embed::{SkinIn, level_color};
 use throng::glam::{Vec2, Vec3};
-use throng::internal::level_color;
 
 use super::*;
 use crate::input::Orbit;
@@ -224,7 +223,7 @@ fn the_cameras_hand_over_without_a_jump_and_reset_gives_the_scene_its_own() {
 
 #[test]
 fn the_figures_are_of_the_frames_since_the_last_change_and_the_panel_is_in_no_stage() {
-    use crate::viewer::stages::{OTHER, PANEL};
+    use throng::profile::Stage::*;
     let Some(mut viewer) = festival() else { return };
     viewer.controls.crowd_path = Path::Gpu;
     viewer.controls.shadows = true;
@@ -232,16 +231,13 @@ fn the_figures_are_of_the_frames_since_the_last_change_and_the_panel_is_in_no_st
         frame(&mut viewer, 0.1);
     }
     let reading = &viewer.figures.reading;
-    assert!(
-        ["steer", "animate", "particles", "draw"].iter().all(|stage| reading.cpu[stage] > 0.0),
-        "{reading:?}"
-    );
-    let passes = ["steer", "cull", "pose", "particles", "shadows", "draw", "draw particles"];
+    assert!([Steer, Animate, Particles, Draw].iter().all(|stage| reading.cpu[stage] > 0.0), "{reading:?}");
+    let passes = [Steer, Cull, Pose, Particles, Shadows, Draw, DrawParticles];
     assert!(
         reading.lacks_timestamps || passes.iter().all(|stage| reading.gpu.contains_key(stage)),
         "{reading:?}"
     );
-    assert!(![&reading.cpu, &reading.gpu].iter().any(|times| times.contains_key(OTHER)), "{reading:?}");
+    assert!(![&reading.cpu, &reading.gpu].iter().any(|times| times.contains_key(&Other)), "{reading:?}");
 
     viewer.figures.restart();
     let panel = Times { panel_ms: Some(3.0), panel_gpu_ms: vec![0.5], ..Default::default() };
@@ -250,5 +246,7 @@ fn the_figures_are_of_the_frames_since_the_last_change_and_the_panel_is_in_no_st
     let reading = &viewer.figures.reading;
     assert_eq!(reading.p50, Some(1.0));
     assert_eq!(reading.p99, Some(7.0));
-    assert_eq!([&reading.cpu, &reading.gpu], [&[(PANEL, 3.0)].into(), &[(PANEL, 0.5)].into()]);
+    assert_eq!(reading.panel, [Some(3.0), Some(0.5)]);
+    assert_eq!(reading.cpu, Default::default());
+    assert_eq!(reading.gpu, Default::default());
 }

@@ -149,7 +149,7 @@ fn every_scene_can_be_picked_and_keeps_the_controls() {
         assert_eq!(scene.info.name, info.name);
         assert_eq!(scene.simulation.settings().crowd_path, Path::Gpu);
         let mut colored = scene.render;
-        throng::internal::show_levels(&mut colored, true);
+        colored.show_levels = true;
         assert!(!scene.render.cull);
         assert_eq!(scene.render, colored);
         assert_eq!(viewer.controls.agents, info.agents.map_or(0, |[_, modest]| modest), "{}", info.name);

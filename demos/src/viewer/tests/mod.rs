@@ -13,7 +13,7 @@ use crate::scenes;
 /// A small scene with its panel on; `None` without an adapter.
 pub(crate) fn viewer(scene: &str, adjust: impl FnOnce(&mut SceneOptions)) -> Option<Viewer> {
     static GPU: std::sync::LazyLock<Option<Gpu>> =
-        std::sync::LazyLock::new(|| throng::internal::test_gpu(&Default::default()));
+        std::sync::LazyLock::new(|| throng::test_support::test_gpu(&Default::default()));
     let gpu = GPU.as_ref()?;
     let size = [240, 160];
     let mut options = SceneOptions { size, modest: true, ..Default::default() };

@@ -1,7 +1,7 @@
 //! The rules that raw data must keep, and the limits on its size.
 
 use crate::asset::{Interpolation, RawCharacter, RawClip, RawMask, RawMesh, RawTrack, RawValues};
-use crate::error::ensure;
+use crate::base::error::ensure;
 use crate::{Error, Result, RootKey};
 
 pub(in crate::asset) const MAX_JOINTS: usize = 16_384;
@@ -44,7 +44,8 @@ pub(in crate::asset) fn joints(raw: &RawCharacter) -> Result<()> {
 
 pub(super) fn character(raw: &RawCharacter, clips: &[&RawClip]) -> Result<()> {
     joints(raw)?;
-    let (joints, masks) = (raw.joints.len(), raw.masks.len());
+    let joints = raw.joints.len();
+    let masks = raw.masks.len();
     let of_meshes = |count: fn(&RawMesh) -> usize| raw.meshes.iter().map(count).sum();
     let keys = clips.iter().flat_map(|clip| &clip.tracks).map(|track| match &track.values {
         RawValues::Translation(values) | RawValues::Scale(values) => values.len(),
@@ -68,7 +69,8 @@ pub(super) fn character(raw: &RawCharacter, clips: &[&RawClip]) -> Result<()> {
     );
 
     for (index, skin) in raw.skins.iter().enumerate() {
-        let (used, binds) = (skin.joints.len(), skin.inverse_binds.len());
+        let used = skin.joints.len();
+        let binds = skin.inverse_binds.len();
         ensure!(used <= binds, "skin {index} has {used} joints but {binds} inverse bind matrices");
         ensure!(
             skin.joints.iter().all(|joint| *joint < joints),
@@ -80,7 +82,8 @@ pub(super) fn character(raw: &RawCharacter, clips: &[&RawClip]) -> Result<()> {
         );
     }
     for (index, image) in raw.images.iter().enumerate() {
-        let (width, height) = (image.width, image.height);
+        let width = image.width;
+        let height = image.height;
         let sides = 1..=MAX_IMAGE_SIDE;
         ensure!(
             sides.contains(&width) && sides.contains(&height),
@@ -113,7 +116,8 @@ pub(in crate::asset) fn mask(mask: &RawMask) -> Result<()> {
 }
 
 pub(in crate::asset) fn clip(raw: &RawCharacter, clip: &RawClip) -> Result<()> {
-    let (name, duration) = (&clip.name, clip.duration());
+    let name = &clip.name;
+    let duration = clip.duration();
     for (index, raw_track) in clip.tracks.iter().enumerate() {
         track(raw.joints.len(), raw_track)
             .map_err(|cause| Error::Invalid(format!("track {index} of clip {name:?}: {cause}")))?;
@@ -185,7 +189,8 @@ fn mesh(raw: &RawCharacter, mesh: &RawMesh) -> Result<()> {
 
     let Some(skin) = mesh.skin.filter(|_| count > 0) else { return Ok(()) };
     ensure!(skin < raw.skins.len(), "skin {skin} does not exist");
-    let (joints, influences) = (raw.skins[skin].joints.len(), mesh.influences.len());
+    let joints = raw.skins[skin].joints.len();
+    let influences = mesh.influences.len();
     ensure!(joints > 0, "skin {skin} has no joints");
     ensure!(
         influences > 0 && influences.is_multiple_of(count),

@@ -7,14 +7,14 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 use super::check::MAX_DRIVEN_JOINTS;
 use super::geometry::Geometry;
 use super::hierarchy::Hierarchy;
-use super::motion::Motion;
+use super::motion::JointTracks;
 use super::reach::Reach;
-use crate::anim::clips::Clips;
-use crate::anim::rig::{Binding, Joint, Source};
-use crate::anim::skeleton::Bone;
 use crate::asset::curve::{Curve, Property};
 use crate::asset::{RawJoint, RawMask};
-use crate::error::ensure;
+use crate::base::error::ensure;
+use crate::character::bone::Bone;
+use crate::character::clips::Clips;
+use crate::character::rig::{Binding, Joint, Source};
 use crate::math::wide::{LANES, Row};
 use crate::{JointId, Result};
 
@@ -52,7 +52,7 @@ pub(super) struct Fold {
 impl Fold {
     pub fn new(
         hierarchy: &Hierarchy,
-        motion: &Motion<'_>,
+        motion: &JointTracks<'_>,
         geometry: &Geometry,
         reach: &Reach,
         last_levels: &[usize],
@@ -128,7 +128,7 @@ impl Fold {
     fn driven_joints(
         &self,
         hierarchy: &Hierarchy,
-        motion: &Motion<'_>,
+        motion: &JointTracks<'_>,
         offsets: &[Option<Affine3A>],
     ) -> Vec<Joint> {
         let mut lanes = vec![[None; 3]; offsets.len()];
@@ -140,8 +140,8 @@ impl Fold {
         }
         let driven = |&(joint, _): &(usize, usize)| {
             let parent = hierarchy.parents[joint];
-            let ([translation, rotation, scale], means) =
-                (lanes[joint], Property::ALL.map(|property| motion.channel(joint, property).mean));
+            let [translation, rotation, scale] = lanes[joint];
+            let means = Property::ALL.map(|property| motion.channel(joint, property).mean);
             Joint {
                 parent: parent.map_or(0, |parent| self.anchors[parent]),
                 offset: parent
@@ -158,7 +158,8 @@ impl Fold {
 
     /// Whether a track changes within the clip that `curve` is from.
     pub fn moves(&self, reach: &Reach, track: &Track, curve: &Curve<'_>) -> bool {
-        let (first, lever) = (curve.at(0.0), reach.lever(track.joint, track.property));
+        let first = curve.at(0.0);
+        let lever = reach.lever(track.joint, track.property);
         curve.outline().any(|value| track.property.distance(first, value) * lever > self.still)
     }
 

@@ -6,12 +6,11 @@ use std::ops::Range;
 use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec4};
 
 use super::check::MAX_MATRICES;
-use super::morphs::Target;
 use super::motion::UNIFORM_SCALE;
 use crate::Result;
-use crate::anim::Bounds;
 use crate::asset::{RawCharacter, RawMesh};
-use crate::error::ensure;
+use crate::base::error::ensure;
+use crate::character::Bounds;
 
 #[derive(Clone, Debug)]
 pub(super) struct Vertex {
@@ -218,4 +217,14 @@ fn normals(mesh: &RawMesh) -> Vec<Vec3> {
         .enumerate()
         .map(|(index, sum)| given(index).unwrap_or_else(|| sum.normalize_or(Vec3::Y)))
         .collect()
+}
+
+/// One target of one raw mesh.
+pub(super) struct Target {
+    pub carrier: usize,
+    /// The skinning matrix that is the carrier's transform.
+    pub matrix: u16,
+    pub axis: usize,
+    /// The vertices that it changes, with their position's and normal's offsets for a carried weight of one.
+    pub offsets: Vec<(usize, Vec3, Vec3)>,
 }

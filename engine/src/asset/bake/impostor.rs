@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::simplify::Simpler;
 use super::weld::Welded;
-use crate::anim::{Bounds, Impostor};
+use crate::character::{Bounds, Impostor};
 
 /// The side of the pictures that are measured, in pixels.
 const SIDE: usize = 48;
@@ -56,7 +56,8 @@ fn picture(surface: &Welded, indices: &[u32], project: impl Fn(Vec3) -> Vec3) ->
     for triangle in indices.as_chunks::<3>().0 {
         let corners = triangle.map(|index| &surface.vertices[index as usize]);
         let [a, b, c] = corners.map(|vertex| project(vertex.position));
-        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        let low = a.min(b).min(c);
+        let high = a.max(b).max(c);
         let span = |low: f32, high: f32| low.round() as usize..(high.round() as usize).min(SIDE);
         for (x, y) in span(low.y, high.y).flat_map(|y| span(low.x, high.x).map(move |x| (x, y))) {
             // A little off the middle, where regular meshes have edges, and two triangles would both count.
@@ -70,7 +71,8 @@ fn picture(surface: &Welded, indices: &[u32], project: impl Fn(Vec3) -> Vec3) ->
                     corners[0].color * shares.x + corners[1].color * shares.y + corners[2].color * shares.z;
                 let pixel = pixels[y * SIDE + x].get_or_insert(Seen { depth, color, coverage: 0.0 });
                 if depth < pixel.depth {
-                    (pixel.depth, pixel.color) = (depth, color);
+                    pixel.depth = depth;
+                    pixel.color = color;
                 }
                 pixel.coverage +=
                     (1.0 - pixel.coverage) * shares.dot(corners.map(|vertex| vertex.opacity).into());

@@ -6,10 +6,10 @@ use super::check::MAX_CLIP_BYTES;
 use super::fold::{Fold, Track};
 use super::measure::{Gauge, PROBES};
 use super::reach::Reach;
-use crate::anim::clips::{Block, Clips};
-use crate::anim::{Baked, ClipInfo};
 use crate::asset::RawClip;
 use crate::asset::curve::{Curve, Property};
+use crate::character::clips::{Block, Clips};
+use crate::character::{Baked, ClipInfo};
 use crate::math::packed::pack;
 use crate::math::wide::{LANES, Row, set_column};
 use crate::{Error, Result};
@@ -70,8 +70,10 @@ pub(super) fn add_clip(
     };
     let groups = group(&blocks, MAX_CLIP_BYTES.saturating_sub(baked.clips.bytes())).ok_or_else(too_large)?;
 
-    let (mark, bytes_before) = (Mark::new(&baked.clips), baked.clips.bytes());
-    let (name, mut events) = (&raw.name, raw.events.clone());
+    let mark = Mark::new(&baked.clips);
+    let bytes_before = baked.clips.bytes();
+    let name = &raw.name;
+    let mut events = raw.events.clone();
     events.sort_by(|a, b| a.time.total_cmp(&b.time));
     let mut info = ClipInfo {
         name: name.clone(),
@@ -196,7 +198,8 @@ fn append(
         .unwrap_or_else(|| clips.add_timeline(&[0.0]));
     for (lanes, placed) in blocks.iter().zip(placed) {
         let block = placed.unwrap_or_else(|| {
-            let (first_row, rows) = (clips.rows.len(), rows_of(lanes, false));
+            let first_row = clips.rows.len();
+            let rows = rows_of(lanes, false);
             clips.rows.resize(first_row + rows, Row::default());
             write_keys(&mut clips.rows[first_row..], rows, false, lanes, &[0.0]);
             Block { timeline, first_row: first_row as u32, key_stride: 0, packed: false }
@@ -261,7 +264,8 @@ fn strays(curve: &Curve<'_>, from: f32, to: f32, pieces: usize, allowed: f32) ->
     let property = curve.property;
     // An arc at a constant rate is alike in every piece.
     (0..if curve.is_spline() { pieces } else { 1 }).any(|piece| {
-        let (start, end) = (cut(from, to, piece, pieces), cut(from, to, piece + 1, pieces));
+        let start = cut(from, to, piece, pieces);
+        let end = cut(from, to, piece + 1, pieces);
         let first = curve.at(start);
         let last = property.beside(first, curve.just_before(end));
         // Normalised lerp strays from an arc by less than this share of the cube of its chord.

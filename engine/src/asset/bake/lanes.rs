@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::geometry::Vertex;
-use crate::anim::mesh::{Group, Mesh, Part, Surface};
+use crate::character::mesh::{Group, Mesh, Part, Surface};
 use crate::math::wide::{LANES, Row, set_column};
 
 /// How many groups to ask for spare lanes before a remainder is padded instead.
@@ -65,10 +65,10 @@ fn groups(vertices: &[Vertex]) -> Vec<(Vec<u16>, Vec<usize>)> {
         let remainder = members.len() % LANES;
         let hosts = users.get(&set[0]).into_iter().flatten().rev().take(MOST_HOSTS);
         let hosts = hosts.filter(|host| set.iter().all(|matrix| groups[**host].0.contains(matrix)));
-        let seats: Vec<usize> =
+        let hosts: Vec<usize> =
             hosts.flat_map(|host| std::iter::repeat_n(*host, spare(*host))).take(remainder).collect();
-        if seats.len() == remainder {
-            for host in seats {
+        if hosts.len() == remainder {
+            for host in hosts {
                 let moved = groups[index].1.pop();
                 groups[host].1.extend(moved);
             }

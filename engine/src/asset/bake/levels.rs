@@ -8,14 +8,14 @@ use super::fold::Fold;
 use super::geometry::{Geometry, Vertex, merge};
 use super::hierarchy::Hierarchy;
 use super::lanes::lay_out;
-use super::motion::Motion;
+use super::motion::JointTracks;
 use super::reach::Reach;
 use super::simplify::Simpler;
 use super::weld::Welded;
-use crate::anim::mesh::{Cut, Image, Mesh, MipLevels, Surface};
-use crate::anim::rig::Binding;
-use crate::anim::{Level, MatrixBlock};
 use crate::asset::{Filter, RawCharacter, Wrap};
+use crate::character::mesh::{Cut, Image, Mesh, MipLevels, Surface};
+use crate::character::rig::Binding;
+use crate::character::{Level, MatrixBlock};
 
 /// A simpler mesh keeps this many of a vertex's influences, if they weigh at least this much.
 const MOST_INFLUENCES: usize = 4;
@@ -26,7 +26,7 @@ const SOLID: f32 = 0.95;
 /// For each raw joint, the coarsest level at which it moves some vertex by more than that level's error.
 pub(super) fn last_levels(
     hierarchy: &Hierarchy,
-    motion: &Motion<'_>,
+    motion: &JointTracks<'_>,
     reach: &Reach,
     surface: &Welded,
     simpler: &[Simpler],
@@ -56,7 +56,8 @@ pub(super) fn full(
     fold: &Fold,
 ) -> (Level, Vec<Vec<u32>>, Vec<Image>) {
     let mut parts: Vec<(Surface, Vec<u32>)> = Vec::new();
-    let (mut images, mut image_indices) = (Vec::new(), HashMap::new());
+    let mut images = Vec::new();
+    let mut image_indices = HashMap::new();
     for (mesh, piece) in raw.meshes.iter().zip(&geometry.pieces) {
         let material = &mesh.material;
         if material.alpha_cutoff.is_some_and(|cutoff| material.color.w < cutoff) {
@@ -122,7 +123,8 @@ pub(super) fn simple(
         index as u16
     };
 
-    let (mut vertices, mut renumbered) = (Vec::new(), HashMap::new());
+    let mut vertices = Vec::new();
+    let mut renumbered = HashMap::new();
     let indices = simpler.indices.iter().map(|index| {
         *renumbered.entry(*index).or_insert_with(|| {
             let vertex = &surface.vertices[*index as usize];

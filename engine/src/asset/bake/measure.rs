@@ -6,12 +6,12 @@ use glam::Affine3A;
 use super::check::MAX_CLIP_JOINTS;
 use super::geometry::Geometry;
 use super::hierarchy::Hierarchy;
-use super::motion::Motion;
+use super::motion::JointTracks;
 use crate::Result;
-use crate::anim::edits::Stance;
-use crate::anim::pose::scalar;
-use crate::anim::{Baked, Deviation, Layer, LayerMode, Layers, MatrixBlock, SkinMatrix};
-use crate::error::ensure;
+use crate::base::error::ensure;
+use crate::character::{Baked, Deviation, Layer, LayerMode, Layers, MatrixBlock, SkinMatrix};
+use crate::pose::inputs::PoseInput;
+use crate::pose::scalar;
 
 /// Where in an interval to look: normalised lerp is farthest from slerp near the outer two, and a
 /// chord is farthest from a spline near the middle.
@@ -24,15 +24,20 @@ const MOST_WORK: usize = 2 * MAX_CLIP_JOINTS;
 
 pub(super) struct Gauge<'a> {
     hierarchy: &'a Hierarchy,
-    pub motion: &'a Motion<'a>,
+    pub motion: &'a JointTracks<'a>,
     geometry: &'a Geometry,
     /// The most that are measured in one clip.
     intervals: usize,
 }
 
 impl<'a> Gauge<'a> {
-    pub fn new(hierarchy: &'a Hierarchy, motion: &'a Motion<'a>, geometry: &'a Geometry) -> Result<Self> {
-        let (clips, joints) = (motion.durations.len(), hierarchy.parents.len().max(geometry.matrices.len()));
+    pub fn new(
+        hierarchy: &'a Hierarchy,
+        motion: &'a JointTracks<'a>,
+        geometry: &'a Geometry,
+    ) -> Result<Self> {
+        let clips = motion.durations.len();
+        let joints = hierarchy.parents.len().max(geometry.matrices.len());
         ensure!(
             clips * joints <= MAX_CLIP_JOINTS,
             "{clips} clips times {joints} joints are more than the limit of {MAX_CLIP_JOINTS}; bake fewer clips"
@@ -65,13 +70,14 @@ impl<'a> Gauge<'a> {
             };
             scalar::pose(
                 &baked.rig(0),
-                &mut std::iter::once((Stance { layers: &layers, edits: &[] }, &mut *blocks)),
+                &mut std::iter::once((PoseInput { layers: &layers, edits: &[] }, &mut *blocks)),
             );
             let exact = self.hierarchy.models(|joint| self.motion.local(joint, clip, time));
             for (matrix, found) in
                 self.geometry.matrices.iter().zip(bytemuck::cast_slice::<_, SkinMatrix>(&blocks))
             {
-                let (exact, found) = (matrix.posed(&exact), Affine3A::from(*found));
+                let exact = matrix.posed(&exact);
+                let found = Affine3A::from(*found);
                 for corner in matrix.bounds.corners() {
                     let distance = exact.transform_point3(corner).distance(found.transform_point3(corner));
                     if distance > worst.distance {

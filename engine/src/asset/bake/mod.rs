@@ -27,11 +27,11 @@ pub(super) use self::check::{MAX_JOINTS, MAX_KEYS};
 use self::fold::Fold;
 use self::geometry::Geometry;
 use self::hierarchy::Hierarchy;
-use self::motion::Motion;
+use self::motion::JointTracks;
 use self::reach::Reach;
 use super::{RawCharacter, RawClip};
-use crate::anim::{Baked, Bounds, Character};
-use crate::error::ensure;
+use crate::base::error::ensure;
+use crate::character::{Baked, Bounds, Character};
 use crate::profile::zone;
 use crate::{Error, Result};
 
@@ -74,12 +74,12 @@ impl RawCharacter {
     /// If there is no such clip; the message offers the nearest names.
     pub fn find_clip(&self, text: &str) -> Result<usize> {
         let named = self.clips.iter().zip(0..).filter(|(clip, _)| !clip.name.is_empty());
-        crate::names::choose("clip", text, named.map(|(clip, index)| (&*clip.name, index))).or_else(|error| {
-            match text.trim().parse() {
+        crate::base::names::choose("clip", text, named.map(|(clip, index)| (&*clip.name, index))).or_else(
+            |error| match text.trim().parse() {
                 Ok(index) => self.clip_at(index).map(|_| index),
                 Err(_) => Err(error),
-            }
-        })
+            },
+        )
     }
 
     pub(super) fn clip_at(&self, index: usize) -> Result<&RawClip> {
@@ -118,8 +118,11 @@ impl RawCharacter {
         let hierarchy = Hierarchy::new(&lowered.joints)?;
         let posable: Vec<usize> =
             options.posable.iter().map(|name| self.find_joint(name)).collect::<Result<_>>()?;
-        let motion =
-            Motion::new(&lowered.joints, &Vec::from_iter(lowered.clips.iter().map(|clip| &**clip)), &posable);
+        let motion = JointTracks::new(
+            &lowered.joints,
+            &Vec::from_iter(lowered.clips.iter().map(|clip| &**clip)),
+            &posable,
+        );
         let owners = lowered.owners();
         let mean_pose = hierarchy.models(|joint| motion.mean_local(joint));
         let mut geometry = Geometry::new(self, options.joint_matrices, &mean_pose, &mut warnings)?;

@@ -4,32 +4,22 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::geometry::Geometry;
-use super::motion::Motion;
+use super::geometry::{Geometry, Target};
+use super::motion::JointTracks;
 use super::weights::Carried;
 use crate::Result;
-use crate::anim::Bounds;
-use crate::anim::mesh::{Morph, Offsets};
 use crate::asset::RawCharacter;
 use crate::asset::curve::Property;
+use crate::character::Bounds;
+use crate::character::mesh::{Morph, Offsets};
 use crate::math::wide::{LANES, set_column};
-
-/// One target of one raw mesh.
-pub(super) struct Target {
-    pub carrier: usize,
-    /// The skinning matrix that is the carrier's transform.
-    matrix: u16,
-    pub axis: usize,
-    /// The vertices that it changes, with their position's and normal's offsets for a carried weight of one.
-    pub offsets: Vec<(usize, Vec3, Vec3)>,
-}
 
 /// Adds the targets, and widens the matrices' boxes to wherever the targets can take their vertices.
 pub(super) fn add(
     geometry: &mut Geometry,
     raw: &RawCharacter,
     carried: &[Vec<Carried>],
-    motion: &Motion<'_>,
+    motion: &JointTracks<'_>,
 ) -> Result<()> {
     let mut slack = vec![Vec3::ZERO; geometry.vertices.len()];
     for (index, mesh) in raw.meshes.iter().enumerate() {
@@ -63,7 +53,7 @@ pub(super) fn add(
 }
 
 /// About how far the targets take the skin from the mean pose. Simpler levels have none.
-pub(super) fn swing(geometry: &Geometry, motion: &Motion<'_>) -> f32 {
+pub(super) fn swing(geometry: &Geometry, motion: &JointTracks<'_>) -> f32 {
     geometry
         .targets
         .iter()

@@ -68,7 +68,8 @@ impl<'a> Channel<'a> {
         {
             let distance = self.property.distance(self.mean, value);
             if distance >= self.deviation {
-                (self.deviation, self.farthest) = (distance, value);
+                self.deviation = distance;
+                self.farthest = value;
             }
             let sizes = value.truncate().abs();
             if self.property == Property::Scale {
@@ -79,21 +80,24 @@ impl<'a> Channel<'a> {
                 self.largest = self.largest.max(sizes.length());
             }
         }
-        let (mut each_once, mut most) = (0.0, 0.0_f32);
+        let mut each_once = 0.0;
+        let mut most = 0.0_f32;
         for (_, curve) in added {
             let distances =
                 curve.outline().map(|value| self.property.distance(self.property.neutral(), value));
             let farthest = distances.fold(0.0, f32::max);
-            (each_once, most) = (each_once + farthest, most.max(farthest));
+            each_once += farthest;
+            most = most.max(farthest);
         }
-        (self.deviation, self.largest) = (self.deviation + each_once, self.largest + each_once);
+        self.deviation += each_once;
+        self.largest += each_once;
         // One layer must be blended.
         self.stacking = ((Layers::MAX - 1) as f32 * most - each_once).max(0.0);
         self.stretches |= self.property == Property::Scale && most > 0.0;
     }
 }
 
-pub(super) struct Motion<'a> {
+pub(super) struct JointTracks<'a> {
     /// For each joint, in the order of [`Property::ALL`].
     channels: Vec<[Channel<'a>; 3]>,
     pub durations: Vec<f32>,
@@ -101,7 +105,7 @@ pub(super) struct Motion<'a> {
     pub posable: Vec<bool>,
 }
 
-impl<'a> Motion<'a> {
+impl<'a> JointTracks<'a> {
     pub fn new(joints: &[RawJoint], clips: &[&'a RawClip], posable: &[usize]) -> Self {
         let additive: Arc<[bool]> = clips.iter().map(|clip| clip.additive).collect();
         let still = |property: Property, joint| {

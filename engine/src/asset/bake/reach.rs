@@ -6,9 +6,9 @@ use glam::{Affine3A, Vec3};
 
 use super::geometry::Geometry;
 use super::hierarchy::Hierarchy;
-use super::motion::{Channel, Motion};
-use crate::anim::Bounds;
+use super::motion::{Channel, JointTracks};
 use crate::asset::curve::Property;
+use crate::character::Bounds;
 
 /// A joint without skin still turns what a game attaches to it: this share of the model's size.
 const LEAST_REACH: f32 = 0.01;
@@ -27,19 +27,24 @@ pub(super) struct Reach {
 
 impl Reach {
     /// With each additive clip on top once, which is how errors are measured.
-    pub fn new(hierarchy: &Hierarchy, motion: &Motion<'_>, geometry: &Geometry, extent: f32) -> Self {
+    pub fn new(hierarchy: &Hierarchy, motion: &JointTracks<'_>, geometry: &Geometry, extent: f32) -> Self {
         Self::up_to(|channel| channel.largest, hierarchy, motion, geometry, extent)
     }
 
     /// With as many additive layers as an agent can play, which is what culling must allow for.
-    pub fn stacked(hierarchy: &Hierarchy, motion: &Motion<'_>, geometry: &Geometry, extent: f32) -> Self {
+    pub fn stacked(
+        hierarchy: &Hierarchy,
+        motion: &JointTracks<'_>,
+        geometry: &Geometry,
+        extent: f32,
+    ) -> Self {
         Self::up_to(|channel| channel.largest + channel.stacking, hierarchy, motion, geometry, extent)
     }
 
     fn up_to(
         largest: fn(&Channel<'_>) -> f32,
         hierarchy: &Hierarchy,
-        motion: &Motion<'_>,
+        motion: &JointTracks<'_>,
         geometry: &Geometry,
         extent: f32,
     ) -> Self {
@@ -94,7 +99,7 @@ impl Reach {
     }
 
     /// The most that a joint's own motion takes the skin from the mean pose.
-    pub fn swing(&self, motion: &Motion<'_>, joint: usize) -> f32 {
+    pub fn swing(&self, motion: &JointTracks<'_>, joint: usize) -> f32 {
         let played = Property::ALL
             .map(|property| motion.channel(joint, property).deviation * self.lever(joint, property));
         let posed = if motion.posable[joint] { 2.0 * self.lever(joint, Property::Rotation) } else { 0.0 };
@@ -106,7 +111,7 @@ impl Reach {
     pub fn sphere(
         &self,
         hierarchy: &Hierarchy,
-        motion: &Motion<'_>,
+        motion: &JointTracks<'_>,
         mean_pose: &[Affine3A],
         bounds: Bounds,
     ) -> (Vec3, f32) {

@@ -5,7 +5,7 @@ use meshopt::{SimplifyOptions, VertexDataAdapter};
 
 use super::triangles::are_knotted;
 use super::weld::{NORMAL_WEIGHT, Welded, perceived};
-use crate::anim::MAX_LEVELS;
+use crate::character::MAX_LEVELS;
 use crate::{Error, Result};
 
 /// Triangles of the last level.

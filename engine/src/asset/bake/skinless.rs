@@ -3,8 +3,8 @@
 //! Posing a crowd never pays for them, and the place of one can still be asked for.
 
 use super::BakeOptions;
-use crate::anim::Baked;
 use crate::asset::{RawCharacter, RawClip, RawJoint, RawMask, RawTrack};
+use crate::character::Baked;
 use crate::{JointId, Result};
 
 /// `clips` are those of `baked`.

@@ -8,7 +8,8 @@ const FEW_VISITS: u64 = 10_000_000;
 /// Whether so many triangles meet at some points that visiting each one's neighbours would take
 /// quadratic time. The indices are below `points`.
 pub(super) fn are_knotted(indices: impl ExactSizeIterator<Item = u32>, points: usize) -> bool {
-    let (corners, mut meeting) = (indices.len() as u64, vec![0_u32; points]);
+    let corners = indices.len() as u64;
+    let mut meeting = vec![0_u32; points];
     indices.for_each(|index| meeting[index as usize] += 1);
     meeting.into_iter().map(|count| u64::from(count).pow(2)).sum::<u64>()
         > FEW_VISITS + MOST_NEIGHBOURS * corners
@@ -34,6 +35,7 @@ mod tests {
     fn only_a_vast_fan_is_a_knot() {
         let fan =
             |blades: u32| Vec::from_iter((1..=blades).flat_map(|blade| [0, blade, blade + 1])).into_iter();
-        assert!(!are_knotted(fan(2000), 2002) && are_knotted(fan(50_000), 50_002));
+        assert!(!are_knotted(fan(2000), 2002));
+        assert!(are_knotted(fan(50_000), 50_002));
     }
 }

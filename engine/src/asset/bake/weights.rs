@@ -11,7 +11,7 @@ use super::check::MAX_JOINTS;
 use super::hierarchy::Hierarchy;
 use crate::Result;
 use crate::asset::{RawCharacter, RawClip, RawJoint, RawTrack, RawValues};
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// Where one target's weight is.
 #[derive(Clone, Copy)]
@@ -59,7 +59,8 @@ pub(super) fn lower<'a>(
             .skin
             .and_then(|skin| raw.skins.get(skin))
             .and_then(|skin| Some(rest[*skin.joints.first()?] * *skin.inverse_binds.first()?));
-        let (gain, targets) = (bound.unwrap_or(rest[mesh.joint]).x_axis.length(), &mut targets[mesh.joint]);
+        let gain = bound.unwrap_or(rest[mesh.joint]).x_axis.length();
+        let targets = &mut targets[mesh.joint];
         targets.resize(targets.len().max(mesh.morphs.len()), (0.0, false));
         for ((reach, _), morph) in targets.iter_mut().zip(&mesh.morphs) {
             // A target that only turns normals needs a scale too: a hundredth of the mesh's.

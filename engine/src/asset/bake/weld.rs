@@ -49,7 +49,8 @@ impl Welded {
         let point_of =
             |position: Vec3| ((position / (extent * GRID)).round() + 0.0).to_array().map(f32::to_bits);
         let mut known = HashMap::new();
-        let (mut areas, mut corners) = (Vec::new(), Vec::new());
+        let mut areas = Vec::new();
+        let mut corners = Vec::new();
         let triangles: usize = geometry.pieces.iter().map(|piece| piece.indices.len() / 3).sum();
         let most_samples = (SAMPLES_IN_ALL / triangles.max(1)).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
         // One sequence for all triangles, so that their errors cancel even where their texels are alike.
@@ -71,8 +72,8 @@ impl Welded {
                     continue;
                 }
                 for &index in triangle {
-                    let (vertex, (position, normal)) =
-                        (&geometry.vertices[index as usize], posed[index as usize]);
+                    let vertex = &geometry.vertices[index as usize];
+                    let (position, normal) = posed[index as usize];
                     // Inside the triangle, since a corner often lies on the edge of a patch of colour.
                     let texels =
                         [0.25, 0.5, 0.75].map(|inward| texel(raw, material, vertex.uv.lerp(middle, inward)));
@@ -103,7 +104,8 @@ impl Welded {
                         areas.len() - 1
                     });
                     areas[index] += area;
-                    let (mean, share) = (&mut welded.vertices[index], area / areas[index]);
+                    let mean = &mut welded.vertices[index];
+                    let share = area / areas[index];
                     mean.color = mean.color.lerp(color, share);
                     mean.opacity += (coverage - mean.opacity) * share;
                     welded.indices.push(index as u32);
@@ -121,7 +123,8 @@ impl Welded {
 
     /// The root mean square of each corner's change in look times its triangle's size.
     fn lost_detail(&self, corners: &[Corner]) -> f32 {
-        let (mut sum, mut total) = (0.0, f32::MIN_POSITIVE);
+        let mut sum = 0.0;
+        let mut total = f32::MIN_POSITIVE;
         for (corner, index) in corners.iter().zip(&self.indices) {
             let vertex = &self.vertices[*index as usize];
             let change = perceived(vertex.color).distance(perceived(corner.color))
@@ -158,13 +161,15 @@ fn cut_out(
     let texels = material.image.map_or(0, |image| raw.images[image].pixels.len()) as f32;
     let samples = ((b.uv - a.uv).perp_dot(c.uv - a.uv).abs() / 2.0 * texels) as usize;
     let samples = samples.clamp(FEWEST_SAMPLES, most_samples);
-    let (mut kept, mut sum) = (0.0, Vec4::ZERO);
+    let mut kept = 0.0;
+    let mut sum = Vec4::ZERO;
     for point in points.take(samples) {
         let Vec2 { x, y } = if point.element_sum() > 1.0 { 1.0 - point } else { point };
         let texel = texel(raw, material, a.uv + (b.uv - a.uv) * x + (c.uv - a.uv) * y);
         let opacity = a.opacity + (b.opacity - a.opacity) * x + (c.opacity - a.opacity) * y;
         if texel.w * opacity * material.color.w >= cutoff {
-            (kept, sum) = (kept + 1.0, sum + texel);
+            kept += 1.0;
+            sum += texel;
         }
     }
     (kept / samples as f32, sum / f32::max(kept, 1.0))

@@ -10,7 +10,7 @@ use self::words::Words;
 use super::bake::{MAX_JOINTS, MAX_KEYS};
 use super::{RawCharacter, RawClip, RawJoint, RawTrack, RawValues};
 use crate::Result;
-use crate::text::{decode_text, is_garbled};
+use crate::base::text::{decode_text, is_garbled};
 
 const CHANNELS: [&str; 9] = [
     "Xposition",
@@ -138,7 +138,8 @@ fn read_motion(
 
     let width: usize = columns.iter().map(|joint| joint.channels.len()).sum();
     let mut moving: Vec<_> = columns.iter_mut().filter(|joint| !joint.channels.is_empty()).collect();
-    let (mut times, mut keys) = (Vec::new(), 0);
+    let mut times = Vec::new();
+    let mut keys = 0;
     while let Some(row) = words.row().filter(|_| width > 0) {
         let found = row.split_whitespace().count();
         if found != width {
@@ -213,9 +214,12 @@ fn are_added(joints: &[RawJoint], columns: &[Columns]) -> bool {
 impl Columns {
     /// Returns how many keys it added. Rotations multiply in the order that the joint lists them.
     fn read_frame(&mut self, values: &mut impl Iterator<Item = Result<f64>>) -> Result<usize> {
-        let (mut position, mut rotation, mut scale) = (None, None, None);
+        let mut position = None;
+        let mut rotation = None;
+        let mut scale = None;
         for (&channel, value) in self.channels.iter().zip(values) {
-            let (axis, value) = (channel % 3, value? as f32);
+            let axis = channel % 3;
+            let value = value? as f32;
             match channel / 3 {
                 0 => position.get_or_insert(Vec3::ZERO)[axis] = value,
                 1 => {

@@ -1,7 +1,8 @@
 use glam::Vec3;
 
 use crate::asset::{BakeOptions, BvhPositions, RawCharacter, RawValues};
-use crate::internal::{Cpu, Palettes, pose, random};
+use crate::internal::{Cpu, Palettes, pose};
+use crate::random;
 use crate::{Layer, Layers};
 
 /// Rotations before positions, orders that differ by joint, awkward names and a row past the declared two.

@@ -10,7 +10,7 @@ use super::buffers::{Buffers, slice};
 use super::limits::MAX_UNBACKED_ELEMENTS;
 use super::report::{invalid, lookup, within};
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// What components are read as: `f32` for measures, `u32` for indices.
 pub trait Component: Copy + Default {
@@ -76,7 +76,8 @@ fn read_elements<C: Component, const N: usize, T>(
     // A 2x2 matrix has four components too, but pads its columns.
     ensure!(shape.multiplicity() == N && shape != Type::Mat2, "it is {shape:?}, but needs {N} components");
     ensure!(C::accepts(kind), "its components are {kind:?}, but must be unsigned integers");
-    let (count, size) = (accessor.count.0, kind.size());
+    let count = accessor.count.0;
+    let size = kind.size();
     let decode = |bytes: &[u8]| {
         convert(std::array::from_fn(|i| C::decode(&bytes[i * size..], kind, accessor.normalized)))
     };
@@ -107,7 +108,8 @@ fn substitute<T>(
     decode: impl Fn(&[u8]) -> T,
     values: &mut [T],
 ) -> Result<()> {
-    let (count, total) = (sparse.count.0, values.len());
+    let count = sparse.count.0;
+    let total = values.len();
     ensure!(count <= total as u64, "it has {count} sparse values for {total} elements");
     let Valid(IndexComponentType(kind)) = sparse.indices.component_type else {
         return Err(invalid("its sparse indices are not unsigned integers"));

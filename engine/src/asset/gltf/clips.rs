@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 
 use super::accessor;
 use super::buffers::Buffers;
-use super::document::items;
+use super::json::items;
 use super::report::{Warnings, invalid, lookup, within};
 use crate::Result;
 use crate::asset::bake::check;
 use crate::asset::curve::{self, Curve};
 use crate::asset::{Interpolation, RawClip, RawJoint, RawTrack, RawValues, sampling};
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 pub const POINTER: &str = "KHR_animation_pointer";
 
@@ -87,7 +87,8 @@ fn read_tracks(
 
     // Blender writes frames before the first as negative times, but a clip starts at zero.
     let start = all.iter().filter_map(|(track, _)| track.times.first().copied()).fold(0.0, f32::min);
-    let (mut tracks, mut singles) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
+    let mut tracks = Vec::new();
+    let mut singles = BTreeMap::<usize, Vec<_>>::new();
     for (mut track, weight) in all {
         track.times.iter_mut().for_each(|time| *time -= start);
         match (weight, &track.values) {

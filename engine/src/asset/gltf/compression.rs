@@ -4,11 +4,11 @@ use gltf::json::Index;
 use gltf::json::buffer::{Buffer, View};
 use meshopt::ffi;
 
-use super::document::whole_number;
+use super::json::whole_number;
 use super::limits::{Budget, MAX_MESHOPT_RATIO};
 use super::report::invalid;
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// The two share their fields. The second adds a codec version and the colour filter.
 pub const EXTENSIONS: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];

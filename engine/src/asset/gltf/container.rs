@@ -2,7 +2,7 @@
 
 use super::report::invalid;
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 pub const VERSION_1: &str = "this is glTF 1.0; export it again as glTF 2.0, or upgrade it with gltf-pipeline";
 const FBX: &str = "this is an FBX file; convert it to glTF 2.0 with Blender or FBX2glTF";
@@ -42,7 +42,8 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     ensure!(version == 2, "GLB version {version} is not supported, only version 2");
     ensure!(length <= bytes.len(), "the file is cut off: it has {} of its {length} bytes", bytes.len());
 
-    let (mut json, mut binary) = (None, None);
+    let mut json = None;
+    let mut binary = None;
     let mut rest = bytes.get(12..length).unwrap_or_default();
     while let (Some(size), Some((header, body))) = (word(rest, 0), rest.split_at_checked(8)) {
         let (chunk, after) = body.split_at_checked(size).ok_or_else(|| {

@@ -5,11 +5,12 @@ use gltf::json::validation::Checked::Invalid;
 use serde_json::{Value, json};
 
 use super::container::VERSION_1;
+use super::json::{items, whole_number};
 use super::limits::{MAX_JSON_OBJECTS, MAX_JSON_VALUES};
 use super::report::{excerpt, invalid};
 use super::{clips, compression, draco, instances, materials, nodes};
-use crate::error::ensure;
-use crate::text::{decode_text, is_garbled};
+use crate::base::error::ensure;
+use crate::base::text::{decode_text, is_garbled};
 use crate::{Error, Result};
 
 /// The extensions that a file may require, beside those of materials, of which only the base colour
@@ -70,7 +71,9 @@ fn used_text(root: &Root) -> impl Iterator<Item = &str> {
 
 /// Bounds the parser's memory by counting the punctuation outside strings.
 fn check_size(text: &str) -> Result<()> {
-    let (mut objects, mut values, mut in_string) = (0, 1, false);
+    let mut objects = 0;
+    let mut values = 1;
+    let mut in_string = false;
     let mut bytes = text.bytes();
     while let Some(byte) = bytes.next() {
         match (in_string, byte) {
@@ -146,10 +149,6 @@ fn mend_letter_case(tree: &mut Value) {
     }
 }
 
-pub fn items<'a>(object: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-    object.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
-}
-
 /// Turns `3.0` into `3`. The parser has already bounded the depth of this recursion.
 fn make_integers(value: &mut Value) {
     match value {
@@ -161,11 +160,6 @@ fn make_integers(value: &mut Value) {
             }
         }
     }
-}
-
-/// JSON does not tell `3.0` from `3`.
-pub fn whole_number(value: &Value) -> Option<u32> {
-    value.as_f64().filter(|&number| f64::from(number as u32) == number).map(|number| number as u32)
 }
 
 fn json_error(error: &serde_json::Error) -> Error {

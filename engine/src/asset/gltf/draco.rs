@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::accessor::Component;
 use super::buffers::Buffers;
-use super::document::whole_number;
+use super::json::whole_number;
 use super::limits::{Budget, DRACO_TRIANGLE_BYTES};
 use super::report::{excerpt, invalid};
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 pub const EXTENSION: &str = "KHR_draco_mesh_compression";
 
@@ -30,7 +30,8 @@ impl<'a> Draco<'a> {
         let Some(fields) = fields else { return Ok(None) };
         let view =
             whole_number(&fields["bufferView"]).ok_or_else(|| invalid("its Draco data has no view"))?;
-        let (bytes, budget) = (buffers.view(Index::new(view))?.0, buffers.budget);
+        let bytes = buffers.view(Index::new(view))?.0;
+        let budget = buffers.budget;
         budget.spend(bytes.len() as u64, 1)?;
 
         // A few bytes can truly hold millions of equal vertices, so only the budget bounds the counts.
@@ -74,7 +75,8 @@ impl<'a> Draco<'a> {
             DataType::Float32 => ComponentType::F32,
             other => return Err(invalid(format_args!("its Draco {name} is {other:?}, which glTF lacks"))),
         };
-        let (components, size) = (usize::from(attribute.num_components()), kind.size());
+        let components = usize::from(attribute.num_components());
+        let size = kind.size();
         ensure!(components >= N, "its Draco {name} has {components} components, but needs {N}");
         ensure!(C::accepts(kind), "its Draco {name} is {kind:?}, but must be unsigned integers");
         self.budget.spend(self.mesh.num_points() as u64, size_of::<T>())?;

@@ -11,7 +11,7 @@ use percent_encoding::percent_decode_str;
 use super::container::refuse_other_formats;
 use super::limits::Budget;
 use super::report::{excerpt, invalid};
-use crate::error::ensure;
+use crate::base::error::ensure;
 use crate::{Error, Result};
 
 /// Outside the model's folder a file must be named as what it is asked for. Otherwise a model

@@ -12,7 +12,7 @@ use super::files::IMAGE_SUFFIXES;
 use super::limits::{Budget, MAX_IMAGE_SIDE, MAX_PIXELS_PER_BYTE};
 use super::report::{Warnings, excerpt, invalid, lookup};
 use crate::asset::RawImage;
-use crate::error::ensure;
+use crate::base::error::ensure;
 use crate::{Error, Result};
 
 pub struct Images<'a> {

@@ -5,12 +5,12 @@ use gltf::json::{Index, Node};
 
 use super::accessor;
 use super::buffers::Buffers;
-use super::document::whole_number;
+use super::json::whole_number;
 use super::limits::Budget;
 use super::report::invalid;
 use crate::Result;
 use crate::asset::{RawMesh, RawMorph};
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 pub const EXTENSION: &str = "EXT_mesh_gpu_instancing";
 
@@ -27,7 +27,8 @@ pub fn read(buffers: &Buffers, node: &Node) -> Result<Option<Vec<Affine3A>>> {
     };
     let vectors =
         |name| find(name)?.map(|index| accessor::read(buffers, index, Vec3::from_array)).transpose();
-    let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
+    let translations = vectors("TRANSLATION")?;
+    let scales = vectors("SCALE")?;
     let unit = |rotation| Quat::from_vec4(glam::Vec4::from_array(rotation).normalize_or(glam::Vec4::W));
     let rotations = find("ROTATION")?.map(|index| accessor::read(buffers, index, unit)).transpose()?;
 
@@ -70,7 +71,8 @@ pub fn repeat(mesh: &RawMesh, instances: &[Affine3A], budget: &Budget) -> Result
         normals: each(&morph.normals, transform_normal),
     };
     let indices = instances.iter().enumerate().flat_map(|(nth, instance)| {
-        let (first, mirrored) = ((nth * mesh.positions.len()) as u32, instance.matrix3.determinant() < 0.0);
+        let first = (nth * mesh.positions.len()) as u32;
+        let mirrored = instance.matrix3.determinant() < 0.0;
         let triangles = mesh.indices.as_chunks::<3>().0.iter();
         let corners = triangles.flat_map(move |&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
         corners.map(move |index| index.saturating_add(first))

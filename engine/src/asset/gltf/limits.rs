@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 const MIB: u64 = 1 << 20;
 

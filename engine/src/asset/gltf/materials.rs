@@ -6,7 +6,7 @@ use gltf::json::texture::{Info, MagFilter, MinFilter, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Image, Index, Root, Texture};
 
-use super::document::whole_number;
+use super::json::whole_number;
 use super::report::{invalid, lookup};
 use crate::Result;
 use crate::asset::{Filter, RawMaterial, Wrap};

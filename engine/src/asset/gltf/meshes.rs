@@ -16,7 +16,7 @@ use super::materials::{self, Material};
 use super::report::{Warnings, invalid, lookup, within};
 use crate::Result;
 use crate::asset::{RawImage, RawMesh, RawMorph};
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// Returns a mesh for each primitive of each `shown` node, and the images that they use.
 pub fn read(
@@ -158,7 +158,8 @@ impl Vertices<'_> {
             )?,
             None => accessor::read(self.buffers, index, convert)?,
         };
-        let (found, count) = (values.len(), self.count);
+        let found = values.len();
+        let count = self.count;
         ensure!(
             semantic == Semantic::Positions || found == count,
             "{name} has {found} values for {count} vertices"

@@ -14,6 +14,7 @@ mod draco;
 mod files;
 mod images;
 mod instances;
+mod json;
 mod limits;
 mod materials;
 mod meshes;

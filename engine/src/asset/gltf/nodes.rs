@@ -8,7 +8,7 @@ use super::buffers::Buffers;
 use super::report::{Warnings, lookup, within};
 use crate::Result;
 use crate::asset::{RawJoint, RawSkin};
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 pub const VISIBILITY: &str = "KHR_node_visibility";
 
@@ -66,7 +66,8 @@ fn decompose(matrix: Mat3) -> (Quat, Vec3) {
         return (Quat::IDENTITY, Vec3::new(matrix.x_axis.x, matrix.y_axis.y, matrix.z_axis.z));
     };
     // Complete a right-handed basis around axis `i`, from whichever of the others has a direction.
-    let (j, k) = ((i + 1) % 3, (i + 2) % 3);
+    let j = (i + 1) % 3;
+    let k = (i + 2) % 3;
     axes[j] = [axes[i].cross(axes[j]).cross(axes[i]), axes[k].cross(axes[i])]
         .into_iter()
         .find(|axis| axis.length() > SHEAR_TOLERANCE)

@@ -10,9 +10,9 @@ use toml::de::{DeTable, DeValue};
 use super::bone::Bone;
 use super::names::without_namespace;
 use crate::asset::RawCharacter;
-use crate::error::{InFile, ensure};
-use crate::names::choose;
-use crate::text::{line_at, read_text};
+use crate::base::error::ensure;
+use crate::base::names::choose;
+use crate::base::text::{line_at, read_text};
 use crate::{Error, Result};
 
 const FORMAT: u8 = 1;
@@ -113,7 +113,8 @@ impl JointMap {
                 .as_table()
                 .ok_or_else(|| fail(&format_args!("expected the table [{title}]")))?;
             for (name, value) in table {
-                let (name, line) = (name.get_ref(), line_of(value));
+                let name = name.get_ref();
+                let line = line_of(value);
                 let key = format!("{title}.{name}");
                 let Some(joint) = value.get_ref().as_str() else {
                     let hint =

@@ -15,7 +15,7 @@ use self::rig::Rig;
 use super::bake::check;
 use super::sampling::ClipSampler;
 use super::{RawCharacter, RawClip};
-use crate::error::ensure;
+use crate::base::error::ensure;
 use crate::profile::zone;
 use crate::{Error, Result};
 
@@ -63,11 +63,11 @@ impl RawCharacter {
     pub fn retarget(&self, motion: &Self, options: &RetargetOptions) -> Result<Retargeted> {
         zone!("retarget");
         ensure!(!motion.clips.is_empty(), "the motion has no clip");
-        let blame = |whose: &'static str| move |error| Error::Invalid(format!("the {whose}: {error}"));
-        let mut character = Rig::new(self).map_err(blame("character"))?;
-        let mut source = Rig::new(motion).map_err(blame("motion"))?;
+        let entity_error = |whose: &'static str| move |error| Error::Invalid(format!("the {whose}: {error}"));
+        let mut character = Rig::new(self).map_err(entity_error("character"))?;
+        let mut source = Rig::new(motion).map_err(entity_error("motion"))?;
         for clip in &motion.clips {
-            check::clip(motion, clip).map_err(blame("motion"))?;
+            check::clip(motion, clip).map_err(entity_error("motion"))?;
             ensure!(!clip.additive, "the clip {:?} is additive; retarget it before it is made so", clip.name);
         }
         let given = options.map.resolve(self, motion)?;

@@ -1,7 +1,7 @@
 //! Reads joint names as rigs spell them.
 
 use super::bone::Side;
-use crate::names::words;
+use crate::base::names::words;
 
 /// What exporters and rigs put before a name. Rigify's other prefixes mark controls, and so stay.
 const PREFIXES: [&str; 8] = ["mixamorig", "def", "bip", "cc", "base", "character", "b", "j"];

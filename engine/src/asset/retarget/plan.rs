@@ -85,7 +85,8 @@ impl Plan {
     fn offset(&self, character: &Rig<'_>, motion: &Rig<'_>, bone: Bone, inherited: Quat) -> Quat {
         let level = |direction: Vec3| direction.reject_from_normalized(self.up).try_normalize();
         let face = |own: Option<Vec3>, wanted: Option<Vec3>| {
-            let (own, wanted) = (level(own?)?, level(wanted?)?);
+            let own = level(own?)?;
+            let wanted = level(wanted?)?;
             Some(Quat::from_axis_angle(self.up, own.cross(wanted).dot(self.up).atan2(own.dot(wanted))))
         };
         let wanted = |direction: Option<Vec3>| direction.map(|direction| self.space * direction);
@@ -100,8 +101,8 @@ impl Plan {
                     leg.filter(|_| !rig.is_modelled())
                         .map_or(Quat::IDENTITY, |leg| Quat::from_rotation_arc(leg, self.up))
                 };
-                let (own, other) =
-                    (flatten(character, character.leg(side)), flatten(motion, wanted(motion.leg(side))));
+                let own = flatten(character, character.leg(side));
+                let other = flatten(motion, wanted(motion.leg(side)));
                 let toes = face(
                     character.direction(bone).map(|toes| own * toes),
                     wanted(motion.direction(bone)).map(|toes| other * toes),
@@ -126,7 +127,8 @@ impl Plan {
         sources: &[usize],
         first: usize,
     ) {
-        let (places, known) = (middles(character, joints), middles(motion, sources));
+        let places = middles(character, joints);
+        let known = middles(motion, sources);
         let [start, end] = [joints[0], joints[joints.len() - 1]].map(|joint| self.inherited(joint));
         for (&joint, place) in joints.iter().zip(places).take(joints.len() - 1).skip(first) {
             let next = known.partition_point(|known| *known <= place).clamp(1, known.len() - 1);
@@ -164,7 +166,8 @@ fn namesakes(character: &Rig<'_>, motion: &Rig<'_>) -> impl Iterator<Item = (usi
             .filter(|(name, joint)| !name.is_empty() && !in_body[*joint])
             .collect::<BTreeMap<String, usize>>()
     };
-    let (sources, mut keyed) = (spare(motion), vec![false; motion.rest.len()]);
+    let sources = spare(motion);
+    let mut keyed = vec![false; motion.rest.len()];
     motion.raw.clips.iter().flat_map(|clip| &clip.tracks).for_each(|track| keyed[track.joint] = true);
     // Controls and poles outside the body stay where they are.
     let hips = character.bones[&Bone::Hips];

@@ -111,7 +111,8 @@ impl Search<'_, '_> {
 
     /// The joint that moves the whole body. The one called so may carry only its upper half.
     fn hips(&self) -> Option<usize> {
-        let (rig, named) = (&*self.rig, self.first(&["hips", "pelvis", "hip"], None));
+        let rig = &*self.rig;
+        let named = self.first(&["hips", "pelvis", "hip"], None);
         let Some(legs) = rig.pair(Part::Thigh).and_then(|thighs| rig.fork(thighs)) else { return named };
         if named.is_some_and(|named| rig.is_under(legs, named)) {
             return named;
@@ -128,7 +129,8 @@ impl Search<'_, '_> {
 
     /// Where the arms fork from the spine. If they hang elsewhere, the last joint of the spine below them.
     fn chest(&self) -> Option<usize> {
-        let (rig, hips) = (&*self.rig, self.rig.joint(Bone::Hips)?);
+        let rig = &*self.rig;
+        let hips = self.rig.joint(Bone::Hips)?;
         let arms = rig.pair(Part::UpperArm);
         let fork = arms.and_then(|arms| rig.fork(arms)).filter(|fork| rig.is_under(*fork, hips));
         let reach = |joint| rig.position(joint).distance(rig.position(hips));

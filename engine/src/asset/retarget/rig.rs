@@ -68,7 +68,8 @@ impl<'a> Rig<'a> {
 
     /// The joints from one bone down to another, if the hierarchy leads there.
     pub fn chain(&self, from: Bone, to: Bone) -> Option<Vec<usize>> {
-        let (from, mut chain) = (self.joint(from)?, Vec::from_iter(self.lineage(self.joint(to)?)));
+        let from = self.joint(from)?;
+        let mut chain = Vec::from_iter(self.lineage(self.joint(to)?));
         chain.truncate(chain.iter().position(|joint| *joint == from)? + 1);
         chain.reverse();
         Some(chain)

@@ -8,8 +8,8 @@ use super::rig::{Rig, rest_rotation, rotation_of};
 use crate::asset::curve::Property;
 use crate::asset::sampling::{ClipSampler, Moment, moments, settle};
 use crate::asset::{RawClip, RawTrack, RawValues};
+use crate::base::error::ensure;
 use crate::curves::slerp;
-use crate::error::ensure;
 use crate::{Result, RootKey};
 
 /// Two rigs' joints do not move alike between keys, so sparse keys are filled in up to this rate.
@@ -44,7 +44,8 @@ pub(super) fn transfer(
     let travel = travel(character, motion, plan, scale, moments.iter().map(pose_at), in_place);
     let from_rest: Vec<Mat3A> = motion.rest.iter().map(|rest| rest.matrix3.inverse()).collect();
 
-    let (hips, parents) = (character.bones[&Bone::Hips], &character.hierarchy.parents);
+    let hips = character.bones[&Bone::Hips];
+    let parents = &character.hierarchy.parents;
     let carried = |joint: usize| joint == hips || plan.leaders.parents[joint] != parents[joint];
     let keyed = (0..parents.len()).filter(|joint| plan.drives[*joint].is_some() || carried(*joint));
     let mut keys: Vec<(usize, Vec<Quat>, Vec<Vec3>)> =
@@ -79,7 +80,8 @@ pub(super) fn transfer(
         }
     }
 
-    let (times, mut tracks) = (Vec::from_iter(moments.iter().map(|moment| moment.time)), Vec::new());
+    let times = Vec::from_iter(moments.iter().map(|moment| moment.time));
+    let mut tracks = Vec::new();
     for (joint, rotations, translations) in keys {
         tracks.push(RawTrack::new(joint, times.clone(), RawValues::Rotation(rotations)));
         if !translations.is_empty() {
@@ -120,7 +122,8 @@ fn travel(
     poses: impl Iterator<Item = Vec<Affine3A>>,
     in_place: bool,
 ) -> Vec<Vec3> {
-    let (up, motion_up) = (plan.up, plan.space.inverse() * plan.up);
+    let up = plan.up;
+    let motion_up = plan.space.inverse() * plan.up;
     let (path, mut footings): (Vec<Vec3>, Vec<f32>) =
         poses.map(|pose| (motion.pelvis(&pose), motion.footing(&pose, motion_up))).unzip();
     let (start, ground) = if motion.is_modelled() {

@@ -20,7 +20,8 @@ impl Cubic {
     pub fn catmull_rom([a, b, c, d]: [DVec3; 4]) -> Self {
         let span = |chord: DVec3| chord.length().sqrt();
         let handle = |before: DVec3, after: DVec3| {
-            let (early, late) = (span(before), span(after));
+            let early = span(before);
+            let late = span(after);
             (before * (late / early) + after * (early / late)) / (early + late) * span(c - b) / 3.0
         };
         Self::bezier([b, b + handle(b - a, c - b), c - handle(c - b, d - c), c])
@@ -31,12 +32,14 @@ impl Cubic {
     }
 
     pub fn position(&self, u: f64) -> DVec3 {
-        let ([a, b, c], v) = (self.legs, 1.0 - u);
+        let [a, b, c] = self.legs;
+        let v = 1.0 - u;
         self.start + a * (1.0 - v * v * v) + b * (u * u * (3.0 - 2.0 * u)) + c * (u * u * u)
     }
 
     pub fn velocity(&self, u: f64) -> DVec3 {
-        let ([a, b, c], v) = (self.legs, 1.0 - u);
+        let [a, b, c] = self.legs;
+        let v = 1.0 - u;
         (a * (v * v) + b * (2.0 * u * v) + c * (u * u)) * 3.0
     }
 
@@ -54,14 +57,16 @@ impl Cubic {
 
     /// The arc length between two parameters, by three-point Gauss-Legendre quadrature.
     pub fn length(&self, from: f64, to: f64) -> f64 {
-        let (middle, half) = (from.midpoint(to), (to - from) / 2.0);
+        let middle = from.midpoint(to);
+        let half = (to - from) / 2.0;
         let speed = |offset: f64| self.velocity(middle + offset * half * 0.6_f64.sqrt()).length();
         (5.0 * (speed(-1.0) + speed(1.0)) + 8.0 * speed(0.0)) / 9.0 * half
     }
 
     /// The parameter in `from..=to`, a stretch `whole` long, that is `distance` past `from`.
     pub fn parameter(&self, from: f64, to: f64, whole: f64, distance: f64) -> f64 {
-        let (mut low, mut high) = (from, to);
+        let mut low = from;
+        let mut high = to;
         let mut u = from + (to - from) * (distance / whole);
         for _ in 0..40 {
             let excess = self.length(from, u) - distance;

@@ -7,7 +7,7 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DQuat, DVec3, Vec3};
 
-use super::table::{Node, Table};
+use super::table::{LengthTable, Node};
 use super::{Ends, Facing};
 
 /// The cosine of the steepest slope, 60 degrees, on which a fixed up decides.
@@ -20,7 +20,7 @@ const FAINTEST: f64 = 0.25;
 const JOIN: f64 = 0.12;
 
 /// Where +Y points at each node.
-pub(super) fn ups(table: &Table, facing: Facing, ends: Ends) -> Vec<Vec3> {
+pub(super) fn ups(table: &LengthTable, facing: Facing, ends: Ends) -> Vec<Vec3> {
     let nodes = &table.nodes;
     let tangents: Vec<DVec3> =
         nodes.iter().map(|node| table.segments[node.segment].tangent(node.parameter)).collect();
@@ -48,7 +48,9 @@ pub(super) fn ups(table: &Table, facing: Facing, ends: Ends) -> Vec<Vec3> {
     }
     if ends == Ends::Closed {
         // The carried frame comes back rolled, and the follower must not.
-        let (first, last, end) = (known[0], known[known.len() - 1], nodes.len() - 1);
+        let first = known[0];
+        let last = known[known.len() - 1];
+        let end = nodes.len() - 1;
         let lap = roll_to(end, carry(carried[0], tangents[0], tangents[end]));
         let lap = nearest(first.1 + lap, last.1, TAU) - first.1;
         known.insert(0, (last.0 - table.length(), last.1 - lap));
@@ -59,7 +61,8 @@ pub(super) fn ups(table: &Table, facing: Facing, ends: Ends) -> Vec<Vec3> {
         // At a corner two nodes share a distance, and the one that ends a segment takes the earlier roll.
         let next =
             if node.parameter == 1.0 { known.partition_point(|key| key.0 < node.distance) } else { next };
-        let (from, to) = (known[next.saturating_sub(1)], known[next.min(known.len() - 1)]);
+        let from = known[next.saturating_sub(1)];
+        let to = known[next.min(known.len() - 1)];
         let share = if to.0 > from.0 { (node.distance - from.0) / (to.0 - from.0) } else { 0.0 };
         (DQuat::from_axis_angle(tangents[index], from.1 + (to.1 - from.1) * share) * carried[index]).as_vec3()
     };
@@ -70,10 +73,11 @@ fn upright(tangents: &[DVec3], up: DVec3) -> Vec<Option<DVec3>> {
     tangents.iter().map(|tangent| (tangent.cross(up).length() >= STEEPEST).then_some(up)).collect()
 }
 
-fn binormals(table: &Table, ends: Ends) -> Vec<Option<DVec3>> {
+fn binormals(table: &LengthTable, ends: Ends) -> Vec<Option<DVec3>> {
     let mut binormals = Vec::with_capacity(table.nodes.len());
     for nodes in table.nodes.chunk_by(|a, b| a.segment == b.segment) {
-        let (segment, length) = (nodes[0].segment, nodes[nodes.len() - 1].distance - nodes[0].distance);
+        let segment = nodes[0].segment;
+        let length = nodes[nodes.len() - 1].distance - nodes[0].distance;
         let cubic = &table.segments[segment];
         let greatest = nodes.iter().map(|node| cubic.bend(node.parameter).length()).fold(0.0, f64::max);
         let margin = |joined: bool| if joined || ends == Ends::Closed { JOIN } else { 0.0 };

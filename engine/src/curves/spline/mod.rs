@@ -9,9 +9,9 @@ use std::sync::Arc;
 use glam::{DVec3, Quat, Vec3};
 
 use self::cubic::Cubic;
-use self::table::Table;
+use self::table::LengthTable;
 use crate::Result;
-use crate::error::ensure;
+use crate::base::error::ensure;
 
 /// Whether a line returns to its start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,7 +54,7 @@ pub enum Facing {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Spline {
-    table: Arc<Table>,
+    table: Arc<LengthTable>,
     /// One for each node of the table.
     ups: Arc<[Vec3]>,
     ends: Ends,
@@ -67,7 +67,8 @@ impl Spline {
     /// # Errors
     /// If the points do not make whole segments, one is not finite, or all are the same.
     pub fn bezier(points: &[Vec3], ends: Ends) -> Result<Self> {
-        let (count, mut points) = (points.len(), checked(points)?);
+        let count = points.len();
+        let mut points = checked(points)?;
         let (kind, counts) = match ends {
             Ends::Open => ("an open", "4, 7, 10"),
             Ends::Closed => {
@@ -94,7 +95,8 @@ impl Spline {
             points.pop();
         }
         let [first, second, ..] = points[..] else { return Self::new(Vec::new(), ends) };
-        let (before_last, last) = (points[points.len() - 2], points[points.len() - 1]);
+        let before_last = points[points.len() - 2];
+        let last = points[points.len() - 1];
         let padded = match ends {
             Ends::Open => [&[first * 2.0 - second], &points[..], &[last * 2.0 - before_last]].concat(),
             Ends::Closed => [&[last], &points[..], &[first, second]].concat(),
@@ -105,7 +107,7 @@ impl Spline {
     fn new(mut segments: Vec<Cubic>, ends: Ends) -> Result<Self> {
         segments.retain(|segment| !segment.is_point());
         ensure!(!segments.is_empty(), "a spline needs at least two different points");
-        let table = Table::new(segments);
+        let table = LengthTable::new(segments);
         ensure!((table.length() as f32).is_finite(), "a spline cannot be {:e} long", table.length());
         let ups = frames::ups(&table, Facing::Up(Vec3::Y), ends).into();
         Ok(Self { table: Arc::new(table), ups, ends })

@@ -19,14 +19,14 @@ pub(super) struct Node {
 }
 
 #[derive(Debug)]
-pub(super) struct Table {
+pub(super) struct LengthTable {
     /// Not empty, and none is a single point.
     pub segments: Vec<Cubic>,
     /// Each segment has nodes of its own at both ends, since a corner has two tangents.
     pub nodes: Vec<Node>,
 }
 
-impl Table {
+impl LengthTable {
     pub fn new(segments: Vec<Cubic>) -> Self {
         let mut nodes: Vec<Node> = Vec::new();
         for (segment, cubic) in segments.iter().enumerate() {
@@ -50,8 +50,10 @@ impl Table {
     pub fn locate(&self, distance: f64) -> (usize, f64, f64) {
         let index =
             self.nodes.partition_point(|node| node.distance <= distance).clamp(1, self.nodes.len() - 1) - 1;
-        let (from, to) = (self.nodes[index], self.nodes[index + 1]);
-        let (whole, part) = (to.distance - from.distance, distance - from.distance);
+        let from = self.nodes[index];
+        let to = self.nodes[index + 1];
+        let whole = to.distance - from.distance;
+        let part = distance - from.distance;
         if part < whole {
             (
                 index,
@@ -67,7 +69,8 @@ impl Table {
 /// Adds nodes from the last one up to the parameter `to`.
 fn extend(nodes: &mut Vec<Node>, cubic: &Cubic, to: f64, halvings: u32) {
     let last = nodes[nodes.len() - 1];
-    let (from, middle) = (last.parameter, last.parameter.midpoint(to));
+    let from = last.parameter;
+    let middle = last.parameter.midpoint(to);
     let length = cubic.length(from, to);
     let exact = (cubic.length(from, middle) + cubic.length(middle, to) - length).abs() <= length * 1e-8;
     if halvings == 0 || (exact && cubic.tangent(from).dot(cubic.tangent(to)) > STRAIGHT_ENOUGH) {

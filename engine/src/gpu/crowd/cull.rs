@@ -5,21 +5,21 @@ use wgpu::BufferUsages;
 
 use super::pose::BY_AGENT_THREADS;
 use super::skin::SKIN_THREADS;
-use super::{LayerBuffers, List, PlaceBuffers, Pool, PoseGroups, PosePass, RigBuffers};
-use crate::anim::{Baked, MAX_LEVELS};
-use crate::crowd::classify::Verdict;
-use crate::crowd::pose_rows::PoseRows;
-use crate::crowd::rules::Rules;
-use crate::crowd::seating::Tally;
+use super::{LayerBuffers, List, PlaceBuffers, PoseGroups, PosePass, PosePool, RigBuffers};
+use crate::character::{Baked, MAX_LEVELS};
 use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::{Context, Groups, Kernel};
+use crate::visibility::cull::Visibility;
+use crate::visibility::pose_rows::PoseRows;
+use crate::visibility::pose_slots::CullCounts;
+use crate::visibility::rules::CullRules;
 
 const CULL_THREADS: u32 = 64;
 /// The threads in a workgroup of the kernels that draw far agents.
 pub(crate) const FAR_THREADS: u32 = 64;
-const SEAT_BYTES: usize = 12;
+const POSE_SLOT_BYTES: usize = 12;
 /// The part of the shader's `Work` that each frame clears: a tally, more counters and two histograms.
-const CLEARED_BYTES: usize = size_of::<Tally>() + 4 * (MAX_LEVELS + 2) + 8 * Verdict::BINS as usize;
+const CLEARED_BYTES: usize = size_of::<CullCounts>() + 4 * (MAX_LEVELS + 2) + 8 * Visibility::BINS as usize;
 
 /// The buffers that hold a chunk's agents.
 #[derive(Clone, Copy)]
@@ -82,8 +82,8 @@ pub(crate) struct CullPass {
     source: CullSource,
     source_buffer: wgpu::Buffer,
     far_clips: wgpu::Buffer,
-    seats: wgpu::Buffer,
-    /// Starts with the frame's [`Tally`].
+    pose_slots: wgpu::Buffer,
+    /// Starts with the frame's [`CullCounts`].
     pub work: wgpu::Buffer,
     instances: wgpu::Buffer,
     jobs: wgpu::Buffer,
@@ -101,7 +101,7 @@ impl CullPass {
         baked: &Baked,
         rig: &RigBuffers,
         rows: &PoseRows,
-        pool: &Pool,
+        pool: &PosePool,
         instances: &wgpu::Buffer,
     ) -> Self {
         let mut commands = vec![
@@ -137,10 +137,10 @@ impl CullPass {
         };
         Self {
             far_clips: context.buffer_with("far clips", &rows.clips, BufferUsages::UNIFORM),
-            rules: uniform("cull rules", size_of::<Rules>()),
+            rules: uniform("cull rules", size_of::<CullRules>()),
             source,
             source_buffer: uniform("cull source", size_of::<CullSource>()),
-            seats: storage("seats", pool.capacity.agents * SEAT_BYTES),
+            pose_slots: storage("pose_slots", pool.capacity.agents * POSE_SLOT_BYTES),
             work: storage("cull work", CLEARED_BYTES + (2 + pool.capacity.slots) * 4),
             instances: instances.clone(),
             jobs: pool.jobs.clone(),
@@ -160,7 +160,7 @@ impl CullPass {
         &mut self,
         context: &Context,
         kernels: &CullKernels,
-        rules: &Rules,
+        rules: &CullRules,
         agents: AgentSource<'_>,
     ) {
         context.upload(&self.rules, 0, &[*rules]);
@@ -179,9 +179,9 @@ impl CullPass {
         if !self.bound.as_ref().is_some_and(|bound| (&bound.0, &bound.1) == (agents.places, layers)) {
             let buffers = [
                 &self.rules,
-                &agents.places.motions,
+                &agents.places.places,
                 &agents.places.looks,
-                &self.seats,
+                &self.pose_slots,
                 &self.work,
                 layers,
                 &self.instances,
@@ -245,20 +245,20 @@ mod tests {
     use throng_shaders::CULL;
 
     use super::*;
-    use crate::crowd::Instance;
-    use crate::crowd::rules::LevelRule;
+    use crate::agents::Instance;
     use crate::gpu::layout_check::{assert_layout, wgsl_constant, wgsl_struct};
+    use crate::visibility::rules::LevelRule;
 
     #[test]
     fn layouts_match_the_shader() {
         assert_layout!(CULL, Instance { position, scale, rotation, tint, base });
         assert_layout!(CULL, CullSource { first, plane, holders, by_agent, own_slots, capacity, padding });
         assert_layout!(CULL, Command { words, kind, level, group_size });
-        assert_layout!(CULL, Tally { seen, casting, posed, skinned, impostors, overflowed, far });
+        assert_layout!(CULL, CullCounts { seen, casting, posed, skinned, impostors, overflowed, far });
         assert_layout!(CULL, LevelRule { distance, period_mask, blocks, cost });
         assert_layout!(
             CULL,
-            Rules {
+            CullRules {
                 planes,
                 eye,
                 perspective,
@@ -281,7 +281,7 @@ mod tests {
                 padding_3
             }
         );
-        assert_eq!(wgsl_struct(CULL, "Seat").0, SEAT_BYTES);
+        assert_eq!(wgsl_struct(CULL, "PoseSlot").0, POSE_SLOT_BYTES);
         assert!(wgsl_struct(CULL, "Work").1.contains(&("used_slots".into(), CLEARED_BYTES)));
     }
 
@@ -290,14 +290,14 @@ mod tests {
         let constants = [
             ("CULL_THREADS", CULL_THREADS),
             ("JOB_HEADER", super::super::pool::JOB_HEADER as u32),
-            ("BINS", Verdict::BINS),
-            ("FIRST_BIN", Verdict::FIRST_BIN),
-            ("FAR", Verdict::FAR),
+            ("BINS", Visibility::BINS),
+            ("FIRST_BIN", Visibility::FIRST_BIN),
+            ("FAR", Visibility::FAR),
             ("FAR_HEADER", super::super::pool::FAR_HEADER as u32),
             ("FAR_COMMAND", Kind::Far as u32),
-            ("IMPOSTOR", Verdict::IMPOSTOR),
-            ("SEEN", Verdict::SEEN),
-            ("CASTS", Verdict::CASTS),
+            ("IMPOSTOR", Visibility::IMPOSTOR),
+            ("SEEN", Visibility::SEEN),
+            ("CASTS", Visibility::CASTS),
             ("BY_JOINT_HEADER", super::super::pool::BY_JOINT_HEADER as u32),
             ("BY_AGENT_COMMAND", Kind::ByAgent as u32),
             ("BY_JOINT_COMMAND", Kind::ByJoint as u32),

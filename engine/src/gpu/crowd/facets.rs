@@ -43,7 +43,10 @@ mod tests {
 
     /// Two flat triangles at a right angle, which meet along the x axis.
     fn fold() -> [Vertex; 6] {
-        let (o, x, y, z) = (Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z);
+        let o = Vec3::ZERO;
+        let x = Vec3::X;
+        let y = Vec3::Y;
+        let z = Vec3::Z;
         [(o, z), (x, z), (y, z), (x, y), (o, y), (z, y)].map(|(position, normal)| Vertex {
             position,
             normal,
@@ -66,7 +69,8 @@ mod tests {
         assert!(are_flat(&vertices, &INDICES));
         for normal in [Vec3::new(0.05, 1.0, 0.0), Vec3::NEG_Y] {
             vertices[4].normal = normal;
-            assert!(!are_flat(&vertices, &INDICES) && are_flat(&vertices, &INDICES[..3]));
+            assert!(!are_flat(&vertices, &INDICES));
+            assert!(are_flat(&vertices, &INDICES[..3]));
         }
     }
 }

@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 use wgpu::BufferUsages;
 
-use crate::anim::Layers;
-use crate::anim::edits::{Edit, Stance, Stances};
-use crate::anim::layers::LayerRecord;
-use crate::crowd::roster::{PAGE, runs};
+use crate::agents::table::{PAGE, runs};
+use crate::character::Layers;
+use crate::character::layers::LayerRecord;
 use crate::gpu::Context;
+use crate::pose::edit::Edit;
+use crate::pose::inputs::{PoseInput, PoseInputs};
 use crate::profile::zone;
 use crate::{Error, Result};
 
@@ -15,8 +16,8 @@ use crate::{Error, Result};
 const BY_AGENT_LAYERS: usize = 4;
 
 /// Whether that kernel can pose an agent.
-pub(super) fn suits_by_agent(stance: Stance<'_>) -> bool {
-    stance.layers.is_plain() && stance.layers.as_slice().len() <= BY_AGENT_LAYERS && stance.edits.is_empty()
+pub(super) fn suits_by_agent(input: PoseInput<'_>) -> bool {
+    input.layers.is_plain() && input.layers.as_slice().len() <= BY_AGENT_LAYERS && input.edits.is_empty()
 }
 
 /// What the pose kernels read of some agents. `pose.wgsl` gives the layouts.
@@ -52,8 +53,8 @@ impl LayerUpload {
     }
 
     /// Sends twelve bytes a layer, and the edits. A page sends only the planes that one of its agents uses.
-    pub fn upload(&mut self, context: &Context, agents: Stances<'_>) -> Result<()> {
-        zone!("upload layers");
+    pub fn upload(&mut self, context: &Context, agents: PoseInputs<'_>) -> Result<()> {
+        zone!(Upload, "upload layers");
         let survey = |page: &[Layers]| {
             page.iter().fold((0, true), |(depth, plain), layers| {
                 (layers.as_slice().len().max(depth), plain && layers.is_plain())
@@ -62,7 +63,7 @@ impl LayerUpload {
         agents.layers.par_chunks(PAGE).map(survey).collect_into_vec(&mut self.pages);
         let depth = self.pages.iter().map(|(depth, _)| *depth).max().unwrap_or(0);
         let plane_bytes = self.buffers.plane * size_of::<LayerRecord>();
-        context.make_room(&mut self.buffers.layers, "layers", (1 + depth) * plane_bytes);
+        context.grow(&mut self.buffers.layers, "layers", (1 + depth) * plane_bytes);
         self.upload_edits(context, agents)?;
         let mixed = self.pages.iter().any(|(_, plain)| !plain);
         self.buffers.general = mixed || depth > BY_AGENT_LAYERS || !self.edits.is_empty();
@@ -74,7 +75,7 @@ impl LayerUpload {
                     .into_par_iter()
                     .with_min_len(PAGE)
                     .map(|agent| agents.get(agent))
-                    .map(|stance| LayerRecord::new(stance.layers, index, !stance.edits.is_empty()));
+                    .map(|input| LayerRecord::new(input.layers, index, !input.edits.is_empty()));
                 records.collect_into_vec(&mut self.records);
                 context.upload(&self.buffers.layers, start as u64, &self.records);
             }
@@ -83,19 +84,19 @@ impl LayerUpload {
     }
 
     /// The first plane of the layers says where each agent's edits are.
-    fn upload_edits(&mut self, context: &Context, agents: Stances<'_>) -> Result<()> {
+    fn upload_edits(&mut self, context: &Context, agents: PoseInputs<'_>) -> Result<()> {
         self.edits.clear();
         if !agents.may_have_edits() {
             return Ok(());
         }
         self.records.clear();
-        self.records.extend(agents.iter_from(0).map(|stance| {
-            let clip = (self.edits.len() as u32) << 8 | stance.edits.len() as u32;
-            self.edits.extend_from_slice(stance.edits);
+        self.records.extend(agents.iter_from(0).map(|input| {
+            let clip = (self.edits.len() as u32) << 8 | input.edits.len() as u32;
+            self.edits.extend_from_slice(input.edits);
             LayerRecord { clip, ..Default::default() }
         }));
         check_edits_fit(context, self.edits.len())?;
-        context.make_room(&mut self.buffers.edits, "edits", size_of_val(&*self.edits));
+        context.grow(&mut self.buffers.edits, "edits", size_of_val(&*self.edits));
         context.upload(&self.buffers.edits, 0, &self.edits);
         context.upload(&self.buffers.layers, 0, &self.records);
         Ok(())

@@ -1,11 +1,9 @@
 //! A character's meshes on the device, for the vertex shader and for `skin.wgsl` alike.
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
 use wgpu::BufferUsages;
 
-use super::facets;
-use crate::anim::mesh::{Mesh, Part};
+use super::{Vertex, facets};
+use crate::character::mesh::{Mesh, Part};
 use crate::gpu::Context;
 use crate::math::color::pack_color;
 use crate::math::wide::{LANES, column};
@@ -19,36 +17,6 @@ const EXTRA_INFLUENCES: u32 = 1;
 const MORPHS: u32 = 2;
 const STRETCHES: u32 = 4;
 const DUAL_QUATERNIONS: u32 = 8;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Vertex {
-    pub(super) position: Vec3,
-    pub(super) extra: u32,
-    pub(super) normal: Vec3,
-    pub(super) color: [u8; 4],
-    pub(super) weights: [f32; 4],
-    pub(super) joints: [u16; 4],
-    pub(super) uv: Vec2,
-}
-
-impl Vertex {
-    pub const ATTRIBUTES: [wgpu::VertexAttribute; 7] = wgpu::vertex_attr_array![0 => Float32x3, 1 => Uint32, 2 => Float32x3, 3 => Unorm8x4, 4 => Float32x4, 5 => Uint16x4, 6 => Float32x2];
-
-    /// Those that a host's shader may rely on, as `AgentBatch` lists them.
-    pub const HOST_ATTRIBUTES: [wgpu::VertexAttribute; 7] = {
-        let [position, extra, normal, color, weights, joints, uv] = Self::ATTRIBUTES;
-        let mut attributes = [position, normal, color, uv, joints, weights, extra];
-        let mut location = 0;
-        while location < attributes.len() {
-            attributes[location].shader_location = location as u32;
-            location += 1;
-        }
-        // The instance has the locations between.
-        attributes[6].shader_location = 10;
-        attributes
-    };
-}
 
 pub(crate) struct MeshBuffers {
     /// By level, in the order of the CPU's lanes.
@@ -76,8 +44,11 @@ impl MeshBuffers {
         ];
         let features: u32 = features.iter().filter(|(_, on)| *on).map(|(bit, _)| bit).sum();
         let room = context.binding_bytes();
-        let (mut vertices, mut indices, mut extras) = (Vec::new(), Vec::new(), vec![[0, features]]);
-        let (mut welded, mut flat) = (Vec::new(), Vec::new());
+        let mut vertices = Vec::new();
+        let mut indices = Vec::new();
+        let mut extras = vec![[0, features]];
+        let mut welded = Vec::new();
+        let mut flat = Vec::new();
         for level in &baked.levels {
             let packed = pack(&level.mesh, &mut extras);
             Error::check_fit(
@@ -164,11 +135,10 @@ fn pack(mesh: &Mesh, extras: &mut Vec<[u32; 2]>) -> Vec<Vertex> {
             };
 
             let (position, normal) = Mesh::vertex(block, lane);
-            let (joints, weights) = (
-                std::array::from_fn(|index| influences[index].0),
-                std::array::from_fn(|index| influences[index].1),
-            );
-            let (color, uv) = (pack_color(mesh.colors[vertices.len()]), mesh.uvs[vertices.len()]);
+            let joints = std::array::from_fn(|index| influences[index].0);
+            let weights = std::array::from_fn(|index| influences[index].1);
+            let color = pack_color(mesh.colors[vertices.len()]);
+            let uv = mesh.uvs[vertices.len()];
             vertices.push(Vertex { position, extra, normal, color, weights, joints, uv });
         }
     }

@@ -1,7 +1,9 @@
 //! The crowd's kernels on the GPU.
 
+mod chunk;
 mod cull;
 mod facets;
+mod joint;
 pub(crate) mod layers;
 pub(crate) mod matrices;
 mod mesh;
@@ -11,14 +13,17 @@ mod pose;
 mod rig;
 mod skin;
 mod traversal;
-mod whole;
+mod unculled;
+mod vertex;
 
+pub(crate) use chunk::{GpuChunk, JobCounts, Jobs};
 pub(crate) use cull::{AgentSource, CullKernels, CullPass, FAR_THREADS};
 pub(crate) use layers::{LayerBuffers, LayerUpload};
-pub(crate) use mesh::{MeshBuffers, Vertex};
+pub(crate) use mesh::MeshBuffers;
 pub(crate) use places::{PlaceBuffers, PlaceUpload};
-pub(crate) use pool::{List, Pool, Room};
+pub(crate) use pool::{List, PoolLimits, PosePool};
 pub(crate) use pose::{PoseGroups, PosePass};
 pub(crate) use rig::RigBuffers;
 pub(crate) use skin::{SkinKernel, SkinPass};
-pub use whole::GpuCrowd;
+pub use unculled::GpuCrowd;
+pub(crate) use vertex::Vertex;

@@ -6,15 +6,15 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 use wgpu::BufferUsages;
 
-use crate::crowd::Instance;
-use crate::crowd::roster::{PAGE, Roster, runs};
+use crate::agents::Instance;
+use crate::agents::table::{AgentTable, PAGE, runs};
 use crate::gpu::Context;
 use crate::profile::zone;
 
 /// What changes as an agent walks.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Motion {
+struct PackedPlace {
     position: [f32; 3],
     rotation: [i16; 4],
 }
@@ -22,7 +22,7 @@ struct Motion {
 /// What seldom changes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Look {
+struct PackedLook {
     scale: f32,
     tint: [u8; 4],
     generation: u32,
@@ -31,7 +31,7 @@ struct Look {
 /// What culling reads of some agents.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct PlaceBuffers {
-    pub motions: wgpu::Buffer,
+    pub places: wgpu::Buffer,
     pub looks: wgpu::Buffer,
 }
 
@@ -39,19 +39,19 @@ impl PlaceBuffers {
     pub fn new(context: &Context, agents: usize) -> Self {
         let storage = |label, bytes: usize| context.buffer(label, bytes as u64, BufferUsages::STORAGE);
         Self {
-            motions: storage("motions", agents * size_of::<Motion>()),
-            looks: storage("looks", agents * size_of::<Look>()),
+            places: storage("places", agents * size_of::<PackedPlace>()),
+            looks: storage("looks", agents * size_of::<PackedLook>()),
         }
     }
 }
 
-/// Keeps [`PlaceBuffers`] equal to a stretch of a roster.
+/// Keeps [`PlaceBuffers`] equal to a stretch of a table.
 pub(crate) struct PlaceUpload {
     pub buffers: PlaceBuffers,
-    /// The roster's revision at the last upload.
+    /// The table's revision at the last upload.
     uploaded: u64,
-    motions: Vec<Motion>,
-    looks: Vec<Look>,
+    places: Vec<PackedPlace>,
+    looks: Vec<PackedLook>,
 }
 
 impl PlaceUpload {
@@ -59,26 +59,27 @@ impl PlaceUpload {
         Self {
             buffers: PlaceBuffers::new(context, agents),
             uploaded: 0,
-            motions: Vec::new(),
+            places: Vec::new(),
             looks: Vec::new(),
         }
     }
 
     /// Sends the pages of `agents` that changed since the last upload.
-    pub fn upload(&mut self, context: &Context, roster: &Roster, agents: Range<usize>) {
-        zone!("upload agents");
-        let pages = || roster.page_changes(agents.clone());
-        let agents = &roster.instances[agents.clone()];
+    pub fn upload(&mut self, context: &Context, table: &AgentTable, agents: Range<usize>) {
+        zone!(Upload, "upload agents");
+        let pages = || table.page_changes(agents.clone());
+        let agents = &table.instances[agents.clone()];
 
-        let motion = |agent: &Instance| Motion { position: agent.position, rotation: agent.rotation };
+        let motion = |agent: &Instance| PackedPlace { position: agent.position, rotation: agent.rotation };
         for run in runs(pages().map(|changes| changes.moved > self.uploaded), agents.len()) {
-            send(context, &self.buffers.motions, run.start, &agents[run], motion, &mut self.motions);
+            send(context, &self.buffers.places, run.start, &agents[run], motion, &mut self.places);
         }
-        let look = |agent: &Instance| Look { scale: agent.scale, tint: agent.tint, generation: agent.base };
+        let look =
+            |agent: &Instance| PackedLook { scale: agent.scale, tint: agent.tint, generation: agent.base };
         for run in runs(pages().map(|changes| changes.restyled > self.uploaded), agents.len()) {
             send(context, &self.buffers.looks, run.start, &agents[run], look, &mut self.looks);
         }
-        self.uploaded = roster.revision;
+        self.uploaded = table.revision;
     }
 }
 
@@ -103,7 +104,7 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shader() {
-        assert_layout!(CULL, Look { scale, tint, generation });
-        assert_eq!(wgsl_struct(CULL, "Motion").0, size_of::<Motion>());
+        assert_layout!(CULL, PackedLook { scale, tint, generation });
+        assert_eq!(wgsl_struct(CULL, "PackedPlace").0, size_of::<PackedPlace>());
     }
 }

@@ -6,11 +6,11 @@ use wgpu::BufferUsages;
 use super::RigBuffers;
 use super::matrices::{INTERLEAVE, MatrixRow, deinterleave, rows_for};
 use crate::Result;
-use crate::anim::skin::VertexBlock;
-use crate::anim::{Baked, SkinMatrix};
-use crate::crowd::Instance;
-use crate::crowd::rules::Capacity;
+use crate::agents::Instance;
+use crate::character::{Baked, SkinMatrix};
 use crate::gpu::Context;
+use crate::skin::VertexBlock;
+use crate::visibility::rules::Capacity;
 
 /// `jobs.wgsl` explains these.
 pub(super) const FAR_HEADER: usize = 7;
@@ -26,7 +26,7 @@ const MOST_VERTEX_BYTES: usize = 256 << 20;
 
 /// What a pool may take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Room {
+pub(crate) struct PoolLimits {
     /// The bytes of one buffer.
     pub binding: usize,
     /// With levels of detail, the bytes of matrices; without, every agent needs its own.
@@ -37,7 +37,7 @@ pub(crate) struct Room {
     pub staged: bool,
 }
 
-impl Room {
+impl PoolLimits {
     /// A pool for `agents` agents, or for as many as a chunk can have.
     pub fn capacity(self, baked: &Baked, agents: usize) -> Capacity {
         let slot_bytes = baked.palette_matrices() * size_of::<SkinMatrix>();
@@ -86,14 +86,14 @@ pub(crate) enum List {
     Impostors,
 }
 
-pub(crate) struct Pool {
+pub(crate) struct PosePool {
     pub capacity: Capacity,
     pub matrices: wgpu::Buffer,
     pub skinned: wgpu::Buffer,
     pub jobs: wgpu::Buffer,
 }
 
-impl Pool {
+impl PosePool {
     pub fn new(context: &Context, baked: &Baked, capacity: Capacity) -> Self {
         let buffer = |label, bytes: usize| context.buffer(label, bytes as u64, BufferUsages::STORAGE);
         // The CPU paths start each level at a new group of slots.

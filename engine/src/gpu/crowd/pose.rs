@@ -6,8 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use super::rig::POSE_THREADS;
-use super::{LayerBuffers, Pool, RigBuffers};
-use crate::anim::{Baked, Level, SkinMatrix};
+use super::{LayerBuffers, PosePool, RigBuffers};
+use crate::character::{Baked, Level, SkinMatrix};
 use crate::gpu::{Context, Groups};
 
 /// The agents in a workgroup of `pose_by_agent`.
@@ -53,7 +53,7 @@ pub(crate) struct PosePass {
 
 impl PosePass {
     /// It can run after [`bind`](Self::bind).
-    pub fn new(context: &Context, baked: &Baked, rig: &Arc<RigBuffers>, pool: &Pool) -> Self {
+    pub fn new(context: &Context, baked: &Baked, rig: &Arc<RigBuffers>, pool: &PosePool) -> Self {
         let [timelines, keys, cells, masks] = rig.table_starts;
         let uniform = |(index, level): (usize, &Level)| {
             let earlier: usize = baked.levels[..index].iter().map(|level| level.bindings.len()).sum();

@@ -2,18 +2,19 @@
 
 use std::sync::OnceLock;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Quat, Vec3};
+use bytemuck::Zeroable;
+use glam::{Affine3A, Vec3};
 use wgpu::BufferUsages;
 
+use super::joint::JointRecord;
 use super::traversal::Traversal;
-use crate::anim::clips::{Block, Clips};
-use crate::anim::pose::staged::PoseStage;
-use crate::anim::rig::{self, Source};
-use crate::anim::{Baked, Mask, SkinMatrix};
+use crate::character::clips::{Block, Clips};
+use crate::character::rig::Source;
+use crate::character::{Baked, Mask, rig};
 use crate::gpu::Binding::{self, Read, Uniform, Write};
 use crate::gpu::{Context, Kernel, bind_group, bind_group_layout};
 use crate::math::wide::{LANES, column};
+use crate::pose::staged::PoseStage;
 use crate::{Error, Result};
 
 /// Threads in a workgroup, and so the most joints whose transforms stay in workgroup memory.
@@ -31,24 +32,11 @@ const PACKED: u32 = 2;
 
 const BINDINGS: [Binding; 10] = [Uniform, Read, Read, Read, Read, Read, Read, Write, Write, Uniform];
 
-/// A binding is stored as one too, with only `offset` and `parent`: bindings are scarce, and it is a still joint.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Joint {
-    pub offset: SkinMatrix,
-    pub rotation: Quat,
-    pub translation: Vec3,
-    pub parent: u32,
-    pub scale: Vec3,
-    pub has_offset: u32,
-    pub tracks: [u32; 4],
-}
-
 pub(crate) struct RigBuffers {
     /// `None` if the rig does not suit that kernel, or if the stages run apart.
     pub(super) by_agent: Option<Kernel>,
     /// For each of [`passes`](Self::passes), its entry point and its kernels: for plain blends without
-    /// edits, and for any stance. Each is compiled when it is first needed.
+    /// edits, and for any input. Each is compiled when it is first needed.
     by_joint: Vec<(&'static str, [OnceLock<Kernel>; 2])>,
     constants: [(&'static str, f64); 3],
     layout: wgpu::BindGroupLayout,
@@ -66,7 +54,7 @@ impl RigBuffers {
     pub fn new(context: &Context, baked: &Baked, staged: bool) -> Result<Self> {
         let clips = &baked.clips;
         let joints = baked.joints.iter().map(|joint| pack_joint(joint, clips));
-        let bindings = baked.levels.iter().flat_map(|level| &level.bindings).map(|binding| Joint {
+        let bindings = baked.levels.iter().flat_map(|level| &level.bindings).map(|binding| JointRecord {
             offset: binding.transform.affine.into(),
             parent: binding.anchor,
             ..Zeroable::zeroed()
@@ -76,7 +64,8 @@ impl RigBuffers {
         let (mut tables, values) = pack_tracks(clips, baked.clip_infos.len());
         let fits = context.binding_bytes() / size_of::<[f32; 4]>() as u64;
         Error::check_fit("keys of the baked clips", "one GPU buffer", values.len() as u64, fits)?;
-        let (timelines, keys) = (bytemuck::cast_slice(&clips.timelines), bytemuck::cast_slice(&clips.keys));
+        let timelines = bytemuck::cast_slice(&clips.timelines);
+        let keys = bytemuck::cast_slice(&clips.keys);
         let table_starts = [timelines, keys, &*clips.cells, &pack_masks(baked, &joints)].map(|table| {
             tables.extend_from_slice(table);
             (tables.len() - table.len()) as u32
@@ -151,7 +140,7 @@ impl RigBuffers {
     }
 }
 
-fn pack_joint(joint: &rig::Joint, clips: &Clips) -> Joint {
+fn pack_joint(joint: &rig::Joint, clips: &Clips) -> JointRecord {
     fn split<T: Default>(source: Source<T>, first_track: usize) -> (T, u32) {
         match source {
             Source::Fixed(value) => (value, FIXED),
@@ -162,7 +151,7 @@ fn pack_joint(joint: &rig::Joint, clips: &Clips) -> Joint {
     let (rotation, turns) = split(joint.rotation, 0);
     let (scale, grows) = split(joint.scale, clips.rotation_blocks * LANES);
     let offset = joint.offset.map_or(Affine3A::IDENTITY, |offset| offset.affine).into();
-    Joint {
+    JointRecord {
         offset,
         rotation,
         translation,
@@ -174,7 +163,7 @@ fn pack_joint(joint: &rig::Joint, clips: &Clips) -> Joint {
 }
 
 /// A thread blends one joint, so here a mask has a weight for each of those: joint by joint, mask by mask.
-fn pack_masks(baked: &Baked, joints: &[Joint]) -> Vec<[u32; 2]> {
+fn pack_masks(baked: &Baked, joints: &[JointRecord]) -> Vec<[u32; 2]> {
     let weights = joints[..baked.joints.len()].iter().flat_map(|joint| {
         let track = joint.tracks[..3].iter().find(|track| **track != FIXED).map(|track| *track as usize);
         (0..=baked.mask_names.len() as u8).map(move |mask| {
@@ -242,7 +231,10 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shader() {
-        assert_layout!(POSE, Joint { offset, rotation, translation, parent, scale, has_offset, tracks });
+        assert_layout!(
+            POSE,
+            JointRecord { offset, rotation, translation, parent, scale, has_offset, tracks }
+        );
         assert_eq!(wgsl_constant(POSE, "POSE_THREADS") as usize, POSE_THREADS);
         assert_eq!(wgsl_constant(POSE, "STAGE_PLANES") as usize, STAGE_PLANES);
         assert_eq!(wgsl_constant(POSE, "FIXED"), FIXED);

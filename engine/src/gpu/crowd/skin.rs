@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{MeshBuffers, Pool};
-use crate::anim::{Baked, Level};
+use super::{MeshBuffers, PosePool};
+use crate::character::{Baked, Level};
 use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::{Context, Groups, Kernel};
 use crate::math::wide::LANES;
@@ -47,7 +47,7 @@ impl SkinPass {
         baked: &Baked,
         SkinKernel(kernel): &SkinKernel,
         meshes: &MeshBuffers,
-        pool: &Pool,
+        pool: &PosePool,
     ) -> Self {
         let bind = |level: usize| {
             let vertices = (baked.levels[level].mesh.blocks() * LANES) as u32;

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::rig::Joint;
-use crate::anim::{Level, SkinMatrix};
+use super::joint::JointRecord;
+use crate::character::{Level, SkinMatrix};
 
 const MOST_VISITS: usize = 256;
 const MOST_OUTPUTS: usize = 500;
@@ -16,7 +16,7 @@ const ORIGIN: u32 = SAVES + 1;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Visit {
-    joint: Joint,
+    joint: JointRecord,
     load: u32,
     save: u32,
     end_output: u32,
@@ -42,7 +42,7 @@ pub(super) struct Traversal {
 
 impl Traversal {
     /// `None` if the level has too many joints or matrices, or if it branches too deeply.
-    pub fn new(joints: &[Joint], level: &Level) -> Option<Box<Self>> {
+    pub fn new(joints: &[JointRecord], level: &Level) -> Option<Box<Self>> {
         if level.joints > MOST_VISITS || level.matrices > MOST_OUTPUTS {
             return None;
         }
@@ -91,7 +91,7 @@ struct Pending {
 
 /// For each anchor, its children's anchors. The child that needs the most saves comes last, as in Sethi and
 /// Ullman's allocation of registers. `None` if [`SAVES`] are too few even so.
-fn ordered_children(joints: &[Joint]) -> Option<Vec<Vec<usize>>> {
+fn ordered_children(joints: &[JointRecord]) -> Option<Vec<Vec<usize>>> {
     let mut children = vec![Vec::new(); joints.len() + 1];
     for (joint, anchor) in joints.iter().zip(1..) {
         children[joint.parent as usize].push(anchor);
@@ -129,7 +129,7 @@ mod tests {
     #[test]
     fn a_full_binary_tree_fits_up_to_eight_leaves() {
         let tree = |joints: u32| {
-            let joint = |anchor: u32| Joint { parent: anchor / 2, ..Zeroable::zeroed() };
+            let joint = |anchor: u32| JointRecord { parent: anchor / 2, ..Zeroable::zeroed() };
             ordered_children(&Vec::from_iter((1..=joints).map(joint)))
         };
         assert!(tree(15).is_some());

@@ -8,7 +8,7 @@ use throng_shaders::{PARTICLE_ADOPT, PARTICLE_EVENTS, PARTICLE_STEP, PARTICLE_SU
 use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::{Binding, Context, Kernel};
 use crate::particles::Trigger;
-use crate::particles::rules::{HAS_PARENT, HAS_SLOT_SEARCH, Rules};
+use crate::particles::effect::rules::{EmitterRules, HAS_PARENT, HAS_SLOT_SEARCH};
 
 /// What takes one emitter through a step.
 #[derive(Debug)]
@@ -34,7 +34,7 @@ pub(super) struct Ranker {
 pub(super) struct Programs(HashMap<[(&'static str, u32); 7], Arc<Program>>);
 
 impl Programs {
-    pub fn get(&mut self, context: &Context, rules: &Rules) -> Arc<Program> {
+    pub fn get(&mut self, context: &Context, rules: &EmitterRules) -> Arc<Program> {
         let variant = [
             ("FEATURES", rules.features),
             ("UPDATE_GROUP", rules.slot_group()),
@@ -50,7 +50,7 @@ impl Programs {
 }
 
 impl Program {
-    fn new(context: &Context, rules: &Rules, constants: &[(&str, f64)]) -> Self {
+    fn new(context: &Context, rules: &EmitterRules, constants: &[(&str, f64)]) -> Self {
         let bindings = [Uniform, Uniform, Write, Read, Read, Read, Write, Write, Write, Read];
         let [update, emit] =
             ["update", "emit"].map(|entry| Kernel::new(context, PARTICLE_STEP, entry, &bindings, constants));

@@ -1,7 +1,7 @@
 //! Particles on the device: the steps that the CPU has queued, or a copy of the state that it has
 //! computed, for drawing.
 
-mod census;
+mod counts;
 mod kernels;
 pub(crate) mod pool;
 pub(crate) mod sort;
@@ -13,35 +13,35 @@ mod undo;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub(crate) use self::census::SharedCensus;
+pub(crate) use self::counts::SharedCounts;
 use self::kernels::{Program, Programs};
-use self::pool::{Growing, Pool};
+use self::pool::EmitterBuffers;
 use self::undo::Undo;
 use super::Context;
 use crate::Result;
-use crate::particles::step::{Orders, Step};
-use crate::particles::troupe::{Holder, Troupe};
+use crate::particles::runtime::batch::{EffectBatch, Holder};
+use crate::particles::state::step::{EmitterStep, Step};
 use crate::particles::{Draw, Tally};
-use crate::profile::zone;
+use crate::profile::{Stage, zone};
 
-/// The device's side of a [`Troupe`].
+/// The device's side of a [`EffectBatch`].
 #[derive(Clone, Debug)]
-struct Twin {
-    pools: Vec<Pool>,
+struct BatchBuffers {
+    pools: Vec<EmitterBuffers>,
     /// One for each pool, or none if a CPU path computes them.
     programs: Vec<Arc<Program>>,
-    /// The troupe's steps when its state was last copied.
+    /// The batch's steps when its state was last copied.
     mirrored: u64,
 }
 
 #[derive(Debug)]
 pub(crate) struct DeviceParticles {
-    twins: HashMap<u64, Twin>,
+    buffers: HashMap<u64, BatchBuffers>,
     programs: Programs,
     /// The orders of all the steps of a frame. Uploads run before any pass, so each step's are
     /// copied from here when its turn comes.
-    staging: Growing,
-    pub census: SharedCensus,
+    staging: wgpu::Buffer,
+    pub counts: SharedCounts,
     /// For the last frame, until it is known to have been submitted.
     undo: Option<Undo>,
     /// The most that one buffer of slots may take.
@@ -51,54 +51,54 @@ pub(crate) struct DeviceParticles {
 impl DeviceParticles {
     pub fn new(context: &Context) -> Self {
         Self {
-            twins: HashMap::new(),
+            buffers: HashMap::new(),
             programs: Programs::default(),
-            staging: Growing::new(context, "particle orders"),
-            census: SharedCensus::default(),
+            staging: context.storage("particle orders", 0),
+            counts: SharedCounts::default(),
             undo: None,
             chunk_bytes: context.binding_bytes(),
         }
     }
 
-    /// One for each of the troupe's emitters, as the last [`record`](Self::record) left them.
-    pub fn pools(&self, troupe: &Troupe) -> &[Pool] {
-        self.twins.get(&troupe.serial).map_or(&[], |twin| &twin.pools)
+    /// One for each of the batch's emitters, as the last [`record`](Self::record) left them.
+    pub fn pools(&self, batch: &EffectBatch) -> &[EmitterBuffers] {
+        self.buffers.get(&batch.serial).map_or(&[], |buffers| &buffers.pools)
     }
 
-    /// Brings the device up to date with `troupes`. The encoder must be submitted or dropped before the next call.
+    /// Brings the device up to date with `batches`. The encoder must be submitted or dropped before the next call.
     /// If it is dropped, or this fails, no step is lost: the next call records them again.
     pub fn record(
         &mut self,
         context: &Context,
         encoder: &mut wgpu::CommandEncoder,
-        troupes: &mut [Troupe],
+        batches: &mut [EffectBatch],
     ) -> Result<()> {
-        zone!("record particles");
-        self.recover(troupes);
-        if troupes.is_empty() && self.twins.is_empty() {
+        zone!(Particles, "record particles");
+        self.recover(batches);
+        if batches.is_empty() && self.buffers.is_empty() {
             return Ok(());
         }
-        let mut undo = Undo::new(encoder, &self.twins);
+        let mut undo = Undo::new(encoder, &self.buffers);
         let outcome = Context::guard(&context.device, || {
-            self.record_steps(context, encoder, troupes, &mut undo);
+            self.record_steps(context, encoder, batches, &mut undo);
             Ok(())
         });
         if outcome.is_ok() {
             self.undo = Some(undo);
         } else {
             // What has just been made may be invalid.
-            self.twins = undo.apply(troupes);
+            self.buffers = undo.apply(batches);
             self.programs = Programs::default();
-            self.staging = Growing::new(context, "particle orders");
-            self.census.lock().discount();
+            self.staging = context.storage("particle orders", 0);
+            self.counts.lock().discount();
         }
         outcome
     }
 
     /// Goes back to before the last frame, if that was never submitted.
-    fn recover(&mut self, troupes: &mut [Troupe]) {
+    fn recover(&mut self, batches: &mut [EffectBatch]) {
         if let Some(undo) = self.undo.take().and_then(Undo::if_abandoned) {
-            self.twins = undo.apply(troupes);
+            self.buffers = undo.apply(batches);
         }
     }
 
@@ -106,106 +106,105 @@ impl DeviceParticles {
         &mut self,
         context: &Context,
         encoder: &mut wgpu::CommandEncoder,
-        troupes: &mut [Troupe],
+        batches: &mut [EffectBatch],
         undo: &mut Undo,
     ) {
-        for ((serial, emitter), counters) in self.census.lock().news() {
-            let found = troupes.iter_mut().find(|troupe| troupe.serial == *serial);
-            if let Some(troupe) = found.filter(|troupe| troupe.holder == Holder::Device) {
-                count(&mut troupe.pools[*emitter].tally, *counters);
+        for ((serial, emitter), counters) in self.counts.lock().news() {
+            let found = batches.iter_mut().find(|batch| batch.serial == *serial);
+            if let Some(batch) = found.filter(|batch| batch.holder == Holder::Device) {
+                count(&mut batch.pools[*emitter].tally, *counters);
             }
         }
-        self.twins.retain(|serial, twin| {
-            troupes.iter().any(|troupe| troupe.serial == *serial && twin.suits(troupe))
+        self.buffers.retain(|serial, buffers| {
+            batches.iter().any(|batch| batch.serial == *serial && buffers.suits(batch))
         });
-        let queued = troupes.iter().flat_map(|troupe| &troupe.queued).flat_map(|step| &step.orders);
-        let bytes: u64 = queued.flat_map(parts).map(|part| part.len() as u64).sum();
-        self.staging.fit(context, bytes.min(context.binding_bytes()));
+        let queued = batches.iter().flat_map(|batch| &batch.queued).flat_map(|step| &step.orders);
+        let bytes: usize = queued.flat_map(parts).map(<[u8]>::len).sum();
+        context.grow(&mut self.staging, "particle orders", bytes.min(context.most::<u8>()));
         let mut staged = 0;
-        for troupe in troupes.iter_mut().filter(|troupe| troupe.last.is_some() || !troupe.queued.is_empty()) {
-            let arrives = !self.twins.contains_key(&troupe.serial) && troupe.holder != Holder::Device;
-            let twin = self.twins.entry(troupe.serial);
-            let twin =
-                twin.or_insert_with(|| Twin::new(context, troupe, &mut self.programs, self.chunk_bytes));
-            twin.mirror(context, encoder, troupe);
-            if let Some(first) = troupe.queued.first() {
-                // Only a troupe that has been on a CPU path, or was read back, has slots of its own.
+        for batch in batches.iter_mut().filter(|batch| batch.last.is_some() || !batch.queued.is_empty()) {
+            let arrives = !self.buffers.contains_key(&batch.serial) && batch.holder != Holder::Device;
+            let buffers = self.buffers.entry(batch.serial);
+            let buffers = buffers
+                .or_insert_with(|| BatchBuffers::new(context, batch, &mut self.programs, self.chunk_bytes));
+            buffers.mirror(context, encoder, batch);
+            if let Some(first) = batch.queued.first() {
+                // Only a batch that has been on a CPU path, or was read back, has slots of its own.
                 for (emitter, own) in
-                    troupe.pools.iter().enumerate().filter(|(_, own)| arrives && own.store.bytes() > 0)
+                    batch.pools.iter().enumerate().filter(|(_, own)| arrives && own.store.bytes() > 0)
                 {
-                    twin.pools[emitter].reserve(context, encoder, &first.orders[emitter]);
-                    twin.pools[emitter].seed(context, own);
-                    self.census.lock().assume((troupe.serial, emitter), pool::counters(own.tally));
+                    buffers.pools[emitter].reserve(context, encoder, &first.orders[emitter]);
+                    buffers.pools[emitter].seed(context, own);
+                    self.counts.lock().assume((batch.serial, emitter), pool::counters(own.tally));
                 }
             }
-            for step in undo.take_steps(troupe) {
-                for (pool, orders) in twin.pools.iter_mut().zip(&step.orders) {
+            for step in undo.take_steps(batch) {
+                for (pool, orders) in buffers.pools.iter_mut().zip(&step.orders) {
                     pool.reserve(context, encoder, orders);
-                    let targets =
-                        [&pool.rules_buffer, &pool.instances.buffer, &pool.runs.buffer, &pool.sites.buffer];
+                    let targets = [&pool.rules_buffer, &pool.instances, &pool.runs, &pool.sites];
                     for (part, target) in
                         parts(orders).into_iter().zip(targets).filter(|(part, _)| !part.is_empty())
                     {
                         let size = part.len() as u64;
-                        if staged + size > self.staging.buffer.size() {
-                            (self.staging, staged) = (Growing::new(context, "particle orders"), 0);
-                            self.staging.fit(context, context.binding_bytes().max(size));
+                        if staged + size > self.staging.size() {
+                            self.staging =
+                                context.storage("particle orders", context.most::<u8>().max(part.len()));
+                            staged = 0;
                         }
-                        context.upload(&self.staging.buffer, staged, part);
-                        encoder.copy_buffer_to_buffer(&self.staging.buffer, staged, target, 0, size);
+                        context.upload(&self.staging, staged, part);
+                        encoder.copy_buffer_to_buffer(&self.staging, staged, target, 0, size);
                         staged += size;
                     }
                 }
-                context.compute_pass(encoder, "particles", |pass| twin.step(context, pass, troupe));
+                context.compute_pass(encoder, Stage::Particles, "particles", |pass| {
+                    buffers.step(context, pass, batch)
+                });
             }
         }
         if bytes > 0 {
-            let counters = self.twins.iter().flat_map(|(serial, twin)| {
-                twin.pools
-                    .iter()
-                    .enumerate()
-                    .map(|(emitter, pool)| ((*serial, emitter), &pool.counters.buffer))
+            let counters = self.buffers.iter().flat_map(|(serial, buffers)| {
+                buffers.pools.iter().enumerate().map(|(emitter, pool)| ((*serial, emitter), &pool.counters))
             });
-            self.census.lock().start(context, encoder, counters.collect());
+            self.counts.lock().start(context, encoder, counters.collect());
         }
     }
 
-    /// Runs the steps that are still queued, and copies what the device has computed into the troupes' own pools.
+    /// Runs the steps that are still queued, and copies what the device has computed into the batches' own pools.
     /// It submits and blocks, so it is for tools.
-    pub fn download(&mut self, context: &mut Context, troupes: &mut [Troupe]) -> Result<()> {
-        self.recover(troupes);
+    pub fn download(&mut self, context: &mut Context, batches: &mut [EffectBatch]) -> Result<()> {
+        self.recover(batches);
         let mut stepped = Ok(());
-        if troupes.iter().any(|troupe| !troupe.queued.is_empty()) {
+        if batches.iter().any(|batch| !batch.queued.is_empty()) {
             let mut encoder = context.device.create_command_encoder(&Default::default());
-            stepped = self.record(context, &mut encoder, troupes);
+            stepped = self.record(context, &mut encoder, batches);
             context.resolve_times(&mut encoder);
             if stepped.is_ok() {
                 context.queue.submit([encoder.finish()]);
             }
         }
         // Even if the device cannot take the queued steps, a CPU path can go on from what it holds.
-        self.copy_back(context, troupes).and(stepped)
+        self.copy_back(context, batches).and(stepped)
     }
 
-    /// Copies what the submitted steps have computed into the troupes' own pools. It blocks.
-    pub fn copy_back(&mut self, context: &Context, troupes: &mut [Troupe]) -> Result<()> {
-        self.recover(troupes);
+    /// Copies what the submitted steps have computed into the batches' own pools. It blocks.
+    pub fn copy_back(&mut self, context: &Context, batches: &mut [EffectBatch]) -> Result<()> {
+        self.recover(batches);
         // An older sample must not overwrite the tallies.
-        self.census.lock().discount();
-        for troupe in troupes.iter_mut().filter(|troupe| troupe.holder == Holder::Device) {
-            let Some(twin) = self.twins.get(&troupe.serial) else { continue };
-            for (pool, own) in twin.pools.iter().zip(&mut troupe.pools) {
+        self.counts.lock().discount();
+        for batch in batches.iter_mut().filter(|batch| batch.holder == Holder::Device) {
+            let Some(buffers) = self.buffers.get(&batch.serial) else { continue };
+            for (pool, own) in buffers.pools.iter().zip(&mut batch.pools) {
                 pool.download(context, own)?;
-                count(&mut own.tally, context.read(&pool.counters.buffer, 0..8)?[0]);
+                count(&mut own.tally, context.read(&pool.counters, 0..8)?[0]);
             }
-            troupe.holder = Holder::Both;
+            batch.holder = Holder::Both;
         }
         Ok(())
     }
 
     /// The memory that slots take on the device.
     pub fn bytes(&self) -> u64 {
-        self.twins.values().flat_map(|twin| &twin.pools).map(Pool::bytes).sum()
+        self.buffers.values().flat_map(|buffers| &buffers.pools).map(EmitterBuffers::bytes).sum()
     }
 }
 
@@ -214,7 +213,7 @@ fn count(tally: &mut Tally, [alive, dropped]: [u32; 2]) {
     tally.dropped += u64::from(dropped.wrapping_sub(tally.dropped as u32));
 }
 
-fn parts(orders: &Orders) -> [&[u8]; 4] {
+fn parts(orders: &EmitterStep) -> [&[u8]; 4] {
     use bytemuck::{bytes_of, cast_slice};
     [
         bytes_of(&orders.rules),
@@ -224,12 +223,12 @@ fn parts(orders: &Orders) -> [&[u8]; 4] {
     ]
 }
 
-impl Twin {
-    fn new(context: &Context, troupe: &Troupe, programs: &mut Programs, chunk_bytes: u64) -> Self {
-        let simulated = troupe.last.is_none();
-        let baked = troupe.effect.baked();
-        let pools = baked.iter().zip(troupe.effect.emitters()).map(|(baked, emitter)| {
-            Pool::new(
+impl BatchBuffers {
+    fn new(context: &Context, batch: &EffectBatch, programs: &mut Programs, chunk_bytes: u64) -> Self {
+        let simulated = batch.last.is_none();
+        let baked = batch.effect.baked();
+        let pools = baked.iter().zip(batch.effect.emitters()).map(|(baked, emitter)| {
+            EmitterBuffers::new(
                 context,
                 &baked.rules,
                 simulated,
@@ -241,26 +240,26 @@ impl Twin {
         Self { pools: pools.collect(), programs: programs.collect(), mirrored: 0 }
     }
 
-    /// Whether it can go on, though the troupe may have changed its path. With no new step, it shows the last.
-    fn suits(&self, troupe: &Troupe) -> bool {
-        if self.programs.is_empty() { troupe.queued.is_empty() } else { troupe.holder != Holder::Cpu }
+    /// Whether it can go on, though the batch may have changed its path. With no new step, it shows the last.
+    fn suits(&self, batch: &EffectBatch) -> bool {
+        if self.programs.is_empty() { batch.queued.is_empty() } else { batch.holder != Holder::Cpu }
     }
 
-    fn mirror(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, troupe: &Troupe) {
-        let Some(Step { orders }) = troupe.last.as_ref().filter(|_| troupe.steps != self.mirrored) else {
+    fn mirror(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, batch: &EffectBatch) {
+        let Some(Step { orders }) = batch.last.as_ref().filter(|_| batch.steps != self.mirrored) else {
             return;
         };
-        self.mirrored = troupe.steps;
+        self.mirrored = batch.steps;
         for (emitter, (pool, orders)) in self.pools.iter_mut().zip(orders).enumerate() {
-            if troupe.effect.emitters()[emitter].look.draw != Draw::Hidden {
+            if batch.effect.emitters()[emitter].look.draw != Draw::Hidden {
                 pool.reserve(context, encoder, orders);
-                pool.mirror(context, orders, &troupe.pools[emitter].store);
+                pool.mirror(context, orders, &batch.pools[emitter].store);
             }
         }
     }
 
-    fn step(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, troupe: &Troupe) {
-        for ((pool, program), baked) in self.pools.iter().zip(&self.programs).zip(troupe.effect.baked()) {
+    fn step(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, batch: &EffectBatch) {
+        for ((pool, program), baked) in self.pools.iter().zip(&self.programs).zip(batch.effect.baked()) {
             let parent = baked.parent.map(|(parent, trigger)| (&self.pools[parent], trigger));
             step::record(context, pass, program, pool, parent);
         }

@@ -7,10 +7,12 @@ use wgpu::BufferUsages;
 
 use crate::Result;
 use crate::gpu::Context;
-use crate::particles::rules::*;
-use crate::particles::step::{Event, Orders};
-use crate::particles::store::Store;
-use crate::particles::{Tally, Trigger, cpu};
+use crate::gpu::growth::grown;
+use crate::particles::effect::rules::*;
+use crate::particles::runtime::cpu;
+use crate::particles::state::step::{EmitterStep, Event};
+use crate::particles::state::store::Store;
+use crate::particles::{Tally, Trigger};
 
 /// Threads of a workgroup that takes a prefix sum.
 pub(crate) const SCAN_GROUP: u32 = 256;
@@ -36,7 +38,7 @@ pub(super) struct ChunkInfo {
 
 /// As many slots as one binding holds, column after column.
 #[derive(Clone, Debug)]
-pub(crate) struct Chunk {
+pub(crate) struct ParticleChunk {
     pub first: u32,
     pub slots: u32,
     pub buffer: wgpu::Buffer,
@@ -44,77 +46,59 @@ pub(crate) struct Chunk {
     pub info: wgpu::Buffer,
 }
 
-/// A storage buffer that is replaced by a larger one when it must be.
-#[derive(Clone, Debug)]
-pub(crate) struct Growing {
-    label: &'static str,
-    pub buffer: wgpu::Buffer,
-}
-
-impl Growing {
-    pub fn new(context: &Context, label: &'static str) -> Self {
-        Self { label, buffer: context.buffer(label, 0, BufferUsages::STORAGE) }
-    }
-
-    /// Returns the old buffer if it was too small. The new one is zeroed.
-    pub fn fit(&mut self, context: &Context, bytes: u64) -> Option<wgpu::Buffer> {
-        (bytes > self.buffer.size()).then(|| {
-            let ample = (self.buffer.size() / 2 * 3).min(context.binding_bytes() / 256 * 256).max(bytes);
-            std::mem::replace(&mut self.buffer, context.buffer(self.label, ample, BufferUsages::STORAGE))
-        })
-    }
-}
-
 /// The deaths or collisions of a step, and what it takes to list them. See `events.wgsl`.
 #[derive(Clone, Debug)]
 pub(super) struct EventBuffers {
-    pub marks: Growing,
-    pub list: Growing,
+    pub marks: wgpu::Buffer,
+    pub list: wgpu::Buffer,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Pool {
+pub(crate) struct EmitterBuffers {
     /// Those of the latest step.
-    pub rules: Rules,
+    pub rules: EmitterRules,
     pub rules_buffer: wgpu::Buffer,
-    pub instances: Growing,
-    pub chunks: Vec<Chunk>,
+    pub instances: wgpu::Buffer,
+    pub chunks: Vec<ParticleChunk>,
     /// The slots of every chunk but the last.
     chunk_slots: u32,
     /// On the CPU paths, only the columns that drawing reads are here.
     simulated: bool,
-    pub(super) runs: Growing,
-    pub(super) sites: Growing,
+    pub(super) runs: wgpu::Buffer,
+    pub(super) sites: wgpu::Buffer,
     /// The marks of the free slots, if births look for them.
-    pub(super) vacancies: Growing,
-    /// The living and the dropped, both wrapping. A ribbon's [newest](cpu::Pool::newest) slots follow.
-    pub(super) counters: Growing,
+    pub(super) vacancies: wgpu::Buffer,
+    /// The living and the dropped, both wrapping. A ribbon's [newest](cpu::ParticlePool::newest) slots follow.
+    pub(super) counters: wgpu::Buffer,
     pub(super) events: [EventBuffers; 2],
 }
 
-impl Pool {
+impl EmitterBuffers {
     /// With `whole_rings`, no entity's slots are split over two chunks.
     pub(super) fn new(
         context: &Context,
-        rules: &Rules,
+        rules: &EmitterRules,
         simulated: bool,
         whole_rings: bool,
         chunk_bytes: u64,
     ) -> Self {
-        let growing = |label| Growing::new(context, label);
+        let empty = |label| context.storage(label, 0);
         let mut pool = Self {
             rules: *rules,
-            rules_buffer: context.buffer("particle rules", size_of::<Rules>() as u64, BufferUsages::UNIFORM),
-            instances: growing("particle instances"),
+            rules_buffer: context.buffer(
+                "particle rules",
+                size_of::<EmitterRules>() as u64,
+                BufferUsages::UNIFORM,
+            ),
+            instances: empty("particle instances"),
             chunks: Vec::new(),
             chunk_slots: 0,
             simulated,
-            runs: growing("particle runs"),
-            sites: growing("particle sites"),
-            vacancies: growing("free slots"),
-            counters: growing("particle counters"),
-            events: Trigger::ALL
-                .map(|_| EventBuffers { marks: growing("event marks"), list: growing("events") }),
+            runs: empty("particle runs"),
+            sites: empty("particle sites"),
+            vacancies: empty("free slots"),
+            counters: empty("particle counters"),
+            events: Trigger::ALL.map(|_| EventBuffers { marks: empty("event marks"), list: empty("events") }),
         };
         let fits = (chunk_bytes / (u64::from(pool.columns()) * 4).max(DRAWN_BYTES)) as u32;
         let unit = if whole_rings { rules.stride } else { rules.slot_group() };
@@ -153,7 +137,7 @@ impl Pool {
     }
 
     /// The chunks that hold any of those, each with how many.
-    pub fn used_chunks(&self) -> impl Iterator<Item = (&Chunk, u32)> {
+    pub fn used_chunks(&self) -> impl Iterator<Item = (&ParticleChunk, u32)> {
         let used = self
             .chunks
             .iter()
@@ -162,30 +146,36 @@ impl Pool {
     }
 
     /// Makes room for the step `orders`, which becomes the latest.
-    pub(super) fn reserve(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, orders: &Orders) {
+    pub(super) fn reserve(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        orders: &EmitterStep,
+    ) {
         self.rules = orders.rules;
         let slots = self.slots();
         for (index, first) in (0..slots).step_by(self.chunk_slots as usize).enumerate() {
             self.fit_chunk(context, encoder, index, (slots - first).min(self.chunk_slots));
         }
-        self.instances.fit(context, size_of_val(&*orders.instances) as u64);
+        context.grow(&mut self.instances, "particle instances", size_of_val(&*orders.instances));
         if !self.simulated {
             return;
         }
-        self.runs.fit(context, size_of_val(&*orders.runs) as u64);
-        self.sites.fit(context, size_of_val(&*orders.sites) as u64);
-        if let Some(old) = self.counters.fit(context, self.newest_bytes().end) {
-            encoder.copy_buffer_to_buffer(&old, 0, &self.counters.buffer, 0, old.size());
+        context.grow(&mut self.runs, "particle runs", size_of_val(&*orders.runs));
+        context.grow(&mut self.sites, "particle sites", size_of_val(&*orders.sites));
+        let counter_bytes = self.newest_bytes().end as usize;
+        if let Some(old) = context.grow(&mut self.counters, "particle counters", counter_bytes) {
+            encoder.copy_buffer_to_buffer(&old, 0, &self.counters, 0, old.size());
         }
-        let mark_bytes = u64::from(self.mark_blocks() * MARK_BLOCK) * 4;
+        let mark_bytes = (self.mark_blocks() * MARK_BLOCK) as usize * 4;
         if self.rules.has(HAS_SLOT_SEARCH) {
-            self.vacancies.fit(context, mark_bytes);
+            context.grow(&mut self.vacancies, "free slots", mark_bytes);
         }
         let most_events = (slots * self.events_per_slot()).min(MOST_EVENTS);
         for trigger in Trigger::ALL.into_iter().filter(|trigger| orders.rules.has(trigger.feature())) {
             let events = &mut self.events[trigger as usize];
-            events.marks.fit(context, mark_bytes);
-            events.list.fit(context, u64::from(most_events) * size_of::<Event>() as u64);
+            context.grow(&mut events.marks, "event marks", mark_bytes);
+            context.grow(&mut events.list, "events", most_events as usize * size_of::<Event>());
         }
     }
 
@@ -200,12 +190,14 @@ impl Pool {
         if needed <= held {
             return;
         }
-        let slots = needed.max((held + held / 2).next_multiple_of(SLOT_GROUP)).min(self.chunk_slots);
-        let (first, death_column) = (index as u32 * self.chunk_slots, self.rules.columns() as u32);
+        let slots = grown(held as usize, needed as usize, self.chunk_slots as usize) as u32;
+        let slots = slots.next_multiple_of(SLOT_GROUP);
+        let first = index as u32 * self.chunk_slots;
+        let death_column = self.rules.columns() as u32;
         let deaths = if self.rules.has(HAS_DEATH_EVENTS) { self.events_per_slot() } else { 0 };
         let hit_column = death_column + deaths * EVENT_COLUMNS;
         let info = [ChunkInfo { first, slots, death_column, hit_column }];
-        let chunk = Chunk {
+        let chunk = ParticleChunk {
             first,
             slots,
             buffer: context.buffer("particles", u64::from(slots * self.columns()) * 4, BufferUsages::STORAGE),
@@ -228,18 +220,18 @@ impl Pool {
     }
 
     /// Shows the state that a CPU path has left in `store`, after the step `orders`.
-    pub(super) fn mirror(&self, context: &Context, orders: &Orders, store: &Store) {
+    pub(super) fn mirror(&self, context: &Context, orders: &EmitterStep, store: &Store) {
         context.upload(&self.rules_buffer, 0, &[orders.rules]);
-        context.upload(&self.instances.buffer, 0, &orders.instances);
+        context.upload(&self.instances, 0, &orders.instances);
         self.upload_columns(context, store, self.rules.visible_columns());
     }
 
     /// Gives a new pool, which has room for its first step, the state that a CPU path has left.
-    pub(super) fn seed(&self, context: &Context, own: &cpu::Pool) {
+    pub(super) fn seed(&self, context: &Context, own: &cpu::ParticlePool) {
         self.upload_columns(context, &own.store, self.rules.columns());
         let newest = &own.newest[..own.newest.len().min(self.rules.members as usize)];
-        context.upload(&self.counters.buffer, COUNTER_BYTES, newest);
-        context.upload(&self.counters.buffer, 0, &counters(own.tally));
+        context.upload(&self.counters, COUNTER_BYTES, newest);
+        context.upload(&self.counters, 0, &counters(own.tally));
     }
 
     fn upload_columns(&self, context: &Context, store: &Store, columns: usize) {
@@ -252,7 +244,7 @@ impl Pool {
     }
 
     /// Copies the state into `own`, blocking.
-    pub(super) fn download(&self, context: &Context, own: &mut cpu::Pool) -> Result<()> {
+    pub(super) fn download(&self, context: &Context, own: &mut cpu::ParticlePool) -> Result<()> {
         let store = &mut own.store;
         store.reserve(self.rules.columns(), self.slots() as usize)?;
         store.clear_from(self.slots() as usize);
@@ -263,7 +255,7 @@ impl Pool {
                 store.column_mut(column)[chunk.first as usize..][..used as usize].copy_from_slice(&words);
             }
         }
-        own.newest = context.read(&self.counters.buffer, self.newest_bytes())?;
+        own.newest = context.read(&self.counters, self.newest_bytes())?;
         Ok(())
     }
 
@@ -273,12 +265,12 @@ impl Pool {
     }
 }
 
-/// What [`Pool::counters`] holds for a tally.
+/// What [`EmitterBuffers::counters`] holds for a tally.
 pub(super) fn counters(tally: Tally) -> [u32; 2] {
     [tally.alive as u32, tally.dropped as u32]
 }
 
-impl Chunk {
+impl ParticleChunk {
     fn offset(&self, column: usize) -> u64 {
         column as u64 * u64::from(self.slots) * 4
     }

@@ -1,10 +1,10 @@
 //! The dispatches of one emitter's step. Their number does not depend on how many entities play it.
 
 use super::kernels::{Program, Ranker};
-use super::pool::{Chunk, Pool, SLOTS_PER_WORD};
+use super::pool::{EmitterBuffers, ParticleChunk, SLOTS_PER_WORD};
 use crate::gpu::{Context, Groups};
 use crate::particles::Trigger;
-use crate::particles::rules::SLOT_GROUP;
+use crate::particles::effect::rules::SLOT_GROUP;
 
 fn groups(threads: u32) -> Groups<'static> {
     Groups::Count(threads.div_ceil(SLOT_GROUP))
@@ -15,35 +15,30 @@ pub(super) fn record(
     context: &Context,
     pass: &mut wgpu::ComputePass<'_>,
     program: &Program,
-    pool: &Pool,
-    parent: Option<(&Pool, Trigger)>,
+    pool: &EmitterBuffers,
+    parent: Option<(&EmitterBuffers, Trigger)>,
 ) {
     let rules = &pool.rules;
-    let mut events = &pool.sites.buffer;
+    let mut events = &pool.sites;
     if let (Some((parent, trigger)), Some(adopt)) = (parent, &program.adopt) {
         let found = &parent.events[trigger as usize];
-        let buffers = [
-            &pool.rules_buffer,
-            &parent.rules_buffer,
-            &found.marks.buffer,
-            &pool.instances.buffer,
-            &pool.counters.buffer,
-        ];
+        let buffers =
+            [&pool.rules_buffer, &parent.rules_buffer, &found.marks, &pool.instances, &pool.counters];
         adopt.dispatch(context, pass, &adopt.bind(context, &buffers), groups(rules.members));
-        events = &found.list.buffer;
+        events = &found.list;
     }
-    let bind = |chunk: &Chunk| {
+    let bind = |chunk: &ParticleChunk| {
         let buffers = [
             &pool.rules_buffer,
             &chunk.info,
             &chunk.buffer,
-            &pool.instances.buffer,
-            &pool.runs.buffer,
+            &pool.instances,
+            &pool.runs,
             events,
-            &pool.counters.buffer,
-            &pool.events[Trigger::Death as usize].marks.buffer,
-            &pool.events[Trigger::Collision as usize].marks.buffer,
-            &pool.vacancies.buffer,
+            &pool.counters,
+            &pool.events[Trigger::Death as usize].marks,
+            &pool.events[Trigger::Collision as usize].marks,
+            &pool.vacancies,
         ];
         program.update.bind(context, &buffers)
     };
@@ -52,7 +47,7 @@ pub(super) fn record(
         program.update.dispatch(context, pass, buffers, Groups::Count(used.div_ceil(rules.slot_group())));
     }
     if let Some(surveyor) = program.surveyor.as_ref().filter(|_| rules.birth_width > 0) {
-        let chunks = surveyor.bind(context, pool, &pool.vacancies.buffer, &pool.instances.buffer);
+        let chunks = surveyor.bind(context, pool, &pool.vacancies, &pool.instances);
         for (used, buffers) in &chunks {
             surveyor.each_chunk.dispatch(context, pass, buffers, groups(used / 32));
         }
@@ -64,7 +59,7 @@ pub(super) fn record(
     }
     for (lister, events) in program.listers.iter().zip(&pool.events) {
         let Some(lister) = lister else { continue };
-        let chunks = lister.bind(context, pool, &events.marks.buffer, &events.list.buffer);
+        let chunks = lister.bind(context, pool, &events.marks, &events.list);
         lister.sum(context, pass, pool, &chunks);
         for (used, buffers) in &chunks {
             lister.each_chunk.dispatch(context, pass, buffers, groups(used / SLOTS_PER_WORD));
@@ -77,11 +72,11 @@ impl Ranker {
     fn bind(
         &self,
         context: &Context,
-        pool: &Pool,
+        pool: &EmitterBuffers,
         marks: &wgpu::Buffer,
         last: &wgpu::Buffer,
     ) -> Vec<(u32, wgpu::BindGroup)> {
-        let bind = |chunk: &Chunk| {
+        let bind = |chunk: &ParticleChunk| {
             self.rank.bind(context, &[&pool.rules_buffer, &chunk.info, &chunk.buffer, marks, last])
         };
         pool.used_chunks().map(|(chunk, used)| (used, bind(chunk))).collect()
@@ -91,7 +86,7 @@ impl Ranker {
         &self,
         context: &Context,
         pass: &mut wgpu::ComputePass<'_>,
-        pool: &Pool,
+        pool: &EmitterBuffers,
         chunks: &[(u32, wgpu::BindGroup)],
     ) {
         if let Some((_, buffers)) = chunks.first() {

@@ -5,9 +5,11 @@ use throng_shaders::{PARTICLE_EVENTS, PARTICLE_STEP};
 use super::pool::{ChunkInfo, EVENT_COLUMNS, SCAN_GROUP, SLOTS_PER_WORD};
 use crate::gpu::layout_check::{assert_layout, wgsl_constant};
 use crate::particles::clock::TICKS_PER_SECOND;
-use crate::particles::rules::*;
-use crate::particles::step::*;
-use crate::particles::store::column;
+use crate::particles::effect::rules::column;
+use crate::particles::effect::rules::*;
+use crate::particles::effect::schedule::Run;
+use crate::particles::state::step::*;
+use crate::profile::Stage;
 
 #[test]
 fn records_have_one_layout() {
@@ -17,14 +19,14 @@ fn records_have_one_layout() {
         Obstacle { position, kind, extent, radius, rotation, bounce, friction, kill, attached }
     );
     #[rustfmt::skip]
-    assert_layout!(PARTICLE_STEP, Rules {
+    assert_layout!(PARTICLE_STEP, EmitterRules {
         position, shape, velocity, inherit, extent, swirl, axis, gravity, drag, push, stiffness, anchor, features,
-        half_box, litter, speed, mass, size, spin, least_life, life_choices, capacity, stride, field_count,
+        half_box, births_per_event, speed, mass, size, spin, least_life, life_choices, capacity, stride, field_count,
         obstacle_count, ticks, members, fields, obstacles, birth_width,
     });
     assert_layout!(PARTICLE_STEP, Frame { position, scale, rotation });
     #[rustfmt::skip]
-    assert_layout!(PARTICLE_STEP, Instance {
+    assert_layout!(PARTICLE_STEP, InstanceStep {
         before, after, key, now, mode, births, head, first_id, first_run, run_count, first_event, event_count,
         young,
     });
@@ -55,11 +57,26 @@ fn constants_have_one_value() {
     assert_eq!(wgsl_constant(PARTICLE_EVENTS, "SCAN_GROUP"), SCAN_GROUP);
 }
 
+/// WGSL has no exhaustive match, so this stands in for one.
+#[test]
+fn the_shader_tests_for_every_kind_of_shape_field_and_obstacle() {
+    let prefixes = ["SHAPE_", "FIELD_", "SOLID_"];
+    let kinds = CODES
+        .iter()
+        .map(|(name, _)| name)
+        .filter(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)));
+    for kind in kinds {
+        let tests = [format!(".kind, {kind},"), format!(".shape == {kind}")];
+        assert!(tests.iter().any(|test| PARTICLE_STEP.source.contains(test)), "{kind}");
+    }
+}
+
 #[test]
 fn the_sort_is_a_stable_sort() {
     use super::sort::{DIGITS, SORT_TILE, Sorter};
-    use crate::gpu::{Context, test_gpu};
+    use crate::gpu::Context;
     use crate::math::random::hash;
+    use crate::test_support::test_gpu;
 
     assert_eq!(
         ["SORT_TILE", "DIGITS"].map(|name| wgsl_constant(throng_shaders::SORT, name)),
@@ -77,8 +94,9 @@ fn the_sort_is_a_stable_sort() {
         let buffers = sorter.buffers(&context, count + 5000, &amount, 6, None);
         context.upload(&buffers.pairs, 0, &pairs);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        context
-            .compute_pass(&mut encoder, "sort", |pass| sorter.sort(&context, pass, &buffers, count + 5000));
+        context.compute_pass(&mut encoder, Stage::DrawParticles, "sort", |pass| {
+            sorter.sort(&context, pass, &buffers, count + 5000)
+        });
         gpu.queue.submit([encoder.finish()]);
         pairs.sort_by_key(|[key, _]| *key);
         assert!(

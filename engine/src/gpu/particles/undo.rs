@@ -4,18 +4,17 @@
 //! the frame and the steps that it took from the queues are all that is needed.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
 
-use super::Twin;
-use crate::particles::step::Step;
-use crate::particles::troupe::{Holder, Troupe};
+use super::BatchBuffers;
+use crate::gpu::Submission;
+use crate::particles::runtime::batch::{EffectBatch, Holder};
+use crate::particles::state::step::Step;
 
 #[derive(Debug)]
 pub(super) struct Undo {
-    twins: HashMap<u64, Twin>,
+    buffers: HashMap<u64, BatchBuffers>,
     taken: Vec<Taken>,
-    /// The encoder has the only other reference, and sets it once its work is done.
-    finished: Arc<OnceLock<()>>,
+    submission: Submission,
 }
 
 #[derive(Debug)]
@@ -26,38 +25,35 @@ struct Taken {
 }
 
 impl Undo {
-    pub fn new(encoder: &wgpu::CommandEncoder, twins: &HashMap<u64, Twin>) -> Self {
-        let finished = Arc::new(OnceLock::new());
-        let shared = Arc::clone(&finished);
-        encoder.on_submitted_work_done(move || *shared.get_or_init(|| ()));
-        Self { twins: twins.clone(), taken: Vec::new(), finished }
+    pub fn new(encoder: &wgpu::CommandEncoder, buffers: &HashMap<u64, BatchBuffers>) -> Self {
+        Self { buffers: buffers.clone(), taken: Vec::new(), submission: Submission::new(encoder) }
     }
 
-    /// Empties the troupe's queue, for the device to carry out.
-    pub fn take_steps(&mut self, troupe: &mut Troupe) -> &[Step] {
-        if troupe.queued.is_empty() {
+    /// Empties the batch's queue, for the device to carry out.
+    pub fn take_steps(&mut self, batch: &mut EffectBatch) -> &[Step] {
+        if batch.queued.is_empty() {
             return &[];
         }
-        let holder = std::mem::replace(&mut troupe.holder, Holder::Device);
+        let holder = std::mem::replace(&mut batch.holder, Holder::Device);
         &self
             .taken
-            .push_mut(Taken { serial: troupe.serial, holder, steps: std::mem::take(&mut troupe.queued) })
+            .push_mut(Taken { serial: batch.serial, holder, steps: std::mem::take(&mut batch.queued) })
             .steps
     }
 
     /// `None` unless the encoder has been dropped without being submitted.
     pub fn if_abandoned(mut self) -> Option<Self> {
-        Arc::get_mut(&mut self.finished).is_some_and(|finished| finished.get().is_none()).then_some(self)
+        self.submission.dropped().then_some(self)
     }
 
     /// Puts the steps back at the front of their queues, and returns the buffers that they start from.
-    pub fn apply(self, troupes: &mut [Troupe]) -> HashMap<u64, Twin> {
+    pub fn apply(self, batches: &mut [EffectBatch]) -> HashMap<u64, BatchBuffers> {
         for Taken { serial, holder, steps } in self.taken {
-            if let Some(troupe) = troupes.iter_mut().find(|troupe| troupe.serial == serial) {
-                troupe.holder = holder;
-                troupe.queued.splice(..0, steps);
+            if let Some(batch) = batches.iter_mut().find(|batch| batch.serial == serial) {
+                batch.holder = holder;
+                batch.queued.splice(..0, steps);
             }
         }
-        self.twins
+        self.buffers
     }
 }

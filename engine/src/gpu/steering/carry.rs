@@ -5,7 +5,7 @@ use std::ops::Range;
 use wgpu::BufferUsages;
 
 use super::{GpuFlock, groups};
-use crate::crowd::roster::{Link, Roster, runs};
+use crate::agents::table::{AgentTable, Link, runs};
 use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::crowd::AgentSource;
 use crate::gpu::{Context, Groups, Kernel};
@@ -13,7 +13,7 @@ use crate::gpu::{Context, Groups, Kernel};
 pub(crate) struct CarryPass {
     sizes: wgpu::Buffer,
     links: wgpu::Buffer,
-    /// The roster's revision at the last upload.
+    /// The table's revision at the last upload.
     uploaded: Option<u64>,
     /// For this frame: the buffers may be new ones in any.
     bound: Option<(Kernel, wgpu::BindGroup, usize)>,
@@ -45,25 +45,25 @@ impl CarryPass {
         &mut self,
         context: &Context,
         flock: &GpuFlock,
-        roster: &Roster,
+        table: &AgentTable,
         agents: Range<usize>,
         source: AgentSource<'_>,
     ) {
-        let links = &roster.links[agents.clone()];
+        let links = &table.links[agents.clone()];
         for run in
-            runs(roster.page_changes(agents).map(|changes| Some(changes.linked) > self.uploaded), links.len())
+            runs(table.page_changes(agents).map(|changes| Some(changes.linked) > self.uploaded), links.len())
         {
             context.upload(&self.links, (run.start * size_of::<Link>()) as u64, &links[run]);
         }
-        self.uploaded = Some(roster.revision);
+        self.uploaded = Some(table.revision);
         context.upload(&self.sizes, 0, &[links.len() as u32, source.layers.plane as u32]);
         let buffers = [
             &self.sizes,
             &self.links,
-            &flock.room.intents,
+            &flock.buffers.intents,
             &flock.table.buffer,
-            &flock.room.bodies,
-            &source.places.motions,
+            &flock.buffers.bodies,
+            &source.places.places,
             &source.layers.layers,
         ];
         self.bound =

@@ -5,14 +5,15 @@ mod carry;
 use bytemuck::{Pod, Zeroable};
 
 pub(crate) use self::carry::CarryPass;
+use crate::base::shared_table::SharedTable;
 use crate::gpu::Binding::{Read, Uniform, Write};
-use crate::gpu::work::{TableBuffer, Work, refitted};
+use crate::gpu::growth::refitted;
+use crate::gpu::work::{TableBuffer, Work};
 use crate::gpu::{Context, Kernel};
-use crate::profile::zone;
+use crate::profile::{Stage, zone};
 use crate::steering::flock::{Flock, FlockStep};
 use crate::steering::grid::Cells;
 use crate::steering::records::{Body, Intent};
-use crate::table::Table;
 use crate::{Error, Result};
 
 const STEER_THREADS: u32 = 64;
@@ -45,14 +46,14 @@ pub struct GpuFlock {
     carry_kernel: Kernel,
     /// Of the last step.
     agents: usize,
-    room: Room,
+    buffers: FlockBuffers,
     table: TableBuffer,
     reported: wgpu::Buffer,
 }
 
 /// The buffers that grow with the agents.
 #[derive(Clone)]
-struct Room {
+struct FlockBuffers {
     agents: usize,
     intents: wgpu::Buffer,
     bodies: wgpu::Buffer,
@@ -61,7 +62,7 @@ struct Room {
     sorted: wgpu::Buffer,
 }
 
-impl Room {
+impl FlockBuffers {
     fn new(context: &Context, agents: usize) -> Self {
         Self {
             agents,
@@ -79,7 +80,7 @@ impl GpuFlock {
     pub fn new(context: &Context, flock: &Flock) -> Result<Self> {
         let mut copy = Self::empty(context);
         copy.reserve(context, &mut Work::default(), &flock.table, flock.bodies.len())?;
-        context.upload(&copy.room.intents, 0, &flock.intents);
+        context.upload(&copy.buffers.intents, 0, &flock.intents);
         copy.upload_bodies(context, &flock.bodies);
         copy.agents = flock.bodies.len();
         Ok(copy)
@@ -109,7 +110,7 @@ impl GpuFlock {
             ),
             carry_kernel: CarryPass::kernel(context),
             agents: 0,
-            room: Room::new(context, 0),
+            buffers: FlockBuffers::new(context, 0),
             table: TableBuffer::new(context),
             reported: context.storage("reported bodies", 0),
         }
@@ -120,18 +121,18 @@ impl GpuFlock {
         &mut self,
         context: &Context,
         work: &mut Work,
-        table: &Table,
+        table: &SharedTable,
         agents: usize,
     ) -> Result<()> {
         self.table.update(context, "points of routes", table)?;
         let fits = context.most::<Intent>();
         Error::check_fit("steered agents", "one GPU buffer", agents as u64, fits as u64)?;
-        if let Some(capacity) = refitted(self.room.agents, agents, fits) {
-            let room = Room::new(context, capacity);
-            let kept = capacity.min(self.room.agents);
-            work.copy(&self.room.intents, 0..kept * size_of::<Intent>(), &room.intents, 0);
-            work.copy(&self.room.bodies, 0..kept * size_of::<Body>(), &room.bodies, 0);
-            self.room = room;
+        if let Some(capacity) = refitted(self.buffers.agents, agents, fits) {
+            let room = FlockBuffers::new(context, capacity);
+            let kept = capacity.min(self.buffers.agents);
+            work.copy(&self.buffers.intents, 0..kept * size_of::<Intent>(), &room.intents, 0);
+            work.copy(&self.buffers.bodies, 0..kept * size_of::<Body>(), &room.bodies, 0);
+            self.buffers = room;
             self.reported = context.storage("reported bodies", 0);
         }
         Ok(())
@@ -139,11 +140,11 @@ impl GpuFlock {
 
     /// Only for buffers that have never held any.
     pub(crate) fn upload_bodies(&self, context: &Context, bodies: &[Body]) {
-        context.upload(&self.room.bodies, 0, bodies);
+        context.upload(&self.buffers.bodies, 0, bodies);
     }
 
     pub(crate) fn bodies(&self) -> &wgpu::Buffer {
-        &self.room.bodies
+        &self.buffers.bodies
     }
 
     /// Records the pass `steer`. It takes the obstacles and the largest radius from `flock`.
@@ -154,7 +155,7 @@ impl GpuFlock {
         flock: &Flock,
         seconds: f32,
     ) {
-        zone!("record steering");
+        zone!(Steer, "record steering");
         let obstacles = flock.obstacles.clone();
         let step = FlockStep { agents: self.agents, widest: flock.widest, intents: Vec::new(), obstacles };
         let mut work = Work::default();
@@ -164,11 +165,11 @@ impl GpuFlock {
 
     /// Lists a step that it has room for.
     pub(crate) fn list_step(&mut self, context: &Context, work: &mut Work, step: &FlockStep, seconds: f32) {
-        let Room { intents, bodies, ranks, sorted, .. } = &self.room;
+        let FlockBuffers { intents, bodies, ranks, sorted, .. } = &self.buffers;
         for piece in context.command_pieces(&step.intents) {
             let bound =
                 self.intents_kernel.bind(context, &[&context.step_buffer("changed intents", piece), intents]);
-            work.dispatch("steer", &self.intents_kernel, &bound, groups(piece.len()));
+            work.dispatch(Stage::Steer, "steer", &self.intents_kernel, &bound, groups(piece.len()));
         }
         self.agents = step.agents;
         let pieces = Flock::pieces(seconds);
@@ -186,8 +187,16 @@ impl GpuFlock {
         let obstacles = context.step_buffer("obstacles", &step.obstacles);
         let bind = |settings: Settings| {
             let settings = context.step_buffer("steering", &[settings]);
-            let buffers =
-                [&settings, intents, &self.table.buffer, &obstacles, bodies, &self.room.cells, ranks, sorted];
+            let buffers = [
+                &settings,
+                intents,
+                &self.table.buffer,
+                &obstacles,
+                bodies,
+                &self.buffers.cells,
+                ranks,
+                sorted,
+            ];
             self.kernels[0].0.bind(context, &buffers)
         };
         let last = bind(settings);
@@ -197,22 +206,22 @@ impl GpuFlock {
         for (nth, (kernel, per_cell)) in (1..=dispatches).zip(self.kernels.iter().cycle()) {
             let bound = earlier.as_ref().filter(|_| nth < dispatches).unwrap_or(&last);
             let threads = if *per_cell { cells.mask as usize + 1 } else { step.agents };
-            work.dispatch("steer", kernel, bound, groups(threads));
+            work.dispatch(Stage::Steer, "steer", kernel, bound, groups(threads));
         }
     }
 
     /// Lists copying the bodies of `slots` to the start of the buffer that it returns.
     pub(crate) fn list_report(&mut self, context: &Context, work: &mut Work, slots: &[u32]) -> wgpu::Buffer {
         let list = context.step_buffer("bodies to report", &[&[slots.len() as u32], slots].concat());
-        context.make_room(&mut self.reported, "reported bodies", slots.len() * size_of::<Body>());
-        let bound = self.report_kernel.bind(context, &[&self.room.bodies, &list, &self.reported]);
-        work.dispatch("report", &self.report_kernel, &bound, groups(slots.len()));
+        context.grow(&mut self.reported, "reported bodies", slots.len() * size_of::<Body>());
+        let bound = self.report_kernel.bind(context, &[&self.buffers.bodies, &list, &self.reported]);
+        work.dispatch(Stage::Steer, "report", &self.report_kernel, &bound, groups(slots.len()));
         self.reported.clone()
     }
 
     /// Waits for the submitted work, and copies the bodies back.
     pub fn read(&self, context: &Context) -> Result<Vec<Body>> {
-        context.read(&self.room.bodies, 0..(self.agents * size_of::<Body>()) as u64)
+        context.read(&self.buffers.bodies, 0..(self.agents * size_of::<Body>()) as u64)
     }
 }
 

@@ -6,10 +6,11 @@ use glam::{Quat, Vec3};
 
 use super::{Span, State, TINY, inertia};
 use crate::particles::clock::{seconds, stamp};
-use crate::particles::dice::{Dice, tilt};
-use crate::particles::rules::*;
-use crate::particles::step::{Event, Run};
-use crate::particles::store::column;
+use crate::particles::effect::rules::column;
+use crate::particles::effect::rules::*;
+use crate::particles::effect::schedule::Run;
+use crate::particles::state::random::{ParticleRandom, tilt};
+use crate::particles::state::step::Event;
 
 impl Span<'_, '_> {
     /// The stretches of slots that births come to, each with its first birth, in the part `ring` of the
@@ -36,11 +37,15 @@ impl Span<'_, '_> {
 
     /// Gives `slot`, which its update has left free, to the step's birth number `birth`.
     pub fn fill(&mut self, slot: usize, birth: u32, runs: &[Run], events: &[Event]) {
-        let (rules, instance) = (self.rules, self.instance);
+        let rules = self.rules;
+        let instance = self.instance;
         let (id, tick, event) = if rules.has(HAS_PARENT) {
-            let event = &events[(instance.first_event + birth / rules.litter) as usize];
+            let event = &events[(instance.first_event + birth / rules.births_per_event) as usize];
             // An odd multiplier loses no bits, so the children of two parents rarely share an id.
-            let id = event.family.wrapping_mul(rules.litter | 1).wrapping_add(birth % rules.litter);
+            let id = event
+                .family
+                .wrapping_mul(rules.births_per_event | 1)
+                .wrapping_add(birth % rules.births_per_event);
             (id, event.tick, Some(event))
         } else {
             let runs = &runs[instance.first_run as usize..][..instance.run_count as usize];
@@ -49,24 +54,25 @@ impl Span<'_, '_> {
             let site = site.map(|site| &events[(instance.first_event + site) as usize]);
             (instance.first_id.wrapping_add(birth), run.tick_of(birth), site)
         };
-        let dice = Dice::new(instance.key, id);
-        let end = tick + dice.life(rules);
+        let random = ParticleRandom::new(instance.key, id);
+        let end = tick + random.life(rules);
         self.batch.columns[column::DEATH][slot] = stamp(instance.now.wrapping_add(end));
         self.batch.columns[column::ID][slot] = id;
         if rules.has(HAS_HIT_EVENTS) {
             self.batch.columns[rules.visible_columns()][slot] = 0;
         }
         self.outcome.born += 1;
-        self.live(slot, self.start(dice, tick, event), tick, end);
+        self.live(slot, self.start(random, tick, event), tick, end);
     }
 
-    fn start(&self, dice: Dice, tick: u32, event: Option<&Event>) -> State {
-        let (rules, instance) = (self.rules, self.instance);
+    fn start(&self, random: ParticleRandom, tick: u32, event: Option<&Event>) -> State {
+        let rules = self.rules;
+        let instance = self.instance;
         let (offset, heading) = match event {
-            Some(site) if rules.shape == SHAPE_SURFACE => (site.position, site.velocity),
-            _ => sample_shape(rules, dice),
+            Some(site) if rules.shape() == ShapeKind::Surface => (site.position, site.velocity),
+            _ => sample_shape(rules, random),
         };
-        let mut velocity = rules.velocity + heading * dice.within(ROLL_SPEED, rules.speed);
+        let mut velocity = rules.velocity + heading * random.within(STREAM_SPEED, rules.speed);
         if rules.swirl != 0.0 {
             let round = (rules.axis * Vec3::Y).cross(offset);
             velocity += round * (rules.swirl / round.length().max(TINY));
@@ -74,7 +80,8 @@ impl Span<'_, '_> {
         let mut frame = instance.before.lerp(&instance.after, tick as f32 / rules.ticks as f32);
         let mut carried = (instance.after.position - instance.before.position) / seconds(rules.ticks);
         if let Some(event) = event.filter(|_| rules.has(HAS_PARENT)) {
-            (frame.position, carried) = (event.position, event.velocity);
+            frame.position = event.position;
+            carried = event.velocity;
         }
         let mut state = State {
             position: frame.point(rules.position + offset),
@@ -83,9 +90,9 @@ impl Span<'_, '_> {
             momentum: Vec3::ZERO,
         };
         if rules.has(HAS_BODY) {
-            let spin = dice.direction(ROLL_SPIN_AXIS) * dice.within(ROLL_SPIN, rules.spin);
-            let inertia = inertia(rules.half_box * dice.within(ROLL_SIZE, rules.size));
-            state.orientation = dice.attitude();
+            let spin = random.direction(STREAM_SPIN_AXIS) * random.within(STREAM_SPIN, rules.spin);
+            let inertia = inertia(rules.half_box * random.within(STREAM_SIZE, rules.size));
+            state.orientation = random.attitude();
             state.momentum = state.orientation * (inertia * spin);
         }
         state
@@ -93,24 +100,26 @@ impl Span<'_, '_> {
 }
 
 /// A place in the shape, and the direction of the particle's speed.
-fn sample_shape(rules: &Rules, dice: Dice) -> (Vec3, Vec3) {
-    let (radius, part) = (rules.extent.x, rules.extent.y);
-    let depth = dice.unit(ROLL_PLACE);
-    match rules.shape {
-        SHAPE_CONE => {
-            let bearing = dice.bearing(ROLL_HEADING);
+fn sample_shape(rules: &EmitterRules, random: ParticleRandom) -> (Vec3, Vec3) {
+    let radius = rules.extent.x;
+    let part = rules.extent.y;
+    let depth = random.unit(STREAM_PLACE);
+    match rules.shape() {
+        ShapeKind::Cone => {
+            let bearing = random.bearing(STREAM_HEADING);
             (rules.axis * bearing * (radius * depth.sqrt()), rules.axis * tilt(bearing, part * depth))
         }
-        SHAPE_DISC => {
-            let heading = rules.axis * dice.bearing(ROLL_HEADING);
+        ShapeKind::Disc => {
+            let heading = rules.axis * random.bearing(STREAM_HEADING);
             (heading * (radius * (part + (1.0 - part) * depth).sqrt()), heading)
         }
-        SHAPE_BOX => {
-            let place = Vec3::new(depth, dice.unit(ROLL_PLACE + 1), dice.unit(ROLL_PLACE + 2));
-            ((place - 0.5) * rules.extent, dice.direction(ROLL_HEADING))
+        ShapeKind::Box => {
+            let place = Vec3::new(depth, random.unit(STREAM_PLACE + 1), random.unit(STREAM_PLACE + 2));
+            ((place - 0.5) * rules.extent, random.direction(STREAM_HEADING))
         }
-        _ => {
-            let heading = dice.direction(ROLL_HEADING);
+        // With no character to emit from, a surface is a point.
+        ShapeKind::Sphere | ShapeKind::Surface => {
+            let heading = random.direction(STREAM_HEADING);
             (heading * (radius * (part + (1.0 - part) * depth).cbrt()), heading)
         }
     }

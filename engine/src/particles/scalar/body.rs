@@ -9,7 +9,7 @@ use super::flight::fly;
 use super::touch::surface;
 use super::{Glide, Hit, IMPACT_SPEED, LEAST_GIVE, State, TINY};
 use crate::particles::clock::seconds;
-use crate::particles::rules::*;
+use crate::particles::effect::rules::*;
 
 /// A corner that is slower than this, in m/s, does not bounce, or the box would rattle for ever.
 pub(in crate::particles) const BOUNCE_SPEED: f32 = 0.5;
@@ -44,7 +44,7 @@ struct Part {
 /// Moves a box for `length` ticks, and returns its first collision or the one that kills it. The obstacles that
 /// follow the entity move by `drift` meanwhile.
 pub(super) fn advance(
-    rules: &Rules,
+    rules: &EmitterRules,
     state: &mut State,
     mass: f32,
     half_box: Vec3,
@@ -53,13 +53,15 @@ pub(super) fn advance(
 ) -> Option<Hit> {
     let parts = length.div_ceil(BODY_TICKS).max(1);
     let glide = Glide::new(rules, mass, seconds(length) / parts as f32);
-    let (mobility, drift) = (inertia(half_box).recip(), drift / parts as f32);
+    let mobility = inertia(half_box).recip();
+    let drift = drift / parts as f32;
     let mut hit = None;
     for done in 1..=parts {
         let before = *state;
         fly(rules, &glide, state);
         tumble(state, mobility, glide.dt);
-        let (gain, later) = (state.velocity - before.velocity, (parts - done) as f32);
+        let gain = state.velocity - before.velocity;
+        let later = (parts - done) as f32;
         let part = Part { before, half_box, mobility, gain, dt: glide.dt, drift, later };
         let (approach, kill) = part.collide(rules.obstacles(), state);
         if kill || (approach > IMPACT_SPEED && hit.is_none()) {
@@ -91,7 +93,8 @@ impl Part {
     /// Each obstacle acts once, in the order met, and again if another pushes the box into it. Returns the fastest
     /// approach, and whether the box is killed.
     fn collide(&self, obstacles: &[Obstacle], state: &mut State) -> (f32, bool) {
-        let (mut fastest, mut acted) = (0.0_f32, 0_u32);
+        let mut fastest = 0.0_f32;
+        let mut acted = 0_u32;
         // The last contact's normal, and how far along it the box's centre must stay.
         let mut support: Option<(Vec3, f32)> = None;
         for turn in 1..=if obstacles.len() > 1 { MOST_TURNS } else { 1 } {
@@ -107,7 +110,8 @@ impl Part {
             let (obstacle, sweep) = self.against(&obstacles[index], state);
             if turn == MOST_TURNS && surface(&obstacle, sweep.positions[0]).0 > 0.0 {
                 // It is jammed, so it goes back to where it started, unless that is inside too.
-                (state.position, state.orientation) = (sweep.positions[0], self.before.orientation);
+                state.position = sweep.positions[0];
+                state.orientation = self.before.orientation;
                 break;
             }
             acted |= 1 << index;
@@ -152,8 +156,10 @@ impl Part {
         contact: &Contact,
         state: &mut State,
     ) -> Option<f32> {
-        let (up, points) = (contact.normal, contact.points(obstacle));
-        let (mut touching, mut fastest) = (0, 0.0_f32);
+        let up = contact.normal;
+        let points = contact.points(obstacle);
+        let mut touching = 0;
+        let mut fastest = 0.0_f32;
         for _ in 0..CONTACT_PASSES {
             for arm in (0..points).filter_map(|index| sweep.point(obstacle, contact, index)) {
                 touching += 1;
@@ -162,7 +168,8 @@ impl Part {
         }
         if touching == 0 && contact.gap < -sweep.skin() {
             // A box that turns fast can sink in with no point on the plane. It is stopped all the same.
-            (touching, fastest) = (1, self.strike(obstacle, Vec3::ZERO, up, state));
+            touching = 1;
+            fastest = self.strike(obstacle, Vec3::ZERO, up, state);
         }
         state.position -= up * contact.gap.min(0.0);
 
@@ -182,8 +189,9 @@ impl Part {
         {
             let start = sweep.positions[0];
             state.position = start + up * (state.position - start).dot(up);
-            (state.orientation, state.velocity, state.momentum) =
-                (self.before.orientation, Vec3::ZERO, Vec3::ZERO);
+            state.orientation = self.before.orientation;
+            state.velocity = Vec3::ZERO;
+            state.momentum = Vec3::ZERO;
         }
         (touching > 0).then_some(fastest)
     }

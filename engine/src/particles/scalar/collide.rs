@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::touch::{Touch, first_touch, ledge, over_seam, tolerance};
 use super::{Glide, Hit, State, TINY};
-use crate::particles::rules::*;
+use crate::particles::effect::rules::*;
 
 /// A contact that is softer than this, in m/s, is resting or rolling and not a collision.
 pub(in crate::particles) const IMPACT_SPEED: f32 = 0.25;
@@ -58,7 +58,7 @@ struct Push {
 /// entity move by `drift` meanwhile.
 #[inline(always)]
 pub(super) fn sweep(
-    rules: &Rules,
+    rules: &EmitterRules,
     before: &State,
     state: &mut State,
     glide: &Glide,
@@ -66,7 +66,8 @@ pub(super) fn sweep(
 ) -> Option<Hit> {
     let obstacles = rules.obstacles();
     let mut leg = Leg { position: before.position, velocity: before.velocity, share: 0.0 };
-    let (mut hit, mut support) = (None, None::<Support>);
+    let mut hit = None;
+    let mut support = None::<Support>;
     // A bit for each obstacle that the leg is known to stay out of.
     let mut cleared = 0_u32;
     for turn in 1..=MOST_TURNS {
@@ -90,8 +91,10 @@ pub(super) fn sweep(
             continue;
         }
         let Some((index, touch)) = first else { break };
-        let (obstacle, touch) = (&obstacles[index], over_seam(obstacles, index, touch));
-        let (drift, normal) = (obstacle.drift(drift), touch.normal);
+        let obstacle = &obstacles[index];
+        let touch = over_seam(obstacles, index, touch);
+        let drift = obstacle.drift(drift);
+        let normal = touch.normal;
         let carried = drift / glide.dt.max(TINY);
         leg = leg.after(touch.share, state);
         leg.position = touch.point - drift * (1.0 - leg.share);
@@ -103,7 +106,8 @@ pub(super) fn sweep(
             hit = Some(Hit { share: leg.share, position: leg.position, velocity: leg.velocity, kill });
         }
         if kill || turn == MOST_TURNS {
-            (state.position, state.velocity) = (touch.point, leg.velocity);
+            state.position = touch.point;
+            state.velocity = leg.velocity;
             break;
         }
 
@@ -146,7 +150,8 @@ fn respond(
     // Drag wears the blow down over the rest of the step. This is exact at both ends, so that a
     // contact between two steps has one outcome whichever of them finds it.
     let reach = rest * glide.reach / (glide.reach + (glide.dt - glide.reach) * left).max(TINY);
-    let (lift, blow) = (blow * reach, blow * (1.0 - glide.rate * reach).max(0.0));
+    let lift = blow * reach;
+    let blow = blow * (1.0 - glide.rate * reach).max(0.0);
     state.position += normal * lift;
     state.velocity += normal * blow;
     let depth = (point - state.position).dot(normal).max(0.0);

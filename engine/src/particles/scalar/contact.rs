@@ -7,7 +7,7 @@ use glam::{Mat3, Quat, Vec3};
 
 use super::TINY;
 use super::touch::{first_touch, sides, surface};
-use crate::particles::rules::*;
+use crate::particles::effect::rules::*;
 
 /// A box touches within this share of its least half edge, which is called its skin.
 pub(in crate::particles) const SKIN: f32 = 0.02;
@@ -59,7 +59,8 @@ impl Sweep {
 
     #[inline]
     pub fn contact(&self, obstacle: &Obstacle) -> Option<Contact> {
-        let ([from, to], skin) = (self.positions, self.skin());
+        let [from, to] = self.positions;
+        let skin = self.skin();
         let radius = self.half_box.length() + skin;
         let Some((height, normal)) = flat_face(obstacle, from, to, radius) else {
             let is_near = surface(obstacle, from).0 <= radius + from.distance(to);
@@ -76,18 +77,22 @@ impl Sweep {
     /// The contact is in the plane that the box is the last to sink into by its skin. So one that slides on a
     /// face stays on that plane as it comes to a flush neighbour, and does not hit the neighbour's side.
     fn separate(&self, obstacle: &Obstacle) -> Option<Contact> {
-        let ([from, to], skin) = (self.positions, self.skin());
-        let (center, edges, half, rounds) = if obstacle.kind == SOLID_BOX {
-            (obstacle.position, Mat3::from_quat(obstacle.rotation), obstacle.extent, 0)
-        } else {
-            let length = obstacle.extent.length();
-            let edges = Mat3::from_cols(obstacle.extent / length.max(TINY), Vec3::ZERO, Vec3::ZERO);
-            (obstacle.position + obstacle.extent * 0.5, edges, Vec3::X * (length * 0.5), SWEEP_STEPS)
+        let [from, to] = self.positions;
+        let skin = self.skin();
+        let (center, edges, half, rounds) = match obstacle.kind() {
+            SolidKind::Box => (obstacle.position, Mat3::from_quat(obstacle.rotation), obstacle.extent, 0),
+            // A plane has a flat face for every move, so it never comes here.
+            SolidKind::Capsule | SolidKind::Plane => {
+                let length = obstacle.extent.length();
+                let edges = Mat3::from_cols(obstacle.extent / length.max(TINY), Vec3::ZERO, Vec3::ZERO);
+                (obstacle.position + obstacle.extent * 0.5, edges, Vec3::X * (length * 0.5), SWEEP_STEPS)
+            }
         };
         let own_edges = self.orientations.map(Mat3::from_quat);
         let mut best = Contact { order: f32::MIN, normal: Vec3::Y, gap: skin, height: 0.0, anchor: None };
         // The shares of the move between which no plane parts the two.
-        let (mut entry, mut exit) = (0.0_f32, f32::MAX);
+        let mut entry = 0.0_f32;
+        let mut exit = f32::MAX;
         for index in 0..15 + rounds as usize {
             let axes = match index {
                 0..3 => [edges.col(index); 2],
@@ -137,8 +142,10 @@ impl Sweep {
 
     /// From its centre at `position` to its point that is nearest to the capsule.
     fn nearest_to_capsule(&self, capsule: &Obstacle, position: Vec3) -> Vec3 {
-        let (back, half) = (self.orientations[1].conjugate(), self.half_box);
-        let (start, way) = (back * (capsule.position - position), back * capsule.extent);
+        let back = self.orientations[1].conjugate();
+        let half = self.half_box;
+        let start = back * (capsule.position - position);
+        let way = back * capsule.extent;
         let length = way.length().max(TINY);
         let middle = -start.dot(way) / length;
         let [mut low, mut high] =
@@ -165,16 +172,16 @@ impl Sweep {
     pub fn point(&self, obstacle: &Obstacle, contact: &Contact, index: u32) -> Option<Vec3> {
         let mut arm = self.orientations[1] * (corner(index) * self.half_box);
         if let Some(anchor) = contact.anchor {
-            arm = match (obstacle.kind, index) {
-                (SOLID_BOX, 0..24) => self.edge_into_box(obstacle, anchor, arm, index)?,
-                (SOLID_BOX, _) => self.clamp(
+            arm = match (obstacle.kind(), index) {
+                (SolidKind::Box, 0..24) => self.edge_into_box(obstacle, anchor, arm, index)?,
+                (SolidKind::Box, _) => self.clamp(
                     obstacle.position + obstacle.rotation * (corner(index) * obstacle.extent) - anchor,
                 ),
-                (_, 0..8) => {
+                (SolidKind::Capsule | SolidKind::Plane, 0..8) => {
                     let (distance, out) = surface(obstacle, anchor + arm);
                     self.clamp(arm - out * (distance + obstacle.radius))
                 }
-                _ => self.nearest_to_capsule(obstacle, anchor),
+                (SolidKind::Capsule | SolidKind::Plane, _) => self.nearest_to_capsule(obstacle, anchor),
             };
             if surface(obstacle, anchor + arm).0 >= 4.0 * self.skin() {
                 return None;
@@ -204,10 +211,10 @@ impl Contact {
     /// or its points nearest to a capsule, from each corner and overall.
     #[inline]
     pub fn points(&self, obstacle: &Obstacle) -> u32 {
-        match (self.anchor, obstacle.kind) {
+        match (self.anchor, obstacle.kind()) {
             (None, _) => 8,
-            (_, SOLID_BOX) => 32,
-            _ => 9,
+            (_, SolidKind::Box) => 32,
+            (_, SolidKind::Capsule | SolidKind::Plane) => 9,
         }
     }
 }
@@ -221,9 +228,9 @@ fn order(start: f32, end: f32, skin: f32) -> f32 {
 /// `radius` of the move. A box's face is the one that `from` is over.
 #[inline]
 fn flat_face(obstacle: &Obstacle, from: Vec3, to: Vec3, radius: f32) -> Option<(f32, Vec3)> {
-    match obstacle.kind {
-        SOLID_PLANE => Some(surface(obstacle, to)),
-        SOLID_BOX => {
+    match obstacle.kind() {
+        SolidKind::Plane => Some(surface(obstacle, to)),
+        SolidKind::Box => {
             let [from, to] = [from, to].map(|at| obstacle.rotation.conjugate() * (at - obstacle.position));
             let face = Vec3::AXES[(from.abs() - obstacle.extent).max_position()];
             let overhang = (from.abs().max(to.abs()) + radius - obstacle.extent) * (1.0 - face);
@@ -231,6 +238,6 @@ fn flat_face(obstacle: &Obstacle, from: Vec3, to: Vec3, radius: f32) -> Option<(
             (overhang.max_element() <= 0.0)
                 .then(|| (to.dot(up) - obstacle.extent.dot(face), obstacle.rotation * up))
         }
-        _ => None,
+        SolidKind::Capsule => None,
     }
 }

@@ -7,7 +7,7 @@ use glam::{BVec3, Vec3};
 
 use super::State;
 use crate::math::random::hash;
-use crate::particles::rules::*;
+use crate::particles::effect::rules::*;
 
 /// Keeps a division by a length finite.
 pub(in crate::particles) const TINY: f32 = 1e-12;
@@ -32,7 +32,7 @@ pub(in crate::particles) struct Glide {
 
 impl Glide {
     #[inline]
-    pub fn new(rules: &Rules, mass: f32, dt: f32) -> Self {
+    pub fn new(rules: &EmitterRules, mass: f32, dt: f32) -> Self {
         let inverse_mass = 1.0 / mass;
         let rate = rules.drag * inverse_mass;
         let x = rate * dt;
@@ -49,7 +49,7 @@ impl Glide {
 }
 
 #[inline(always)]
-pub(super) fn fly(rules: &Rules, glide: &Glide, state: &mut State) {
+pub(super) fn fly(rules: &EmitterRules, glide: &Glide, state: &mut State) {
     let middle = state.position + state.velocity * (glide.reach * 0.5);
     let mut force = rules.push;
     for field in rules.fields() {
@@ -66,18 +66,18 @@ pub(super) fn fly(rules: &Rules, glide: &Glide, state: &mut State) {
 }
 
 fn field_force(field: &Field, at: Vec3) -> Vec3 {
-    match field.kind {
-        FIELD_ATTRACTOR => {
+    match field.kind() {
+        FieldKind::Attractor => {
             let towards = field.position - at;
             let square = towards.length_squared() + field.core;
             towards * (field.strength / (square * square.sqrt()))
         }
-        FIELD_VORTEX => {
+        FieldKind::Vortex => {
             let offset = at - field.position;
             let out = offset - field.axis * offset.dot(field.axis);
             (field.axis.cross(out) * field.strength - out * field.pull) / (out.length_squared() + field.core)
         }
-        _ => curl(at * field.frequency + field.position, field.salt) * field.strength,
+        FieldKind::Curl => curl(at * field.frequency + field.position, field.salt) * field.strength,
     }
 }
 
@@ -96,7 +96,8 @@ fn curl(at: Vec3, salt: u32) -> Vec3 {
         let part = |shift: u32| (bits >> shift & 1023) as f32;
         let potential = Vec3::new(part(0), part(10), part(20)) * (2.0 / 1023.0) - 1.0;
         let far = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
-        let (weight, change) = (Vec3::select(far, blend, 1.0 - blend), Vec3::select(far, slope, -slope));
+        let weight = Vec3::select(far, blend, 1.0 - blend);
+        let change = Vec3::select(far, slope, -slope);
         let gradient = change * Vec3::new(weight.y * weight.z, weight.z * weight.x, weight.x * weight.y);
         sum += gradient.cross(potential);
     }
@@ -110,7 +111,9 @@ mod tests {
 
     #[test]
     fn the_noise_has_no_divergence_and_about_unit_strength() {
-        let (mut strength, mut divergence, mut shear) = (0.0, 0.0, 0.0);
+        let mut strength = 0.0;
+        let mut divergence = 0.0;
+        let mut shear = 0.0;
         for index in 0..1000 {
             let at = Vec3::from_array([1, 2, 3].map(|key| unit(key, index) * 8.0 - 4.0));
             let change =

@@ -21,11 +21,12 @@ pub(super) use touch::{LEAST_TOLERANCE, ROUNDING};
 
 use super::Trigger;
 use super::clock::{seconds, stamp, ticks_left};
-use super::dice::Dice;
-use super::rules::*;
-use super::step::{Event, Instance};
-use super::store::{Batch, column};
-use super::vacancies::GroupMasks;
+use super::effect::rules::column;
+use super::effect::rules::*;
+use super::state::random::ParticleRandom;
+use super::state::step::{Event, InstanceStep};
+use super::state::store::Batch;
+use super::state::vacancies::GroupMasks;
 
 /// What a particle's motion changes.
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +60,8 @@ pub(super) struct Outcome {
 impl Outcome {
     /// Forgets all, and keeps the memory.
     pub fn clear(&mut self) {
-        (self.born, self.died) = (0, 0);
+        self.born = 0;
+        self.died = 0;
         self.events.iter_mut().for_each(Vec::clear);
     }
 
@@ -72,9 +74,9 @@ impl Outcome {
 /// One entity's share of a batch, in one step.
 pub(super) struct Span<'a, 'b> {
     /// Placed at the entity.
-    pub rules: &'a Rules,
-    pub instance: &'a Instance,
-    /// See [`Instance::turn`].
+    pub rules: &'a EmitterRules,
+    pub instance: &'a InstanceStep,
+    /// See [`InstanceStep::turn`].
     pub turn: Option<Quat>,
     /// For a whole step and the least mass.
     pub glide: &'a Glide,
@@ -151,7 +153,9 @@ impl Span<'_, '_> {
                 self.outcome.note(Trigger::Collision, slot, event);
             }
             if hit.kill {
-                (state.position, state.velocity, end) = (hit.position, hit.velocity, tick);
+                state.position = hit.position;
+                state.velocity = hit.velocity;
+                end = tick;
                 self.batch.columns[column::DEATH][slot] = stamp(self.instance.now.wrapping_add(end));
             }
         }
@@ -175,12 +179,12 @@ impl Span<'_, '_> {
     #[inline(always)]
     fn advance(&self, slot: usize, state: &mut State, length: u32) -> Option<Hit> {
         let rules = self.rules;
-        let dice = || Dice::new(self.instance.key, self.id(slot));
+        let random = || ParticleRandom::new(self.instance.key, self.id(slot));
         let mass =
-            if rules.has(HAS_MASS_RANGE) { dice().within(ROLL_MASS, rules.mass) } else { rules.mass.x };
+            if rules.has(HAS_MASS_RANGE) { random().within(STREAM_MASS, rules.mass) } else { rules.mass.x };
         let drift = self.drift(state.position, length);
         if rules.has(HAS_BODY) {
-            let half_box = rules.half_box * dice().within(ROLL_SIZE, rules.size);
+            let half_box = rules.half_box * random().within(STREAM_SIZE, rules.size);
             // On a copy, so that a point's state can stay in registers.
             let mut body = *state;
             let hit = body::advance(rules, &mut body, mass, half_box, length, drift);
@@ -198,7 +202,8 @@ impl Span<'_, '_> {
     #[inline(always)]
     fn drift(&self, position: Vec3, length: u32) -> Vec3 {
         let Some(turn) = self.turn else { return Vec3::ZERO };
-        let (before, after) = (self.instance.before.position, self.instance.after.position);
+        let before = self.instance.before.position;
+        let after = self.instance.after.position;
         let offset = position - before;
         (turn * offset - offset + (after - before)) * (length as f32 / self.rules.ticks as f32)
     }

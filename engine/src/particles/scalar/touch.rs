@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::TINY;
-use crate::particles::rules::*;
+use crate::particles::effect::rules::*;
 
 /// A place is uncertain by this share of its largest coordinate: a few roundings' worth.
 pub(in crate::particles) const ROUNDING: f32 = 1e-6;
@@ -29,18 +29,19 @@ pub(super) fn tolerance(obstacle: &Obstacle, at: Vec3) -> f32 {
 #[inline(always)]
 pub(super) fn surface(obstacle: &Obstacle, at: Vec3) -> (f32, Vec3) {
     let offset = at - obstacle.position;
-    match obstacle.kind {
-        SOLID_PLANE => (offset.dot(obstacle.extent), obstacle.extent),
-        SOLID_CAPSULE => {
+    match obstacle.kind() {
+        SolidKind::Plane => (offset.dot(obstacle.extent), obstacle.extent),
+        SolidKind::Capsule => {
             let along = offset.dot(obstacle.extent) / obstacle.extent.length_squared().max(TINY);
             let out = offset - obstacle.extent * along.clamp(0.0, 1.0);
             let length = out.length();
             (length - obstacle.radius, if length > TINY { out / length } else { Vec3::Y })
         }
-        _ => {
+        SolidKind::Box => {
             let local = obstacle.rotation.conjugate() * offset;
             let beyond = local.abs() - obstacle.extent;
-            let (nearest, outside) = (beyond.max_element(), beyond.max(Vec3::ZERO));
+            let nearest = beyond.max_element();
+            let outside = beyond.max(Vec3::ZERO);
             let (distance, out) = if nearest > TINY {
                 (outside.length(), outside / outside.length())
             } else if beyond.y == nearest {
@@ -57,13 +58,17 @@ pub(super) fn surface(obstacle: &Obstacle, at: Vec3) -> (f32, Vec3) {
 #[inline(always)]
 pub(super) fn first_touch(obstacle: &Obstacle, from: Vec3, to: Vec3) -> Option<Touch> {
     let way = to - from;
-    if obstacle.kind == SOLID_BOX {
-        return BoxMove::new(obstacle, from, way).touch(obstacle, from, way);
-    }
+    let steps = match obstacle.kind() {
+        SolidKind::Plane => 1,
+        SolidKind::Capsule => SWEEP_STEPS,
+        SolidKind::Box => return BoxMove::new(obstacle, from, way).touch(obstacle, from, way),
+    };
     // Obstacles are convex, so each lies behind its tangent planes, and Newton's method approaches the
     // surface from outside.
-    let (mut share, mut distance, mut normal) = (0.0, 0.0, Vec3::ZERO);
-    for _ in 0..if obstacle.kind == SOLID_PLANE { 1 } else { SWEEP_STEPS } {
+    let mut share = 0.0;
+    let mut distance = 0.0;
+    let mut normal = Vec3::ZERO;
+    for _ in 0..steps {
         (distance, normal) = surface(obstacle, from + way * share);
         let closing = -way.dot(normal);
         if distance >= closing * (1.0 - share) {
@@ -77,14 +82,17 @@ pub(super) fn first_touch(obstacle: &Obstacle, from: Vec3, to: Vec3) -> Option<T
 /// The share of a move along the obstacle's surface at which it slides off an edge. It is 1 or more if it
 /// does not.
 pub(super) fn ledge(obstacle: &Obstacle, from: Vec3, to: Vec3) -> f32 {
-    if obstacle.kind == SOLID_BOX { BoxMove::new(obstacle, from, to - from).exit().max(0.0) } else { 1.0 }
+    match obstacle.kind() {
+        SolidKind::Box => BoxMove::new(obstacle, from, to - from).exit().max(0.0),
+        SolidKind::Plane | SolidKind::Capsule => 1.0,
+    }
 }
 
 /// Where two boxes are flush, a point that slides on one touches the very edge of the other's side. That side
 /// is covered by the first box, so the touch is moved to the face beside it.
 pub(super) fn over_seam(obstacles: &[Obstacle], index: usize, touch: Touch) -> Touch {
     let obstacle = &obstacles[index];
-    if obstacle.kind != SOLID_BOX || obstacles.len() == 1 {
+    if obstacle.kind() != SolidKind::Box || obstacles.len() == 1 {
         return touch;
     }
     let BoxMove { start, way: face, half, tolerance } = BoxMove::new(obstacle, touch.point, touch.normal);
@@ -120,7 +128,8 @@ struct BoxMove {
 impl BoxMove {
     #[inline]
     fn new(obstacle: &Obstacle, from: Vec3, way: Vec3) -> Self {
-        let (back, tolerance) = (obstacle.rotation.conjugate(), tolerance(obstacle, from));
+        let back = obstacle.rotation.conjugate();
+        let tolerance = tolerance(obstacle, from);
         let half = obstacle.extent.max(Vec3::splat(2.0 * tolerance));
         Self { start: back * (from - obstacle.position), way: back * way, half, tolerance }
     }
@@ -136,7 +145,8 @@ impl BoxMove {
     #[inline]
     fn touch(&self, obstacle: &Obstacle, from: Vec3, way: Vec3) -> Option<Touch> {
         let sides = sides(self.start);
-        let (gap, closing) = (self.start.abs() - self.half, -self.way * sides);
+        let gap = self.start.abs() - self.half;
+        let closing = -self.way * sides;
         let outside = gap.cmpgt(Vec3::splat(self.tolerance));
         if (outside & gap.cmpge(closing)).any() {
             return None;

@@ -10,20 +10,23 @@ use glam::{Vec2, Vec3};
 use super::collide::Setting;
 use super::flight::{Glide, fly};
 use super::vector::*;
-use super::{Dice, Motion, collide, set_aside};
+use super::{WideRandom, WideState, collide, set_aside};
 use crate::particles::clock::seconds;
-use crate::particles::rules::*;
+use crate::particles::effect::rules::column;
+use crate::particles::effect::rules::*;
+use crate::particles::effect::schedule::Run;
 use crate::particles::scalar::{Span, TINY};
-use crate::particles::step::{Instance, Run};
-use crate::particles::store::column;
+use crate::particles::state::step::InstanceStep;
 
 /// Whether these kernels can take the span's births: one run of points, from a shape that may move but
 /// does not turn.
 pub(in crate::particles) fn suits(span: &Span<'_, '_>) -> bool {
-    let (rules, instance) = (span.rules, span.instance);
-    let (before, after) = (&instance.before, &instance.after);
+    let rules = span.rules;
+    let instance = span.instance;
+    let before = &instance.before;
+    let after = &instance.after;
     !rules.has(HAS_BODY | HAS_PARENT | HAS_HIT_EVENTS)
-        && rules.shape != SHAPE_SURFACE
+        && rules.shape() != ShapeKind::Surface
         && instance.run_count == 1
         && (before.rotation, before.scale) == (after.rotation, after.scale)
 }
@@ -32,7 +35,7 @@ pub(in crate::particles) fn suits(span: &Span<'_, '_>) -> bool {
 struct Newborn<S: Simd> {
     /// The lanes that are complete. The others die or have children within the step.
     done: Mask<S>,
-    motion: Motion<S>,
+    motion: WideState<S>,
     stamp: Words<S>,
     id: Words<S>,
 }
@@ -48,9 +51,11 @@ pub(in crate::particles) fn fill_ring<S: Simd>(
     run: &Run,
     aside: &mut Vec<usize>,
 ) {
-    let (setting, width) = (Setting::new(span), Words::<S>::LEN);
+    let setting = Setting::new(span);
+    let width = Words::<S>::LEN;
     let [x, y, z, vx, vy, vz, deaths, ids, ..] = &mut span.batch.columns;
-    let (mut positions, mut velocities) = ([&mut **x, y, z], [&mut **vx, vy, vz]);
+    let mut positions = [&mut **x, y, z];
+    let mut velocities = [&mut **vx, vy, vz];
     let lanes = Words::<S>::from_fn(simd, |lane| lane as u32);
     for slot in (slots.start / width * width..slots.end).step_by(width) {
         let offsets = lanes + (slot as u32).wrapping_sub(slots.start as u32);
@@ -77,13 +82,14 @@ pub(in crate::particles) fn fill_places<S: Simd>(
     run: &Run,
     aside: &mut Vec<usize>,
 ) {
-    let (setting, width) = (Setting::new(span), Words::<S>::LEN);
+    let setting = Setting::new(span);
+    let width = Words::<S>::LEN;
     let lanes = Words::<S>::from_fn(simd, |lane| lane as u32);
     for (vector, places) in places.chunks(width).enumerate() {
         let due = lanes.simd_lt(places.len() as u32);
         let births = Words::<S>::from_fn(simd, |lane| places[lane.min(places.len() - 1)].1);
         let Newborn { done, motion, stamp, id } = bear(simd, &setting, run, due, births);
-        let Motion { position, velocity } = motion;
+        let WideState { position, velocity } = motion;
         let complete = done.to_bitmask();
         for (lane, &(slot, _)) in places.iter().enumerate().filter(|(lane, _)| complete >> lane & 1 != 0) {
             span.batch.set(column::POSITION, slot, [position.x[lane], position.y[lane], position.z[lane]]);
@@ -100,35 +106,43 @@ pub(in crate::particles) fn fill_places<S: Simd>(
 fn bear<S: Simd>(simd: S, setting: &Setting<'_>, run: &Run, due: Mask<S>, births: Words<S>) -> Newborn<S> {
     let Setting { rules, instance, .. } = *setting;
     let id = births + instance.first_id;
-    let dice = Dice::<S>::new(instance.key, id);
-    let (mut tick, mut end) = (births, dice.bits(ROLL_LIFE));
+    let random = WideRandom::<S>::new(instance.key, id);
+    let mut tick = births;
+    let mut end = random.bits(STREAM_LIFE);
     for lane in 0..Words::<S>::LEN {
         tick[lane] = run.tick_of(births[lane]);
         end[lane] = tick[lane] + rules.life(end[lane]);
     }
     let living = due & end.simd_ge(rules.ticks);
-    let before = start(simd, rules, instance, dice, tick);
+    let before = start(simd, rules, instance, random, tick);
     let dt = to_floats::<S>(Words::<S>::splat(simd, rules.ticks) - tick) * seconds(1);
-    let glide = Glide::new(simd, rules, dice.within(ROLL_MASS, rules.mass), dt);
+    let glide = Glide::new(simd, rules, random.within(STREAM_MASS, rules.mass), dt);
     let mut motion = fly(simd, rules, &glide, before);
     let eventful = collide::sweep::<S, false>(simd, setting, living, &before, &mut motion, &glide, dt);
     Newborn { done: living & !eventful, motion, stamp: (end + instance.now) << 1 | 1, id }
 }
 
 #[inline(always)]
-fn start<S: Simd>(simd: S, rules: &Rules, instance: &Instance, dice: Dice<S>, tick: Words<S>) -> Motion<S> {
-    let (offset, heading) = sample_shape(simd, rules, dice);
+fn start<S: Simd>(
+    simd: S,
+    rules: &EmitterRules,
+    instance: &InstanceStep,
+    random: WideRandom<S>,
+    tick: Words<S>,
+) -> WideState<S> {
+    let (offset, heading) = sample_shape(simd, rules, random);
     let mut velocity =
-        Vectors::splat(simd, rules.velocity).plus(heading, dice.within(ROLL_SPEED, rules.speed));
+        Vectors::splat(simd, rules.velocity).plus(heading, random.within(STREAM_SPEED, rules.speed));
     if rules.swirl != 0.0 {
         let round = Vectors::splat(simd, rules.axis * Vec3::Y).cross(offset);
         velocity = velocity.plus(round, splat(simd, rules.swirl) / round.length().max(TINY));
     }
-    let (frame, way) = (&instance.before, instance.after.position - instance.before.position);
+    let frame = &instance.before;
+    let way = instance.after.position - instance.before.position;
     let rotation = Rotations::splat(simd, frame.rotation);
     let origin = Vectors::splat(simd, frame.position)
         .plus(Vectors::splat(simd, way), to_floats::<S>(tick) / rules.ticks as f32);
-    Motion {
+    WideState {
         position: origin
             .plus(rotation.turn(Vectors::splat(simd, rules.position) + offset), splat(simd, frame.scale)),
         velocity: rotation.turn(velocity) + Vectors::splat(simd, way / seconds(rules.ticks) * rules.inherit),
@@ -136,37 +150,48 @@ fn start<S: Simd>(simd: S, rules: &Rules, instance: &Instance, dice: Dice<S>, ti
 }
 
 #[inline(always)]
-fn sample_shape<S: Simd>(simd: S, rules: &Rules, dice: Dice<S>) -> (Vectors<S>, Vectors<S>) {
-    let (radius, part, axis) = (rules.extent.x, rules.extent.y, Rotations::splat(simd, rules.axis));
-    let (depth, bearing) = (dice.unit(ROLL_PLACE), bearing(simd, dice.unit(ROLL_HEADING)));
+fn sample_shape<S: Simd>(simd: S, rules: &EmitterRules, random: WideRandom<S>) -> (Vectors<S>, Vectors<S>) {
+    let radius = rules.extent.x;
+    let part = rules.extent.y;
+    let axis = Rotations::splat(simd, rules.axis);
+    let depth = random.unit(STREAM_PLACE);
+    let bearing = bearing(simd, random.unit(STREAM_HEADING));
     let mut filled = depth * (1.0 - part) + part;
-    if rules.shape == SHAPE_CONE {
-        return (axis.turn(bearing).scale(depth.sqrt() * radius), axis.turn(tilt(bearing, depth * part)));
-    }
-    if rules.shape == SHAPE_DISC {
-        let heading = axis.turn(bearing);
-        return (heading.scale(filled.sqrt() * radius), heading);
-    }
-    let heading = tilt(bearing, dice.unit(ROLL_HEADING + 1) * 2.0);
-    if rules.shape == SHAPE_BOX {
-        let across = Vec2::new(-0.5, 1.0);
-        let (y, z) = (dice.within(ROLL_PLACE + 1, across), dice.within(ROLL_PLACE + 2, across));
-        return (Vectors { x: depth - 0.5, y, z } * Vectors::splat(simd, rules.extent), heading);
-    }
-    if radius > 0.0 {
-        for share in filled.as_mut_slice() {
-            *share = share.cbrt();
+    match rules.shape() {
+        ShapeKind::Cone => {
+            (axis.turn(bearing).scale(depth.sqrt() * radius), axis.turn(tilt(bearing, depth * part)))
+        }
+        ShapeKind::Disc => {
+            let heading = axis.turn(bearing);
+            (heading.scale(filled.sqrt() * radius), heading)
+        }
+        ShapeKind::Box => {
+            let heading = tilt(bearing, random.unit(STREAM_HEADING + 1) * 2.0);
+            let across = Vec2::new(-0.5, 1.0);
+            let y = random.within(STREAM_PLACE + 1, across);
+            let z = random.within(STREAM_PLACE + 2, across);
+            (Vectors { x: depth - 0.5, y, z } * Vectors::splat(simd, rules.extent), heading)
+        }
+        ShapeKind::Sphere | ShapeKind::Surface => {
+            let heading = tilt(bearing, random.unit(STREAM_HEADING + 1) * 2.0);
+            if radius > 0.0 {
+                for share in filled.as_mut_slice() {
+                    *share = share.cbrt();
+                }
+            }
+            (heading.scale(filled * radius), heading)
         }
     }
-    (heading.scale(filled * radius), heading)
 }
 
 /// Taylor's series for a quarter of the angle, doubled twice.
 #[inline(always)]
 fn bearing<S: Simd>(simd: S, unit: Floats<S>) -> Vectors<S> {
     let angle = (unit - 0.5) * (TAU / 4.0);
-    let (square, one) = (angle * angle, splat(simd, 1.0));
-    let (mut sin, mut cos) = (one, one);
+    let square = angle * angle;
+    let one = splat(simd, 1.0);
+    let mut sin = one;
+    let mut cos = one;
     for term in [10.0, 8.0, 6.0, 4.0, 2.0] {
         sin = (square * (-1.0 / (term * (term + 1.0)))).mul_add(sin, one);
         cos = (square * (-1.0 / (term * (term - 1.0)))).mul_add(cos, one);

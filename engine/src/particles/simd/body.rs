@@ -11,16 +11,16 @@ use super::collide::Setting;
 use super::flight::{Glide, fly};
 use super::touch::surface;
 use super::vector::*;
-use super::{Dice, Motion, set_aside, survivors};
+use super::{WideRandom, WideState, set_aside, survivors};
 use crate::particles::clock::seconds;
-use crate::particles::rules::*;
+use crate::particles::effect::rules::*;
 use crate::particles::scalar::{
     BOUNCE_SPEED, CONTACT_PASSES, IMPACT_SPEED, REST_SPEED, SKIN, Span, TINY, corner, inertia,
 };
 
 #[derive(Clone, Copy)]
 struct Body<S: Simd> {
-    motion: Motion<S>,
+    motion: WideState<S>,
     orientation: Rotations<S>,
     momentum: Vectors<S>,
     half_box: Vectors<S>,
@@ -42,22 +42,26 @@ struct Face<S: Simd> {
 
 #[simd]
 pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usize>, aside: &mut Vec<usize>) {
-    let (rules, now, key) = (span.rules, span.instance.now, span.instance.key);
+    let rules = span.rules;
+    let now = span.instance.now;
+    let key = span.instance.key;
     let parts = rules.ticks.div_ceil(BODY_TICKS);
     let dt = span.glide.dt / parts as f32;
     let setting = Setting::new(span);
     let [x, y, z, vx, vy, vz, deaths, ids, qx, qy, qz, qw, lx, ly, lz, ..] = &mut span.batch.columns;
-    let (mut positions, mut velocities) = ([&mut **x, y, z], [&mut **vx, vy, vz]);
-    let (mut axes, mut momenta) = ([&mut **qx, qy, qz], [&mut **lx, ly, lz]);
+    let mut positions = [&mut **x, y, z];
+    let mut velocities = [&mut **vx, vy, vz];
+    let mut axes = [&mut **qx, qy, qz];
+    let mut momenta = [&mut **lx, ly, lz];
 
     for slot in slots.step_by(Words::<S>::LEN) {
         let (used, mut moving) = survivors(simd, load(simd, deaths, slot), now, rules.ticks);
         if moving.any_true() {
-            let dice = Dice::<S>::new(key, load(simd, ids, slot));
-            let glide = Glide::new(simd, rules, dice.within(ROLL_MASS, rules.mass), splat(simd, dt));
-            let size = dice.within(ROLL_SIZE, rules.size);
+            let random = WideRandom::<S>::new(key, load(simd, ids, slot));
+            let glide = Glide::new(simd, rules, random.within(STREAM_MASS, rules.mass), splat(simd, dt));
+            let size = random.within(STREAM_SIZE, rules.size);
             let start = Body {
-                motion: Motion {
+                motion: WideState {
                     position: Vectors::load(simd, &positions, slot),
                     velocity: Vectors::load(simd, &velocities, slot),
                 },
@@ -67,7 +71,7 @@ pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usi
                 },
                 momentum: Vectors::load(simd, &momenta, slot),
                 half_box: Vectors::splat(simd, rules.half_box).scale(size),
-                mobility: each!(moment = inertia(rules.half_box) => splat(simd, 1.0) / (size * size * moment)),
+                mobility: each!(Vectors; moment = inertia(rules.half_box) => splat(simd, 1.0) / (size * size * moment)),
             };
             let carried = setting.carried(simd, start.motion.position);
             let mut body = start;
@@ -139,7 +143,7 @@ fn tumble<S: Simd>(simd: S, body: &mut Body<S>, dt: f32) {
 #[simd]
 fn collide<S: Simd>(
     simd: S,
-    rules: &Rules,
+    rules: &EmitterRules,
     moving: Mask<S>,
     before: &Body<S>,
     body: &mut Body<S>,
@@ -161,21 +165,25 @@ fn collide<S: Simd>(
 #[inline(always)]
 fn nearby<S: Simd>(
     simd: S,
-    rules: &Rules,
+    rules: &EmitterRules,
     moving: Mask<S>,
     before: &Body<S>,
     body: &Body<S>,
     carried: Option<Vectors<S>>,
 ) -> (Face<S>, Mask<S>) {
-    let (from, to, zero) = (before.motion.position, body.motion.position, splat(simd, 0.0));
-    let (radius, none) = (body.half_box.length() + body.skin(), Mask::<S>::splat(simd, false));
+    let from = before.motion.position;
+    let to = body.motion.position;
+    let zero = splat(simd, 0.0);
+    let radius = body.half_box.length() + body.skin();
+    let none = Mask::<S>::splat(simd, false);
     let mut face = Face { lanes: none, height: zero, up: to, bounce: zero, friction: zero, kills: none };
     let mut aside = none;
     for obstacle in rules.obstacles() {
         let (mut flat, height, up) = flat_face(simd, obstacle, from, to, radius);
         let mut reach = radius;
         if let (Some(carried), true) = (carried, obstacle.attached != 0) {
-            (flat, reach) = (none, carried.length().mul_add(seconds(rules.ticks), radius));
+            flat = none;
+            reach = carried.length().mul_add(seconds(rules.ticks), radius);
         }
         if (moving & !flat).any_true() {
             let clearance = surface::<S, false>(simd, obstacle, from).0;
@@ -203,15 +211,20 @@ fn flat_face<S: Simd>(
     to: Vectors<S>,
     radius: Floats<S>,
 ) -> (Mask<S>, Floats<S>, Vectors<S>) {
-    if obstacle.kind != SOLID_BOX {
-        let (height, up) = surface::<S, true>(simd, obstacle, to);
-        return (Mask::<S>::splat(simd, obstacle.kind == SOLID_PLANE), height, up);
+    match obstacle.kind() {
+        SolidKind::Box => {}
+        SolidKind::Plane | SolidKind::Capsule => {
+            let (height, up) = surface::<S, true>(simd, obstacle, to);
+            return (Mask::<S>::splat(simd, obstacle.kind() == SolidKind::Plane), height, up);
+        }
     }
-    let (center, extent) = (Vectors::splat(simd, obstacle.position), Vectors::splat(simd, obstacle.extent));
+    let center = Vectors::splat(simd, obstacle.position);
+    let extent = Vectors::splat(simd, obstacle.extent);
     let rotation = Rotations::splat(simd, obstacle.rotation);
-    let (from, to) = (rotation.turn_back(from - center), rotation.turn_back(to - center));
+    let from = rotation.turn_back(from - center);
+    let to = rotation.turn_back(to - center);
     let face = (from.abs() - extent).max_axis(simd);
-    let overhang: Vectors<S> = each!(from = from, to = to, extent = extent, face = face => {
+    let overhang: Vectors<S> = each!(Vectors; from = from, to = to, extent = extent, face = face => {
         (from.abs().max(to.abs()) + radius - extent) * (-face + 1.0)
     });
     let up = face.signed_as(from);
@@ -222,14 +235,18 @@ fn flat_face<S: Simd>(
 #[inline(always)]
 fn resolve<S: Simd>(
     simd: S,
-    rules: &Rules,
+    rules: &EmitterRules,
     face: &Face<S>,
     before: &Body<S>,
     body: &mut Body<S>,
     gain: Vectors<S>,
 ) -> Mask<S> {
-    let (zero, skin, up) = (splat(simd, 0.0), body.skin(), face.up);
-    let (mut touching, mut fastest, mut deepest) = (zero, zero, zero);
+    let zero = splat(simd, 0.0);
+    let skin = body.skin();
+    let up = face.up;
+    let mut touching = zero;
+    let mut fastest = zero;
+    let mut deepest = zero;
     for index in 0..8 * CONTACT_PASSES {
         let arm = body.orientation.turn(Vectors::splat(simd, corner(index)) * body.half_box);
         let distance = face.height + arm.dot(up);

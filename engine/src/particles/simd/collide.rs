@@ -4,14 +4,14 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{Quat, Vec3};
 
-use super::Motion;
+use super::WideState;
 use super::flight::Glide;
 use super::touch::{Touch, first_touch, meets_edge, tolerance};
 use super::vector::*;
 use crate::particles::clock::seconds;
-use crate::particles::rules::*;
+use crate::particles::effect::rules::*;
 use crate::particles::scalar::{IMPACT_SPEED, LEAST_GIVE, Span, TINY};
-use crate::particles::step::Instance;
+use crate::particles::state::step::InstanceStep;
 
 /// Whether the span has at most one obstacle, and that is a plane which does not move.
 pub(super) fn is_simple(span: &Span<'_, '_>) -> bool {
@@ -21,8 +21,8 @@ pub(super) fn is_simple(span: &Span<'_, '_>) -> bool {
 /// What a span's collisions depend on.
 #[derive(Clone, Copy)]
 pub(super) struct Setting<'a> {
-    pub rules: &'a Rules,
-    pub instance: &'a Instance,
+    pub rules: &'a EmitterRules,
+    pub instance: &'a InstanceStep,
     turn: Option<Quat>,
     is_simple: bool,
 }
@@ -36,7 +36,8 @@ impl<'a> Setting<'a> {
     #[inline(always)]
     pub fn carried<S: Simd>(&self, simd: S, position: Vectors<S>) -> Option<Vectors<S>> {
         let turn = Rotations::splat(simd, self.turn?);
-        let (before, after) = (self.instance.before.position, self.instance.after.position);
+        let before = self.instance.before.position;
+        let after = self.instance.after.position;
         let offset = position - Vectors::splat(simd, before);
         let way = turn.turn(offset) - offset + Vectors::splat(simd, after - before);
         Some(way.scale(splat(simd, seconds(self.rules.ticks).recip())))
@@ -64,14 +65,16 @@ pub(super) fn sweep<S: Simd, const SIMPLE: bool>(
     simd: S,
     setting: &Setting<'_>,
     moving: Mask<S>,
-    before: &Motion<S>,
-    motion: &mut Motion<S>,
+    before: &WideState<S>,
+    motion: &mut WideState<S>,
     glide: &Glide<S>,
     dt: Floats<S>,
 ) -> Mask<S> {
     if !SIMPLE && !setting.is_simple {
         // On copies, so that the simple case can stay in registers.
-        let (before, mut end, glide) = (*before, *motion, *glide);
+        let before = *before;
+        let mut end = *motion;
+        let glide = *glide;
         let aside = follow_contacts(simd, setting, moving, &before, &mut end, &glide, dt);
         *motion = end;
         return aside;
@@ -86,9 +89,10 @@ pub(super) fn sweep<S: Simd, const SIMPLE: bool>(
     }
     let arrival = before.velocity.plus(motion.velocity - before.velocity, touch.share);
     let approach = (-arrival.dot(touch.normal)).max(0.0);
-    let (blow, friction) = (approach * (1.0 + plane.bounce), splat(simd, plane.friction));
+    let blow = approach * (1.0 + plane.bounce);
+    let friction = splat(simd, plane.friction);
     let (end, _) = respond(&touch, blow, friction, -touch.share + 1.0, glide, dt, *motion);
-    *motion = Motion::select(touch.lanes, end, *motion);
+    *motion = WideState::select(touch.lanes, end, *motion);
     if setting.rules.has(HAS_HIT_EVENTS) { touch.lanes & approach.simd_gt(IMPACT_SPEED) } else { none }
 }
 
@@ -97,8 +101,8 @@ fn follow_contacts<S: Simd>(
     simd: S,
     setting: &Setting<'_>,
     mut lanes: Mask<S>,
-    before: &Motion<S>,
-    motion: &mut Motion<S>,
+    before: &WideState<S>,
+    motion: &mut WideState<S>,
     glide: &Glide<S>,
     dt: Floats<S>,
 ) -> Mask<S> {
@@ -106,7 +110,8 @@ fn follow_contacts<S: Simd>(
     let carried = setting.carried(simd, before.position);
     let mut aside = Mask::<S>::splat(simd, false);
     // The start of the leg, and the share of the whole move that is left there.
-    let (mut leg, mut left) = (*before, splat(simd, 1.0));
+    let mut leg = *before;
+    let mut left = splat(simd, 1.0);
     let mut cleared = Words::<S>::splat(simd, 0);
     let mut support: Option<Contact<S>> = None;
     for _ in 0..ELASTIC_TURNS {
@@ -120,7 +125,7 @@ fn follow_contacts<S: Simd>(
         let arrival = leg.velocity.plus(motion.velocity - leg.velocity, touch.share);
         let approach = (carried - arrival).dot(touch.normal).max(0.0);
         let blow = approach * (contact.bounce + 1.0);
-        let relative = Motion { velocity: motion.velocity - carried, ..*motion };
+        let relative = WideState { velocity: motion.velocity - carried, ..*motion };
         let (mut end, lost) = respond(&touch, blow, contact.friction, left, glide, dt, relative);
         leg.position = touch.point.plus(carried, -(left * dt));
         leg.velocity = arrival.plus(touch.normal, blow) - lost;
@@ -140,11 +145,11 @@ fn follow_contacts<S: Simd>(
             let own = lanes & contact.obstacle.simd_eq(1 << index);
             if obstacle.kill != 0 {
                 aside |= own;
-            } else if obstacle.kind == SOLID_BOX && own.any_true() {
+            } else if obstacle.kind() == SolidKind::Box && own.any_true() {
                 aside |= own & meets_edge(simd, obstacle, &touch, end.position);
             }
         }
-        *motion = Motion::select(lanes, Motion { velocity: end.velocity + carried, ..end }, *motion);
+        *motion = WideState::select(lanes, WideState { velocity: end.velocity + carried, ..end }, *motion);
         lanes &= !aside;
     }
     aside | lanes
@@ -154,7 +159,7 @@ fn follow_contacts<S: Simd>(
 #[inline(always)]
 fn first_contact<S: Simd>(
     simd: S,
-    rules: &Rules,
+    rules: &EmitterRules,
     lanes: Mask<S>,
     cleared: Words<S>,
     [from, to]: [Vectors<S>; 2],
@@ -172,8 +177,10 @@ fn first_contact<S: Simd>(
             _ => (from, Vectors::splat(simd, Vec3::ZERO)),
         };
         let Some(touch) = first_touch::<S, false>(simd, obstacle, waiting, start, to) else { continue };
-        let (bounce, friction) = (splat(simd, obstacle.bounce), splat(simd, obstacle.friction));
-        let (tolerance, obstacle) = (tolerance(obstacle, touch.point), Words::<S>::splat(simd, 1 << index));
+        let bounce = splat(simd, obstacle.bounce);
+        let friction = splat(simd, obstacle.friction);
+        let tolerance = tolerance(obstacle, touch.point);
+        let obstacle = Words::<S>::splat(simd, 1 << index);
         let found = Contact { touch, obstacle, bounce, friction, tolerance, carried };
         first = Some(match first {
             Some(first) => found.or_earlier(&first),
@@ -187,7 +194,8 @@ impl<S: Simd> Contact<S> {
     /// In each lane, whichever comes first, and on a tie `other`.
     #[inline(always)]
     fn or_earlier(&self, other: &Self) -> Self {
-        let (own, others) = (&self.touch, &other.touch);
+        let own = &self.touch;
+        let others = &other.touch;
         let keep = own.lanes & (!others.lanes | own.share.simd_lt(others.share));
         Self {
             touch: Touch {
@@ -215,12 +223,15 @@ fn respond<S: Simd>(
     left: Floats<S>,
     glide: &Glide<S>,
     dt: Floats<S>,
-    end: Motion<S>,
-) -> (Motion<S>, Vectors<S>) {
-    let (normal, rest) = (touch.normal, left * dt);
+    end: WideState<S>,
+) -> (WideState<S>, Vectors<S>) {
+    let normal = touch.normal;
+    let rest = left * dt;
     let reach = rest * glide.reach / (dt - glide.reach).mul_add(left, glide.reach).max(TINY);
-    let (lift, blow) = (blow * reach, blow * (-glide.rate * reach + 1.0).max(0.0));
-    let (position, velocity) = (end.position.plus(normal, lift), end.velocity.plus(normal, blow));
+    let lift = blow * reach;
+    let blow = blow * (-glide.rate * reach + 1.0).max(0.0);
+    let position = end.position.plus(normal, lift);
+    let velocity = end.velocity.plus(normal, blow);
     let depth = (touch.point - position).dot(normal).max(0.0);
     let rising = velocity.dot(normal);
     let support = (-rising).max(0.0).min((depth + depth) / rest.max(TINY));
@@ -230,7 +241,7 @@ fn respond<S: Simd>(
     let brake = grip / load;
     let position = position.plus(normal, depth).plus(slide, -(brake * (support * 0.5).mul_add(rest, lift)));
     let velocity = velocity.plus(normal, support).plus(slide, -grip);
-    (Motion { position, velocity }, slide.scale(brake * blow))
+    (WideState { position, velocity }, slide.scale(brake * blow))
 }
 
 #[inline(always)]
@@ -240,21 +251,21 @@ fn wedge<S: Simd>(
     sunk: Floats<S>,
     friction: Floats<S>,
     rest: Floats<S>,
-    end: &mut Motion<S>,
+    end: &mut WideState<S>,
 ) -> Mask<S> {
     let facing = first.dot(second);
     let give = -facing * facing + 1.0;
     let lanes = lanes & sunk.simd_gt(0.0) & facing.simd_lt(0.0) & give.simd_ge(LEAST_GIVE);
     if lanes.any_true() {
-        let out: Vectors<S> = each!(part = first.plus(second, -facing) => part / give);
+        let out: Vectors<S> = each!(Vectors; part = first.plus(second, -facing) => part / give);
         let approach = (-end.velocity.dot(first)).max(0.0);
-        let crease: Vectors<S> = each!(part = first.cross(second) => part / give.sqrt());
+        let crease: Vectors<S> = each!(Vectors; part = first.cross(second) => part / give.sqrt());
         let grip = friction * approach * (-facing + 1.0) / give;
         let brake = crease.scale(end.velocity.dot(crease).max(-grip).min(grip));
         let position = end.position.plus(out, sunk).plus(brake, rest * -0.5);
-        *end = Motion::select(
+        *end = WideState::select(
             lanes,
-            Motion { position, velocity: end.velocity.plus(out, approach) - brake },
+            WideState { position, velocity: end.velocity.plus(out, approach) - brake },
             *end,
         );
     }

@@ -1,12 +1,12 @@
-//! Motion under forces.
+//! WideState under forces.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec3;
 
-use super::Motion;
+use super::WideState;
 use super::vector::*;
-use crate::particles::rules::*;
+use crate::particles::effect::rules::*;
 use crate::particles::scalar::{self, LATTICE, SERIES, SERIES_LIMIT};
 
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ impl<S: Simd> Glide<S> {
     }
 
     #[inline(always)]
-    pub fn new(simd: S, rules: &Rules, mass: Floats<S>, dt: Floats<S>) -> Self {
+    pub fn new(simd: S, rules: &EmitterRules, mass: Floats<S>, dt: Floats<S>) -> Self {
         let one = splat(simd, 1.0);
         let inverse_mass = one / mass;
         let rate = inverse_mass * rules.drag;
@@ -61,16 +61,25 @@ fn series<S: Simd>(simd: S, x: Floats<S>) -> Floats<S> {
 }
 
 #[inline(always)]
-pub(super) fn coast<S: Simd>(glide: &Glide<S>, motion: Motion<S>, acceleration: Vectors<S>) -> Motion<S> {
-    let Motion { position, velocity } = motion;
-    Motion {
+pub(super) fn coast<S: Simd>(
+    glide: &Glide<S>,
+    motion: WideState<S>,
+    acceleration: Vectors<S>,
+) -> WideState<S> {
+    let WideState { position, velocity } = motion;
+    WideState {
         position: position + velocity.scale(glide.reach).plus(acceleration, glide.fall),
         velocity: velocity.plus(acceleration.plus(velocity, -glide.rate), glide.reach),
     }
 }
 
 #[inline(always)]
-pub(super) fn fly<S: Simd>(simd: S, rules: &Rules, glide: &Glide<S>, motion: Motion<S>) -> Motion<S> {
+pub(super) fn fly<S: Simd>(
+    simd: S,
+    rules: &EmitterRules,
+    glide: &Glide<S>,
+    motion: WideState<S>,
+) -> WideState<S> {
     let middle = motion.position.plus(motion.velocity, glide.reach * 0.5);
     let mut force = Vectors::splat(simd, rules.push);
     for field in rules.fields() {
@@ -87,20 +96,24 @@ pub(super) fn fly<S: Simd>(simd: S, rules: &Rules, glide: &Glide<S>, motion: Mot
 
 #[simd]
 fn field_force<S: Simd>(simd: S, field: &Field, at: Vectors<S>) -> Vectors<S> {
-    let (position, strength) = (Vectors::splat(simd, field.position), splat(simd, field.strength));
-    match field.kind {
-        FIELD_ATTRACTOR => {
+    let position = Vectors::splat(simd, field.position);
+    let strength = splat(simd, field.strength);
+    match field.kind() {
+        FieldKind::Attractor => {
             let towards = position - at;
             let square = towards.dot(towards) + field.core;
             towards.scale(strength / (square * square.sqrt()))
         }
-        FIELD_VORTEX => {
-            let (offset, axis) = (at - position, Vectors::splat(simd, field.axis));
+        FieldKind::Vortex => {
+            let offset = at - position;
+            let axis = Vectors::splat(simd, field.axis);
             let out = offset.plus(axis, -offset.dot(axis));
             let force = axis.cross(out).scale(strength).plus(out, splat(simd, -field.pull));
             force.scale(splat(simd, 1.0) / (out.dot(out) + field.core))
         }
-        _ => curl(simd, position.plus(at, splat(simd, field.frequency)), field.salt).scale(strength),
+        FieldKind::Curl => {
+            curl(simd, position.plus(at, splat(simd, field.frequency)), field.salt).scale(strength)
+        }
     }
 }
 
@@ -119,7 +132,8 @@ impl<S: Simd> Axis<S> {
         let blend = t * t * (t * -2.0 + 3.0);
         let slope = t * 6.0 * (-t + 1.0);
         let index = cell.to_int::<S::i32s>().cast_unsigned();
-        let (last, shift) = (NOISE_PERIOD - 1, multiplier.ilog2());
+        let last = NOISE_PERIOD - 1;
+        let shift = multiplier.ilog2();
         Self {
             index: [(index & last) << shift, ((index + 1) & last) << shift],
             weight: [-blend + 1.0, blend],
@@ -141,7 +155,9 @@ fn curl<S: Simd>(simd: S, at: Vectors<S>, salt: u32) -> Vectors<S> {
     let z = Axis::<S>::new(at.z, LATTICE[2]);
     let mut sum = Vectors::splat(simd, Vec3::ZERO);
     for corner in 0..8 {
-        let (i, j, k) = (corner & 1, corner >> 1 & 1, corner >> 2);
+        let i = corner & 1;
+        let j = corner >> 1 & 1;
+        let k = corner >> 2;
         let bits = hash::<S>((x.index[i] | y.index[j] | z.index[k]) ^ salt);
         let potential = Vectors { x: part::<S>(bits), y: part::<S>(bits >> 10), z: part::<S>(bits >> 20) };
         let gradient = Vectors::<S> {

@@ -16,19 +16,19 @@ use glam::Vec2;
 
 use self::flight::Glide;
 use self::vector::*;
-use super::rules::*;
+use super::effect::rules::column;
+use super::effect::rules::*;
 use super::scalar::Span;
-use super::store::column;
-use super::vacancies::GroupMasks;
+use super::state::vacancies::GroupMasks;
 use crate::math::wide::align_stack;
 
 #[derive(Clone, Copy)]
-struct Motion<S: Simd> {
+struct WideState<S: Simd> {
     position: Vectors<S>,
     velocity: Vectors<S>,
 }
 
-impl<S: Simd> Motion<S> {
+impl<S: Simd> WideState<S> {
     #[inline(always)]
     fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
         Self {
@@ -61,26 +61,31 @@ fn update_points<S: Simd, const PLAIN: bool>(
     aside: &mut Vec<usize>,
 ) {
     align_stack();
-    let (rules, now, key) = (span.rules, span.instance.now, span.instance.key);
-    let (usual, dt) = (Glide::splat(simd, span.glide), splat(simd, span.glide.dt));
+    let rules = span.rules;
+    let now = span.instance.now;
+    let key = span.instance.key;
+    let usual = Glide::splat(simd, span.glide);
+    let dt = splat(simd, span.glide.dt);
     let steady = Vectors::splat(simd, rules.gravity + rules.push * span.glide.inverse_mass);
     let setting = collide::Setting::new(span);
     let [x, y, z, vx, vy, vz, deaths, ids, ..] = &mut span.batch.columns;
-    let (first, count) = (slots.start, slots.len());
+    let first = slots.start;
+    let count = slots.len();
     let mut positions = [&mut x[first..][..count], &mut y[first..][..count], &mut z[first..][..count]];
     let mut velocities = [&mut vx[first..][..count], &mut vy[first..][..count], &mut vz[first..][..count]];
-    let (deaths, ids) = (&deaths[first..][..count], &ids[first..][..count]);
+    let deaths = &deaths[first..][..count];
+    let ids = &ids[first..][..count];
 
     for vector in 0..count / Words::<S>::LEN {
         let slot = vector * Words::<S>::LEN;
         let (used, mut moving) = survivors(simd, load(simd, deaths, slot), now, rules.ticks);
         if moving.any_true() {
-            let before = Motion {
+            let before = WideState {
                 position: Vectors::load(simd, &positions, slot),
                 velocity: Vectors::load(simd, &velocities, slot),
             };
             let glide = if !PLAIN && rules.has(HAS_MASS_RANGE) {
-                let mass = Dice::<S>::new(key, load(simd, ids, slot)).within(ROLL_MASS, rules.mass);
+                let mass = WideRandom::<S>::new(key, load(simd, ids, slot)).within(STREAM_MASS, rules.mass);
                 Glide::new(simd, rules, mass, dt)
             } else {
                 usual
@@ -92,7 +97,7 @@ fn update_points<S: Simd, const PLAIN: bool>(
             };
             moving &= !collide::sweep::<S, PLAIN>(simd, &setting, moving, &before, &mut motion, &glide, dt);
             if moving.any_false() {
-                motion = Motion::select(moving, motion, before);
+                motion = WideState::select(moving, motion, before);
             }
             motion.position.store(&mut positions, slot);
             motion.velocity.store(&mut velocities, slot);
@@ -137,31 +142,35 @@ fn push_slots(mut lanes: u64, first_slot: usize, aside: &mut Vec<usize>) {
     }
 }
 
-/// The twin of [`super::dice::Dice`].
+/// The twin of [`super::state::random::ParticleRandom`].
 #[derive(Clone, Copy)]
-struct Dice<S: Simd>(Words<S>);
+struct WideRandom<S: Simd>(Words<S>);
 
-impl<S: Simd> Dice<S> {
+impl<S: Simd> WideRandom<S> {
     #[inline(always)]
     fn new(key: u32, ids: Words<S>) -> Self {
         Self(hash::<S>(hash::<S>(ids) ^ key))
     }
 
     #[inline(always)]
-    fn bits(self, roll: u32) -> Words<S> {
-        hash::<S>(self.0 + roll.wrapping_mul(GOLDEN))
+    fn bits(self, stream: u32) -> Words<S> {
+        hash::<S>(self.0 + stream.wrapping_mul(GOLDEN))
     }
 
     #[inline(always)]
-    fn unit(self, roll: u32) -> Floats<S> {
-        to_floats::<S>(self.bits(roll) >> 8) * (1.0 / (1 << 24) as f32)
+    fn unit(self, stream: u32) -> Floats<S> {
+        to_floats::<S>(self.bits(stream) >> 8) * (1.0 / (1 << 24) as f32)
     }
 
     #[inline(always)]
-    fn within(self, roll: u32, range: Vec2) -> Floats<S> {
-        self.unit(roll) * range.y + range.x
+    fn within(self, stream: u32, range: Vec2) -> Floats<S> {
+        self.unit(stream) * range.y + range.x
     }
 }
 
-const _: () =
-    assert!(column::VELOCITY == 3 && column::DEATH == 6 && column::ID == 7 && column::MOMENTUM == 12);
+const _: () = {
+    assert!(column::VELOCITY == 3);
+    assert!(column::DEATH == 6);
+    assert!(column::ID == 7);
+    assert!(column::MOMENTUM == 12);
+};

@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 use glam::Vec3;
 
 use super::vector::*;
-use crate::particles::rules::*;
+use crate::particles::effect::rules::*;
 use crate::particles::scalar::{LEAST_TOLERANCE, ROUNDING, TINY};
 
 #[derive(Clone, Copy)]
@@ -28,34 +28,45 @@ pub(super) fn surface<S: Simd, const PLANE: bool>(
     at: Vectors<S>,
 ) -> (Floats<S>, Vectors<S>) {
     let offset = at - Vectors::splat(simd, obstacle.position);
-    if PLANE || obstacle.kind == SOLID_PLANE {
-        let normal = Vectors::splat(simd, obstacle.extent);
-        (offset.dot(normal), normal)
-    } else {
-        curved_surface(simd, obstacle, offset)
+    match if PLANE { SolidKind::Plane } else { obstacle.kind() } {
+        SolidKind::Plane => {
+            let normal = Vectors::splat(simd, obstacle.extent);
+            (offset.dot(normal), normal)
+        }
+        SolidKind::Capsule => capsule_surface(simd, obstacle, offset),
+        SolidKind::Box => box_surface(simd, obstacle, offset),
     }
 }
 
 #[simd]
-fn curved_surface<S: Simd>(simd: S, obstacle: &Obstacle, offset: Vectors<S>) -> (Floats<S>, Vectors<S>) {
-    let (extent, up) = (Vectors::splat(simd, obstacle.extent), Vectors::splat(simd, Vec3::Y));
-    if obstacle.kind == SOLID_CAPSULE {
-        let along = offset.dot(extent) / obstacle.extent.length_squared().max(TINY);
-        let out = offset.plus(extent, -along.clamp(0.0, 1.0));
-        let length = out.length();
-        let normal = Vectors::select(length.simd_gt(TINY), each!(part = out => part / length), up);
-        return (length - obstacle.radius, normal);
-    }
+fn capsule_surface<S: Simd>(simd: S, obstacle: &Obstacle, offset: Vectors<S>) -> (Floats<S>, Vectors<S>) {
+    let extent = Vectors::splat(simd, obstacle.extent);
+    let along = offset.dot(extent) / obstacle.extent.length_squared().max(TINY);
+    let out = offset.plus(extent, -along.clamp(0.0, 1.0));
+    let length = out.length();
+    let up = Vectors::splat(simd, Vec3::Y);
+    (
+        length - obstacle.radius,
+        Vectors::select(length.simd_gt(TINY), each!(Vectors; part = out => part / length), up),
+    )
+}
+
+#[simd]
+fn box_surface<S: Simd>(simd: S, obstacle: &Obstacle, offset: Vectors<S>) -> (Floats<S>, Vectors<S>) {
+    let extent = Vectors::splat(simd, obstacle.extent);
+    let up = Vectors::splat(simd, Vec3::Y);
     let rotation = Rotations::splat(simd, obstacle.rotation);
     let local = rotation.turn_back(offset);
-    let beyond: Vectors<S> = each!(part = local, half = extent => part.abs() - half);
+    let beyond: Vectors<S> = each!(Vectors; part = local, half = extent => part.abs() - half);
     let nearest = beyond.max_element();
-    let outside: Vectors<S> = each!(part = beyond => part.max(0.0));
-    let (length, is_outside) = (outside.length(), nearest.simd_gt(TINY));
-    let (across, deep) = (Vectors::splat(simd, Vec3::X), Vectors::splat(simd, Vec3::Z));
+    let outside: Vectors<S> = each!(Vectors; part = beyond => part.max(0.0));
+    let length = outside.length();
+    let is_outside = nearest.simd_gt(TINY);
+    let across = Vectors::splat(simd, Vec3::X);
+    let deep = Vectors::splat(simd, Vec3::Z);
     let side = Vectors::select(beyond.x.simd_eq(nearest), across, deep);
     let face = Vectors::select(beyond.y.simd_eq(nearest), up, side);
-    let out = Vectors::select(is_outside, each!(part = outside => part / length), face);
+    let out = Vectors::select(is_outside, each!(Vectors; part = outside => part / length), face);
     (is_outside.select(length, nearest), rotation.turn(out.signed_as(local)))
 }
 
@@ -68,12 +79,19 @@ pub(super) fn first_touch<S: Simd, const PLANE: bool>(
     from: Vectors<S>,
     to: Vectors<S>,
 ) -> Option<Touch<S>> {
-    let (zero, way) = (splat(simd, 0.0), to - from);
-    if !PLANE && obstacle.kind == SOLID_BOX {
-        return BoxMove::new(simd, obstacle, from, way).touch(simd, obstacle, lanes, from, way);
-    }
-    let (mut share, mut distance, mut normal) = (zero, zero, way);
-    for _ in 0..if PLANE || obstacle.kind == SOLID_PLANE { 1 } else { SWEEP_STEPS } {
+    let zero = splat(simd, 0.0);
+    let way = to - from;
+    let steps = match if PLANE { SolidKind::Plane } else { obstacle.kind() } {
+        SolidKind::Plane => 1,
+        SolidKind::Capsule => SWEEP_STEPS,
+        SolidKind::Box => {
+            return BoxMove::new(simd, obstacle, from, way).touch(simd, obstacle, lanes, from, way);
+        }
+    };
+    let mut share = zero;
+    let mut distance = zero;
+    let mut normal = way;
+    for _ in 0..steps {
         let at = if PLANE { from } else { from.plus(way, share) };
         (distance, normal) = surface::<S, PLANE>(simd, obstacle, at);
         let closing = -way.dot(normal);
@@ -107,20 +125,20 @@ struct BoxMove<S: Simd> {
 impl<S: Simd> BoxMove<S> {
     #[inline(always)]
     fn new(simd: S, obstacle: &Obstacle, from: Vectors<S>, way: Vectors<S>) -> Self {
-        let (rotation, tolerance) = (Rotations::splat(simd, obstacle.rotation), tolerance(obstacle, from));
+        let rotation = Rotations::splat(simd, obstacle.rotation);
+        let tolerance = tolerance(obstacle, from);
         Self {
             start: rotation.turn_back(from - Vectors::splat(simd, obstacle.position)),
             way: rotation.turn_back(way),
-            half: each!(half = obstacle.extent => (tolerance * 2.0).max(half)),
+            half: each!(Vectors; half = obstacle.extent => (tolerance * 2.0).max(half)),
             tolerance,
         }
     }
 
     #[inline(always)]
     fn exit(&self) -> Floats<S> {
-        let room: Vectors<S> =
-            each!(half = self.half, ahead = self.start.signed_as(self.way) => half + self.tolerance - ahead);
-        let shares: Vectors<S> = each!(room = room, way = self.way => room / way.abs().max(TINY));
+        let room: Vectors<S> = each!(Vectors; half = self.half, ahead = self.start.signed_as(self.way) => half + self.tolerance - ahead);
+        let shares: Vectors<S> = each!(Vectors; room = room, way = self.way => room / way.abs().max(TINY));
         shares.x.min(shares.y).min(shares.z)
     }
 
@@ -133,21 +151,23 @@ impl<S: Simd> BoxMove<S> {
         from: Vectors<S>,
         way: Vectors<S>,
     ) -> Option<Touch<S>> {
-        let (gap, closing) = (self.start.abs() - self.half, -self.way.signed_as(self.start));
+        let gap = self.start.abs() - self.half;
+        let closing = -self.way.signed_as(self.start);
         for (gap, closing) in [(gap.x, closing.x), (gap.y, closing.y), (gap.z, closing.z)] {
             lanes &= gap.simd_le(self.tolerance) | gap.simd_lt(closing);
         }
         if lanes.all_false() {
             return None;
         }
-        let order: Vectors<S> = each!(gap = gap, closing = closing => {
+        let order: Vectors<S> = each!(Vectors; gap = gap, closing = closing => {
             let within = gap.simd_lt(-self.tolerance).select(gap - 2.0, closing.clamp(-0.5, 0.5) - 1.0);
             gap.simd_gt(self.tolerance).select((gap - self.tolerance) / closing.max(TINY), within)
         });
         let latest = order.max_element();
         let axis =
             Vectors::select(order.y.simd_eq(latest), Vectors::splat(simd, Vec3::Y), order.max_axis(simd));
-        let (gap, closing) = (gap.dot(axis), closing.dot(axis));
+        let gap = gap.dot(axis);
+        let closing = closing.dot(axis);
         lanes &= latest.simd_le(self.exit()) & gap.simd_lt(closing);
         if lanes.all_false() {
             return None;

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use super::ResidentTable;
 use crate::Result;
-use crate::anim::edits::EditPage;
+use crate::agents::table::{AgentTable, PAGE};
 use crate::animation::Events;
-use crate::crowd::roster::{PAGE, Roster};
+use crate::pose::inputs::EditPage;
 use crate::profile::zone;
 use crate::resident::ResidentEvent;
 use crate::steering::records::Body;
@@ -47,8 +47,8 @@ impl ResidentTable {
         if self.states.is_empty() {
             return Ok(());
         }
-        zone!("control residents");
-        let Roster { instances, layers, pages, edits, revision, .. } = &mut self.roster;
+        zone!(Animate, "control residents");
+        let AgentTable { instances, layers, pages, edits, revision, .. } = &mut self.agents;
         edits.resize_with(pages.len(), EditPage::default);
         let columns = (
             self.states.par_chunks_mut(PAGE),

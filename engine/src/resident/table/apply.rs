@@ -3,10 +3,10 @@
 use glam::Vec3Swizzles;
 
 use super::ResidentTable;
-use crate::anim::edits::Edit;
-use crate::crowd::Instance;
+use crate::agents::Instance;
 use crate::ik::Ik;
 use crate::math::random;
+use crate::pose::edit::Edit;
 use crate::resident::ResidentSpec;
 use crate::resident::change::Change;
 use crate::resident::command::{BASE_PLANE, CommandWriter, LOOK_PLANE, PARAMETER_PLANE};
@@ -20,8 +20,8 @@ impl ResidentTable {
     /// Precedes the changes of a step.
     pub fn begin_changes(&mut self) {
         self.states.resize_with(self.slots.end(), || None);
-        self.roster.resize(self.slots.end());
-        self.roster.revision += 1;
+        self.agents.resize(self.slots.end());
+        self.agents.revision += 1;
     }
 
     /// `key` seeds the animators that have no seed of their own.
@@ -87,7 +87,7 @@ impl ResidentTable {
             state.steering = Some(steering);
         }
         CommandWriter { commands: self.commands.as_mut(), slot }.write_whole(&state);
-        self.roster.write(slot as usize, state.instance());
+        self.agents.write(slot as usize, state.instance());
         self.states[slot as usize] = Some(state);
         self.count += 1;
     }
@@ -105,7 +105,7 @@ impl ResidentTable {
         self.count -= 1;
         self.watched.remove(&slot);
         self.slots.give_back(slot);
-        self.roster.write(slot as usize, Instance::default());
+        self.agents.write(slot as usize, Instance::default());
         CommandWriter { commands: self.commands.as_mut(), slot }.write(LOOK_PLANE, [0; 4]);
     }
 
@@ -124,7 +124,7 @@ impl ResidentTable {
                     });
                 }
                 writer.write_transform(&transform);
-                self.roster.write(slot as usize, state.instance());
+                self.agents.write(slot as usize, state.instance());
             }
             Change::Tint(tint) => {
                 state.tint = tint;
@@ -133,7 +133,7 @@ impl ResidentTable {
             Change::Opacity(opacity) => {
                 state.opacity = opacity;
                 writer.write_look(state);
-                self.roster.write(slot as usize, state.instance());
+                self.agents.write(slot as usize, state.instance());
             }
             Change::Play(playback) => {
                 state.base = Base::Playback(playback);

@@ -11,12 +11,12 @@ use super::goal_ranges::GoalRanges;
 use super::report::ReportInputs;
 use super::state::ResidentState;
 use crate::Character;
+use crate::agents::table::AgentTable;
 use crate::animation::StateMachine;
 use crate::animation::program::clip_entries;
-use crate::crowd::roster::Roster;
-use crate::slots::{Slots, fit_column};
+use crate::base::shared_table::SharedTable;
+use crate::base::slots::{Slots, fit_column};
 use crate::steering::records::Body;
-use crate::table::Table;
 
 /// What the device must have room for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,13 +52,13 @@ pub(crate) struct TableStep {
 pub(crate) struct ResidentTable {
     character: Character,
     /// What culling and posing read on the CPU paths. On the GPU path only its length and its fades are current.
-    pub roster: Roster,
+    pub agents: AgentTable,
     pub states: Vec<Option<ResidentState>>,
     pub slots: Slots,
     /// Those that the last step saw.
     pub count: usize,
     /// The clips, then the gaits and the machines.
-    pub program: Table,
+    pub program: SharedTable,
     /// The machine that was last put into the program, and where.
     last_machine: Option<(StateMachine, u32)>,
     goal_ranges: GoalRanges,
@@ -69,7 +69,7 @@ pub(crate) struct ResidentTable {
     /// The most that a resident has needed.
     planes: usize,
     generations: u32,
-    /// Whether the last step ran on the CPU, so that the states and the roster are current.
+    /// Whether the last step ran on the CPU, so that the states and the agents are current.
     advanced_on_cpu: bool,
     /// Those of this step so far, while a device follows the table.
     commands: Option<Vec<Command>>,
@@ -80,11 +80,11 @@ impl ResidentTable {
     const CLIPS_START: u32 = 1;
 
     pub fn new(character: Character) -> Self {
-        let mut program = Table::default();
+        let mut program = SharedTable::default();
         program.intern(&clip_entries(character.clips()));
         Self {
             character,
-            roster: Roster::default(),
+            agents: AgentTable::default(),
             states: Vec::new(),
             slots: Slots::default(),
             count: 0,
@@ -146,7 +146,7 @@ impl ResidentTable {
         let step = self.take_step();
         self.goal_ranges.end_step();
         fit_column(&mut self.states, self.slots.end());
-        self.roster.resize(self.slots.end());
+        self.agents.resize(self.slots.end());
         step
     }
 
@@ -171,7 +171,7 @@ impl ResidentTable {
         }
         let state = self.states[slot as usize].as_ref()?;
         let body = state.body(bodies).copied().unwrap_or_default();
-        Some(Report::of(step, state, &self.character, self.roster.layers[slot as usize], body))
+        Some(Report::of(step, state, &self.character, self.agents.layers[slot as usize], body))
     }
 
     pub fn watched_count(&self) -> usize {

@@ -5,11 +5,11 @@ use rayon::prelude::*;
 
 use super::Steering;
 use crate::Transform;
-use crate::crowd::Instance;
-use crate::crowd::roster::{Link, PAGE, Roster};
+use crate::agents::Instance;
+use crate::agents::table::{AgentTable, Link, PAGE};
 use crate::kinematics::Parent;
 use crate::profile::zone;
-use crate::sim::herd::{Herd, Herds};
+use crate::sim::crowd::{CharacterAgents, Crowds};
 use crate::steering::Steer;
 use crate::steering::records::{facing_of, heading};
 
@@ -24,19 +24,20 @@ fn body_frame(transform: &Transform) -> Transform {
 
 impl Steering {
     /// Links each steered agent, and each that hangs from one, to its body. Off the GPU path nothing is linked.
-    pub(in crate::sim) fn link(&self, world: &mut World, herds: &mut Herds, on_device: bool) {
-        if !on_device || self.seats.is_empty() {
-            for (_, Herd { roster, .. }) in herds.iter_mut().filter(|(_, herd)| !herd.roster.links.is_empty())
+    pub(in crate::sim) fn link(&self, world: &mut World, crowds: &mut Crowds, on_device: bool) {
+        if !on_device || self.steered.is_empty() {
+            for (_, CharacterAgents { table, .. }) in
+                crowds.iter_mut().filter(|(_, crowd)| !crowd.table.links.is_empty())
             {
-                roster.links = Vec::new();
-                roster
+                table.links = Vec::new();
+                table
                     .pages
                     .iter_mut()
-                    .for_each(|page| (page.moved, page.linked) = (roster.revision, roster.revision));
+                    .for_each(|page| (page.moved, page.linked) = (table.revision, table.revision));
             }
             return;
         }
-        zone!("link");
+        zone!(Steer, "link");
         let view = world.view_mut::<(Option<&Steer>, Option<&Transform>, Option<&Parent>)>();
         let link = |entity| {
             let (steer, own, parent) = view.get(entity)?;
@@ -47,7 +48,7 @@ impl Steering {
                     (steer?, body_frame(root?).inverse()? * parent.placed?)
                 }
             };
-            let body = self.seats.get(steer.seat as usize).filter(|seat| seat.orders.is_some())?.body;
+            let body = self.steered.get(steer.slot as usize).filter(|slot| slot.orders.is_some())?.body;
             let intent = &self.flock.intents[body as usize];
             let walks = if parent.is_none() && intent.gaits != 0 { Link::WALKS } else { 0 };
             Some(Link {
@@ -56,7 +57,9 @@ impl Steering {
                 rotation: Instance::pack_rotation(relative.rotation),
             })
         };
-        for (_, Herd { roster: Roster { links, pages, revision, .. }, entities, .. }) in herds.iter_mut() {
+        for (_, CharacterAgents { table: AgentTable { links, pages, revision, .. }, entities, .. }) in
+            crowds.iter_mut()
+        {
             // A device may hold links from before this list was last emptied.
             pages
                 .iter_mut()
@@ -71,7 +74,8 @@ impl Steering {
                         if new != *old {
                             // One that is let go needs the CPU's place again.
                             changes.moved = if new.carrier == 0 { *revision } else { changes.moved };
-                            (*old, changes.linked) = (new, *revision);
+                            *old = new;
+                            changes.linked = *revision;
                         }
                     }
                 },

@@ -1,25 +1,23 @@
 //! The system that steers: it keeps a flock in step with the world's [`Steer`] components.
 
-#[cfg(feature = "gpu")]
-pub(super) mod links;
-#[cfg(feature = "gpu")]
-pub(super) mod reports;
-mod seat;
+mod links;
+pub(crate) mod reports;
+mod slot;
 
 use glam::{Vec3, Vec3Swizzles};
 use hecs::{Entity, Without, World};
 use rayon::prelude::*;
 
-use self::seat::{Parts, Seat};
-use super::herd::{Herds, Place};
+use self::slot::{Parts, SteerSlot};
+use super::crowd::Crowds;
+use crate::agents::table::PAGE;
 use crate::animation::Locomotion;
-use crate::batches::{blame, each};
-use crate::crowd::roster::PAGE;
-use crate::error::ensure;
-use crate::kinematics::Parent;
-use crate::path::Cpu;
+use crate::base::error::ensure;
+use crate::base::parallel::{each, entity_error};
+use crate::base::path::Cpu;
+use crate::base::slots::{Slots, fit_column};
+use crate::kinematics::{Parent, Placement};
 use crate::profile::zone;
-use crate::slots::fit_column;
 use crate::steering::flock::{Flock, FlockStep};
 use crate::steering::records::{Capsule, Intent};
 use crate::steering::{Obstacle, Steer};
@@ -30,24 +28,25 @@ const LONGEST_STEP: f32 = 10.0;
 const MOST_OBSTACLES: usize = 4096;
 
 #[derive(Default)]
-pub(super) struct Steering {
+pub(crate) struct Steering {
     /// It also has the steered residents.
     pub flock: Flock,
     /// One for each entity with a [`Steer`].
-    pub(super) seats: Vec<Seat>,
+    pub(super) steered: Vec<SteerSlot>,
+    slots: Slots,
     /// The seconds simulated, and how many of them the CPU's bodies are exact for.
     clock: f64,
     reported_at: f64,
     any_reported: bool,
 }
 
-/// What reading one page of seats found.
+/// What reading one page of slots found.
 struct Found {
     agents: usize,
-    /// Each with its seat, and whether its goal and its gaits are still to be resolved.
+    /// Each with its slot, and whether its goal and its gaits are still to be resolved.
     changed: Vec<(usize, Intent, bool)>,
-    /// The bodies of those that are gone.
-    left: Vec<u32>,
+    /// The slots of those that are gone.
+    left: Vec<usize>,
     outcome: Result<()>,
 }
 
@@ -80,28 +79,28 @@ impl Steering {
     }
 
     /// Takes in every steered entity that is valid, and reports one that is not.
-    pub fn gather(&mut self, world: &mut World, herds: &Herds, step: u64) -> Result<()> {
+    pub fn gather(&mut self, world: &mut World, crowds: &Crowds, step: u64) -> Result<()> {
         let agents = count_steered(world);
         if agents == 0 && self.flock.intents.is_empty() {
             return Ok(());
         }
-        zone!("gather intents");
+        zone!(Steer, "gather intents");
         let mut found = self.read(world, false);
+        let left: Vec<u32> = found.left.drain(..).map(|slot| self.release(slot)).collect();
         if found.agents < agents {
             self.admit(world, step);
             found = found.and(self.read(world, true));
         }
-        found.left.iter().for_each(|body| self.flock.leave(*body));
+        left.into_iter().for_each(|body| self.flock.leave(body));
         let view = world.view_mut::<Parts<'_>>();
         for (index, mut intent, unresolved) in found.changed {
-            let seat = &mut self.seats[index];
-            if let Some(parts) = seat.entity.filter(|_| unresolved).and_then(|entity| view.get(entity)) {
-                seat.resolve(parts, &mut intent, &mut self.flock.table, herds);
+            let slot = &mut self.steered[index];
+            if let Some(parts) = slot.entity.filter(|_| unresolved).and_then(|entity| view.get(entity)) {
+                slot.resolve(parts, &mut intent, &mut self.flock.table, crowds);
             }
-            self.flock.set_intent(seat.body, intent);
+            self.flock.set_intent(slot.body, intent);
         }
-        let used = self.seats.iter().rposition(|seat| seat.entity.is_some()).map_or(0, |last| last + 1);
-        fit_column(&mut self.seats, used);
+        fit_column(&mut self.steered, self.slots.end());
         found.outcome.and(self.gather_obstacles(world))
     }
 
@@ -114,7 +113,7 @@ impl Steering {
     ) -> (Option<FlockStep>, Result<()>) {
         let age = (self.clock - self.reported_at) as f32;
         self.clock += f64::from(seconds);
-        if cpu.is_some() || self.seats.is_empty() {
+        if cpu.is_some() || self.steered.is_empty() {
             self.reported_at = self.clock;
         }
         if self.flock.intents.is_empty() {
@@ -142,35 +141,35 @@ impl Steering {
     /// Gives the bodies the phases of their entities' gaits, which a device is about to take over.
     pub fn hand_over_phases(&mut self, world: &mut World) {
         for (entity, steer, locomotion) in world.query_mut::<(Entity, &Steer, &Locomotion)>() {
-            let seat = self.seats.get(steer.seat as usize).filter(|seat| seat.entity == Some(entity));
-            if let Some(seat) = seat.filter(|seat| !seat.reported) {
-                self.flock.bodies[seat.body as usize].phases = locomotion.phases.into();
+            let slot = self.steered.get(steer.slot as usize).filter(|slot| slot.entity == Some(entity));
+            if let Some(slot) = slot.filter(|slot| !slot.reported) {
+                self.flock.bodies[slot.body as usize].phases = locomotion.phases.into();
             }
         }
     }
 
-    /// Rereads the known entities and frees the seats of those that are gone; or with `new`, reads those just admitted.
+    /// Rereads the known entities and finds those that are gone. With `new`, it reads those just admitted.
     fn read(&mut self, world: &mut World, new: bool) -> Found {
         let view = world.view_mut::<Without<Parts<'_>, &Parent>>();
         let intents = &self.flock.intents;
-        let pages = self.seats.par_chunks_mut(PAGE).enumerate().map(|(page, seats)| {
+        let pages = self.steered.par_chunks_mut(PAGE).enumerate().map(|(page, steered)| {
             let mut found = Found::none();
-            for (index, seat) in (page * PAGE..).zip(seats) {
-                let Some(entity) = seat.entity.filter(|_| seat.new == new) else { continue };
-                let Some(parts) = view.get(entity).filter(|(steer, ..)| steer.seat as usize == index) else {
-                    found.left.push(std::mem::take(seat).body);
+            for (index, slot) in (page * PAGE..).zip(steered) {
+                let Some(entity) = slot.entity.filter(|_| slot.new == new) else { continue };
+                let Some(parts) = view.get(entity).filter(|(steer, ..)| steer.slot as usize == index) else {
+                    found.left.push(index);
                     continue;
                 };
-                let before = &intents[seat.body as usize];
+                let before = &intents[slot.body as usize];
                 let mut intent = *before;
-                let unresolved = seat.read(parts, &mut intent).unwrap_or_else(|error| {
-                    found.outcome = found.outcome.clone().and(Err(blame(entity.id(), &error)));
+                let unresolved = slot.read(parts, &mut intent).unwrap_or_else(|error| {
+                    found.outcome = found.outcome.clone().and(Err(entity_error(entity.id(), &error)));
                     false
                 });
                 if unresolved || intent != *before {
                     found.changed.push((index, intent, unresolved));
                 }
-                seat.new = false;
+                slot.new = false;
                 found.agents += 1;
             }
             found
@@ -178,24 +177,28 @@ impl Steering {
         pages.reduce(Found::none, Found::and)
     }
 
-    /// Gives each new entity the first free seat, and a body.
+    /// Frees the slot of an entity that is gone, and returns its body.
+    fn release(&mut self, slot: usize) -> u32 {
+        self.slots.give_back(slot as u32);
+        std::mem::take(&mut self.steered[slot]).body
+    }
+
+    /// Gives each new entity the first free slot, and a body.
     fn admit(&mut self, world: &mut World, step: u64) {
-        let mut index = 0;
         for (entity, steer) in world.query_mut::<Without<(Entity, &mut Steer), &Parent>>() {
-            if self.seats.get(steer.seat as usize).is_some_and(|seat| seat.entity == Some(entity)) {
+            if self.steered.get(steer.slot as usize).is_some_and(|slot| slot.entity == Some(entity)) {
                 continue;
             }
-            index += self.seats[index..].iter().take_while(|seat| seat.entity.is_some()).count();
-            self.seats.resize_with(self.seats.len().max(index + 1), Seat::default);
-            self.seats[index] = Seat::new(entity, self.flock.join(), step);
-            steer.seat = index as u32;
+            steer.slot = self.slots.take();
+            self.steered.resize_with(self.slots.end(), SteerSlot::default);
+            self.steered[steer.slot as usize] = SteerSlot::new(entity, self.flock.join(), step);
         }
     }
 
     fn gather_obstacles(&mut self, world: &mut World) -> Result<()> {
         self.flock.obstacles.clear();
         let mut outcome = Ok(());
-        for (entity, obstacle, (parent, own)) in world.query_mut::<(Entity, &Obstacle, Place<'_>)>() {
+        for (entity, obstacle, (parent, own)) in world.query_mut::<(Entity, &Obstacle, Placement<'_>)>() {
             let Some(place) = Parent::resolve(parent, own) else { continue };
             let [start, end] = obstacle.ends.map(|end: Vec3| place.transform_point(end).xz());
             let radius = obstacle.radius * place.scale;
@@ -206,7 +209,7 @@ impl Steering {
             if (start.abs() + end.abs() + radius).length_squared() < 1e30 && radius >= 0.0 {
                 self.flock.obstacles.push(Capsule { start, end, radius, padding: 0.0 });
             } else {
-                outcome = outcome.and(Err(blame(
+                outcome = outcome.and(Err(entity_error(
                     entity.id(),
                     &format_args!("it has the invalid {obstacle:?} at {place:?}"),
                 )));
@@ -217,36 +220,36 @@ impl Steering {
 
     /// Until the device reports, the entities keep their velocities.
     fn coast(&mut self, seconds: f32) {
-        for seat in self.seats.iter().filter(|seat| seat.orders.is_some()) {
-            self.flock.bodies[seat.body as usize].coast(seconds);
+        for slot in self.steered.iter().filter(|slot| slot.orders.is_some()) {
+            self.flock.bodies[slot.body as usize].coast(seconds);
         }
     }
 
     /// `age` is that of the last report, at the start of this step.
     fn scatter(&mut self, world: &mut World, on_device: bool, age: f32) -> Result<()> {
-        if self.seats.is_empty() {
+        if self.steered.is_empty() {
             return Ok(());
         }
-        zone!("scatter bodies");
+        zone!(Steer, "scatter bodies");
         type Moved<'a> = Without<(&'a mut Steer, &'a mut Transform, Option<&'a mut Locomotion>), &'a Parent>;
         let outcome = each::<Moved<'_>>(world, |(steer, transform, locomotion)| {
-            let seat = &self.seats[steer.seat as usize];
-            let body = &self.flock.bodies[seat.body as usize];
-            let known = seat.orders.is_some();
+            let slot = &self.steered[steer.slot as usize];
+            let body = &self.flock.bodies[slot.body as usize];
+            let known = slot.orders.is_some();
             steer.arrived[1] = steer.arrived[0];
             if known {
-                seat::write(body, steer, transform);
+                slot::write(body, steer, transform);
             }
             steer.known = (transform.position.xz(), transform.rotation);
             if let Some(locomotion) = locomotion {
                 locomotion.speed = if known { body.pace } else { locomotion.speed };
                 locomotion.on_device = on_device;
-                locomotion.report = (known && seat.reported).then_some((body.phases.into(), age));
+                locomotion.report = (known && slot.reported).then_some((body.phases.into(), age));
             }
             Ok(())
         });
         if std::mem::take(&mut self.any_reported) {
-            self.seats.iter_mut().for_each(|seat| seat.reported = false);
+            self.steered.iter_mut().for_each(|slot| slot.reported = false);
         }
         outcome
     }

@@ -4,7 +4,6 @@ use throng::animation::{Gaits, Locomotion};
 use throng::embed::Counts;
 use throng::glam::Vec3;
 use throng::hecs::Entity;
-use throng::internal::Metered;
 use throng::steering::Steer;
 use throng::{Agent, Path, Playback, Resident, ResidentSpec, Tint, Transform};
 
@@ -56,7 +55,7 @@ fn a_steady_crowd_costs_the_same_at_ten_times_the_size() {
     let Some((few, many)) = cost(500).zip(cost(5000)) else { return };
     assert_eq!(few, many);
     assert!(few.0.uploaded_bytes < 2000, "{few:?}");
-    // The ordinary agent, its seat in steering, and the resident that changed.
+    // The ordinary agent, its slot in steering, and the resident that changed.
     assert_eq!(few.1, 3);
 }
 

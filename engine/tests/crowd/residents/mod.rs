@@ -14,7 +14,7 @@ use throng::{
     Character, CharacterId, ClipEvent, Path, Resident, ResidentSpec, RootKey, Settings, Simulation,
 };
 
-use crate::rigs::{Dice, clip};
+use crate::rigs::{Random, clip};
 
 const JOINTS: [&str; 4] = ["hip", "shoulder", "elbow", "hand"];
 
@@ -23,7 +23,7 @@ const SWAY: u16 = 4;
 
 /// A bent chain of joints. Its clips differ in length, have events and travel, and it has the mask `arm`.
 fn character() -> Character {
-    let mut random = Dice::new(3);
+    let mut random = Random::new(3);
     let mut raw = RawCharacter::default();
     let mut skin = RawSkin::default();
     let mut mesh = RawMesh::default();

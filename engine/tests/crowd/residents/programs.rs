@@ -9,7 +9,7 @@ use throng::steering::{Route, Steer};
 use throng::{Agent, Character, LayerMode, Mask, Path, Playback, Resident, ResidentSpec, Transform};
 
 use super::{JOINTS, Rig, SWAY, character};
-use crate::rigs::Dice;
+use crate::rigs::Random;
 
 /// Each agent has a plot of ground to itself, since crowds are chaotic.
 const PLOTS: usize = 9;
@@ -92,7 +92,7 @@ fn machine(character: &Character) -> StateMachine {
 
 /// Writes a random program.
 struct Author<'a> {
-    random: Dice,
+    random: Random,
     character: &'a Character,
     machine: StateMachine,
     specs: [Option<ResidentSpec>; PLOTS],
@@ -153,8 +153,9 @@ impl Author<'_> {
 
     /// `None` if the one drawn does not suit the agent.
     fn input(&mut self, plot: usize, spec: &ResidentSpec) -> Option<Input> {
-        let (plays, steered, animated) =
-            (spec.playback.is_some(), spec.steer.is_some(), spec.animator.is_some());
+        let plays = spec.playback.is_some();
+        let steered = spec.steer.is_some();
+        let animated = spec.animator.is_some();
         let easing = [Easing::Step, Easing::In, Easing::Smoother, Easing::Sine][self.random.below(4)];
         Some(match self.random.below(20) {
             0 => Input::Transform(self.transform(plot)),
@@ -203,8 +204,12 @@ impl Author<'_> {
 }
 
 fn program(seed: u64, character: &Character) -> Vec<Action> {
-    let mut author =
-        Author { random: Dice::new(seed), character, machine: machine(character), specs: Default::default() };
+    let mut author = Author {
+        random: Random::new(seed),
+        character,
+        machine: machine(character),
+        specs: Default::default(),
+    };
     (0..1500).filter_map(|_| author.action()).chain([Action::Compare]).collect()
 }
 

@@ -7,7 +7,7 @@ use throng::steering::{Obstacle, Steer};
 use throng::{Path, Transform};
 
 use super::{Field, RADIUS, SPEED, STEP, clearances};
-use crate::rigs::Dice;
+use crate::rigs::Random;
 
 #[test]
 fn a_circle_swaps_sides_in_good_time_and_with_few_overlaps() {
@@ -16,13 +16,15 @@ fn a_circle_swaps_sides_in_good_time_and_with_few_overlaps() {
             let from = Quat::from_rotation_y(TAU * agent as f32 / 250.0) * Vec3::Z * 40.0;
             field.send(from, -from);
         }
-        let (mut overlaps, mut all) = (0, 0);
+        let mut overlaps = 0;
+        let mut all = 0;
         let seconds = field.finish(3.0 * 80.0 / SPEED, |places| {
             overlaps += clearances(places).filter(|gap| *gap < 2.0 * RADIUS - RADIUS / 5.0).count();
             all += places.len();
         });
         println!("{}: {seconds:.1} s, {:.3}% overlap", field.path(), 100.0 * overlaps as f32 / all as f32);
-        assert!(overlaps * 100 < all && seconds > 79.0 / SPEED);
+        assert!(overlaps * 100 < all);
+        assert!(seconds > 79.0 / SPEED);
     }
 }
 
@@ -31,13 +33,15 @@ fn two_who_meet_head_on_give_way_early_and_pass() {
     for mut field in Field::all() {
         field.send(Vec3::Z * -6.0, Vec3::Z * 6.0);
         field.send(Vec3::Z * 6.0, Vec3::Z * -6.0);
-        let (mut nearest, mut swerved_at) = (f32::MAX, None);
+        let mut nearest = f32::MAX;
+        let mut swerved_at = None;
         field.finish(13.0, |places| {
             let gap = places[0].distance(places[1]);
             nearest = nearest.min(gap);
             swerved_at = swerved_at.or((places[0].x.abs() > 0.02).then_some(gap));
         });
-        assert!(nearest > 2.0 * RADIUS && swerved_at.unwrap() > 1.5, "{nearest}, {swerved_at:?}");
+        assert!(nearest > 2.0 * RADIUS, "{nearest}, {swerved_at:?}");
+        assert!(swerved_at.unwrap() > 1.5, "{nearest}, {swerved_at:?}");
     }
 }
 
@@ -60,7 +64,8 @@ fn agents_on_one_spot_spread_out() {
         (0..100_000).for_each(|_| _ = field.send(Vec3::ZERO, Vec3::Z));
         (0..2).for_each(|_| field.step(STEP));
         let places = field.places();
-        assert!(places.iter().all(|place| place.length() < 1.0) && places[0] != places[99_999]);
+        assert!(places.iter().all(|place| place.length() < 1.0));
+        assert!(places[0] != places[99_999]);
     }
 }
 
@@ -77,18 +82,21 @@ fn agents_go_round_a_pillar_and_a_short_wall() {
         }
         field.finish(30.0, |places| {
             for place in places {
-                let (off, line) = (*place - Vec3::X * 20.0, vec3(1.0, 0.0, 2.0));
+                let off = *place - Vec3::X * 20.0;
+                let line = vec3(1.0, 0.0, 2.0);
                 let to_wall = off.distance(line * (off.dot(line) / 5.0).clamp(-1.0, 1.0));
-                assert!(place.length() > 2.0 + 0.8 * RADIUS && to_wall > 0.1 + 0.8 * RADIUS, "{place}");
+                assert!(place.length() > 2.0 + 0.8 * RADIUS, "{place}");
+                assert!(to_wall > 0.1 + 0.8 * RADIUS, "{place}");
             }
         });
     }
 }
 
 fn mingle(field: &mut Field, agents: usize) {
-    let (mut dice, side) = (Dice::new(7), (agents as f32).sqrt() * 0.7);
+    let mut random = Random::new(7);
+    let side = (agents as f32).sqrt() * 0.7;
     for _ in 0..agents {
-        field.send(dice.vector().with_y(0.0) * side, dice.vector().with_y(0.0) * side);
+        field.send(random.vector().with_y(0.0) * side, random.vector().with_y(0.0) * side);
     }
     (0..20).for_each(|_| field.step(STEP));
 }
@@ -103,7 +111,8 @@ fn the_paths_agree_at_awkward_counts() {
         let (_, reference) = all.next().unwrap();
         for (path, places) in all {
             let worst = places.iter().zip(&reference).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max);
-            assert!(places.len() == agents && worst < 1e-3, "{agents} on {path}: {worst}");
+            assert!(places.len() == agents, "{agents} on {path}: {worst}");
+            assert!(worst < 1e-3, "{agents} on {path}: {worst}");
         }
     }
 }
@@ -121,7 +130,8 @@ fn a_giant_far_away_changes_nothing_for_a_crowd() {
             Vec::from_iter(field.places().into_iter().filter(|place| place.x < 1e3))
         });
         let worst = clearances(&alone).zip(clearances(&beside_giant)).map(|(a, b)| (a - b).abs());
-        assert!(worst.fold(0.0, f32::max) < 1e-3 && beside_giant.len() == 2000, "{}", field.path());
+        assert!(worst.fold(0.0, f32::max) < 1e-3, "{}", field.path());
+        assert!(beside_giant.len() == 2000, "{}", field.path());
     }
 }
 
@@ -143,10 +153,10 @@ fn agents_of_any_two_sizes_pass_without_touching() {
 #[test]
 fn the_paths_agree_on_a_crowd_of_many_sizes() {
     let mut all = Field::all().map(|mut field| {
-        let mut dice = Dice::new(3);
+        let mut random = Random::new(3);
         for _ in 0..3000 {
-            let agent = field.send(dice.vector().with_y(0.0) * 90.0, Vec3::ZERO);
-            field.get::<Steer>(agent).radius = 0.05 * 30_f32.powf(dice.unit());
+            let agent = field.send(random.vector().with_y(0.0) * 90.0, Vec3::ZERO);
+            field.get::<Steer>(agent).radius = 0.05 * 30_f32.powf(random.unit());
         }
         (0..10).for_each(|_| field.step(STEP));
         (field.path(), field.places())

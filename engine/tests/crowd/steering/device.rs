@@ -106,7 +106,8 @@ fn a_steered_entity_has_its_joints_and_its_footsteps() {
     let (Some(mut field), Some(mut exact)) = (Field::on(Path::Gpu), Field::on(Path::Scalar)) else { return };
     let mut device = field.device.take().unwrap();
     // Its one joint goes out and back in a stride, and stands still when idle.
-    let (mut raw, mut options) = (crate::rigs::ball(), BakeOptions::default());
+    let mut raw = crate::rigs::ball();
+    let mut options = BakeOptions::default();
     raw.clips[0].tracks[0].times = vec![0.0, 0.5, 1.0];
     raw.clips[0].tracks[0].values = RawValues::Translation(vec![Vec3::ZERO, Vec3::X * 0.5, Vec3::ZERO]);
     raw.clips[0].events.push(ClipEvent::new("step", 0.5));
@@ -115,13 +116,14 @@ fn a_steered_entity_has_its_joints_and_its_footsteps() {
     options.posable.push("hip".into());
     let character = raw.bake(&options).unwrap();
     let [agent, twin] = [&mut field, &mut exact].map(|field| {
-        let (entity, id) =
-            (field.send(Vec3::ZERO, Vec3::Z * 50.0), field.simulation.add_character(character.clone()));
+        let entity = field.send(Vec3::ZERO, Vec3::Z * 50.0);
+        let id = field.simulation.add_character(character.clone());
         let legs = Locomotion::new(Gaits::new(1, &[(0, 1.0)]).unwrap());
         field.world.insert(entity, (Agent::new(id), legs, Events::default())).unwrap();
         entity
     });
-    let (hip, mut steps) = (character.joint("hip").unwrap(), [0; 2]);
+    let hip = character.joint("hip").unwrap();
+    let mut steps = [0; 2];
     for frame in 0..300 {
         exact.step(STEP);
         field.step(STEP);
@@ -133,7 +135,8 @@ fn a_steered_entity_has_its_joints_and_its_footsteps() {
             });
         assert!(found.distance(expected) < 0.05, "{frame}: {found}, not {expected}");
     }
-    assert!(steps[0] == steps[1] && steps[1] >= 5, "{steps:?}");
+    assert!(steps[0] == steps[1], "{steps:?}");
+    assert!(steps[1] >= 5, "{steps:?}");
 }
 
 /// A ball that walks across the picture, with another that hangs from it.
@@ -157,12 +160,10 @@ fn what_hangs_from_an_agent_follows_it_at_once_and_through_changes_of_path() {
     for path in [Path::Gpu, Path::Simd, Path::Gpu, Path::Scalar] {
         game.simulation.set_crowd_path(path);
         for _ in 0..10 {
-            let (expected, found) = (exact.frame(0.1), game.frame(0.1));
-            assert!(
-                expected.red().0 > 30 && found.differing(&expected, 16) < 6,
-                "{path}: {}",
-                found.differing(&expected, 16)
-            );
+            let expected = exact.frame(0.1);
+            let found = game.frame(0.1);
+            assert!(expected.red().0 > 30, "{path}: {}", found.differing(&expected, 16));
+            assert!(found.differing(&expected, 16) < 6, "{path}: {}", found.differing(&expected, 16));
         }
     }
     assert!(exact.frame(0.0).red().1 > first.1 + 40.0);

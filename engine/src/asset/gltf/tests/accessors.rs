@@ -21,7 +21,8 @@ fn integers_are_normalised_only_when_marked() {
 fn a_strided_view_may_end_with_its_last_element() {
     let mut model = Model::triangle();
     let accessor = model.attribute("POSITION", "VEC3", U8, &[9u8, 1, 2, 3, 9, 4, 5, 6]);
-    (accessor["count"], accessor["byteOffset"]) = (2.into(), 1.into());
+    accessor["count"] = 2.into();
+    accessor["byteOffset"] = 1.into();
     model.json["bufferViews"][1]["byteStride"] = 4.into();
     assert_eq!(model.load().meshes[0].positions, [Vec3::new(1., 2., 3.), Vec3::new(4., 5., 6.)]);
 }
@@ -29,7 +30,8 @@ fn a_strided_view_may_end_with_its_last_element() {
 #[test]
 fn sparse_values_replace_stored_ones_or_zeros() {
     let mut model = Model::triangle();
-    let (indices, values) = (model.view(&[1u8, 3]), model.view(&[Vec3::ONE; 2]));
+    let indices = model.view(&[1u8, 3]);
+    let values = model.view(&[Vec3::ONE; 2]);
     model.json["accessors"][0]["sparse"] = json!({
         "count": 1,
         "indices": { "bufferView": indices, "componentType": U8 },

@@ -5,7 +5,8 @@ const ENCODED: &str = "RFJBQ08CAgEBAAAAAwEBAQAAAQf/AREBAQAC/wAAAAAAAQAJAwAAAgECA
     Fa0qAwRwgcJCAAAAAP8AAAAAAAAAAAAAAAAAAAAAAIA/CAEBAQADA1UVrSoDBHCBwkIAAAAA/wAAAA==";
 
 fn compressed(change: impl FnOnce(&mut Vec<u8>)) -> Model {
-    let (mut model, mut bytes) = (Model::triangle(), STANDARD.decode(ENCODED).unwrap());
+    let mut model = Model::triangle();
+    let mut bytes = STANDARD.decode(ENCODED).unwrap();
     change(&mut bytes);
     model.attribute("COLOR_0", "VEC3", U8, &[[0u8; 3]; 3])["normalized"] = true.into();
     for accessor in 0..2 {
@@ -27,10 +28,8 @@ fn draco_holds_triangles_and_some_attributes() {
     let first = corners.iter().position(|corner| *corner == Vec3::X).unwrap();
     corners.rotate_left(first);
     assert_eq!(corners, TRIANGLE);
-    assert!(
-        mesh.colors.len() == 3
-            && mesh.colors.iter().zip(&mesh.positions).all(|(a, b)| a.abs_diff_eq(*b, 1e-5))
-    );
+    assert!(mesh.colors.len() == 3);
+    assert!(mesh.colors.iter().zip(&mesh.positions).all(|(a, b)| a.abs_diff_eq(*b, 1e-5)));
     assert_eq!(mesh.normals, [Vec3::NEG_Y; 3]);
 
     model.primitive()["extensions"]["KHR_draco_mesh_compression"]["attributes"]["COLOR_0"] = 9.into();

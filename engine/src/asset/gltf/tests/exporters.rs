@@ -36,8 +36,8 @@ fn two_skins_under_a_scaled_armature_pose_in_the_files_units() {
     }]);
 
     let character = model.load().bake(&Default::default()).unwrap();
-    let (mut palettes, mut skinned) =
-        (Palettes::new(&character, 1).unwrap(), Skinned::new(&character, 1).unwrap());
+    let mut palettes = Palettes::new(&character, 1).unwrap();
+    let mut skinned = Skinned::new(&character, 1).unwrap();
     pose(Cpu::Scalar, &character, &[Layers::new(&[Layer::new(0, 1.0, 1.0)]).unwrap()], &mut palettes)
         .unwrap();
     skin(Cpu::Scalar, &palettes, &mut skinned).unwrap();

@@ -16,7 +16,8 @@ fn a_hidden_node_hides_all_below_it() {
         { "mesh": 0, "extensions": visible(true), "children": [1] },
     ]);
     let character = model.load();
-    assert!(character.meshes.iter().map(|mesh| mesh.joint).eq([2]) && character.joints.len() == 3);
+    assert!(character.meshes.iter().map(|mesh| mesh.joint).eq([2]));
+    assert!(character.joints.len() == 3);
 }
 
 #[test]
@@ -48,7 +49,8 @@ fn pointing(channels: &[(&str, [f32; 2], &str, &[f32])]) -> Model {
     let mut model = Model::triangle();
     model.primitive()["targets"] = json!([{ "POSITION": 0 }, { "POSITION": 0 }, { "POSITION": 0 }]);
     model.json["meshes"][0]["weights"] = json!([0, 0.25, 0]);
-    let (mut samplers, mut targets) = (Vec::new(), Vec::new());
+    let mut samplers = Vec::new();
+    let mut targets = Vec::new();
     for (sampler, (pointer, times, shape, values)) in channels.iter().enumerate() {
         let output = model.accessor(shape, F32, values);
         model.json["accessors"][output]["count"] = if *shape == "SCALAR" { values.len() } else { 2 }.into();

@@ -105,7 +105,8 @@ fn uris_reach_only_relative_regular_files() {
         ("data:;base64,@@@@", "base64 is damaged"),
     ] {
         let Err(Error::File { path: named, cause }) = load(uri) else { panic!("{uri} was read") };
-        assert!(named == path && cause.contains(expected), "{cause}");
+        assert!(named == path, "{cause}");
+        assert!(cause.contains(expected), "{cause}");
     }
     assert_refused(model.gltf("a.bin").as_bytes(), "no folder was given");
     assert!(matches!(RawCharacter::load(folder.join("gone.glb")), Err(Error::File { .. })));

@@ -48,7 +48,8 @@ fn matrices_decompose_with_any_scale() {
         let character = model.load();
         let joint = &character.joints[0];
         let rebuilt = Mat4::from_scale_rotation_translation(joint.scale, joint.rotation, joint.translation);
-        assert!(joint.rotation.is_normalized() && rebuilt.abs_diff_eq(matrix, 1e-5), "{scale}");
+        assert!(joint.rotation.is_normalized(), "{scale}");
+        assert!(rebuilt.abs_diff_eq(matrix, 1e-5), "{scale}");
         assert!(character.warnings.is_empty());
     }
     model.json["nodes"][0]["matrix"] = json!([1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1]);

@@ -59,7 +59,8 @@ fn the_named_uv_set_is_transformed() {
         "KHR_texture_transform": { "texCoord": 0, "offset": [10, 20], "rotation": angle, "scale": [2, 3] },
     });
     let uvs = &model.load().meshes[0].uvs;
-    assert!(uvs[1].abs_diff_eq(Vec2::new(10., 18.), 1e-5) && uvs[2].abs_diff_eq(Vec2::new(13., 20.), 1e-5));
+    assert!(uvs[1].abs_diff_eq(Vec2::new(10., 18.), 1e-5));
+    assert!(uvs[2].abs_diff_eq(Vec2::new(13., 20.), 1e-5));
 }
 
 #[test]

@@ -70,7 +70,8 @@ fn attempt(bytes: &[u8]) -> bool {
     let loaded = result.is_ok();
     for line in result.map_or_else(|error| vec![error.to_string()], |character| character.warnings().to_vec())
     {
-        assert!(!line.is_empty() && !line.contains('\n'), "{line:?}");
+        assert!(!line.is_empty(), "{line:?}");
+        assert!(!line.contains('\n'), "{line:?}");
     }
     loaded
 }

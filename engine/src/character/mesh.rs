@@ -1,0 +1,142 @@
+//! A mesh laid out for skinning: one vertex in each lane.
+//!
+//! Vertices that use the same joints form a group, padded to whole blocks of eight by repeating its
+//! last vertex. A group's matrices are then the same in every lane, and nothing is gathered.
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::math::wide::{LANES, Row, column};
+
+/// Consecutive blocks whose vertices use the same skinning matrices.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    /// In [`Mesh::matrices`].
+    pub matrices: Range<usize>,
+    /// In [`Mesh::rows`].
+    pub rows: Range<usize>,
+}
+
+/// Triangles that one draw call covers.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub indices: Range<u32>,
+    pub surface: Surface,
+}
+
+/// What of a material cannot be kept in the vertices.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Surface {
+    pub image: Option<usize>,
+    /// Whether the image repeats, and whether it mirrors as it does, across and down.
+    pub wrap: [(bool, bool); 2],
+    /// Whether the nearest texel alone is read, when it is magnified and when it is minified.
+    pub nearest: [bool; 2],
+    pub mip_levels: MipLevels,
+    pub cut: Cut,
+    /// Whether [`Mesh::opacities`] count.
+    pub vertex_opacity: bool,
+    pub double_sided: bool,
+    /// Whether it is shaded flat whatever its normals are.
+    pub flat: bool,
+}
+
+/// Which of an image's mip levels are read.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum MipLevels {
+    #[default]
+    Blended,
+    Nearest,
+    OnlyFirst,
+}
+
+/// What of a surface is cut away.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Cut {
+    #[default]
+    Nothing,
+    /// All that is less opaque than this.
+    Below(f32),
+    /// A share of the pixels: the vertices' opacity is the share that stays.
+    Dithered,
+}
+
+/// Changes to one block's positions and normals.
+pub(crate) type Offsets = [Row; 6];
+
+/// A morph target.
+#[derive(Clone, Debug)]
+pub(crate) struct Morph {
+    /// Its weight is this component of the translation of this skinning matrix.
+    pub matrix: usize,
+    pub axis: usize,
+    /// The blocks that it changes, rising.
+    pub blocks: Vec<(usize, Offsets)>,
+}
+
+/// sRGB texels, row by row from the top.
+#[derive(Clone, Debug)]
+pub(crate) struct Image {
+    pub width: u32,
+    pub height: u32,
+    pub texels: Vec<[u8; 4]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Mesh {
+    pub groups: Vec<Group>,
+    /// Indices into an agent's skinning matrices.
+    pub matrices: Vec<u16>,
+    /// Block by block: position, normal, then a weight for each of the group's matrices.
+    pub rows: Vec<Row>,
+    /// Linear colour, and the share of the agent's tint. One for each lane of each block.
+    pub colors: Vec<Vec4>,
+    pub uvs: Vec<Vec2>,
+    /// Empty unless a part has [`Surface::vertex_opacity`].
+    pub opacities: Vec<f32>,
+    pub indices: Vec<u32>,
+    pub parts: Vec<Part>,
+    pub morphs: Vec<Morph>,
+    /// Vertices before padding.
+    pub vertices: usize,
+}
+
+impl Mesh {
+    /// Rows of a block before its weights.
+    pub const WEIGHTS: usize = 6;
+
+    pub fn blocks(&self) -> usize {
+        self.colors.len() / LANES
+    }
+
+    /// Each group's matrices, and all its rows.
+    #[inline(always)]
+    pub fn group_rows(&self) -> impl Iterator<Item = (&[u16], &[Row])> {
+        self.groups
+            .iter()
+            .map(|group| (&self.matrices[group.matrices.clone()], &self.rows[group.rows.clone()]))
+    }
+
+    /// Each group's matrices, and its rows block by block.
+    #[inline(always)]
+    pub fn groups(&self) -> impl Iterator<Item = (&[u16], std::slice::ChunksExact<'_, Row>)> {
+        self.group_rows()
+            .map(|(matrices, rows)| (matrices, rows.chunks_exact(Self::WEIGHTS + matrices.len())))
+    }
+
+    /// The position and normal in one lane of a block.
+    #[inline(always)]
+    pub fn vertex(block: &[Row], lane: usize) -> (Vec3, Vec3) {
+        (column(block, lane).into(), column(&block[3..], lane).into())
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.morphs.iter().map(|morph| size_of_val(&*morph.blocks)).sum::<usize>()
+            + size_of_val(&*self.rows)
+            + size_of_val(&*self.colors)
+            + size_of_val(&*self.uvs)
+            + size_of_val(&*self.opacities)
+            + size_of_val(&*self.indices)
+    }
+}

@@ -1,0 +1,134 @@
+//! A character's table of far poses on the device, and one chunk's list of far agents.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use wgpu::BufferUsages;
+
+use super::FarRaster;
+use crate::gpu::crowd::PosePool;
+use crate::gpu::{Context, bind_group};
+use crate::visibility::far_poses::FarPoses;
+use crate::visibility::pose_rows::PoseRows;
+use crate::{Character, Result};
+
+/// Documented field by field in `far/agents.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct FarShape {
+    plain_color: Vec3,
+    size: f32,
+    tinted_color: Vec3,
+    double_sided: u32,
+    vertices: u32,
+    triangles: u32,
+    last_instance: u32,
+    padding: u32,
+}
+
+pub(crate) struct FarTable {
+    poses: FarPoses,
+    size: f32,
+    entries: wgpu::Buffer,
+    triangles: wgpu::Buffer,
+}
+
+impl FarTable {
+    /// `None` if the character has no [`FarPoses`], or they do not fit a buffer.
+    pub fn new(context: &Context, character: &Character, rows: &PoseRows) -> Result<Option<Self>> {
+        let poses = FarPoses::new(character, rows)?
+            .filter(|poses| poses.entries.len() <= context.most::<glam::Vec4>());
+        Ok(poses.map(|mut poses| Self {
+            size: character.bounds().size().length(),
+            entries: context.buffer_with(
+                "far poses",
+                &std::mem::take(&mut poses.entries),
+                BufferUsages::STORAGE,
+            ),
+            triangles: context.buffer_with("far triangles", &poses.triangles, BufferUsages::STORAGE),
+            poses,
+        }))
+    }
+}
+
+pub(crate) struct FarList {
+    /// The agents that are large enough to rasterise, and the workgroups for those.
+    listed: wgpu::Buffer,
+    pub(super) workgroups: wgpu::Buffer,
+    /// Group 2 of each kernel.
+    pub(super) to_splat: wgpu::BindGroup,
+    pub(super) to_rasterise: wgpu::BindGroup,
+}
+
+impl FarList {
+    pub fn new(
+        context: &Context,
+        raster: &FarRaster,
+        table: &FarTable,
+        pool: &PosePool,
+        instances: &wgpu::Buffer,
+    ) -> Self {
+        let shape = FarShape {
+            plain_color: table.poses.colors[0],
+            size: table.size,
+            tinted_color: table.poses.colors[1],
+            double_sided: table.poses.double_sided.into(),
+            vertices: table.poses.vertices as u32,
+            triangles: table.poses.triangles.len() as u32,
+            last_instance: pool.instance_count() as u32 - 1,
+            padding: 0,
+        };
+        let shape = context.buffer_with("far shape", &[shape], BufferUsages::UNIFORM);
+        let listed = context.storage("far agents to rasterise", 4 * (1 + pool.capacity.agents));
+        let workgroups = context.buffer_with(
+            "far workgroups",
+            &[0_u32, 1, 1],
+            BufferUsages::STORAGE | BufferUsages::INDIRECT,
+        );
+        let bind = |layout, rest: &[&wgpu::Buffer]| {
+            let buffers = [&shape, &table.entries, instances].into_iter().chain(rest.iter().copied());
+            bind_group(context, layout, buffers.map(wgpu::Buffer::as_entire_binding))
+        };
+        Self {
+            to_splat: bind(&raster.kernels.splat_layout, &[&pool.jobs, &listed, &workgroups]),
+            to_rasterise: bind(&raster.kernels.rasterise_layout, &[&table.triangles, &listed]),
+            listed,
+            workgroups,
+        }
+    }
+
+    pub(super) fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.listed, 0, Some(4));
+        encoder.clear_buffer(&self.workgroups, 0, Some(4));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use throng_shaders::{CULL, FAR_RASTERISE};
+
+    use super::*;
+    use crate::gpu::layout_check::{assert_layout, wgsl_constant};
+    use crate::visibility::far_poses::{FarTriangle, MOST_VERTICES, SUMMARY_ENTRIES};
+    use crate::visibility::pose_rows::MOST_CLIPS;
+
+    #[test]
+    fn layouts_match_the_shader() {
+        assert_layout!(
+            FAR_RASTERISE,
+            FarShape {
+                plain_color,
+                size,
+                tinted_color,
+                double_sided,
+                vertices,
+                triangles,
+                last_instance,
+                padding
+            }
+        );
+        assert_layout!(FAR_RASTERISE, FarTriangle { corners, color });
+        assert_eq!(wgsl_constant(FAR_RASTERISE, "SUMMARY_ENTRIES") as usize, SUMMARY_ENTRIES);
+        assert_eq!(wgsl_constant(FAR_RASTERISE, "MOST_FAR_VERTICES") as usize, MOST_VERTICES);
+        assert_eq!(wgsl_constant(CULL, "MOST_FAR_CLIPS") as usize, MOST_CLIPS);
+    }
+}

@@ -1,0 +1,23 @@
+//! Render passes. They take buffers and slices, never the `World`.
+
+pub(crate) mod agents;
+pub(crate) mod backdrop;
+mod camera;
+pub(crate) mod far;
+pub(crate) mod impostors;
+pub(crate) mod level_colors;
+mod lighting;
+pub(crate) mod lines;
+mod material;
+mod mipmaps;
+pub(crate) mod particles;
+mod target;
+mod tone_map;
+pub(crate) mod view;
+
+pub use camera::Camera;
+pub use level_colors::level_color;
+pub use lighting::Lighting;
+pub use lines::{Lines, Pen};
+pub use target::{TargetFormat, Targets};
+pub use tone_map::ToneMapper;

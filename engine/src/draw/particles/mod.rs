@@ -1,0 +1,194 @@
+//! Draws particles from their chunks, whichever path computed them.
+//!
+//! Meshes are opaque and go with the agents. Then come the alpha-blended quads of all effects, in one
+//! order from far to near; then the additive ones and the points.
+
+mod atlas;
+mod depth;
+mod layouts;
+mod look;
+mod meshes;
+mod points;
+mod quads;
+mod textures;
+
+use std::collections::HashMap;
+
+use self::atlas::Atlas;
+use self::layouts::Layouts;
+use self::look::Paint;
+use self::meshes::Meshes;
+use self::points::Points;
+use self::quads::Quads;
+use super::view::ViewBinding;
+use super::{Camera, TargetFormat, Targets};
+use crate::gpu::Context;
+use crate::gpu::particles::pool::EmitterBuffers;
+use crate::particles::{Blend, Draw, Look};
+use crate::profile::{Stage, zone};
+
+/// Tells an emitter from all others, for as long as it is drawn.
+type Name = (u64, usize);
+
+/// One emitter to draw.
+pub(crate) struct Source<'a> {
+    pub name: Name,
+    pub pool: &'a EmitterBuffers,
+    pub look: &'a Look,
+}
+
+impl Source<'_> {
+    /// Whether its smallest sprites are summed as points are, which spares the rasteriser their triangles.
+    fn has_specks(&self) -> bool {
+        /// Fewer would not repay the pass over the whole picture.
+        const FEWEST: u32 = 1 << 14;
+        matches!(&self.look.draw, Draw::Sprites(sprite)
+            if sprite.blend == Blend::Additive && sprite.sheet == [1, 1] && sprite.stretch == 0.0 && sprite.softness == 0.0)
+            && self.pool.slots() >= FEWEST
+    }
+}
+
+/// One chunk of a [`Source`], as group 1 of `look.wgsl`.
+#[derive(Clone)]
+struct Job<'a> {
+    source: &'a Source<'a>,
+    group: wgpu::BindGroup,
+    slots: u32,
+}
+
+/// Nothing is compiled or allocated before a frame needs it.
+#[derive(Default)]
+pub(crate) struct ParticleDraws {
+    layouts: Option<Layouts>,
+    atlas: Atlas,
+    /// Also by whether it has specks.
+    paints: HashMap<(Name, bool), wgpu::Buffer>,
+    quads: Option<Quads>,
+    points: Option<Points>,
+    meshes: Option<Meshes>,
+    /// Whether any of this frame's sprites has soft edges.
+    soft: bool,
+}
+
+impl ParticleDraws {
+    /// Lists and sorts what `sources` show.
+    pub fn prepare(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        format: &TargetFormat,
+        view: &ViewBinding,
+        camera: &Camera,
+        sources: &[Source<'_>],
+    ) {
+        zone!(DrawParticles, "paint particles");
+        if sources.is_empty() && self.layouts.is_none() {
+            return;
+        }
+        let layouts = self.layouts.get_or_insert_with(|| Layouts::new(context, format, view));
+        layouts.depth.aim(context, camera);
+        if self.atlas.hold(context, &layouts.atlas, sources) {
+            self.paints.clear();
+        }
+        self.soft = sources.iter().any(|source| matches!(&source.look.draw, Draw::Sprites(sprite) | Draw::Ribbon(sprite) if sprite.softness > 0.0));
+        let mut paints = HashMap::new();
+        let mut quads = Vec::new();
+        let mut points = Vec::new();
+        let mut meshes = Vec::new();
+        for source in sources {
+            let jobs = match source.look.draw {
+                Draw::Hidden => continue,
+                Draw::Points => &mut points,
+                Draw::Sprites(_) | Draw::Ribbon(_) => &mut quads,
+                Draw::Mesh(_) => &mut meshes,
+            };
+            let key = (source.name, source.has_specks());
+            let paint = self.paints.remove(&key).unwrap_or_else(|| {
+                context.buffer_with(
+                    "paint",
+                    &[Paint::new(source.look, &self.atlas, key.1)],
+                    wgpu::BufferUsages::UNIFORM,
+                )
+            });
+            let pool = source.pool;
+            for (chunk, slots) in pool.used_chunks() {
+                let buffers = [&pool.rules_buffer, &chunk.info, &chunk.buffer, &pool.instances, &paint];
+                jobs.push(Job { source, group: layouts::bind(context, &layouts.slots, &buffers), slots });
+            }
+            paints.insert(key, paint);
+        }
+        self.paints = paints;
+        points.extend(quads.iter().filter(|job| job.source.has_specks()).cloned());
+        if let Some(part) = needed(&mut self.quads, &quads, || Quads::new(context, layouts)) {
+            part.prepare(context, encoder, layouts, view, &quads);
+        }
+        if let Some(part) = needed(&mut self.meshes, &meshes, || Meshes::new(context, layouts, view)) {
+            part.prepare(context, encoder, layouts, view, &meshes);
+        }
+        if let Some(part) = needed(&mut self.points, &points, || Points::new(context, layouts)) {
+            part.prepare(context, camera, points);
+        }
+    }
+
+    /// Draws the meshes into a pass whose group 0 is set.
+    pub fn draw_opaque(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>, shadows: bool) {
+        if let Some(meshes) = &self.meshes {
+            meshes.draw(context, pass, shadows);
+        }
+    }
+
+    /// Records the passes that need the finished depth.
+    pub fn draw_translucent(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &ViewBinding,
+        targets: &Targets<'_>,
+    ) {
+        let quads = self.quads.as_ref().filter(|quads| !quads.is_empty());
+        let points = self.points.as_ref().filter(|points| !points.is_empty());
+        let Some(layouts) = self.layouts.as_mut().filter(|_| quads.is_some() || points.is_some()) else {
+            return;
+        };
+        let splatted = points.is_some_and(|points| {
+            layouts
+                .depth
+                .bind_target(context, targets.depth)
+                .is_some_and(|depth| points.splat(context, encoder, layouts, view, &depth))
+        });
+        let depth = layouts.depth.bind_copy(context, encoder, targets.depth, self.soft);
+        let color = wgpu::RenderPassColorAttachment {
+            view: targets.color,
+            depth_slice: None,
+            resolve_target: targets.resolve,
+            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+        };
+        let read_only = wgpu::RenderPassDepthStencilAttachment {
+            view: targets.depth,
+            depth_ops: None,
+            stencil_ops: None,
+        };
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some("draw particles"),
+            color_attachments: &[Some(color)],
+            depth_stencil_attachment: Some(read_only),
+            ..Default::default()
+        };
+        context.render_pass(encoder, Stage::DrawParticles, descriptor, |pass| {
+            pass.set_bind_group(0, &view.group, &[]);
+            if let Some(quads) = quads {
+                pass.set_bind_group(2, &depth, &[]);
+                pass.set_bind_group(3, self.atlas.group.as_ref(), &[]);
+                quads.draw(context, pass);
+            }
+            if let Some(points) = points {
+                points.draw(context, pass, layouts, splatted);
+            }
+        });
+    }
+}
+
+/// A part that exists, or that there is work for.
+fn needed<'a, T>(part: &'a mut Option<T>, jobs: &[Job<'_>], new: impl FnOnce() -> T) -> Option<&'a mut T> {
+    if jobs.is_empty() { part.as_mut() } else { Some(part.get_or_insert_with(new)) }
+}

@@ -1,0 +1,168 @@
+//! The keys of an `[[emitter]]`. Angles are degrees in a file.
+
+use glam::{EulerRot, Quat, Vec3};
+use toml::de::DeValue;
+
+use super::assets::Folder;
+use super::table::{Read, TomlTable, word};
+use crate::particles::effect::check::Checked;
+use crate::particles::{Between, Burst, Collider, Force, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
+
+pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<RawEmitter> {
+    TomlTable::read(value, |table| {
+        let mut emitter = RawEmitter::new(table.need("capacity")?, table.or("rate", 0.0)?, 0.0);
+        table.set("name", &mut emitter.name)?;
+        table.set("delay", &mut emitter.delay)?;
+        table.set("duration", &mut emitter.duration)?;
+        table.set("bursts", &mut emitter.bursts)?;
+        table.set("parent", &mut emitter.parent)?;
+        if emitter.bursts.is_empty() && emitter.parent.is_none() {
+            table.insist("rate");
+        }
+        table.insist("lifetime");
+        table.set("lifetime", &mut emitter.lifetime)?;
+        table.set("position", &mut emitter.position)?;
+        table.set("shape", &mut emitter.shape)?;
+        table.set("axis", &mut emitter.axis)?;
+        table.set("velocity", &mut emitter.velocity)?;
+        table.set("speed", &mut emitter.speed)?;
+        table.set("swirl", &mut emitter.swirl)?;
+        table.set("inherit", &mut emitter.inherit)?;
+        table.set("mass", &mut emitter.mass)?;
+        table.set("size", &mut emitter.size)?;
+        let Between { min, max } = table.or("spin", emitter.spin)?;
+        emitter.spin = [min, max].map(f32::to_radians).into();
+        table.set("forces", &mut emitter.forces)?;
+        table.set("colliders", &mut emitter.colliders)?;
+        table.set("body", &mut emitter.body)?;
+        emitter.look = table.with("look", |value| super::look::read(value, folder))?.unwrap_or_default();
+        Ok(emitter)
+    })
+}
+
+impl Read for Burst {
+    fn read(value: &DeValue<'_>) -> Checked<Self> {
+        TomlTable::read(value, |table| {
+            Ok(Self {
+                time: table.or("time", 0.0)?,
+                count: table.need("count")?,
+                every: table.or("every", None)?,
+            })
+        })
+    }
+}
+
+impl Read for Trigger {
+    fn read(value: &DeValue<'_>) -> Checked<Self> {
+        word(value, "trigger", [("death", Self::Death), ("collision", Self::Collision)])
+    }
+}
+
+impl Read for ParentEmitter {
+    fn read(value: &DeValue<'_>) -> Checked<Self> {
+        TomlTable::read(value, |table| {
+            Ok(Self {
+                name: table.need("name")?,
+                on: table.or("on", Trigger::Death)?,
+                count: table.or("count", 1)?,
+            })
+        })
+    }
+}
+
+impl Read for Shape {
+    fn read(value: &DeValue<'_>) -> Checked<Self> {
+        TomlTable::read(value, |table| {
+            Ok(match table.kind("shape", &["point", "sphere", "cone", "box", "disc", "surface"])? {
+                "point" => Self::Point,
+                "sphere" => Self::Sphere {
+                    radius: table.need("radius")?,
+                    inner_radius: table.or("inner_radius", 0.0)?,
+                },
+                "cone" => Self::Cone {
+                    angle: table.need::<f32>("angle")?.to_radians(),
+                    radius: table.or("radius", 0.0)?,
+                },
+                "box" => Self::Box { size: table.need("size")? },
+                "disc" => {
+                    Self::Disc { radius: table.need("radius")?, inner_radius: table.or("inner_radius", 0.0)? }
+                }
+                _ => Self::Surface,
+            })
+        })
+    }
+}
+
+impl Read for Force {
+    fn read(value: &DeValue<'_>) -> Checked<Self> {
+        TomlTable::read(value, |table| {
+            let kinds = ["gravity", "drag", "wind", "spring", "attractor", "vortex", "curl"];
+            Ok(match table.kind("force", &kinds)? {
+                "gravity" => Self::Gravity { acceleration: table.or("acceleration", Vec3::NEG_Y * 9.81)? },
+                "drag" => Self::Drag { coefficient: table.need("coefficient")? },
+                "wind" => {
+                    Self::Wind { velocity: table.need("velocity")?, coefficient: table.need("coefficient")? }
+                }
+                "spring" => Self::Spring {
+                    position: table.or("position", Vec3::ZERO)?,
+                    stiffness: table.need("stiffness")?,
+                },
+                "attractor" => Self::Attractor {
+                    position: table.or("position", Vec3::ZERO)?,
+                    strength: table.need("strength")?,
+                    radius: table.or("radius", 0.5)?,
+                },
+                "vortex" => Self::Vortex {
+                    position: table.or("position", Vec3::ZERO)?,
+                    axis: table.or("axis", Vec3::Y)?,
+                    strength: table.or("strength", 0.0)?,
+                    pull: table.or("pull", 0.0)?,
+                    radius: table.or("radius", 0.5)?,
+                },
+                _ => Self::Curl {
+                    strength: table.need("strength")?,
+                    size: table.or("size", 1.0)?,
+                    octaves: table.or("octaves", 1)?,
+                    drift: table.or("drift", Vec3::ZERO)?,
+                },
+            })
+        })
+    }
+}
+
+impl Read for Collider {
+    fn read(value: &DeValue<'_>) -> Checked<Self> {
+        TomlTable::read(value, |table| {
+            let mut collider =
+                Self::new(match table.kind("collider", &["plane", "sphere", "box", "capsule"])? {
+                    "plane" => Solid::Plane {
+                        position: table.or("position", Vec3::ZERO)?,
+                        normal: table.or("normal", Vec3::Y)?,
+                    },
+                    "sphere" => Solid::Sphere {
+                        position: table.or("position", Vec3::ZERO)?,
+                        radius: table.need("radius")?,
+                    },
+                    "box" => {
+                        let [x, y, z] = table.or("rotation", [0.0; 3])?.map(f32::to_radians);
+                        let rotation = Quat::from_euler(EulerRot::ZYX, z, y, x);
+                        Solid::Box {
+                            position: table.or("position", Vec3::ZERO)?,
+                            size: table.need("size")?,
+                            rotation,
+                        }
+                    }
+                    _ => Solid::Capsule {
+                        from: table.need("from")?,
+                        to: table.need("to")?,
+                        radius: table.need("radius")?,
+                    },
+                });
+            table.set("attached", &mut collider.attached)?;
+            table.set("bounce", &mut collider.bounce)?;
+            table.set("friction", &mut collider.friction)?;
+            table.set("kill", &mut collider.kill)?;
+            Ok(collider)
+        })
+    }
+}

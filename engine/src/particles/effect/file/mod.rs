@@ -1,0 +1,71 @@
+//! Effect files, which are TOML. `docs/effects.md` describes the format.
+
+mod assets;
+mod emitter;
+mod look;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+use toml::de::{DeTable, DeValue};
+
+use self::assets::Folder;
+use self::table::{Read, TomlTable, list, locate};
+use super::check::{Checked, Fault};
+use crate::base::text::{line_at, read_text};
+use crate::particles::Effect;
+use crate::{Error, Result};
+
+const FORMAT: u32 = 1;
+
+impl Effect {
+    /// Reads an effect file. The textures and meshes that it names are found from its folder.
+    ///
+    /// # Errors
+    /// [`Error::File`], with the line and key of the first mistake.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        load(path.as_ref()).0
+    }
+
+    /// Reads the text of an effect file, which may not name other files.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`], with the line and key of the first mistake.
+    pub fn parse(text: &str) -> Result<Self> {
+        parse(text, None)
+    }
+
+    /// The textures and meshes that loading the effect file at `path` reads, up to its first mistake. Watch them to
+    /// know when to load it again.
+    pub fn dependencies(path: impl AsRef<Path>) -> Vec<PathBuf> {
+        load(path.as_ref()).1
+    }
+}
+
+fn load(path: &Path) -> (Result<Effect>, Vec<PathBuf>) {
+    let folder = Folder { path: path.parent().unwrap_or(Path::new("")), opened: Default::default() };
+    let effect = read_text(path, "an effect file").and_then(|text| parse(&text, Some(&folder)));
+    (effect.map_err(|error| error.in_file(path)), folder.opened.take())
+}
+
+fn parse(text: &str, folder: Option<&Folder<'_>>) -> Result<Effect> {
+    let fail = |offset: usize, cause: &str| {
+        let line = line_at(text, offset);
+        Error::Invalid(format!("line {line}: {}", cause.replace(char::is_control, " ")))
+    };
+    let root = DeTable::parse(text)
+        .map_err(|error| fail(error.span().map_or(0, |span| span.start), error.message()))?;
+    let root = DeValue::Table(root.into_inner());
+    effect(&root, folder).map_err(|fault| fail(locate(&root, &fault.key), &fault.to_string()))
+}
+
+fn effect(root: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<Effect> {
+    let emitters = TomlTable::read(root, |table| {
+        table.with("format", |value| match u32::read(value)? {
+            FORMAT => Ok(()),
+            other => Err(Fault::new("", format_args!("this version reads format {FORMAT}, not {other}"))),
+        })?;
+        table.with("emitter", |value| list(value, |value| emitter::read(value, folder)))
+    })?;
+    Effect::checked(emitters.unwrap_or_default())
+}

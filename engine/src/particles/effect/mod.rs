@@ -1,0 +1,231 @@
+//! A checked effect, ready to be played.
+
+pub(crate) mod check;
+pub(crate) mod collider;
+pub(crate) mod file;
+pub(crate) mod force;
+pub(crate) mod look;
+pub(crate) mod raw;
+pub(crate) mod rules;
+pub(crate) mod schedule;
+
+use std::sync::Arc;
+
+use self::check::{LARGE, LEAST_RATE, MOST_BURST, MOST_CAPACITY, MOST_RIBBON, SMALL};
+use self::rules::{EmitterRules, HAS_BODY, HAS_DEATH_EVENTS, HAS_HIT_EVENTS, HAS_SLOT_SEARCH};
+use self::schedule::Schedule;
+use super::clock::TICKS_PER_SECOND;
+use super::{Draw, RawEmitter, Trigger};
+use crate::base::error::ensure;
+use crate::{Error, Result};
+
+/// One or more emitters that play together. It is immutable, and cheap to clone.
+///
+/// All the entities that play equal effects share their buffers and dispatches.
+///
+/// ```
+/// use throng::glam::Vec3;
+/// use throng::particles::{Effect, Force, RawEmitter};
+///
+/// let mut sparks = RawEmitter::new(4000, 2000.0, [1.5, 2.0]);
+/// sparks.speed = 5.0.into();
+/// sparks.forces.push(Force::Gravity { acceleration: Vec3::NEG_Y * 9.81 });
+/// let effect = Effect::new(vec![sparks])?;
+/// assert_eq!(effect.steady_count(), 3500);
+/// # Ok::<(), throng::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Effect(Arc<Inner>);
+
+#[derive(Debug)]
+struct Inner {
+    emitters: Vec<RawEmitter>,
+    baked: Vec<Baked>,
+    span: u64,
+    longest_step: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Baked {
+    pub rules: EmitterRules,
+    pub schedule: Schedule,
+    pub parent: Option<(usize, Trigger)>,
+}
+
+impl PartialEq for Effect {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0.emitters == other.0.emitters
+    }
+}
+
+impl Effect {
+    /// Checks and bakes `emitters`.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`], naming the emitter and field that break a rule.
+    pub fn new(emitters: Vec<RawEmitter>) -> Result<Self> {
+        Self::checked(emitters).map_err(|fault| Error::Invalid(fault.to_string()))
+    }
+
+    pub(crate) fn checked(emitters: Vec<RawEmitter>) -> check::Checked<Self> {
+        check::effect(&emitters)?;
+        let parent_of = |emitter: &RawEmitter| {
+            let parent = emitter.parent.as_ref()?;
+            Some((emitters.iter().position(|other| other.name == parent.name)?, parent.on))
+        };
+        let mut baked = Vec::new();
+        let mut spans = Vec::new();
+        let mut longest_step = TICKS_PER_SECOND;
+        for (index, emitter) in emitters.iter().enumerate() {
+            let children = emitters.iter().filter_map(parent_of).filter(|(parent, _)| *parent == index);
+            let schedule = Schedule::new(emitter);
+            let rules = EmitterRules::new(emitter, &schedule, children.map(|(_, on)| on));
+            let parent = parent_of(emitter);
+            spans.push(u64::from(rules.longest_life()) + parent.map_or(0, |(parent, _)| spans[parent]));
+            longest_step = longest_step.min(longest_step_of(&rules, steady_rate(emitter)));
+            baked.push(Baked { rules, schedule, parent });
+        }
+        let span = spans.into_iter().max().unwrap_or(0);
+        Ok(Self(Arc::new(Inner { emitters, baked, span, longest_step })))
+    }
+
+    /// What it was made from. To change an effect, edit a copy of these and make another.
+    pub fn emitters(&self) -> &[RawEmitter] {
+        &self.0.emitters
+    }
+
+    /// About how many particles one entity has alive once it has played for long, or with only single
+    /// bursts, just after them. It takes every particle to live out its time and to collide once.
+    pub fn steady_count(&self) -> u64 {
+        self.expected().round() as u64
+    }
+
+    fn expected(&self) -> f64 {
+        // For each emitter, the births a second that go on and the births that happen once.
+        let mut births: Vec<(f64, f64)> = Vec::new();
+        let mut alive = 0.0;
+        for (emitter, baked) in self.0.emitters.iter().zip(&self.0.baked) {
+            let ticks = f64::from(baked.rules.least_life + baked.rules.longest_life()) / 2.0;
+            let life = ticks / f64::from(TICKS_PER_SECOND);
+            let (mut rate, mut once) = match (baked.parent, emitter.duration) {
+                (Some((parent, _)), _) => {
+                    let births_per_event = f64::from(baked.rules.births_per_event);
+                    (births[parent].0 * births_per_event, births[parent].1 * births_per_event)
+                }
+                (None, Some(duration)) => (0.0, emitter.rate * life.min(duration.into())),
+                (None, None) => (emitter.rate, 0.0),
+            };
+            for burst in &emitter.bursts {
+                match burst.every {
+                    Some(every) => rate += f64::from(burst.count) / f64::from(every),
+                    None => once += f64::from(burst.count),
+                }
+            }
+            births.push((rate, once));
+            alive += (rate * life).max(once).min(emitter.capacity.into());
+        }
+        alive
+    }
+
+    /// The effect with its rates, bursts and capacities scaled so that its
+    /// [`steady_count`](Self::steady_count) is about `count`.
+    ///
+    /// Sprites and points change size to cover as much of the picture as before, but at most double.
+    ///
+    /// # Errors
+    /// [`Error::TooMany`] if an emitter cannot be that large; [`Error::Invalid`] if the effect has no
+    /// births to scale.
+    pub fn scaled_to(&self, count: u64) -> Result<Self> {
+        let expected = self.expected();
+        ensure!(
+            expected > 0.0 || count == 0,
+            "the effect has no births, so it cannot have {count} particles"
+        );
+        let factor = if count == 0 { 0.0 } else { count as f64 / expected };
+        let mut emitters = self.0.emitters.clone();
+        for emitter in &mut emitters {
+            let mut factor = factor;
+            match emitter.look.draw {
+                Draw::Ribbon(_) => factor = factor.min(f64::from(MOST_RIBBON / emitter.capacity)),
+                Draw::Points | Draw::Sprites(_) if emitter.body.is_none() => {
+                    let growth = factor.sqrt().recip().min(2.0) as f32;
+                    emitter.size = [emitter.size.min, emitter.size.max]
+                        .map(|size| (size * growth).clamp(SMALL, LARGE))
+                        .into();
+                }
+                _ => {}
+            }
+            let fits = f64::from(MOST_CAPACITY) / f64::from(emitter.capacity) * expected;
+            let capacity = (f64::from(emitter.capacity) * factor - 1e-6).ceil();
+            if capacity > f64::from(MOST_CAPACITY) {
+                Error::check_fit("particles", "one emitter", count, fits as u64)?;
+            }
+            // However few the parents, one of them has a whole births_per_event.
+            let least = emitter.parent.as_ref().map_or(1, |parent| parent.count.min(emitter.capacity));
+            emitter.capacity = (capacity as u32).max(least);
+            emitter.rate *= factor;
+            if emitter.rate < LEAST_RATE {
+                emitter.rate = 0.0;
+            }
+            for burst in &mut emitter.bursts {
+                // Rounded down, as the capacity is rounded up, so that what fitted still does.
+                let count = (f64::from(burst.count) * factor + 1e-6)
+                    .floor()
+                    .max(f64::from(factor > 0.0 && burst.count > 0));
+                burst.count = (count as u32).min(MOST_BURST + 1);
+            }
+        }
+        Self::new(emitters)
+    }
+
+    /// The bytes of particle state that each entity playing it needs, on any path.
+    pub fn bytes(&self) -> u64 {
+        self.0
+            .baked
+            .iter()
+            .map(|baked| u64::from(baked.rules.stride) * baked.rules.columns() as u64 * 4)
+            .sum()
+    }
+
+    pub(crate) fn baked(&self) -> &[Baked] {
+        &self.0.baked
+    }
+
+    /// The most ticks from a scheduled birth to the death of its last descendant.
+    pub(crate) fn span(&self) -> u64 {
+        self.0.span
+    }
+
+    /// Longer steps are cut into equal parts.
+    pub(crate) fn longest_step(&self) -> u32 {
+        self.0.longest_step
+    }
+}
+
+/// The births a second of its `rate` and its repeated bursts.
+fn steady_rate(emitter: &RawEmitter) -> f64 {
+    let of_bursts =
+        emitter.bursts.iter().filter_map(|burst| Some(f64::from(burst.count) / f64::from(burst.every?)));
+    emitter.rate + of_bursts.sum::<f64>()
+}
+
+/// The most ticks that one emitter can take in one step.
+fn longest_step_of(rules: &EmitterRules, rate: f64) -> u32 {
+    // A particle that dies in the step of its birth still takes a slot for that step. Steps are kept so
+    // short that there are no such particles, or so few that they fill about a 500th of the slots.
+    let brief_lives = rules.least_life.max(rules.longest_life() / 16);
+    // A collider may kill any of them, so a step's births are held to a 16th of the slots.
+    let time_to_fill = f64::from(rules.capacity) / rate * f64::from(TICKS_PER_SECOND);
+    let early_kills = ((time_to_fill / 16.0) as u32).max(TICKS_PER_SECOND / 2000);
+    let limits = [
+        (rules.has(HAS_SLOT_SEARCH), brief_lives),
+        (rules.has(HAS_SLOT_SEARCH) && rules.kills(), early_kills),
+        // A slot reports one death of old age a step.
+        (rules.has(HAS_DEATH_EVENTS), rules.least_life),
+        // A ring skips the births that it overwrites within a step, which would lose their collisions.
+        (rules.has(HAS_HIT_EVENTS), rules.longest_life()),
+        // Bodies loop over parts of a step, and no shader may loop for long.
+        (rules.has(HAS_BODY), TICKS_PER_SECOND / 10),
+    ];
+    limits.into_iter().filter(|(applies, _)| *applies).map(|(_, ticks)| ticks).fold(u32::MAX, u32::min)
+}

@@ -1,0 +1,139 @@
+//! From a checked emitter to its rules.
+
+use glam::{Quat, Vec2, Vec3};
+
+use super::codes::*;
+use super::{EmitterRules, Field, LARGE_SLOT_GROUP, MANY_SLOTS, Obstacle, SLOT_GROUP};
+use crate::math::random::hash;
+use crate::particles::clock::ticks;
+use crate::particles::effect::schedule::Schedule;
+use crate::particles::{Between, Collider, Draw, Force, RawEmitter, Shape, Solid, Trigger};
+
+impl EmitterRules {
+    /// Bakes a checked emitter, whose sub-emitters wait for `triggers`.
+    pub fn new(emitter: &RawEmitter, schedule: &Schedule, triggers: impl Iterator<Item = Trigger>) -> Self {
+        let range = |value: Between| Vec2::new(value.min, value.max - value.min);
+        let share = |inner: f32, outer: f32| if outer > 0.0 { inner / outer } else { 0.0 };
+        let (shape, extent) = match emitter.shape {
+            Shape::Point => (SHAPE_SPHERE, Vec3::ZERO),
+            Shape::Sphere { radius, inner_radius } => {
+                (SHAPE_SPHERE, Vec3::new(radius, share(inner_radius, radius).powi(3), 0.0))
+            }
+            Shape::Cone { angle, radius } => {
+                (SHAPE_CONE, Vec3::new(radius, 2.0 * (angle / 2.0).sin().powi(2), 0.0))
+            }
+            Shape::Box { size } => (SHAPE_BOX, size),
+            Shape::Disc { radius, inner_radius } => {
+                (SHAPE_DISC, Vec3::new(radius, share(inner_radius, radius).powi(2), 0.0))
+            }
+            Shape::Surface => (SHAPE_SURFACE, Vec3::ZERO),
+        };
+        let least_life = ticks(emitter.lifetime.min) as u32;
+        let slot_group = if emitter.capacity < MANY_SLOTS { SLOT_GROUP } else { LARGE_SLOT_GROUP };
+        let mut rules = Self {
+            position: emitter.position,
+            shape,
+            velocity: emitter.velocity,
+            inherit: emitter.inherit,
+            extent,
+            swirl: emitter.swirl,
+            axis: Quat::from_rotation_arc(Vec3::Y, emitter.axis.normalize()),
+            half_box: emitter.body.unwrap_or(Vec3::splat(1.0)) / 2.0,
+            births_per_event: emitter.parent.as_ref().map_or(0, |parent| parent.count),
+            speed: range(emitter.speed),
+            mass: range(emitter.mass),
+            size: range(emitter.size),
+            spin: range(emitter.spin),
+            least_life,
+            life_choices: ticks(emitter.lifetime.max) as u32 - least_life + 1,
+            capacity: emitter.capacity,
+            stride: emitter.capacity.next_multiple_of(slot_group),
+            obstacle_count: emitter.colliders.len() as u32,
+            ..Self::default()
+        };
+        for force in &emitter.forces {
+            rules.add_force(force);
+        }
+        for (obstacle, collider) in rules.obstacles.iter_mut().zip(&emitter.colliders) {
+            *obstacle = Obstacle::new(collider);
+        }
+        let is_ring =
+            emitter.parent.is_none() && schedule.most_within(rules.longest_life()) <= emitter.capacity.into();
+        let own = [
+            (HAS_BODY, emitter.body.is_some()),
+            (HAS_MASS_RANGE, rules.mass.y > 0.0),
+            (HAS_SPRING, rules.stiffness > 0.0),
+            (HAS_PARENT, emitter.parent.is_some()),
+            (HAS_ATTACHED, emitter.colliders.iter().any(|collider| collider.attached)),
+            (HAS_SLOT_SEARCH, !is_ring),
+            (HAS_LINKS, !is_ring && matches!(emitter.look.draw, Draw::Ribbon(_))),
+        ];
+        let features = own.into_iter().filter(|(_, has)| *has).map(|(feature, _)| feature);
+        rules.features = features.chain(triggers.map(Trigger::feature)).fold(0, |all, one| all | one);
+        rules
+    }
+
+    fn add_force(&mut self, force: &Force) {
+        match *force {
+            Force::Gravity { acceleration } => self.gravity += acceleration,
+            Force::Drag { coefficient } => self.drag += coefficient,
+            Force::Wind { velocity, coefficient } => {
+                self.drag += coefficient;
+                self.push += velocity * coefficient;
+            }
+            Force::Spring { position, stiffness } => {
+                self.stiffness += stiffness;
+                self.anchor = self.anchor.lerp(position, stiffness / self.stiffness.max(f32::MIN_POSITIVE));
+            }
+            Force::Attractor { position, strength, radius } => {
+                let core = radius * radius;
+                self.add_field(Field { position, kind: FIELD_ATTRACTOR, strength, core, ..Field::default() });
+            }
+            Force::Vortex { position, axis, strength, pull, radius } => {
+                let axis = axis.normalize();
+                let core = radius * radius;
+                let kind = FIELD_VORTEX;
+                self.add_field(Field { position, kind, axis, strength, core, pull, ..Field::default() });
+            }
+            Force::Curl { strength, size, octaves, drift } => {
+                for octave in 0..octaves {
+                    let fineness = (1 << octave) as f32;
+                    self.add_field(Field {
+                        // The noise is still at the corners of its cells, so those of two octaves
+                        // must not coincide, nor lie at the origin.
+                        position: Vec3::new(0.37, 0.61, 0.29) * (octave + 1) as f32,
+                        kind: FIELD_CURL,
+                        axis: drift * fineness / size,
+                        strength: strength / fineness,
+                        frequency: fineness / size,
+                        salt: hash(self.field_count + 1),
+                        ..Field::default()
+                    });
+                }
+            }
+        }
+    }
+
+    fn add_field(&mut self, field: Field) {
+        self.fields[self.field_count as usize] = field;
+        self.field_count += 1;
+    }
+}
+
+impl Obstacle {
+    fn new(collider: &Collider) -> Self {
+        let level = Quat::IDENTITY;
+        let (kind, position, extent, radius, rotation) = match collider.solid {
+            Solid::Plane { position, normal } => (SOLID_PLANE, position, normal.normalize(), 0.0, level),
+            Solid::Sphere { position, radius } => (SOLID_CAPSULE, position, Vec3::ZERO, radius, level),
+            Solid::Capsule { from, to, radius } => (SOLID_CAPSULE, from, to - from, radius, level),
+            Solid::Box { position, size, rotation } => {
+                (SOLID_BOX, position, size / 2.0, 0.0, rotation.normalize())
+            }
+        };
+        let Collider { bounce, friction, kill, attached, .. } = *collider;
+        let kill = kill.into();
+        let attached = attached.into();
+        Self { position, kind, extent, radius, rotation, bounce, friction, kill, attached }
+    }
+}

@@ -1,0 +1,14 @@
+//! Where each attribute of a particle starts. Every column is one 32-bit word a slot.
+
+pub const POSITION: usize = 0;
+pub const VELOCITY: usize = 3;
+/// A [`stamp`](crate::particles::clock::stamp).
+pub const DEATH: usize = 6;
+pub const ID: usize = 7;
+/// Rigid bodies only.
+pub const ORIENTATION: usize = 8;
+/// Angular momentum over mass, in the world. Rigid bodies only.
+pub const MOMENTUM: usize = 12;
+pub const AFTER_BODY: usize = 15;
+/// With a ribbon's link and a count of collisions.
+pub const MOST: usize = AFTER_BODY + 2;

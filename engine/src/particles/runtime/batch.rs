@@ -1,0 +1,229 @@
+//! All the entities that play one effect. They share buffers and dispatches, so that a thousand
+//! small emitters cost about what one large one does.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use hecs::Entity;
+
+use super::cpu;
+use super::instance::EffectInstance;
+use crate::base::error::ensure;
+use crate::base::path::Cpu;
+use crate::base::slots::Slots;
+use crate::particles::Effect;
+use crate::particles::clock::TICKS_PER_SECOND;
+use crate::particles::effect::check::MOST_CAPACITY;
+use crate::particles::effect::rules::{MOST_EVENTS, ShapeKind};
+use crate::particles::effect::schedule::Cursor;
+use crate::particles::state::step::*;
+use crate::{Error, Result};
+
+/// A step of more parts would seem to hang.
+const MOST_PARTS: u64 = 1 << 18;
+
+/// Their records fit one binding of 128 MiB.
+const MOST_INSTANCES: u32 = 1 << 20;
+/// Warming up takes steps of this many ticks, or longer ones if it would take more than [`WARM_STEPS`].
+const WARM_TICKS: u64 = TICKS_PER_SECOND as u64 / 10;
+const WARM_STEPS: u64 = 100;
+/// More births than this of one emitter in one step share their points on a surface.
+const MOST_SITES: u32 = 1 << 16;
+
+/// Appends a point on an entity's surface for each of some ids, given the key of their random
+/// numbers. It appends none if the entity has no surface.
+pub(crate) type Sites<'a> = dyn FnMut(Entity, u32, &mut dyn Iterator<Item = u32>, &mut Vec<Event>) + 'a;
+
+/// Who holds the particles that the queued steps start from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Holder {
+    /// The batch's own pools.
+    Cpu,
+    Device,
+    /// The device, and the pools have a copy.
+    Both,
+}
+
+#[derive(Debug)]
+pub(crate) struct EffectBatch {
+    /// Unique in the process.
+    pub serial: u64,
+    pub effect: Effect,
+    pub instances: Vec<Option<EffectInstance>>,
+    slots: Slots,
+    /// For each instance, one for each emitter.
+    cursors: Vec<Cursor>,
+    /// For each emitter. On the GPU path they hold only what was last read back.
+    pub pools: Vec<cpu::ParticlePool>,
+    pub holder: Holder,
+    /// Ticks so far, which move the noise.
+    time: u64,
+    /// How many steps it has taken.
+    pub steps: u64,
+    /// Steps that no CPU path carried out, oldest first.
+    pub queued: Vec<Step>,
+    /// The latest that one did.
+    pub last: Option<Step>,
+}
+
+impl EffectBatch {
+    pub fn new(effect: Effect) -> Self {
+        static SERIALS: AtomicU64 = AtomicU64::new(0);
+        Self {
+            serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+            pools: effect.baked().iter().map(|_| cpu::ParticlePool::default()).collect(),
+            effect,
+            instances: Vec::new(),
+            slots: Slots::default(),
+            cursors: Vec::new(),
+            holder: Holder::Cpu,
+            time: 0,
+            steps: 0,
+            queued: Vec::new(),
+            last: None,
+        }
+    }
+
+    /// Gives `instance` the first free slot.
+    pub fn admit(&mut self, instance: EffectInstance) -> Result<usize> {
+        let strides = self.effect.baked().iter().map(|baked| baked.rules.stride);
+        let fits = strides.map(|stride| MOST_CAPACITY / stride).fold(MOST_INSTANCES, u32::min);
+        Error::check_fit(
+            "emitters",
+            "the buffers of one effect",
+            self.slots.in_use() as u64 + 1,
+            fits.into(),
+        )?;
+        let slot = self.slots.take() as usize;
+        let emitters = self.pools.len();
+        if slot == self.instances.len() {
+            self.instances.push(None);
+            self.cursors.resize(self.instances.len() * emitters, Cursor::default());
+        }
+        self.instances[slot] = Some(instance);
+        self.cursors[slot * emitters..][..emitters].fill(Cursor::default());
+        Ok(slot)
+    }
+
+    /// Has a CPU path go on from where the GPU path is. The device must not be the only holder.
+    pub fn take_over(&mut self, cpu: Cpu) -> Result<()> {
+        let instances = self.queued.iter().map(|step| step.orders[0].instances.len()).max();
+        self.reserve(instances.unwrap_or(0))?;
+        std::mem::take(&mut self.queued).into_iter().for_each(|step| self.carry_out(cpu, step));
+        Ok(())
+    }
+
+    fn reserve(&mut self, instances: usize) -> Result<()> {
+        self.pools.iter_mut().zip(self.effect.baked()).try_for_each(|(pool, baked)| {
+            pool.store.reserve(baked.rules.columns(), instances * baked.rules.stride as usize)
+        })
+    }
+
+    fn carry_out(&mut self, cpu: Cpu, mut step: Step) {
+        cpu::step(cpu, &self.effect, &mut self.pools, &mut step);
+        self.last = Some(step);
+        self.holder = Holder::Cpu;
+    }
+
+    /// Warms up the instances that want it, then advances by `ticks`. Without `cpu`, the work is only queued.
+    pub fn step(&mut self, cpu: Option<Cpu>, ticks: u64, sites: &mut Sites<'_>) -> Result<()> {
+        if cpu.is_some() {
+            // Before anything changes, so that a refusal leaves the state whole.
+            self.reserve(self.instances.len())?;
+        }
+        let longest = u64::from(self.effect.longest_step());
+        let parts = ticks.div_ceil(longest);
+        ensure!(
+            parts <= MOST_PARTS,
+            "an effect would cut this step into over {MOST_PARTS} parts; take shorter steps"
+        );
+        if self.instances.iter().flatten().any(|instance| instance.warm) {
+            let span = self.effect.span();
+            let length = (span / WARM_STEPS).max(WARM_TICKS).min(longest);
+            for _ in 0..span.div_ceil(length).min(10 * WARM_STEPS) {
+                self.advance(cpu, length as u32, None, sites);
+            }
+        }
+        for part in 0..parts {
+            let length = ticks * (part + 1) / parts - ticks * part / parts;
+            self.advance(cpu, length as u32, Some(1.0 / (parts - part) as f32), sites);
+            self.time += length;
+        }
+        self.instances.truncate(self.slots.end());
+        for instance in self.instances.iter_mut().flatten() {
+            instance.wanted = false;
+            instance.playing = false;
+            instance.warm = false;
+        }
+        Ok(())
+    }
+
+    /// One step, in which each instance covers the share `stride` of its remaining way. `None` is a
+    /// step of warming up, for only those that need it.
+    fn advance(&mut self, cpu: Option<Cpu>, ticks: u32, stride: Option<f32>, sites: &mut Sites<'_>) {
+        let baked = self.effect.baked();
+        let spare = self.last.take().map(|step| step.orders);
+        let mut orders = spare.unwrap_or_else(|| vec![EmitterStep::default(); baked.len()]);
+        for (orders, baked) in orders.iter_mut().zip(baked) {
+            orders.rules = baked.rules.for_step(self.time, ticks, self.instances.len());
+            orders.instances.clear();
+            orders.runs.clear();
+            orders.sites.clear();
+        }
+        let slots = self.instances.iter_mut().zip(self.cursors.chunks_mut(baked.len()));
+        for (index, (slot, cursors)) in slots.enumerate() {
+            let mut shared: InstanceStep = bytemuck::Zeroable::zeroed();
+            let Some(instance) = slot.as_mut().filter(|instance| stride.is_some() || instance.warm) else {
+                // Drawing takes every clock to have advanced by the step.
+                shared.now = slot.as_ref().map_or(0, |instance| instance.now.wrapping_sub(ticks));
+                for (emitter, orders) in orders.iter_mut().enumerate() {
+                    let key = slot.as_ref().map_or(0, |instance| instance.key_of(emitter));
+                    orders.instances.push(InstanceStep { key, ..shared });
+                }
+                continue;
+            };
+            let done = instance.is_done(&self.effect);
+            shared.mode = if done { MODE_CLEAR } else { MODE_RUN };
+            shared.now = instance.now;
+            shared.before = instance.before;
+            shared.after = match stride.unwrap_or(0.0) {
+                1.0 => instance.after,
+                share => instance.before.lerp(&instance.after, share),
+            };
+            for (emitter, ((orders, baked), cursor)) in orders.iter_mut().zip(baked).zip(cursors).enumerate()
+            {
+                let mut record = InstanceStep { key: instance.key_of(emitter), ..shared };
+                if instance.playing {
+                    record.head = cursor.head;
+                    record.first_id = cursor.id;
+                    record.first_run = orders.runs.len() as u32;
+                    record.births = baked.schedule.take(cursor, instance.played, ticks, &mut orders.runs);
+                    record.run_count = orders.runs.len() as u32 - record.first_run;
+                    // Only the GPU's kernel uses it.
+                    record.young = if cpu.is_none() { instance.young(baked, ticks) } else { 0 };
+                    cursor.id = cursor.id.wrapping_add(record.births);
+                    cursor.head = (cursor.head + record.births) % baked.rules.capacity;
+                }
+                if baked.rules.shape() == ShapeKind::Surface && record.births > 0 {
+                    record.first_event = orders.sites.len() as u32;
+                    let count = record.births.min(MOST_SITES).min(MOST_EVENTS - record.first_event);
+                    let mut ids = (0..count).map(|birth| record.first_id.wrapping_add(birth));
+                    sites(instance.owner, record.key, &mut ids, &mut orders.sites);
+                    record.event_count = orders.sites.len() as u32 - record.first_event;
+                }
+                let most = if baked.parent.is_some() { u32::MAX } else { record.births };
+                orders.rules.birth_width = most.min(baked.rules.capacity).max(orders.rules.birth_width);
+                orders.instances.push(record);
+            }
+            instance.advance(ticks, shared.after);
+            if done {
+                *slot = None;
+                self.slots.give_back(index as u32);
+            }
+        }
+        self.steps += 1;
+        match cpu {
+            Some(cpu) => self.carry_out(cpu, Step { orders }),
+            None => self.queued.push(Step { orders }),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! One entity's playing of an effect.
+
+use hecs::Entity;
+
+use crate::math::random::hash;
+use crate::particles::effect::rules::{Frame, GOLDEN, HAS_SLOT_SEARCH};
+use crate::particles::effect::{Baked, Effect};
+
+/// It outlasts its entity until its particles have died.
+#[derive(Debug)]
+pub(crate) struct EffectInstance {
+    pub owner: Entity,
+    key: u32,
+    /// Its own clock, which wraps.
+    pub now: u32,
+    /// The ticks for which it has been playing.
+    pub played: u64,
+    /// The ticks for which it has not, since it last was.
+    idle: u64,
+    /// The ticks for which it has been playing since it last was not.
+    unbroken: u64,
+    pub before: Frame,
+    pub after: Frame,
+    pub playing: bool,
+    /// Whether its entity has asked for the coming step. If not, the entity is gone.
+    pub wanted: bool,
+    /// Whether its particles live on without the entity.
+    pub linger: bool,
+    /// Whether it is still to run ahead to a steady state.
+    pub warm: bool,
+}
+
+impl EffectInstance {
+    pub fn new(owner: Entity, key: u32, frame: Frame) -> Self {
+        Self {
+            owner,
+            key,
+            now: 0,
+            played: 0,
+            idle: 0,
+            unbroken: 0,
+            before: frame,
+            after: frame,
+            playing: true,
+            wanted: true,
+            linger: true,
+            warm: false,
+        }
+    }
+
+    pub fn key_of(&self, emitter: usize) -> u32 {
+        hash(self.key.wrapping_add(GOLDEN.wrapping_mul(emitter as u32)))
+    }
+
+    /// How many of the latest births in a ring are sure to outlive a step of `ticks`.
+    pub fn young(&self, baked: &Baked, ticks: u32) -> u32 {
+        if baked.rules.has(HAS_SLOT_SEARCH) || baked.rules.kills() {
+            return 0;
+        }
+        let oldest = u64::from(baked.rules.least_life.saturating_sub(ticks)).min(self.unbroken);
+        baked.schedule.fewest_before(self.played, oldest as u32) as u32
+    }
+
+    /// Moves its clocks on by a step, at whose end it is at `frame`.
+    pub fn advance(&mut self, ticks: u32, frame: Frame) {
+        self.before = frame;
+        self.now = self.now.wrapping_add(ticks);
+        if self.playing {
+            self.played += u64::from(ticks);
+            self.unbroken += u64::from(ticks);
+            self.idle = 0;
+        } else {
+            self.idle += u64::from(ticks);
+            self.unbroken = 0;
+        }
+    }
+
+    pub fn is_done(&self, effect: &Effect) -> bool {
+        !self.wanted && (!self.linger || self.idle > effect.span())
+    }
+}

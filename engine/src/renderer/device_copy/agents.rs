@@ -1,0 +1,139 @@
+//! Runs the steps of a simulation's agents on the device, and brings the agents back.
+
+use super::arrivals::Arrivals;
+use super::plan::StepPlan;
+use super::tables::DeviceTables;
+use crate::base::error::ensure;
+use crate::gpu::{Context, Submission, poll};
+use crate::profile::zone;
+use crate::resident::report::{EventRecord, ReportRecord};
+use crate::sim::step_queue::StepQueue;
+use crate::{Error, Result, Simulation};
+
+/// The steps that were last recorded, kept until it is known that they were submitted.
+struct Recorded {
+    submission: Submission,
+    steps: StepQueue,
+    tables_before: DeviceTables,
+}
+
+#[derive(Default)]
+pub(crate) struct DeviceAgents {
+    pub(super) tables: DeviceTables,
+    pub(super) arrivals: Arrivals,
+    recorded: Option<Recorded>,
+}
+
+impl DeviceAgents {
+    /// Whether the device has no agent, and no event of one is on its way.
+    pub(super) fn is_empty(&self) -> bool {
+        !self.tables.hold_agents() && self.arrivals.events.is_empty()
+    }
+
+    /// After an error the steps go on waiting, unless they have more agents than the device can ever take. They
+    /// are then dropped, so that the simulation can go on with fewer or on another path.
+    pub fn plan_steps(&mut self, context: &Context, simulation: &mut Simulation) -> Result<StepPlan> {
+        zone!(Upload, "plan steps");
+        if simulation.queue.on_device {
+            let watched: usize =
+                simulation.crowds.iter().map(|(_, crowd)| crowd.residents.watched_count()).sum();
+            let fits = context.most::<ReportRecord>();
+            Error::check_fit("watched residents", "one GPU buffer", watched as u64, fits as u64)?;
+        }
+        let plan =
+            Context::guard(&context.device, || StepPlan::new(context, simulation, self.tables.clone()));
+        if matches!(plan, Err(Error::TooMany { .. })) {
+            self.read(context, simulation)?;
+            self.forget(simulation);
+        }
+        plan
+    }
+
+    /// Records a plan, which takes every step off the queue.
+    pub fn record_steps(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        queue: &mut StepQueue,
+        plan: StepPlan,
+    ) {
+        zone!(Draw, "record steps");
+        let steps = queue.take();
+        if !steps.on_device {
+            return;
+        }
+        let tables_before = std::mem::replace(&mut self.tables, plan.tables);
+        if steps.steps.is_empty() {
+            self.recorded.take_if(|recorded| recorded.submission.finished());
+            return;
+        }
+        let header = size_of::<EventRecord>() as u64;
+        self.tables.event_list.iter().for_each(|list| encoder.clear_buffer(list, 0, Some(header)));
+        plan.work.record(context, encoder);
+        let Arrivals { bodies, reports, events } = &mut self.arrivals;
+        if let Some((list, request, count)) = plan.bodies {
+            bodies.request_many(context, encoder, &[&list], count, request);
+        }
+        if let Some((list, request)) = self.tables.report_list.as_ref().zip(plan.reports) {
+            reports.request_many(context, encoder, &[list], request.watched.len(), request);
+        }
+        if let Some((list, request)) = self.tables.event_list.as_ref().zip(plan.events) {
+            events.request_many(context, encoder, &[list], 1 + request.capacity, request);
+        }
+        self.recorded = Some(Recorded { submission: Submission::new(encoder), steps, tables_before });
+    }
+
+    /// Has the steps of an encoder that the host dropped wait again.
+    pub(super) fn recover_dropped_steps(&mut self, queue: &mut StepQueue) {
+        if let Some(recorded) = self.recorded.take_if(|recorded| recorded.submission.dropped()) {
+            self.tables = recorded.tables_before;
+            queue.put_back(recorded.steps);
+        }
+    }
+
+    /// Blocks until the device has run the recorded steps, and takes in all that they sent back.
+    pub fn wait(&mut self, context: &Context, simulation: &mut Simulation) -> Result<()> {
+        self.recover_dropped_steps(&mut simulation.queue);
+        poll(&context.device, wgpu::PollType::wait_indefinitely())?;
+        context.check_device()?;
+        ensure!(
+            self.recorded.as_ref().is_none_or(|recorded| recorded.submission.finished()),
+            "the agents cannot be read from the GPU before the encoder of the last frame is submitted"
+        );
+        self.arrivals.deliver(simulation);
+        Ok(())
+    }
+
+    /// Runs the steps that wait, and copies every agent back. It submits and blocks.
+    pub(super) fn fetch(&mut self, context: &Context, simulation: &mut Simulation) -> Result<()> {
+        self.wait(context, simulation)?;
+        let plan = self.plan_steps(context, simulation)?;
+        let mut encoder = context.device.create_command_encoder(&Default::default());
+        self.record_steps(context, &mut encoder, &mut simulation.queue, plan);
+        context.queue.submit([encoder.finish()]);
+        self.read(context, simulation)
+    }
+
+    /// Copies the agents back as the recorded steps have left them.
+    fn read(&mut self, context: &Context, simulation: &mut Simulation) -> Result<()> {
+        self.wait(context, simulation)?;
+        if let Some(flock) = &self.tables.flock {
+            simulation.steering.take_all(&flock.read(context)?);
+        }
+        for (id, crowd) in simulation.crowds.iter_mut() {
+            let states = &mut crowd.residents.states;
+            if let Some(residents) = self.tables.residents(id) {
+                residents.read(context, states.len(), |slot, planes| {
+                    states[slot].iter_mut().for_each(|state| state.read_planes(planes));
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Frees the device's agents, so that the simulation goes on from those of the CPU.
+    pub(super) fn forget(&mut self, simulation: &mut Simulation) {
+        *self = Self::default();
+        simulation.stop_commands();
+    }
+}

@@ -1,0 +1,66 @@
+//! Takes in what the device has sent back: bodies, reports and events.
+
+use crate::Character;
+use crate::gpu::Readback;
+use crate::resident::report::{EventRecord, ReportInputs, ReportRecord};
+use crate::resident::{Report, ResidentEvent};
+use crate::sim::steering::reports::BodyRequest;
+use crate::sim::{CharacterId, Simulation};
+use crate::steering::records::Body;
+
+/// What the records of a list of reports are for.
+#[derive(Debug)]
+pub(super) struct ReportRequest {
+    pub step: u64,
+    pub watched: Vec<(CharacterId, u32, ReportInputs)>,
+}
+
+/// What the records of a list of events mean.
+#[derive(Debug)]
+pub(super) struct EventRequest {
+    pub capacity: usize,
+    /// For each `origin`, the step and the character.
+    pub origins: Vec<(u64, Character)>,
+}
+
+/// What is on its way back from the device.
+pub(super) struct Arrivals {
+    pub bodies: Readback<Body, BodyRequest>,
+    pub reports: Readback<ReportRecord, ReportRequest>,
+    pub events: Readback<EventRecord, EventRequest>,
+}
+
+impl Default for Arrivals {
+    fn default() -> Self {
+        Self { bodies: Readback::default(), reports: Readback::default(), events: Readback::lossless() }
+    }
+}
+
+impl Arrivals {
+    /// Gives the simulation what has come. Nothing waits for the rest.
+    pub fn deliver(&mut self, simulation: &mut Simulation) {
+        if let Some((bodies, request)) = self.bodies.latest() {
+            simulation.steering.take_report(&request, &bodies);
+        }
+        if let Some((records, ReportRequest { step, watched })) = self.reports.latest() {
+            for (record, (character, slot, inputs)) in records.iter().zip(watched) {
+                let generation = inputs.generation;
+                let report = Report::from_record(step, record, inputs).ok();
+                if let Some((crowd, report)) = simulation.crowds.get_mut(character).zip(report) {
+                    crowd.residents.take_report(slot, generation, report);
+                }
+            }
+        }
+        let residents = &mut simulation.residents;
+        let mut take_events = |list: &[EventRecord], request: EventRequest| {
+            let count = bytemuck::cast_slice::<_, u32>(list)[0] as usize;
+            let events = list[1..].iter().take(count).filter_map(|record| {
+                let (step, character) = request.origins.get(record.origin as usize)?;
+                ResidentEvent::from_record(*step, character, record)
+            });
+            residents.arrived.extend(events);
+            residents.lost_events += count.saturating_sub(request.capacity);
+        };
+        while self.events.take_oldest(&mut take_events) {}
+    }
+}

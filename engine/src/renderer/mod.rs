@@ -1,0 +1,313 @@
+//! The renderer: the order of a frame on the device.
+
+mod batches;
+mod counts;
+mod crowd;
+mod device_copy;
+mod frame;
+mod options;
+mod particles;
+
+use std::fmt;
+
+pub use self::batches::{AgentBatch, ParticleBatch};
+pub use self::counts::Counts;
+use self::crowd::CrowdRenderer;
+use self::device_copy::DeviceState;
+use self::frame::Frame;
+pub use self::options::{Raster, RenderOptions, SkinIn};
+use self::particles::ParticleRenderer;
+use crate::base::error::ensure;
+use crate::draw::backdrop::Backdrop;
+use crate::draw::lines::LineDraws;
+use crate::draw::view::ViewBinding;
+use crate::draw::{Camera, Lines, TargetFormat, Targets};
+use crate::gpu::{Context, Traffic};
+use crate::pose::Palettes;
+use crate::profile::{PassTime, Stage, plot, zone};
+use crate::visibility::rules::Viewpoint;
+use crate::{CharacterId, Result, Simulation};
+
+/// Runs a [`Simulation`]'s GPU work and draws it, on a device that the host owns.
+///
+/// A frame is [`prepare`](Self::prepare), then [`draw`](Self::draw), then the host's submit, which
+/// must come before the next `prepare`. The renderer itself neither submits nor waits.
+pub struct Renderer {
+    /// Read by each `prepare` and `draw`.
+    pub options: RenderOptions,
+    /// Debug lines, read by each `prepare`. They stay until they are cleared.
+    pub lines: Lines,
+    context: Context,
+    format: TargetFormat,
+    view: ViewBinding,
+    backdrop: Backdrop,
+    crowd: CrowdRenderer,
+    particles: ParticleRenderer,
+    line_draws: LineDraws,
+}
+
+impl Renderer {
+    /// A renderer for targets of `format`.
+    ///
+    /// # Errors
+    /// If the device cannot draw to that format.
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        format: TargetFormat,
+        options: RenderOptions,
+    ) -> Result<Self> {
+        ensure!(format.depth.has_depth_aspect(), "{:?} is not a depth format", format.depth);
+        Context::guard(device, || {
+            let context = Context::new(device, queue)?;
+            let view = ViewBinding::new(&context);
+            Ok(Self {
+                options,
+                lines: Lines::default(),
+                backdrop: Backdrop::new(&context, &format, &view),
+                crowd: CrowdRenderer::new(&context, &format, &view),
+                particles: ParticleRenderer::default(),
+                line_draws: LineDraws::default(),
+                context,
+                format,
+                view,
+            })
+        })
+    }
+
+    /// Records the steps that wait for the device, and prepares nothing to draw. It is for a server, a minimised
+    /// window or a fast-forward. Its encoder too must be submitted before the next frame.
+    ///
+    /// # Errors
+    /// If the device runs out of memory or is lost. The agents' steps then go on waiting.
+    pub fn advance(&mut self, simulation: &mut Simulation, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        zone!(Draw, "advance");
+        self.context.end_frame()?;
+        self.with_state(simulation, |Self { context, .. }, state, simulation| {
+            let plan = state.agents.plan_steps(context, simulation)?;
+            let outcome = state.particles.record(context, encoder, &mut simulation.particles.batches);
+            if outcome.is_ok() {
+                state.agents.record_steps(context, encoder, &mut simulation.queue, plan);
+            }
+            context.resolve_times(encoder);
+            outcome
+        })
+    }
+
+    /// Runs `work` with the simulation's agents and particles on this renderer's device.
+    fn with_state(
+        &mut self,
+        simulation: &mut Simulation,
+        work: impl FnOnce(&mut Self, &mut DeviceState, &mut Simulation) -> Result<()>,
+    ) -> Result<()> {
+        let mut state = DeviceState::take(simulation, &self.context)?;
+        let outcome = work(self, &mut state, simulation);
+        simulation.device = Some(state);
+        outcome
+    }
+
+    /// Runs the steps that wait for the device. Then it culls, poses and skins the simulation as of its last step,
+    /// and draws the shadow map.
+    ///
+    /// # Errors
+    /// If the camera or the options are invalid, or the device runs out of memory or is lost. The agents' steps
+    /// then go on waiting, so no agent loses its state.
+    pub fn prepare(
+        &mut self,
+        simulation: &mut Simulation,
+        camera: &Camera,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<()> {
+        zone!(Draw, "prepare");
+        let options = self.options;
+        camera.check()?;
+        options.check(&self.context.device.limits())?;
+        options.skin_in.check(simulation.crowd_path)?;
+        self.context.end_frame()?;
+        let last = self.counts();
+        plot!("agents simulated", last.simulated);
+        plot!("agents posed", last.posed);
+        plot!("agents drawn", last.drawn);
+        plot!("triangles", last.triangles);
+        plot!("particles", last.particles);
+
+        let lighting = &options.lighting;
+        let casters = simulation.agent_count() > 0 || simulation.particles.cast_shadows();
+        let shadows = options.shadows && lighting.to_sun.y > 0.0 && casters;
+        let viewpoint = Viewpoint {
+            clip_from_world: camera.projection * camera.view,
+            eye: camera.eye(),
+            perspective: camera.is_perspective(),
+            pixels_per_unit: camera.pixels_per_unit(),
+            shadows: shadows.then_some((lighting.to_sun, lighting.shadow_distance)),
+            floor: lighting.ground_height,
+            cull: options.cull,
+            pixel_error: options.lod.then_some(options.pixel_error),
+            prefer_compute: options.raster == Raster::Compute,
+        };
+        let context = &self.context;
+        let shadow_map = shadows.then_some(options.shadow_map_size);
+        let outcome = Context::guard(&context.device, || {
+            self.view.update(context, &self.format, camera, lighting, shadow_map, options.show_levels);
+            Ok(())
+        });
+        let outcome = outcome.and_then(|()| {
+            self.with_state(simulation, |renderer, state, simulation| {
+                renderer.record_frame(state, simulation, camera, viewpoint, encoder)
+            })
+        });
+        if outcome.is_err() {
+            // Some buffers may be invalid, and some slots hold poses that were never computed.
+            self.crowd.forget();
+            self.particles.forget();
+            self.line_draws = LineDraws::default();
+        }
+        self.context.resolve_times(encoder);
+        outcome
+    }
+
+    /// All that allocates comes before any step is recorded, since a host may drop the encoder of a failed frame.
+    fn record_frame(
+        &mut self,
+        state: &mut DeviceState,
+        simulation: &mut Simulation,
+        camera: &Camera,
+        viewpoint: Viewpoint,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<()> {
+        let context = &self.context;
+        let frame = Frame {
+            context,
+            format: &self.format,
+            view: &self.view,
+            options: &self.options,
+            viewpoint,
+            viewport: camera.viewport,
+            cpu: simulation.crowd_cpu(),
+            staged: simulation.staged,
+        };
+        let plan = state.agents.plan_steps(context, simulation)?;
+        Context::guard(&context.device, || {
+            self.crowd.update(&frame, &simulation.crowds, &plan.tables)?;
+            self.line_draws.prepare(context, &self.format, &self.view, &self.lines)
+        })?;
+        Context::guard(&context.device, || {
+            self.particles.prepare(&frame, camera, &mut state.particles, simulation, encoder)
+        })?;
+        Context::guard(&context.device, || {
+            state.agents.record_steps(context, encoder, &mut simulation.queue, plan);
+            self.crowd.record(&frame, encoder);
+            if viewpoint.shadows.is_some() {
+                self.view.shadow_pass(context, encoder, |pass| {
+                    self.crowd.draw_meshes(context, pass, true);
+                    self.particles.draws.draw_opaque(context, pass, true);
+                });
+            }
+            Ok(())
+        })
+    }
+
+    /// Draws what the last [`prepare`](Self::prepare) made ready.
+    ///
+    /// # Errors
+    /// If the targets are not of the renderer's format.
+    pub fn draw(&mut self, targets: &Targets<'_>, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        zone!(Draw, "draw");
+        let color = targets.color.texture();
+        let depth = targets.depth.texture();
+        let same_color = color.format().remove_srgb_suffix() == self.format.color.remove_srgb_suffix();
+        let same_samples = [color, depth].iter().all(|texture| texture.sample_count() == self.format.samples);
+        ensure!(
+            same_color && same_samples && depth.format() == self.format.depth,
+            "the targets are {:?} and {:?} with {} samples, but the renderer was made for {:?}",
+            color.format(),
+            depth.format(),
+            color.sample_count(),
+            self.format
+        );
+        let context = &self.context;
+        targets.pass(context, encoder, &self.format, Stage::Draw, "draw", |pass| {
+            pass.set_bind_group(0, &self.view.group, &[]);
+            if self.options.draw_meshes {
+                self.crowd.draw_meshes(context, pass, false);
+            }
+            self.crowd.draw_impostors(context, pass);
+            self.crowd.far_raster().into_iter().for_each(|raster| raster.draw_solid(context, pass));
+            self.particles.draws.draw_opaque(context, pass, false);
+            self.backdrop.draw(context, pass, self.options.ground, self.options.sky);
+            self.crowd.far_raster().into_iter().for_each(|raster| raster.draw_translucent(context, pass));
+            self.line_draws.draw(context, pass);
+        });
+        self.particles.draws.draw_translucent(context, encoder, &self.view, targets);
+        self.context.resolve_times(encoder);
+        Ok(())
+    }
+
+    /// The last frame's counts. Those that the GPU makes are from the latest frame that it has
+    /// finished, as of the last submit or poll: nothing waits for them.
+    pub fn counts(&mut self) -> Counts {
+        Counts { particles: self.particles.alive(), ..self.crowd.counts() }
+    }
+
+    /// What the last frame asked of the device.
+    pub fn traffic(&self) -> Traffic {
+        self.context.traffic()
+    }
+
+    /// The GPU's times for the oldest frame not yet taken, once the GPU has finished it and the next
+    /// has been prepared. Up to eight frames wait. The list is empty without timestamps.
+    pub fn take_pass_times(&mut self) -> Option<Vec<PassTime>> {
+        self.context.take_times()
+    }
+
+    /// Copies the GPU path's particles, as of the last step, into the simulation, for its `particles`, tally and hash.
+    /// The last `prepare`'s encoder must have been submitted or dropped. It waits for the device, so it is not for frames.
+    ///
+    /// # Errors
+    /// If the device fails, or the particles do not fit in memory.
+    pub fn read_particles(&mut self, simulation: &mut Simulation) -> Result<()> {
+        self.with_state(simulation, |Self { context, .. }, state, simulation| {
+            state.particles.download(context, &mut simulation.particles.batches)
+        })
+    }
+
+    /// Waits for the device, so that reports, and from the next step on the steered entities and the events, are
+    /// those of the last `prepare`. That must have been submitted. It is not for every frame.
+    ///
+    /// # Errors
+    /// If the device fails.
+    pub fn read_steering(&mut self, simulation: &mut Simulation) -> Result<()> {
+        self.with_state(simulation, |Self { context, .. }, state, simulation| {
+            state.agents.wait(context, simulation)
+        })
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Renderer")
+            .field("options", &self.options)
+            .field("format", &self.format)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Waits for the device, and copies back the matrices of a character's residents by slot. The last frame was on
+/// the GPU path, without culling or levels of detail.
+pub fn read_resident_matrices(
+    renderer: &Renderer,
+    character: CharacterId,
+    palettes: &mut Palettes,
+) -> Result<()> {
+    ensure!(!renderer.options.lod && !renderer.options.cull, "only some agents have matrices");
+    renderer.crowd.read_resident_matrices(&renderer.context, character, palettes)
+}
+
+/// Makes the chunks of the particles that this renderer runs small, so that a test can cross them with few.
+#[cfg(feature = "test-support")]
+pub fn limit_particle_chunks(renderer: &mut Renderer, simulation: &mut Simulation, bytes: u64) -> Result<()> {
+    renderer.with_state(simulation, |_, state, _| {
+        state.particles.chunk_bytes = bytes;
+        Ok(())
+    })
+}

@@ -1,0 +1,56 @@
+//! The particles' part of a rendered frame.
+
+use super::frame::Frame;
+use crate::draw::Camera;
+use crate::draw::particles::{ParticleDraws, Source};
+use crate::gpu::particles::{DeviceParticles, SharedCounts};
+use crate::particles::runtime::batch::Holder;
+use crate::{Result, Simulation};
+
+#[derive(Default)]
+pub(super) struct ParticleRenderer {
+    pub draws: ParticleDraws,
+    /// What the CPU has counted.
+    alive: u64,
+    /// Counts in its place while only the device knows.
+    counts: Option<SharedCounts>,
+}
+
+impl ParticleRenderer {
+    pub fn prepare(
+        &mut self,
+        frame: &Frame<'_>,
+        camera: &Camera,
+        device: &mut DeviceParticles,
+        simulation: &mut Simulation,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<()> {
+        let particles = &mut simulation.particles;
+        device.record(frame.context, encoder, &mut particles.batches)?;
+        let on_device = particles.batches.iter().any(|batch| batch.holder == Holder::Device);
+        self.alive = particles.tally().alive;
+        self.counts = on_device.then(|| device.counts.clone());
+        let sources = particles.batches.iter().flat_map(|batch| {
+            let pools = device.pools(batch).iter().zip(batch.effect.emitters()).enumerate();
+            pools.map(|(index, (pool, emitter))| Source {
+                name: (batch.serial, index),
+                pool,
+                look: &emitter.look,
+            })
+        });
+        let sources: Vec<_> = sources
+            .filter(|source| frame.options.draw_particles && source.pool.used_chunks().next().is_some())
+            .collect();
+        self.draws.prepare(frame.context, encoder, frame.format, frame.view, camera, &sources);
+        Ok(())
+    }
+
+    pub fn alive(&self) -> u64 {
+        self.counts.as_ref().map_or(self.alive, SharedCounts::alive)
+    }
+
+    /// After a failure, which may have left invalid buffers for drawing. The particles' own are kept.
+    pub fn forget(&mut self) {
+        self.draws = ParticleDraws::default();
+    }
+}

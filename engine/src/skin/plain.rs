@@ -1,0 +1,108 @@
+//! The commonest vertices: blended linearly, not morphed, and under matrices that do not stretch.
+//!
+//! Weights sum to one, so a blend is the first matrix plus a share of how each other one differs from
+//! it, which saves a multiplication an element.
+
+use std::slice::IterMut;
+use std::sync::atomic::{Ordering, compiler_fence};
+
+use fearless_simd::{f32x8, prelude::*};
+use glam::{Vec3A, Vec3Swizzles, Vec4};
+
+use super::VertexBlock;
+use super::dual_simd::{EVEN, Vector, scaled, unit};
+use crate::character::mesh::Mesh;
+use crate::math::affine::{Rows3x4, dot};
+use crate::math::stream::Writer;
+use crate::math::wide::{Row, load};
+
+/// How a group's other matrices differ from its first. It is the caller's memory, or else the
+/// compiler would spread every element over a register before the loop, and spill them all.
+pub(super) type Differences = [Rows3x4; 3];
+
+/// Skins a group of `N` matrices into as much of `out` as it has blocks.
+#[inline(always)]
+pub(super) fn skin<'a, S: Simd, const N: usize>(
+    simd: S,
+    matrices: &[Rows3x4],
+    (used, rows): (&[u16], &[Row]),
+    differences: &mut Differences,
+    writer: &Writer<'a>,
+    out: &mut IterMut<'a, VertexBlock>,
+) {
+    let first = &matrices[usize::from(used[0])];
+    let differences = &mut differences[..N - 1];
+    for (difference, other) in differences.iter_mut().zip(&used[1..N]) {
+        let other = matrices[usize::from(*other)];
+        *difference = std::array::from_fn(|element| other[element] - first[element]);
+    }
+    // Normalising is a quarter of the work. Rest normals are unit, so one even matrix gives them all one length.
+    let factor = if N == 1 { even_scale(first).map(f32::recip) } else { None };
+    for block in rows.chunks_exact(Mesh::WEIGHTS + N) {
+        let Some(out) = out.next() else { return };
+        let blend = Blend { first, differences, block };
+        let zero = f32x8::splat(simd, 0.0);
+        // The fences keep the compiler from loading everything at once, which the registers cannot hold.
+        // Normals come first, because they have longest to wait.
+        compiler_fence(Ordering::SeqCst);
+        let mut linear = [[zero; 3]; 3];
+        let mut normal = [zero; 3];
+        let mut position = [zero; 3];
+        for (axis, row) in linear.iter_mut().enumerate() {
+            *row = [blend.at(simd, axis, 0), blend.at(simd, axis, 1), blend.at(simd, axis, 2)];
+            normal[axis] = dot(*row, load(simd, &block[3..]));
+        }
+        let normal = match factor {
+            Some(factor) => scaled(normal, f32x8::splat(simd, factor)),
+            None => unit(simd, normal),
+        };
+        compiler_fence(Ordering::SeqCst);
+        for (axis, [a, b, c]) in linear.into_iter().enumerate() {
+            let [x, y, z] = load(simd, block);
+            position[axis] = a.mul_add(x, b.mul_add(y, c.mul_add(z, blend.at(simd, axis, 3))));
+        }
+        store(simd, position, normal, writer, out);
+    }
+}
+
+/// The matrices of one block's vertices.
+struct Blend<'a> {
+    first: &'a Rows3x4,
+    differences: &'a [Rows3x4],
+    block: &'a [Row],
+}
+
+impl Blend<'_> {
+    #[inline(always)]
+    fn at<S: Simd>(&self, simd: S, row: usize, column: usize) -> f32x8<S> {
+        let mut sum = f32x8::splat(simd, self.first[4 * row + column]);
+        for (difference, weight) in self.differences.iter().zip(&self.block[Mesh::WEIGHTS + 1..]) {
+            sum = weight.load(simd).mul_add(difference[4 * row + column], sum);
+        }
+        sum
+    }
+}
+
+/// The scale of a matrix that scales all directions alike, and not to nothing.
+#[inline(always)]
+fn even_scale(matrix: &Rows3x4) -> Option<f32> {
+    let [x, y, z] = [0, 4, 8].map(|start| Vec3A::from_vec4(Vec4::from_slice(&matrix[start..])));
+    // Of each column with itself, and with the next.
+    let squares = x * x + y * y + z * z;
+    let products = x * x.yzx() + y * y.yzx() + z * z.yzx();
+    let worst = (squares - squares.yzx()).abs().max(products.abs());
+    worst.cmplt(squares * (2.0 * EVEN)).all().then(|| squares.x.sqrt())
+}
+
+#[inline(always)]
+pub(super) fn store<'a, S: Simd>(
+    simd: S,
+    [x, y, z]: Vector<S>,
+    [a, b, c]: Vector<S>,
+    writer: &Writer<'a>,
+    out: &'a mut VertexBlock,
+) {
+    for (row, value) in out.0.iter_mut().zip([x, y, z, a, b, c]) {
+        writer.put(simd, row, value);
+    }
+}

@@ -1,0 +1,73 @@
+// Group 1 of whatever draws from a chunk's slots, and how a particle looks at its age.
+
+const RAMP: u32 = 128u;
+
+struct Paint {
+    // Colour and opacity, evenly over life.
+    ramp: array<vec4<f32>, RAMP>,
+    // The same for the scale, four in an element.
+    scales: array<vec4<f32>, 32>,
+    palette: array<vec4<f32>, 8>,
+    // For sprites that may be drawn as specks: their texture's mean, and the most pixels across. Otherwise zero.
+    speck: vec4<f32>,
+    colors: u32,
+    // See `Quad`.
+    style: u32,
+    frames: f32,
+    // Negative to play the frames once in a life.
+    frame_rate: f32,
+    stretch: f32,
+    softness: f32,
+    face_velocity: u32,
+}
+
+@group(1) @binding(0) var<uniform> rules: EmitterRules;
+@group(1) @binding(1) var<uniform> chunk: ChunkInfo;
+@group(1) @binding(2) var<storage, read> slots: array<u32>;
+@group(1) @binding(3) var<storage, read> instances: array<InstanceStep>;
+@group(1) @binding(4) var<uniform> paint: Paint;
+
+struct Seen {
+    position: vec3<f32>,
+    size: f32,
+    color: vec4<f32>,
+    random: u32,
+    age: f32,
+    // The share of its life that has passed.
+    life: f32,
+}
+
+// The ticks that the particle in `slot` has left after the last step; negative if there is none.
+fn remaining(slot: u32) -> i32 {
+    let member = (chunk.first + slot) / rules.stride;
+    if slot >= chunk.slots || member >= rules.members {
+        return -1;
+    }
+    return ticks_left(word(DEATH, slot), instances[member].now + rules.ticks);
+}
+
+fn scale_at(index: u32) -> f32 {
+    return paint.scales[index / 4u][index % 4u];
+}
+
+fn see(slot: u32, left: i32) -> Seen {
+    let key = instances[(chunk.first + slot) / rules.stride].key;
+    let id = word(ID, slot);
+    let random = dice_of(key, id);
+    let ticks = life_of(random);
+    let life = f32(ticks - u32(left)) / f32(ticks);
+    let at = life * f32(RAMP - 1u);
+    let index = min(u32(at), RAMP - 2u);
+    let share = at - f32(index);
+    var color = mix(paint.ramp[index], paint.ramp[index + 1u], share);
+    if paint.colors > 0u {
+        color *= paint.palette[hash((id / (rules.births_per_event | 1u)) ^ key) % paint.colors];
+    }
+    let size = within(random, STREAM_SIZE, rules.size) * mix(scale_at(index), scale_at(index + 1u), share);
+    return Seen(vector(POSITION, slot), size, color, random, seconds(ticks - u32(left)), life);
+}
+
+// Whether a sprite is so small that `points.wgsl` draws it.
+fn is_speck(seen: Seen) -> bool {
+    return seen.size * view.pixels_per_unit < paint.speck.w * (view.clip_from_world * vec4(seen.position, 1.0)).w;
+}
