@@ -2,6 +2,7 @@
 
 mod bench;
 mod corpus;
+mod docs;
 mod encodings;
 mod models;
 mod motion;
