@@ -4,19 +4,19 @@ use egui::{Align2, Color32, Context, RichText, Ui, Vec2};
 
 use super::shortcuts::SHORTCUTS;
 use super::widgets::{GAP, card};
-use crate::scene::Scene;
+use crate::scene::SceneInfo;
 
 const ORBIT: &[(&str, &str)] = &[("Drag", "orbit"), ("Right drag", "pan"), ("Wheel", "zoom")];
 const FLY: &[(&str, &str)] =
     &[("W  A  S  D  Q  E", "move; faster with Shift"), ("Drag", "look about"), ("Wheel", "speed")];
 
-pub(super) fn show(context: &Context, scene: &Scene, open: &mut bool) {
+pub(super) fn show(context: &Context, scene: &SceneInfo, open: &mut bool) {
     let width = (context.content_rect().width() - 6.0 * GAP).clamp(1.0, 370.0);
     card(context, "help", Align2::CENTER_CENTER, Vec2::ZERO, width, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         ui.spacing_mut().interact_size.y = 15.0;
         if !scene.key_help.is_empty() {
-            table(ui, &format!("In the scene {}", scene.info.name), scene.key_help.iter().copied());
+            table(ui, &format!("In the scene {}", scene.name), scene.key_help.iter().copied());
         }
         table(ui, "Keys", SHORTCUTS.iter().map(|shortcut| (shortcut.keys.join("  "), shortcut.about)));
         table(ui, "Orbiting", ORBIT.iter().copied());

@@ -62,7 +62,7 @@ impl Panel {
             self.messages(context, viewer);
         }
         if self.help {
-            help::show(context, &viewer.scene, &mut self.help);
+            help::show(context, viewer.scene.info, &mut self.help);
         }
     }
 

@@ -6,7 +6,7 @@ use throng::embed::SkinIn;
 
 use super::shortcuts::SHORTCUTS;
 use super::*;
-use crate::scene::{Scene, SceneOptions};
+
 use crate::scenes::SCENES;
 use crate::viewer::tests::{finish_loading, frame, viewer};
 
@@ -131,7 +131,7 @@ fn a_picked_scene_loads_and_its_keys_join_the_help() {
     assert!(harness.shows("Loading walker"));
     assert!(finish_loading(&mut harness.viewer));
     harness.click("Help (H)", 0);
-    let own = harness.viewer.scene.key_help.iter().map(|(_, about)| *about);
+    let own = harness.viewer.scene.info.key_help.iter().map(|(_, about)| *about);
     for about in Vec::from_iter(own.chain(SHORTCUTS.iter().map(|shortcut| shortcut.about))) {
         harness.find(about, 0);
     }
@@ -186,11 +186,9 @@ fn no_key_has_two_meanings() {
         SHORTCUTS.iter().flat_map(|shortcut| shortcut.keys).chain(&["W", "A", "S", "D", "Q", "E"]),
     );
     assert!(own.iter().all(|key| own.iter().filter(|other| *other == key).count() == 1));
-    let options = SceneOptions { agents: Some(1), particles: Some(100), ..Default::default() };
+
     for info in SCENES {
-        for key in
-            Scene::new(info, &options).unwrap().key_help.iter().flat_map(|(keys, _)| keys.split([',', ' ']))
-        {
+        for key in info.key_help.iter().flat_map(|(keys, _)| keys.split([',', ' '])) {
             assert!(!SHORTCUTS.iter().any(|shortcut| shortcut.keys.contains(&key)), "{key} in {}", info.name);
         }
     }

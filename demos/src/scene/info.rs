@@ -25,6 +25,8 @@ pub struct SceneInfo {
     pub has_air_view: bool,
     /// Whether a retargeted clip keeps its travel. Most scenes move their agents themselves.
     pub keeps_travel: bool,
+    /// The keys that it uses, and what each does.
+    pub key_help: &'static [(&'static str, &'static str)],
     pub(crate) build: Build,
 }
 
@@ -39,6 +41,7 @@ impl SceneInfo {
             props: false,
             has_air_view: false,
             keeps_travel: false,
+            key_help: &[],
             build,
         }
     }

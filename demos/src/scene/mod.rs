@@ -54,8 +54,6 @@ pub struct Scene {
     pub watch: Option<EffectWatch>,
     /// The keys that are down, for the next step.
     pub keys: Keys,
-    /// The keys that it uses, and what each does.
-    pub key_help: &'static [(&'static str, &'static str)],
     /// A few words on what it is doing now, for the window's title.
     pub status: Option<String>,
     /// Drawn with it, until its script clears them.
@@ -111,7 +109,7 @@ impl Scene {
             camera_path: None,
             watch: None,
             keys: Keys::default(),
-            key_help: &[],
+
             status: None,
             lines: Lines::default(),
             resident: options.resident,

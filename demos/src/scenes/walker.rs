@@ -15,6 +15,13 @@ use crate::scene::{Scene, SceneInfo, SceneOptions};
 
 pub(super) const SCENE: SceneInfo = SceneInfo {
     agents: Some([40, 12]),
+    key_help: &[
+        ("Up, W", "walk"),
+        ("Shift", "run"),
+        ("Down, S", "back away"),
+        ("Left, Right, A, D", "turn"),
+        ("Space", "wave"),
+    ],
     ..SceneInfo::new("walker", "A character that you steer: it stands, walks, runs and waves", build)
 };
 
@@ -55,13 +62,6 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     }
     scene.orbit = Orbit { target: Vec3::Y, yaw: 0.5, pitch: 0.18, distance: 4.5 };
     scene.shadow_margin = 18.0;
-    scene.key_help = &[
-        ("Up, W", "walk"),
-        ("Shift", "run"),
-        ("Down, S", "back away"),
-        ("Left, Right, A, D", "turn"),
-        ("Space", "wave"),
-    ];
     if scene.agents == 0 {
         return Ok(());
     }

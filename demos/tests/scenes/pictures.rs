@@ -5,16 +5,21 @@ use throng::steering::Steer;
 use throng::{Path, Resident};
 use throng_demos::canvas::{Offscreen, Picture, RunObserver, Times, Until};
 use throng_demos::content::model::Model;
-use throng_demos::scene::SceneOptions;
+use throng_demos::scene::{SceneInfo, SceneOptions};
 use throng_demos::scenes::SCENES;
 
-use crate::{gpu, host, small};
+use crate::{build, for_each_case, gpu, host, small};
 
-fn after(host: &mut Offscreen, frames: u64) -> (Picture, Counts) {
+struct LastFrame {
+    picture: Picture,
+    counts: Counts,
+}
+
+fn after(host: &mut Offscreen, frames: u64) -> LastFrame {
     let outcome = host.run(Until::Frames(frames), &mut ()).unwrap();
     assert_eq!(outcome.frame_ms.len() as u64, frames);
     assert_eq!(outcome.state_hash.err(), None);
-    (host.picture().unwrap().unwrap(), outcome.counts)
+    LastFrame { picture: host.picture().unwrap().unwrap(), counts: outcome.counts }
 }
 
 /// Pixels of the built-in character's skin, which is warmer than anything else in a scene.
@@ -28,37 +33,42 @@ fn skin(picture: &Picture) -> usize {
 
 #[test]
 fn every_scene_shows_its_content_alike_on_every_path() {
-    let Some(gpu) = gpu() else { return };
-    for scene in SCENES {
-        let [reference, others @ ..] = Path::ALL.map(|path| {
-            let mut options = small(40, 4000);
-            options.settings.crowd_path = path;
-            options.settings.particle_path = path;
-            after(&mut host(&gpu, scene.name, &options), 2)
-        });
-        let (picture, counts) = reference;
-        if scene.props {
-            let (without, _) = after(&mut host(&gpu, scene.name, &small(0, 0)), 2);
-            assert!(picture.share_differing(&without, 16) > 0.05, "{}", scene.name);
-        } else if scene.agents.is_some() {
-            assert!(skin(&picture) > 20, "{}: {}, {counts:?}", scene.name, skin(&picture));
-            assert!(counts.simulated >= 40, "{}: {}, {counts:?}", scene.name, skin(&picture));
-            assert_eq!(skin(&after(&mut host(&gpu, scene.name, &small(0, 0)), 2).0), 0, "{}", scene.name);
+    for_each_case(SCENES, |gpu, scene| {
+        if let Some(gpu) = gpu {
+            assert_shows_its_content_alike(gpu, scene);
         }
-        if scene.particles.is_some() {
-            let (without, _) = after(&mut host(&gpu, scene.name, &small(40, 0)), 2);
-            assert!(picture.share_differing(&without, 8) > 0.01, "{}: {counts:?}", scene.name);
-            assert!(counts.particles.abs_diff(4000) < 200, "{}: {counts:?}", scene.name);
-        }
-        for (other, other_counts) in others {
-            assert!(
-                other.share_differing(&picture, 8) < 0.002,
-                "{}: {}",
-                scene.name,
-                other.share_differing(&picture, 8)
-            );
-            assert_eq!(other_counts, counts, "{}", scene.name);
-        }
+    });
+}
+
+fn assert_shows_its_content_alike(gpu: &Gpu, scene: &SceneInfo) {
+    let name = scene.name;
+    let mut hosts = Path::ALL.map(|path| {
+        let mut options = small(40, 4000);
+        options.settings.crowd_path = path;
+        options.settings.particle_path = path;
+        host(gpu, name, &options)
+    });
+    let [LastFrame { picture, counts }, others @ ..] = hosts.each_mut().map(|host| after(host, 2));
+    // On the same canvas, so that tone mapping alone cannot make two pictures differ.
+    let mut draw = |options: &SceneOptions| {
+        hosts[0].scene = build(name, options);
+        after(&mut hosts[0], 2)
+    };
+    if scene.props {
+        assert!(picture.share_differing(&draw(&small(0, 0)).picture, 16) > 0.05, "{name}");
+    } else if scene.agents.is_some() {
+        assert!(skin(&picture) > 20, "{name}: {}", skin(&picture));
+        assert!(counts.simulated >= 40, "{name}: {counts:?}");
+        assert_eq!(skin(&draw(&small(0, 0)).picture), 0, "{name}");
+    }
+    if scene.particles.is_some() {
+        assert!(picture.share_differing(&draw(&small(40, 0)).picture, 8) > 0.01, "{name}");
+        assert!(counts.particles.abs_diff(4000) < 200, "{name}: {counts:?}");
+    }
+    for other in others {
+        let share = other.picture.share_differing(&picture, 8);
+        assert!(share < 0.002, "{name}: {share}");
+        assert_eq!(other.counts, counts, "{name}");
     }
 }
 
@@ -69,10 +79,10 @@ fn a_grid_keeps_every_agent_inside_the_picture_and_moving() {
         let mut options = SceneOptions { size, ..small(23, 0) };
         options.render.shadows = false;
         let mut host = host(&gpu, "grid", &options);
-        let (first, counts) = after(&mut host, 1);
-        let (later, _) = after(&mut host, 12);
+        let LastFrame { picture: first, counts } = after(&mut host, 1);
+        let later = after(&mut host, 12).picture;
         host.scene.world.clear();
-        let (empty, _) = after(&mut host, 1);
+        let empty = after(&mut host, 1).picture;
         assert_eq!(counts.drawn, 23);
         assert!(later.share_differing(&first, 16) > 0.005);
         let [width, height] = size.map(|side| side as usize);
@@ -85,19 +95,20 @@ fn a_grid_keeps_every_agent_inside_the_picture_and_moving() {
 #[test]
 fn levels_of_detail_save_most_triangles_and_change_few_pixels() {
     let Some(gpu) = gpu() else { return };
-    let [(thrifty, few), (full, all)] = [true, false].map(|on| {
-        let mut options = small(400, 0);
-        options.render.lod = on;
-        options.render.cull = on;
-        options.render.shadows = false;
-        after(&mut host(&gpu, "crowd", &options), 1)
-    });
+    let [LastFrame { picture: reduced, counts: few }, LastFrame { picture: full, counts: all }] =
+        [true, false].map(|on| {
+            let mut options = small(400, 0);
+            options.render.lod = on;
+            options.render.cull = on;
+            options.render.shadows = false;
+            after(&mut host(&gpu, "crowd", &options), 1)
+        });
     assert_eq!(all.posed, 400);
     assert_eq!(all.drawn, 400);
     assert!(few.posed < few.drawn, "{few:?}");
     assert!(few.drawn < 400, "{few:?}");
     assert!(few.triangles * 20 < all.triangles, "{few:?}");
-    assert!(thrifty.share_differing(&full, 16) < 0.05, "{}", thrifty.share_differing(&full, 16));
+    assert!(reduced.share_differing(&full, 16) < 0.05, "{}", reduced.share_differing(&full, 16));
 }
 
 #[test]
@@ -123,7 +134,7 @@ fn imported_characters_share_a_crowd_and_look_alike_wherever_they_are_skinned() 
         options.settings.crowd_path = path;
         options.render.skin_in = skin_in;
         options.render.lod = false;
-        after(&mut host(&gpu, "grid", &options), 1).0
+        after(&mut host(&gpu, "grid", &options), 1).picture
     });
     // The fox's orange is in its texture only.
     let orange =
@@ -148,7 +159,7 @@ fn steered_agents_keep_in_step_with_their_twins_on_the_gpu() {
             for (nth, resident) in host.scene.world.query_mut::<&mut Resident>().into_iter().enumerate() {
                 resident.set_speed([0.0, 0.5, 2.5][nth % 3]).unwrap();
             }
-            after(&mut host, 70).0
+            after(&mut host, 70).picture
         });
     assert!(skin(&expected) > 20);
     for found in others {

@@ -19,6 +19,7 @@ use crate::system::memory;
 pub(crate) const SCENE: SceneInfo = SceneInfo {
     agents: Some([4, 4]),
     keeps_travel: true,
+    key_help: KEYS,
     ..SceneInfo::new("viewer", "One model or BVH file, with its clips, skeleton and onion skins", build)
 };
 
@@ -113,7 +114,6 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         [-1.0, 1.0].into_iter().flat_map(|x| [-0.08, 1.15].map(|y| Vec3::new(x * 0.5, y, 0.0) * size));
     scene.orbit = Orbit::framing(Vec3::Y * size * 0.52, 0.8, 0.15, options.size, corners);
     scene.shadow_margin = 3.0 * size;
-    scene.key_help = KEYS;
 
     let mut viewer = ModelViewer {
         character,
