@@ -15,7 +15,8 @@ pub fn exercise(loaded: Result<RawCharacter>) {
         Err(error) => return assert_eq!(error.to_string().lines().count(), 1, "{error}"),
     };
     let playback = Playback::blend(0, character.clips().len() as u16 - 1, 0.5);
-    let (mut world, mut simulation) = (World::new(), Simulation::default());
+    let mut world = World::new();
+    let mut simulation = Simulation::default();
     world.spawn((Agent::new(simulation.add_character(character)), playback));
     simulation.step(&mut world, 0.3).and_then(|()| simulation.pose()).expect("what bakes can be played");
 }

@@ -36,6 +36,8 @@ pub const HOST_SKINNING: &str = concat!(
 shaders! {
     /// The in-place pass that measures memory bandwidth.
     BANDWIDTH = ["common/dispatch", "bench/bandwidth"];
+    /// Moves agents' records to other slots.
+    MOVE = ["common/dispatch", "common/move"];
     /// Layers to skinning matrices.
     POSE = [
         "common/dispatch", "common/affine", "crowd/layer", "crowd/edit", "crowd/jobs", "crowd/matrices",
@@ -51,6 +53,8 @@ shaders! {
         "common/dispatch", "crowd/instance", "crowd/layer", "crowd/jobs", "crowd/matrices", "crowd/far_pose",
         "crowd/cull"
     ];
+    /// Puts the layers that changed in their places.
+    LAYER_CHANGES = ["common/dispatch", "crowd/layer", "crowd/layer_changes"];
     /// The neighbour grid, avoidance and walking.
     STEER = ["common/dispatch", "steering/records", "steering/tuning", "steering/gaits", "steering/steer"];
     /// Puts changed intents into their slots.

@@ -15,7 +15,7 @@ pub(crate) struct Instance {
     pub rotation: [i16; 4],
     /// The square roots of its colour, then the share of its pixels that are left out.
     pub tint: [u8; 4],
-    /// In a crowd's own list, how many agents have had this place in it. In a list to draw, the
+    /// In a crowd's own list, how many agents have had this slot. In a list to draw, the
     /// agent's first skinning matrix or first block of skinned vertices.
     pub base: u32,
 }
@@ -27,7 +27,7 @@ impl Instance {
             position: position.into(),
             scale,
             rotation: Self::pack_rotation(rotation),
-            tint: pack_color(tint.extend(1.0 - opacity)),
+            tint: Self::pack_tint(tint, opacity),
             base,
         }
     }
@@ -36,6 +36,11 @@ impl Instance {
     pub fn pack_rotation(rotation: Quat) -> [i16; 4] {
         let scaled = Vec4::from(rotation) * f32::from(i16::MAX);
         (scaled + Vec4::splat(0.5).copysign(scaled)).to_array().map(|part| part as i16)
+    }
+
+    #[inline]
+    pub fn pack_tint(tint: Vec3, opacity: f32) -> [u8; 4] {
+        pack_color(tint.extend(1.0 - opacity))
     }
 
     /// Whether it shows, but not as a solid.

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::dormant::Dormant;
 use super::mixer::LayerList;
 use super::state_machine::{Edge, Test};
 use super::step::{Controller, Step};
@@ -22,6 +23,8 @@ pub struct Animator {
     pub(super) random: Option<u32>,
     /// Whether the last step left it in a state that halts.
     halts: bool,
+    /// Whatever changes a parameter or a region clears this.
+    pub(super) dormant: Option<Dormant>,
 }
 
 impl Animator {
@@ -39,6 +42,7 @@ impl Animator {
             machine,
             random: None,
             halts: false,
+            dormant: None,
         }
     }
 
@@ -104,16 +108,19 @@ impl Animator {
 
     pub(crate) fn set_at(&mut self, parameter: usize, value: f32) {
         self.parameters[parameter].0 = value;
+        self.dormant = None;
     }
 
     pub(crate) fn trigger_at(&mut self, parameter: usize) {
         self.parameters[parameter].1 = true;
+        self.dormant = None;
     }
 
     pub(crate) fn enter(&mut self, region: usize, state: usize, fade: Fade) {
         let (current, channel) = &mut self.regions[region];
         channel.play_for(state, self.machine.graphs[region].region.states[state].motion.clone(), fade);
         *current = state;
+        self.dormant = None;
     }
 
     /// Does nothing to one that has a seed.
@@ -123,27 +130,70 @@ impl Animator {
 }
 
 impl Controller for Animator {
+    #[inline]
     fn advance(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
+        if let Some((dormant, mut counter)) = self.dormant.as_ref().zip(self.random).filter(|_| step.walks)
+            && !dormant.rates().iter().any(|rate| draw(&mut counter, *rate, step.seconds))
+        {
+            self.random = Some(counter);
+            return Ok(());
+        }
+        let outcome = self.run_machine(step, layers);
+        self.dormant = if step.walks && outcome.is_ok() { self.find_dormant() } else { None };
+        outcome
+    }
+}
+
+/// Whether something that happens `rate` times a second does in a step of `seconds`.
+#[inline]
+fn draw(counter: &mut u32, rate: f32, seconds: f32) -> bool {
+    *counter = counter.wrapping_add(Animator::CHANCE_STRIDE);
+    (random::hash(*counter) >> 8) as f32 / ((1 << 24) as f32) < rate * seconds
+}
+
+/// `chance` decides a test of chance, given its rate.
+#[inline]
+fn holds(
+    test: &Test,
+    parameters: &[(f32, bool)],
+    channel: &Channel,
+    chance: impl FnOnce(f32) -> bool,
+) -> bool {
+    match *test {
+        Test::Above(parameter, value) => parameters[parameter].0 > value,
+        Test::Below(parameter, value) => parameters[parameter].0 < value,
+        Test::Triggered(parameter) => parameters[parameter].1,
+        Test::Played(passes) => channel.passes() >= passes,
+        Test::Chance(rate) => chance(rate),
+    }
+}
+
+impl Animator {
+    /// `None` unless every region plays nothing, and only chance or the game can change that.
+    fn find_dormant(&self) -> Option<Dormant> {
+        if !self.regions.iter().all(|(_, channel)| channel.is_silent()) {
+            return None;
+        }
+        let mut dormant = Dormant::default();
+        for (graph, (state, channel)) in self.machine.graphs.iter().zip(&self.regions) {
+            for edge in graph.edges.iter().filter(|edge| edge.leaves(*state)) {
+                dormant =
+                    dormant.with_edge(edge, |test| holds(test, &self.parameters, channel, |_| false))?;
+            }
+        }
+        Some(dormant)
+    }
+
+    fn run_machine(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
         let parameters = &self.parameters;
         let mut list = LayerList::new(step, layers);
         let counter = self.random.get_or_insert_with(|| random::hash(step.identity));
         self.halts = false;
         let played =
             self.machine.graphs.iter().zip(&mut self.regions).try_for_each(|(graph, (state, channel))| {
-                let mut holds = |test: &Test| match *test {
-                    Test::Above(parameter, value) => parameters[parameter].0 > value,
-                    Test::Below(parameter, value) => parameters[parameter].0 < value,
-                    Test::Triggered(parameter) => parameters[parameter].1,
-                    Test::Played(passes) => channel.passes() >= passes,
-                    Test::Chance(rate) => {
-                        *counter = counter.wrapping_add(Self::CHANCE_STRIDE);
-                        (random::hash(*counter) >> 8) as f32 / ((1 << 24) as f32) < rate * step.seconds
-                    }
-                };
-                let applies = |edge: &&Edge| {
-                    edge.from.map_or(edge.to != *state, |from| from == *state)
-                        && edge.tests.iter().all(&mut holds)
-                };
+                let mut passes =
+                    |test: &Test| holds(test, parameters, channel, |rate| draw(counter, rate, step.seconds));
+                let applies = |edge: &&Edge| edge.leaves(*state) && edge.tests.iter().all(&mut passes);
                 if let Some(edge) = graph.edges.iter().find(applies) {
                     *state = edge.to;
                     channel.play_for(edge.to, graph.region.states[edge.to].motion.clone(), edge.fade);

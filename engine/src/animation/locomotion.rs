@@ -46,11 +46,14 @@ impl Gaits {
         std::iter::once(self.idle).chain(self.moving.iter().map(|(clip, _)| *clip))
     }
 
-    /// As [entries](crate::steering::records::Entry) for the GPU, unless a clip is not among `clips`.
+    /// As [entries](crate::steering::records::Entry) for the GPU, unless a clip is additive or not among `clips`.
     pub(crate) fn entries(&self, clips: &[ClipInfo]) -> Option<Vec<[f32; 4]>> {
         let all = [(self.idle, self.moving.len() as f32)].into_iter().chain(self.moving.iter().copied());
-        all.map(|(clip, first)| Some([first, clips.get(usize::from(clip))?.duration, clip.into(), 0.0]))
-            .collect()
+        all.map(|(clip, first)| {
+            let info = clips.get(usize::from(clip)).filter(|info| !info.additive)?;
+            Some([first, info.duration, clip.into(), 0.0])
+        })
+        .collect()
     }
 
     /// The two clips around `speed`. `steering/gaits.wgsl` is its twin.

@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::Motion;
+use super::motion::Kind;
 use super::step::{Controller, Step};
 use crate::base::error::ensure;
 use crate::curves::{Easing, Repeat};
@@ -130,6 +131,11 @@ impl Channel {
         self.fade = fade;
         self.elapsed = 0.0;
         self.passes = 0.0;
+    }
+
+    /// Whether it plays nothing, and no fade is left to change that.
+    pub(super) fn is_silent(&self) -> bool {
+        matches!(&self.voices[..], [voice] if voice.motion.kind == Kind::Nothing) && self.progress() >= 1.0
     }
 
     fn progress(&self) -> f32 {

@@ -14,6 +14,7 @@
 
 mod animator;
 mod blend_space;
+mod dormant;
 mod events;
 mod locomotion;
 mod mixer;

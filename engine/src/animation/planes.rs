@@ -39,6 +39,7 @@ impl Animator {
     pub(crate) fn read_planes(&mut self, read: impl Fn(usize) -> Words) {
         let [random, triggers, ..] = read(0);
         self.random = Some(random);
+        self.dormant = None;
         for (index, parameter) in self.parameters.iter_mut().enumerate() {
             *parameter = (f32::from_bits(read(1 + index / 4)[index % 4]), triggers >> index & 1 != 0);
         }

@@ -140,6 +140,14 @@ pub(super) struct Edge {
     pub tests: Vec<Test>,
 }
 
+impl Edge {
+    /// Whether it can be taken from `state`.
+    #[inline]
+    pub fn leaves(&self, state: usize) -> bool {
+        self.from.map_or(self.to != state, |from| from == state)
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Graph {
     pub region: Region,

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::{Error, Result};
 
 /// Entities in one rayon task.
-const BATCH: u32 = 1024;
+pub(crate) const BATCH: u32 = 1024;
 
 /// Calls `work` for every batch, also after one has failed, and returns the error of the first that did.
 pub(crate) fn spread<T: Send, E: Send>(

@@ -38,9 +38,21 @@ impl Slots {
         self.words.last().map_or(0, |last| self.words.len() * WORD_BITS - last.leading_zeros() as usize)
     }
 
+    /// Whether three quarters of the slots below the end are free, so that moving the others down is worth its cost.
+    pub fn is_sparse(&self) -> bool {
+        self.end() > WORD_BITS.max(4 * self.in_use)
+    }
+
     pub fn in_use(&self) -> usize {
         self.in_use
     }
+}
+
+/// An owner's change of slot.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Move {
+    pub from: u32,
+    pub to: u32,
 }
 
 /// Resizes a column of such a table, and gives back its memory once three quarters of that are spare.

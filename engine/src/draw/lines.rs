@@ -50,7 +50,8 @@ struct Line {
 /// use throng::embed::{Lines, Pen};
 /// use throng::glam::{Vec3, Vec4};
 ///
-/// let (mut lines, pen) = (Lines::default(), Pen::new(Vec4::ONE, 2.0));
+/// let mut lines = Lines::default();
+/// let pen = Pen::new(Vec4::ONE, 2.0);
 /// lines.strip(pen, [Vec3::ZERO, Vec3::X, Vec3::ONE]);
 /// lines.dot(pen.on_top(), Vec3::Y);
 /// ```

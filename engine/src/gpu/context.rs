@@ -161,7 +161,7 @@ impl Context {
     }
 
     /// A buffer that the GPU copies to and the CPU maps.
-    pub fn read_buffer(&self, bytes: u64) -> wgpu::Buffer {
+    pub(crate) fn read_buffer(&self, bytes: u64) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("read-back"),
             size: bytes,
@@ -188,7 +188,7 @@ impl Context {
     }
 
     /// Records a timed render pass, named by its label.
-    pub fn render_pass(
+    pub(crate) fn render_pass(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         stage: Stage,

@@ -9,6 +9,7 @@ mod kernel;
 #[cfg(test)]
 pub(crate) mod layout_check;
 mod loss;
+mod moves;
 pub(crate) mod particles;
 mod readback;
 pub(crate) mod residents;

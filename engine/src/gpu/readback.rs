@@ -117,11 +117,16 @@ impl<T: Pod, Note> Readback<T, Note> {
 
     /// The newest that has arrived since the last call.
     pub fn latest(&mut self) -> Option<(Vec<T>, Note)> {
+        self.take_latest(|contents, note| (contents.to_vec(), note))
+    }
+
+    /// Hands the same to `take`, without a copy.
+    pub fn take_latest<R>(&mut self, take: impl FnOnce(&[T], Note) -> R) -> Option<R> {
         let newest = self.in_flight.iter().rposition(|request| request.mapped.get() == Some(&true))?;
         let Request { buffer, note, .. } = self.in_flight.drain(..=newest).next_back()?;
-        let contents = bytemuck::pod_collect_to_vec(&buffer.get_mapped_range(..).ok()?);
+        let taken = take(bytemuck::cast_slice(&buffer.get_mapped_range(..).ok()?), note);
         buffer.unmap();
         self.spare = Some(buffer);
-        Some((contents, note))
+        Some(taken)
     }
 }

@@ -9,9 +9,11 @@ use super::Binding::{Read, Uniform, Write};
 use super::crowd::layers::check_edits_fit;
 use super::crowd::{AgentSource, LayerBuffers, PlaceBuffers};
 use super::growth::refitted;
+use super::moves::{MoveKernels, Records};
 use super::work::{TableBuffer, Work};
 use super::{Context, Kernel};
 use crate::animation::planes::Words;
+use crate::base::slots::Move;
 use crate::character::layers::LayerRecord;
 use crate::pose::edit::Edit;
 use crate::profile::Stage;
@@ -43,6 +45,7 @@ pub(crate) struct ResidentKernels {
     apply: Kernel,
     control: Kernel,
     report: Kernel,
+    moves: MoveKernels,
     /// Stand in for the bodies and the list of events, where there are none.
     unused: [wgpu::Buffer; 2],
 }
@@ -56,6 +59,7 @@ impl ResidentKernels {
             apply: Kernel::new(context, throng_shaders::RESIDENT_APPLY, "apply", &apply, &[]),
             control: Kernel::new(context, throng_shaders::RESIDENT_CONTROL, "control", &control, &[]),
             report: Kernel::new(context, throng_shaders::RESIDENT_REPORT, "report", &report, &[]),
+            moves: MoveKernels::new(context),
             unused: [(); 2].map(|()| context.storage("unused", 0)),
         }
     }
@@ -188,9 +192,27 @@ impl GpuResidents {
             .map(move |(block, first)| (block, first..slots.min(first + self.block_slots)))
     }
 
-    /// Lists a step: its commands, and then its controllers. `like` has all that is the same for every block.
+    fn list_moves(&self, shared: Shared<'_>, work: &mut Work, moves: &[Move]) {
+        let blocks_of = |moved: &Move| [moved.from, moved.to].map(|slot| slot as usize / self.block_slots);
+        for moves in moves.chunk_by(|a, b| blocks_of(a) == blocks_of(b)) {
+            let indices = blocks_of(&moves[0]);
+            let [from, to] = indices.map(|index| {
+                let block = &self.blocks[index];
+                Records {
+                    buffer: &block.state,
+                    first: index * self.block_slots,
+                    slot_stride: 1,
+                    part_stride: block.capacity,
+                }
+            });
+            shared.kernels.moves.list(shared.context, work, moves, self.blocks[indices[0]].planes, from, to);
+        }
+    }
+
+    /// Lists a step: its moves, its commands, and then its controllers. `like` has all that is the same for every block.
     pub fn step(&self, shared: Shared<'_>, work: &mut Work, step: &TableStep, like: BlockStep) {
         let Shared { context, kernels, .. } = shared;
+        self.list_moves(shared, work, &step.moves);
         let mut commands = &step.commands[..];
         for (block, slots) in self.blocks(step.needs.slots) {
             let uniform = context.step_buffer("block step", &[block_step(block, &slots, slots.len(), like)]);

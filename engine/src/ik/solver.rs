@@ -82,7 +82,10 @@ pub(super) fn solve(
     let target = root + (target - root).clamp_length_max(length);
     let mut least = end.distance(target);
     let mut retries = 0;
-    links.iter_mut().for_each(|link| (link.best, link.earlier) = (link.rotation, [link.rotation; 2]));
+    for link in links.iter_mut() {
+        link.best = link.rotation;
+        link.earlier = [link.rotation; 2];
+    }
 
     for _ in 0..iterations {
         if least <= tolerance * length {

@@ -69,6 +69,11 @@ impl<'a> PoseInputs<'a> {
         Self { first: self.first + agents.start, layers: &self.layers[agents], ..self }
     }
 
+    /// The same edits over other layers, of as many agents.
+    pub(crate) fn with_layers(self, layers: &'a [Layers]) -> Self {
+        Self { layers, ..self }
+    }
+
     #[inline]
     pub(crate) fn get(self, agent: usize) -> PoseInput<'a> {
         let number = self.first + agent;

@@ -83,7 +83,7 @@ impl Trace {
     }
 
     /// Whether a trace is being recorded.
-    pub fn is_recording() -> bool {
+    pub(crate) fn is_recording() -> bool {
         RECORDING.load(Relaxed)
     }
 

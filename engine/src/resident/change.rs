@@ -35,7 +35,8 @@ pub(crate) enum Change {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Address {
     pub character: u32,
-    pub slot: u32,
+    /// It stays the same when the resident moves to another slot.
+    pub id: u32,
 }
 
 /// Shared by a simulation and all its residents.

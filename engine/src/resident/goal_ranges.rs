@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+const FEW_EDITS: u32 = 128;
+
 /// Room for `count` edits in the model's space, followed by as many in the world's.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct GoalRange {
@@ -15,13 +17,15 @@ pub(super) struct GoalRanges {
     free: HashMap<u32, Vec<u32>>,
     /// Given back in this step. Residents' commands run side by side, so no other may write these yet.
     retired: Vec<GoalRange>,
-    in_use: usize,
+    ranges_in_use: usize,
+    edits_in_use: u32,
     end: u32,
 }
 
 impl GoalRanges {
     pub fn take(&mut self, count: u32) -> GoalRange {
-        self.in_use += 1;
+        self.ranges_in_use += 1;
+        self.edits_in_use += 2 * count;
         let first = self.free.get_mut(&count).and_then(Vec::pop).unwrap_or_else(|| {
             self.end += 2 * count;
             self.end - 2 * count
@@ -30,7 +34,8 @@ impl GoalRanges {
     }
 
     pub fn give_back(&mut self, range: GoalRange) {
-        self.in_use -= 1;
+        self.ranges_in_use -= 1;
+        self.edits_in_use -= 2 * range.count;
         self.retired.push(range);
     }
 
@@ -38,9 +43,14 @@ impl GoalRanges {
         for range in self.retired.drain(..) {
             self.free.entry(range.count).or_default().push(range.first);
         }
-        if self.in_use == 0 && self.end > 0 {
+        if self.ranges_in_use == 0 && self.end > 0 {
             *self = Self::default();
         }
+    }
+
+    /// Whether three quarters of the buffer are unused, and it is large enough for that to matter.
+    pub fn is_sparse(&self) -> bool {
+        self.end > FEW_EDITS.max(4 * self.edits_in_use)
     }
 
     /// The edits that the buffer must hold.

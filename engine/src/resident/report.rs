@@ -31,13 +31,14 @@ pub struct Report {
     /// What it played.
     pub layers: Layers,
     states: [u32; MOST_REGIONS],
-    inputs: ReportInputs,
+    pub(super) inputs: ReportInputs,
 }
 
 /// What a report needs besides the kernel's record, as of the same step.
 #[derive(Clone, Debug)]
 pub(crate) struct ReportInputs {
-    pub generation: u32,
+    pub(super) id: u32,
+    pub(super) generation: u32,
     has_goal: bool,
     character: Character,
     machine: Option<StateMachine>,
@@ -47,6 +48,7 @@ pub(crate) struct ReportInputs {
 impl ReportInputs {
     pub(super) fn of(state: &ResidentState, character: &Character) -> Self {
         Self {
+            id: state.id,
             generation: state.generation,
             has_goal: state.steering.is_some_and(|steering| steering.has_goal),
             character: character.clone(),

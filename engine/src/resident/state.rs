@@ -20,7 +20,7 @@ pub(super) enum Base {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Steering {
+pub(super) struct SteeringState {
     /// Its slot in the flock.
     pub body: u32,
     pub speed: f32,
@@ -28,7 +28,7 @@ pub(super) struct Steering {
 }
 
 #[derive(Debug)]
-pub(super) struct Goals {
+pub(super) struct GoalState {
     pub ik: Arc<Ik>,
     pub range: GoalRange,
 }
@@ -36,6 +36,8 @@ pub(super) struct Goals {
 /// On the GPU path its inputs are current, and all that a step changes is as the device was given it.
 #[derive(Debug)]
 pub(crate) struct ResidentState {
+    /// That of its handle.
+    pub(super) id: u32,
     pub(super) transform: Transform,
     pub(super) tint: Tint,
     pub(super) opacity: Opacity,
@@ -44,8 +46,8 @@ pub(crate) struct ResidentState {
     pub(super) base: Base,
     pub(super) animator: Option<Animator>,
     pub(super) root_motion: bool,
-    pub(super) steering: Option<Steering>,
-    pub(super) goals: Option<Goals>,
+    pub(super) steering: Option<SteeringState>,
+    pub(super) goals: Option<GoalState>,
     pub(super) listener: Option<Entity>,
     /// Where its gaits and its machine are in its table's program; zero for none.
     pub(super) gaits_start: u32,

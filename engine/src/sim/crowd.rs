@@ -1,6 +1,6 @@
 //! The agents of each character: those that are entities with an `Agent`, and the residents.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use hecs::Entity;
 
@@ -25,6 +25,8 @@ pub(crate) struct CharacterAgents {
     /// Who has each slot of that table.
     pub entities: Vec<Option<Entity>>,
     pub entity_slots: Slots,
+    /// By slot: whether this step's scan has found that the table needs nothing new of the agent.
+    pub unchanged: Vec<AtomicBool>,
     pub residents: ResidentTable,
     /// For each of its [tables](Self::tables), once a host has asked: every agent's matrices, and the revision
     /// that they are for.
@@ -44,6 +46,7 @@ impl CharacterAgents {
             table: AgentTable::default(),
             entities: Vec::new(),
             entity_slots: Slots::default(),
+            unchanged: Vec::new(),
             palettes: [None, None],
         }
     }

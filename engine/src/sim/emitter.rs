@@ -11,7 +11,8 @@ use crate::particles::Effect;
 /// use throng::{Emitter, Simulation, Transform, glam::Vec3, hecs::World, particles::Effect};
 ///
 /// let effect = Effect::parse("[[emitter]]\ncapacity = 100\nrate = 50\nlifetime = 2")?;
-/// let (mut world, mut simulation) = (World::new(), Simulation::default());
+/// let mut world = World::new();
+/// let mut simulation = Simulation::default();
 /// world.spawn((Emitter::new(effect), Transform::at(Vec3::Y)));
 /// simulation.step(&mut world, 1.0)?;
 /// assert_eq!(simulation.particle_tally().alive, 50);

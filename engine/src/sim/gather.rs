@@ -1,87 +1,107 @@
 //! Copies the agents from the `World` into their characters' tables, where each keeps its slot.
 
+use std::sync::atomic::AtomicBool;
+
 use glam::Vec3;
-use hecs::{Entity, World};
+use hecs::{Entity, View, World};
 use rayon::prelude::*;
 
 use super::crowd::{CharacterAgents, Crowds, UNKNOWN_CHARACTER};
+use super::steering::Steering;
 use super::{Agent, CharacterId};
-use crate::agents::Instance;
-use crate::agents::table::{AgentTable, Changes, PAGE};
+use crate::agents::table::{PAGE, Page};
+use crate::agents::{Instance, Link};
 use crate::base::parallel::entity_error;
 use crate::base::slots::fit_column;
 use crate::character::Baked;
 use crate::kinematics::{Parent, Placement};
 use crate::profile::zone;
-use crate::{Layers, Opacity, Result, Tint, Transform};
+use crate::steering::Steer;
+use crate::{Opacity, Result, Tint, Transform};
 
-type Components<'a> = (&'a Agent, Placement<'a>, Appearance<'a>);
-type Appearance<'a> = (Option<&'a Tint>, Option<&'a Opacity>);
+/// Any entity matches, since an agent can hang from one that is no agent.
+type Components<'a> = (Option<&'a Agent>, Placement<'a>, Appearance<'a>, Option<&'a Steer>);
+pub(super) type Appearance<'a> = (Option<&'a Tint>, Option<&'a Opacity>);
 
 /// Brings every character's table up to date. An invalid agent is hidden, and one such is reported.
-pub(super) fn gather(world: &mut World, crowds: &mut Crowds) -> Result<()> {
+pub(super) fn gather(world: &mut World, crowds: &mut Crowds, steering: &Steering) -> Result<()> {
     zone!(Animate, "gather");
-    let view = world.view_mut::<Components<'_>>();
-    let mut outcome = crowds.iter_mut().map(|(id, crowd)| crowd.refresh(id, &view)).fold(Ok(()), Result::and);
+    let source = GatherInputs { view: world.view_mut(), steering };
+    let mut outcome =
+        crowds.iter_mut().map(|(id, crowd)| crowd.refresh(id, &source)).fold(Ok(()), Result::and);
 
     let known: usize = crowds.iter().map(|(_, crowd)| crowd.entity_slots.in_use()).sum();
-    let agents = world.query_mut::<(Entity, &mut Agent, Placement<'_>, Appearance<'_>)>().into_iter();
-    if agents.len() > known {
-        for (entity, agent, placement, appearance) in agents {
-            outcome = outcome.and(match crowds.get_mut(agent.character) {
-                Some(crowd) if crowd.slot_of(entity, agent).is_some() => Ok(()),
-                Some(crowd) => {
-                    agent.slot = crowd.entity_slots.take();
-                    crowd.admit(entity, (agent, placement, appearance))
-                }
-                None => Err(entity_error(entity.id(), &UNKNOWN_CHARACTER)),
-            });
+    let agents = world.query_mut::<(Entity, &mut Agent)>().into_iter();
+    if agents.len() == known {
+        return outcome;
+    }
+    let mut admitted = Vec::new();
+    for (entity, agent) in agents {
+        match crowds.get_mut(agent.character) {
+            Some(crowd) if crowd.slot_of(entity, agent).is_some() => {}
+            Some(crowd) => {
+                agent.slot = crowd.entity_slots.take();
+                admitted.push((entity, agent.character, agent.slot as usize));
+            }
+            None => outcome = outcome.and(Err(entity_error(entity.id(), &UNKNOWN_CHARACTER))),
         }
+    }
+    crowds.iter_mut().for_each(|(_, crowd)| crowd.fit_columns());
+    let source = GatherInputs { view: world.view_mut(), steering };
+    for (entity, character, slot) in admitted {
+        outcome = outcome.and(crowds.find_mut(character)?.admit(entity, slot, &source));
     }
     outcome
 }
 
+/// The tint and the opacity of an agent that may lack either.
+#[inline]
+pub(super) fn resolve_appearance((tint, opacity): Appearance<'_>) -> (Tint, Opacity) {
+    (tint.copied().unwrap_or(Tint(Vec3::ONE)), opacity.copied().unwrap_or(Opacity(1.0)))
+}
+
 impl CharacterAgents {
-    /// Rereads every known agent, and frees the slots of those that are gone.
-    fn refresh(&mut self, id: CharacterId, view: &hecs::View<'_, Components<'_>>) -> Result<()> {
+    /// Rereads the agents that may have changed, and frees the slots of those that are gone.
+    fn refresh(&mut self, id: CharacterId, source: &GatherInputs<'_>) -> Result<()> {
         self.table.revision += 1;
-        let AgentTable { instances, layers, pages, revision, .. } = &mut self.table;
+        self.table.set_linked(source.steering.carries_agents());
         let baked = self.character.baked();
-        let columns = (
-            self.entities.par_chunks_mut(PAGE),
-            instances.par_chunks_mut(PAGE),
-            layers.par_chunks_mut(PAGE),
-            pages,
-        );
-        let pages =
-            columns.into_par_iter().enumerate().map(|(page, (entities, instances, layers, changes))| {
-                zone!("gather batch");
-                let mut freed = Vec::new();
-                let mut outcome = Ok(());
-                let rows = ((page * PAGE) as u32..).zip(entities).zip(instances).zip(layers);
-                for (((slot, owner), instance), layers) in rows {
-                    let Some(entity) = *owner else { continue };
-                    let found =
-                        view.get(entity).filter(|(agent, ..)| agent.character == id && agent.slot == slot);
-                    let Some(components) = found else {
+        let columns =
+            (self.table.par_pages(), self.entities.par_chunks_mut(PAGE), self.unchanged.par_chunks_mut(PAGE));
+        let pages = columns.into_par_iter().enumerate().map(|(index, (mut page, entities, unchanged))| {
+            zone!("gather batch");
+            let mut freed = Vec::new();
+            let mut outcome = Ok(());
+            for (row, (owner, unchanged)) in entities.iter_mut().zip(unchanged).enumerate() {
+                if std::mem::take(AtomicBool::get_mut(unchanged)) {
+                    continue;
+                }
+                let Some(entity) = *owner else { continue };
+                let slot = (index * PAGE + row) as u32;
+                let generation = page.generation(row);
+                match source.view.get(entity) {
+                    Some(components @ (Some(agent), ..)) if agent.character == id && agent.slot == slot => {
+                        if let Err(error) = source.write(components, baked, &mut page, row, generation) {
+                            outcome = outcome.and(Err(entity_error(entity.id(), &error)));
+                        }
+                    }
+                    _ => {
                         *owner = None;
                         freed.push(slot);
-                        changes.write(*revision, instance, Instance { scale: 0.0, ..*instance });
-                        continue;
-                    };
-                    let row =
-                        Row { generation: instance.base, revision: *revision, changes, instance, layers };
-                    if let Err(error) = row.write(components, baked) {
-                        outcome = outcome.and(Err(entity_error(entity.id(), &error)));
+                        page.hide(row, generation);
                     }
                 }
-                (freed, outcome)
-            });
-        let mut outcome = Ok(());
-        for (freed, of_page) in pages.collect::<Vec<_>>() {
-            freed.into_iter().for_each(|slot| self.entity_slots.give_back(slot));
-            outcome = outcome.and(of_page);
-        }
+            }
+            (freed, outcome)
+        });
+        let (freed, outcome) = pages.reduce(
+            || (Vec::new(), Ok(())),
+            |(mut freed, outcome), (more, later)| {
+                freed.extend(more);
+                (freed, outcome.and(later))
+            },
+        );
+        freed.into_iter().for_each(|slot| self.entity_slots.give_back(slot));
         self.shrink();
         outcome
     }
@@ -94,59 +114,68 @@ impl CharacterAgents {
             for slot in agents..self.entities.len() {
                 if self.entities[slot].take().is_some() {
                     self.entity_slots.give_back(slot as u32);
-                    self.table.write(slot, Instance { scale: 0.0, ..self.table.instances[slot] });
+                    let mut page = self.table.page_from(slot);
+                    page.hide(0, page.generation(0));
                 }
             }
         }
-        fit_column(&mut self.entities, self.entity_slots.end());
-        self.table.resize(self.entity_slots.end());
+        self.fit_columns();
+    }
+
+    fn fit_columns(&mut self) {
+        let len = self.entity_slots.end();
+        fit_column(&mut self.entities, len);
+        fit_column(&mut self.unchanged, len);
+        self.table.resize(len);
     }
 
     /// Takes in an agent that has just been given its slot.
-    fn admit(&mut self, entity: Entity, components: Components<'_>) -> Result<()> {
-        let (agent, ..) = components;
-        let slot = agent.slot as usize;
-        self.entities.resize(self.entity_slots.end(), None);
+    fn admit(&mut self, entity: Entity, slot: usize, source: &GatherInputs<'_>) -> Result<()> {
         self.entities[slot] = Some(entity);
-        self.table.resize(self.entities.len());
-        let AgentTable { instances, layers, pages, revision, .. } = &mut self.table;
-        let row = Row {
-            generation: instances[slot].base.wrapping_add(1),
-            revision: *revision,
-            changes: &mut pages[slot / PAGE],
-            instance: &mut instances[slot],
-            layers: &mut layers[slot],
-        };
-        row.write(components, self.character.baked()).map_err(|error| entity_error(entity.id(), &error))
+        let Some(components) = source.view.get(entity) else { return Ok(()) };
+        let mut page = self.table.page_from(slot);
+        let generation = page.generation(0).wrapping_add(1);
+        let written = source.write(components, self.character.baked(), &mut page, 0, generation);
+        written.map_err(|error| entity_error(entity.id(), &error))
     }
 }
 
-/// One agent's entries in a table.
-struct Row<'a> {
-    generation: u32,
-    revision: u64,
-    changes: &'a mut Changes,
-    instance: &'a mut Instance,
-    layers: &'a mut Layers,
+/// What the rows of the tables are made from.
+struct GatherInputs<'a> {
+    view: View<'a, Components<'static>>,
+    steering: &'a Steering,
 }
 
-impl Row<'_> {
+impl GatherInputs<'_> {
     #[inline]
-    fn write(self, (agent, (parent, own), (tint, opacity)): Components<'_>, baked: &Baked) -> Result<()> {
+    fn write(
+        &self,
+        (agent, (parent, own), appearance, steer): Components<'_>,
+        baked: &Baked,
+        page: &mut Page<'_>,
+        row: usize,
+        generation: u32,
+    ) -> Result<()> {
+        let Some(agent) = agent else { return Ok(()) };
         let transform =
             Parent::resolve(parent, own).unwrap_or(Transform { scale: 0.0, ..Transform::IDENTITY });
-        let tint = tint.copied().unwrap_or(Tint(Vec3::ONE));
-        let opacity = opacity.copied().unwrap_or(Opacity(1.0));
-        let outcome = check(agent, &transform, tint, opacity, baked);
-        let instance = if outcome.is_ok() {
-            self.layers.set(&agent.layers);
-            let Transform { position, rotation, scale } = transform;
-            Instance::new(position, rotation, scale, tint.0, opacity.0, self.generation)
-        } else {
-            Instance { scale: 0.0, base: self.generation, ..*self.instance }
-        };
-        self.changes.write(self.revision, self.instance, instance);
-        outcome
+        let (tint, opacity) = resolve_appearance(appearance);
+        check(agent, &transform, tint, opacity, baked).inspect_err(|_| page.hide(row, generation))?;
+        let Transform { position, rotation, scale } = transform;
+        let instance = Instance::new(position, rotation, scale, tint.0, opacity.0, generation);
+        page.write(row, instance, &agent.layers, self.link(steer, parent, &transform).unwrap_or_default());
+        Ok(())
+    }
+
+    /// `None` unless the GPU steers the agent at `transform`, or the root that it hangs from.
+    #[inline]
+    fn link(&self, steer: Option<&Steer>, parent: Option<&Parent>, transform: &Transform) -> Option<Link> {
+        if !self.steering.carries_agents() {
+            return None;
+        }
+        let Some(parent) = parent else { return self.steering.own_link(steer?, transform) };
+        let (_, (_, root), _, steer) = self.view.get(parent.root)?;
+        self.steering.child_link(steer?, root?, &parent.placed?)
     }
 }
 

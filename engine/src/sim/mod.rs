@@ -8,6 +8,7 @@ mod gather;
 pub(crate) mod ik_goals;
 mod particles;
 mod residents;
+mod scan;
 mod scene_graph;
 mod settings;
 pub(crate) mod simulation;

@@ -226,6 +226,6 @@ fn posed_surface<'a>(
         Some(surface) => surface,
         vacant => vacant.insert(Surface::new(&crowd.character).ok()?),
     };
-    surface.pose(crowd.table.pose_inputs().slice(slot..slot + 1)).ok()?;
+    surface.pose(crowd.table.pose_inputs().slice(slot..slot + 1).with_layers(&[agent.layers])).ok()?;
     Some(surface)
 }

@@ -57,9 +57,9 @@ impl Residents {
         zone!(Animate, "commands");
         self.changed = self.changes.len();
         crowds.iter_mut().for_each(|(_, crowd)| crowd.residents.begin_changes());
-        for (Address { character, slot }, change) in std::mem::take(&mut self.changes) {
+        for (Address { character, id }, change) in std::mem::take(&mut self.changes) {
             if let Some(crowd) = crowds.get_mut(CharacterId(character)) {
-                crowd.residents.apply(slot, change, flock, random::key(seed, ANIMATOR_SEEDS ^ character));
+                crowd.residents.apply(id, change, flock, random::key(seed, ANIMATOR_SEEDS ^ character));
             }
         }
         crowds

@@ -77,15 +77,15 @@ pub(super) fn influences(grid: &Grid, first: usize, out: &mut [Influence]) {
         for class in grid.classes().filter(|class| class.is_seen_by(grid.class_of(radius))) {
             grid.near(class.cell_of(position), |places| {
                 for place in places.filter(|place| *place != own) {
-                    let other = grid.agent(place);
-                    let offset = other.0 - position;
-                    let radii = radius + other.2;
+                    let (other_position, other_velocity, other_radius) = grid.agent(place);
+                    let offset = other_position - position;
+                    let radii = radius + other_radius;
                     if offset.length_squared() < class.range * class.range
-                        && grid.class_of(other.2) == class.index
+                        && grid.class_of(other_radius) == class.index
                     {
                         let met = meet(
                             velocity,
-                            &Other { offset, velocity: other.1, radii, comfort: radii },
+                            &Other { offset, velocity: other_velocity, radii, comfort: radii },
                             class.range,
                             KEEP_RIGHT,
                             escape,

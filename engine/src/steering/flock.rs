@@ -12,7 +12,7 @@ use super::tuning::LONGEST_STEP;
 use super::walk::{apply_intent, walk};
 use crate::base::path::Cpu;
 use crate::base::shared_table::SharedTable;
-use crate::base::slots::{Slots, fit_column};
+use crate::base::slots::{Move, Slots, fit_column};
 use crate::profile::zone;
 
 /// One step of a flock, for the device.
@@ -20,9 +20,24 @@ use crate::profile::zone;
 pub(crate) struct FlockStep {
     pub agents: usize,
     pub widest: f32,
+    /// Of bodies. They precede the rest.
+    pub moves: Vec<Move>,
     /// Those that changed.
     pub intents: Vec<IntentCommand>,
     pub obstacles: Vec<Capsule>,
+}
+
+impl FlockStep {
+    /// Has a device's bodies take in the moves and the intents of this step, which the device will never run.
+    pub fn apply_changes(&self, bodies: &mut Vec<Body>) {
+        bodies.resize(bodies.len().max(self.agents), Body::default());
+        for Move { from, to } in &self.moves {
+            bodies[*to as usize] = bodies[*from as usize];
+        }
+        for command in &self.intents {
+            apply_intent(&mut bodies[command.slot_plus_one as usize - 1], &command.intent);
+        }
+    }
 }
 
 /// Steered agents, by their slots.
@@ -44,6 +59,7 @@ pub struct Flock {
     /// The slots whose intents this step has changed, and those that it has left.
     changed: Vec<u32>,
     left: Vec<u32>,
+    moves: Vec<Move>,
 }
 
 impl Flock {
@@ -59,6 +75,21 @@ impl Flock {
     pub(crate) fn leave(&mut self, slot: u32) {
         self.set_intent(slot, Intent::default());
         self.left.push(slot);
+    }
+
+    /// If most slots are gaps and the step has changed nothing yet: the slot below which all bodies would fit.
+    pub(crate) fn dense_end(&self) -> Option<u32> {
+        (self.slots.is_sparse() && self.changed.is_empty()).then_some(self.slots.in_use() as u32)
+    }
+
+    /// Moves a body to the lowest free slot, and returns that.
+    pub(crate) fn move_down(&mut self, from: u32) -> u32 {
+        let to = self.join();
+        self.bodies[to as usize] = self.bodies[from as usize];
+        self.set_intent(to, self.intents[from as usize]);
+        self.leave(from);
+        self.moves.push(Move { from, to });
+        to
     }
 
     pub(crate) fn set_intent(&mut self, slot: u32, intent: Intent) {
@@ -129,6 +160,7 @@ impl Flock {
         FlockStep {
             agents: self.intents.len(),
             widest: self.widest,
+            moves: std::mem::take(&mut self.moves),
             intents,
             obstacles: self.obstacles.clone(),
         }
@@ -137,6 +169,7 @@ impl Flock {
     /// Frees the slots that were left.
     pub(crate) fn end_step(&mut self) {
         self.changed = Vec::new();
+        self.moves = Vec::new();
         std::mem::take(&mut self.left).into_iter().for_each(|slot| self.slots.give_back(slot));
         if self.slots.end() < self.influences.capacity() / 4 {
             self.grid = Grid::default();

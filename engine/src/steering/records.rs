@@ -57,8 +57,14 @@ impl Intent {
     /// Sets its goal and its route.
     pub(crate) fn aim(&mut self, goal: &Goal, table: &mut SharedTable) {
         match goal {
-            Goal::None => (self.route, self.goal) = (0, Vec2::ZERO),
-            Goal::Point(point) => (self.route, self.goal) = (0, *point),
+            Goal::None => {
+                self.route = 0;
+                self.goal = Vec2::ZERO;
+            }
+            Goal::Point(point) => {
+                self.route = 0;
+                self.goal = *point;
+            }
             Goal::Route(route) => self.route = table.intern(&route.0),
         }
     }

@@ -214,3 +214,46 @@ fn each_misuse_is_named() {
         play(Mixer::new(Motion::clip(0).with_rate(f32::NAN))).0.error().contains("cannot move on by NaN")
     );
 }
+
+#[test]
+fn an_animator_that_plays_nothing_draws_the_same_chances_as_one_that_is_woken_in_every_step() {
+    let body = Region::new(
+        [
+            State::new("go", Motion::NOTHING),
+            State::new("wave", Motion::clip(0)),
+            State::new("pause", Motion::NOTHING),
+        ],
+        [
+            Transition::new("go", "pause", Fade::CUT).when(Condition::Above("tired".into(), 0.5)),
+            Transition::new("go", "wave", Fade::new(0.1)).when(Condition::Chance(1.0)),
+            Transition::new("go", "pause", Fade::CUT)
+                .when(Condition::Played(1.0))
+                .when(Condition::Chance(1.0)),
+            Transition::from_any("go", Fade::new(0.1)).when(Condition::Chance(3.0)),
+        ],
+    );
+    let machine =
+        StateMachine::new(&["tired"], [body.layered(throng::LayerMode::Cover, throng::Mask::ALL)]).unwrap();
+    let mut world = throng::hecs::World::new();
+    let mut simulation = throng::Simulation::default();
+    let ball = simulation.add_character(crate::rigs::bake(&crate::rigs::ball()));
+    let [resting, woken] = [(); 2].map(|()| {
+        let legs = Locomotion::new(Gaits::new(0, &[(0, 1.0)]).unwrap());
+        world.spawn((throng::Agent::new(ball), legs, Animator::new(machine.clone()).with_seed(7)))
+    });
+    let mut seen = std::collections::BTreeSet::new();
+    for step in 0..2000 {
+        let tired = f32::from(step >= 1900);
+        for entity in [woken].into_iter().chain((step == 1900).then_some(resting)) {
+            world.get::<&mut Animator>(entity).unwrap().set("tired", tired).unwrap();
+        }
+        simulation.step(&mut world, 0.02).unwrap();
+        let [found, expected] = [resting, woken].map(|entity| {
+            let state: String = world.get::<&Animator>(entity).unwrap().states().collect();
+            (state, world.get::<&throng::Agent>(entity).unwrap().layers.as_slice().to_vec())
+        });
+        assert_eq!(found, expected, "step {step}");
+        seen.insert(found.0);
+    }
+    assert_eq!(seen.len(), 3, "{seen:?}");
+}

@@ -89,3 +89,30 @@ fn a_buffer_that_cannot_be_made_is_an_error_and_the_device_goes_on() {
     assert!(matches!(failed, Err(Error::Device(cause)) if cause.contains("vast")));
     assert!(game.frame(0.0).red().0 > 0);
 }
+
+#[test]
+fn a_simulation_goes_on_with_another_device_after_its_own_is_lost() {
+    let Some((lost, other)) = Host::with_binding(1 << 24).zip(Host::with_binding(1 << 24)) else { return };
+    let mut game = Game::new(&lost, Path::Gpu);
+    game.simulation.set_particle_path(Path::Gpu).unwrap();
+    game.world.spawn((
+        Agent::new(game.ball),
+        throng::Transform::IDENTITY,
+        throng::steering::Steer::new(0.3, 1.0),
+        sparks(),
+    ));
+    let red = game.frame(0.1).red().0;
+    lost.device.destroy();
+    let _ = lost.device.poll(wgpu::PollType::wait_indefinitely());
+
+    let mut next = Game::new(&other, Path::Gpu);
+    next.world = game.world;
+    next.simulation = game.simulation;
+    next.renderer.options.draw_particles = false;
+    let camera = next.camera();
+    let mut encoder = other.device.create_command_encoder(&Default::default());
+    let told = next.renderer.prepare(&mut next.simulation, &camera, &mut encoder);
+    assert!(matches!(told, Err(Error::Device(_))), "{told:?}");
+    drop(encoder);
+    assert!(next.frame(0.1).red().0 > red / 2);
+}

@@ -31,7 +31,9 @@ fn a_small_swing_follows_the_damped_oscillator_at_any_step() {
     let ringing = omega * (1.0 - damping * damping).sqrt();
     for steps in [1, 7, 60, 600] {
         let (mut stage, entity) = aerial(1, |spring| {
-            (spring.frequency, spring.damping, spring.gravity) = (2.0, damping, Vec3::X * pull)
+            spring.frequency = 2.0;
+            spring.damping = damping;
+            spring.gravity = Vec3::X * pull;
         });
         (0..steps).for_each(|_| stage.step(0.3 / steps as f32));
         let (sine, cosine) = (ringing * 0.3).sin_cos();
@@ -48,7 +50,10 @@ fn a_long_chain_survives_any_shaking_at_any_step_and_comes_to_rest() {
         .into_iter()
         .flat_map(|step| [1.0, 8.0, 1e4].map(|hertz| (step, hertz)))
     {
-        let (mut stage, entity) = aerial(20, |spring| (spring.frequency, spring.damping) = (frequency, 0.3));
+        let (mut stage, entity) = aerial(20, |spring| {
+            spring.frequency = frequency;
+            spring.damping = 0.3;
+        });
         let mut random = Random::new(6);
         for _ in 0..200 {
             stage.get::<Transform>(entity).position = random.vector() * 30.0;
@@ -74,8 +79,11 @@ fn a_long_chain_survives_any_shaking_at_any_step_and_comes_to_rest() {
 
 #[test]
 fn a_spring_trails_at_a_steady_speed_and_carries_what_hangs_from_it() {
-    let (mut stage, entity) =
-        aerial(1, |spring| (spring.frequency, spring.damping, spring.drag) = (4.0, 1.0, 0.5));
+    let (mut stage, entity) = aerial(1, |spring| {
+        spring.frequency = 4.0;
+        spring.damping = 1.0;
+        spring.drag = 0.5;
+    });
     let tip = {
         let (raw, options) = pole(2, []);
         raw.bake(&options).unwrap().joint("1").unwrap()

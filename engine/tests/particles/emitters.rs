@@ -71,7 +71,8 @@ fn emitters_stop_start_restart_and_change_effect() {
         assert_eq!(alive_after(Emitter::restart), 40, "{path}");
         assert_eq!(alive_after(|emitter| emitter.effect = drip()), 40 + 10, "{path}");
         let replace = |emitter: &mut Emitter| {
-            (emitter.effect, emitter.linger) = (drip().scaled_to(200).unwrap(), false)
+            emitter.effect = drip().scaled_to(200).unwrap();
+            emitter.linger = false;
         };
         assert_eq!(alive_after(replace), 40 + 20, "{path}");
     }

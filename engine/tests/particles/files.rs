@@ -105,7 +105,8 @@ fn a_mutated_file_is_refused_in_one_line_or_plays() {
             }
             Ok(_) => {}
             Err(error) => {
-                assert!(error.to_string().starts_with("line ") && !error.to_string().contains('\n'))
+                assert!(error.to_string().starts_with("line "), "{error}");
+                assert!(!error.to_string().contains('\n'), "{error}");
             }
         }
     }

@@ -246,7 +246,7 @@ fn take_slot(agent: u32) -> u32 {
     return atomicAdd(&work.used_slots, 1u);
 }
 
-// Until `finish`, the tally's `posed` counts only the jobs of `pose_by_agent`.
+// Until `finish`, the count `posed` counts only the jobs of `pose_by_agent`.
 fn add_pose_job(agent: u32, slot: u32, level: u32) {
     var index: u32;
     if source.by_agent != 0u && suits_by_agent(layers[source.plane + agent]) {

@@ -1,4 +1,4 @@
-// One change to an agent's local transforms. anim/edits.rs explains the fields.
+// One change to an agent's local transforms. pose/edit/mod.rs explains the fields.
 struct Edit {
     joints: vec3<u32>,
     kind: u32,

@@ -1,4 +1,4 @@
-// Finds a far agent's pose in its character's table: the twin of `PoseRows::find` in crowd/pose_rows.rs.
+// Finds a far agent's pose in its character's table: the twin of `PoseRows::find` in visibility/pose_rows.rs.
 // The shader that includes this declares `layers` and `far_clips`.
 
 const MOST_FAR_CLIPS: u32 = 1024u;

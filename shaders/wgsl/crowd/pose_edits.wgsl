@@ -1,4 +1,4 @@
-// Inverse kinematics and turns, on one agent's local transforms. The twin of anim/pose/edit/scalar.rs,
+// Inverse kinematics and turns, on one agent's local transforms. The twin of pose/edit/scalar.rs,
 // which explains the method.
 
 const BEHIND: f32 = 0.134;

@@ -78,7 +78,7 @@ fn throng_quaternion_product(a: vec4<f32>, b: vec4<f32>) -> vec4<f32> {
 }
 
 // For linear blending the sum is a matrix. For dual quaternions its rows are the sums of the
-// rotations, and of the moved position and normal times those, as `anim/skin/dual.rs` explains.
+// rotations, and of the moved position and normal times those, as `skin/dual.rs` explains.
 fn throng_add_influence(sum: mat3x4<f32>, m: mat3x4<f32>, weight: f32, vertex: ThrongVertex) -> mat3x4<f32> {
     if !throng_has(THRONG_DUAL_QUATERNIONS) {
         return sum + m * weight;

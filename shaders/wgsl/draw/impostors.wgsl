@@ -12,7 +12,7 @@ struct ImpostorShape {
     slices: array<array<vec4<f32>, 2>, SLICES>,
 }
 
-// Documented in crowd/impostor_poses.rs.
+// Documented in visibility/impostor_poses.rs.
 struct ImpostorPose {
     middle: vec3<f32>,
     height: f32,

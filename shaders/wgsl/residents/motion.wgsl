@@ -1,4 +1,4 @@
-// What a motion plays in a step: the twin of animation/motion.rs, space.rs and playback.rs.
+// What a motion plays in a step: the twin of animation/motion.rs, blend_space.rs and playback.rs.
 
 const NOTHING_MOTION: u32 = 0u;
 const CLIP_MOTION: u32 = 1u;

@@ -1,4 +1,4 @@
-// The travel that a step's clips add up to: the twin of animation/root.rs. A travel is a move, then a yaw.
+// The travel that a step's clips add up to: the twin of animation/root_motion.rs. A travel is a move, then a yaw.
 
 // Of the blended layers and of the covering ones: their weights, and their weighted travels.
 var<private> travel_weights: vec2<f32>;

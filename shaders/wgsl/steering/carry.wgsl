@@ -42,7 +42,8 @@ fn carry(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid:
     // The CPU's first two layers hold the places, and between them the weight, of the gaits.
     let second = layers[2u * sizes.y + agent];
     let stride = stride_of(intents[slot].gaits, intents[slot].scale, body.pace);
-    let weight = first.weight + second.weight;
+    // Gaits alone are not sent again, so their sum must not drift from frame to frame.
+    let weight = select(first.weight + second.weight, 1.0, ((first.clip >> 16u) & 15u) == 2u);
     let slow_phase = select(body.phases.x, body.phases.y, stride.slow.x == 0.0);
     layers[sizes.y + agent] = LayerRecord((first.clip & 0xffff0000u) | u32(stride.slow.z), slow_phase * stride.slow.y, weight * (1.0 - stride.share));
     layers[2u * sizes.y + agent] = LayerRecord((second.clip & 0xffff0000u) | u32(stride.fast.z), body.phases.x * stride.fast.y, weight * stride.share);

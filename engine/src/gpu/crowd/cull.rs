@@ -18,7 +18,7 @@ const CULL_THREADS: u32 = 64;
 /// The threads in a workgroup of the kernels that draw far agents.
 pub(crate) const FAR_THREADS: u32 = 64;
 const POSE_SLOT_BYTES: usize = 12;
-/// The part of the shader's `Work` that each frame clears: a tally, more counters and two histograms.
+/// The part of the shader's `Work` that each frame clears: the counts, more counters and two histograms.
 const CLEARED_BYTES: usize = size_of::<CullCounts>() + 4 * (MAX_LEVELS + 2) + 8 * Visibility::BINS as usize;
 
 /// The buffers that hold a chunk's agents.

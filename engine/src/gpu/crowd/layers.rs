@@ -13,7 +13,7 @@ use crate::profile::zone;
 use crate::{Error, Result};
 
 /// The most layers that the kernel with a thread for each agent blends.
-const BY_AGENT_LAYERS: usize = 4;
+pub(super) const BY_AGENT_LAYERS: usize = 4;
 
 /// Whether that kernel can pose an agent.
 pub(super) fn suits_by_agent(input: PoseInput<'_>) -> bool {
@@ -31,7 +31,7 @@ pub(crate) struct LayerBuffers {
     pub general: bool,
 }
 
-/// Fills [`LayerBuffers`] from the CPU, in every frame.
+/// Fills [`LayerBuffers`] from the CPU, whole.
 pub(crate) struct LayerUpload {
     pub buffers: LayerBuffers,
     records: Vec<LayerRecord>,
@@ -50,6 +50,16 @@ impl LayerUpload {
             general: false,
         };
         Self { buffers, records: Vec::new(), edits: Vec::new(), pages: Vec::new() }
+    }
+
+    /// Whether the last upload had any edit.
+    pub(super) fn has_edits(&self) -> bool {
+        !self.edits.is_empty()
+    }
+
+    /// Whether the buffer has room for so many layers of each agent.
+    pub(super) fn holds(&self, depth: usize) -> bool {
+        ((1 + depth) * self.buffers.plane * size_of::<LayerRecord>()) as u64 <= self.buffers.layers.size()
     }
 
     /// Sends twelve bytes a layer, and the edits. A page sends only the planes that one of its agents uses.

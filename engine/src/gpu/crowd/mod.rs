@@ -4,6 +4,7 @@ mod chunk;
 mod cull;
 mod facets;
 mod joint;
+mod layer_changes;
 pub(crate) mod layers;
 pub(crate) mod matrices;
 mod mesh;
@@ -18,6 +19,7 @@ mod vertex;
 
 pub(crate) use chunk::{GpuChunk, JobCounts, Jobs};
 pub(crate) use cull::{AgentSource, CullKernels, CullPass, FAR_THREADS};
+pub(crate) use layer_changes::LayerChanges;
 pub(crate) use layers::{LayerBuffers, LayerUpload};
 pub(crate) use mesh::MeshBuffers;
 pub(crate) use places::{PlaceBuffers, PlaceUpload};

@@ -56,12 +56,12 @@ pub struct GpuCrowd {
 }
 
 impl GpuCrowd {
-    /// PoolLimits for the matrices of `agents` agents and, if `skinned`, for their vertices.
+    /// Room for the matrices of `agents` agents and, if `skinned`, for their vertices.
     pub fn new(context: &Context, character: &Character, agents: usize, skinned: bool) -> Result<Self> {
         Self::with(context, character, agents, skinned, false)
     }
 
-    /// PoolLimits for the matrices of `agents` agents, and for their local poses between the stages.
+    /// Room for the matrices of `agents` agents, and for their local poses between the stages.
     pub fn staged(context: &Context, character: &Character, agents: usize) -> Result<Self> {
         Self::with(context, character, agents, false, true)
     }

@@ -5,7 +5,8 @@ use std::ops::Range;
 use wgpu::BufferUsages;
 
 use super::{GpuFlock, groups};
-use crate::agents::table::{AgentTable, Link, runs};
+use crate::agents::Link;
+use crate::agents::table::{AgentTable, runs};
 use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::crowd::AgentSource;
 use crate::gpu::{Context, Groups, Kernel};

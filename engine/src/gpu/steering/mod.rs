@@ -2,12 +2,15 @@
 
 mod carry;
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 
 pub(crate) use self::carry::CarryPass;
 use crate::base::shared_table::SharedTable;
 use crate::gpu::Binding::{Read, Uniform, Write};
 use crate::gpu::growth::refitted;
+use crate::gpu::moves::{MoveKernels, PART_BYTES, Records};
 use crate::gpu::work::{TableBuffer, Work};
 use crate::gpu::{Context, Kernel};
 use crate::profile::{Stage, zone};
@@ -44,11 +47,14 @@ pub struct GpuFlock {
     intents_kernel: Kernel,
     report_kernel: Kernel,
     carry_kernel: Kernel,
+    move_kernels: MoveKernels,
     /// Of the last step.
     agents: usize,
     buffers: FlockBuffers,
     table: TableBuffer,
     reported: wgpu::Buffer,
+    /// The slots of the last report, and the buffer that lists them.
+    report_list: Option<(Arc<[u32]>, wgpu::Buffer)>,
 }
 
 /// The buffers that grow with the agents.
@@ -109,9 +115,11 @@ impl GpuFlock {
                 &[],
             ),
             carry_kernel: CarryPass::kernel(context),
+            move_kernels: MoveKernels::new(context),
             agents: 0,
             buffers: FlockBuffers::new(context, 0),
             table: TableBuffer::new(context),
+            report_list: None,
             reported: context.storage("reported bodies", 0),
         }
     }
@@ -157,7 +165,13 @@ impl GpuFlock {
     ) {
         zone!(Steer, "record steering");
         let obstacles = flock.obstacles.clone();
-        let step = FlockStep { agents: self.agents, widest: flock.widest, intents: Vec::new(), obstacles };
+        let step = FlockStep {
+            agents: self.agents,
+            widest: flock.widest,
+            moves: Vec::new(),
+            intents: Vec::new(),
+            obstacles,
+        };
         let mut work = Work::default();
         self.list_step(context, &mut work, &step, seconds);
         work.record(context, encoder);
@@ -166,6 +180,11 @@ impl GpuFlock {
     /// Lists a step that it has room for.
     pub(crate) fn list_step(&mut self, context: &Context, work: &mut Work, step: &FlockStep, seconds: f32) {
         let FlockBuffers { intents, bodies, ranks, sorted, .. } = &self.buffers;
+        if !step.moves.is_empty() {
+            let parts = size_of::<Body>() / PART_BYTES;
+            let records = Records { buffer: bodies, first: 0, slot_stride: parts, part_stride: 1 };
+            self.move_kernels.list(context, work, &step.moves, parts, records, records);
+        }
         for piece in context.command_pieces(&step.intents) {
             let bound =
                 self.intents_kernel.bind(context, &[&context.step_buffer("changed intents", piece), intents]);
@@ -211,10 +230,21 @@ impl GpuFlock {
     }
 
     /// Lists copying the bodies of `slots` to the start of the buffer that it returns.
-    pub(crate) fn list_report(&mut self, context: &Context, work: &mut Work, slots: &[u32]) -> wgpu::Buffer {
-        let list = context.step_buffer("bodies to report", &[&[slots.len() as u32], slots].concat());
+    pub(crate) fn list_report(
+        &mut self,
+        context: &Context,
+        work: &mut Work,
+        slots: &Arc<[u32]>,
+    ) -> wgpu::Buffer {
+        self.report_list.take_if(|(listed, _)| !Arc::ptr_eq(listed, slots));
+        let (_, list) = self.report_list.get_or_insert_with(|| {
+            (
+                Arc::clone(slots),
+                context.step_buffer("bodies to report", &[&[slots.len() as u32], &**slots].concat()),
+            )
+        });
         context.grow(&mut self.reported, "reported bodies", slots.len() * size_of::<Body>());
-        let bound = self.report_kernel.bind(context, &[&self.buffers.bodies, &list, &self.reported]);
+        let bound = self.report_kernel.bind(context, &[&self.buffers.bodies, list, &self.reported]);
         work.dispatch(Stage::Steer, "report", &self.report_kernel, &bound, groups(slots.len()));
         self.reported.clone()
     }

@@ -154,7 +154,7 @@ fn motion(emitter: &RawEmitter) -> Checked {
     let fields = emitter.forces.iter().map(|force| match *force {
         Force::Attractor { .. } | Force::Vortex { .. } => 1,
         Force::Curl { octaves, .. } => octaves as usize,
-        _ => 0,
+        Force::Gravity { .. } | Force::Drag { .. } | Force::Wind { .. } | Force::Spring { .. } => 0,
     });
     require(
         "forces",

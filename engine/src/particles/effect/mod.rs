@@ -160,7 +160,7 @@ impl Effect {
             if capacity > f64::from(MOST_CAPACITY) {
                 Error::check_fit("particles", "one emitter", count, fits as u64)?;
             }
-            // However few the parents, one of them has a whole births_per_event.
+            // However few the parents, there is room for all the births of one event.
             let least = emitter.parent.as_ref().map_or(1, |parent| parent.count.min(emitter.capacity));
             emitter.capacity = (capacity as u32).max(least);
             emitter.rate *= factor;

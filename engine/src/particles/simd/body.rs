@@ -134,7 +134,9 @@ fn tumble<S: Simd>(simd: S, body: &mut Body<S>, dt: f32) {
         middle = start + middle.cross(middle * mobility);
     }
     let turn = middle * mobility;
-    let (xyz, w) = (xyz.plus(turn, w) + xyz.cross(turn), w - xyz.dot(turn));
+    let turned = xyz.plus(turn, w) + xyz.cross(turn);
+    let w = w - xyz.dot(turn);
+    let xyz = turned;
     let shrink = splat(simd, 1.0) / (xyz.dot(xyz) + w * w).sqrt().max(TINY);
     body.orientation = Rotations { xyz: xyz.scale(shrink), w: w * shrink };
 }

@@ -1,4 +1,4 @@
-//! WideState under forces.
+//! Motion under forces.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;

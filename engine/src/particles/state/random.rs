@@ -7,7 +7,7 @@ use glam::{Quat, Vec2, Vec3};
 use crate::math::random::hash;
 use crate::particles::effect::rules::{EmitterRules, GOLDEN, STREAM_ATTITUDE, STREAM_LIFE};
 
-/// The random numbers of one particle, each named by one of the `ROLL_` constants.
+/// The random numbers of one particle, each named by one of the `STREAM_` constants.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ParticleRandom(u32);
 

@@ -11,7 +11,7 @@ use crate::draw::agents::Amount;
 use crate::draw::far::{FarList, FarRaster};
 use crate::draw::impostors::ImpostorDraws;
 use crate::gpu::crowd::{
-    AgentSource, CullKernels, CullPass, FAR_THREADS, GpuChunk, JobCounts, Jobs, LayerUpload, List,
+    AgentSource, CullKernels, CullPass, FAR_THREADS, GpuChunk, JobCounts, Jobs, LayerChanges, List,
     PlaceUpload,
 };
 use crate::gpu::residents::GpuResidents;
@@ -33,7 +33,7 @@ enum Poser {
 struct GpuPoser {
     cull: CullPass,
     /// `None` for residents, whose control kernel writes both.
-    uploads: Option<(PlaceUpload, LayerUpload)>,
+    uploads: Option<(PlaceUpload, LayerChanges)>,
 }
 
 pub(super) struct DrawnChunk {
@@ -65,7 +65,7 @@ impl DrawnChunk {
             Some(rig) => Poser::Gpu(Box::new(GpuPoser {
                 cull: CullPass::new(context, baked, rig, &assets.rows, &gpu.pool, &instances),
                 uploads: (!device_residents).then(|| {
-                    (PlaceUpload::new(context, capacity.agents), LayerUpload::new(context, capacity.agents))
+                    (PlaceUpload::new(context, capacity.agents), LayerChanges::new(context, capacity.agents))
                 }),
             })),
             None => Poser::Cpu(Box::new(CpuPoser::new(&assets.character)?)),
@@ -158,8 +158,8 @@ impl DrawnChunk {
         let source = match &mut poser.uploads {
             Some((places, layers)) => {
                 places.upload(context, table, agents.clone());
-                layers.upload(context, table.pose_inputs().slice(agents.clone()))?;
-                Some(AgentSource { places: &places.buffers, layers: &layers.buffers, first: 0 })
+                layers.upload(context, table, agents.clone())?;
+                Some(AgentSource { places: &places.buffers, layers: layers.buffers(), first: 0 })
             }
             None => residents.and_then(|residents| residents.source(self.gpu.first)),
         };
@@ -176,9 +176,10 @@ impl DrawnChunk {
     }
 
     /// Must precede the pass that it is [culled](Self::cull) in.
-    pub fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
-        if let Poser::Gpu(poser) = &self.poser {
+    pub fn begin_frame(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder) {
+        if let Poser::Gpu(poser) = &mut self.poser {
             poser.cull.clear(encoder);
+            poser.uploads.iter_mut().for_each(|(_, layers)| layers.record(context, encoder));
         }
     }
 

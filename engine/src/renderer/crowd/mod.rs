@@ -147,7 +147,8 @@ impl CrowdRenderer {
         }
         let context = frame.context;
         if let Some(kernels) = self.cull.as_ref().filter(|_| frame.cpu.is_none()) {
-            self.chunks().for_each(|(_, chunk)| chunk.clear(encoder));
+            let chunks = self.characters.iter_mut().flat_map(|buffers| buffers.chunks.iter_mut().flatten());
+            chunks.for_each(|chunk| chunk.begin_frame(context, encoder));
             context.compute_pass(encoder, Stage::Cull, "cull", |pass| {
                 self.chunks().for_each(|(_, chunk)| chunk.cull(context, pass, kernels))
             });

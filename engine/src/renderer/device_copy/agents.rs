@@ -114,19 +114,28 @@ impl DeviceAgents {
         self.read(context, simulation)
     }
 
-    /// Copies the agents back as the recorded steps have left them.
+    /// Copies the agents back as the recorded steps have left them, into the slots that the waiting steps gave them.
     fn read(&mut self, context: &Context, simulation: &mut Simulation) -> Result<()> {
         self.wait(context, simulation)?;
         if let Some(flock) = &self.tables.flock {
-            simulation.steering.take_all(&flock.read(context)?);
+            let mut bodies = flock.read(context)?;
+            for step in simulation.queue.steps.iter().filter_map(|step| step.flock.as_ref()) {
+                step.apply_changes(&mut bodies);
+            }
+            simulation.steering.take_all(&bodies);
         }
         for (id, crowd) in simulation.crowds.iter_mut() {
+            let Some(residents) = self.tables.residents(id) else { continue };
+            let waiting = || simulation.queue.steps_of(id.0 as usize);
+            let moving: Vec<_> = waiting().filter(|step| !step.moves.is_empty()).collect();
             let states = &mut crowd.residents.states;
-            if let Some(residents) = self.tables.residents(id) {
-                residents.read(context, states.len(), |slot, planes| {
-                    states[slot].iter_mut().for_each(|state| state.read_planes(planes));
-                })?;
-            }
+            let slots = waiting().map(|step| step.needs.slots).fold(states.len(), usize::max);
+            residents.read(context, slots, |slot, planes| {
+                let slot = moving.iter().fold(slot as u32, |slot, step| step.slot_after_moves(slot));
+                if let Some(Some(state)) = states.get_mut(slot as usize) {
+                    state.read_planes(planes);
+                }
+            })?;
         }
         Ok(())
     }

@@ -39,15 +39,12 @@ impl Default for Arrivals {
 impl Arrivals {
     /// Gives the simulation what has come. Nothing waits for the rest.
     pub fn deliver(&mut self, simulation: &mut Simulation) {
-        if let Some((bodies, request)) = self.bodies.latest() {
-            simulation.steering.take_report(&request, &bodies);
-        }
+        self.bodies.take_latest(|bodies, request| simulation.steering.take_report(&request, bodies));
         if let Some((records, ReportRequest { step, watched })) = self.reports.latest() {
-            for (record, (character, slot, inputs)) in records.iter().zip(watched) {
-                let generation = inputs.generation;
+            for (record, (character, _, inputs)) in records.iter().zip(watched) {
                 let report = Report::from_record(step, record, inputs).ok();
                 if let Some((crowd, report)) = simulation.crowds.get_mut(character).zip(report) {
-                    crowd.residents.take_report(slot, generation, report);
+                    crowd.residents.take_report(report);
                 }
             }
         }

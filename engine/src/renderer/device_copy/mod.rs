@@ -51,7 +51,9 @@ impl DeviceState {
         let mut state = held.unwrap_or_else(|| Box::new(Self::new(context)));
         state.recover_dropped_steps(&mut simulation.queue);
         if state.context != context.serial && !same_device(&state.device, &context.device) {
-            let agents = state.fetch_agents(simulation);
+            state.take_arrivals(simulation);
+            // Steps that start from an empty device can run on the new one.
+            let agents = if state.agents.is_empty() { Ok(()) } else { state.fetch_agents(simulation) };
             if let Err(error) = agents.and_then(|()| state.fetch_particles(&mut simulation.particles.batches))
             {
                 if !is_lost(&state.device) {

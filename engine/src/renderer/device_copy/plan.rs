@@ -106,7 +106,7 @@ impl StepPlan {
     fn list_reports(&mut self, context: &Context, simulation: &Simulation) {
         let (request, slots) = simulation.steering.request(simulation.steps);
         if let Some(flock) = self.tables.flock.as_mut().filter(|_| !slots.is_empty()) {
-            self.bodies = Some((flock.list_report(context, &mut self.work, &slots), request, slots.len()));
+            self.bodies = Some((flock.list_report(context, &mut self.work, slots), request, slots.len()));
         }
 
         let of_crowds = simulation

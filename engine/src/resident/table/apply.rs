@@ -10,7 +10,7 @@ use crate::pose::edit::Edit;
 use crate::resident::ResidentSpec;
 use crate::resident::change::Change;
 use crate::resident::command::{BASE_PLANE, CommandWriter, LOOK_PLANE, PARAMETER_PLANE};
-use crate::resident::state::{Base, Goals, ResidentState, Steering};
+use crate::resident::state::{Base, GoalState, ResidentState, SteeringState};
 use crate::steering::Goal;
 use crate::steering::flock::Flock;
 use crate::steering::records::{Intent, facing_of};
@@ -19,15 +19,18 @@ use crate::{Character, Playback, Transform};
 impl ResidentTable {
     /// Precedes the changes of a step.
     pub fn begin_changes(&mut self) {
-        self.states.resize_with(self.slots.end(), || None);
-        self.agents.resize(self.slots.end());
+        // Slots that residents have just moved from stay until the step has emptied them.
+        let slots = self.states.len().max(self.ids.slots.end());
+        self.states.resize_with(slots, || None);
+        self.agents.resize(slots);
         self.agents.revision += 1;
     }
 
     /// `key` seeds the animators that have no seed of their own.
-    pub fn apply(&mut self, slot: u32, change: Change, flock: &mut Flock, key: u32) {
+    pub fn apply(&mut self, id: u32, change: Change, flock: &mut Flock, key: u32) {
+        let slot = self.ids.slot_of(id);
         match change {
-            Change::Join(spec) => self.join(slot, *spec, flock, key),
+            Change::Join(spec) => self.join(id, slot, *spec, flock, key),
             Change::Leave => self.leave(slot, flock),
             Change::Watch(true) => drop(self.watched.entry(slot).or_default()),
             Change::Watch(false) => drop(self.watched.remove(&slot)),
@@ -35,10 +38,11 @@ impl ResidentTable {
         }
     }
 
-    fn join(&mut self, slot: u32, spec: ResidentSpec, flock: &mut Flock, key: u32) {
+    fn join(&mut self, id: u32, slot: u32, spec: ResidentSpec, flock: &mut Flock, key: u32) {
         self.generations = self.generations.wrapping_add(1);
         let pace = spec.locomotion.as_ref().map_or(0.0, |locomotion| locomotion.speed);
         let mut state = ResidentState {
+            id,
             transform: spec.transform,
             tint: spec.tint,
             opacity: spec.opacity,
@@ -76,7 +80,7 @@ impl ResidentTable {
             self.animators += 1;
         }
         if let Some(steer) = spec.steer {
-            let mut steering = Steering { body: flock.join(), speed: steer.speed, has_goal: false };
+            let mut steering = SteeringState { body: flock.join(), speed: steer.speed, has_goal: false };
             flock.change(steering.body, Intent::JOINED, |intent, _| {
                 intent.radius = steer.radius;
                 intent.pace = pace;
@@ -104,7 +108,7 @@ impl ResidentTable {
         self.animators -= usize::from(state.animator.is_some());
         self.count -= 1;
         self.watched.remove(&slot);
-        self.slots.give_back(slot);
+        self.ids.give_back(state.id);
         self.agents.write(slot as usize, Instance::default());
         CommandWriter { commands: self.commands.as_mut(), slot }.write(LOOK_PLANE, [0; 4]);
     }
@@ -185,7 +189,7 @@ impl ResidentTable {
                 }
                 if let Some(ik) = ik {
                     let edits = world_edits(&ik, &self.character);
-                    state.goals = Some(Goals { ik, range: self.goal_ranges.take(edits.len() as u32) });
+                    state.goals = Some(GoalState { ik, range: self.goal_ranges.take(edits.len() as u32) });
                     writer.write_goals(state, &edits);
                 }
                 writer.write_links(state);
@@ -201,13 +205,13 @@ impl ResidentTable {
     }
 }
 
-impl Steering {
+impl SteeringState {
     fn wanted_speed(&self) -> f32 {
         if self.has_goal { self.speed } else { 0.0 }
     }
 }
 
-fn order(steering: &mut Steering, goal: &Goal, flock: &mut Flock) {
+fn order(steering: &mut SteeringState, goal: &Goal, flock: &mut Flock) {
     steering.has_goal = !matches!(goal, Goal::None);
     flock.change(steering.body, Intent::ORDERED, |intent, table| {
         intent.aim(goal, table);

@@ -2,9 +2,11 @@
 
 mod advance;
 mod apply;
+mod ids;
 
 use std::collections::BTreeMap;
 
+use self::ids::ResidentIds;
 use super::Report;
 use super::command::{ANIMATOR_PLANE, BASE_PLANE, Command, CommandWriter, LINKS_PLANE};
 use super::goal_ranges::GoalRanges;
@@ -15,7 +17,7 @@ use crate::agents::table::AgentTable;
 use crate::animation::StateMachine;
 use crate::animation::program::clip_entries;
 use crate::base::shared_table::SharedTable;
-use crate::base::slots::{Slots, fit_column};
+use crate::base::slots::{Move, fit_column};
 use crate::steering::records::Body;
 
 /// What the device must have room for.
@@ -44,8 +46,17 @@ impl Needs {
 pub(crate) struct TableStep {
     pub needs: Needs,
     pub listeners: usize,
+    /// They precede the commands. Both their slots rise.
+    pub moves: Vec<Move>,
     /// In the order of their slots.
     pub commands: Vec<Command>,
+}
+
+impl TableStep {
+    /// Where its moves take the resident of a slot.
+    pub fn slot_after_moves(&self, slot: u32) -> u32 {
+        self.moves.binary_search_by_key(&slot, |moved| moved.from).map_or(slot, |nth| self.moves[nth].to)
+    }
 }
 
 #[derive(Debug)]
@@ -54,7 +65,7 @@ pub(crate) struct ResidentTable {
     /// What culling and posing read on the CPU paths. On the GPU path only its length and its fades are current.
     pub agents: AgentTable,
     pub states: Vec<Option<ResidentState>>,
-    pub slots: Slots,
+    pub ids: ResidentIds,
     /// Those that the last step saw.
     pub count: usize,
     /// The clips, then the gaits and the machines.
@@ -73,6 +84,8 @@ pub(crate) struct ResidentTable {
     advanced_on_cpu: bool,
     /// Those of this step so far, while a device follows the table.
     commands: Option<Vec<Command>>,
+    /// Those of this step.
+    moves: Vec<Move>,
 }
 
 impl ResidentTable {
@@ -86,7 +99,7 @@ impl ResidentTable {
             character,
             agents: AgentTable::default(),
             states: Vec::new(),
-            slots: Slots::default(),
+            ids: ResidentIds::default(),
             count: 0,
             program,
             last_machine: None,
@@ -98,6 +111,7 @@ impl ResidentTable {
             generations: 0,
             advanced_on_cpu: false,
             commands: None,
+            moves: Vec::new(),
         }
     }
 
@@ -141,12 +155,33 @@ impl ResidentTable {
         }
     }
 
+    /// Once most of the room for IK goals is unused, gives every goal a new place. It precedes the changes of a step.
+    pub fn compact_goals(&mut self) {
+        if !self.goal_ranges.is_sparse() || self.has_commands() {
+            return;
+        }
+        self.goal_ranges = GoalRanges::default();
+        for (state, slot) in self.states.iter_mut().zip(0..) {
+            let Some(state) = state else { continue };
+            let Some(goals) = &mut state.goals else { continue };
+            let edits = apply::world_edits(&goals.ik, &self.character);
+            goals.range = self.goal_ranges.take(edits.len() as u32);
+            let mut writer = CommandWriter { commands: self.commands.as_mut(), slot };
+            writer.write_goals(state, &edits);
+            writer.write_links(state);
+        }
+    }
+
+    fn has_commands(&self) -> bool {
+        self.commands.as_ref().is_some_and(|commands| !commands.is_empty())
+    }
+
     /// Follows the last change of a step. Returns the step if a device has something to do in it.
     pub fn end_changes(&mut self) -> Option<TableStep> {
         let step = self.take_step();
         self.goal_ranges.end_step();
-        fit_column(&mut self.states, self.slots.end());
-        self.agents.resize(self.slots.end());
+        fit_column(&mut self.states, self.ids.slots.end());
+        self.agents.resize(self.ids.slots.end());
         step
     }
 
@@ -158,13 +193,15 @@ impl ResidentTable {
             edits: self.goal_ranges.edits(),
             animators: self.animators > 0,
         };
+        let moves = std::mem::take(&mut self.moves);
         let mut commands = std::mem::take(self.commands.as_mut().filter(|_| needs.slots > 0)?);
         commands.sort_by_key(Command::slot);
-        Some(TableStep { needs, listeners: self.listeners, commands })
+        Some(TableStep { needs, listeners: self.listeners, moves, commands })
     }
 
-    /// `None` unless the slot is watched. `step` and `bodies` are the CPU's, which count only off the GPU path.
-    pub fn report(&self, slot: u32, step: u64, bodies: &[Body]) -> Option<Report> {
+    /// `None` unless the resident is watched. `step` and `bodies` are the CPU's, which count only off the GPU path.
+    pub fn report(&self, id: u32, step: u64, bodies: &[Body]) -> Option<Report> {
+        let slot = self.ids.slot_of(id);
         let latest = self.watched.get(&slot)?;
         if !self.advanced_on_cpu {
             return latest.clone();
@@ -186,7 +223,9 @@ impl ResidentTable {
     }
 
     /// Keeps a report from the device, unless its resident has gone or is no longer watched.
-    pub fn take_report(&mut self, slot: u32, generation: u32, report: Report) {
+    pub fn take_report(&mut self, report: Report) {
+        let ReportInputs { id, generation, .. } = report.inputs;
+        let slot = self.ids.slot_of(id);
         let state = self.states.get(slot as usize).and_then(Option::as_ref);
         let latest = self.watched.get_mut(&slot);
         if let Some(latest) = latest.filter(|_| state.is_some_and(|state| state.generation == generation)) {

@@ -63,7 +63,7 @@ impl Simulation {
     pub(crate) fn start_commands(&mut self) {
         self.queue.on_device = true;
         self.queue.first_bodies = self.steering.flock.bodies.clone();
-        self.steering.flock.resend_all();
+        self.steering.enter_device();
         self.crowds.iter_mut().for_each(|(_, crowd)| crowd.residents.start_commands());
     }
 
@@ -87,6 +87,7 @@ impl Simulation {
 
     pub(crate) fn stop_commands(&mut self) {
         self.queue = StepQueue::default();
+        self.steering.leave_device();
         self.crowds.iter_mut().for_each(|(_, crowd)| crowd.residents.stop_commands());
     }
 }

@@ -120,7 +120,7 @@ impl Simulation {
     /// events of its residents are waiting for a renderer.
     pub fn remove_character(&mut self, character: CharacterId) -> Result<()> {
         let crowd = self.crowds.find_mut(character)?;
-        let agents = crowd.entity_slots.in_use() + crowd.residents.slots.in_use();
+        let agents = crowd.entity_slots.in_use() + crowd.residents.ids.slots.in_use();
         ensure!(agents == 0, "the character still has {agents} agents; despawn them and take a step first");
         let mut waiting = self.queue.steps.iter().flat_map(|step| &step.tables);
         ensure!(

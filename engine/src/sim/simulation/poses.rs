@@ -86,7 +86,7 @@ impl Simulation {
     pub fn matrices(&self, world: &World, entity: Entity) -> Option<&[SkinMatrix]> {
         if let Ok(resident) = world.get::<&Resident>(entity) {
             let crowd = self.crowd_of(&resident)?;
-            let slot = resident.address.slot as usize;
+            let slot = crowd.residents.ids.slot_of(resident.address.id) as usize;
             crowd.residents.states.get(slot)?.as_ref()?;
             return Some(crowd.current_palettes(CharacterAgents::RESIDENTS)?.agent(slot));
         }

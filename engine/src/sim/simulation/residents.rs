@@ -14,7 +14,7 @@ impl Simulation {
     pub fn add_resident(&mut self, character: CharacterId, spec: ResidentSpec) -> Result<Resident> {
         let crowd = self.crowds.find_mut(character)?;
         spec.check(crowd.character.baked())?;
-        let address = Address { character: character.0, slot: crowd.residents.slots.take() };
+        let address = Address { character: character.0, id: crowd.residents.ids.take() };
         Ok(Resident::new(address, &self.residents.queue, &crowd.character, spec))
     }
 
@@ -22,7 +22,7 @@ impl Simulation {
     /// GPU path it is older by the host's frames in flight and one more, and there is none until the first comes.
     pub fn report(&self, resident: &Resident) -> Option<Report> {
         let crowd = self.crowd_of(resident)?;
-        crowd.residents.report(resident.address.slot, self.steps, &self.steering.flock.bodies)
+        crowd.residents.report(resident.address.id, self.steps, &self.steering.flock.bodies)
     }
 
     /// The events of [listening](Resident::listen) residents that the last step delivered, in the order of their

@@ -4,13 +4,16 @@ use hecs::World;
 
 use super::Simulation;
 use crate::base::error::ensure;
+use crate::base::path::Cpu;
 use crate::math::random;
 use crate::profile::zone;
 use crate::resident::ResidentEvent;
 use crate::sim::residents::{self, ANIMATOR_SEEDS};
+use crate::sim::scan::Scan;
 use crate::sim::steering::Steering;
 use crate::sim::step_queue::QueuedStep;
 use crate::sim::{control, gather, ik_goals};
+use crate::steering::flock::FlockStep;
 use crate::{Path, Result};
 
 impl Simulation {
@@ -30,6 +33,7 @@ impl Simulation {
         self.settle_path(world)?;
         self.steps += 1;
         self.residents.events.append(&mut self.residents.arrived);
+        self.close_gaps();
         if self.queue.steps.is_empty() {
             self.steering.flock.compact_table();
             self.crowds.iter_mut().for_each(|(_, crowd)| crowd.residents.compact_program());
@@ -39,15 +43,9 @@ impl Simulation {
         let mut outcome = residents::check_neighbours(world).and(crate::curves::advance(world, seconds));
         let tables =
             self.residents.apply_changes(&mut self.crowds, &mut self.steering.flock, self.settings.seed);
-        outcome = outcome.and(self.steering.gather(world, &self.crowds, self.steps));
-        let (flock, scattered) = self.steering.advance(world, cpu, seconds);
-        self.steering.flock.end_step();
-        outcome = outcome.and(scattered);
-        if cpu.is_some() {
-            outcome = outcome.and(self.advance_residents(seconds));
-        }
+        let (flock, moved) = self.steer_and_control(world, cpu, seconds);
         ResidentEvent::sort(&mut self.residents.events);
-        outcome = outcome.and(self.advance_entities(world, seconds));
+        outcome = outcome.and(moved).and(self.place_entities(world, seconds));
         outcome = outcome.and(self.particles.step(world, &self.crowds, &self.settings, seconds));
         let step = QueuedStep { number: self.steps, seconds, decides: true, flock, tables };
         self.queue.push(step, self.settings.particle_path == Path::Gpu && !self.particles.batches.is_empty());
@@ -86,6 +84,52 @@ impl Simulation {
         Ok(())
     }
 
+    /// Has memory follow the crowd down: where most slots of a table are gaps, its last agents move into them.
+    fn close_gaps(&mut self) {
+        for (_, crowd) in self.crowds.iter_mut() {
+            crowd.residents.close_gaps();
+            crowd.residents.compact_goals();
+        }
+        if let Some(end) = self.steering.flock.dense_end() {
+            self.steering.move_bodies_below(end);
+            for (_, crowd) in self.crowds.iter_mut() {
+                crowd.residents.move_bodies_below(end, &mut self.steering.flock);
+            }
+        }
+    }
+
+    /// Moves the bodies and runs all controllers. Without `cpu` it returns the flock's step, which waits for a renderer.
+    fn steer_and_control(
+        &mut self,
+        world: &mut World,
+        cpu: Option<Cpu>,
+        seconds: f32,
+    ) -> (Option<FlockStep>, Result<()>) {
+        let delay = self.steering.delay();
+        control::begin_step(world);
+        let mut controlled = Ok(());
+        let mut changed = Vec::new();
+        if cpu.is_none() {
+            (changed, controlled) = self.scan(seconds, delay).update_unchanged(world);
+        }
+        let steered = self.steering.gather(world, &self.crowds, self.steps);
+        let flock = self.steering.advance(cpu, seconds);
+        self.steering.flock.end_step();
+        if cpu.is_some() {
+            controlled = controlled.and(self.advance_residents(seconds));
+            controlled = controlled.and(self.scan(seconds, delay).update_all(world));
+        } else {
+            controlled = controlled.and(self.scan(seconds, delay).update_changed(world, &changed));
+        }
+        self.steering.end_step();
+        (flock, steered.and(controlled).and(control::apply_root_motion(world)))
+    }
+
+    fn scan(&self, seconds: f32, delay: f32) -> Scan<'_> {
+        let key = random::key(self.settings.seed, !ANIMATOR_SEEDS);
+        Scan { crowds: &self.crowds, steering: &self.steering, seconds, delay, key }
+    }
+
     fn advance_residents(&mut self, seconds: f32) -> Result<()> {
         let bodies = &mut self.steering.flock.bodies;
         let events = &mut self.residents.events;
@@ -96,18 +140,15 @@ impl Simulation {
         outcomes.fold(Ok(()), Result::and)
     }
 
-    /// Runs the entities' controllers and their scene graph, and gathers their agents.
-    fn advance_entities(&mut self, world: &mut World, seconds: f32) -> Result<()> {
-        let key = random::key(self.settings.seed, !ANIMATOR_SEEDS);
-        let controlled = control::advance(world, &self.crowds, key, seconds);
+    /// Updates the scene graph, solves chains and springs, and gathers the agents.
+    fn place_entities(&mut self, world: &mut World, seconds: f32) -> Result<()> {
         let mut placed = self.graph.update(world, &self.crowds);
         let (any_solved, solved) = ik_goals::solve(world, &self.crowds, seconds);
         if any_solved {
             // Chains and springs needed their agents' places, and have now moved what hangs from their joints.
             placed = self.graph.update(world, &self.crowds);
         }
-        let gathered = gather::gather(world, &mut self.crowds).and(ik_goals::gather(world, &mut self.crowds));
-        self.steering.link(world, &mut self.crowds, self.queue.on_device);
-        controlled.and(solved).and(gathered).and(placed)
+        let gathered = gather::gather(world, &mut self.crowds, &self.steering);
+        solved.and(gathered).and(ik_goals::gather(world, &mut self.crowds)).and(placed)
     }
 }

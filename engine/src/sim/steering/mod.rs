@@ -1,8 +1,13 @@
 //! The system that steers: it keeps a flock in step with the world's [`Steer`] components.
 
+mod follow;
+mod gaps;
 mod links;
 pub(crate) mod reports;
-mod slot;
+pub(super) mod slot;
+
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Vec3, Vec3Swizzles};
 use hecs::{Entity, Without, World};
@@ -10,18 +15,17 @@ use rayon::prelude::*;
 
 use self::slot::{Parts, SteerSlot};
 use super::crowd::Crowds;
+use crate::Result;
 use crate::agents::table::PAGE;
-use crate::animation::Locomotion;
 use crate::base::error::ensure;
-use crate::base::parallel::{each, entity_error};
+use crate::base::parallel::entity_error;
 use crate::base::path::Cpu;
 use crate::base::slots::{Slots, fit_column};
 use crate::kinematics::{Parent, Placement};
 use crate::profile::zone;
 use crate::steering::flock::{Flock, FlockStep};
-use crate::steering::records::{Capsule, Intent};
+use crate::steering::records::{Body, Capsule, Intent};
 use crate::steering::{Obstacle, Steer};
-use crate::{Result, Transform};
 
 /// A longer step would be cut into so many that it would seem to hang.
 const LONGEST_STEP: f32 = 10.0;
@@ -34,10 +38,21 @@ pub(crate) struct Steering {
     /// One for each entity with a [`Steer`].
     pub(super) steered: Vec<SteerSlot>,
     slots: Slots,
+    /// By slot: whether this step's scan has [confirmed](Self::confirm) the entity's intent.
+    unchanged: Vec<AtomicBool>,
+    /// Whether a device moves the bodies.
+    on_device: bool,
+    /// While it does: each slot's body as of `reported_at`.
+    known: Vec<Body>,
+    /// The step and the slot of each change to an intent that no report has covered yet.
+    changes: Vec<(u64, usize)>,
+    /// Each slot's body, once a request has needed the list.
+    body_list: OnceLock<Arc<[u32]>>,
     /// The seconds simulated, and how many of them the CPU's bodies are exact for.
     clock: f64,
     reported_at: f64,
-    any_reported: bool,
+    /// The step of a report that has come since the last step.
+    new_report: Option<u64>,
 }
 
 /// What reading one page of slots found.
@@ -85,11 +100,11 @@ impl Steering {
             return Ok(());
         }
         zone!(Steer, "gather intents");
-        let mut found = self.read(world, false);
+        let mut found = self.read(world, false, step);
         let left: Vec<u32> = found.left.drain(..).map(|slot| self.release(slot)).collect();
         if found.agents < agents {
-            self.admit(world, step);
-            found = found.and(self.read(world, true));
+            self.admit(world);
+            found = found.and(self.read(world, true, step));
         }
         left.into_iter().for_each(|body| self.flock.leave(body));
         let view = world.view_mut::<Parts<'_>>();
@@ -99,38 +114,32 @@ impl Steering {
                 slot.resolve(parts, &mut intent, &mut self.flock.table, crowds);
             }
             self.flock.set_intent(slot.body, intent);
+            if self.on_device {
+                self.note_change(index, &intent, step);
+            }
         }
-        fit_column(&mut self.steered, self.slots.end());
+        self.close_gaps(world, step);
+        self.fit_columns();
         found.outcome.and(self.gather_obstacles(world))
     }
 
     /// Moves every body. Without `cpu` it returns the step instead, which waits for a renderer.
-    pub fn advance(
-        &mut self,
-        world: &mut World,
-        cpu: Option<Cpu>,
-        seconds: f32,
-    ) -> (Option<FlockStep>, Result<()>) {
-        let age = (self.clock - self.reported_at) as f32;
+    pub fn advance(&mut self, cpu: Option<Cpu>, seconds: f32) -> Option<FlockStep> {
         self.clock += f64::from(seconds);
         if cpu.is_some() || self.steered.is_empty() {
             self.reported_at = self.clock;
         }
         if self.flock.intents.is_empty() {
-            return (None, Ok(()));
+            return None;
         }
-        let waiting = match cpu {
-            Some(cpu) => {
-                self.flock.step(cpu, seconds);
-                None
-            }
-            None => {
-                let step = self.flock.take_step();
-                self.coast(seconds);
-                Some(step)
-            }
-        };
-        (waiting, self.scatter(world, cpu.is_none(), age))
+        let Some(cpu) = cpu else { return Some(self.flock.take_step()) };
+        self.flock.step(cpu, seconds);
+        None
+    }
+
+    /// Follows the last [`follow`](Self::follow) of a step.
+    pub fn end_step(&mut self) {
+        self.new_report = None;
     }
 
     /// How old the CPU's knowledge of the entities' bodies is.
@@ -138,31 +147,30 @@ impl Steering {
         (self.clock - self.reported_at) as f32
     }
 
-    /// Gives the bodies the phases of their entities' gaits, which a device is about to take over.
-    pub fn hand_over_phases(&mut self, world: &mut World) {
-        for (entity, steer, locomotion) in world.query_mut::<(Entity, &Steer, &Locomotion)>() {
-            let slot = self.steered.get(steer.slot as usize).filter(|slot| slot.entity == Some(entity));
-            if let Some(slot) = slot.filter(|slot| !slot.reported) {
-                self.flock.bodies[slot.body as usize].phases = locomotion.phases.into();
-            }
-        }
-    }
-
     /// Rereads the known entities and finds those that are gone. With `new`, it reads those just admitted.
-    fn read(&mut self, world: &mut World, new: bool) -> Found {
+    fn read(&mut self, world: &mut World, new: bool, step: u64) -> Found {
         let view = world.view_mut::<Without<Parts<'_>, &Parent>>();
         let intents = &self.flock.intents;
-        let pages = self.steered.par_chunks_mut(PAGE).enumerate().map(|(page, steered)| {
+        let columns = self.steered.par_chunks_mut(PAGE).zip(self.unchanged.par_chunks_mut(PAGE));
+        let pages = columns.enumerate().map(|(page, (steered, unchanged))| {
             let mut found = Found::none();
-            for (index, slot) in (page * PAGE..).zip(steered) {
+            for ((index, slot), unchanged) in (page * PAGE..).zip(steered).zip(unchanged) {
+                if std::mem::take(AtomicBool::get_mut(unchanged)) {
+                    found.agents += 1;
+                    continue;
+                }
                 let Some(entity) = slot.entity.filter(|_| slot.new == new) else { continue };
                 let Some(parts) = view.get(entity).filter(|(steer, ..)| steer.slot as usize == index) else {
                     found.left.push(index);
                     continue;
                 };
+                found.agents += 1;
+                if slot.is_current(parts) {
+                    continue;
+                }
                 let before = &intents[slot.body as usize];
                 let mut intent = *before;
-                let unresolved = slot.read(parts, &mut intent).unwrap_or_else(|error| {
+                let unresolved = slot.read(parts, &mut intent, step).unwrap_or_else(|error| {
                     found.outcome = found.outcome.clone().and(Err(entity_error(entity.id(), &error)));
                     false
                 });
@@ -170,7 +178,6 @@ impl Steering {
                     found.changed.push((index, intent, unresolved));
                 }
                 slot.new = false;
-                found.agents += 1;
             }
             found
         });
@@ -180,19 +187,32 @@ impl Steering {
     /// Frees the slot of an entity that is gone, and returns its body.
     fn release(&mut self, slot: usize) -> u32 {
         self.slots.give_back(slot as u32);
+        self.body_list.take();
+        if self.on_device {
+            self.known[slot] = Body::default();
+        }
         std::mem::take(&mut self.steered[slot]).body
     }
 
     /// Gives each new entity the first free slot, and a body.
-    fn admit(&mut self, world: &mut World, step: u64) {
+    fn admit(&mut self, world: &mut World) {
+        self.body_list.take();
         for (entity, steer) in world.query_mut::<Without<(Entity, &mut Steer), &Parent>>() {
             if self.steered.get(steer.slot as usize).is_some_and(|slot| slot.entity == Some(entity)) {
                 continue;
             }
             steer.slot = self.slots.take();
-            self.steered.resize_with(self.slots.end(), SteerSlot::default);
-            self.steered[steer.slot as usize] = SteerSlot::new(entity, self.flock.join(), step);
+            self.steered.resize_with(self.steered.len().max(self.slots.end()), SteerSlot::default);
+            self.steered[steer.slot as usize] = SteerSlot::new(entity, self.flock.join());
         }
+        self.fit_columns();
+    }
+
+    fn fit_columns(&mut self) {
+        let len = self.slots.end();
+        fit_column(&mut self.steered, len);
+        fit_column(&mut self.unchanged, len);
+        fit_column(&mut self.known, if self.on_device { len } else { 0 });
     }
 
     fn gather_obstacles(&mut self, world: &mut World) -> Result<()> {
@@ -214,42 +234,6 @@ impl Steering {
                     &format_args!("it has the invalid {obstacle:?} at {place:?}"),
                 )));
             }
-        }
-        outcome
-    }
-
-    /// Until the device reports, the entities keep their velocities.
-    fn coast(&mut self, seconds: f32) {
-        for slot in self.steered.iter().filter(|slot| slot.orders.is_some()) {
-            self.flock.bodies[slot.body as usize].coast(seconds);
-        }
-    }
-
-    /// `age` is that of the last report, at the start of this step.
-    fn scatter(&mut self, world: &mut World, on_device: bool, age: f32) -> Result<()> {
-        if self.steered.is_empty() {
-            return Ok(());
-        }
-        zone!(Steer, "scatter bodies");
-        type Moved<'a> = Without<(&'a mut Steer, &'a mut Transform, Option<&'a mut Locomotion>), &'a Parent>;
-        let outcome = each::<Moved<'_>>(world, |(steer, transform, locomotion)| {
-            let slot = &self.steered[steer.slot as usize];
-            let body = &self.flock.bodies[slot.body as usize];
-            let known = slot.orders.is_some();
-            steer.arrived[1] = steer.arrived[0];
-            if known {
-                slot::write(body, steer, transform);
-            }
-            steer.known = (transform.position.xz(), transform.rotation);
-            if let Some(locomotion) = locomotion {
-                locomotion.speed = if known { body.pace } else { locomotion.speed };
-                locomotion.on_device = on_device;
-                locomotion.report = (known && slot.reported).then_some((body.phases.into(), age));
-            }
-            Ok(())
-        });
-        if std::mem::take(&mut self.any_reported) {
-            self.steered.iter_mut().for_each(|slot| slot.reported = false);
         }
         outcome
     }

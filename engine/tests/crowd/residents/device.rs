@@ -243,3 +243,63 @@ fn residents_are_drawn_as_components_are_while_blocks_come_and_go() {
         }
     }
 }
+
+#[test]
+fn memory_follows_the_crowd_down_though_the_last_residents_stay() {
+    // Blocks of 256 residents, so that the survivors move from one to another.
+    let Some(device) = Device::with_binding(1 << 18) else { return };
+    let Some([mut exact, mut rig]) = on_both() else { return };
+    rig.device = Some(device);
+    let empty = rig.device.as_ref().and_then(Device::allocated_bytes);
+    let [expected, found] = [&mut exact, &mut rig].map(|rig| {
+        let specs = (0..3000_u16).map(|nth| walker(3.0 * f32::from(nth)));
+        let mut residents: Vec<_> =
+            specs.map(|spec| rig.simulation.add_resident(rig.character, spec).unwrap()).collect();
+        (0..5).for_each(|_| rig.frame());
+        let full = rig.device.as_ref().and_then(Device::allocated_bytes);
+        residents.drain(..2990);
+        residents.iter_mut().for_each(|resident| resident.watch(true));
+        (0..5).for_each(|_| rig.frame());
+        if let Some(((empty, full), left)) =
+            empty.zip(full).zip(rig.device.as_ref().and_then(Device::allocated_bytes))
+        {
+            assert!(left - empty < (full - empty) / 4, "{empty}, {full} and {left} bytes");
+        }
+        // A handle still names its own resident, and so does a new one.
+        residents[3].stop().unwrap();
+        residents.push(rig.add(walker(-9.0)));
+        (0..5).for_each(|_| rig.frame());
+        Vec::from_iter(residents.iter().map(|resident| rig.place(resident)))
+    });
+    assert_eq!(throng::internal::agents_visited(&exact.simulation), 11);
+    assert!(expected[3].z < expected[4].z, "{expected:?}");
+    for (nth, (found, expected)) in found.iter().zip(&expected).enumerate() {
+        assert!(found.distance(*expected) < 1e-3, "{nth} is at {found}, not {expected}");
+    }
+}
+
+#[test]
+fn residents_keep_their_places_when_the_steps_that_moved_their_slots_are_refused() {
+    let Some(mut rig) = Rig::new(Path::Gpu, false, &character()) else { return };
+    let Some(device) = Device::with_binding(1 << 17) else { return };
+    rig.device = Some(device);
+    let mut residents = Vec::from_iter((0..200_u8).map(|nth| rig.add(walker(3.0 * f32::from(nth)))));
+    (0..30).for_each(|_| rig.frame());
+    let before = Vec::from_iter(residents[197..].iter().map(|resident| rig.place(resident)));
+    assert!(before[0].z > 1.0, "{before:?}");
+
+    residents.drain(..197);
+    (0..3).for_each(|_| rig.step(0.0));
+    let too_many = Vec::from_iter(
+        (1..=2048_u16).map(|nth| rig.simulation.add_resident(rig.character, walker(-f32::from(nth)))),
+    );
+    rig.step(0.0);
+    assert!(rig.device.as_mut().unwrap().drop_frame(&mut rig.simulation).is_err());
+    drop(too_many);
+    rig.simulation.set_crowd_path(Path::Simd);
+    rig.step(0.0);
+    for (resident, before) in residents.iter().zip(before) {
+        let after = rig.simulation.report(resident).unwrap().transform.position;
+        assert!(after.distance(before) < 1e-4, "{after}, not {before}");
+    }
+}

@@ -20,6 +20,8 @@ const STATES: [&str; 8] = ["stand", "plane", "line", "gaits", "rest", "strike", 
 enum Action {
     Spawn(usize, Box<ResidentSpec>),
     Despawn(usize),
+    /// Spawns many bystanders, or despawns them. That leaves gaps, into which the others are moved.
+    Bystanders,
     Change(usize, Input),
     Step(f32),
     Frame,
@@ -189,6 +191,7 @@ impl Author<'_> {
             (25..30, _) => Action::Frame,
             (30, _) => Action::NextPath,
             (31..35, _) => Action::Compare,
+            (39, _) => Action::Bystanders,
             (_, None) => {
                 let spec = self.spec(plot);
                 self.specs[plot] = Some(spec.clone());
@@ -222,12 +225,19 @@ struct Sample {
 }
 
 /// An event, with its step, its agent's entity and whether that is steered.
-type Heard = (u64, Entity, bool, Event);
+#[derive(Debug)]
+struct Heard {
+    step: u64,
+    entity: Entity,
+    steered: bool,
+    event: Event,
+}
 
 struct Run {
     rig: Rig,
     resident: bool,
     agents: [Option<Entity>; PLOTS],
+    bystanders: Vec<Entity>,
     steered: Vec<Entity>,
     samples: Vec<Sample>,
     events: Vec<Heard>,
@@ -261,6 +271,30 @@ impl Run {
         }
         self.rig.world.insert(entity, parts.build()).unwrap();
         entity
+    }
+
+    /// When they leave, most slots and most room for goals are gaps, so the other agents move.
+    fn toggle_bystanders(&mut self) {
+        let leaving = std::mem::take(&mut self.bystanders);
+        if leaving.is_empty() {
+            for nth in 0..80_u8 {
+                let place = Transform::at(Vec3::new(3.0 * f32::from(nth), 0.0, 500.0));
+                let still = Playback::new(0).with_phase(0.99).with_rate(0.0);
+                let entity =
+                    self.spawn(ResidentSpec::new(place).playing(still).steered(Steer::new(0.2, 1.0)));
+                let character = self.rig.simulation.character(self.rig.character).unwrap();
+                let hip = character.joint(JOINTS[0]).unwrap();
+                let mut ik = Ik::default();
+                ik.turns.push(Turn::new(character, hip, Quat::IDENTITY).unwrap());
+                if self.resident {
+                    self.change_resident(entity, Input::Ik(ik)).unwrap();
+                }
+                self.bystanders.push(entity);
+            }
+        }
+        for entity in leaving {
+            self.rig.world.despawn(entity).unwrap();
+        }
     }
 
     fn change_resident(&mut self, entity: Entity, input: Input) -> throng::Result<()> {
@@ -309,11 +343,12 @@ impl Run {
         for (entity, events) in of_components {
             heard.extend(events.as_slice().iter().map(|event| (simulation.steps(), entity, event.clone())));
         }
-        self.events.extend(
-            heard
-                .into_iter()
-                .map(|(step, entity, event)| (step, entity, self.steered.contains(&entity), event)),
-        );
+        self.events.extend(heard.into_iter().map(|(step, entity, event)| Heard {
+            step,
+            entity,
+            steered: self.steered.contains(&entity),
+            event,
+        }));
     }
 
     /// The steps of no time take in the last changes, and then what the device made of them.
@@ -350,6 +385,7 @@ impl Run {
             rig,
             resident,
             agents: [None; PLOTS],
+            bystanders: Vec::new(),
             steered: Vec::new(),
             samples: Vec::new(),
             events: Vec::new(),
@@ -365,6 +401,7 @@ impl Run {
                     run.change_resident(run.agents[plot].unwrap(), input).unwrap()
                 }
                 Action::Change(plot, input) => run.change_components(run.agents[plot].unwrap(), input),
+                Action::Bystanders => run.toggle_bystanders(),
                 Action::Step(seconds) => run.step(seconds),
                 Action::Frame => run.rig.catch_up(),
                 Action::NextPath => {
@@ -378,29 +415,35 @@ impl Run {
         run
     }
 
-    /// Without `steered` it leaves out the steered agents.
+    /// Without `steered` it leaves out the steered agents' legs and events.
     fn assert_like(&self, expected: &Self, steered: bool, extent: f32, label: &str) {
         assert_eq!(self.samples.len(), expected.samples.len(), "{label}");
         for (nth, (found, expected)) in self.samples.iter().zip(&expected.samples).enumerate() {
             assert_eq!(found.states, expected.states, "{label}: sample {nth}");
+            // No clip moves the first joint, so it tells where the agent is.
+            let apart = found.joints[0].translation.distance(expected.joints[0].translation);
+            assert!(apart < 1e-4 * extent, "{label}: sample {nth} is {apart} away: {found:?}");
             let corners = |joint: &Affine3A| Vec3::AXES.map(|axis| joint.transform_point3(axis * 0.3));
             let pairs = found.joints.iter().flat_map(corners).zip(expected.joints.iter().flat_map(corners));
             for (a, b) in pairs.filter(|_| steered || !found.steered) {
                 assert!(a.distance(b) < 1e-4 * extent, "{label}: sample {nth} has {a}, not {b}: {found:?}");
             }
         }
-        let [found, expected] =
-            [self, expected].map(|run| Vec::from_iter(run.events.iter().filter(|heard| steered || !heard.2)));
+        let [found, expected] = [self, expected]
+            .map(|run| Vec::from_iter(run.events.iter().filter(|heard| steered || !heard.steered)));
         for (found, expected) in found.iter().zip(&expected) {
-            let identity = |(step, entity, _, event): &Heard| {
+            let identity = |Heard { step, entity, event, .. }: &Heard| {
                 (*step, *entity, event.name.clone(), event.clip, event.passes)
             };
             assert_eq!(identity(found), identity(expected), "{label}: {found:?}, not {expected:?}");
             assert!(
-                (found.3.weight - expected.3.weight).abs() < 1e-3,
+                (found.event.weight - expected.event.weight).abs() < 1e-3,
                 "{label}: {found:?}, not {expected:?}"
             );
-            assert!((found.3.at - expected.3.at).abs() < 1e-2, "{label}: {found:?}, not {expected:?}");
+            assert!(
+                (found.event.at - expected.event.at).abs() < 1e-2,
+                "{label}: {found:?}, not {expected:?}"
+            );
         }
         assert_eq!(found.len(), expected.len(), "{label}");
     }
@@ -433,7 +476,7 @@ fn residents_and_components_agree_on_every_path_through_random_programs() {
         for (resident, paths) in
             [true, false].into_iter().flat_map(|resident| tours.map(|paths| (resident, paths)))
         {
-            // On the GPU path, a steered entity's legs and place learn of its body some frames late.
+            // On the GPU path, a steered entity's legs learn of its body some frames late.
             let steered = resident || !paths.contains(&Path::Gpu);
             let label =
                 format!("seed {seed}, {}, {paths:?}", if resident { "residents" } else { "components" });

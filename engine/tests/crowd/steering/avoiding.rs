@@ -23,7 +23,8 @@ fn a_circle_swaps_sides_in_good_time_and_with_few_overlaps() {
             all += places.len();
         });
         println!("{}: {seconds:.1} s, {:.3}% overlap", field.path(), 100.0 * overlaps as f32 / all as f32);
-        assert!(overlaps * 100 < all);
+        // In 100,000 agents and steps, up to two overlap on the three paths.
+        assert!(overlaps * 10_000 < all, "{}: {overlaps} of {all}", field.path());
         assert!(seconds > 79.0 / SPEED);
     }
 }

@@ -1,13 +1,14 @@
 //! What is peculiar to the GPU path: reports, attachments, and changing path.
 
-use throng::animation::{Events, Gaits, Locomotion};
+use throng::animation::{Animator, Events, Fade, Gaits, Locomotion, Motion, Region, State, StateMachine};
 use throng::asset::{BakeOptions, RawValues};
 use throng::embed::{Camera, RenderOptions, Renderer, TargetFormat, wgpu};
 use throng::glam::camera::rh::proj::directx;
 use throng::glam::{Mat4, Quat, Vec3, vec3};
+use throng::hecs::Entity;
 use throng::kinematics::Parent;
 use throng::steering::Steer;
-use throng::{Agent, ClipEvent, Path, Simulation, Transform};
+use throng::{Agent, ClipEvent, LayerMode, Mask, Path, Simulation, Tint, Transform};
 
 use super::{Field, RADIUS, SPEED, STEP};
 use crate::host::{Game, Host};
@@ -37,6 +38,11 @@ impl Device {
 
     pub fn renew_renderer(&mut self) {
         self.renderer = Self::renderer(&self.host);
+    }
+
+    /// `None` on a back end that does not tell.
+    pub fn allocated_bytes(&self) -> Option<u64> {
+        Some(self.host.device.generate_allocator_report()?.total_allocated_bytes)
     }
 
     fn camera() -> Camera {
@@ -167,4 +173,100 @@ fn what_hangs_from_an_agent_follows_it_at_once_and_through_changes_of_path() {
         }
     }
     assert!(exact.frame(0.0).red().1 > first.1 + 40.0);
+}
+
+/// Six balls that walk up the picture, and can each hold a pose over their gaits.
+fn walking_row(host: &Host, path: Path) -> (Game<'_>, Vec<Entity>) {
+    let mut game = Game::new(host, path);
+    let states = [State::new("walk", Motion::NOTHING), State::new("hold", Motion::clip(0).with_rate(0.0))];
+    let machine =
+        StateMachine::new(&[], [Region::new(states, []).layered(LayerMode::Cover, Mask::ALL)]).unwrap();
+    let balls = (0..6_u8).map(|nth| {
+        let start = vec3(1.4 * f32::from(nth) - 4.0, 0.0, -1.0);
+        let mut steer = Steer::new(0.1, 0.2);
+        steer.go_to(start + Vec3::Z * 50.0);
+        let legs = Locomotion::new(Gaits::new(0, &[(0, 1.0)]).unwrap()).with_phase(0.3);
+        let place = Transform { scale: 0.5, ..Transform::at(start) };
+        game.world.spawn((
+            Agent::new(game.ball),
+            place,
+            steer,
+            legs,
+            Animator::new(machine.clone()),
+            Tint(Vec3::ONE),
+        ))
+    });
+    let balls = balls.collect();
+    (game, balls)
+}
+
+#[test]
+fn every_change_to_one_walker_among_unchanged_ones_is_drawn_even_after_a_dropped_frame() {
+    let Some(host) = Host::with_binding(BINDING) else { return };
+    let [(mut exact, twins), (mut game, balls)] =
+        [Path::Scalar, Path::Gpu].map(|path| walking_row(&host, path));
+    type Change = fn(&mut throng::hecs::World, Entity);
+    let changes: [(&str, Change); 8] = [
+        ("hold", |world, ball| world.get::<&mut Animator>(ball).unwrap().go_to("hold", Fade::CUT).unwrap()),
+        ("walk", |world, ball| world.get::<&mut Animator>(ball).unwrap().go_to("walk", Fade::CUT).unwrap()),
+        ("hold again", |world, ball| {
+            world.get::<&mut Animator>(ball).unwrap().go_to("hold", Fade::CUT).unwrap()
+        }),
+        ("tint", |world, ball| world.get::<&mut Tint>(ball).unwrap().0 = Vec3::splat(0.1)),
+        ("height", |world, ball| world.get::<&mut Transform>(ball).unwrap().position.y += 1.0),
+        ("scale", |world, ball| world.get::<&mut Transform>(ball).unwrap().scale = 0.9),
+        ("jump", |world, ball| world.get::<&mut Transform>(ball).unwrap().position.z -= 2.0),
+        ("despawn", |world, ball| world.despawn(ball).unwrap()),
+    ];
+    (0..3).for_each(|_| _ = [exact.frame(STEP), game.frame(STEP)]);
+    for (nth, (name, change)) in changes.into_iter().enumerate() {
+        let ball = if nth < 3 { 0 } else { nth - 2 };
+        let before = exact.frame(0.0);
+        change(&mut exact.world, twins[ball]);
+        change(&mut game.world, balls[ball]);
+        let expected = exact.frame(0.0);
+        assert!(expected.differing(&before, 16) > 20, "{name} does not show");
+
+        game.simulation.step(&mut game.world, 0.0).unwrap();
+        let camera = game.camera();
+        let mut dropped = host.device.create_command_encoder(&Default::default());
+        game.renderer.prepare(&mut game.simulation, &camera, &mut dropped).unwrap();
+        drop(dropped);
+        let differing = game.frame(0.0).differing(&expected, 16);
+        assert!(differing < 6, "{name}: {differing}");
+    }
+}
+
+#[test]
+fn walkers_who_only_walk_upload_nothing_of_their_own() {
+    let uploaded = |agents: u16| {
+        let mut field = Field::on(Path::Gpu)?;
+        let mut device = field.device.take()?;
+        let ball = field.simulation.add_character(crate::rigs::bake(&crate::rigs::ball()));
+        for x in (0..agents).map(f32::from) {
+            let walker = field.send(vec3(x, 0.0, 0.0), vec3(x, 0.0, 50.0));
+            let legs = Locomotion::new(Gaits::new(0, &[(0, 1.0)]).unwrap());
+            field.world.insert(walker, (Agent::new(ball), legs)).unwrap();
+        }
+        for _ in 0..3 {
+            field.step(STEP);
+            device.frame(&mut field.simulation);
+        }
+        Some(device.renderer.traffic().uploaded_bytes)
+    };
+    assert_eq!(uploaded(200), uploaded(2000));
+}
+
+#[test]
+fn a_new_walker_starts_where_it_was_put_though_its_slot_had_another() {
+    let Some(mut field) = Field::on(Path::Gpu) else { return };
+    let walkers = [0.0, 5.0, 10.0].map(|x| field.send(Vec3::X * x, vec3(x, 0.0, 50.0)));
+    field.step(STEP);
+    field.world.despawn(walkers[1]).unwrap();
+    field.step(STEP);
+    field.step(STEP);
+    let start = Vec3::X * 100.0;
+    let newcomer = field.send(start, start + Vec3::Z * 50.0);
+    field.simulation.step(&mut field.world, STEP).unwrap();
+    assert!(field.place(newcomer).distance(start) < SPEED * STEP, "{}", field.place(newcomer));
 }

@@ -66,7 +66,7 @@ fn sprites(
         heading = vec2(-sin(angle % TAU), cos(angle % TAU));
     }
     if paint.stretch > 0.0 {
-        // The motion as it appears: what is along the line of viewpoint does not show.
+        // The motion as it appears: what is along the line of sight does not show.
         let clip = view.clip_from_world * vec4(seen.position, 1.0);
         let velocity = vector(VELOCITY, slot);
         let receding = (view.clip_from_world * vec4(velocity, 0.0)).w / max(clip.w, 1e-6);

@@ -4,7 +4,7 @@ use glam::{EulerRot, Quat, Vec3};
 use toml::de::DeValue;
 
 use super::assets::Folder;
-use super::table::{Read, TomlTable, word};
+use super::table::{KindReader, Read, TomlTable, word};
 use crate::particles::effect::check::Checked;
 use crate::particles::{Between, Burst, Collider, Force, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
 
@@ -70,94 +70,89 @@ impl Read for ParentEmitter {
     }
 }
 
+const SHAPES: &[(&str, KindReader<Shape>)] = &[
+    ("point", |_| Ok(Shape::Point)),
+    ("sphere", |table| {
+        Ok(Shape::Sphere { radius: table.need("radius")?, inner_radius: table.or("inner_radius", 0.0)? })
+    }),
+    ("cone", |table| {
+        Ok(Shape::Cone { angle: table.need::<f32>("angle")?.to_radians(), radius: table.or("radius", 0.0)? })
+    }),
+    ("box", |table| Ok(Shape::Box { size: table.need("size")? })),
+    ("disc", |table| {
+        Ok(Shape::Disc { radius: table.need("radius")?, inner_radius: table.or("inner_radius", 0.0)? })
+    }),
+    ("surface", |_| Ok(Shape::Surface)),
+];
+
 impl Read for Shape {
     fn read(value: &DeValue<'_>) -> Checked<Self> {
-        TomlTable::read(value, |table| {
-            Ok(match table.kind("shape", &["point", "sphere", "cone", "box", "disc", "surface"])? {
-                "point" => Self::Point,
-                "sphere" => Self::Sphere {
-                    radius: table.need("radius")?,
-                    inner_radius: table.or("inner_radius", 0.0)?,
-                },
-                "cone" => Self::Cone {
-                    angle: table.need::<f32>("angle")?.to_radians(),
-                    radius: table.or("radius", 0.0)?,
-                },
-                "box" => Self::Box { size: table.need("size")? },
-                "disc" => {
-                    Self::Disc { radius: table.need("radius")?, inner_radius: table.or("inner_radius", 0.0)? }
-                }
-                _ => Self::Surface,
-            })
-        })
+        TomlTable::read(value, |table| table.by_kind("shape", SHAPES))
     }
 }
 
+const FORCES: &[(&str, KindReader<Force>)] = &[
+    ("gravity", |table| Ok(Force::Gravity { acceleration: table.or("acceleration", Vec3::NEG_Y * 9.81)? })),
+    ("drag", |table| Ok(Force::Drag { coefficient: table.need("coefficient")? })),
+    ("wind", |table| {
+        Ok(Force::Wind { velocity: table.need("velocity")?, coefficient: table.need("coefficient")? })
+    }),
+    ("spring", |table| {
+        Ok(Force::Spring { position: table.or("position", Vec3::ZERO)?, stiffness: table.need("stiffness")? })
+    }),
+    ("attractor", |table| {
+        Ok(Force::Attractor {
+            position: table.or("position", Vec3::ZERO)?,
+            strength: table.need("strength")?,
+            radius: table.or("radius", 0.5)?,
+        })
+    }),
+    ("vortex", |table| {
+        Ok(Force::Vortex {
+            position: table.or("position", Vec3::ZERO)?,
+            axis: table.or("axis", Vec3::Y)?,
+            strength: table.or("strength", 0.0)?,
+            pull: table.or("pull", 0.0)?,
+            radius: table.or("radius", 0.5)?,
+        })
+    }),
+    ("curl", |table| {
+        Ok(Force::Curl {
+            strength: table.need("strength")?,
+            size: table.or("size", 1.0)?,
+            octaves: table.or("octaves", 1)?,
+            drift: table.or("drift", Vec3::ZERO)?,
+        })
+    }),
+];
+
 impl Read for Force {
     fn read(value: &DeValue<'_>) -> Checked<Self> {
-        TomlTable::read(value, |table| {
-            let kinds = ["gravity", "drag", "wind", "spring", "attractor", "vortex", "curl"];
-            Ok(match table.kind("force", &kinds)? {
-                "gravity" => Self::Gravity { acceleration: table.or("acceleration", Vec3::NEG_Y * 9.81)? },
-                "drag" => Self::Drag { coefficient: table.need("coefficient")? },
-                "wind" => {
-                    Self::Wind { velocity: table.need("velocity")?, coefficient: table.need("coefficient")? }
-                }
-                "spring" => Self::Spring {
-                    position: table.or("position", Vec3::ZERO)?,
-                    stiffness: table.need("stiffness")?,
-                },
-                "attractor" => Self::Attractor {
-                    position: table.or("position", Vec3::ZERO)?,
-                    strength: table.need("strength")?,
-                    radius: table.or("radius", 0.5)?,
-                },
-                "vortex" => Self::Vortex {
-                    position: table.or("position", Vec3::ZERO)?,
-                    axis: table.or("axis", Vec3::Y)?,
-                    strength: table.or("strength", 0.0)?,
-                    pull: table.or("pull", 0.0)?,
-                    radius: table.or("radius", 0.5)?,
-                },
-                _ => Self::Curl {
-                    strength: table.need("strength")?,
-                    size: table.or("size", 1.0)?,
-                    octaves: table.or("octaves", 1)?,
-                    drift: table.or("drift", Vec3::ZERO)?,
-                },
-            })
-        })
+        TomlTable::read(value, |table| table.by_kind("force", FORCES))
     }
 }
+
+const SOLIDS: &[(&str, KindReader<Solid>)] = &[
+    ("plane", |table| {
+        Ok(Solid::Plane { position: table.or("position", Vec3::ZERO)?, normal: table.or("normal", Vec3::Y)? })
+    }),
+    ("sphere", |table| {
+        Ok(Solid::Sphere { position: table.or("position", Vec3::ZERO)?, radius: table.need("radius")? })
+    }),
+    ("box", |table| {
+        let [x, y, z] = table.or("rotation", [0.0; 3])?.map(f32::to_radians);
+        let rotation = Quat::from_euler(EulerRot::ZYX, z, y, x);
+        Ok(Solid::Box { position: table.or("position", Vec3::ZERO)?, size: table.need("size")?, rotation })
+    }),
+    ("capsule", |table| {
+        Ok(Solid::Capsule { from: table.need("from")?, to: table.need("to")?, radius: table.need("radius")? })
+    }),
+];
 
 impl Read for Collider {
     fn read(value: &DeValue<'_>) -> Checked<Self> {
         TomlTable::read(value, |table| {
-            let mut collider =
-                Self::new(match table.kind("collider", &["plane", "sphere", "box", "capsule"])? {
-                    "plane" => Solid::Plane {
-                        position: table.or("position", Vec3::ZERO)?,
-                        normal: table.or("normal", Vec3::Y)?,
-                    },
-                    "sphere" => Solid::Sphere {
-                        position: table.or("position", Vec3::ZERO)?,
-                        radius: table.need("radius")?,
-                    },
-                    "box" => {
-                        let [x, y, z] = table.or("rotation", [0.0; 3])?.map(f32::to_radians);
-                        let rotation = Quat::from_euler(EulerRot::ZYX, z, y, x);
-                        Solid::Box {
-                            position: table.or("position", Vec3::ZERO)?,
-                            size: table.need("size")?,
-                            rotation,
-                        }
-                    }
-                    _ => Solid::Capsule {
-                        from: table.need("from")?,
-                        to: table.need("to")?,
-                        radius: table.need("radius")?,
-                    },
-                });
+            let mut collider = Self::new(table.by_kind("collider", SOLIDS)?);
             table.set("attached", &mut collider.attached)?;
             table.set("bounce", &mut collider.bounce)?;
             table.set("friction", &mut collider.friction)?;

@@ -130,6 +130,9 @@ pub(super) fn word<T>(
     choose(what, &String::read(value)?, choices).map_err(|error| Fault::new("", error))
 }
 
+/// Reads the keys of one kind of shape, force or collider.
+pub(super) type KindReader<T> = fn(&mut TomlTable<'_, '_>) -> Checked<T>;
+
 /// A table that remembers which keys were asked for, so that it can refuse the others.
 pub(super) struct TomlTable<'a, 'i> {
     entries: &'a DeTable<'i>,
@@ -186,10 +189,14 @@ impl<'a, 'i> TomlTable<'a, 'i> {
         self.or(key, T::default())
     }
 
-    /// Reads `kind`, which decides what other keys there are.
-    pub fn kind(&mut self, what: &str, kinds: &[&'static str]) -> Checked<&'static str> {
-        let kind = self.with("kind", |value| word(value, what, kinds.iter().map(|kind| (*kind, *kind))))?;
-        kind.ok_or_else(|| Fault::new("kind", format_args!("is missing; choose from {}", kinds.join(", "))))
+    /// Reads `kind`, and then the other keys with the reader of that kind.
+    pub fn by_kind<T>(&mut self, what: &str, kinds: &[(&'static str, KindReader<T>)]) -> Checked<T> {
+        let read = self.with("kind", |value| word(value, what, kinds.iter().copied()))?;
+        let read = read.ok_or_else(|| {
+            let names: Vec<_> = kinds.iter().map(|(name, _)| *name).collect();
+            Fault::new("kind", format_args!("is missing; choose from {}", names.join(", ")))
+        })?;
+        read(self)
     }
 }
 
