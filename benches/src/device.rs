@@ -35,16 +35,26 @@ impl Device {
         &mut self,
         record: impl FnOnce(&Context, &mut wgpu::CommandEncoder) -> Result<()>,
     ) -> Result<Frame> {
-        let commands = {
+        let encoder = {
             zone!("encode");
-            let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+            let mut encoder = self.encoder();
             record(&self.context, &mut encoder)?;
-            self.context.resolve_times(&mut encoder);
-            encoder.finish()
+            encoder
         };
+        self.submit(encoder)
+    }
+
+    /// An empty encoder.
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.gpu.device.create_command_encoder(&Default::default())
+    }
+
+    /// Submits what was recorded as one frame, and waits for it.
+    pub fn submit(&mut self, mut encoder: wgpu::CommandEncoder) -> Result<Frame> {
         let traffic = {
             zone!("submit");
-            self.gpu.queue.submit([commands]);
+            self.context.resolve_times(&mut encoder);
+            self.gpu.queue.submit([encoder.finish()]);
             self.context.end_frame()?
         };
         zone!("wait for GPU");

@@ -1,22 +1,51 @@
-//! Throng's workloads, and the code that times and reports them.
+//! Times workloads, Throng's and your own, and judges and reports the results.
 //!
-//! This crate serves the `throng` command. Unlike the engine's, its interface may change in any release.
+//! To time code of your own, implement [`Benchmark`] and return [`Program::main`] from your `main`. The example
+//! `own_workload` does so for a system on the CPU and as a compute shader.
 //!
-//! A [`Sweep`](run::Sweep) turns options into cases, [`run::measure`] times them into
-//! [`Results`](results::Results), and [`report`] shows those. To add a workload, see [`workloads`].
+//! Only what this page shows is kept from release to release. The hidden modules serve the `throng` command: a
+//! `run::Sweep` turns options into cases, `run::measure` times them into `results::Results`, `compare` judges those
+//! and `report` shows them. To add a built-in workload, see `workloads`.
 
+#[doc(hidden)]
 pub mod analysis;
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod commands;
+#[doc(hidden)]
 pub mod compare;
+mod custom;
+#[doc(hidden)]
 pub mod device;
+#[doc(hidden)]
 pub mod generated_rig;
+mod grouping;
+#[doc(hidden)]
 pub mod path_checks;
+#[doc(hidden)]
 pub mod report;
+#[doc(hidden)]
 pub mod resources;
+#[doc(hidden)]
 pub mod results;
+#[doc(hidden)]
 pub mod run;
+#[doc(hidden)]
 pub mod scene_row;
+#[doc(hidden)]
 pub mod statistics;
+#[doc(hidden)]
 pub mod table;
+#[doc(hidden)]
 pub mod units;
+#[doc(hidden)]
 pub mod workload;
+#[doc(hidden)]
 pub mod workloads;
+
+pub use custom::{Benchmark, Check, Context, Program, Result};
+/// Marks the rest of the enclosing block as a named zone: a stage of the frame in the results, and a zone in
+/// `--trace` and in Tracy.
+#[doc(inline)]
+pub use throng::profile::zone;

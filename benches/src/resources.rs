@@ -29,7 +29,7 @@ pub enum CharacterSource {
 /// Which of a model's clips to bake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ClipChoice {
-    /// At most so many of those given, or of the usual ones.
+    /// At most so many of those given. If none is, a walk and a run, and then others.
     Given(usize),
     /// Those, and then others, up to so many.
     Filled(usize),
@@ -135,17 +135,22 @@ impl Resources {
         let mut clips =
             model.choose_clips(if source == CharacterSource::MorphingProp { &[] } else { &self.clips })?;
         let (ClipChoice::Given(most) | ClipChoice::Filled(most)) = choice;
-        if matches!(choice, ClipChoice::Filled(_)) || (self.clips.is_empty() && most > 2) {
+        if matches!(choice, ClipChoice::Filled(_)) || self.clips.is_empty() {
             let others: Vec<_> = (0..model.raw.clips.len()).filter(|clip| !clips.contains(clip)).collect();
             clips.extend(others);
         }
         clips.truncate(most);
+        // Without clips, baking makes one of the rest pose, which is none of the model's.
+        let played = clips.len();
         let mut options = BakeOptions::default();
         options.clips = Some(clips);
         options.levels_of_detail = false;
         let character = model.bake(&options)?;
         settings.insert("model".into(), model.name.as_str().into());
-        settings.insert("clips".into(), character.clips().iter().map(|clip| clip.name.as_str()).collect());
+        settings.insert(
+            "clips".into(),
+            character.clips().iter().take(played).map(|clip| clip.name.as_str()).collect(),
+        );
         lock(&self.characters).insert((source, choice), (character.clone(), settings.clone()));
         Ok((character, settings))
     }

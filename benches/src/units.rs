@@ -2,6 +2,17 @@
 
 pub use throng_demos::system::counts::grouped as count;
 
+/// A count to two significant digits, which is as much as an interpolation knows.
+pub fn rounded_count(exact: u64) -> String {
+    let unit = 10_u64.pow(exact.max(1).ilog10().saturating_sub(1));
+    count(exact.saturating_add(unit / 2) / unit * unit)
+}
+
+/// Seconds, rounded up, as `--time` takes them.
+pub fn span(seconds: f64) -> String {
+    if seconds < 120.0 { format!("{}s", seconds.ceil()) } else { format!("{}m", (seconds / 60.0).ceil()) }
+}
+
 /// A number of threads, with its noun.
 pub fn threads(threads: usize) -> String {
     format!("{threads} thread{}", if threads == 1 { "" } else { "s" })

@@ -71,15 +71,33 @@ impl Items {
     }
 }
 
-/// A sweep that applies to some workloads only. The others run once, whatever it holds.
+/// Options that only some workloads use. The others run once, whatever those hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
-    /// `--model`, or a generated rig's `--joints`, `--vertices` and `--influences`.
-    Character,
+    /// `--model` and `--clips`.
+    Model,
+    /// More of `--clips` than it has layers.
+    AllClips,
+    /// `--height` and `--facing`.
+    Placing,
+    /// A generated rig's `--joints`, `--vertices` and `--influences`.
+    Rig,
     /// `--layers`.
     Layers,
     /// `--skinning`.
     Skinning,
+    /// `--staged`.
+    Staged,
+    /// `--lod`, `--cull`, `--shadows`, `--skin-in` and `--raster`.
+    AgentDrawing,
+    /// `--resident`.
+    Resident,
+    /// `--view`.
+    View,
+    /// `--size`.
+    Size,
+    /// `--effect`, and the count and path of a scene's particles.
+    Effect,
 }
 
 /// A workload's entry in [`workloads::ALL`](crate::workloads::ALL).
@@ -99,13 +117,17 @@ pub struct Spec {
     pub check_count: u64,
     /// The most that `max_error` may be.
     pub error_bound: f64,
-    /// The optional sweeps that apply to it.
+    /// The options that it uses, of those that not every workload does.
     pub axes: &'static [Axis],
+    /// The paths that it has code for.
+    pub paths: &'static [Path],
+    /// Whether its `simd` path has code for each instruction set.
+    pub has_instruction_sets: bool,
     /// Its implementations by name, the reference first. Empty for the usual one on each path.
     pub variants: &'static [(Path, &'static str)],
     /// The scene whose whole frame it is, if any. A scene needs an adapter on every path.
     pub scene: Option<&'static str>,
-    /// Allocates it and brings it to a steady state. Outside a suite this runs anew for every repeat, so that only
+    /// Allocates it and brings it to a steady state. This runs anew for every repeat, so that only
     /// one case holds memory at a time. It refuses what would not fit, with
     /// [`throng_demos::system::memory::check`].
     pub prepare: fn(&Case, &Resources) -> Result<Box<dyn Workload>>,
@@ -122,10 +144,17 @@ impl Spec {
         check_count: 333,
         error_bound: 1e-5,
         axes: &[],
+        paths: &Path::ALL,
+        has_instruction_sets: true,
         variants: &[],
         scene: None,
         prepare: |_, _| unreachable!("every workload has a `prepare` of its own"),
     };
+
+    /// Whether these options shape its work.
+    pub fn uses(&self, axis: Axis) -> bool {
+        self.axes.contains(&axis)
+    }
 }
 
 /// One point of a sweep.

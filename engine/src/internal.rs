@@ -7,6 +7,7 @@ pub use crate::base::text::decode_text;
 pub use crate::particles::clock::TICKS_PER_SECOND;
 pub use crate::pose::distance::PoseGauge;
 pub use crate::pose::inputs::PoseInputs;
+pub use crate::pose::limb_gauge::LimbGauge;
 pub use crate::pose::staged::{LocalPoses, PoseStage};
 pub use crate::pose::{Palettes, pose};
 pub use crate::sim::ik_goals::Goals;

@@ -67,7 +67,7 @@ pub fn run(args: &Args) -> Result<Status> {
     if args.check {
         let sweep = Sweep { suite: Some(Suite::Check), seed: 1, ..Sweep::default() };
         let method = Method { frames: Some(3), repeats: 1, warm_up: 0 };
-        let run = run::measure(sweep.plan(&resources)?, &resources, method, &Observer::none());
+        let run = run::measure(sweep.plan(&resources)?, &resources, method, None, &Observer::none());
         let path_checks = path_checks::run(gpu.ok());
         passed = run.failure.is_none()
             && !run.results.results.iter().any(|row| row.is(Flag::Wrong))

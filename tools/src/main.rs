@@ -1,25 +1,23 @@
 //! The `throng` command: it parses arguments and calls the other crates.
 
-mod bench;
-mod compare;
-mod console;
 mod demo;
 mod doctor;
 mod inspect;
 mod list;
-mod options;
-mod outputs;
 mod pose;
-mod profiling;
-mod report;
-mod signals;
 mod simulate;
-mod values;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use throng::Result;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use throng::{Error, Result};
+use throng_bench::cli::{Status, console, options, outputs, profiling, signals, values};
+use throng_bench::commands;
+
+#[cfg(feature = "tracy-memory")]
+#[global_allocator]
+static ALLOCATOR: tracy_client::ProfiledAllocator<std::alloc::System> =
+    tracy_client::ProfiledAllocator::new(std::alloc::System, 0);
 
 /// Crowds of skinned characters and millions of particles, on the CPU and the GPU: see them, time them, profile them.
 #[derive(Parser)]
@@ -36,12 +34,8 @@ enum Command {
     List(list::Args),
     /// Run a scene in a window, or off screen (the default: festival)
     Demo(Box<demo::Args>),
-    /// Time workloads on each path
-    Bench(Box<bench::Args>),
-    /// Say what got faster or slower between two result files; exit 1 on a regression
-    Compare(compare::Args),
-    /// Draw result files as one page, or print their tables
-    Report(report::Args),
+    #[command(flatten)]
+    Measuring(commands::Command),
     /// Describe a model: joints, meshes, clips, baked size and error
     Inspect(inspect::Args),
     /// Compute a model's joint and vertex positions
@@ -52,25 +46,11 @@ enum Command {
     Doctor(doctor::Args),
 }
 
-/// How a command that ran to its end went. An error is exit status 2.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Status {
-    Success,
-    /// A comparison or a check failed.
-    Failed,
-    /// A signal cut the run short.
-    Interrupted {
-        signal: u8,
-    },
-}
-
 fn run(command: Command) -> Result<Status> {
     match command {
         Command::List(args) => list::run(&args),
         Command::Demo(args) => demo::run(&args),
-        Command::Bench(args) => bench::run(&args),
-        Command::Compare(args) => compare::run(&args),
-        Command::Report(args) => report::run(&args),
+        Command::Measuring(command) => command.run(),
         Command::Inspect(args) => inspect::run(&args),
         Command::Pose(args) => pose::run(&args),
         Command::Simulate(args) => simulate::run(&args),
@@ -93,8 +73,7 @@ fn quieten_mesa() {
 
 fn main() -> ExitCode {
     quieten_mesa();
-    throng::internal::hide_poll_panics();
-    profiling::start();
+
     let mut words: Vec<_> = std::env::args_os().collect();
     // Options with no command before them are the default command's.
     if words
@@ -104,26 +83,8 @@ fn main() -> ExitCode {
     {
         words.insert(1, "demo".into());
     }
-    let outcome = match Cli::try_parse_from(words) {
-        Ok(cli) => run(cli.command.unwrap_or_else(|| Command::Demo(Box::default()))),
-        Err(error) => console::explain_usage(&error),
-    };
-    match outcome {
-        Ok(Status::Success) => ExitCode::SUCCESS,
-        Ok(Status::Failed) => ExitCode::from(1),
-        // As shells report an end by a signal.
-        Ok(Status::Interrupted { signal }) => ExitCode::from(128 + signal),
-        Err(error) => {
-            console::note(format_args!("error: {error}"));
-            ExitCode::from(2)
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_options_are_consistent() {
-        <super::Cli as clap::CommandFactory>::command().debug_assert();
-    }
+    commands::main(Cli::command(), words, |matches| {
+        let cli = Cli::from_arg_matches(matches).map_err(|cause| Error::Invalid(cause.to_string()))?;
+        run(cli.command.unwrap_or_else(|| Command::Demo(Box::default())))
+    })
 }

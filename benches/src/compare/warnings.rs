@@ -1,9 +1,13 @@
-//! Why two result files may not be comparable.
+//! Why two sets of results may not be comparable.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use super::{Change, Verdict};
+use super::verdict::{Change, Metric, Verdict};
+use crate::grouping::grouped;
 use crate::results::{Flag, Key, Results, Row, describe};
+
+/// A missing case is held against at most so many new ones, so that the work stays linear.
+const MOST_CANDIDATES: usize = 16;
 
 pub(super) fn warnings(old: &Results, new: &Results, changes: &[Change]) -> Vec<String> {
     let mut warnings = Vec::new();
@@ -21,9 +25,10 @@ pub(super) fn warnings(old: &Results, new: &Results, changes: &[Change]) -> Vec<
 
     let only =
         |verdict| changes.iter().filter(move |change| change.verdict == verdict).map(|change| &change.key);
+    let arrivals: HashMap<_, _> =
+        grouped(only(Verdict::New), |key| (&key.workload, &key.path)).into_iter().collect();
     for gone in only(Verdict::Missing) {
-        let alike =
-            only(Verdict::New).filter(|key| (&key.workload, &key.path) == (&gone.workload, &gone.path));
+        let alike = arrivals.get(&(&gone.workload, &gone.path)).into_iter().flatten().take(MOST_CANDIDATES);
         if let Some(nearest) = alike.map(|key| differences(gone, key)).min_by_key(Vec::len) {
             warnings.push(format!(
                 "the settings of {} differ, so its rows are not compared: {}",
@@ -32,6 +37,7 @@ pub(super) fn warnings(old: &Results, new: &Results, changes: &[Change]) -> Vec<
             ));
         }
     }
+    let judges_gpu = changes.iter().any(|change| change.metric == Metric::Gpu);
     for (name, results) in [("old", old), ("new", new)] {
         let any = |test: fn(&Row) -> bool| results.results.iter().any(test);
         let doubts = [
@@ -39,13 +45,19 @@ pub(super) fn warnings(old: &Results, new: &Results, changes: &[Change]) -> Vec<
             (results.interrupted, "is from an interrupted run"),
             (any(|row| row.is(Flag::Software)), "has times from a software adapter"),
             (
-                any(|row| row.is(Flag::Noisy) || row.is(Flag::Drift)),
-                "has noisy or drifting rows, which can hide a change",
+                !results.fresh_processes && any(|row| row.samples_ms.len() > 1),
+                "took its repeats in one process, which understates the scatter between runs",
             ),
-            (any(|row| row.samples_ms.len() < 2), "has rows of one repeat, which understate the noise"),
+            (
+                judges_gpu
+                    && any(|row| {
+                        row.gpu_ms.is_some() && row.gpu_samples_ms.is_empty() && row.samples_ms.len() > 1
+                    }),
+                "has one GPU time for all repeats, which is taken to scatter as the frames do",
+            ),
         ];
         warnings.extend(
-            doubts.iter().filter(|(holds, _)| *holds).map(|(_, doubt)| format!("the {name} file {doubt}")),
+            doubts.iter().filter(|(holds, _)| *holds).map(|(_, doubt)| format!("the {name} side {doubt}")),
         );
     }
     let mut seen = BTreeSet::new();

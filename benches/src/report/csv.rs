@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use crate::analysis::Ratios;
 use crate::results::{Flag, Results, Row, describe};
 use crate::table::one_line;
 
-type Figure = (&'static str, fn(&Results, &Row) -> Option<f64>);
+type Figure = (&'static str, fn(&Ratios<'_>, &Row) -> Option<f64>);
 
 const FIGURES: &[Figure] = &[
     ("p50_ms", |_, row| row.ms.p50),
@@ -15,10 +16,10 @@ const FIGURES: &[Figure] = &[
     ("ci95_low_ms", |_, row| Some(row.ci95_ms?[0])),
     ("ci95_high_ms", |_, row| Some(row.ci95_ms?[1])),
     ("ns_per_item", |_, row| Some(row.ms.p50? * 1e6 / row.key.count as f64)),
-    ("speed_up", Results::speed_up),
+    ("speed_up", |ratios, row| ratios.speed_up(row)),
     ("max_error", |_, row| row.max_error),
     ("bytes", |_, row| Some(row.bytes? as f64)),
-    ("bandwidth_share", Results::bandwidth_share),
+    ("bandwidth_share", |ratios, row| ratios.bandwidth_share(row)),
     ("gpu_ms", |_, row| row.gpu_ms),
     ("upload_ms", |_, row| row.upload_ms),
     ("readback_ms", |_, row| row.readback_ms),
@@ -32,12 +33,13 @@ pub fn csv(results: &Results) -> String {
     headings.extend(FIGURES.iter().map(|(name, _)| *name));
     headings.extend(["state_hash", "flags"].into_iter().chain(settings.iter().map(|name| name.as_str())));
     let mut lines = vec![headings.into_iter().map(text).collect::<Vec<_>>()];
+    let ratios = Ratios::of(results);
     for row in &results.results {
         let key = &row.key;
         let mut cells =
             vec![text(&key.workload), text(&key.path), key.threads.to_string(), key.count.to_string()];
         let figures =
-            FIGURES.iter().map(|(_, figure)| figure(results, row).filter(|value| value.is_finite()));
+            FIGURES.iter().map(|(_, figure)| figure(&ratios, row).filter(|value| value.is_finite()));
         cells.extend(figures.map(|value| value.map(|value| value.to_string()).unwrap_or_default()));
         cells.push(text(row.state_hash.as_deref().unwrap_or_default()));
         cells.push(row.flags.iter().copied().map(Flag::name).collect::<Vec<_>>().join(" "));

@@ -1,13 +1,15 @@
 //! What a result file says, as tables and sentences that every format shows alike.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use throng::Path;
 
-use crate::analysis::{Crossover, Overtakes, work};
+use super::answers::items;
+use super::labels::{KEY_HEADINGS, Labels};
+use crate::analysis::{Crossover, Overtakes, Ratios, work};
 use crate::results::{Flag, Key, Results, Row, describe};
 use crate::table::{Table, markdown_list, one_line};
-use crate::units::{self, count, figure, threads, time};
+use crate::units::{self, count, figure, rounded_count, threads, time};
 
 /// Plain text; each format escapes it.
 #[derive(Clone, Debug)]
@@ -24,37 +26,6 @@ pub struct Summary {
     pub warnings: Vec<String>,
 }
 
-/// The settings in which `key` differs from others of its workload among `all`, such as `lod=off`.
-pub(crate) fn distinction<'a>(key: &Key, all: impl Iterator<Item = &'a Key> + Clone) -> String {
-    let differs = |name: &str| {
-        let others = all.clone().filter(|other| other.workload == key.workload);
-        others.filter_map(|other| other.settings.get(name)).any(|value| *value != key.settings[name])
-    };
-    let shown = key.settings.iter().filter(|(name, _)| match name.as_str() {
-        "simd" | "variant" => true,
-        "particle_path" => key.settings["particle_path"] != key.path,
-        // These follow from the model and the layers.
-        "model_hash" | "clips"
-            if ["model", "layers"].iter().any(|name| key.settings.contains_key(*name) && differs(name)) =>
-        {
-            false
-        }
-        name => differs(name),
-    });
-    let words = shown.map(|(name, value)| match name.as_str() {
-        "simd" | "variant" | "model" => describe(value),
-        _ => format!("{name}={}", describe(value)),
-    });
-    words.collect::<Vec<_>>().join(" ")
-}
-
-/// The cells that name a case, under [`KEY_HEADINGS`].
-pub(crate) fn key_cells<'a>(key: &Key, all: impl Iterator<Item = &'a Key> + Clone) -> [String; 5] {
-    [key.workload.clone(), key.path.clone(), distinction(key, all), key.threads.to_string(), count(key.count)]
-}
-
-pub(crate) const KEY_HEADINGS: [&str; 5] = ["workload", "path", "settings", "threads", "count"];
-
 impl Summary {
     /// Of one file.
     pub fn of(results: &Results) -> Self {
@@ -63,7 +34,8 @@ impl Summary {
         let mut times = Table::new(&[&KEY_HEADINGS[..], &headings].concat());
         let mut transfers =
             Table::new(&[&KEY_HEADINGS[..], &["GPU time", "upload", "read-back", "flags"]].concat());
-        let keys = results.results.iter().map(|row| &row.key);
+        let labels = labels(results);
+        let ratios = Ratios::of(results);
         for row in &results.results {
             let flags = row.flags.iter().copied().map(Flag::name).collect::<Vec<_>>().join(" ");
             let cells = [
@@ -71,13 +43,13 @@ impl Summary {
                 row.ci95_ms.map(|[low, high]| format!("±{:.1}%", ((high / low).sqrt() - 1.0) * 100.0)),
                 row.ms.p99.map(time),
                 row.p50().filter(|_| row.key.count > 0).map(|ms| time(ms / row.key.count as f64)),
-                results.speed_up(row).map(|ratio| format!("{}x", figure(ratio))),
+                ratios.speed_up(row).map(|ratio| format!("{}x", figure(ratio))),
                 row.max_error.map(units::error),
                 row.rate().map(|rate| figure(rate / 1e9)),
-                results.bandwidth_share(row).map(|share| format!("{:.0}%", share * 100.0)),
+                ratios.bandwidth_share(row).map(|share| format!("{:.0}%", share * 100.0)),
                 Some(flags),
             ];
-            let key = key_cells(&row.key, keys.clone());
+            let key = labels.cells(&row.key);
             times.push(key.clone().into_iter().chain(cells.map(Option::unwrap_or_default)));
             if row.counts.dispatches.is_some() || row.gpu_ms.is_some() {
                 let cells = [
@@ -93,33 +65,35 @@ impl Summary {
             about: about(results),
             times,
             transfers,
-            findings: findings(results),
+            findings: findings(results, &labels, &ratios),
             warnings: warnings(results),
         }
     }
+}
+
+fn labels(results: &Results) -> Labels<'_> {
+    Labels::among(results.results.iter().map(|row| &row.key))
 }
 
 fn about(results: &Results) -> Vec<(&'static str, String)> {
     let mut about = vec![("Machine", results.machine.to_string())];
     about.extend(results.machine.adapter.as_ref().map(|adapter| ("Adapter", adapter.to_string())));
     about.push(("Build", results.build.to_string()));
-    let mut models = Vec::new();
+    let mut models = HashSet::new();
     for settings in results.results.iter().map(|row| &row.key.settings) {
-        let Some(model) = settings.get("model").filter(|model| !model.is_null() && !models.contains(model))
+        let Some(model) = settings.get("model").filter(|model| !model.is_null() && models.insert(*model))
         else {
             continue;
         };
-        models.push(model);
+
         let clips = settings.get("clips").map(|clips| format!(", playing {}", describe(clips)));
         about.push(("Model", describe(model) + &clips.unwrap_or_default()));
     }
     about
 }
 
-fn findings(results: &Results) -> Vec<String> {
-    let keys = results.results.iter().map(|row| &row.key);
-    let name =
-        |key: &Key| format!("{} {}", key.workload, distinction(key, keys.clone())).trim_end().to_owned();
+fn findings(results: &Results, labels: &Labels<'_>, ratios: &Ratios<'_>) -> Vec<String> {
+    let name = |key: &Key| labels.after(&key.workload, key);
     let mut findings = Vec::new();
     let mut crossovers = results.crossovers();
     // `pose` leaves the making of its layers untimed, so `animate` speaks for it where both ran.
@@ -129,7 +103,7 @@ fn findings(results: &Results) -> Vec<String> {
     for Crossover { key, counts: [least, most], resident, with_transfers } in crossovers {
         let verdict = |overtakes| match overtakes {
             Overtakes::Always => format!("is faster than the CPU at every count from {}", count(least)),
-            Overtakes::At(at) => format!("overtakes the CPU at about {}", count(round(at))),
+            Overtakes::At(at) => format!("overtakes the CPU at about {}", rounded_count(at)),
             Overtakes::Never => format!("never overtakes the CPU, up to {}", count(most)),
         };
         let name = name(&Key { settings: work(&key), ..key });
@@ -144,9 +118,10 @@ fn findings(results: &Results) -> Vec<String> {
     if findings.is_empty() && !results.crossovers_on_any_adapter().is_empty() {
         findings.push("No verdict on CPU against GPU: the adapter is software.".into());
     }
+    let nouns: HashMap<_, _> = results.results.iter().map(|row| (&row.key.workload, items(row))).collect();
     for budget in &results.budgets {
         let key = &budget.key;
-        let items = crate::workloads::find(&key.workload).map_or("items", |spec| spec.items.name());
+        let items = nouns.get(&key.workload).copied().unwrap_or("items");
         let software = key.is_on(Path::Gpu) && results.machine.has_software_adapter();
         findings.push(format!(
             "{} on {}{} with {} sustains {} {items} within {} at p99{}.",
@@ -160,7 +135,7 @@ fn findings(results: &Results) -> Vec<String> {
         ));
     }
     for row in &results.results {
-        if let (Some(scaling), Some(share)) = (results.scaling(row), results.scaling_share(row)) {
+        if let (Some(scaling), Some(share)) = (ratios.scaling(row), ratios.scaling_share(row)) {
             let Key { path, threads, count: items, .. } = &row.key;
             findings.push(format!(
                 "{} on {path}, at {}: {threads} threads are {}x as fast as one, {:.0}% of the scaling of arithmetic.",
@@ -172,12 +147,6 @@ fn findings(results: &Results) -> Vec<String> {
         }
     }
     findings
-}
-
-/// To two significant digits, which is as much as an interpolation knows.
-pub(super) fn round(count: u64) -> u64 {
-    let unit = 10_u64.pow(count.max(1).ilog10().saturating_sub(1));
-    count.saturating_add(unit / 2) / unit * unit
 }
 
 fn warnings(results: &Results) -> Vec<String> {
@@ -192,8 +161,9 @@ fn warnings(results: &Results) -> Vec<String> {
     if results.interrupted {
         warnings.push("the run was interrupted; rows hold the frames that were timed by then".into());
     }
+    let rows: HashMap<&Key, &Row> = results.results.iter().map(|row| (&row.key, row)).collect();
     for budget in results.budgets.iter().filter(|budget| budget.limited_by == "time") {
-        let median = results.results.iter().find(|row| row.key == budget.key).and_then(Row::p50);
+        let median = rows.get(&budget.key).and_then(|row| row.p50());
         if median.is_some_and(|ms| ms < budget.budget_ms / 2.0) {
             let key = &budget.key;
             warnings.push(format!(
@@ -201,6 +171,9 @@ fn warnings(results: &Results) -> Vec<String> {
             ));
         }
     }
+    let doubts = results.results.iter().flat_map(|row| [short_of_clips(row), with_scenery(row)]).flatten();
+    let mut seen = HashSet::new();
+    warnings.extend(doubts.filter(|warning| seen.insert(warning.clone())));
     let meanings = [
         (Flag::Software, "ran on a software adapter, and say nothing about a real GPU"),
         (
@@ -211,7 +184,7 @@ fn warnings(results: &Results) -> Vec<String> {
             Flag::Drift,
             "drift by over 5% across the repeats: the machine may be heating up, or its load changing",
         ),
-        (Flag::Wrong, "differ from the scalar path by more than the workload's bound"),
+        (Flag::Wrong, "differ from their reference by more than the workload's bound"),
     ];
     for (flag, meaning) in meanings {
         if results.results.iter().any(|row| row.is(flag)) {
@@ -219,6 +192,33 @@ fn warnings(results: &Results) -> Vec<String> {
         }
     }
     warnings
+}
+
+/// A warning if layers share clips, which is less work than the row's name says.
+fn short_of_clips(row: &Row) -> Option<String> {
+    let settings = &row.key.settings;
+    let clips = settings.get("clips")?.as_array()?.len() as u64;
+    let layers = settings.get("layers").map_or(Some(1), |layers| layers.as_u64())?;
+    let model = describe(settings.get("model")?);
+    let workload = &row.key.workload;
+    match clips {
+        _ if clips >= layers || row.counts.posed? == 0 => None,
+        0 => Some(format!("{model} has no clips, so {workload} times its rest pose")),
+        _ => Some(format!(
+            "{workload} plays {layers} layers from only {clips} of {model}'s clips, so layers repeat a clip"
+        )),
+    }
+}
+
+/// A warning if a scene's scenery is agents too, which is more work than the row's count says.
+fn with_scenery(row: &Row) -> Option<String> {
+    let more = row.counts.simulated?.checked_sub(row.key.count).filter(|more| *more > 0)?;
+    Some(format!(
+        "{} simulates {} props beside its count of {}",
+        row.key.workload,
+        count(more),
+        count(row.key.count)
+    ))
 }
 
 /// The stages of a frame that has several, the longest first.
@@ -255,14 +255,13 @@ pub fn text(results: &Results) -> String {
     let lines = |lines: Vec<String>| lines.iter().map(|line| one_line(line) + "\n").collect::<String>();
     let about = summary.about.iter().map(|(label, text)| format!("{label:8} {text}")).collect();
     // With many rows the page shows these better, so they are listed only where they were asked for.
-    let keys = results.results.iter().map(|row| &row.key);
+    let labels = labels(results);
     let stages = match &results.results[..] {
         [row] => breakdown(row),
         rows => {
             let staged = rows.iter().filter(|row| row.key.settings.contains_key("staged"));
             let named = |row: &Row| {
-                let name = format!("{} {}", row.key, distinction(&row.key, keys.clone()));
-                [name.trim_end().to_owned()]
+                [labels.in_full(&row.key)]
                     .into_iter()
                     .chain(breakdown(row).into_iter().map(|line| format!("  {line}")))
             };
@@ -296,7 +295,7 @@ mod tests {
 
     #[test]
     fn a_sweep_gets_a_verdict_unless_the_adapter_is_software() {
-        let mut results = crate::analysis::tests::sweep();
+        let mut results = crate::results::example_sweep();
         let verdict = "pose: without transfers the GPU overtakes the CPU at about 1,000; \
             with upload and read-back it never overtakes the CPU, up to 10,000.";
         assert_eq!(Summary::of(&results).findings, [verdict]);

@@ -16,7 +16,7 @@ pub use row::{Counts, Flag, Key, Percentiles, Row, Settings, describe};
 pub const FORMAT: u64 = 1;
 
 /// Larger than any real result file, and small enough to read.
-const MOST_BYTES: u64 = 128 << 20;
+pub(crate) const MOST_BYTES: u64 = 128 << 20;
 
 /// Everything that one command measured.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,9 @@ pub struct Results {
     /// Whether a signal cut the run short.
     #[serde(default)]
     pub interrupted: bool,
+    /// Whether each repeat of a case ran in a process of its own.
+    #[serde(default)]
+    pub fresh_processes: bool,
 }
 
 /// A case that did not run.
@@ -80,6 +83,7 @@ impl Results {
             skipped: Vec::new(),
             budgets: Vec::new(),
             interrupted: false,
+            fresh_processes: false,
         }
     }
 
@@ -130,13 +134,40 @@ impl Results {
         encoding?;
         let results: Self = serde_json::from_str(&text).map_err(explain)?;
         for row in &results.results {
-            let mut times = row.samples_ms.iter().flatten().chain(&row.ms.p50).chain(&row.gpu_ms);
+            let mut times = row
+                .samples_ms
+                .iter()
+                .chain(&row.gpu_samples_ms)
+                .flatten()
+                .chain(&row.ms.p50)
+                .chain(&row.gpu_ms);
             if let Some(time) = times.find(|time| **time < 0.0) {
                 return Err(Error::Invalid(format!("{} has the time {time} ms", row.key)));
             }
         }
         Ok(results)
     }
+}
+
+/// A CPU that takes 1 ms for 1,000, and a GPU ten times as fast with a start of 0.9 ms.
+#[cfg(test)]
+pub(crate) fn example_sweep() -> Results {
+    use throng::Path;
+    let mut results = Results::new(None);
+    results.machine.adapter = Some(Adapter::default());
+    for count in [100, 900, 1100, 10_000] {
+        let cpu = count as f64 / 1000.0;
+        for (path, ms) in [(Path::Scalar, cpu * 4.0), (Path::Simd, cpu), (Path::Gpu, 1.0 + cpu / 10.0)] {
+            let mut row = Row::new(Key::new("pose", path, 2, count, Settings::new()), vec![vec![ms; 2]; 2]);
+            row.bytes = Some(count * 1000);
+            if path == Path::Gpu {
+                row.gpu_ms = Some(ms - 0.1);
+                row.readback_ms = Some(cpu * 2.0);
+            }
+            results.results.push(row);
+        }
+    }
+    results
 }
 
 #[cfg(test)]

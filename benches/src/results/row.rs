@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use throng::Path;
 
-use crate::statistics::{self, Estimate};
+use crate::statistics::{self, Estimate, Risks};
 
 /// Repeats whose medians scatter by more than this cannot show a change of the default threshold.
 const NOISY: f64 = 0.05;
@@ -18,7 +18,7 @@ const DRIFT: f64 = 0.05;
 pub type Settings = BTreeMap<String, Value>;
 
 /// What makes two rows the same case.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key {
     /// A workload's or scene's name.
     pub workload: String,
@@ -88,6 +88,8 @@ pub struct Row {
     /// Which case.
     #[serde(flatten)]
     pub key: Key,
+    /// What the count is of, as a plural.
+    pub items: Option<String>,
     /// A frame's time.
     #[serde(default)]
     pub ms: Percentiles,
@@ -108,6 +110,9 @@ pub struct Row {
     pub state_hash: Option<String>,
     /// The median over frames of the GPU's time in its passes, by timestamps.
     pub gpu_ms: Option<f64>,
+    /// That time in every frame that has one, a list for each repeat.
+    #[serde(default)]
+    pub gpu_samples_ms: Vec<Vec<f64>>,
     /// Sending one frame's input to the GPU, timed alone. `ms` includes this work.
     pub upload_ms: Option<f64>,
     /// Fetching one frame's output from the GPU, timed alone. `ms` does not include this.
@@ -185,11 +190,40 @@ impl Row {
         Self {
             key,
             ms: Percentiles { p50: statistics::median(&all), p95, p99, max },
-            ci95_ms: level.map(|level| level.interval().map(f64::exp)),
+            ci95_ms: level.map(|level| level.interval(Risks::among(1)).map(f64::exp)),
             samples_ms,
             flags: drifts.then_some(Flag::Drift).or(scatters.then_some(Flag::Noisy)).into_iter().collect(),
             ..Self::default()
         }
+    }
+
+    /// The repeats of one case as one row. What was checked and counted is the first's.
+    pub fn of_repeats(repeats: Vec<Self>) -> Option<Self> {
+        let all = |samples: fn(&Self) -> &Vec<Vec<f64>>| {
+            repeats.iter().flat_map(samples).cloned().collect::<Vec<_>>()
+        };
+        let timed = Self::new(Key::default(), all(|row| &row.samples_ms));
+        let gpu_samples_ms = all(|row| &row.gpu_samples_ms);
+        let stages_ms = mean_parts(repeats.iter().map(|row| (&row.stages_ms, &row.samples_ms)));
+        let gpu_passes_ms = mean_parts(repeats.iter().map(|row| (&row.gpu_passes_ms, &row.gpu_samples_ms)));
+        let first = repeats.into_iter().next()?;
+        Some(Self {
+            ms: timed.ms,
+            ci95_ms: timed.ci95_ms,
+            samples_ms: timed.samples_ms,
+            gpu_ms: statistics::median(&gpu_samples_ms.concat()),
+            gpu_samples_ms,
+            stages_ms,
+            gpu_passes_ms,
+            flags: [timed.flags, first.flags].concat(),
+            ..first
+        })
+    }
+
+    /// Bytes a second; on the GPU by its timestamps, where there are any.
+    pub fn rate(&self) -> Option<f64> {
+        Some(self.bytes? as f64 / self.gpu_ms.or(self.p50())? * 1e3)
+            .filter(|rate| rate.is_finite() && *rate > 0.0)
     }
 
     /// The median frame, also of a file that gives only samples.
@@ -203,9 +237,41 @@ impl Row {
     }
 }
 
+/// The mean times of a frame's parts, from their means in several repeats and the frames of those.
+fn mean_parts<'a>(
+    repeats: impl Iterator<Item = (&'a BTreeMap<String, f64>, &'a Vec<Vec<f64>>)>,
+) -> BTreeMap<String, f64> {
+    let mut sums: BTreeMap<String, f64> = BTreeMap::new();
+    let mut all_frames = 0.0;
+    for (means, samples) in repeats {
+        let frames = samples.iter().map(Vec::len).sum::<usize>() as f64;
+        all_frames += frames;
+        for (name, ms) in means {
+            *sums.entry(name.clone()).or_default() += ms * frames;
+        }
+    }
+    sums.into_iter().map(|(name, ms)| (name, ms / all_frames)).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn repeats_merge_by_their_frames_and_keep_the_first_one_s_check() {
+        let repeat = |frames: Vec<f64>| Row {
+            stages_ms: [("pose".into(), frames[0])].into(),
+            gpu_samples_ms: vec![vec![frames[0] / 2.0; frames.len()]],
+            ..Row::new(Key::default(), vec![frames])
+        };
+        let first = Row { max_error: Some(1.0), flags: vec![Flag::Wrong], ..repeat(vec![2.0; 3]) };
+        let row = Row::of_repeats(vec![first, repeat(vec![10.0])]).unwrap();
+        assert_eq!(row.samples_ms, [vec![2.0; 3], vec![10.0]]);
+        assert_eq!(row.stages_ms["pose"], 4.0);
+        assert_eq!(row.gpu_ms, Some(1.0));
+        assert_eq!(row.max_error, Some(1.0));
+        assert_eq!(row.flags, [Flag::Noisy, Flag::Wrong]);
+    }
 
     #[test]
     fn scatter_and_drift_are_flagged() {

@@ -3,7 +3,8 @@
 use throng::Result;
 
 use super::frame_log::{FrameLog, key};
-use super::{Method, Observer, Plan, Run, is_too_large};
+use super::plan::Plan;
+use super::{Method, Observer, Run, is_too_large};
 use crate::resources::Resources;
 use crate::results::{Budget, Key, Row};
 use crate::workload::Case;

@@ -12,7 +12,7 @@ use crate::results::{Flag, Key, Row};
 use crate::statistics;
 use crate::workload::{Case, Outcome, Workload};
 
-/// The frames of one case so far.
+/// The frames of one repeat so far.
 #[derive(Debug, Default)]
 pub struct FrameLog {
     /// The times of the frames, a list for each repeat.
@@ -67,6 +67,7 @@ impl FrameLog {
         let timed = self.gpu_ms.len() as f64;
         row.gpu_passes_ms = self.passes_ms.iter().map(|(name, ms)| (name.clone(), ms / timed)).collect();
         row.gpu_ms = statistics::median(&self.gpu_ms);
+        row.gpu_samples_ms.extend((!self.gpu_ms.is_empty()).then(|| self.gpu_ms.clone()));
         row.bytes = outcome.bytes;
         // JSON has no infinity.
         row.max_error = outcome.max_error.map(|error| error.min(f32::MAX.into()));
@@ -87,6 +88,7 @@ impl FrameLog {
     /// As [`row`](Self::row), with the error held against the workload's bound.
     pub(super) fn judged_row(&self, case: &Case, resources: &Resources, key: Key, outcome: Outcome) -> Row {
         let mut row = self.row(key, outcome, resources.gpu_in_use().is_some_and(|gpu| gpu.is_software()));
+        row.items = Some(case.spec.items.name().into());
         if let Some(error) = row.max_error {
             row.error_bound = Some(case.spec.error_bound);
             row.flags.extend((error > case.spec.error_bound).then_some(Flag::Wrong));

@@ -2,20 +2,47 @@
 
 mod budget;
 mod frame_log;
+mod fresh_process;
 mod gpu_warm_up;
 mod plan;
+mod repeat;
 mod runner;
+mod sweep;
+mod unused_options;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use throng::Error;
 
 pub use budget::search;
 pub use frame_log::FrameLog;
-pub use plan::{Plan, Suite, Sweep};
-pub use runner::{Method, measure};
+pub use fresh_process::{Relaunch, serve_round};
+pub use plan::Plan;
+pub use runner::measure;
+pub use sweep::{Suite, Sweep};
 
 use crate::results::Results;
+
+/// How often a wait for another process looks whether it should stop.
+pub(crate) const STOP_POLL: Duration = Duration::from_millis(100);
+
+/// How often to run each case.
+#[derive(Clone, Copy, Debug)]
+pub struct Method {
+    /// Timed frames in a repeat; `None` for as many as fit a share of the time.
+    pub frames: Option<usize>,
+    /// Runs of each case, every one from a fresh start.
+    pub repeats: usize,
+    /// Frames before the timed ones of every repeat.
+    pub warm_up: usize,
+}
+
+impl Default for Method {
+    fn default() -> Self {
+        Self { frames: None, repeats: 5, warm_up: 2 }
+    }
+}
 
 /// The one who waits for a run.
 pub struct Observer<'a> {

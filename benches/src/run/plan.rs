@@ -1,11 +1,11 @@
 //! Which cases a command asks for.
 
-use throng::embed::{Gpu, SkinIn};
+use throng::embed::Gpu;
 use throng::{Error, InstructionSet, Path, Result};
-use throng_demos::scene::SceneInfo;
 use throng_demos::scenes;
 use throng_demos::system::workers::cores;
 
+use super::sweep::{Suite, Sweep};
 use crate::generated_rig::RigShape;
 use crate::resources::{CharacterSource, Resources};
 use crate::results::Results;
@@ -15,50 +15,6 @@ use crate::workloads;
 /// A software adapter's times say nothing, so a suite gives it one small count of each kernel, and a small picture.
 const SOFTWARE_SHARE: u64 = 32;
 const SOFTWARE_SIZE: [u32; 2] = [320, 180];
-
-/// Where a sweep takes what it was not given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Suite {
-    /// Each workload at its usual count; `pose` and `particles` also at smaller ones, and on one thread.
-    Default,
-    /// Each workload from small counts to ones that fill the machine, and its usual count on fewer threads.
-    Full,
-    /// Each kernel at a small count on every instruction set, to check its answers.
-    Check,
-}
-
-/// Lists of values, whose every combination is a case. An empty list means the usual value.
-#[derive(Clone, Debug, Default)]
-#[expect(missing_docs, reason = "each is the option of that name")]
-pub struct Sweep {
-    /// Empty for all.
-    pub workloads: Vec<&'static Spec>,
-    pub suite: Option<Suite>,
-    pub paths: Vec<Path>,
-    pub crowd_paths: Vec<Path>,
-    pub particle_paths: Vec<Path>,
-    pub threads: Vec<usize>,
-    pub agents: Vec<u64>,
-    pub particles: Vec<u64>,
-    pub words: Vec<u64>,
-    pub instruction_sets: Vec<InstructionSet>,
-    pub joints: Vec<usize>,
-    pub vertices: Vec<usize>,
-    pub influences: Vec<usize>,
-    pub layers: Vec<usize>,
-    pub skinning: Vec<throng::Skinning>,
-    pub skin_in: Vec<SkinIn>,
-    pub resident: Vec<bool>,
-    pub views: Vec<throng_demos::scene::View>,
-    pub rasters: Vec<throng::embed::Raster>,
-    pub lod: Vec<bool>,
-    pub cull: Vec<bool>,
-    pub shadows: Vec<bool>,
-    pub sizes: Vec<[u32; 2]>,
-    pub effects: Vec<String>,
-    pub staged: bool,
-    pub seed: u64,
-}
 
 /// The cases of a sweep.
 #[derive(Debug)]
@@ -99,7 +55,7 @@ impl Sweep {
     /// If a value is out of range, a clip is missing, or an adapter was asked for and is not there.
     pub fn plan(&self, resources: &Resources) -> Result<Plan> {
         let sources = self.sources(resources)?;
-        let specs = if self.workloads.is_empty() { workloads::ALL } else { &self.workloads };
+        let specs = if self.workloads.is_empty() { &*workloads::ALL } else { &self.workloads };
         let mut cases = Vec::new();
         for (index, spec) in specs.iter().enumerate() {
             // A scene has no scalar twin to be checked against.
@@ -134,8 +90,8 @@ impl Sweep {
         cases.retain(|case| {
             refusal(case).map(|why| results.skip(case.spec.name, case.path, why.to_string())).is_none()
         });
-        for spec in specs.iter().filter(|spec| !spec.variants.is_empty()) {
-            for path in self.paths.iter().filter(|path| spec.variants.iter().all(|(has, _)| has != *path)) {
+        for spec in specs {
+            for path in self.paths.iter().filter(|path| !spec.paths.contains(path)) {
                 results.skip(spec.name, *path, "the workload has no such path");
             }
         }
@@ -160,14 +116,18 @@ impl Sweep {
                 spec.items.name()
             )));
         }
-        let mut cases = vec![Case { seed: self.seed, staged: self.staged, ..Case::new(spec, Path::Scalar) }];
-        if spec.axes.contains(&Axis::Character) {
+        let mut cases = vec![Case {
+            seed: self.seed,
+            staged: self.staged && spec.uses(Axis::Staged),
+            ..Case::new(spec, Path::Scalar)
+        }];
+        if spec.uses(Axis::Rig) {
             vary(&mut cases, sources, |case, source| case.character = source);
         }
-        if spec.axes.contains(&Axis::Layers) {
+        if spec.uses(Axis::Layers) {
             vary(&mut cases, &self.layers, |case, layers| case.layers = layers);
         }
-        if spec.axes.contains(&Axis::Skinning) {
+        if spec.uses(Axis::Skinning) {
             vary(&mut cases, &self.skinning, |case, method| case.skinning = method);
         }
         let timed_suite = matches!(self.suite, Some(Suite::Default | Suite::Full));
@@ -177,7 +137,7 @@ impl Sweep {
             if modest && timed_suite {
                 cases.iter_mut().for_each(|case| case.scene.size = SOFTWARE_SIZE);
             }
-            self.vary_scene(scene, &mut cases);
+            self.vary_scene(spec, &mut cases);
             usual =
                 scene.agents.or(scene.particles).map_or(usual, |counts| counts[usize::from(modest)] as u64);
         }
@@ -190,10 +150,16 @@ impl Sweep {
             if self.suite == Some(Suite::Check) { InstructionSet::available() } else { Vec::new() };
         let sets: Vec<_> = or(&self.instruction_sets, &all_sets).into_iter().map(Some).collect();
         let mut ways = Vec::new();
-        for path in or(own_paths, &or(&self.paths, &Path::ALL)) {
+        for path in
+            or(own_paths, &or(&self.paths, &Path::ALL)).into_iter().filter(|path| spec.paths.contains(path))
+        {
             let variants = spec.variants.iter().filter(|(has, _)| *has == path).map(|(_, name)| Some(*name));
             for variant in variants.chain(spec.variants.is_empty().then_some(None)) {
-                let sets = if path == Path::Simd { or(&sets, &[None]) } else { vec![None] };
+                let sets = if path == Path::Simd && spec.has_instruction_sets {
+                    or(&sets, &[None])
+                } else {
+                    vec![None]
+                };
                 ways.extend(sets.into_iter().map(|set| (path, variant, set)));
             }
         }
@@ -222,23 +188,25 @@ impl Sweep {
         Ok(cases)
     }
 
-    fn vary_scene(&self, scene: &SceneInfo, cases: &mut Vec<Case>) {
+    fn vary_scene(&self, spec: &Spec, cases: &mut Vec<Case>) {
         vary(cases, &self.sizes, |case, size| case.scene.size = size);
-        if scene.particles.is_some() {
+        if spec.uses(Axis::Effect) {
             vary(cases, &self.effects, |case, effect| case.scene.effect = Some(effect));
         }
-        if scene.agents.is_none() {
-            return;
+        if spec.uses(Axis::Resident) {
+            vary(cases, &self.resident, |case, on| case.scene.resident = on);
         }
-        vary(cases, &self.skinning, |case, method| case.skinning = method);
-        vary(cases, &self.lod, |case, on| case.scene.lod = on);
-        vary(cases, &self.resident, |case, on| case.scene.resident = on);
-        vary(cases, &self.views, |case, view| case.scene.view = view);
-        vary(cases, &self.rasters, |case, raster| case.scene.raster = raster);
-        vary(cases, &self.cull, |case, on| case.scene.cull = on);
-        vary(cases, &self.shadows, |case, on| case.scene.shadows = on);
-        vary(cases, &self.skin_in, |case, place| case.scene.skin_in = place);
-        if scene.particles.is_some() {
+        if spec.uses(Axis::View) {
+            vary(cases, &self.views, |case, view| case.scene.view = view);
+        }
+        if spec.uses(Axis::AgentDrawing) {
+            vary(cases, &self.lod, |case, on| case.scene.lod = on);
+            vary(cases, &self.rasters, |case, raster| case.scene.raster = raster);
+            vary(cases, &self.cull, |case, on| case.scene.cull = on);
+            vary(cases, &self.shadows, |case, on| case.scene.shadows = on);
+            vary(cases, &self.skin_in, |case, place| case.scene.skin_in = place);
+        }
+        if spec.uses(Axis::Effect) && spec.items == Items::Agents {
             vary(cases, &self.particles, |case, count| case.scene.particles = Some(count));
             // The particles follow the crowd's path, unless one of the two has its own.
             let apart = if self.crowd_paths.is_empty() { Vec::new() } else { or(&self.paths, &[Path::Gpu]) };

@@ -3,22 +3,21 @@
 //! Each round runs every case once, in alternating order, so a machine that warms up or gets busy
 //! slows all of them alike, and the scatter between rounds shows in every interval.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use throng::Result;
+use throng::Error;
 
-use super::frame_log::{FrameLog, key, milliseconds};
-use super::gpu_warm_up::warm_up_gpu;
-use super::{Observer, Plan, Run, Suite, is_too_large};
+use super::fresh_process::{Job, Relaunch};
+use super::plan::Plan;
+use super::repeat::{Repeat, Task, repeat};
+use super::sweep::Suite;
+use super::{Method, Observer, Run, is_too_large};
 use crate::resources::Resources;
-use crate::results::Key;
-use crate::workload::{Case, Outcome, Workload};
+use crate::results::{Results, Row};
+use crate::workload::Case;
 
-/// When frames are chosen by time, the state is checked after this many, so that it is the same in every run.
-const PILOT_FRAMES: usize = 3;
-const MOST_FRAMES: usize = 500;
-/// What a repeat of one case takes, unless a suite has less to spare.
-const SLICE: Duration = Duration::from_millis(400);
+/// What a repeat of one case takes, unless a suite has less to spare, in milliseconds.
+const SLICE: f64 = 400.0;
 /// A suite leaves out a case whose frame would take longer, in milliseconds.
 const SLOWEST_FRAME: f64 = 400.0;
 /// Or whose setting up would.
@@ -26,40 +25,37 @@ const SLOWEST_SET_UP: f64 = 4000.0;
 /// A suite that is running late drops its last repeats, but keeps this many.
 const FEWEST_ROUNDS: usize = 3;
 
-/// How often to run each case.
-#[derive(Clone, Copy, Debug)]
-pub struct Method {
-    /// Timed frames in a repeat; `None` for as many as fit a share of the time.
-    pub frames: Option<usize>,
-    /// Runs of each case, every one from a fresh start.
-    pub repeats: usize,
-    /// Frames before the timed ones of every repeat.
-    pub warm_up: usize,
-}
-
-impl Default for Method {
-    fn default() -> Self {
-        Self { frames: None, repeats: 5, warm_up: 2 }
-    }
-}
-
 /// What is known of a case between its repeats.
 #[derive(Default)]
 struct Progress {
-    log: FrameLog,
-    key: Option<Key>,
-    outcome: Outcome,
-    frames: Option<usize>,
-    set_up_ms: Option<f64>,
-    /// From the last repeat, where a suite has no time to set it up again.
-    kept: Option<Box<dyn Workload>>,
+    /// A row for each repeat so far.
+    repeats: Vec<Row>,
+    set_up_ms: f64,
     dropped: bool,
 }
 
-/// Runs every case of `plan`.
-pub fn measure(plan: Plan, resources: &Resources, method: Method, observer: &Observer<'_>) -> Run {
-    let Plan { cases, suite, mut results } = plan;
-    let steps = cases.len() * method.repeats;
+/// A run in progress.
+struct Rounds<'a> {
+    cases: &'a [Case],
+    suite: Option<Suite>,
+    resources: &'a Resources,
+    method: Method,
+    observer: &'a Observer<'a>,
+    /// For each case.
+    progress: Vec<Progress>,
+    results: Results,
+    failure: Option<Error>,
+}
+
+/// Runs every case of `plan`. The first round runs here, and with `relaunch` each other in a new process.
+pub fn measure(
+    plan: Plan,
+    resources: &Resources,
+    method: Method,
+    relaunch: Option<&Relaunch>,
+    observer: &Observer<'_>,
+) -> Run {
+    let Plan { cases, suite, results } = plan;
     let timed_suite = suite.filter(|_| method.frames.is_none());
     // Seconds to share among the repeats, and the most that they may come to with setting up and checks.
     let (shared, deadline) = match timed_suite {
@@ -67,57 +63,110 @@ pub fn measure(plan: Plan, resources: &Resources, method: Method, observer: &Obs
         Some(Suite::Full) => (200.0, 450.0),
         _ => (f64::INFINITY, f64::INFINITY),
     };
-    let slice = milliseconds(SLICE).min(shared * 1e3 / steps as f64);
+    let slice_ms = SLICE.min(shared * 1e3 / (cases.len() * method.repeats) as f64);
     let start = Instant::now();
-    let mut all: Vec<Progress> = cases.iter().map(|_| Progress::default()).collect();
-    let mut failure = None;
-    for step in (0..steps).take_while(|_| !observer.stopped()) {
-        let round = step / cases.len();
-        let place = step % cases.len();
+    let progress = cases.iter().map(|_| Progress::default()).collect();
+    let mut rounds =
+        Rounds { cases: &cases, suite, resources, method, observer, progress, results, failure: None };
+    rounds.run_first(slice_ms, timed_suite.is_some());
+    for round in (1..method.repeats).take_while(|_| !observer.stopped()) {
         let late = start.elapsed().as_secs_f64() * (round + 1) as f64 > deadline * round as f64;
-        if place == 0 && round >= FEWEST_ROUNDS && late && method.repeats == Method::default().repeats {
+        if round >= FEWEST_ROUNDS && late && method.repeats == Method::default().repeats {
             break;
         }
-        let index = if round % 2 == 0 { place } else { cases.len() - 1 - place };
-        let case = &cases[index];
-        if round == 0 && timed_suite.is_some() && would_crawl(&cases[..=index], &all) {
-            let count = crate::units::count(case.count);
-            results.skip(
-                case.spec.name,
-                case.path,
-                format!("a count of {count} is too slow here for a suite"),
-            );
-            all[index].dropped = true;
+        if let Err(error) = rounds.run_later(round, relaunch) {
+            rounds.failure.get_or_insert(error);
+            break;
         }
-        let progress = &mut all[index];
-        if progress.dropped {
-            continue;
+    }
+    let Rounds { progress, mut results, failure, .. } = rounds;
+    results.results.extend(progress.into_iter().filter_map(|progress| Row::of_repeats(progress.repeats)));
+    results.interrupted = observer.stopped();
+    results.fresh_processes = relaunch.is_some() || method.repeats == 1;
+    Run { results, failure }
+}
+
+impl Rounds<'_> {
+    /// Checks each case, and chooses its frames.
+    fn run_first(&mut self, slice_ms: f64, skips_slow_cases: bool) {
+        for (index, case) in self.cases.iter().enumerate().take_while(|_| !self.observer.stopped()) {
+            if skips_slow_cases && would_crawl(&self.cases[..=index], &self.progress) {
+                let count = crate::units::count(case.count);
+                self.results.skip(
+                    case.spec.name,
+                    case.path,
+                    format!("a count of {count} is too slow here for a suite"),
+                );
+                continue;
+            }
+            self.announce(0, index);
+            let repeat = repeat(case, Task::First { slice_ms }, self.resources, self.method, self.observer);
+            self.progress[index].set_up_ms = repeat.set_up_ms;
+            self.record(index, repeat);
         }
+    }
+
+    /// Times as many frames of each case as its first repeat did.
+    fn run_later(&mut self, round: usize, relaunch: Option<&Relaunch>) -> Result<(), Error> {
+        let running = self.progress.iter().enumerate().filter(|(_, progress)| !progress.dropped);
+        let job = |(case, progress): (usize, &Progress)| {
+            Some(Job { case, frames: progress.repeats.first()?.samples_ms.first()?.len() })
+        };
+        let mut jobs: Vec<Job> = running.filter_map(job).collect();
+        if round % 2 == 1 {
+            jobs.reverse();
+        }
+        let repeats = match relaunch.filter(|_| !jobs.is_empty()) {
+            Some(relaunch) => {
+                relaunch.run(&jobs, self.observer, |job| self.announce(round, jobs[job].case))?
+            }
+            None => {
+                let run = |job: &Job| {
+                    self.announce(round, job.case);
+                    repeat(
+                        &self.cases[job.case],
+                        Task::Later { frames: job.frames },
+                        self.resources,
+                        self.method,
+                        self.observer,
+                    )
+                };
+                jobs.iter().take_while(|_| !self.observer.stopped()).map(run).collect()
+            }
+        };
+        for (job, repeat) in jobs.iter().zip(repeats) {
+            self.record(job.case, repeat);
+        }
+        Ok(())
+    }
+
+    fn announce(&self, round: usize, index: usize) {
+        let case = &self.cases[index];
+        let before = if round % 2 == 1 { self.cases.len() - 1 - index } else { index };
+        let share = (round as f64 + before as f64 / self.cases.len() as f64) / self.method.repeats as f64;
         let label =
-            format!("{} on {}, repeat {} of {}", case.spec.name, case.path, round + 1, method.repeats);
-        // The usual counts are small enough to stay in memory together, though perhaps not in a GPU's.
-        let in_memory = !case.needs_gpu() || results.machine.has_software_adapter();
-        let may_keep = timed_suite.is_some() && in_memory && case.count <= case.spec.count;
-        (observer.progress)(step as f64 / steps as f64, &label);
-        if let Err(error) = resources.on_threads(case.threads, || {
-            let workload = progress.repeat(case, resources, method, slice, observer)?;
-            progress.kept = (may_keep && progress.set_up_ms > Some(slice / 2.0)).then_some(workload);
-            Ok(())
-        }) {
+            format!("{} on {}, repeat {} of {}", case.spec.name, case.path, round + 1, self.method.repeats);
+        (self.observer.progress)(share, &label);
+    }
+
+    fn record(&mut self, index: usize, Repeat { row, mut error, .. }: Repeat) {
+        let progress = &mut self.progress[index];
+        match (progress.repeats.first(), row) {
+            (Some(first), Some(row)) if first.key != row.key => {
+                error =
+                    Some(Error::Invalid(format!("the input of {} changed between its repeats", first.key)));
+            }
+            (_, row) => progress.repeats.extend(row),
+        }
+        if let Some(error) = error {
+            let case = &self.cases[index];
             progress.dropped = true;
-            results.skip(case.spec.name, case.path, error.to_string());
-            if suite.is_none() || !is_too_large(&error) {
-                failure.get_or_insert(error);
+            self.results.skip(case.spec.name, case.path, error.to_string());
+            if self.suite.is_none() || !is_too_large(&error) {
+                self.failure.get_or_insert(error);
             }
         }
     }
-    for (case, Progress { log, key, outcome, .. }) in cases.iter().zip(all) {
-        if let Some(key) = key.filter(|_| log.samples_ms.iter().any(|repeat| !repeat.is_empty())) {
-            results.results.push(log.judged_row(case, resources, key, outcome));
-        }
-    }
-    results.interrupted = observer.stopped();
-    Run { results, failure }
 }
 
 /// Whether the last of `cases` would be too slow, going by the same work at the counts before it.
@@ -130,8 +179,8 @@ fn would_crawl(cases: &[Case], all: &[Progress]) -> bool {
     // Each one's share of this case's work, and the times of its frame and its setting up.
     let mut known = alike.filter_map(|(other, progress)| {
         let threads = if case.needs_gpu() { 1.0 } else { case.threads as f64 / other.threads as f64 };
-        let frame_ms = crate::statistics::median(progress.log.samples_ms.first()?)?;
-        Some((threads * other.count as f64 / case.count as f64, frame_ms, progress.set_up_ms?))
+        let frame_ms = progress.repeats.first()?.p50()?;
+        Some((threads * other.count as f64 / case.count as f64, frame_ms, progress.set_up_ms))
     });
     let Some((share, frame_ms, set_up_ms)) = known.next() else { return false };
     // Baking and compiling take the same time at any count, so only the growth between two is scaled.
@@ -140,64 +189,17 @@ fn would_crawl(cases: &[Case], all: &[Progress]) -> bool {
     frame_ms / share > SLOWEST_FRAME || growth.is_some_and(|ms| ms > SLOWEST_SET_UP)
 }
 
-impl Progress {
-    fn repeat(
-        &mut self,
-        case: &Case,
-        resources: &Resources,
-        method: Method,
-        slice_ms: f64,
-        observer: &Observer<'_>,
-    ) -> Result<Box<dyn Workload>> {
-        let start = Instant::now();
-        let mut owned = self.kept.take().map_or_else(|| (case.spec.prepare)(case, resources), Ok)?;
-        self.set_up_ms.get_or_insert(milliseconds(start.elapsed()));
-        let workload = &mut *owned;
-        let run = |log: &mut FrameLog, workload: &mut dyn Workload, frames: usize| {
-            (0..frames).take_while(|_| !observer.stopped()).try_for_each(|_| log.time(workload).map(drop))
-        };
-        warm_up_gpu(case, resources)?;
-        run(&mut FrameLog::default(), workload, method.warm_up)?;
-        let first = self.key.is_none();
-        self.key = Some(key(case, resources, workload));
-
-        let frames = match method.frames.or(self.frames) {
-            Some(frames) => frames,
-            None => {
-                let spare = (slice_ms - milliseconds(start.elapsed())).max(slice_ms / 2.0);
-                let pilot = Instant::now();
-                run(&mut FrameLog::default(), workload, PILOT_FRAMES)?;
-                let frames = spare / milliseconds(pilot.elapsed()) * PILOT_FRAMES as f64;
-                if observer.stopped() {
-                    return Ok(owned);
-                }
-                self.outcome = workload.check()?;
-                // The check has emptied the caches, and left the GPU idle.
-                warm_up_gpu(case, resources)?;
-                run(&mut FrameLog::default(), workload, method.warm_up.min(1))?;
-                *self.frames.insert((frames as usize).clamp(PILOT_FRAMES, MOST_FRAMES))
-            }
-        };
-        self.log.samples_ms.push(Vec::new());
-        run(&mut self.log, workload, frames)?;
-        if first && method.frames.is_some() && !observer.stopped() {
-            self.outcome = workload.check()?;
-        }
-        Ok(owned)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::sync::Mutex;
     use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-    use throng::{Error, Path};
+    use throng::{Path, Result};
 
     use super::*;
     use crate::device::Frame;
-    use crate::results::{Flag, Results};
-    use crate::workload::Spec;
+    use crate::results::{Flag, Key};
+    use crate::workload::{Outcome, Spec, Workload};
 
     /// Its error is its count, and its hash the frames that it has run.
     struct Counter {
@@ -239,6 +241,7 @@ mod tests {
             Plan { cases, suite, results: Results::new(None) },
             &resources,
             Method { frames, repeats: 3, warm_up: 2 },
+            None,
             observer,
         )
     }
@@ -275,6 +278,7 @@ mod tests {
             Plan { cases, suite: None, results: Results::new(None) },
             &resources,
             Method { frames: Some(2), repeats: 3, warm_up: 1 },
+            None,
             &Observer { stop: &AtomicBool::new(false), progress: &progress },
         );
         assert!(matches!(failure, Some(Error::Device(_))), "{failure:?}");
@@ -295,10 +299,10 @@ mod tests {
     fn a_suite_foresees_slow_frames_and_slow_setting_up() {
         let cases = [10, 100, 1000].map(|count| Case { count, ..Case::new(&COUNTER, Path::Simd) });
         let crawls = |times: [(f64, f64); 2]| {
-            let known = times.map(|(frame_ms, set_up_ms)| {
-                let mut progress = Progress { set_up_ms: Some(set_up_ms), ..Progress::default() };
-                progress.log.samples_ms = vec![vec![frame_ms]];
-                progress
+            let known = times.map(|(frame_ms, set_up_ms)| Progress {
+                repeats: vec![Row::new(Key::default(), vec![vec![frame_ms]])],
+                set_up_ms,
+                dropped: false,
             });
             would_crawl(&cases, &known)
         };

@@ -17,7 +17,7 @@ use crate::workload::{Axis, Case, Outcome, STEP, Spec, Workload, worse};
 pub(super) static ANIMATE: Spec = Spec {
     name: "animate",
     about: "step residents that blend two clips, and pose every one: pose with nothing left untimed",
-    axes: &[Axis::Character],
+    axes: &[Axis::Model, Axis::Rig],
     prepare,
     ..Spec::USUAL
 };

@@ -30,6 +30,7 @@ pub(super) static ARITHMETIC: Spec = Spec {
     full_counts: &[4_000_000],
     check_count: 10_003,
     error_bound: 0.0,
+    paths: &[Path::Scalar, Path::Simd],
     variants: &[(Path::Scalar, "loop"), (Path::Simd, "lanes")],
     prepare,
     ..Spec::USUAL
@@ -39,12 +40,11 @@ struct Arithmetic {
     cpu: Cpu,
     /// The whole numbers that every set starts from.
     first: Set,
-    /// Padded to whole sets.
-    words: Vec<Set>,
+    words: Vec<f32>,
 }
 
 fn prepare(case: &Case, _: &Resources) -> Result<Box<dyn Workload>> {
-    let words = vec![[0.0; TOGETHER]; case.fit(size_of::<f32>())?.div_ceil(TOGETHER)];
+    let words = vec![0.0; case.fit(size_of::<f32>())?];
     let first =
         std::array::from_fn(|word| (random::unit(random::key(case.seed, 0), word as u32) * 1024.0).floor());
     Ok(Box::new(Arithmetic { cpu: case.cpu().unwrap_or(Cpu::Scalar), first, words }))
@@ -83,7 +83,11 @@ fn count_up_wide<S: Simd>(simd: S, first: &Set, sets: &mut [Set]) {
 impl Workload for Arithmetic {
     fn frame(&mut self) -> Result<Frame> {
         zone!("arithmetic");
-        self.words.par_chunks_mut(BATCH).with_max_len(1).for_each(|sets| match self.cpu.level() {
+        let (sets, rest) = self.words.as_chunks_mut();
+        for (word, first) in rest.iter_mut().zip(self.first) {
+            *word = (0..ROUNDS).fold(first, |word, _| word * black_box(1.0) + 1.0);
+        }
+        sets.par_chunks_mut(BATCH).with_max_len(1).for_each(|sets| match self.cpu.level() {
             None => count_up(&self.first, sets),
             Some(level) => fearless_simd::dispatch!(level, lanes => count_up_wide(lanes, &self.first, sets)),
         });
@@ -91,7 +95,7 @@ impl Workload for Arithmetic {
     }
 
     fn check(&mut self) -> Result<Outcome> {
-        let pairs = self.words.iter().flat_map(|words| words.iter().zip(self.first));
+        let pairs = self.words.iter().zip(self.first.iter().cycle());
         let gaps = pairs.map(|(found, first)| f64::from((found - first) / ROUNDS as f32 - 1.0).abs());
         Ok(Outcome {
             max_error: Some(gaps.fold(0.0, worse)),

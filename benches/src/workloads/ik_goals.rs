@@ -2,16 +2,80 @@
 
 use throng::glam::Vec3;
 use throng::hecs::World;
-use throng::internal::Goals;
+use throng::internal::{Goals, LimbGauge, Palettes, PoseGauge};
 use throng::kinematics::{Ik, Limb, LookAt};
 use throng::{Agent, Character, Error, JointId, Result, Simulation, random};
 
-/// What one agent's goals take on their way to a kernel: the target, the weight and the pole or axis of each.
-pub(super) const BYTES: usize = 3 * 7 * size_of::<f32>();
+use super::pose_input::Crowd;
+use crate::workload::worse;
+
+/// What a goal takes on its way to a kernel: its target, its weight, and its pole or axis.
+pub(super) const GOAL_BYTES: usize = 7 * size_of::<f32>();
+
+/// What every agent solves.
+pub(super) struct Solved {
+    limbs: [Reaching; 2],
+    /// The limbs and the look.
+    pub goals: usize,
+}
+
+/// A limb, and the cube in which its targets lie.
+#[derive(Clone, Copy)]
+struct Reaching {
+    /// The root, the middle and the tip.
+    joints: [JointId; 3],
+    centre: Vec3,
+    side: f32,
+    key: u32,
+    nth: u32,
+}
+
+impl Reaching {
+    fn target(&self, agent: usize) -> Vec3 {
+        self.centre + draw(self.key, agent, self.nth) * self.side * 0.4
+    }
+}
+
+/// An agent's `nth` random point in the unit cube around zero.
+fn draw(key: u32, agent: usize, nth: u32) -> Vec3 {
+    let first = (agent as u32).wrapping_mul(9).wrapping_add(3 * nth);
+    Vec3::from([0, 1, 2].map(|axis| random::unit(key, first.wrapping_add(axis)))) - 0.5
+}
+
+impl Solved {
+    /// How far the tips miss their targets, and how far the skin is from the scalar path's, over the extent.
+    ///
+    /// A nearly straight limb moves its middle by the square root of an error at its ends. So for an agent with
+    /// such a limb the square counts within the limbs, which still shows a knee that bends the wrong way.
+    pub fn error(&self, crowd: &Crowd, palettes: &Palettes) -> Result<f64> {
+        let character = &crowd.character;
+        let extent = crowd.extent();
+        let whole = PoseGauge::new(character);
+        let mut ends = whole.clone();
+        let mut gauges = Vec::new();
+        for limb in &self.limbs {
+            ends.hold_only_ends_of(character, limb.joints)?;
+            gauges.push(LimbGauge::new(character, limb.joints)?);
+        }
+        // The second limb is solved last, and takes the first off its target if that hangs from it.
+        let [first, second] = self.limbs.map(|limb| limb.joints[0]);
+        let is_carried =
+            std::iter::successors(Some(first), |joint| character.parent(*joint)).any(|joint| joint == second);
+        crowd.error_by(palettes, |agent, expected, found| {
+            let mut apart = f64::from(whole.distance(expected, found));
+            if !gauges.iter().all(|gauge| gauge.is_bent(expected)) {
+                apart = worse(ends.distance(expected, found).into(), apart * apart / extent);
+            }
+            let limbs = gauges.iter().zip(&self.limbs).skip(usize::from(is_carried));
+            let misses = limbs.filter_map(|(gauge, limb)| gauge.miss(found, limb.target(agent)));
+            misses.map(f64::from).fold(apart, worse)
+        })
+    }
+}
 
 /// The two longest pairs of bones that share no joint, which for a person are the legs, reach for places
 /// of each agent's own. The highest joint looks at another.
-pub(super) fn scatter(character: &Character, agents: usize, seed: u64) -> Result<Goals> {
+pub(super) fn scatter(character: &Character, agents: usize, seed: u64) -> Result<(Goals, Solved)> {
     let mut world = World::new();
     let mut simulation = Simulation::default();
     let entity = world.spawn((Agent::new(simulation.add_character(character.clone())),));
@@ -47,19 +111,19 @@ pub(super) fn scatter(character: &Character, agents: usize, seed: u64) -> Result
 
     let key = random::key(seed, 4);
     let extent = character.bounds().size().length();
+    let limbs = [0, 1].map(|nth| {
+        let joints = lines[nth];
+        let centre = at(joints[0]).lerp(at(joints[2]), 0.75);
+        Reaching { joints, centre, side: shorter(&joints), key, nth: nth as u32 }
+    });
     let mut goals = Goals::default();
     goals.set(character, agents, &ik, |agent, ik| {
-        let draw = |nth: u32| {
-            Vec3::from(
-                [0, 1, 2].map(|axis| random::unit(key, (agent as u32).wrapping_mul(9) + 3 * nth + axis)),
-            ) - 0.5
-        };
-        for ((limb, line), nth) in ik.limbs.iter_mut().zip(lines).zip(0..) {
-            limb.target = at(line[0]).lerp(at(line[2]), 0.75) + draw(nth) * shorter(&line) * 0.4;
+        for (limb, reaching) in ik.limbs.iter_mut().zip(&limbs) {
+            limb.target = reaching.target(agent);
         }
-        ik.looks
-            .iter_mut()
-            .for_each(|look| look.target = eye.unwrap_or_default() + (Vec3::Z + draw(2) * 2.0) * extent);
+        ik.looks.iter_mut().for_each(|look| {
+            look.target = eye.unwrap_or_default() + (Vec3::Z + draw(key, agent, 2) * 2.0) * extent
+        });
     })?;
-    Ok(goals)
+    Ok((goals, Solved { limbs, goals: ik.limbs.len() + ik.looks.len() }))
 }

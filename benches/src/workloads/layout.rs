@@ -33,6 +33,7 @@ pub(super) static LAYOUT: Spec = Spec {
     about: "one movement update over boxed objects, an array of structs, hecs columns and SIMD lanes",
     count: 1_000_000,
     full_counts: &[10_000, 100_000, 1_000_000, 10_000_000],
+    paths: &[Path::Scalar, Path::Simd],
     variants: &[
         (Path::Scalar, "boxed"),
         (Path::Scalar, "structs"),

@@ -1,7 +1,8 @@
 //! The workloads.
 //!
 //! To add one, implement [`Workload`](crate::workload::Workload), describe it in a [`Spec`] and list
-//! that in [`ALL`]. `bench`, both suites, `list`, `doctor --check`, `cargo bench` and the tests then have it.
+//! that in `KERNELS`. `bench`, both suites, `list`, `doctor --check`, `cargo bench` and the tests then have it.
+//! Every scene is a workload without being listed here.
 
 mod animate;
 mod arithmetic;
@@ -18,12 +19,15 @@ mod skin;
 mod sort;
 mod steer;
 
+use std::sync::LazyLock;
+
 use throng::Result;
+use throng_demos::scenes::SCENES;
 
 use crate::workload::Spec;
 
-/// Every workload, in the order of a frame.
-pub static ALL: &[&Spec] = &[
+/// In the order of a frame.
+static KERNELS: &[&Spec] = &[
     &steer::STEER,
     &animate::ANIMATE,
     &pose::POSE,
@@ -40,23 +44,13 @@ pub static ALL: &[&Spec] = &[
     &particles::MANY,
     &sort::SORT,
     &layout::LAYOUT,
-    &scene::GRID,
-    &scene::CROWD,
-    &scene::CROSSING,
-    &scene::PARTICLES,
-    &scene::FESTIVAL,
-    &scene::WALKER,
-    &scene::PATH,
-    &scene::ORRERY,
-    &scene::REACH,
-    &scene::TWIST,
-    &scene::MORPH,
-    &scene::BOUNCE,
-    &scene::VIEWER,
-    // The others are measured against these.
-    &arithmetic::ARITHMETIC,
-    &bandwidth::BANDWIDTH,
 ];
+
+/// Every workload: the kernels, the scenes, and the two that the others are measured against.
+pub static ALL: LazyLock<Vec<&Spec>> = LazyLock::new(|| {
+    let scenes = SCENES.iter().map(|scene| &*Box::leak(Box::new(scene::spec(scene, KERNELS))));
+    KERNELS.iter().copied().chain(scenes).chain([&arithmetic::ARITHMETIC, &bandwidth::BANDWIDTH]).collect()
+});
 
 /// The workload called `name`. The error offers the nearest names.
 pub fn find(name: &str) -> Result<&'static Spec> {

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use throng::embed::Gpu;
 use throng::glam::Vec3;
 use throng::hecs::Entity;
-use throng::particles::{Collider, Effect, Force, RawEmitter, Shape, Solid};
+use throng::particles::{Collider, Effect, Force, Particle, RawEmitter, Shape, Solid};
 use throng::{Emitter, Path, Result, Transform};
 use throng_demos::canvas::ParticleRunner;
 
@@ -19,22 +20,25 @@ const EXTENT: f64 = 12.0;
 /// A position and a velocity, read and written.
 const MOVED_BYTES: u64 = 48;
 const EMITTERS: u64 = 2000;
-/// The most particles that the scalar path plays again, to be compared.
-const MOST_COMPARED: u32 = 250_000;
+/// The fastest that a particle starts, in metres a second.
+const TOP_SPEED: f32 = 11.0;
+/// About the most particles that are compared with the scalar path.
+const MOST_COMPARED: u64 = 250_000;
+/// Rounding may decide whether a particle that ends a step this near the ground, in metres, has bounced yet.
+const NEAR_GROUND: f32 = 1e-3;
 
 const USUAL: Spec = Spec {
     items: Items::Particles,
     count: 1_000_000,
     full_counts: &[10_000, 100_000, 1_000_000, 10_000_000, 50_000_000],
     check_count: 20_003,
-    error_bound: 1e-4,
     ..Spec::USUAL
 };
 
 pub(super) static PARTICLES: Spec = Spec {
     name: "particles",
     about: "emit and update a fountain at steady state: gravity, drag, a ground bounce",
-    prepare: |case, resources| prepare(case, resources, 1, false),
+    prepare: |case, resources| prepare(Recipe::new(case, 1, false), resources),
     ..USUAL
 };
 
@@ -42,7 +46,7 @@ pub(super) static CURL: Spec = Spec {
     name: "particles-curl",
     about: "as particles, with curl noise, where arithmetic is the limit",
     full_counts: &[10_000, 100_000, 1_000_000, 10_000_000],
-    prepare: |case, resources| prepare(case, resources, 1, true),
+    prepare: |case, resources| prepare(Recipe::new(case, 1, true), resources),
     ..USUAL
 };
 
@@ -50,110 +54,183 @@ pub(super) static MANY: Spec = Spec {
     name: "emitters",
     about: "as particles, shared among 2,000 emitters",
     full_counts: &[100_000, 1_000_000, 10_000_000],
-    prepare: |case, resources| prepare(case, resources, EMITTERS.min(case.count), false),
+    prepare: |case, resources| prepare(Recipe::new(case, EMITTERS, false), resources),
     ..USUAL
 };
 
-struct Fountains {
+/// All that the fountains depend on.
+struct Recipe {
+    case: Case,
+    emitters: u64,
+    curl: bool,
+}
+
+/// Fountains that play.
+struct Playing {
     runner: ParticleRunner,
     entities: Vec<Entity>,
-    settings: throng::Settings,
-    /// What each of the entities plays.
-    fountain: RawEmitter,
+}
+
+struct Fountains {
+    recipe: Recipe,
+    gpu: Option<Gpu>,
+    playing: Playing,
     frames: u32,
 }
 
-fn prepare(case: &Case, resources: &Resources, emitters: u64, curl: bool) -> Result<Box<dyn Workload>> {
-    // On the GPU path they are read back too.
-    case.fit(if case.path == Path::Gpu { 72 } else { 32 })?;
-    let each = case.count.div_ceil(emitters);
-    let mut fountain =
-        RawEmitter::new(each.try_into().unwrap_or(u32::MAX), each as f64 / f64::from(LIFETIME), LIFETIME);
-    fountain.shape = Shape::Cone { angle: 0.25, radius: 0.1 };
-    fountain.speed = [7.0, 11.0].into();
-    fountain.forces =
-        vec![Force::Gravity { acceleration: Vec3::NEG_Y * 9.81 }, Force::Drag { coefficient: 0.1 }];
-    fountain.forces.extend(curl.then_some(Force::Curl {
-        strength: 2.0,
-        size: 2.0,
-        octaves: 1,
-        drift: Vec3::Y,
-    }));
-    let mut ground = Collider::new(Solid::GROUND);
-    ground.friction = 0.1;
-    fountain.colliders.push(ground);
+/// Particles by the index of their emitter and their id.
+type Sample = HashMap<(usize, u32), Particle>;
 
-    let mut settings = throng::Settings::default();
-    settings.particle_path = case.path;
-    settings.seed = case.seed;
-    settings.instruction_set = case.instruction_set.unwrap_or_default();
-    let mut runner =
-        ParticleRunner::new(settings, (case.path == Path::Gpu).then(|| resources.gpu()).transpose()?)?;
-    let entities = start(&mut runner, &fountain, emitters as usize)?;
-    Ok(Box::new(Fountains { runner, entities, settings, fountain, frames: 0 }))
+fn prepare(recipe: Recipe, resources: &Resources) -> Result<Box<dyn Workload>> {
+    let on_gpu = recipe.case.path == Path::Gpu;
+    // The check holds a second copy, and on the GPU path both are read back.
+    recipe.case.fit(2 * if on_gpu { 72 } else { 32 })?;
+    let gpu = on_gpu.then(|| resources.gpu().cloned()).transpose()?;
+    Ok(Box::new(Fountains { playing: recipe.start(gpu.as_ref())?, recipe, gpu, frames: 0 }))
 }
 
-fn start(runner: &mut ParticleRunner, fountain: &RawEmitter, emitters: usize) -> Result<Vec<Entity>> {
-    let emitter = Emitter::new(Effect::new(vec![fountain.clone()])?).warmed_up();
-    let place = |index: usize| Transform::at(Vec3::new((index % 45) as f32, 0.0, (index / 45) as f32) * 0.1);
-    let entities = (0..emitters).map(|index| runner.world.spawn((emitter.clone(), place(index)))).collect();
-    runner.step(0.0).map(|()| entities)
+impl Recipe {
+    fn new(case: &Case, emitters: u64, curl: bool) -> Self {
+        Self { case: case.clone(), emitters: emitters.min(case.count), curl }
+    }
+
+    /// A fountain that keeps so many particles alive.
+    fn fountain(&self, alive: u64) -> Result<Emitter> {
+        let mut fountain = RawEmitter::new(
+            alive.try_into().unwrap_or(u32::MAX),
+            alive as f64 / f64::from(LIFETIME),
+            LIFETIME,
+        );
+        fountain.shape = Shape::Cone { angle: 0.25, radius: 0.1 };
+        fountain.speed = [7.0, TOP_SPEED].into();
+        fountain.forces =
+            vec![Force::Gravity { acceleration: Vec3::NEG_Y * 9.81 }, Force::Drag { coefficient: 0.1 }];
+        fountain.forces.extend(self.curl.then_some(Force::Curl {
+            strength: 2.0,
+            size: 2.0,
+            octaves: 1,
+            drift: Vec3::Y,
+        }));
+        let mut ground = Collider::new(Solid::GROUND);
+        ground.friction = 0.1;
+        fountain.colliders.push(ground);
+        Ok(Emitter::new(Effect::new(vec![fountain])?).warmed_up())
+    }
+
+    /// Brings the fountains to their steady state. The first ones each take one of the particles that are left over.
+    fn start(&self, gpu: Option<&Gpu>) -> Result<Playing> {
+        let mut settings = throng::Settings::default();
+        settings.particle_path = self.case.path;
+        settings.seed = self.case.seed;
+        settings.instruction_set = self.case.instruction_set.unwrap_or_default();
+        let mut runner = ParticleRunner::new(settings, gpu)?;
+        let smaller = self.fountain(self.case.count / self.emitters)?;
+        let larger = self.fountain(self.case.count.div_ceil(self.emitters))?;
+        let spawn = |index: u64| {
+            let fountain = if index < self.case.count % self.emitters { &larger } else { &smaller };
+            let place = Transform::at(Vec3::new((index % 45) as f32, 0.0, (index / 45) as f32) * 0.1);
+            runner.world.spawn((fountain.clone(), place))
+        };
+        let entities = (0..self.emitters).map(spawn).collect();
+        runner.step(0.0)?;
+        Ok(Playing { runner, entities })
+    }
+}
+
+impl Playing {
+    /// Every particle whose id is a multiple of `stride`. Ids count births, so these are of all ages.
+    fn sample(&self, stride: u32) -> Result<Sample> {
+        let mut sample = Sample::new();
+        for (index, entity) in self.entities.iter().enumerate() {
+            let chosen =
+                self.runner.simulation.particles(*entity, 0)?.filter(|particle| particle.id % stride == 0);
+            sample.extend(chosen.map(|particle| ((index, particle.id), particle)));
+        }
+        Ok(sample)
+    }
 }
 
 impl Fountains {
-    /// A particle's way depends on its id and not on the capacity, so a smaller emitter holds a sample.
-    fn error(&self) -> Result<f64> {
-        let mut settings = self.settings;
-        settings.particle_path = Path::Scalar;
-        let mut sample = self.fountain.clone();
-        sample.capacity = sample.capacity.min(MOST_COMPARED);
-        let mut reference = ParticleRunner::new(settings, None)?;
-        let emitters = self.entities.len().min((MOST_COMPARED / sample.capacity) as usize);
-        let entities = start(&mut reference, &sample, emitters)?;
-        (0..self.frames).try_for_each(|_| reference.step(STEP))?;
+    /// Takes one more step, and holds it against the scalar path's from the same state.
+    ///
+    /// Over a whole life, curl noise and bounces magnify rounding until right kernels disagree. The shared state comes
+    /// from playing the frames again on the same path.
+    fn error(&mut self) -> Result<f64> {
+        // An odd stride meets every lane and every thread of a workgroup.
+        let stride = self.recipe.case.count.div_ceil(MOST_COMPARED) as u32 | 1;
+        let mut copy = self.recipe.start(self.gpu.as_ref())?;
+        (0..self.frames).try_for_each(|_| copy.runner.step(STEP))?;
+        copy.runner.fetch()?;
+        copy.runner.simulation.set_particle_path(Path::Scalar)?;
+        copy.runner.simulation.step(&mut copy.runner.world, STEP)?;
+        let expected = copy.sample(stride)?;
+        drop(copy);
 
-        let mut error = 0.0;
-        for (twin, entity) in entities.into_iter().zip(&self.entities) {
-            let expected = reference.simulation.particles(twin, 0)?;
-            let mut expected: HashMap<_, _> =
-                expected.map(|particle| (particle.id, particle.position)).collect();
-            for particle in self.runner.simulation.particles(*entity, 0)? {
-                if let Some(position) = expected.remove(&particle.id) {
-                    error = worse(error, f64::from(position.distance(particle.position)) / EXTENT);
-                }
-            }
-            error = if expected.is_empty() { error } else { f64::INFINITY };
-        }
-        Ok(error)
+        self.frame()?;
+        self.playing.runner.fetch()?;
+        Ok(largest_error(&expected, &self.playing.sample(stride)?))
     }
+}
+
+/// Of a position over the extent, or of a velocity over the top speed. A particle that one side lacks is infinite.
+fn largest_error(expected: &Sample, found: &Sample) -> f64 {
+    let error = |(id, expected): (_, &Particle)| {
+        let Some(found) = found.get(id) else { return f64::INFINITY };
+        let position = f64::from(expected.position.distance(found.position)) / EXTENT;
+        let velocity = f64::from(expected.velocity.distance(found.velocity) / TOP_SPEED);
+        if expected.position.y < NEAR_GROUND { position } else { worse(position, velocity) }
+    };
+    if found.len() == expected.len() { expected.iter().map(error).fold(0.0, worse) } else { f64::INFINITY }
 }
 
 impl Workload for Fountains {
     fn frame(&mut self) -> Result<Frame> {
         self.frames += 1;
-        self.runner.step(STEP)?;
-        let traffic = (self.settings.particle_path == Path::Gpu).then(|| self.runner.traffic());
-        Ok(Frame { passes: self.runner.take_pass_times(), traffic })
+        let runner = &mut self.playing.runner;
+        runner.step(STEP)?;
+        let traffic = self.gpu.is_some().then(|| runner.traffic());
+        Ok(Frame { passes: runner.take_pass_times(), traffic })
     }
 
     fn check(&mut self) -> Result<Outcome> {
-        let simulation = self.runner.fetch()?;
+        let simulation = self.playing.runner.fetch()?;
         let totals = simulation.particle_tally();
-        let state_hash = simulation.state_hash();
+        let state_hash = Some(simulation.state_hash());
+        let stored_bytes_each =
+            self.playing.runner.simulation.particle_bytes() as f64 / totals.alive.max(1) as f64;
         Ok(Outcome {
             bytes: Some(MOVED_BYTES * totals.alive),
-            max_error: (self.settings.particle_path != Path::Scalar).then(|| self.error()).transpose()?,
+            max_error: (self.recipe.case.path != Path::Scalar).then(|| self.error()).transpose()?,
             counts: Counts { particles: Some(totals.alive), ..Counts::default() },
-            state_hash: Some(state_hash),
-            details: vec![
-                ("stored_bytes_each", self.runner.simulation.particle_bytes() as f64 / totals.alive as f64),
-                ("dropped", totals.dropped as f64),
-            ],
+            state_hash,
+            details: vec![("stored_bytes_each", stored_bytes_each), ("dropped", totals.dropped as f64)],
             ..Outcome::default()
         })
     }
 
     fn settings(&self) -> Settings {
-        Settings::from([("emitters".into(), self.entities.len().into())])
+        Settings::from([("emitters".into(), self.recipe.emitters.into())])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sample_holds_every_age_and_one_wrong_old_particle_shows() {
+        let case = Case { count: 3000, ..Case::new(&PARTICLES, Path::Simd) };
+        let expected = Recipe::new(&case, 1, false).start(None).unwrap().sample(10).unwrap();
+        assert_eq!(expected.len(), 300);
+        let (oldest, particle) = expected.iter().max_by(|a, b| a.1.age.total_cmp(&b.1.age)).unwrap();
+        assert!(particle.age > 0.99 * f64::from(LIFETIME), "{particle:?}");
+        assert!(expected.values().any(|particle| particle.age < 0.01 * f64::from(LIFETIME)));
+
+        let mut found = expected.clone();
+        assert_eq!(largest_error(&expected, &found), 0.0);
+        found.get_mut(oldest).unwrap().position.x += 1e-3;
+        assert!(largest_error(&expected, &found) > PARTICLES.error_bound);
+        found.remove(oldest);
+        assert_eq!(largest_error(&expected, &found), f64::INFINITY);
     }
 }

@@ -13,7 +13,7 @@ use crate::workload::{Axis, Case, Outcome, Spec, Workload, hash};
 pub(super) static POSE: Spec = Spec {
     name: "pose",
     about: "sample two clips, blend, forward kinematics and skinning matrices, for every agent",
-    axes: &[Axis::Character, Axis::Layers],
+    axes: &[Axis::Model, Axis::Rig, Axis::Layers, Axis::Staged],
     prepare: |case, resources| prepare(case, resources, Mix::Same(case.layers)),
     ..Spec::USUAL
 };
@@ -21,7 +21,7 @@ pub(super) static POSE: Spec = Spec {
 pub(super) static MIXED: Spec = Spec {
     name: "pose-mixed",
     about: "as pose, with up to eight clips and one to four layers, shuffled across agents",
-    axes: &[Axis::Character],
+    axes: &[Axis::Model, Axis::AllClips, Axis::Rig, Axis::Staged],
     prepare: |case, resources| prepare(case, resources, Mix::Shuffled),
     ..Spec::USUAL
 };

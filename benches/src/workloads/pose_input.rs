@@ -100,7 +100,7 @@ impl Crowd {
         })
     }
 
-    pub fn stances(&self) -> PoseInputs<'_> {
+    pub fn inputs(&self) -> PoseInputs<'_> {
         self.goals.with(&self.layers)
     }
 
@@ -141,21 +141,35 @@ impl Crowd {
     pub fn error(&self, measure: impl Fn(usize, &Palettes) -> Result<f64> + Sync) -> Result<f64> {
         let distances = self.layers.par_chunks(PIECE).enumerate().map(|(piece, layers)| {
             let mut expected = Palettes::new(&self.character, layers.len())?;
-            let agents = self.stances().slice(piece * PIECE..piece * PIECE + layers.len());
+            let agents = self.inputs().slice(piece * PIECE..piece * PIECE + layers.len());
             pose(Cpu::Scalar, &self.character, agents, &mut expected)?;
             measure(piece * PIECE, &expected)
         });
         let distance = distances.try_reduce(|| 0.0, |a, b| Ok(worse(a, b)))?;
+        Ok(distance / self.extent())
+    }
+
+    /// The diagonal of the model's bounds, or one if that is zero.
+    pub fn extent(&self) -> f64 {
         let extent = f64::from(self.character.bounds().size().length());
-        Ok(if extent > 0.0 { distance / extent } else { distance })
+        if extent > 0.0 { extent } else { 1.0 }
     }
 
     /// How far `palettes` put the skin from where the scalar path does, over the extent.
     pub fn pose_error(&self, palettes: &Palettes) -> Result<f64> {
         let gauge = PoseGauge::new(&self.character);
+        self.error_by(palettes, |_, expected, found| gauge.distance(expected, found).into())
+    }
+
+    /// The same by any `distance`, which gets an agent with its expected matrices and those found.
+    pub fn error_by(
+        &self,
+        palettes: &Palettes,
+        distance: impl Fn(usize, &[SkinMatrix], &[SkinMatrix]) -> f64 + Sync,
+    ) -> Result<f64> {
         self.error(|first, expected| {
             let distance =
-                |agent| gauge.distance(expected.agent(agent), palettes.agent(first + agent)).into();
+                |agent| distance(first + agent, expected.agent(agent), palettes.agent(first + agent));
             Ok((0..expected.agents()).map(distance).fold(0.0, worse))
         })
     }

@@ -3,7 +3,7 @@
 use throng::internal::{GpuCrowd, LocalPoses, Palettes, PoseStage};
 use throng::{Character, Result};
 
-use super::ik_goals;
+use super::ik_goals::{self, GOAL_BYTES, Solved};
 use super::path_state::PathState;
 use super::pose_input::{Crowd, Mix, palette_bytes, pose_on_gpu};
 use crate::device::Frame;
@@ -11,8 +11,11 @@ use crate::resources::Resources;
 use crate::results::Settings;
 use crate::workload::{Axis, Case, Outcome, Spec, Workload, hash};
 
-const STAGE: Spec =
-    Spec { full_counts: &[1_000, 10_000, 200_000], axes: &[Axis::Character, Axis::Layers], ..Spec::USUAL };
+const STAGE: Spec = Spec {
+    full_counts: &[1_000, 10_000, 200_000],
+    axes: &[Axis::Model, Axis::Rig, Axis::Layers],
+    ..Spec::USUAL
+};
 
 pub(super) static SAMPLE: Spec = Spec {
     name: "sample",
@@ -45,7 +48,8 @@ pub(super) static IK: Spec = Spec {
 };
 
 struct Stage {
-    has_goals: bool,
+    /// Only `ik` has goals.
+    solved: Option<Solved>,
     /// `None` for all of them in turn.
     stage: Option<PoseStage>,
     crowd: Crowd,
@@ -79,18 +83,21 @@ fn prepare_with(
             + usize::from(has_goals) * 512)
     };
     let mut crowd = Crowd::new(case, resources, mix, bytes_each)?;
+    let mut solved = None;
     if has_goals {
-        crowd.goals = ik_goals::scatter(&crowd.character, crowd.agents(), case.seed)?;
+        let (goals, limbs) = ik_goals::scatter(&crowd.character, crowd.agents(), case.seed)?;
+        crowd.goals = goals;
+        solved = Some(limbs);
     }
     let character = &crowd.character;
     let agents = crowd.agents();
     let on_cpu = || LocalPoses::new(character, agents, layers);
     let state = PathState::new(case, resources, on_cpu, |device| {
         let mut gpu_crowd = device.allocate(|context| GpuCrowd::staged(context, character, agents))?;
-        gpu_crowd.upload(&device.context, crowd.stances())?;
+        gpu_crowd.upload(&device.context, crowd.inputs())?;
         Ok(gpu_crowd)
     })?;
-    let mut workload = Stage { has_goals, stage, palettes: Palettes::new(character, agents)?, crowd, state };
+    let mut workload = Stage { solved, stage, palettes: Palettes::new(character, agents)?, crowd, state };
     for earlier in PoseStage::ALL.into_iter().filter(|other| Some(*other) < stage) {
         workload.run(earlier)?;
     }
@@ -98,10 +105,17 @@ fn prepare_with(
 }
 
 impl Stage {
+    fn error(&self) -> Result<f64> {
+        match &self.solved {
+            Some(solved) => solved.error(&self.crowd, &self.palettes),
+            None => self.crowd.pose_error(&self.palettes),
+        }
+    }
+
     fn run(&mut self, stage: PoseStage) -> Result<Frame> {
         match &mut self.state {
             PathState::Cpu { cpu, data: poses } => {
-                poses.run(*cpu, stage, self.crowd.stances(), &mut self.palettes).map(|()| Frame::default())
+                poses.run(*cpu, stage, self.crowd.inputs(), &mut self.palettes).map(|()| Frame::default())
             }
             PathState::Gpu { data: gpu_crowd, device } => {
                 device.frame(|context, encoder| gpu_crowd.pose_stage(context, encoder, stage))
@@ -136,6 +150,7 @@ impl Workload for Stage {
             gpu_crowd.read_palettes(&device.context, &mut self.palettes)?;
         }
         let crowd = &self.crowd;
+        let goals = self.solved.as_ref().map_or(0, |solved| solved.goals);
         let pose = LocalPoses::least_bytes(&crowd.character);
         let sampled = (crowd.layer_count() * pose) as u64;
         let blended = (crowd.agents() * pose) as u64;
@@ -144,13 +159,12 @@ impl Workload for Stage {
                 Some(PoseStage::Sample) => crowd.layer_bytes() + sampled,
                 Some(PoseStage::Blend) => sampled + blended,
                 Some(PoseStage::Fk) => {
-                    blended
-                        + crowd.matrix_bytes()
-                        + (usize::from(self.has_goals) * crowd.agents() * ik_goals::BYTES) as u64
+                    blended + crowd.matrix_bytes() + (goals * crowd.agents() * GOAL_BYTES) as u64
                 }
                 None => crowd.layer_bytes() + crowd.matrix_bytes(),
             }),
-            max_error: Some(crowd.pose_error(&self.palettes)?),
+            max_error: Some(self.error()?),
+            details: Vec::from_iter((goals > 0).then_some(("goals", goals as f64))),
             counts: crowd.counts(),
             state_hash: Some(hash(self.palettes.as_bytes())),
             ..Outcome::default()

@@ -4,60 +4,59 @@ use throng::Result;
 
 use throng::profile::zone;
 use throng_demos::canvas::Offscreen;
-use throng_demos::scene::{Scene, SceneOptions};
+use throng_demos::scene::{Scene, SceneInfo, SceneOptions};
 
 use crate::device::Frame;
 use crate::resources::Resources;
 use crate::results::Settings;
 use crate::scene_row;
-use crate::workload::{Case, Items, Outcome, Spec, Workload};
+use crate::workload::{Axis, Case, Items, Outcome, Spec, Workload};
 
-/// The spec of the scene called `scene`. Its usual count is the scene's own, which depends on the adapter.
-const fn spec(name: &'static str, scene: &'static str, about: &'static str) -> Spec {
-    Spec { name, about, scene: Some(scene), full_counts: &[1_000, 10_000, 100_000], prepare, ..Spec::USUAL }
+/// The scenes that spawn their crowd as residents, unless those are turned off.
+const WITH_RESIDENTS: [&str; 7] = ["festival", "grid", "crowd", "crossing", "walker", "twist", "morph"];
+/// The scenes whose point is a way of skinning, which no option changes.
+const WITH_FIXED_SKINNING: [&str; 2] = ["twist", "morph"];
+
+/// The workload of a scene. Its usual count is the scene's own, which depends on the adapter.
+pub(super) fn spec(scene: &'static SceneInfo, kernels: &[&Spec]) -> Spec {
+    let has_agents = scene.agents.is_some();
+    let takes_models = has_agents && !scene.props;
+    let axes = [
+        (Axis::Size, true),
+        (Axis::Model, takes_models),
+        (Axis::AllClips, takes_models),
+        (Axis::Placing, takes_models),
+        (Axis::Skinning, has_agents && !WITH_FIXED_SKINNING.contains(&scene.name)),
+        (Axis::Staged, has_agents),
+        (Axis::AgentDrawing, has_agents),
+        (Axis::Resident, WITH_RESIDENTS.contains(&scene.name)),
+        (Axis::View, scene.name == "crowd"),
+        (Axis::Effect, scene.particles.is_some()),
+    ];
+    let is_taken = kernels.iter().any(|kernel| kernel.name == scene.name);
+    Spec {
+        name: if is_taken { format!("{}-scene", scene.name).leak() } else { scene.name },
+        about: format!("the whole frame of the scene {}", scene.name).leak(),
+        items: if has_agents { Items::Agents } else { Items::Particles },
+        full_counts: full_counts(scene.name),
+        axes: axes.into_iter().filter(|(_, used)| *used).map(|(axis, _)| axis).collect::<Vec<_>>().leak(),
+        scene: Some(scene.name),
+        prepare,
+        ..Spec::USUAL
+    }
 }
 
-pub(super) static GRID: Spec =
-    Spec { full_counts: &[100, 1_000, 10_000], ..spec("grid", "grid", "the whole frame of the scene grid") };
-
-pub(super) static CROWD: Spec = Spec {
-    full_counts: &[10_000, 100_000, 1_000_000],
-    ..spec("crowd", "crowd", "the whole frame of the scene crowd")
-};
-
-pub(super) static CROSSING: Spec = spec("crossing", "crossing", "the whole frame of the scene crossing");
-
-pub(super) static FESTIVAL: Spec = spec("festival", "festival", "the whole frame of the scene festival");
-
-pub(super) static PARTICLES: Spec = Spec {
-    items: Items::Particles,
-    full_counts: &[100_000, 1_000_000, 10_000_000],
-    ..spec("particles-scene", "particles", "the whole frame of the scene particles")
-};
-
-pub(super) static WALKER: Spec =
-    Spec { full_counts: &[1_000], ..spec("walker", "walker", "the whole frame of the scene walker") };
-
-pub(super) static PATH: Spec =
-    Spec { full_counts: &[1_000], ..spec("path", "path", "the whole frame of the scene path") };
-
-pub(super) static ORRERY: Spec =
-    Spec { full_counts: &[1_000], ..spec("orrery", "orrery", "the whole frame of the scene orrery") };
-
-pub(super) static REACH: Spec =
-    Spec { full_counts: &[1_000], ..spec("reach", "reach", "the whole frame of the scene reach") };
-
-pub(super) static TWIST: Spec =
-    Spec { full_counts: &[600], ..spec("twist", "twist", "the whole frame of the scene twist") };
-
-pub(super) static MORPH: Spec =
-    Spec { full_counts: &[600], ..spec("morph-scene", "morph", "the whole frame of the scene morph") };
-
-pub(super) static BOUNCE: Spec =
-    Spec { full_counts: &[600], ..spec("bounce", "bounce", "the whole frame of the scene bounce") };
-
-pub(super) static VIEWER: Spec =
-    Spec { full_counts: &[4], ..spec("viewer", "viewer", "the whole frame of the scene viewer") };
+fn full_counts(scene: &str) -> &'static [u64] {
+    match scene {
+        "grid" => &[100, 1_000, 10_000],
+        "crossing" | "festival" => &[1_000, 10_000, 100_000],
+        "crowd" => &[10_000, 100_000, 1_000_000],
+        "particles" => &[100_000, 1_000_000, 10_000_000],
+        "twist" | "morph" | "bounce" => &[600],
+        "viewer" => &[4],
+        _ => &[1_000],
+    }
+}
 
 struct WholeFrame {
     host: Offscreen,
@@ -72,8 +71,8 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
     let mut options = SceneOptions {
         agents: Some(count(case.count)),
         particles: if info.agents.is_some() { asked.particles } else { Some(case.count) }.map(count),
-        models: if info.props { &[] } else { resources.models() }.to_vec(),
-        clips: if info.props { &[] } else { resources.clips() }.to_vec(),
+        models: if case.spec.uses(Axis::Model) { resources.models() } else { &[] }.to_vec(),
+        clips: if case.spec.uses(Axis::Model) { resources.clips() } else { &[] }.to_vec(),
         effect: asked.effect.clone(),
         skinning: case.skinning,
         resident: asked.resident,
@@ -101,7 +100,7 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
     let mut settings = scene_row::settings(&host.scene, &options, asked.size, Some(samples))?;
     // As for every workload, it is a setting only where it was asked for.
     settings.remove("simd");
-    settings.extend((case.staged && info.agents.is_some()).then(|| ("staged".into(), true.into())));
+    settings.extend(case.staged.then(|| ("staged".into(), true.into())));
     Ok(Box::new(WholeFrame { host, settings }))
 }
 

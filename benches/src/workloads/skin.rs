@@ -1,5 +1,6 @@
 //! Skinning of every agent's full mesh, from matrices that are already there.
 
+use throng::glam::Vec3;
 use throng::internal::{Cpu, GpuCrowd, Palettes, Skinned, pose, skin};
 use throng::{Character, Result};
 
@@ -12,6 +13,8 @@ use crate::workload::{Axis, Case, Outcome, Spec, Workload, hash, worse};
 
 /// A position and a normal.
 const VERTEX_BYTES: usize = 24;
+/// A normal's error counts as that at the tip of a line of this share of the extent.
+const NORMAL_LENGTH: f32 = 0.01;
 
 pub(super) static SKIN: Spec = Spec {
     name: "skin",
@@ -19,7 +22,7 @@ pub(super) static SKIN: Spec = Spec {
     count: 256,
     full_counts: &[4, 32, 256, 2_048, 16_384],
     check_count: 19,
-    axes: &[Axis::Character, Axis::Skinning],
+    axes: &[Axis::Model, Axis::Rig, Axis::Skinning],
     prepare,
     ..Spec::USUAL
 };
@@ -27,7 +30,7 @@ pub(super) static SKIN: Spec = Spec {
 pub(super) static DUAL: Spec = Spec {
     name: "skin-dqs",
     about: "the same by dual quaternions",
-    axes: &[Axis::Character],
+    axes: &[Axis::Model, Axis::Rig],
     prepare: |case, resources| {
         prepare(&Case { skinning: throng::Skinning::DualQuaternion, ..case.clone() }, resources)
     },
@@ -79,6 +82,14 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
     Ok(Box::new(Skin { crowd, state }))
 }
 
+/// Positions and normals from the memory of [`Skinned`], which has a row of eight vertices for each coordinate.
+fn stored_vertices(bytes: &[u8]) -> impl Iterator<Item = (Vec3, Vec3)> {
+    bytemuck::cast_slice::<u8, [[f32; 8]; 6]>(bytes).iter().flat_map(|rows| {
+        let vector = |first: usize, lane: usize| Vec3::from([0, 1, 2].map(|axis| rows[first + axis][lane]));
+        (0..8).map(move |lane| (vector(0, lane), vector(3, lane)))
+    })
+}
+
 impl Workload for Skin {
     fn frame(&mut self) -> Result<Frame> {
         match &mut self.state {
@@ -112,11 +123,17 @@ impl Workload for Skin {
             }
         };
         outcome.state_hash = Some(hash(skinned.as_bytes()));
+        let bytes_each = skinned.as_bytes().len() / crowd.agents();
+        let normal_length = NORMAL_LENGTH * crowd.character.bounds().size().length();
         outcome.max_error = Some(crowd.error(|first, palettes| {
             let mut expected = Skinned::new(&crowd.character, palettes.agents())?;
             skin(Cpu::Scalar, palettes, &mut expected)?;
-            let pairs = expected.positions(0).zip(skinned.positions(first));
-            Ok(pairs.map(|(a, b)| a.distance(b).into()).fold(0.0, worse))
+            let pairs = stored_vertices(expected.as_bytes())
+                .zip(stored_vertices(&skinned.as_bytes()[first * bytes_each..]));
+            let distance = |((position, normal), found): ((Vec3, Vec3), (Vec3, Vec3))| {
+                worse(position.distance(found.0).into(), (normal.distance(found.1) * normal_length).into())
+            };
+            Ok(pairs.map(distance).fold(0.0, worse))
         })?);
         Ok(outcome)
     }

@@ -26,6 +26,7 @@ pub(super) static SORT: Spec = Spec {
     full_counts: &[10_000, 100_000, 1_000_000, 10_000_000],
     check_count: 20_003,
     error_bound: 0.0,
+    has_instruction_sets: false,
     prepare,
     ..Spec::USUAL
 };

@@ -130,7 +130,7 @@ impl Animator {
 }
 
 impl Controller for Animator {
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
         if let Some((dormant, mut counter)) = self.dormant.as_ref().zip(self.random).filter(|_| step.walks)
             && !dormant.rates().iter().any(|rate| draw(&mut counter, *rate, step.seconds))
@@ -138,9 +138,7 @@ impl Controller for Animator {
             self.random = Some(counter);
             return Ok(());
         }
-        let outcome = self.run_machine(step, layers);
-        self.dormant = if step.walks && outcome.is_ok() { self.find_dormant() } else { None };
-        outcome
+        self.advance_awake(step, layers)
     }
 }
 
@@ -169,6 +167,12 @@ fn holds(
 }
 
 impl Animator {
+    fn advance_awake(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
+        let outcome = self.run_machine(step, layers);
+        self.dormant = if step.walks && outcome.is_ok() { self.find_dormant() } else { None };
+        outcome
+    }
+
     /// `None` unless every region plays nothing, and only chance or the game can change that.
     fn find_dormant(&self) -> Option<Dormant> {
         if !self.regions.iter().all(|(_, channel)| channel.is_silent()) {

@@ -57,7 +57,7 @@ impl Gaits {
     }
 
     /// The two clips around `speed`. `steering/gaits.wgsl` is its twin.
-    #[inline]
+    #[inline(always)]
     pub(super) fn stride(&self, speed: f32, step: &Step<'_>) -> Result<Stride> {
         ensure!(speed.is_finite(), "a speed is {speed}");
         let pace = if step.scale > 0.0 { speed / step.scale } else { 0.0 };
@@ -89,7 +89,7 @@ pub(super) struct Stride {
 
 impl Stride {
     /// Its layers, made like `like`, after a step and `extra` strides more; and the strides taken.
-    #[inline]
+    #[inline(always)]
     pub fn advance(
         &self,
         phases: &mut [f32; 2],
@@ -148,17 +148,23 @@ impl Locomotion {
     }
 }
 
+/// The fraction of a phase. Nearly every one is within its lap, and so is spared a call to the maths library.
+#[inline(always)]
+fn wrap(phase: f32) -> f32 {
+    if (0.0..1.0).contains(&phase) { phase } else { phase.rem_euclid(1.0) }
+}
+
 impl Controller for Locomotion {
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
         let mut stride = self.gaits.stride(self.speed, step)?;
         if let Some((phases, age)) = self.report.take() {
-            let [striding, idling] =
-                [0, 1].map(|nth| (phases[nth] + stride.rates[nth] * age).rem_euclid(1.0));
-            let lag = (striding - self.phases[0] + 0.5).rem_euclid(1.0) - 0.5;
+            let striding = wrap(phases[0] + stride.rates[0] * age);
+            let lag = wrap(striding - self.phases[0] + 0.5) - 0.5;
             let jumps = !self.on_device || lag.abs() > 0.15;
-            (self.phases, self.lag) =
-                if jumps { ([striding, idling], 0.0) } else { ([self.phases[0], idling], lag) };
+            self.phases[0] = if jumps { striding } else { self.phases[0] };
+            self.phases[1] = wrap(phases[1] + stride.rates[1] * age);
+            self.lag = if jumps { 0.0 } else { lag };
         }
         // Making up a small lag by pace, not by a jump, lets every footstep fire once.
         let most = (stride.rates[0] * step.seconds).abs() / 2.0;

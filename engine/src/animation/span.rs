@@ -16,7 +16,7 @@ pub(super) struct Span {
 
 impl Span {
     /// Moves `phase` on by `passes`. It ends within 0 to 1, or for the way there and back within 0 to 2.
-    #[inline]
+    #[inline(always)]
     pub fn advance(phase: &mut f32, passes: f32, repeat: Repeat) -> Result<Self> {
         let from = *phase;
         let reached = *phase + passes;

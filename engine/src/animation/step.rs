@@ -24,7 +24,7 @@ pub(crate) struct Step<'a> {
 }
 
 impl Step<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn duration(&self, clip: u16) -> Result<f32> {
         let count = self.clips.len();
         ensure!(
@@ -35,7 +35,7 @@ impl Step<'_> {
     }
 
     /// `layer` at the end of `span`. Tells whoever listens that it played. Its clip exists.
-    #[inline]
+    #[inline(always)]
     pub(super) fn play(&mut self, layer: Layer, span: &Span) -> Layer {
         let clip = &self.clips[usize::from(layer.clip)];
         if layer.weight > 0.0 {

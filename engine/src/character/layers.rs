@@ -141,7 +141,7 @@ impl Layers {
     }
 
     /// As [`new`](Self::new), for two plain layers with finite times whose weights already sum to one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_pair(&mut self, first: Layer, second: Layer) {
         self.plain = true;
         (self.len, self.layers[0], self.layers[1]) = match (first.weight > 0.0, second.weight > 0.0) {

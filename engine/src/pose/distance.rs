@@ -2,15 +2,17 @@
 
 use glam::{Affine3A, Vec3};
 
+use crate::Result;
 use crate::character::mesh::Mesh;
-use crate::character::{Bounds, Character, SkinMatrix};
+use crate::character::{Bounds, Character, JointId, SkinMatrix};
 use crate::math::wide::LANES;
 
 /// Compares skinning matrices without skinning: a vertex is a weighted mean of its matrices' images
 /// of it, so it moves no further than the corners of the boxes around each matrix's vertices.
 #[derive(Clone, Debug)]
 pub struct PoseGauge {
-    corners: Vec<[Vec3; 8]>,
+    /// For each matrix, the points that it is measured at. `None` if it is not measured.
+    corners: Vec<Option<[Vec3; 8]>>,
 }
 
 impl PoseGauge {
@@ -25,7 +27,37 @@ impl PoseGauge {
                 *known = known.iter().copied().chain(around).reduce(Bounds::union);
             }
         }
-        Self { corners: boxes.iter().map(|bounds| bounds.map_or([Vec3::ZERO; 8], Bounds::corners)).collect() }
+        Self {
+            corners: boxes
+                .iter()
+                .map(|bounds| Some(bounds.map_or([Vec3::ZERO; 8], Bounds::corners)))
+                .collect(),
+        }
+    }
+
+    /// Measures a limb only at its root and its tip, which its goal fixes. When a limb is nearly straight, rounding
+    /// moves its middle much further than those, and turns all that hangs from it.
+    ///
+    /// # Errors
+    /// If a joint was baked rigid.
+    pub fn hold_only_ends_of(&mut self, character: &Character, limb: [JointId; 3]) -> Result<()> {
+        let baked = character.baked();
+        let anchor_of = |joint| character.driven(joint).map(|index| index + 1);
+        let [root, middle, tip] = [anchor_of(limb[0])?, anchor_of(limb[1])?, anchor_of(limb[2])?];
+        let lower_bone = character.bone(limb[1])?.usual.inverse() * character.bone(limb[2])?.usual;
+        let parent = |anchor: &u32| Some(baked.joints[anchor.checked_sub(1)? as usize].parent);
+        for (corners, binding) in self.corners.iter_mut().zip(&baked.levels[0].bindings) {
+            if std::iter::successors(Some(binding.anchor), parent).any(|anchor| anchor == root) {
+                let end = match binding.anchor {
+                    anchor if anchor == root || anchor == tip => Some(Vec3::ZERO),
+                    anchor if anchor == middle => Some(lower_bone.translation.into()),
+                    _ => None,
+                };
+                let point = end.map(|end| binding.transform.affine.inverse().transform_point3(end));
+                *corners = corners.and(point).filter(|point| point.is_finite()).map(|point| [point; 8]);
+            }
+        }
+        Ok(())
     }
 
     /// No vertex is further than this from itself in the other pose. Infinite if either holds a NaN.
@@ -38,7 +70,7 @@ impl PoseGauge {
             if !gap.is_finite() {
                 return f32::INFINITY;
             }
-            for corner in corners {
+            for corner in corners.iter().flatten() {
                 worst = worst.max(gap.transform_point3a((*corner).into()).length_squared());
             }
         }

@@ -3,6 +3,7 @@
 pub(crate) mod distance;
 pub(crate) mod edit;
 pub(crate) mod inputs;
+pub(crate) mod limb_gauge;
 mod mix;
 pub(crate) mod palettes;
 pub(crate) mod probe;

@@ -34,7 +34,7 @@ impl<'a> Controllers<'a> {
     }
 
     /// Advances each that is valid, and reports one that is not. `identity` seeds an animator.
-    #[inline]
+    #[inline(always)]
     pub fn advance(
         self,
         clips: &[ClipInfo],
@@ -55,7 +55,7 @@ impl<'a> Controllers<'a> {
 }
 
 /// Keeps the first error in `outcome`.
-#[inline]
+#[inline(always)]
 fn run(
     controller: Option<&mut impl Controller>,
     step: &mut Step<'_>,

@@ -149,6 +149,16 @@ fn a_kernel_s_gpu_time_survives_a_scene_in_the_same_run() {
 }
 
 #[test]
+fn a_setting_with_many_digits_is_the_same_in_every_repeat() {
+    let folder = Folder::new();
+    folder.write_model("model.gltf", "Walk");
+    let line = "bench grid --model model.gltf --height 1.82 --agents 2 --size 8x8 --frames 1 --repeats 2";
+    if has_gpu() {
+        assert_eq!(frames(&folder.rows(&format!("{line} --path simd"))[0]).len(), 2);
+    }
+}
+
+#[test]
 fn a_staged_scene_draws_the_same_picture() {
     if !has_gpu() {
         return;

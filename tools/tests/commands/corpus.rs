@@ -63,6 +63,18 @@ fn two_baked_clips_take_at_most_twice_the_bytes_of_ozz_s() {
     assert!(list(&report["warnings"]).is_empty(), "{}", report["warnings"]);
 }
 
+#[test]
+fn limbs_that_are_often_straight_are_not_flagged_wrong() {
+    let Some(corpus) = folder("limbs_that_are_often_straight_are_not_flagged_wrong") else { return };
+    let folder = Folder::new();
+    let line = "bench ik --agents 2000 --frames 1 --repeats 1 --warm-up 0";
+    let mut command = folder.command(line);
+    for model in ["gltf/khronos/Fox.glb", "gltf/characters/RobotExpressive.glb"] {
+        command.arg("--model").arg(corpus.join(model));
+    }
+    texts(line, &command.output().unwrap(), 0);
+}
+
 fn expectations(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
         Ok(entries) => entries.flat_map(|entry| expectations(&entry.unwrap().path())).collect(),

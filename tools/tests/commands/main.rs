@@ -1,5 +1,6 @@
 //! The commands that draw no window, run as a user runs them.
 
+mod audit;
 mod bench;
 mod corpus;
 mod docs;
@@ -12,6 +13,7 @@ mod reports;
 mod simulate;
 mod stored;
 mod usage;
+mod versus;
 
 use std::process::{Command, Output};
 use std::sync::OnceLock;

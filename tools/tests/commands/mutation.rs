@@ -7,7 +7,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use throng::particles::Effect;
 use throng::{Emitter, Simulation, hecs::World};
-use throng_bench::compare::Comparison;
+use throng_bench::compare;
 use throng_bench::report::{self, Source};
 use throng_bench::results::Results;
 
@@ -124,12 +124,12 @@ fn results_with_mistakes_are_reported_or_refused() {
     mutate(&text, 1500, |text| {
         let results = Results::parse(text.as_bytes())?;
         for (old, new) in [(&original, &results), (&results, &original)] {
-            assert!(!Comparison::new(old, new, 0.05).markdown().is_empty());
+            assert!(!compare::files(old, new, &Default::default()).markdown().is_empty());
         }
-        let page = report::page(&[
-            Source { name: "old", results: &original },
-            Source { name: "new", results: &results },
-        ]);
+        let page = report::page(
+            &[Source { name: "old", results: &original }, Source { name: "new", results: &results }],
+            None,
+        );
         assert!(page.contains("</html>"));
         for format in [report::text, report::markdown, report::csv] {
             format(&results);

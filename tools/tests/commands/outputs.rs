@@ -17,7 +17,7 @@ fn every_output() -> Vec<String> {
         ("inspect builtin --clips Idle", "json"),
         ("pose builtin", "json"),
         ("simulate rain --time 0", "json"),
-        ("compare old.json old.json", "json markdown"),
+        ("compare old.json old.json --threshold 5000%", "json markdown"),
         ("report old.json", "html csv markdown"),
         (BENCH, "json html csv markdown trace"),
         (DEMO, "json trace screenshot"),

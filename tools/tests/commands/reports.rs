@@ -14,20 +14,23 @@ fn results(rows: &[(&str, f64)]) -> String {
 }
 
 #[test]
-fn compare_fails_on_a_slower_or_lost_row_only() {
+fn compare_fails_on_a_slower_or_lost_row_and_passes_only_what_is_decided() {
     let folder = Folder::new();
     folder.write("old.json", results(&[("pose", 10.0), ("skin", 5.0)]));
     for (new, options, status, words) in [
-        (&[("pose", 10.2), ("skin", 4.0), ("fk", 1.0)][..], "", 0, "1 same, 1 faster, 1 new"),
+        (&[("pose", 10.2), ("skin", 4.0), ("fk", 1.0)][..], "", 0, "1 not slower, 1 faster, 1 new"),
         (&[("pose", 11.5), ("skin", 5.0)], "", 1, "+15.0%"),
-        (&[("pose", 11.5), ("skin", 5.0)], "--threshold 20%", 0, "2 same"),
+        (&[("pose", 11.5), ("skin", 5.0)], "--threshold 20%", 0, "2 not slower"),
+        (&[("pose", 10.4), ("skin", 5.0)], "", 3, "Undecided: 1 undecided, 1 not slower"),
         (&[("pose", 10.0)], "", 1, "1 missing"),
         (&[("fk", 10.0)], "", 1, "no rows in common"),
     ] {
         folder.write("new.json", results(new));
         let (out, _) = folder.run(&format!("compare old.json new.json {options}"), status);
         assert!(out.contains(words), "{out}");
+        assert_eq!(out.contains("Passed"), status == 0, "{out}");
     }
+    folder.refuses("compare old.json old.json --metric gpu", "no row has a GPU time");
 }
 
 #[test]

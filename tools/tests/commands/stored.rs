@@ -66,7 +66,12 @@ fn results_of_format_1_lose_nothing_and_can_be_compared() {
     let read = serde_json::to_value(Results::parse(text.as_bytes()).unwrap()).unwrap();
     assert_kept(&serde_json::from_str(text).unwrap(), &read, "results");
     folder.write("old.json", text);
-    assert!(folder.run("compare old.json old.json", 0).0.contains("pose"));
+    // Two scattered repeats of each row decide nothing, but every row must find its partner.
+    assert!(folder.run("compare old.json old.json", 3).0.contains("Undecided: 3 undecided,"));
+    folder.run("bench pose --path scalar --agents 10 --threads 2 --frames 2 --repeats 2 --json new.json", 0);
+    let compared = folder.command("compare old.json new.json --json -").output().unwrap();
+    let first = &serde_json::from_slice::<Value>(&compared.stdout).unwrap()["changes"][0];
+    assert!(first["change"].is_number(), "{first}");
     folder.run("report old.json --html page.html", 0);
     assert!(folder.read("page.html").contains("llvmpipe"));
 }

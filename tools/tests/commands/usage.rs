@@ -33,6 +33,23 @@ fn bad_arguments_get_one_line() {
     assert_eq!(folder.read("junk.glb"), "not a model");
 }
 
+/// A debug build checks that a command's options are consistent when it parses them.
+#[test]
+fn every_command_has_consistent_options_and_a_help() {
+    let folder = Folder::new();
+    let (help, _) = folder.run("--help", 0);
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .map_while(|line| line.split_whitespace().next());
+    let commands: Vec<&str> = listed.filter(|command| *command != "help").collect();
+    assert_eq!(commands.len(), 10, "{help}");
+    for command in commands {
+        assert!(folder.run(&format!("{command} --help"), 0).0.contains(&format!(" {command} ")), "{command}");
+    }
+}
+
 #[test]
 fn a_failed_run_leaves_earlier_results_alone() {
     let folder = Folder::new();
@@ -99,8 +116,8 @@ fn without_an_adapter_the_gpu_is_skipped_unless_asked_for() {
     assert!(run("doctor", 0).0.contains("driver"));
 }
 
-#[cfg(not(feature = "tracy"))]
 #[test]
+#[cfg_attr(feature = "tracy", ignore = "this build has Tracy")]
 fn a_plain_build_holds_no_tracy() {
     Folder::new().refuses("bench pose --path simd --wait-for-tracy", "--features tracy");
     let binary = std::fs::read(env!("CARGO_BIN_EXE_throng")).unwrap();

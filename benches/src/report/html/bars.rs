@@ -1,6 +1,6 @@
 //! Figures with a labelled line for each row: histograms and stacked bars.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::plot::LogScale;
 use super::{color, escape};
@@ -64,7 +64,7 @@ pub(super) struct Stack<'a> {
 
 /// Parts of the same name have the same colour in all of the bars.
 pub(super) fn stacks(title: &str, stacks: &[Stack<'_>]) -> String {
-    let mut names: Vec<&String> = Vec::new();
+    let mut colors: HashMap<&String, usize> = HashMap::new();
     let mut lines = String::new();
     for Stack { name, parts, whole_ms } in stacks {
         let mut parts: Vec<_> = parts.iter().filter(|(_, ms)| **ms > 0.0).collect();
@@ -73,10 +73,8 @@ pub(super) fn stacks(title: &str, stacks: &[Stack<'_>]) -> String {
         let mut bar = String::new();
         let mut legend = String::new();
         for (part, ms) in parts {
-            let index = names.iter().position(|known| *known == part).unwrap_or_else(|| {
-                names.push(part);
-                names.len() - 1
-            });
+            let next = colors.len();
+            let index = *colors.entry(part).or_insert(next);
             let class = color(index + 1);
             let about = format!("{} {}", escape(part), time(*ms));
             let share = ms / whole * 100.0;

@@ -1,100 +1,18 @@
 //! Which rows go into which figure.
 
+use std::collections::{HashMap, HashSet};
+
 use throng::Path;
 
 use super::Source;
 use super::bars::{self, Stack};
-use super::plot::{Curve, Plot, Point};
-use crate::analysis::{Overtakes, grouped, work};
-use crate::report::summary::{distinction, round};
-use crate::results::{Flag, Key, Row};
-use crate::units::{self, count, figure, time};
+use super::family::{Colors, Entry, Reading, for_each_workload};
+use super::plot::{Curve, Plot, Point, XAxis};
+use crate::analysis::{Overtakes, work};
+use crate::grouping::grouped;
 
-/// A row, and the index of its file.
-type Entry<'a> = (usize, &'a Row);
-
-/// A time, and its confidence interval.
-type Reading = (f64, Option<[f64; 2]>);
-
-/// The rows of one workload, from all files.
-struct Family<'a> {
-    sources: &'a [Source<'a>],
-    name: &'a str,
-    entries: Vec<Entry<'a>>,
-}
-
-fn for_each_workload(sources: &[Source<'_>], draw: impl Fn(&Family<'_>) -> String) -> String {
-    let entries = sources
-        .iter()
-        .enumerate()
-        .flat_map(|(file, source)| source.results.results.iter().map(move |row| (file, row)));
-    let families = grouped(entries, |(_, row)| row.key.workload.as_str());
-    let html: String =
-        families.into_iter().map(|(name, entries)| draw(&Family { sources, name, entries })).collect();
-    if html.is_empty() { html } else { format!("<div class=\"figures\">\n{html}</div>\n") }
-}
-
-impl Family<'_> {
-    fn items(&self) -> &'static str {
-        crate::workloads::find(self.name).map_or("items", |spec| spec.items.name())
-    }
-
-    fn varies<T: PartialEq>(&self, field: impl Fn(&Key) -> T) -> bool {
-        self.entries.iter().any(|(_, row)| field(&row.key) != field(&self.entries[0].1.key))
-    }
-
-    /// The path and the settings that tell a row from the others.
-    fn way(&self, row: &Row) -> String {
-        let settings = distinction(&row.key, self.entries.iter().map(|(_, row)| &row.key));
-        format!("{} {settings}", row.key.path).trim_end().to_owned()
-    }
-
-    /// The same with the threads, if they vary.
-    fn way_and_threads(&self, row: &Row) -> String {
-        let threads =
-            self.varies(|key| key.threads).then(|| format!(", {}", units::threads(row.key.threads)));
-        self.way(row) + &threads.unwrap_or_default()
-    }
-
-    fn in_file(&self, file: usize, text: &str) -> String {
-        if self.sources.len() > 1 { format!("{}: {text}", self.sources[file].name) } else { text.into() }
-    }
-
-    fn label(&self, (file, row): Entry<'_>, way: &str) -> String {
-        let on_software =
-            row.key.is_on(Path::Gpu) && self.sources[file].results.machine.has_software_adapter();
-        self.in_file(file, way) + if on_software || row.is(Flag::Software) { " (software)" } else { "" }
-    }
-
-    /// The rows at the count that most of them have; the largest such.
-    fn at_common_count(&self) -> (String, Vec<Entry<'_>>) {
-        let groups = grouped(self.entries.iter().copied(), |(_, row)| row.key.count);
-        // Counts that only some files or paths reached would leave the others out of the picture.
-        let ways = |entries: &[Entry<'_>]| grouped(entries, |(file, row)| (*file, self.way(row))).len();
-        let (at, entries) =
-            groups.into_iter().max_by_key(|(count, entries)| (ways(entries), *count)).unwrap_or_default();
-        (format!("{}, {} {}", self.name, count(at), self.items()), entries)
-    }
-}
-
-/// Gives each path its own colour everywhere, and each further way of running it a spare one.
-#[derive(Default)]
-struct Colors {
-    taken: Vec<(String, usize)>,
-}
-
-impl Colors {
-    fn of(&mut self, row: &Row, way: &str) -> usize {
-        if let Some((_, color)) = self.taken.iter().find(|(known, _)| known == way) {
-            return *color;
-        }
-        let own = Path::ALL.iter().position(|path| row.key.is_on(*path));
-        let free = |color: &usize| self.taken.iter().all(|(_, taken)| taken != color);
-        let color = own.into_iter().chain(Path::ALL.len()..).find(free).unwrap_or(0);
-        self.taken.push((way.into(), color));
-        color
-    }
-}
+use crate::results::{Key, Row};
+use crate::units::{count, figure, rounded_count, time};
 
 fn sorted(points: impl Iterator<Item = Point>) -> Vec<Point> {
     let mut points: Vec<_> =
@@ -112,6 +30,11 @@ fn bare(label: &str) -> String {
 }
 
 pub(super) fn scaling(sources: &[Source<'_>]) -> String {
+    let of_files = sources.iter().enumerate().flat_map(|(file, source)| {
+        source.results.crossovers().into_iter().map(move |crossover| (file, crossover))
+    });
+    let crossovers: HashMap<_, _> =
+        grouped(of_files, |(_, crossover)| crossover.key.workload.clone()).into_iter().collect();
     for_each_workload(sources, |family| {
         if !family.varies(|key| key.count) {
             return String::new();
@@ -125,7 +48,7 @@ pub(super) fn scaling(sources: &[Source<'_>]) -> String {
             let swept = grouped(groups.iter().filter(|(_, entries)| entries.len() > 1), |(_, entries)| {
                 entries[0].1.key.threads
             });
-            let threads: Vec<usize> = swept.into_iter().map(|(threads, _)| threads).collect();
+            let threads: HashSet<usize> = swept.into_iter().map(|(threads, _)| threads).collect();
             groups.retain(|(_, entries)| threads.contains(&entries[0].1.key.threads));
         }
         for ((file, way), entries) in groups {
@@ -149,25 +72,21 @@ pub(super) fn scaling(sources: &[Source<'_>]) -> String {
             add(&format!("{way}, with read-back"), |row| Some((row.p50()? + row.readback_ms?, None)));
         }
         let mut markers = Vec::new();
-        for (file, source) in sources.iter().enumerate() {
-            for crossover in
-                source.results.crossovers().iter().filter(|crossover| crossover.key.workload == family.name)
+        for (file, crossover) in crossovers.get(family.name).into_iter().flatten() {
+            let key = Key { settings: work(&crossover.key), ..crossover.key.clone() };
+            let settings = family.labels.settings(&key);
+            for (overtakes, how) in
+                [(Some(crossover.resident), ""), (crossover.with_transfers, " with transfers")]
             {
-                let key = Key { settings: work(&crossover.key), ..crossover.key.clone() };
-                let settings = distinction(&key, family.entries.iter().map(|(_, row)| &row.key));
-                for (overtakes, how) in
-                    [(Some(crossover.resident), ""), (crossover.with_transfers, " with transfers")]
-                {
-                    if let Some(Overtakes::At(at)) = overtakes {
-                        let label = format!("GPU ahead{how} from {} {settings}", count(round(at)));
-                        markers.push((at as f64, family.in_file(file, label.trim_end())));
-                    }
+                if let Some(Overtakes::At(at)) = overtakes {
+                    let label = format!("GPU ahead{how} from {} {settings}", rounded_count(at));
+                    markers.push((at as f64, family.in_file(*file, label.trim_end())));
                 }
             }
         }
         let title = family.name.into();
-        let x_title = family.items();
-        Plot { title, x_title, x_ticks: Vec::new(), y_label: |ms| bare(&time(ms)), curves, markers }.html()
+        let x_axis = XAxis::Counts { title: family.items(), ticks: Vec::new() };
+        Plot { title, x_axis, y_label: |ms| bare(&time(ms)), curves, markers }.html()
     })
 }
 
@@ -198,8 +117,14 @@ pub(super) fn threads(sources: &[Source<'_>]) -> String {
         let points = [least, most].map(|x| Point { x, y: x / least, interval: None }).into();
         curves.insert(0, Curve { name: "perfect".into(), color: 0, dash: 2, points });
         let y_label = |ratio| bare(&figure(ratio)) + "x";
-        Plot { title: family.name.into(), x_title: "threads", x_ticks, y_label, curves, markers: Vec::new() }
-            .html()
+        Plot {
+            title: family.name.into(),
+            x_axis: XAxis::Counts { title: "threads", ticks: x_ticks },
+            y_label,
+            curves,
+            markers: Vec::new(),
+        }
+        .html()
     })
 }
 

@@ -1,4 +1,4 @@
-//! Curves on two logarithmic axes.
+//! Curves on a logarithmic axis, over counts or over runs.
 
 use super::{color, escape};
 
@@ -10,8 +10,11 @@ const RIGHT: f64 = WIDTH - 24.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = HEIGHT - 40.0;
 
+const MOST_RUN_LABELS: usize = 6;
+const RUN_LABEL_LETTERS: usize = 12;
+
 /// One for each file that overlays.
-const DASHES: [&str; 4] = ["none", "7 4", "2 3", "9 3 2 3"];
+pub(super) const DASHES: [&str; 4] = ["none", "7 4", "2 3", "9 3 2 3"];
 
 pub(super) struct Point {
     pub x: f64,
@@ -27,11 +30,16 @@ pub(super) struct Curve {
     pub points: Vec<Point>,
 }
 
-pub(super) struct Plot {
+pub(super) enum XAxis<'a> {
+    /// Logarithmic, with labels at `ticks`, or at round values if there are none.
+    Counts { title: &'a str, ticks: Vec<f64> },
+    /// Evenly spaced. A point's `x` is an index into these names.
+    Runs(&'a [String]),
+}
+
+pub(super) struct Plot<'a> {
     pub title: String,
-    pub x_title: &'static str,
-    /// Where the x axis has labels; powers of ten if there are none.
-    pub x_ticks: Vec<f64>,
+    pub x_axis: XAxis<'a>,
     pub y_label: fn(f64) -> String,
     pub curves: Vec<Curve>,
     /// Upright lines, with their labels.
@@ -62,12 +70,18 @@ impl LogScale {
     fn ticks(self) -> Vec<f64> {
         let powers = self.low.log10().floor() as i32..=self.high.log10().ceil() as i32;
         let mut ticks = Vec::new();
-        for digits in
-            [&[1.0][..], &[1.0, 2.0, 5.0], &[1.0, 1.2, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0]]
-        {
+        for digits in [
+            &[1.0][..],
+            &[1.0, 2.0, 5.0],
+            &[1.0, 1.2, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0],
+            &[1.0, 1.04, 1.08, 1.12, 1.16, 1.2, 1.3, 1.4, 1.5, 8.0, 8.4, 8.8, 9.2, 9.6],
+        ] {
             let all =
                 powers.clone().flat_map(|power| digits.iter().map(move |digit| digit * 10_f64.powi(power)));
-            ticks = all.filter(|tick| (self.low..=self.high).contains(tick)).collect();
+            let within: Vec<f64> = all.filter(|tick| (self.low..=self.high).contains(tick)).collect();
+            if within.len() > ticks.len() {
+                ticks = within;
+            }
             if ticks.len() >= 3 {
                 break;
             }
@@ -85,21 +99,64 @@ fn short(count: f64) -> String {
     format!("{}{suffix}", (count / unit) as f32)
 }
 
-impl Plot {
+impl XAxis<'_> {
+    /// From 0 at the left to 1 at the right.
+    fn place(&self, counts: LogScale, x: f64) -> f64 {
+        match self {
+            Self::Counts { .. } => counts.place(x),
+            Self::Runs(names) => (x + 0.5) / names.len() as f64,
+        }
+    }
+
+    fn ticks(&self, counts: LogScale) -> Vec<f64> {
+        match self {
+            Self::Counts { ticks, .. } if ticks.is_empty() => counts.ticks(),
+            Self::Counts { ticks, .. } => ticks.clone(),
+            Self::Runs(names) => (0..names.len())
+                .rev()
+                .step_by(names.len().div_ceil(MOST_RUN_LABELS))
+                .map(|run| run as f64)
+                .collect(),
+        }
+    }
+
+    /// As plain text.
+    fn label(&self, x: f64) -> String {
+        match self {
+            Self::Counts { .. } => short(x),
+            Self::Runs(names) => names[x as usize].clone(),
+        }
+    }
+
+    fn title(&self) -> &str {
+        match self {
+            Self::Counts { title, .. } => title,
+            Self::Runs(_) => "runs, from the oldest",
+        }
+    }
+}
+
+/// The end of a long name, where the names of files tend to differ.
+fn abridged(name: &str) -> String {
+    let excess = name.chars().count().saturating_sub(RUN_LABEL_LETTERS);
+    if excess == 0 { name.into() } else { "…".chars().chain(name.chars().skip(excess + 1)).collect() }
+}
+
+impl Plot<'_> {
     /// A figure with its legend; empty if no point can be placed.
     pub fn html(&self) -> String {
         let points = || self.curves.iter().flat_map(|curve| &curve.points);
         let scales = LogScale::around(points().map(|point| point.x))
             .zip(LogScale::around(points().map(|point| point.y)));
         let Some((across, up)) = scales else { return String::new() };
-        let x = |value| (LEFT + across.place(value) * (RIGHT - LEFT)) as f32;
+        let x = |value| (LEFT + self.x_axis.place(across, value) * (RIGHT - LEFT)) as f32;
         let y = |value| (BOTTOM - up.place(value) * (BOTTOM - TOP)) as f32;
 
         let mut svg = String::new();
-        for tick in if self.x_ticks.is_empty() { across.ticks() } else { self.x_ticks.clone() } {
+        for tick in self.x_axis.ticks(across) {
             let x = x(tick);
             let below = BOTTOM + 16.0;
-            let label = short(tick);
+            let label = escape(&abridged(&self.x_axis.label(tick)));
             svg += &format!(
                 r#"<path class="grid" d="M{x} {TOP}V{BOTTOM}"/><text x="{x}" y="{below}" text-anchor="middle">{label}</text>"#
             );
@@ -116,7 +173,7 @@ impl Plot {
             r#"<text x="{}" y="{}" text-anchor="middle">{}</text>"#,
             LEFT.midpoint(RIGHT),
             HEIGHT - 6.0,
-            self.x_title
+            escape(self.x_axis.title())
         );
 
         let mut legend = String::new();
@@ -133,7 +190,11 @@ impl Plot {
             for point in &curve.points {
                 let cx = x(point.x);
                 let cy = y(point.y);
-                let about = format!("{name}, at {}: {}", short(point.x), (self.y_label)(point.y));
+                let about = format!(
+                    "{name}, at {}: {}",
+                    escape(&self.x_axis.label(point.x)),
+                    (self.y_label)(point.y)
+                );
                 svg.extend(point.interval.map(|[low, high]| {
                     format!(r#"<path class="whisker" d="M{cx} {}V{}"/>"#, y(low), y(high))
                 }));

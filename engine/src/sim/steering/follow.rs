@@ -29,7 +29,7 @@ impl Steering {
     /// Moves the entity to where its body is at the end of a step of `seconds`. Its intent is current.
     ///
     /// `delay` is the [age](Self::delay) of the device's last report at the start of that step.
-    #[inline]
+    #[inline(always)]
     pub(in crate::sim) fn follow(
         &self,
         steer: &mut Steer,

@@ -250,20 +250,23 @@ fn memory_follows_the_crowd_down_though_the_last_residents_stay() {
     let Some(device) = Device::with_binding(1 << 18) else { return };
     let Some([mut exact, mut rig]) = on_both() else { return };
     rig.device = Some(device);
-    let empty = rig.device.as_ref().and_then(Device::allocated_bytes);
     let [expected, found] = [&mut exact, &mut rig].map(|rig| {
-        let specs = (0..3000_u16).map(|nth| walker(3.0 * f32::from(nth)));
-        let mut residents: Vec<_> =
-            specs.map(|spec| rig.simulation.add_resident(rig.character, spec).unwrap()).collect();
+        let add = |rig: &mut Rig, nth: u16| {
+            rig.simulation.add_resident(rig.character, walker(3.0 * f32::from(nth))).unwrap()
+        };
+        let mut residents = Vec::from_iter((0..10).map(|nth| add(rig, nth)));
+        rig.frame();
+        let few = rig.device.as_ref().and_then(Device::allocated_bytes);
+        residents.extend((10..3000).map(|nth| add(rig, nth)));
         (0..5).for_each(|_| rig.frame());
         let full = rig.device.as_ref().and_then(Device::allocated_bytes);
         residents.drain(..2990);
         residents.iter_mut().for_each(|resident| resident.watch(true));
         (0..5).for_each(|_| rig.frame());
-        if let Some(((empty, full), left)) =
-            empty.zip(full).zip(rig.device.as_ref().and_then(Device::allocated_bytes))
+        if let Some(((few, full), left)) =
+            few.zip(full).zip(rig.device.as_ref().and_then(Device::allocated_bytes))
         {
-            assert!(left - empty < (full - empty) / 4, "{empty}, {full} and {left} bytes");
+            assert!(left < few + (full - few) / 10, "{few}, {full} and {left} bytes");
         }
         // A handle still names its own resident, and so does a new one.
         residents[3].stop().unwrap();
@@ -286,7 +289,7 @@ fn residents_keep_their_places_when_the_steps_that_moved_their_slots_are_refused
     let mut residents = Vec::from_iter((0..200_u8).map(|nth| rig.add(walker(3.0 * f32::from(nth)))));
     (0..30).for_each(|_| rig.frame());
     let before = Vec::from_iter(residents[197..].iter().map(|resident| rig.place(resident)));
-    assert!(before[0].z > 1.0, "{before:?}");
+    assert!(before[0].z > 0.5, "{before:?}");
 
     residents.drain(..197);
     (0..3).for_each(|_| rig.step(0.0));

@@ -282,7 +282,7 @@ impl Run {
                 let still = Playback::new(0).with_phase(0.99).with_rate(0.0);
                 let entity =
                     self.spawn(ResidentSpec::new(place).playing(still).steered(Steer::new(0.2, 1.0)));
-                let character = self.rig.simulation.character(self.rig.character).unwrap();
+                let (_, character) = self.rig.simulation.characters().next().unwrap();
                 let hip = character.joint(JOINTS[0]).unwrap();
                 let mut ik = Ik::default();
                 ik.turns.push(Turn::new(character, hip, Quat::IDENTITY).unwrap());

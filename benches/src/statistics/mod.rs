@@ -1,13 +1,34 @@
 //! The statistics behind intervals and verdicts.
 //!
-//! Frames of one run share caches, clocks and neighbours, so they are not independent; repeats are.
+//! Frames of one run share caches, clocks and neighbours, so they are not independent; repeats in fresh processes are.
 //! Each repeat is therefore reduced to the logarithm of its median, on which noise is near symmetric
 //! and a difference is a ratio.
 
-use std::f64::consts::PI;
+pub mod sequential;
+
+use std::f64::consts::{FRAC_PI_2, PI};
 
 /// The chance, under no real difference, that is accepted for calling one.
 pub const SIGNIFICANCE: f64 = 0.05;
+
+/// The chances that the truth lies beyond each end of an interval.
+#[derive(Clone, Copy, Debug)]
+pub struct Risks {
+    /// Below its lower end.
+    pub below: f64,
+    /// Above its upper end.
+    pub above: f64,
+}
+
+impl Risks {
+    /// For one of so many changes that are judged together.
+    ///
+    /// Any one lower end can fail a gate, so those share their risk, by Bonferroni's rule. A gate passes only if
+    /// every upper end is low enough, which needs no correction.
+    pub fn among(changes: usize) -> Self {
+        Self { below: SIGNIFICANCE / 2.0 / changes.max(1) as f64, above: SIGNIFICANCE / 2.0 }
+    }
+}
 
 /// The values in rising order.
 pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
@@ -28,10 +49,19 @@ pub fn median(values: &[f64]) -> Option<f64> {
     Some(sorted[sorted.len().checked_sub(1)? / 2].midpoint(sorted[sorted.len() / 2]))
 }
 
+/// `None` if there are no values.
+pub fn mean(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
+/// The logarithm of a time. A clock's coarse tick can make that zero, and a nanosecond keeps it finite.
+pub fn log_time(ms: f64) -> f64 {
+    ms.clamp(1e-6, 1e15).ln()
+}
+
 /// The logarithm of each repeat's median.
-pub fn log_medians<R: AsRef<[f64]>>(repeats: impl IntoIterator<Item = R>) -> Vec<f64> {
-    // A clock's coarse tick can make a time zero; a nanosecond keeps its logarithm finite.
-    repeats.into_iter().filter_map(|frames| median(frames.as_ref())).map(|ms| ms.max(1e-6).ln()).collect()
+pub fn log_medians(repeats: &[Vec<f64>]) -> Vec<f64> {
+    repeats.iter().filter_map(|frames| median(frames)).map(log_time).collect()
 }
 
 /// The mean of some values, and how well it is known.
@@ -85,21 +115,27 @@ impl Estimate {
         }
     }
 
-    /// The ends of its 95% confidence interval.
-    pub fn interval(self) -> [f64; 2] {
-        let mut low = 0.0_f64;
-        let mut high = 16.0;
-        for _ in 0..40 {
-            let middle = low.midpoint(high);
-            if student_within(middle, self.freedom) < 1.0 - SIGNIFICANCE {
-                low = middle
-            } else {
-                high = middle
-            }
-        }
-        let reach = high * self.variance.sqrt();
-        [self.mean - reach, self.mean + reach]
+    /// The ends of its confidence interval.
+    pub fn interval(self, risks: Risks) -> [f64; 2] {
+        let reach = |risk| student_quantile(risk, self.freedom) * self.variance.sqrt();
+        [self.mean - reach(risks.below), self.mean + reach(risks.above)]
     }
+}
+
+/// The value that a share `tail` of Student's distribution lies above.
+fn student_quantile(tail: f64, freedom: usize) -> f64 {
+    // The search is over the value's arctangent, which is bounded.
+    let mut low = 0.0;
+    let mut high = FRAC_PI_2;
+    for _ in 0..40 {
+        let middle = f64::midpoint(low, high);
+        if student_within(middle.tan(), freedom) < 1.0 - 2.0 * tail {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    high.tan()
 }
 
 /// The share of Student's distribution within `t` of zero, by the finite series for whole degrees of freedom.
@@ -116,15 +152,6 @@ fn student_within(t: f64, freedom: usize) -> f64 {
     if odd == 1 { (angle + sin * sum) * 2.0 / PI } else { sin * sum }
 }
 
-/// The largest p-value that counts as significant among many, by Benjamini and Hochberg's rule.
-///
-/// Without it, one in twenty unchanged rows would be called changed.
-pub fn significant_up_to(p_values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let sorted = sorted(p_values);
-    let step = SIGNIFICANCE / sorted.len() as f64;
-    (0..sorted.len()).rfind(|rank| sorted[*rank] <= step * (rank + 1) as f64).map(|rank| sorted[rank])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,7 +160,7 @@ mod tests {
     fn intervals_match_the_tables_of_students_t() {
         for (freedom, t) in [(1, 12.706), (2, 4.303), (3, 3.182), (4, 2.776), (9, 2.262), (120, 1.980)] {
             let estimate = Estimate { mean: t, variance: 1.0, freedom };
-            assert!(estimate.interval()[0].abs() < 1e-3, "{freedom}");
+            assert!(estimate.interval(Risks::among(1))[0].abs() < 1e-3, "{freedom}");
             assert!((estimate.p_value() - 0.05).abs() < 1e-4, "{freedom}");
         }
     }
@@ -157,9 +184,9 @@ mod tests {
     }
 
     #[test]
-    fn many_tests_need_stronger_evidence() {
-        assert_eq!(significant_up_to([0.04]), Some(0.04));
-        assert_eq!(significant_up_to([0.04, 0.5, 0.9]), None);
-        assert_eq!(significant_up_to([0.04, 0.03, 0.045]), Some(0.045));
+    fn many_changes_widen_only_the_lower_end() {
+        let [low, high] = Estimate { mean: 0.0, variance: 1.0, freedom: 1 }.interval(Risks::among(5));
+        assert!((low + 63.657).abs() < 1e-3, "{low}");
+        assert!((high - 12.706).abs() < 1e-3, "{high}");
     }
 }

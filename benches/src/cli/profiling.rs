@@ -5,13 +5,8 @@ use std::path::PathBuf;
 use throng::Result;
 use throng::profile::Trace;
 
-use crate::console;
-use crate::outputs::{self, Kind, Output};
-
-#[cfg(feature = "tracy-memory")]
-#[global_allocator]
-static ALLOCATOR: tracy_client::ProfiledAllocator<std::alloc::System> =
-    tracy_client::ProfiledAllocator::new(std::alloc::System, 0);
+use crate::cli::console;
+use crate::cli::outputs::{self, Kind, Output};
 
 /// Starts Tracy's client, in a build that has it.
 pub fn start() {
@@ -31,6 +26,11 @@ pub struct Profiling {
 }
 
 impl Profiling {
+    /// Whether a profiler may be watching this process, and would miss what another does.
+    pub fn is_watching(&self) -> bool {
+        self.trace.is_some() || cfg!(feature = "tracy")
+    }
+
     pub fn output(&self) -> Output<'_> {
         (&self.trace, Kind::Trace)
     }
@@ -50,23 +50,21 @@ impl Profiling {
         console::warn(
             (trace.dropped > 0).then(|| format!("the trace was full; {} events are missing", trace.dropped)),
         );
-        let written = outputs::write(file, &throng_bench::report::chrome_trace(&trace));
+        let written = outputs::write(file, &crate::report::chrome_trace(&trace));
         result.and_then(|value| written.map(|()| value))
     }
 }
 
-#[cfg(feature = "tracy")]
 fn wait_for_tracy() -> Result<()> {
+    if !cfg!(feature = "tracy") {
+        return Err(throng::Error::Invalid(
+            "--wait-for-tracy needs a build with Tracy: cargo build --release --features tracy".into(),
+        ));
+    }
     console::note("waiting for Tracy 0.14 to connect on localhost");
+    #[cfg(feature = "tracy")]
     while !tracy_client::Client::is_connected() {
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
     Ok(())
-}
-
-#[cfg(not(feature = "tracy"))]
-fn wait_for_tracy() -> Result<()> {
-    Err(throng::Error::Invalid(
-        "--wait-for-tracy needs a build with Tracy: cargo build --release --features tracy".into(),
-    ))
 }

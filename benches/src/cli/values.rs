@@ -1,6 +1,7 @@
 //! Parsers for the values of options. clap puts the option and the value before each message.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
 pub use throng_demos::system::counts::parse as count;
 
@@ -69,6 +70,24 @@ pub fn milliseconds(text: &str) -> Parsed<f64> {
     let ms =
         number.trim().parse().ok().map(|number: f64| number * unit).filter(|ms| *ms > 0.0 && *ms <= 10_000.0);
     ms.ok_or_else(|| "expected a time such as 16.7ms, above 0 and at most 10s".into())
+}
+
+/// `90s`, `5m` or `1h`. A bare number is seconds.
+pub fn span(text: &str) -> Parsed<Duration> {
+    let units = [('s', 1.0), ('m', 60.0), ('h', 3600.0)];
+    let (number, unit) = units
+        .iter()
+        .find_map(|(suffix, unit)| Some((text.strip_suffix(*suffix)?, *unit)))
+        .unwrap_or((text, 1.0));
+    let seconds = number
+        .trim()
+        .parse()
+        .ok()
+        .map(|number: f64| number * unit)
+        .filter(|seconds| (1e-3..=86_400.0).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or_else(|| "expected a time such as 90s or 5m, above 0 and at most 24h".into())
 }
 
 #[cfg(test)]

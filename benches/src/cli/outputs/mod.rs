@@ -9,7 +9,7 @@ use throng::{Error, Result};
 use throng_demos::system::files;
 
 pub use self::kind::Kind;
-use crate::console;
+use crate::cli::console;
 
 /// An output option's value, and what it writes.
 pub type Output<'a> = (&'a Option<PathBuf>, Kind);

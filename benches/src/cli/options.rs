@@ -8,7 +8,7 @@ use throng::embed::{Gpu, GpuOptions};
 use throng_demos::content::model::{BUILT_IN, Facing, Model};
 use throng_demos::system::workers;
 
-use crate::console;
+use crate::cli::console;
 
 /// Which characters, and which of their clips.
 #[derive(clap::Args, Debug)]
@@ -46,7 +46,7 @@ impl Models {
 #[derive(clap::Args, Debug)]
 pub struct Placing {
     /// A character's height in a scene [default: 1.75, or less for a long one]
-    #[arg(long, value_name = "METRES", value_parser = crate::values::height)]
+    #[arg(long, value_name = "METRES", value_parser = crate::cli::values::height)]
     height: Option<f32>,
     /// The way that it faces in its file: +z, -z, +x, -x or degrees [default: from its walk or its joints]
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
@@ -148,7 +148,7 @@ impl Device {
 #[derive(clap::Args, Debug)]
 pub struct Threads {
     /// Worker threads [default: all cores]
-    #[arg(long, value_name = "N", value_parser = crate::values::threads)]
+    #[arg(long, value_name = "N", value_parser = crate::cli::values::threads)]
     pub threads: Option<usize>,
 }
 

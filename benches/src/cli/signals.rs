@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::Status;
+use crate::cli::Status;
 
 #[derive(Default)]
 struct Caught {

@@ -1,19 +1,24 @@
 //! `throng report`.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
+use crate::grouping::grouped;
+use crate::report::{self, Source, Summary};
+use crate::results::Results;
 use throng::{Error, Result};
-use throng_bench::report::{self, Source, Summary};
-use throng_bench::results::Results;
 
-use crate::outputs::{self, Kind, Output};
-use crate::{Status, console};
+use crate::cli::outputs::{self, Kind, Output};
+use crate::cli::{Status, console, values};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
-    /// Result files; several overlay on the page
+    /// Result files; the page draws their history, and overlays up to four
     #[arg(value_name = "RESULTS.json", required = true)]
     files: Vec<PathBuf>,
+    /// The frame for which the page says how many fit [default: that of the newest search, or 16.7ms]
+    #[arg(long, value_name = "TIME", value_parser = values::milliseconds)]
+    budget: Option<f64>,
     #[command(flatten)]
     formats: Formats,
 }
@@ -38,12 +43,12 @@ impl Formats {
     }
 
     /// Writes every one that was asked for, even if another fails.
-    pub fn write(&self, sources: &[Source<'_>]) -> Result<()> {
+    pub fn write(&self, sources: &[Source<'_>], budget_ms: Option<f64>) -> Result<()> {
         let write = |file: &Option<PathBuf>, text: &dyn Fn() -> String| {
             file.as_deref().map_or(Ok(()), |file| outputs::write(file, &text()))
         };
         let outcomes = [
-            write(&self.html, &|| report::page(sources)),
+            write(&self.html, &|| report::page(sources, budget_ms)),
             write(&self.csv, &|| each(sources, report::csv)),
             write(&self.markdown, &|| each(sources, report::markdown)),
         ];
@@ -61,13 +66,14 @@ pub fn run(args: &Args) -> Result<Status> {
     }
     outputs::check(&args.formats.outputs(), &args.files)?;
     let all: Vec<Results> = args.files.iter().map(|file| Results::load(file)).collect::<Result<_>>()?;
+    let stems: HashMap<_, _> = grouped(&args.files, |file| file.file_stem()).into_iter().collect();
     let name = |file: &PathBuf| {
-        let shared = args.files.iter().filter(|other| other.file_stem() == file.file_stem()).count() > 1;
+        let shared = stems[&file.file_stem()].len() > 1;
         file.file_stem().filter(|_| !shared).unwrap_or(file.as_os_str()).to_string_lossy().into_owned()
     };
     let names: Vec<String> = args.files.iter().map(name).collect();
     let sources: Vec<_> = names.iter().zip(&all).map(|(name, results)| Source { name, results }).collect();
-    args.formats.write(&sources)?;
+    args.formats.write(&sources, args.budget)?;
     if args.formats.outputs().iter().all(|(file, _)| file.is_none()) {
         console::print(&each(&sources, report::text))?;
         console::warn(all.iter().flat_map(|results| Summary::of(results).warnings));

@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
+use crate::table::one_line;
 use throng::{Error, Result};
-use throng_bench::table::one_line;
 
-use crate::Status;
+use crate::cli::Status;
 
 /// Writes to standard output.
 pub fn print(text: &str) -> Result<()> {
