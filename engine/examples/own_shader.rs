@@ -28,7 +28,9 @@ forces = [{ kind = 'gravity', acceleration = [0, -2, 0] }]";
 fn shoot(path: Path, skin_in: SkinIn, by_host: bool) -> Result<image::RgbaImage, Box<dyn Error>> {
     let host = Host::new()?;
     let source = wgpu::ShaderSource::Wgsl(
-        [AgentBatch::WGSL, ParticleBatch::WGSL, include_str!("own_shader.wgsl")].concat().into(),
+        [AgentBatch::WGSL, AgentBatch::SKINNED_WGSL, ParticleBatch::WGSL, include_str!("own_shader.wgsl")]
+            .concat()
+            .into(),
     );
     let module = host.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
     let entry = if skin_in == SkinIn::Vertex { "from_matrices" } else { "from_skinned" };
@@ -67,9 +69,7 @@ fn shoot(path: Path, skin_in: SkinIn, by_host: bool) -> Result<image::RgbaImage,
 
     let mut pass = host.first_pass(&mut encoder);
     for batch in renderer.agent_batches().filter(|_| by_host) {
-        let buffers =
-            if skin_in == SkinIn::Vertex { &[batch.shapes, batch.extras][..] } else { &[batch.shapes] };
-        host.bind(&mut pass, &toon, [0; 4], buffers);
+        host.bind(&mut pass, &toon, [0; 4], &[batch.shapes, batch.extras]);
         batch.draw(&mut pass);
     }
     for batch in fountains.iter().flat_map(|fountain| renderer.particle_batches(&simulation, *fountain, 0)) {

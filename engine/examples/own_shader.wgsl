@@ -1,4 +1,4 @@
-// A host's own look for agents and particles, which follows `AgentBatch::WGSL`.
+// A host's own look for agents and particles, which follows the WGSL of the two kinds of batch.
 
 struct Frame {
     clip_from_world: mat4x4<f32>,
@@ -8,7 +8,7 @@ struct Frame {
 @group(0) @binding(0) var<uniform> frame: Frame;
 // An entry point uses one of these three.
 @group(0) @binding(1) var<storage, read> throng_matrices: array<vec4<f32>>;
-@group(0) @binding(1) var<storage, read> skinned: array<f32>;
+@group(0) @binding(1) var<storage, read> throng_vertices: array<u32>;
 @group(0) @binding(1) var<storage, read> throng_particles: array<u32>;
 @group(0) @binding(2) var<storage, read> throng_extras: array<vec2<u32>>;
 
@@ -49,14 +49,10 @@ fn from_matrices(in: Vertex) -> Painted {
     return toon(in, vertex.position, vertex.normal);
 }
 
-fn three_floats(at: u32) -> vec3<f32> {
-    return vec3(skinned[at], skinned[at + 8u], skinned[at + 16u]);
-}
-
 @vertex
 fn from_skinned(in: Vertex) -> Painted {
-    let at = (in.base + in.index / 8u) * 48u + in.index % 8u;
-    return toon(in, three_floats(at), three_floats(at + 24u));
+    let vertex = throng_skinned(in.base, in.index);
+    return toon(in, vertex.position, vertex.normal);
 }
 
 // A triangle for each slot, which shrinks in its last second and has no area once it is dead.

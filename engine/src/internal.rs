@@ -12,7 +12,7 @@ pub use crate::pose::staged::{LocalPoses, PoseStage};
 pub use crate::pose::{Palettes, pose};
 pub use crate::sim::ik_goals::Goals;
 pub use crate::sim::simulation::{agents_visited, resident_layers, resident_palettes};
-pub use crate::skin::{Skinned, skin};
+pub use crate::skin::{Skinned, VertexFormat, skin};
 pub use crate::steering::flock::Flock;
 pub use crate::steering::records::{Body, Intent};
 

@@ -102,8 +102,10 @@ fn memory_stays_flat_and_survivors_keep_their_poses_and_colours() {
             .collect();
         let mut peaks = [[0; 2]; 4];
         for frame in 0..500 {
+            // No place changes twice in a frame, so the number of lingering emitters is steady.
+            let first = random.below(COUNT);
             for nth in 0..CHANGES {
-                let place = ELDERS + random.below(COUNT - ELDERS);
+                let place = ELDERS + (first + 7 * nth) % (COUNT - ELDERS);
                 let serial = (COUNT + frame * COUNT + nth) as u64;
                 churned.world.despawn(places[place].0).and(churned.world.despawn(places[place].1)).unwrap();
                 places[place] = (spawn(&mut churned, place, serial), churned.world.spawn(emitter()), serial);

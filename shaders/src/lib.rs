@@ -33,6 +33,9 @@ pub const HOST_SKINNING: &str = concat!(
     include_str!("../wgsl/crowd/skinning.wgsl"),
 );
 
+/// The function through which a host's shader reads skinned vertices. It follows [`HOST_SKINNING`].
+pub const HOST_SKINNED: &str = include_str!("../wgsl/crowd/skinned.wgsl");
+
 shaders! {
     /// The in-place pass that measures memory bandwidth.
     BANDWIDTH = ["common/dispatch", "bench/bandwidth"];

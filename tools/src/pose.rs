@@ -143,7 +143,8 @@ fn compute(args: &Args, character: &Character, layers: &[Layers]) -> Result<(Pal
     } else {
         let gpu = args.device.open()?;
         let context = Context::new(&gpu.device, &gpu.queue)?;
-        let mut crowd = GpuCrowd::new(&context, character, layers.len(), true)?;
+        let mut crowd =
+            GpuCrowd::new(&context, character, layers.len(), Some(throng::internal::VertexFormat::Full))?;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         crowd.upload(&context, layers)?;
         crowd.pose(&context, &mut encoder);

@@ -10,7 +10,7 @@
 use super::{Risks, sorted};
 
 /// The differences at which a bet is wholly won or lost. The gambler's money is split among these, since the
-/// scatter is not known beforehand. Tuned on recordings of `pose` beside a busy process.
+/// scatter is not known beforehand. They span the scatter of a quiet machine and of a busy one.
 const SCALES: [f64; 5] = [0.02, 0.04, 0.08, 0.16, 0.32];
 /// The shares of the money that are staked on each pair.
 const STAKES: [f64; 2] = [0.5, 0.9];

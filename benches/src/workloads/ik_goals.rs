@@ -1,5 +1,7 @@
 //! Goals for any character: two limbs and a look for each agent.
 
+use std::sync::{Mutex, PoisonError};
+
 use throng::glam::Vec3;
 use throng::hecs::World;
 use throng::internal::{Goals, LimbGauge, Palettes, PoseGauge};
@@ -7,6 +9,7 @@ use throng::kinematics::{Ik, Limb, LookAt};
 use throng::{Agent, Character, Error, JointId, Result, Simulation, random};
 
 use super::pose_input::Crowd;
+use crate::statistics;
 use crate::workload::worse;
 
 /// What a goal takes on its way to a kernel: its target, its weight, and its pole or axis.
@@ -45,8 +48,9 @@ fn draw(key: u32, agent: usize, nth: u32) -> Vec3 {
 impl Solved {
     /// How far the tips miss their targets, and how far the skin is from the scalar path's, over the extent.
     ///
-    /// A nearly straight limb moves its middle by the square root of an error at its ends. So for an agent with
-    /// such a limb the square counts within the limbs, which still shows a knee that bends the wrong way.
+    /// In the few agents whose limb is nearly straight or bent against its pole, rounding swings the limb's middle
+    /// about the line between its ends. So within the limbs the error of nine agents in ten counts, and of the rest
+    /// its square, which still shows a knee that bends the wrong way.
     pub fn error(&self, crowd: &Crowd, palettes: &Palettes) -> Result<f64> {
         let character = &crowd.character;
         let extent = crowd.extent();
@@ -61,15 +65,18 @@ impl Solved {
         let [first, second] = self.limbs.map(|limb| limb.joints[0]);
         let is_carried =
             std::iter::successors(Some(first), |joint| character.parent(*joint)).any(|joint| joint == second);
-        crowd.error_by(palettes, |agent, expected, found| {
-            let mut apart = f64::from(whole.distance(expected, found));
-            if !gauges.iter().all(|gauge| gauge.is_bent(expected)) {
-                apart = worse(ends.distance(expected, found).into(), apart * apart / extent);
-            }
+        let all_apart = Mutex::new(Vec::new());
+        let worst = crowd.error_by(palettes, |agent, expected, found| {
+            let apart = f64::from(whole.distance(expected, found));
+            all_apart.lock().unwrap_or_else(PoisonError::into_inner).push(apart);
             let limbs = gauges.iter().zip(&self.limbs).skip(usize::from(is_carried));
-            let misses = limbs.filter_map(|(gauge, limb)| gauge.miss(found, limb.target(agent)));
-            misses.map(f64::from).fold(apart, worse)
-        })
+            let misses =
+                limbs.filter_map(|(gauge, limb)| Some(gauge.as_ref()?.miss(found, limb.target(agent))));
+            misses.chain([ends.distance(expected, found)]).map(f64::from).fold(apart * apart / extent, worse)
+        })?;
+        let all_apart = statistics::sorted(all_apart.into_inner().unwrap_or_else(PoisonError::into_inner));
+        let usual = all_apart.get(all_apart.len().saturating_sub(1) * 9 / 10).copied().unwrap_or(0.0);
+        Ok(worse(worst, usual / extent))
     }
 }
 

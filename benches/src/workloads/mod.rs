@@ -38,6 +38,7 @@ static KERNELS: &[&Spec] = &[
     &pose_stages::IK,
     &skin::MORPH,
     &skin::SKIN,
+    &skin::PACKED,
     &skin::DUAL,
     &particles::PARTICLES,
     &particles::CURL,

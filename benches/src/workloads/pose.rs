@@ -40,7 +40,7 @@ fn prepare(case: &Case, resources: &Resources, mix: Mix) -> Result<Box<dyn Workl
         case,
         resources,
         || Palettes::new(&crowd.character, crowd.agents()),
-        |device| device.allocate(|context| GpuCrowd::new(context, &crowd.character, crowd.agents(), false)),
+        |device| device.allocate(|context| GpuCrowd::new(context, &crowd.character, crowd.agents(), None)),
     )?;
     Ok(Box::new(Pose { crowd, state }))
 }

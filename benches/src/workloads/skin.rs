@@ -1,7 +1,7 @@
 //! Skinning of every agent's full mesh, from matrices that are already there.
 
 use throng::glam::Vec3;
-use throng::internal::{Cpu, GpuCrowd, Palettes, Skinned, pose, skin};
+use throng::internal::{Cpu, GpuCrowd, Palettes, Skinned, VertexFormat, pose, skin};
 use throng::{Character, Result};
 
 use super::path_state::PathState;
@@ -11,8 +11,6 @@ use crate::resources::{CharacterSource, Resources};
 use crate::results::Settings;
 use crate::workload::{Axis, Case, Outcome, Spec, Workload, hash, worse};
 
-/// A position and a normal.
-const VERTEX_BYTES: usize = 24;
 /// A normal's error counts as that at the tip of a line of this share of the extent.
 const NORMAL_LENGTH: f32 = 0.01;
 
@@ -23,8 +21,15 @@ pub(super) static SKIN: Spec = Spec {
     full_counts: &[4, 32, 256, 2_048, 16_384],
     check_count: 19,
     axes: &[Axis::Model, Axis::Rig, Axis::Skinning],
-    prepare,
+    prepare: |case, resources| prepare(case, resources, VertexFormat::Full),
     ..Spec::USUAL
+};
+
+pub(super) static PACKED: Spec = Spec {
+    name: "skin-packed",
+    about: "the same into 12 bytes a vertex",
+    prepare: |case, resources| prepare(case, resources, VertexFormat::Packed),
+    ..SKIN
 };
 
 pub(super) static DUAL: Spec = Spec {
@@ -32,7 +37,11 @@ pub(super) static DUAL: Spec = Spec {
     about: "the same by dual quaternions",
     axes: &[Axis::Model, Axis::Rig],
     prepare: |case, resources| {
-        prepare(&Case { skinning: throng::Skinning::DualQuaternion, ..case.clone() }, resources)
+        prepare(
+            &Case { skinning: throng::Skinning::DualQuaternion, ..case.clone() },
+            resources,
+            VertexFormat::Full,
+        )
     },
     ..SKIN
 };
@@ -43,13 +52,18 @@ pub(super) static MORPH: Spec = Spec {
     about: "two of four morph targets on a rigid mesh, for every agent",
     axes: &[],
     prepare: |case, resources| {
-        prepare(&Case { character: CharacterSource::MorphingProp, ..case.clone() }, resources)
+        prepare(
+            &Case { character: CharacterSource::MorphingProp, ..case.clone() },
+            resources,
+            VertexFormat::Full,
+        )
     },
     ..SKIN
 };
 
 struct Skin {
     crowd: Crowd,
+    format: VertexFormat,
     state: PathState<CpuSkin, GpuCrowd>,
 }
 
@@ -58,9 +72,10 @@ struct CpuSkin {
     skinned: Skinned,
 }
 
-fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
-    let bytes_each =
-        |character: &Character| Ok(palette_bytes(character)? + Skinned::new(character, 1)?.as_bytes().len());
+fn prepare(case: &Case, resources: &Resources, format: VertexFormat) -> Result<Box<dyn Workload>> {
+    let bytes_each = |character: &Character| {
+        Ok(palette_bytes(character)? + Skinned::with_format(character, 1, format)?.as_bytes().len())
+    };
     let mut crowd = Crowd::new(case, resources, Mix::Same(2), bytes_each)?;
     crowd.character = crowd.character.with_skinning(case.skinning);
     crowd.settings.insert("skinning".into(), case.skinning.name().into());
@@ -72,22 +87,27 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
     let on_cpu = || {
         let mut palettes = Palettes::new(character, agents)?;
         pose(Cpu::Scalar, character, &crowd.layers, &mut palettes)?;
-        Ok(CpuSkin { palettes, skinned: Skinned::new(character, agents)? })
+        Ok(CpuSkin { palettes, skinned: Skinned::with_format(character, agents, format)? })
     };
     let state = PathState::new(case, resources, on_cpu, |device| {
-        let mut gpu_crowd = device.allocate(|context| GpuCrowd::new(context, character, agents, true))?;
+        let mut gpu_crowd =
+            device.allocate(|context| GpuCrowd::new(context, character, agents, Some(format)))?;
         pose_on_gpu(&mut gpu_crowd, device, &crowd.layers)?;
         Ok(gpu_crowd)
     })?;
-    Ok(Box::new(Skin { crowd, state }))
+    Ok(Box::new(Skin { crowd, format, state }))
 }
 
-/// Positions and normals from the memory of [`Skinned`], which has a row of eight vertices for each coordinate.
-fn stored_vertices(bytes: &[u8]) -> impl Iterator<Item = (Vec3, Vec3)> {
-    bytemuck::cast_slice::<u8, [[f32; 8]; 6]>(bytes).iter().flat_map(|rows| {
-        let vector = |first: usize, lane: usize| Vec3::from([0, 1, 2].map(|axis| rows[first + axis][lane]));
-        (0..8).map(move |lane| (vector(0, lane), vector(3, lane)))
-    })
+/// How much further a stored vertex is from the exact one than its format accounts for.
+fn excess(format: VertexFormat, exact: (Vec3, Vec3), stored: (Vec3, Vec3), normal_length: f32) -> f64 {
+    let (position, normal) = exact;
+    let mut position_error = position.distance(stored.0);
+    let mut normal_error = normal.distance(stored.1);
+    if format == VertexFormat::Packed {
+        position_error -= VertexFormat::PACKED_POSITION_ERROR * position.length();
+        normal_error -= VertexFormat::PACKED_NORMAL_ERROR;
+    }
+    worse(position_error.into(), (normal_error * normal_length).into())
 }
 
 impl Workload for Skin {
@@ -107,7 +127,7 @@ impl Workload for Skin {
         let crowd = &self.crowd;
         let vertices = crowd.character.levels()[0].vertices;
         let mut outcome = Outcome {
-            bytes: Some(crowd.matrix_bytes() + (crowd.agents() * vertices * VERTEX_BYTES) as u64),
+            bytes: Some(crowd.matrix_bytes() + (crowd.agents() * vertices * self.format.bytes()) as u64),
             counts: crate::results::Counts { posed: Some(0), ..crowd.counts() },
             details: vec![("vertices", vertices as f64)],
             ..Outcome::default()
@@ -116,23 +136,20 @@ impl Workload for Skin {
         let skinned = match &mut self.state {
             PathState::Cpu { data, .. } => &data.skinned,
             PathState::Gpu { data: gpu_crowd, device } => {
-                fetched = Skinned::new(&crowd.character, crowd.agents())?;
+                fetched = Skinned::with_format(&crowd.character, crowd.agents(), self.format)?;
                 outcome.readback =
                     Some(device.time_transfer(|context| gpu_crowd.read_skinned(context, &mut fetched))?);
                 &fetched
             }
         };
         outcome.state_hash = Some(hash(skinned.as_bytes()));
-        let bytes_each = skinned.as_bytes().len() / crowd.agents();
+        let format = self.format;
         let normal_length = NORMAL_LENGTH * crowd.character.bounds().size().length();
         outcome.max_error = Some(crowd.error(|first, palettes| {
             let mut expected = Skinned::new(&crowd.character, palettes.agents())?;
             skin(Cpu::Scalar, palettes, &mut expected)?;
-            let pairs = stored_vertices(expected.as_bytes())
-                .zip(stored_vertices(&skinned.as_bytes()[first * bytes_each..]));
-            let distance = |((position, normal), found): ((Vec3, Vec3), (Vec3, Vec3))| {
-                worse(position.distance(found.0).into(), (normal.distance(found.1) * normal_length).into())
-            };
+            let pairs = expected.stored_vertices(0).zip(skinned.stored_vertices(first));
+            let distance = |(exact, stored)| excess(format, exact, stored, normal_length);
             Ok(pairs.map(distance).fold(0.0, worse))
         })?);
         Ok(outcome)

@@ -50,7 +50,13 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
             radius: RADIUS,
             ..Intent::default()
         });
-        flock.bodies.push(Body { position, facing, velocity: facing * SPEED, ..Body::default() });
+        flock.bodies.push(Body {
+            position,
+            facing,
+            velocity: facing * SPEED,
+            radius: RADIUS,
+            ..Body::default()
+        });
     }
     flock.widest = RADIUS;
     let state = PathState::new(

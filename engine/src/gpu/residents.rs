@@ -26,6 +26,9 @@ const RESIDENT_THREADS: usize = 64;
 /// A block has at most as many residents as a chunk has agents.
 const LARGEST_BLOCK: usize = 1 << 20;
 
+/// A resident's layers take at most as many bytes as so many planes.
+const LAYER_PLANES: usize = ((1 + Layers::MAX) * size_of::<LayerRecord>()).div_ceil(size_of::<Words>());
+
 /// Documented field by field in `state.wgsl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -106,10 +109,11 @@ impl Block {
         }
     }
 
-    fn copy_state_to(&self, other: &Self, work: &mut Work) {
-        let bytes = self.capacity.min(other.capacity) * size_of::<Words>();
+    /// Copies the slots from `first` on to the start of `other`.
+    fn copy_state_to(&self, first: usize, other: &Self, work: &mut Work) {
+        let bytes = self.capacity.saturating_sub(first).min(other.capacity) * size_of::<Words>();
         for plane in 0..self.planes.min(other.planes) {
-            let start = plane * self.capacity * size_of::<Words>();
+            let start = (plane * self.capacity + first) * size_of::<Words>();
             work.copy(
                 &self.state,
                 start..start + bytes,
@@ -118,6 +122,15 @@ impl Block {
             );
         }
     }
+}
+
+/// The most slots of a block whose residents have so many planes. It halves as those grow, so a new block always
+/// lies within an old one.
+fn block_slots(context: &Context, planes: usize) -> usize {
+    let fewest =
+        (context.binding_bytes() as usize / (MOST_PLANES * size_of::<Words>())).clamp(1, LARGEST_BLOCK);
+    let room = MOST_PLANES / planes.max(LAYER_PLANES).next_power_of_two();
+    fewest * room.min(1 << (LARGEST_BLOCK / fewest).ilog2())
 }
 
 /// The device's twin of a [`ResidentTable`]. Clones share the buffers.
@@ -133,12 +146,11 @@ pub(crate) struct GpuResidents {
 
 impl GpuResidents {
     pub fn new(context: &Context) -> Self {
-        let fits = context.binding_bytes() as usize / (MOST_PLANES * size_of::<Words>());
         Self {
             program: TableBuffer::new(context),
             edits: context.storage("residents' goals", 0),
             edit_capacity: 0,
-            block_slots: fits.clamp(1, LARGEST_BLOCK),
+            block_slots: block_slots(context, 0),
             blocks: Vec::new(),
         }
     }
@@ -161,24 +173,27 @@ impl GpuResidents {
         }
 
         let depth = if needs.animators { Layers::MAX } else { 2 };
-        self.blocks.truncate(needs.slots.div_ceil(self.block_slots));
-        for (index, first) in (0..needs.slots).step_by(self.block_slots).enumerate() {
+        let old_blocks = std::mem::take(&mut self.blocks);
+        let old_slots = self.block_slots;
+        self.block_slots = old_slots.min(block_slots(context, needs.planes));
+        for first in (0..needs.slots).step_by(self.block_slots) {
             let slots = self.block_slots.min(needs.slots - first);
-            match self.blocks.get_mut(index) {
-                None => self.blocks.push(Block::new(context, slots, needs.planes, depth, &self.edits)),
-                Some(old) => {
-                    let capacity = refitted(old.capacity, slots, self.block_slots);
-                    if capacity.is_some() || old.planes < needs.planes || old.depth < depth {
-                        let capacity = capacity.unwrap_or(old.capacity);
-                        let new = Block::new(context, capacity, needs.planes, depth, &self.edits);
-                        old.copy_state_to(&new, work);
-                        *old = new;
-                    }
-                }
-            }
-            let layers = &mut self.blocks[index].layers;
+            let old = old_blocks.get(first / old_slots);
+            let capacity = match old.filter(|_| self.block_slots == old_slots) {
+                Some(old) => refitted(old.capacity, slots, self.block_slots).unwrap_or(old.capacity),
+                None => slots,
+            };
+            let suits =
+                |old: &&Block| old.capacity == capacity && old.planes >= needs.planes && old.depth >= depth;
+            let mut block = old.filter(suits).cloned().unwrap_or_else(|| {
+                let new = Block::new(context, capacity, needs.planes, depth, &self.edits);
+                old.iter().for_each(|old| old.copy_state_to(first % old_slots, &new, work));
+                new
+            });
+            let layers = &mut block.layers;
             layers.edits = self.edits.clone();
             layers.general = needs.animators || needs.edits > 0;
+            self.blocks.push(block);
         }
         Ok(())
     }
@@ -214,15 +229,18 @@ impl GpuResidents {
         let Shared { context, kernels, .. } = shared;
         self.list_moves(shared, work, &step.moves);
         let mut commands = &step.commands[..];
-        for (block, slots) in self.blocks(step.needs.slots) {
-            let uniform = context.step_buffer("block step", &[block_step(block, &slots, slots.len(), like)]);
+        let steps =
+            self.blocks(step.needs.slots).map(|(block, slots)| block_step(block, &slots, slots.len(), like));
+        let uniforms = context.step_uniforms("block steps", steps);
+        for (nth, (block, slots)) in self.blocks(step.needs.slots).enumerate() {
+            let uniform = uniforms.binding(nth);
             let own;
             (own, commands) =
                 commands.split_at(commands.partition_point(|command| command.slot() < slots.end));
             for piece in context.command_pieces(own) {
                 let list = context.step_buffer("commands", piece);
-                let buffers = [&uniform, &self.program.buffer, &block.state, &list, &self.edits];
-                let bound = kernels.apply.bind(context, &buffers);
+                let buffers = [&self.program.buffer, &block.state, &list, &self.edits];
+                let bound = kernels.apply.bind_after(context, uniform.clone(), &buffers);
                 work.dispatch(
                     Stage::Animate,
                     "control",
@@ -232,7 +250,6 @@ impl GpuResidents {
                 );
             }
             let buffers = [
-                &uniform,
                 &self.program.buffer,
                 &block.state,
                 shared.bodies(),
@@ -242,7 +259,7 @@ impl GpuResidents {
                 &self.edits,
                 shared.events.unwrap_or(&kernels.unused[1]),
             ];
-            let bound = kernels.control.bind(context, &buffers);
+            let bound = kernels.control.bind_after(context, uniform, &buffers);
             work.dispatch(
                 Stage::Animate,
                 "control",

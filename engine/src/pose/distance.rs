@@ -35,8 +35,8 @@ impl PoseGauge {
         }
     }
 
-    /// Measures a limb only at its root and its tip, which its goal fixes. When a limb is nearly straight, rounding
-    /// moves its middle much further than those, and turns all that hangs from it.
+    /// Measures a limb only at its root and its tip, which its goal fixes. When a limb is nearly straight, or
+    /// bent against its pole, rounding moves its middle much further than those, and turns all that hangs from it.
     ///
     /// # Errors
     /// If a joint was baked rigid.

@@ -5,10 +5,7 @@ use glam::{Affine3A, Vec3};
 use crate::Result;
 use crate::character::{Character, JointId, SkinMatrix};
 
-/// Below this sine of its angle, a limb magnifies an error at its ends about tenfold or more at its middle.
-const NEARLY_STRAIGHT: f32 = 0.2;
-
-/// A point that one skinning matrix carries.
+/// A joint, as a point that one skinning matrix carries.
 #[derive(Clone, Copy, Debug)]
 struct SkinPoint {
     matrix: usize,
@@ -16,12 +13,12 @@ struct SkinPoint {
 }
 
 impl SkinPoint {
-    /// The one at `offset` in a joint's own frame. `None` if no skin follows the joint.
-    fn new(character: &Character, joint: JointId, offset: Vec3) -> Result<Option<Self>> {
+    /// `None` if no skin follows the joint.
+    fn new(character: &Character, joint: JointId) -> Result<Option<Self>> {
         let anchor = character.driven(joint)? + 1;
         let bindings = character.baked().levels[0].bindings.iter().enumerate();
         let mut points = bindings.filter(|(_, binding)| binding.anchor == anchor).map(|(matrix, binding)| {
-            Self { matrix, at_rest: binding.transform.affine.inverse().transform_point3(offset) }
+            Self { matrix, at_rest: binding.transform.affine.inverse().translation.into() }
         });
         Ok(points.find(|point| point.at_rest.is_finite()))
     }
@@ -33,47 +30,27 @@ impl SkinPoint {
 
 /// Measures one limb in a character's skinning matrices.
 #[derive(Clone, Debug)]
-pub struct LimbGauge {
-    root: Option<SkinPoint>,
-    middle: Option<SkinPoint>,
-    tip: Option<SkinPoint>,
-    /// Where the tip usually is against the middle, for a tip that no skin follows.
-    usual_tip: Option<SkinPoint>,
-}
+pub struct LimbGauge([SkinPoint; 3]);
 
 impl LimbGauge {
-    /// For a limb's root, middle and tip.
+    /// For a limb's root, middle and tip. `None` if no skin follows one of them.
     ///
     /// # Errors
     /// If one of them was baked rigid.
-    pub fn new(character: &Character, [root, middle, tip]: [JointId; 3]) -> Result<Self> {
-        let lower_bone = character.bone(middle)?.usual.inverse() * character.bone(tip)?.usual;
-        Ok(Self {
-            root: SkinPoint::new(character, root, Vec3::ZERO)?,
-            middle: SkinPoint::new(character, middle, Vec3::ZERO)?,
-            tip: SkinPoint::new(character, tip, Vec3::ZERO)?,
-            usual_tip: SkinPoint::new(character, middle, lower_bone.translation.into())?,
-        })
+    pub fn new(character: &Character, [root, middle, tip]: [JointId; 3]) -> Result<Option<Self>> {
+        let root = SkinPoint::new(character, root)?;
+        let middle = SkinPoint::new(character, middle)?;
+        let tip = SkinPoint::new(character, tip)?;
+        Ok(root.zip(middle).zip(tip).map(|((root, middle), tip)| Self([root, middle, tip])))
     }
 
-    /// Whether it is far from both straight and folded. False if the skin does not tell.
-    pub fn is_bent(&self, matrices: &[SkinMatrix]) -> bool {
-        self.joints(self.tip.or(self.usual_tip), matrices).is_some_and(|[root, middle, tip]| {
-            (middle - root).normalize().cross((tip - middle).normalize()).length() > NEARLY_STRAIGHT
-        })
-    }
-
-    /// How much further its tip is from `target` than its bones allow. `None` if the skin does not tell.
-    pub fn miss(&self, matrices: &[SkinMatrix], target: Vec3) -> Option<f32> {
-        let [root, middle, tip] = self.joints(self.tip, matrices)?;
+    /// How much further its tip is from `target` than its bones allow.
+    pub fn miss(&self, matrices: &[SkinMatrix], target: Vec3) -> f32 {
+        let [root, middle, tip] = self.0.map(|point| point.position(matrices));
         let upper = root.distance(middle);
         let lower = middle.distance(tip);
         let span = root.distance(target);
         let out_of_reach = (span - upper - lower).max((upper - lower).abs() - span).max(0.0);
-        Some((tip.distance(target) - out_of_reach).abs())
-    }
-
-    fn joints(&self, tip: Option<SkinPoint>, matrices: &[SkinMatrix]) -> Option<[Vec3; 3]> {
-        Some([self.root?, self.middle?, tip?].map(|point| point.position(matrices)))
+        (tip.distance(target) - out_of_reach).abs()
     }
 }

@@ -33,15 +33,15 @@ pub struct AgentBatch<'a> {
     pub character: CharacterId,
     /// An index into [`Character::levels`](crate::Character::levels).
     pub level: usize,
-    /// A storage buffer of poses in the model's space. Its layout follows
+    /// A storage buffer of poses in the model's space. What it holds follows
     /// [`skin_in`](super::RenderOptions::skin_in):
     ///
-    /// - With [`Vertex`](super::SkinIn::Vertex), skinning matrices. Read them through [`WGSL`](Self::WGSL):
-    ///   their layout may change in any release.
-    /// - Otherwise an `array<f32>` of vertices that are morphed and skinned. Vertex `i` starts at
-    ///   `(base + i / 8) * 48 + i % 8`, and its position and unit normal are six floats, eight apart.
+    /// - With [`Vertex`](super::SkinIn::Vertex), skinning matrices. Read them through [`WGSL`](Self::WGSL).
+    /// - Otherwise vertices that are morphed and skinned. Read them through [`SKINNED_WGSL`](Self::SKINNED_WGSL).
+    ///
+    /// Either layout may change in any release.
     pub shapes: &'a wgpu::Buffer,
-    /// A storage buffer that [`WGSL`](Self::WGSL) reads beside the matrices.
+    /// A storage buffer that [`WGSL`](Self::WGSL) reads beside the shapes.
     pub extras: &'a wgpu::Buffer,
     /// The part's base colour image in sRGB, if it has one.
     pub texture: Option<&'a wgpu::TextureView>,
@@ -65,6 +65,15 @@ impl AgentBatch<'_> {
     /// | `throng_skin(base, joints, weights, extra, position, normal)` | A struct of the vertex's `position` and unit `normal` in the model's space. It applies morph targets, every influence and the character's [method](crate::Skinning). |
     /// | `throng_joint(base, joint)` | One skinning matrix as a `mat3x4<f32>`, so that `vec4(point, 1.0) * matrix` is a point that it moves |
     pub const WGSL: &'static str = throng_shaders::HOST_SKINNING;
+
+    /// One more function, to put after [`WGSL`](Self::WGSL). `throng_skinned(base, vertex_index)` gives what
+    /// `throng_skin` would, from vertices that the engine has skinned. Your shader declares one more name for
+    /// [`shapes`](Self::shapes), which may share the binding of `throng_matrices`:
+    ///
+    /// ```wgsl
+    /// var<storage, read> throng_vertices: array<u32>;
+    /// ```
+    pub const SKINNED_WGSL: &'static str = throng_shaders::HOST_SKINNED;
 
     /// For [`wgpu::VertexState::buffers`]. The locations and their types stay; offsets and strides may change.
     pub const BUFFERS: &'static [Option<wgpu::VertexBufferLayout<'static>>] = &[

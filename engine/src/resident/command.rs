@@ -27,7 +27,7 @@ pub(super) const BASE_PLANE: usize = 3;
 pub(super) const LINKS_PLANE: usize = 4;
 pub(super) const ANIMATOR_PLANE: usize = 5;
 pub(super) const PARAMETER_PLANE: usize = 6;
-/// This bounds a block's state, so that its size does not depend on the machines in it.
+/// This bounds a resident's state, so that a block of the device's table always holds many.
 pub(crate) const MOST_PLANES: usize = 64;
 
 const ALIVE: u32 = 1;

@@ -256,16 +256,22 @@ fn store<S: Simd>(rows: &mut [Row; 4], q: Quaternion<S>) {
 }
 
 #[inline(always)]
-pub(super) fn scaled<S: Simd>([x, y, z]: Vector<S>, factor: f32x8<S>) -> Vector<S> {
+fn scaled<S: Simd>([x, y, z]: Vector<S>, factor: f32x8<S>) -> Vector<S> {
     [x * factor, y * factor, z * factor]
 }
 
 /// A collapsed vector stays zero.
 #[inline(always)]
-pub(super) fn unit<S: Simd>(simd: S, [x, y, z]: Vector<S>) -> Vector<S> {
+fn unit<S: Simd>(simd: S, vector: Vector<S>) -> Vector<S> {
+    scaled(vector, inverse_length(simd, vector))
+}
+
+/// It is finite for a collapsed vector too.
+#[inline(always)]
+pub(super) fn inverse_length<S: Simd>(simd: S, [x, y, z]: Vector<S>) -> f32x8<S> {
     let square = x.mul_add(x, y.mul_add(y, z.mul_add(z, NORMAL_FLOOR)));
     // Neither the root nor the division waits for the other.
-    scaled([x, y, z], square.sqrt() * (f32x8::splat(simd, 1.0) / square))
+    square.sqrt() * (f32x8::splat(simd, 1.0) / square)
 }
 
 #[inline(always)]

@@ -2,29 +2,32 @@
 
 mod dual;
 mod dual_simd;
+pub(crate) mod format;
 mod morph;
 mod one_agent;
 mod plain;
 mod scalar;
 mod simd;
+mod skinned;
 pub(crate) mod surface;
 
 use std::cell::RefCell;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3};
+use glam::Affine3A;
 use rayon::prelude::*;
 
 use self::dual::Dual;
 use self::dual_simd::Duals;
+pub use self::format::VertexFormat;
+pub use self::skinned::Skinned;
 use crate::Result;
 use crate::base::error::ensure;
 use crate::base::path::Cpu;
 use crate::character::mesh::{Mesh, Offsets};
 use crate::character::{Character, SkinMatrix, Skinning};
 use crate::math::stream;
-use crate::math::wide::{LANES, Row};
-use crate::pose::{Palettes, palettes};
+use crate::math::wide::Row;
+use crate::pose::Palettes;
 use crate::profile::zone;
 
 /// Added to a normal's squared length, so that a collapsed one comes out zero and not NaN.
@@ -33,53 +36,12 @@ const NORMAL_FLOOR: f32 = 1e-36;
 /// The fewest blocks worth a rayon task.
 const BATCH_BLOCKS: usize = 4096;
 
-/// Eight skinned vertices: rows of position x, y, z and unit normal x, y, z.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(crate) struct VertexBlock(pub [Row; 6]);
-
-/// The skinned vertices of many agents of one character in full detail, agent by agent.
-#[derive(Clone, Debug)]
-pub struct Skinned {
-    pub(crate) blocks: Vec<VertexBlock>,
-    character: Character,
-}
-
-impl Skinned {
-    /// Room for `agents` agents.
-    pub fn new(character: &Character, agents: usize) -> Result<Self> {
-        let mut blocks = Vec::new();
-        palettes::resize(&mut blocks, agents, character.baked().levels[0].mesh.blocks())?;
-        Ok(Self { blocks, character: character.clone() })
-    }
-
-    /// An agent's positions and normals for one raw mesh, in that mesh's order.
-    pub fn vertices(&self, agent: usize, mesh: usize) -> impl Iterator<Item = (Vec3, Vec3)> {
-        let baked = self.character.baked();
-        let blocks = &self.blocks[agent * baked.levels[0].mesh.blocks()..];
-        baked.vertex_lanes[mesh]
-            .iter()
-            .map(|&lane| Mesh::vertex(&blocks[lane as usize / LANES].0, lane as usize))
-    }
-
-    /// The positions of agent `first` and all after it, in the order stored, padding included.
-    pub fn positions(&self, first: usize) -> impl Iterator<Item = Vec3> {
-        let blocks = &self.blocks[first * self.character.baked().levels[0].mesh.blocks()..];
-        blocks.iter().flat_map(|block| (0..LANES).map(|lane| Mesh::vertex(&block.0, lane).0))
-    }
-
-    /// All of the memory, padding included.
-    pub fn as_bytes(&self) -> &[u8] {
-        bytemuck::cast_slice(&self.blocks)
-    }
-}
-
 /// Skins the full mesh for each agent of `palettes`.
 pub fn skin(cpu: Cpu, palettes: &Palettes, skinned: &mut Skinned) -> Result<()> {
-    let baked = skinned.character.baked();
-    let fits = skinned.blocks.len() == palettes.agents() * baked.levels[0].mesh.blocks();
-    ensure!(fits && palettes.stride == baked.palette_stride(), "the palettes were made for another crowd");
-    skin_level(cpu, &skinned.character, 0, &|agent| palettes.padded(agent), &mut skinned.blocks);
+    let character = skinned.character.clone();
+    let fits = skinned.agents == palettes.agents() && palettes.stride == character.baked().palette_stride();
+    ensure!(fits, "the palettes were made for another crowd");
+    skin_level(cpu, &character, 0, &|agent| palettes.padded(agent), skinned.format, skinned.rows_mut());
     Ok(())
 }
 
@@ -111,15 +73,17 @@ pub(crate) fn skin_level<'a>(
     character: &Character,
     level: usize,
     matrices_of: &(dyn Fn(usize) -> &'a [SkinMatrix] + Sync),
-    out: &mut [VertexBlock],
+    format: VertexFormat,
+    out: &mut [Row],
 ) {
     zone!(Skin, "skin");
     let baked = character.baked();
     let mesh = &baked.levels[level].mesh;
     let used = baked.levels[level].matrices;
     let stretches = baked.stretches;
-    let stride = mesh.blocks().max(1);
-    let batch = BATCH_BLOCKS.div_ceil(stride);
+    let blocks = mesh.blocks().max(1);
+    let stride = blocks * format.rows();
+    let batch = BATCH_BLOCKS.div_ceil(blocks);
     let streaming = stream::worthwhile(size_of_val(out));
     out.par_chunks_mut(batch * stride).with_max_len(1).enumerate().for_each(|(index, out)| {
         zone!("skin batch");
@@ -127,6 +91,7 @@ pub(crate) fn skin_level<'a>(
         let Scratch { palette, duals, wide_duals, differences, offsets } = &mut scratch;
         stream::scope(streaming && cpu != Cpu::Scalar, |writer| {
             for (out, agent) in out.chunks_exact_mut(stride).zip(index * batch..) {
+                let out = out.chunks_exact_mut(format.rows());
                 let matrices = &matrices_of(agent)[..used];
                 let dual = if character.skinning() == Skinning::DualQuaternion { matrices } else { &[] };
                 morph::with_offsets(cpu, mesh, matrices, offsets, |offsets| {

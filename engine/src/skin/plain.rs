@@ -3,14 +3,14 @@
 //! Weights sum to one, so a blend is the first matrix plus a share of how each other one differs from
 //! it, which saves a multiplication an element.
 
-use std::slice::IterMut;
+use std::slice::ChunksExactMut;
 use std::sync::atomic::{Ordering, compiler_fence};
 
 use fearless_simd::{f32x8, prelude::*};
 use glam::{Vec3A, Vec3Swizzles, Vec4};
 
-use super::VertexBlock;
-use super::dual_simd::{EVEN, Vector, scaled, unit};
+use super::dual_simd::{EVEN, inverse_length};
+use super::format::store_wide;
 use crate::character::mesh::Mesh;
 use crate::math::affine::{Rows3x4, dot};
 use crate::math::stream::Writer;
@@ -28,7 +28,7 @@ pub(super) fn skin<'a, S: Simd, const N: usize>(
     (used, rows): (&[u16], &[Row]),
     differences: &mut Differences,
     writer: &Writer<'a>,
-    out: &mut IterMut<'a, VertexBlock>,
+    out: &mut ChunksExactMut<'a, Row>,
 ) {
     let first = &matrices[usize::from(used[0])];
     let differences = &mut differences[..N - 1];
@@ -52,16 +52,16 @@ pub(super) fn skin<'a, S: Simd, const N: usize>(
             *row = [blend.at(simd, axis, 0), blend.at(simd, axis, 1), blend.at(simd, axis, 2)];
             normal[axis] = dot(*row, load(simd, &block[3..]));
         }
-        let normal = match factor {
-            Some(factor) => scaled(normal, f32x8::splat(simd, factor)),
-            None => unit(simd, normal),
+        let to_unit = match factor {
+            Some(factor) => f32x8::splat(simd, factor),
+            None => inverse_length(simd, normal),
         };
         compiler_fence(Ordering::SeqCst);
         for (axis, [a, b, c]) in linear.into_iter().enumerate() {
             let [x, y, z] = load(simd, block);
             position[axis] = a.mul_add(x, b.mul_add(y, c.mul_add(z, blend.at(simd, axis, 3))));
         }
-        store(simd, position, normal, writer, out);
+        store_wide(simd, position, normal, to_unit, writer, out);
     }
 }
 
@@ -92,17 +92,4 @@ fn even_scale(matrix: &Rows3x4) -> Option<f32> {
     let products = x * x.yzx() + y * y.yzx() + z * z.yzx();
     let worst = (squares - squares.yzx()).abs().max(products.abs());
     worst.cmplt(squares * (2.0 * EVEN)).all().then(|| squares.x.sqrt())
-}
-
-#[inline(always)]
-pub(super) fn store<'a, S: Simd>(
-    simd: S,
-    [x, y, z]: Vector<S>,
-    [a, b, c]: Vector<S>,
-    writer: &Writer<'a>,
-    out: &'a mut VertexBlock,
-) {
-    for (row, value) in out.0.iter_mut().zip([x, y, z, a, b, c]) {
-        writer.put(simd, row, value);
-    }
 }

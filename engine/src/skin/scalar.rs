@@ -1,15 +1,17 @@
 //! The reference: one vertex at a time.
 
+use std::slice::ChunksExactMut;
+
 use glam::{Affine3A, Vec3A};
 
 use super::dual::{self, Dual, for_normals};
-use super::{Input, NORMAL_FLOOR, VertexBlock};
+use super::{Input, NORMAL_FLOOR, format};
 use crate::character::mesh::Mesh;
-use crate::math::wide::{LANES, Row, set_column};
+use crate::math::wide::{LANES, Row};
 
 /// `palette` is the input's matrices, and `duals` those taken apart, or empty for linear blending.
-pub(super) fn skin(input: &Input<'_>, palette: &[Affine3A], duals: &[Dual], out: &mut [VertexBlock]) {
-    let mut out = out.iter_mut().enumerate();
+pub(super) fn skin(input: &Input<'_>, palette: &[Affine3A], duals: &[Dual], out: ChunksExactMut<'_, Row>) {
+    let mut out = out.enumerate();
     for (used, blocks) in input.mesh.groups() {
         for (block, (index, out)) in blocks.zip(&mut out) {
             for lane in 0..LANES {
@@ -37,8 +39,7 @@ pub(super) fn skin(input: &Input<'_>, palette: &[Affine3A], duals: &[Dual], out:
                     ),
                 };
                 let normal = normal / (normal.length_squared() + NORMAL_FLOOR).sqrt();
-                set_column(&mut out.0, lane, &position.to_array());
-                set_column(&mut out.0[3..], lane, &normal.to_array());
+                format::store(out, lane, position.to_array(), normal.to_array());
             }
         }
     }

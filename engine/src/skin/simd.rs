@@ -1,11 +1,14 @@
 //! Eight vertices at a time.
 
+use std::slice::ChunksExactMut;
+
 use fearless_simd::{f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::dual_simd::{self, Duals, EvenGroup, Vector, unit};
-use super::plain::{self, Differences, store};
-use super::{Input, VertexBlock};
+use super::Input;
+use super::dual_simd::{self, Duals, EvenGroup, Vector, inverse_length};
+use super::format::store_wide;
+use super::plain::{self, Differences};
 use crate::character::mesh::Mesh;
 use crate::math::affine::{Rows3x4, WideAffine};
 use crate::math::stream::Writer;
@@ -19,11 +22,10 @@ pub(super) fn skin<'a, S: Simd>(
     duals: &[Duals],
     differences: &mut Differences,
     writer: &Writer<'a>,
-    out: &'a mut [VertexBlock],
+    mut out: ChunksExactMut<'a, Row>,
 ) {
     align_stack();
     let matrices: &[Rows3x4] = bytemuck::cast_slice(input.matrices);
-    let mut out = out.iter_mut();
     let mut offsets = input.offsets.iter();
     let plain = !input.stretches && input.offsets.is_empty();
     for group @ (used, rows) in input.mesh.group_rows() {
@@ -34,7 +36,7 @@ pub(super) fn skin<'a, S: Simd>(
                     let $weights = &block[Mesh::WEIGHTS..];
                     let $vertex = load(simd, block, offsets.next());
                     let (position, normal) = $skinned;
-                    store(simd, position, unit(simd, normal), writer, out);
+                    store_wide(simd, position, normal, inverse_length(simd, normal), writer, out);
                 }
             };
         }

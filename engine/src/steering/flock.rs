@@ -9,7 +9,8 @@ use super::avoid_simd;
 use super::grid::{BATCH, Grid};
 use super::records::{Body, Capsule, Intent, IntentCommand};
 use super::tuning::LONGEST_STEP;
-use super::walk::{apply_intent, walk};
+use super::walk::{WalkInputs, apply_intent, walk};
+use super::walk_simd;
 use crate::base::path::Cpu;
 use crate::base::shared_table::SharedTable;
 use crate::base::slots::{Move, Slots, fit_column};
@@ -184,14 +185,25 @@ impl Flock {
         (seconds / LONGEST_STEP * 0.999).ceil() as u32
     }
 
-    /// Takes in the intents, and moves every agent on by `seconds`.
+    /// Has every body take in its intent.
+    pub(crate) fn apply_intents(&mut self) {
+        let all = self.bodies.par_iter_mut().zip(&self.intents);
+        all.with_min_len(BATCH).for_each(|(body, intent)| apply_intent(body, intent));
+    }
+
+    fn apply_changed_intents(&mut self) {
+        if self.changed.len() > self.bodies.len() / 8 {
+            return self.apply_intents();
+        }
+        for slot in self.changed.iter().map(|slot| *slot as usize) {
+            apply_intent(&mut self.bodies[slot], &self.intents[slot]);
+        }
+    }
+
+    /// Takes in the intents that have changed, and moves every agent on by `seconds`.
     pub fn step(&mut self, cpu: Cpu, seconds: f32) {
         zone!(Steer, "steer");
-        self.bodies
-            .par_iter_mut()
-            .zip(&self.intents)
-            .with_min_len(BATCH)
-            .for_each(|(body, intent)| apply_intent(body, intent));
+        self.apply_changed_intents();
         let pieces = Self::pieces(seconds);
         let widest = self.widest;
         for _ in 0..pieces {
@@ -217,10 +229,15 @@ impl Flock {
                 for (influence, place) in fetched.iter_mut().zip(places) {
                     *influence = influences.get(*place as usize).copied().unwrap_or_default();
                 }
-                for ((body, intent), influence) in bodies.iter_mut().zip(intents).zip(fetched) {
-                    if body.radius > 0.0 {
-                        walk(body, intent, influence, (&table.entries, obstacles), seconds / pieces as f32);
-                    }
+                let inputs = WalkInputs { intents, influences: &fetched, table: &table.entries, obstacles };
+                let seconds = seconds / pieces as f32;
+                if let Some(level) = cpu.level() {
+                    fearless_simd::dispatch!(level, lanes => walk_simd::walk(lanes, bodies, &inputs, seconds));
+                    return;
+                }
+                for (nth, body) in bodies.iter_mut().enumerate().filter(|(_, body)| body.radius > 0.0) {
+                    let drive = inputs.drive(nth, body);
+                    walk(body, drive, seconds);
                 }
             });
         }

@@ -17,7 +17,7 @@ use super::tuning::{CLASS_STRIDE, MOST_IN_CELL, RANGE, SMALLER_CLASSES_SEEN};
 /// Agents in one rayon task.
 pub(super) const BATCH: usize = 1024;
 /// The widest that a kernel reads past the last agent.
-const PADDING: usize = 16;
+pub(super) const PADDING: usize = 16;
 
 /// The size of a table of cells.
 #[derive(Clone, Copy, Debug, Default)]
@@ -166,6 +166,23 @@ impl Grid {
     pub fn agent(&self, place: usize) -> (Vec2, Vec2, f32) {
         let [x, z, vx, vz, radius] = &self.columns;
         (Vec2::new(x[place], z[place]), Vec2::new(vx[place], vz[place]), radius[place])
+    }
+
+    /// The cell of `class` that the agent at `place` is in, and the end of the places from there on whose agents
+    /// are in that cell too and are of one size class.
+    #[inline(always)]
+    pub fn shared_cell(&self, class: Class, place: usize) -> (u32, usize) {
+        let (position, _, radius) = self.agent(place);
+        let cell = class.cell_of(position);
+        if !self.is_mixed() {
+            return (cell, self.starts[cell as usize + 1] as usize);
+        }
+        let shares = |other: &usize| {
+            let (other_position, _, other_radius) = self.agent(*other);
+            class.cell_of(other_position) == cell && self.class_of(other_radius) == self.class_of(radius)
+        };
+        let end = self.slots.len().min(place + BATCH);
+        (cell, (place + 1..end).find(|other| !shares(other)).unwrap_or(end))
     }
 
     /// Visits the places in a cell and in the eight around it.

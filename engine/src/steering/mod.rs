@@ -12,6 +12,7 @@ pub(crate) mod records;
 mod route;
 pub(crate) mod tuning;
 pub(crate) mod walk;
+mod walk_simd;
 
 pub(crate) use components::Goal;
 pub use components::{Obstacle, Steer};

@@ -42,7 +42,7 @@ fn nearest_stretch(stretches: &[Entry], position: Vec2) -> u32 {
 }
 
 /// The point to head for, and whether the way ends there.
-#[inline]
+#[inline(always)]
 fn aim(body: &mut Body, intent: &Intent, table: &[Entry]) -> (Vec2, bool) {
     if intent.route == 0 {
         return (intent.goal, true);
@@ -70,7 +70,7 @@ fn aim(body: &mut Body, intent: &Intent, table: &[Entry]) -> (Vec2, bool) {
 }
 
 /// The velocity that it would have alone.
-#[inline]
+#[inline(always)]
 fn wish(body: &mut Body, intent: &Intent, table: &[Entry]) -> Vec2 {
     let (target, ends) = aim(body, intent, table);
     let way = target - body.position;
@@ -85,15 +85,44 @@ fn wish(body: &mut Body, intent: &Intent, table: &[Entry]) -> Vec2 {
     way * (if ends { intent.speed.min(distance / BRAKING + body.radius) } else { intent.speed } / distance)
 }
 
-/// Moves a body through a step, given what its neighbours do to it.
-#[inline]
-pub(super) fn walk(
+/// All that acts on a body in a step.
+#[derive(Clone, Copy)]
+pub(super) struct Drive {
+    /// The velocity that it would have alone.
+    pub wish: Vec2,
+    /// The speed that it wants.
+    pub speed: f32,
+    /// Of its neighbours, with the force of the obstacles added.
+    pub influence: Influence,
+    /// The sum of its overlaps with obstacles, each away from the obstacle.
+    pub blocked: Vec2,
+}
+
+/// What a batch of bodies reads in a step. The first two have one for each body.
+pub(super) struct WalkInputs<'a> {
+    pub intents: &'a [Intent],
+    pub influences: &'a [Influence],
+    pub table: &'a [Entry],
+    pub obstacles: &'a [Capsule],
+}
+
+impl WalkInputs<'_> {
+    /// What acts on the batch's `nth` body.
+    #[inline(always)]
+    pub fn drive(&self, nth: usize, body: &mut Body) -> Drive {
+        drive(body, &self.intents[nth], self.influences[nth], self.table, self.obstacles)
+    }
+}
+
+/// Adds a body's goal and the obstacles to what its neighbours do to it, and notes its progress.
+#[inline(always)]
+fn drive(
     body: &mut Body,
     intent: &Intent,
     mut influence: Influence,
-    (table, obstacles): (&[Entry], &[Capsule]),
-    seconds: f32,
-) {
+    table: &[Entry],
+    obstacles: &[Capsule],
+) -> Drive {
     let halted = body.stretch & Body::HALTED;
     body.stretch ^= halted;
     let intent = &Intent { speed: if halted == 0 { intent.speed } else { 0.0 }, ..*intent };
@@ -118,7 +147,13 @@ pub(super) fn walk(
             blocked += met.push;
         }
     }
+    Drive { wish, speed: intent.speed, influence, blocked }
+}
 
+/// Moves a body through a step.
+#[inline]
+pub(super) fn walk(body: &mut Body, Drive { wish, speed, influence, blocked }: Drive, seconds: f32) {
+    let radius = body.radius;
     // One that faces away turns first, rather than walk backwards.
     let heading = wish.normalize_or_zero().dot(body.facing);
     let patience = 1.0 + influence.squeeze * SQUEEZE / radius;
@@ -126,7 +161,7 @@ pub(super) fn walk(
         (wish * ((0.5 + heading).clamp(0.1, 1.0) / patience) - body.velocity) / RELAXATION + influence.force;
     let velocity = body.velocity + force.clamp_length_max(MOST_ACCELERATION * radius) * seconds;
     let slowing = body.velocity.length() * (1.0 - seconds / RELAXATION);
-    body.velocity = velocity.clamp_length_max((HURRY * intent.speed).max(SIDESTEP * radius).max(slowing));
+    body.velocity = velocity.clamp_length_max((HURRY * speed).max(SIDESTEP * radius).max(slowing));
     // With six neighbours, more than a third of each overlap would overshoot.
     let push =
         (influence.push * (PUSH * seconds).min(1.0 / 3.0)).clamp_length_max(MOST_PUSH * radius * seconds);

@@ -3,16 +3,15 @@
 //! Such an agent takes the nearest row of each of its two heaviest layers, and blends them. Masked and added layers,
 //! and IK goals, do not show on it.
 
-use bytemuck::Zeroable;
 use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use crate::base::path::Cpu;
 use crate::character::mesh::Mesh;
-use crate::math::wide::LANES;
+use crate::math::wide::{LANES, Row};
 use crate::pose::inputs::PoseInputs;
 use crate::pose::{Palettes, batch_kernel};
-use crate::skin::{VertexBlock, skin_level};
+use crate::skin::{VertexFormat, skin_level};
 use crate::{Character, Layer, LayerMode, Layers, Mask, Result};
 
 /// A limb moves about a hundredth of the model's diagonal in half of the time between two rows.
@@ -91,9 +90,11 @@ impl PoseRows {
             let stances = PoseInputs::from(std::slice::from_ref(row));
             let jobs = stances.iter_from(0).zip([palettes.blocks.as_mut_slice()]);
             batch_kernel(false)(Cpu::Scalar, &rig, false, &mut { jobs });
-            let mut blocks = vec![VertexBlock::zeroed(); coarsest_mesh(character).blocks()];
-            skin_level(Cpu::Scalar, character, level, &|_| palettes.padded(0), &mut blocks);
-            let vertex = |lane: &u32| Mesh::vertex(&blocks[*lane as usize / LANES].0, *lane as usize % LANES);
+            let format = VertexFormat::Full;
+            let mut rows = vec![Row::default(); coarsest_mesh(character).blocks() * format.rows()];
+            skin_level(Cpu::Scalar, character, level, &|_| palettes.padded(0), format, &mut rows);
+            let vertex =
+                |lane: &u32| Mesh::vertex(&rows[*lane as usize / LANES * format.rows()..], *lane as usize);
             Ok(lanes.iter().map(vertex).collect())
         };
         self.rows.par_iter().map(skin_row).collect()

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
 use crate::character::{Baked, MAX_LEVELS};
+use crate::skin::VertexFormat;
 
 /// Farther than anything, yet finite when multiplied by a scale.
 const NEVER: f32 = 1e18;
@@ -48,6 +49,7 @@ pub(crate) struct Capacity {
     pub slots: usize,
     /// Blocks of skinned vertices; zero where the vertex shader skins.
     pub vertex_blocks: usize,
+    pub vertex_format: VertexFormat,
     pub levels: usize,
     pub impostors: bool,
     /// Whether the compute rasteriser draws its far agents.

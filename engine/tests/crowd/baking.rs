@@ -194,7 +194,7 @@ fn an_empty_character_bakes_and_poses() {
     let character = bake(&RawCharacter::default());
     assert_eq!((character.clips().len(), character.matrix_count()), (1, 0));
     for cpu in cpus() {
-        assert_eq!(skinned_on(cpu, &character, &[Layers::default(); 3]).positions(0).count(), 0);
+        assert_eq!(skinned_on(cpu, &character, &[Layers::default(); 3]).stored_vertices(0).count(), 0);
     }
 }
 

@@ -361,3 +361,21 @@ fn lines_have_their_width_in_pixels_and_hide_unless_on_top() {
         assert_eq!(area(900.0, &|lines| lines.dot(pen, Vec3::NAN)), 0);
     }
 }
+
+#[test]
+fn skinned_vertices_are_packed_unless_the_character_is_far_from_its_origin() {
+    let Some(host) = host() else { return };
+    let [near, far] = [0.0, 1000.0].map(|offset| {
+        let mut raw = crate::rigs::ball();
+        raw.meshes[0].positions.iter_mut().for_each(|position| position.x += offset);
+        let mut game = Game::new(&host, Path::Simd);
+        game.renderer.options.skin_in = SkinIn::Cpu;
+        game.renderer.options.lod = false;
+        game.renderer.options.cull = false;
+        let character = game.simulation.add_character(crate::rigs::bake(&raw));
+        game.world.spawn((Agent::new(character), Transform::IDENTITY));
+        game.frame(0.0);
+        game.renderer.agent_batches().next().unwrap().shapes.size()
+    });
+    assert!((1.9..2.1).contains(&(far as f32 / near as f32)), "{near} and {far} bytes");
+}

@@ -7,7 +7,7 @@ use throng::embed::{Camera, Counts, RenderOptions, Renderer, TargetFormat, Targe
 use throng::glam::Vec3;
 use throng::glam::camera::rh::{proj::directx, view};
 use throng::hecs::World;
-use throng::internal::{Context, Goals, GpuCrowd, Skinned};
+use throng::internal::{Context, Goals, GpuCrowd, Skinned, VertexFormat};
 use throng::{Character, CharacterId, Layers, Path, Settings, Simulation};
 
 pub const SIDE: u32 = 128;
@@ -35,14 +35,24 @@ impl Host {
     }
 
     pub fn skinned_with(&self, character: &Character, layers: &[Layers], goals: &Goals) -> Skinned {
+        self.skinned_as(VertexFormat::Full, character, layers, goals)
+    }
+
+    pub fn skinned_as(
+        &self,
+        format: VertexFormat,
+        character: &Character,
+        layers: &[Layers],
+        goals: &Goals,
+    ) -> Skinned {
         let context = Context::new(&self.device, &self.queue).unwrap();
-        let mut gpu = GpuCrowd::new(&context, character, layers.len(), true).unwrap();
+        let mut gpu = GpuCrowd::new(&context, character, layers.len(), Some(format)).unwrap();
         gpu.upload(&context, goals.with(layers)).unwrap();
         let mut encoder = self.device.create_command_encoder(&Default::default());
         gpu.pose(&context, &mut encoder);
         gpu.skin(&context, &mut encoder);
         self.queue.submit([encoder.finish()]);
-        let mut skinned = Skinned::new(character, layers.len()).unwrap();
+        let mut skinned = Skinned::with_format(character, layers.len(), format).unwrap();
         gpu.read_skinned(&context, &mut skinned).unwrap();
         skinned
     }

@@ -69,7 +69,7 @@ fn clips_too_large_for_one_binding_are_refused_by_name() {
         let times = Vec::from_iter((0..keys).map(f32::from));
         let turns = times.iter().map(|time| Quat::from_rotation_z(0.01 * (time % 2.0))).collect();
         let raw = tripod([clip([RawTrack::new(0, times, RawValues::Rotation(turns))])]);
-        GpuCrowd::new(&context, &bake(&raw), 1, false).err().map(|error| error.to_string())
+        GpuCrowd::new(&context, &bake(&raw), 1, None).err().map(|error| error.to_string())
     });
     assert!(few.is_none(), "{few:?}, {many:?}");
     assert!(

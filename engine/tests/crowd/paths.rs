@@ -1,9 +1,9 @@
 //! Every path gives the answer of the plain evaluation, and the reference's to within rounding.
 
-use throng::Layers;
 use throng::asset::{RawCharacter, RawValues};
 use throng::glam::{Quat, Vec3};
-use throng::internal::{Cpu, Skinned};
+use throng::internal::{Cpu, Palettes, Skinned, VertexFormat, pose, skin};
+use throng::{Layers, Skinning};
 
 use crate::rigs::{Random, bake, cpus, evaluate, skinned_on, tangle};
 
@@ -56,6 +56,43 @@ fn every_instruction_set_agrees_with_the_reference() {
                 character.bounds().size().length(),
                 &format!("{cpu:?}"),
             );
+        }
+    }
+}
+
+#[test]
+fn packed_vertices_are_within_their_stated_error_on_every_path() {
+    // The largest crowd is streamed.
+    let mut even = tangle(9, 40);
+    even.joints.iter_mut().for_each(|joint| joint.scale = Vec3::splat(joint.scale.x));
+    for clip in &mut even.clips {
+        clip.tracks.retain(|track| !matches!(track.values, RawValues::Scale(_)));
+    }
+    let stretching = bake(&tangle(5, 40));
+    let dual = stretching.with_skinning(Skinning::DualQuaternion);
+    for (character, agents) in [(bake(&even), 3000), (stretching, 9), (dual, 9)] {
+        let layers = crowd(agents);
+        let expected = skinned_on(Cpu::Scalar, &character, &layers);
+        let extent = character.bounds().size().length();
+        let check = |found: &Skinned, what: &str| {
+            assert_eq!(2 * found.as_bytes().len(), expected.as_bytes().len(), "{what}");
+            for (found, (position, normal)) in found.stored_vertices(0).zip(expected.stored_vertices(0)) {
+                let allowed = VertexFormat::PACKED_POSITION_ERROR * position.length() + 1e-5 * extent;
+                assert!(found.0.distance(position) <= allowed, "{what}: {found:?}, not {position}");
+                let allowed = VertexFormat::PACKED_NORMAL_ERROR + 1e-4;
+                assert!(found.1.distance(normal) <= allowed, "{what}: {found:?}, not {normal}");
+            }
+        };
+        let mut palettes = Palettes::new(&character, agents).unwrap();
+        pose(Cpu::Scalar, &character, &layers, &mut palettes).unwrap();
+        for cpu in cpus() {
+            let mut packed = Skinned::with_format(&character, agents, VertexFormat::Packed).unwrap();
+            skin(cpu, &palettes, &mut packed).unwrap();
+            check(&packed, &format!("{cpu:?}"));
+        }
+        #[cfg(feature = "gpu")]
+        if let Some(host) = crate::host::Host::with_binding(1 << 20) {
+            check(&host.skinned_as(VertexFormat::Packed, &character, &layers, &Default::default()), "gpu");
         }
     }
 }
@@ -141,7 +178,8 @@ fn the_gpu_agrees_with_the_reference() {
     // The second rig has more joints than a workgroup has threads.
     for (joints, stride) in [(40, 1), (400, 5)] {
         let character = bake(&tangle(7, joints));
-        let chunks = |agents| GpuCrowd::new(&context, &character, agents, true).unwrap().chunks();
+        let chunks =
+            |agents| GpuCrowd::new(&context, &character, agents, Some(VertexFormat::Full)).unwrap().chunks();
         let full =
             (1..1000).collect::<Vec<_>>().partition_point(|agents| *agents < 400 && chunks(*agents) == 1);
         assert_eq!((chunks(full), chunks(full + 1)), (1, 2));
@@ -173,7 +211,7 @@ fn a_dispatch_may_pass_65535_workgroups() {
     let agents = 65_536 * 64 / character.levels()[0].vertices + 2;
     let layers: Vec<_> =
         (0..agents).map(|agent| crate::rigs::play(0, agent as f32 / agents as f32)).collect();
-    assert_eq!(GpuCrowd::new(&context, &character, agents, true).unwrap().chunks(), 1);
+    assert_eq!(GpuCrowd::new(&context, &character, agents, Some(VertexFormat::Full)).unwrap().chunks(), 1);
     let found = host.skinned(&character, &layers);
     assert_alike(&found, &skinned_on(Cpu::Scalar, &character, &layers), agents, 1.0, "gpu");
 }

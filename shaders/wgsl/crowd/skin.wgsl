@@ -26,7 +26,24 @@ struct Vertex {
 // A job is the `base` of an agent's matrices, and its first block.
 @group(0) @binding(3) var<storage, read> jobs: array<vec2<u32>>;
 @group(0) @binding(4) var<storage, read> throng_matrices: array<vec4<f32>>;
-@group(0) @binding(5) var<storage, read_write> skinned: array<f32>;
+@group(0) @binding(5) var<storage, read_write> throng_vertices: array<u32>;
+
+fn store_words(at: vec3<u32>, words: vec3<u32>) {
+    throng_vertices[at.x] = words.x;
+    throng_vertices[at.y] = words.y;
+    throng_vertices[at.z] = words.z;
+}
+
+fn store_vertex(at: vec3<u32>, vertex: ThrongVertex) {
+    let position = bitcast<vec3<u32>>(vertex.position);
+    if throng_has(THRONG_PACKED_VERTICES) {
+        let normal = vec3<u32>(vertex.normal * THRONG_NORMAL_SCALE + (f32(THRONG_NORMAL_ZERO) + 0.5));
+        store_words(at, (position & vec3(~THRONG_NORMAL_BITS)) | (normal & vec3(THRONG_NORMAL_BITS)));
+    } else {
+        store_words(at, position);
+        store_words(at + 24u, bitcast<vec3<u32>>(vertex.normal));
+    }
+}
 
 @compute @workgroup_size(SKIN_THREADS)
 fn skin(
@@ -42,13 +59,6 @@ fn skin(
     for (var agent = first; agent < min(first + SKIN_AGENTS, jobs[mesh.level].y); agent++) {
         let job = jobs[mesh.first_job + agent];
         let out = throng_skin(job.x, joints, vertex.weights, vertex.extra, vertex.position, vertex.normal);
-
-        let word = skinned_word(job.y, index);
-        skinned[word] = out.position.x;
-        skinned[word + 8u] = out.position.y;
-        skinned[word + 16u] = out.position.z;
-        skinned[word + 24u] = out.normal.x;
-        skinned[word + 32u] = out.normal.y;
-        skinned[word + 40u] = out.normal.z;
+        store_vertex(throng_vertex_words(job.y, index), out);
     }
 }

@@ -7,6 +7,8 @@ const THRONG_MORPHS: u32 = 2u;
 // A matrix may change angles or mirror, so that normals need its inverse transpose.
 const THRONG_STRETCHES: u32 = 4u;
 const THRONG_DUAL_QUATERNIONS: u32 = 8u;
+// Its skinned vertices take 12 bytes each.
+const THRONG_PACKED_VERTICES: u32 = 16u;
 
 // One of an agent's skinning matrices. `vec4(point, 1.0) * matrix` is in the model's space.
 fn throng_joint(base: u32, joint: u32) -> mat3x4<f32> {

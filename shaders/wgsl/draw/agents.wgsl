@@ -1,6 +1,6 @@
 // Instanced meshes, skinned here or beforehand.
 
-// Whether `skinned` holds finished vertices.
+// Whether `throng_vertices` holds finished vertices.
 override PRESKINNED: bool = false;
 // Whether triangles are shaded flat. They then share vertices, whose normals mean nothing.
 override FLAT: bool = false;
@@ -10,7 +10,7 @@ override VERTEX_OPACITY: bool = false;
 // The first and last of these are one buffer.
 @group(1) @binding(0) var<storage, read> throng_matrices: array<vec4<f32>>;
 @group(1) @binding(1) var<storage, read> throng_extras: array<vec2<u32>>;
-@group(1) @binding(2) var<storage, read> skinned: array<f32>;
+@group(1) @binding(2) var<storage, read> throng_vertices: array<u32>;
 
 struct Material {
     level_color: vec3<f32>,
@@ -63,16 +63,11 @@ struct Caster {
     @location(2) @interpolate(flat) dither: vec2<f32>,
 }
 
-fn three_words(word: u32) -> vec3<f32> {
-    return vec3(skinned[word], skinned[word + 8u], skinned[word + 16u]);
-}
-
 // As the world is turned and scaled, but from the agent's own position.
 fn from_agent(in: Input) -> ThrongVertex {
     var model: ThrongVertex;
     if PRESKINNED {
-        let word = skinned_word(in.base, in.index);
-        model = ThrongVertex(three_words(word), three_words(word + 24u));
+        model = throng_skinned(in.base, in.index);
     } else {
         model = throng_skin(in.base, in.joints, in.weights, in.extra, in.position, in.normal);
     }

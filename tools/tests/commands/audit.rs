@@ -53,6 +53,7 @@ fn bytes_each(name: &str, row: &Row) -> Option<f64> {
         "blend" => 3.0 * local_pose,
         "fk" => local_pose + matrices,
         "ik" => local_pose + matrices + row.details["goals"] * 7.0 * 4.0,
+        "skin-packed" => matrices + 16.0 * 12.0,
         "skin" | "skin-dqs" => matrices + 16.0 * 24.0,
         // One matrix, and two more that hold the weights of the targets.
         "morph" => 3.0 * 48.0 + 3456.0 * 24.0,

@@ -64,8 +64,8 @@ fn two_baked_clips_take_at_most_twice_the_bytes_of_ozz_s() {
 }
 
 #[test]
-fn limbs_that_are_often_straight_are_not_flagged_wrong() {
-    let Some(corpus) = folder("limbs_that_are_often_straight_are_not_flagged_wrong") else { return };
+fn limbs_that_magnify_rounding_are_not_flagged_wrong() {
+    let Some(corpus) = folder("limbs_that_magnify_rounding_are_not_flagged_wrong") else { return };
     let folder = Folder::new();
     let line = "bench ik --agents 2000 --frames 1 --repeats 1 --warm-up 0";
     let mut command = folder.command(line);

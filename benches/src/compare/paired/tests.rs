@@ -8,7 +8,7 @@ use super::*;
 use crate::compare::Conclusion;
 use crate::results::Row;
 
-/// Runs of `bench pose --path simd --repeats 1`, one after another, beside one busy process and at times a compiler,
+/// Runs of `bench pose --path simd --repeats 1`, one after another, beside a compiler with one job,
 /// on a virtual machine with two cores. Each is its seconds and its median frame in milliseconds.
 fn recorded() -> Vec<[f64; 2]> {
     serde_json::from_str(include_str!("../../../tests/pose-runs-under-load.json")).unwrap()

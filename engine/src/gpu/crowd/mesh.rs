@@ -7,6 +7,7 @@ use crate::character::mesh::{Mesh, Part};
 use crate::gpu::Context;
 use crate::math::color::pack_color;
 use crate::math::wide::{LANES, column};
+use crate::skin::VertexFormat;
 use crate::{Character, Error, Result, Skinning};
 
 /// A vertex's `extra` counts its influences past the fourth below this, and places them above.
@@ -17,6 +18,7 @@ const EXTRA_INFLUENCES: u32 = 1;
 const MORPHS: u32 = 2;
 const STRETCHES: u32 = 4;
 const DUAL_QUATERNIONS: u32 = 8;
+const PACKED_VERTICES: u32 = 16;
 
 pub(crate) struct MeshBuffers {
     /// By level, in the order of the CPU's lanes.
@@ -33,7 +35,8 @@ pub(crate) struct MeshBuffers {
 }
 
 impl MeshBuffers {
-    pub fn new(context: &Context, character: &Character) -> Result<Self> {
+    /// `format` is that of its skinned vertices, where those are stored.
+    pub fn new(context: &Context, character: &Character, format: VertexFormat) -> Result<Self> {
         let baked = character.baked();
         let morphs = !baked.levels[0].mesh.morphs.is_empty();
         let features = [
@@ -41,6 +44,7 @@ impl MeshBuffers {
             (MORPHS, morphs),
             (STRETCHES, baked.stretches),
             (DUAL_QUATERNIONS, character.skinning() == Skinning::DualQuaternion),
+            (PACKED_VERTICES, format == VertexFormat::Packed),
         ];
         let features: u32 = features.iter().filter(|(_, on)| *on).map(|(bit, _)| bit).sum();
         let room = context.binding_bytes();
@@ -158,6 +162,7 @@ mod tests {
             ("THRONG_MORPHS", MORPHS),
             ("THRONG_STRETCHES", STRETCHES),
             ("THRONG_DUAL_QUATERNIONS", DUAL_QUATERNIONS),
+            ("THRONG_PACKED_VERTICES", PACKED_VERTICES),
         ];
         for (name, bit) in features {
             assert_eq!(wgsl_constant(throng_shaders::SKIN, name), bit, "{name}");

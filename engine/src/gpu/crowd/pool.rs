@@ -9,7 +9,7 @@ use crate::Result;
 use crate::agents::Instance;
 use crate::character::{Baked, SkinMatrix};
 use crate::gpu::Context;
-use crate::skin::VertexBlock;
+use crate::skin::VertexFormat;
 use crate::visibility::rules::Capacity;
 
 /// `jobs.wgsl` explains these.
@@ -39,14 +39,14 @@ pub(crate) struct PoolLimits {
 
 impl PoolLimits {
     /// A pool for `agents` agents, or for as many as a chunk can have.
-    pub fn capacity(self, baked: &Baked, agents: usize) -> Capacity {
+    pub fn capacity(self, baked: &Baked, vertex_format: VertexFormat, agents: usize) -> Capacity {
         let slot_bytes = baked.palette_matrices() * size_of::<SkinMatrix>();
         let spilled = RigBuffers::spilled_joints(baked, self.staged) * size_of::<SkinMatrix>();
         let levels = if self.matrix_budget.is_some() { baked.levels.len() } else { 1 };
         let groups = (self.binding / (INTERLEAVE * slot_bytes)).saturating_sub(levels - 1);
         let bound_slots = (groups * INTERLEAVE).min(self.binding / spilled.max(1));
         let blocks = baked.levels[..levels].iter().map(|level| level.mesh.blocks()).fold(1, usize::max);
-        let blocks_in = |bytes: usize| (bytes / size_of::<VertexBlock>()).max(blocks);
+        let blocks_in = |bytes: usize| (bytes / vertex_format.block_bytes()).max(blocks);
         // The lists of instances are the largest of the per-agent buffers: these leave each half a binding.
         let agents = agents.min(MOST_AGENTS).min(self.binding / (4 * size_of::<Instance>())).max(1);
         let listed = self.binding / (4 * levels * size_of::<Instance>());
@@ -69,6 +69,7 @@ impl PoolLimits {
             agents,
             slots,
             vertex_blocks: if self.skinned { wanted.min(most_blocks) } else { 0 },
+            vertex_format,
             levels,
             impostors: self.matrix_budget.is_some(),
             far: false,
@@ -101,7 +102,10 @@ impl PosePool {
         Self {
             capacity,
             matrices: buffer("matrices", rows * size_of::<MatrixRow>()),
-            skinned: buffer("skinned vertices", capacity.vertex_blocks * size_of::<VertexBlock>()),
+            skinned: buffer(
+                "skinned vertices",
+                capacity.vertex_blocks * capacity.vertex_format.block_bytes(),
+            ),
             jobs: buffer("jobs", (JOB_HEADER + 2 * capacity.levels * capacity.slots) * size_of::<[u32; 2]>()),
         }
     }

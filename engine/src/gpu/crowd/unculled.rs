@@ -12,7 +12,7 @@ use crate::gpu::Context;
 use crate::pose::Palettes;
 use crate::pose::inputs::PoseInputs;
 use crate::pose::staged::PoseStage;
-use crate::skin::{Skinned, VertexBlock};
+use crate::skin::{Skinned, VertexFormat};
 use crate::{Character, Result};
 
 /// Bytes that one thread copies out of a read-back.
@@ -50,36 +50,45 @@ pub struct GpuCrowd {
     character: Character,
     agents: usize,
     chunks: Vec<FullChunk>,
-    skinned: bool,
+    skinned: Option<VertexFormat>,
     staged: bool,
     poses_by_agent: bool,
 }
 
 impl GpuCrowd {
-    /// Room for the matrices of `agents` agents and, if `skinned`, for their vertices.
-    pub fn new(context: &Context, character: &Character, agents: usize, skinned: bool) -> Result<Self> {
+    /// Room for the matrices of `agents` agents and, if `skinned` gives a format, for their vertices.
+    pub fn new(
+        context: &Context,
+        character: &Character,
+        agents: usize,
+        skinned: Option<VertexFormat>,
+    ) -> Result<Self> {
         Self::with(context, character, agents, skinned, false)
     }
 
     /// Room for the matrices of `agents` agents, and for their local poses between the stages.
     pub fn staged(context: &Context, character: &Character, agents: usize) -> Result<Self> {
-        Self::with(context, character, agents, false, true)
+        Self::with(context, character, agents, None, true)
     }
 
     fn with(
         context: &Context,
         character: &Character,
         agents: usize,
-        skinned: bool,
+        skinned: Option<VertexFormat>,
         staged: bool,
     ) -> Result<Self> {
         let baked = character.baked();
-        let limits =
-            PoolLimits { binding: context.binding_bytes() as usize, matrix_budget: None, skinned, staged };
+        let limits = PoolLimits {
+            binding: context.binding_bytes() as usize,
+            matrix_budget: None,
+            skinned: skinned.is_some(),
+            staged,
+        };
         Context::guard(&context.device, || {
             let rig = Arc::new(RigBuffers::new(context, baked, staged)?);
             let meshes = skinned
-                .then(|| MeshBuffers::new(context, character))
+                .map(|format| MeshBuffers::new(context, character, format))
                 .transpose()?
                 .map(|meshes| (SkinKernel::new(context, &meshes), meshes));
             let skin = meshes.as_ref().map(|(kernel, meshes)| (kernel, meshes));
@@ -87,14 +96,14 @@ impl GpuCrowd {
             let mut chunks = Vec::new();
             let mut first = 0;
             while first < agents {
-                let capacity = limits.capacity(baked, agents - first);
+                let capacity = limits.capacity(baked, skinned.unwrap_or(VertexFormat::Full), agents - first);
                 let mut chunk = FullChunk {
                     gpu: GpuChunk::new(context, character, first, capacity, Some(&rig), skin),
                     layers: LayerUpload::new(context, capacity.agents),
                     jobs: JobCounts::default(),
                 };
                 chunk.list_pose_jobs(context, |_| poses_by_agent);
-                if skinned {
+                if skinned.is_some() {
                     chunk.list_skin_jobs(context);
                 }
                 chunks.push(chunk);
@@ -170,9 +179,9 @@ impl GpuCrowd {
 
     /// Waits for the submitted work, and copies the skinned vertices back.
     pub fn read_skinned(&self, context: &Context, skinned: &mut Skinned) -> Result<()> {
-        ensure!(self.skinned || self.chunks.is_empty(), "this crowd stores no skinned vertices");
-        let bytes = self.character.baked().levels[0].mesh.blocks() * size_of::<VertexBlock>();
-        let out: &mut [u8] = bytemuck::cast_slice_mut(&mut skinned.blocks);
+        ensure!(self.skinned == Some(skinned.format), "this crowd stores no skinned vertices of that format");
+        let bytes = self.character.baked().levels[0].mesh.blocks() * skinned.format.block_bytes();
+        let out: &mut [u8] = bytemuck::cast_slice_mut(skinned.rows_mut());
         ensure!(out.len() == self.agents * bytes, "the destination was made for another crowd");
         self.chunks.iter().try_for_each(|chunk| {
             let agents = chunk.gpu.agents();

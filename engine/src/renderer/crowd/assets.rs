@@ -8,6 +8,7 @@ use crate::gpu::crowd::{MeshBuffers, RigBuffers, SkinKernel};
 use crate::renderer::SkinIn;
 use crate::renderer::frame::Frame;
 use crate::sim::crowd::CharacterAgents;
+use crate::skin::VertexFormat;
 use crate::visibility::impostor_poses::impostor_poses;
 use crate::visibility::pose_rows::PoseRows;
 use crate::{Character, Result};
@@ -32,7 +33,7 @@ impl Assets {
         let context = frame.context;
         let baked = character.baked();
         let skin_in = frame.options.skin_in;
-        let meshes = MeshBuffers::new(context, character)?;
+        let meshes = MeshBuffers::new(context, character, VertexFormat::for_drawing(baked))?;
         let rows = PoseRows::new(character)?;
         // Without levels of detail there is no impostor.
         let poses = if frame.options.lod { impostor_poses(character, &rows)? } else { Vec::new() };

@@ -1,6 +1,5 @@
 //! A chunk's frame on the CPU paths: cull, pose, and upload just what is drawn.
 
-use bytemuck::Zeroable;
 use rayon::prelude::*;
 
 use crate::agents::Instance;
@@ -10,12 +9,13 @@ use crate::gpu::Context;
 use crate::gpu::crowd::matrices::{INTERLEAVE, MatrixRow, base_of, interleave, rows_for};
 use crate::gpu::crowd::{List, PosePool};
 use crate::math::stream;
+use crate::math::wide::Row;
 use crate::pose::inputs::PoseInputs;
 use crate::pose::{BatchKernel, Palettes};
 use crate::profile::zone;
 use crate::renderer::SkinIn;
 use crate::renderer::frame::Frame;
-use crate::skin::{VertexBlock, skin_level};
+use crate::skin::skin_level;
 use crate::visibility::cull::{Visibility, classify};
 use crate::visibility::pose_rows::PoseRows;
 use crate::visibility::pose_slots::{CullCounts, PoseSlots, SlottedAgent};
@@ -34,7 +34,7 @@ pub(super) struct CpuPoser {
     /// For each level, the `base` of each agent that has a slot.
     bases: [Vec<u32>; MAX_LEVELS],
     rows: Vec<MatrixRow>,
-    skinned: Vec<VertexBlock>,
+    skinned: Vec<Row>,
     list: Vec<Instance>,
     jobs: Vec<[u32; 2]>,
 }
@@ -95,11 +95,10 @@ impl CpuPoser {
         let skin_in = frame.options.skin_in;
         let palettes = &self.palettes;
         let levels = || baked.levels[..pool.capacity.levels].iter().zip(&self.slots.slotted);
+        let format = pool.capacity.vertex_format;
         if skin_in == SkinIn::Cpu {
-            self.skinned.resize(
-                levels().map(|(level, slotted)| slotted.len() * level.mesh.blocks()).sum(),
-                VertexBlock::zeroed(),
-            );
+            let blocks: usize = levels().map(|(level, slotted)| slotted.len() * level.mesh.blocks()).sum();
+            self.skinned.resize(blocks * format.rows(), Row::default());
         }
         if skin_in != SkinIn::Cpu {
             let rows = levels().map(|(level, slotted)| rows_for(slotted.len(), level.matrices)).sum();
@@ -125,8 +124,8 @@ impl CpuPoser {
             }
             let matrices = |slotted: &SlottedAgent| palettes.padded(slotted.slot as usize);
             if skin_in == SkinIn::Cpu {
-                let out = &mut self.skinned[first_block..][..blocks];
-                skin_level(cpu, character, index, &|agent| matrices(&slotted[agent]), out);
+                let out = &mut self.skinned[first_block * format.rows()..][..blocks * format.rows()];
+                skin_level(cpu, character, index, &|agent| matrices(&slotted[agent]), format, out);
             } else if rows > 0 {
                 let groups = self.rows[first_row..][..rows].par_chunks_mut(rows_for(1, level.matrices));
                 let groups = groups.zip(slotted.par_chunks(INTERLEAVE)).with_min_len(BATCH / INTERLEAVE);

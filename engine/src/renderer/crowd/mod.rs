@@ -21,6 +21,7 @@ use crate::pose::Palettes;
 use crate::profile::{Stage, zone};
 use crate::sim::CharacterId;
 use crate::sim::crowd::{CharacterAgents, Crowds};
+use crate::skin::VertexFormat;
 use crate::visibility::pose_slots::CullCounts;
 
 /// What the buffers and pipelines were made for. When it changes they are made again, and every
@@ -210,16 +211,27 @@ impl CrowdRenderer {
                 let most =
                     |first| residents.map_or(usize::MAX, |residents| residents.block_end(first) - first);
                 let agents = table.instances.len();
+                // Blocks are split when residents come that take more room.
+                let fitting =
+                    chunks.iter().take_while(|chunk| chunk.gpu.agents().len() <= most(chunk.gpu.first));
+                chunks.truncate(fitting.count());
                 while chunks.pop_if(|chunk| chunk.is_too_large_for(agents)).is_some() {}
                 let end = |chunks: &[DrawnChunk]| chunks.last().map_or(0, |chunk| chunk.gpu.agents().end);
                 while end(chunks) < agents {
                     // Only the last chunk can be short.
                     let is_short = |chunk: &mut DrawnChunk| {
-                        chunk.gpu.agents().len() < limits.capacity(baked, most(chunk.gpu.first)).agents
+                        chunk.gpu.agents().len()
+                            < limits
+                                .capacity(baked, VertexFormat::for_drawing(baked), most(chunk.gpu.first))
+                                .agents
                     };
                     let outgrown = chunks.pop_if(is_short).map_or(0, |chunk| chunk.gpu.agents().len());
                     let first = end(chunks);
-                    let capacity = limits.capacity(baked, grown(outgrown, agents - first, most(first)));
+                    let capacity = limits.capacity(
+                        baked,
+                        VertexFormat::for_drawing(baked),
+                        grown(outgrown, agents - first, most(first)),
+                    );
                     chunks.push(DrawnChunk::new(
                         context,
                         assets,

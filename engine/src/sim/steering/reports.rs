@@ -65,6 +65,7 @@ impl Steering {
     pub fn take_all(&mut self, bodies: &[Body]) {
         let all = bodies.iter().copied().chain(std::iter::repeat(Body::default()));
         self.flock.bodies.iter_mut().zip(all).for_each(|(body, taken)| *body = taken);
+        self.flock.apply_intents();
         self.new_report = Some(u64::MAX);
         self.know_flock();
     }

@@ -1,11 +1,11 @@
 //! What is peculiar to residents on the GPU path: traffic, waiting steps, and keeping their state.
 
-use throng::animation::{Gaits, Locomotion};
+use throng::animation::{Animator, Gaits, Locomotion, Motion, Region, State, StateMachine};
 use throng::embed::Counts;
 use throng::glam::Vec3;
 use throng::hecs::Entity;
 use throng::steering::Steer;
-use throng::{Agent, Path, Playback, Resident, ResidentSpec, Tint, Transform};
+use throng::{Agent, LayerMode, Mask, Path, Playback, Resident, ResidentSpec, Tint, Transform};
 
 use super::{Rig, character};
 use crate::host::{Game, Host};
@@ -18,6 +18,19 @@ fn walker(x: f32) -> ResidentSpec {
     steer.go_to(Vec3::new(x, 0.0, 500.0));
     let legs = Locomotion::new(Gaits::new(0, &[(1, 1.0)]).unwrap());
     ResidentSpec::new(Transform::at(Vec3::X * x)).steered(steer).walking(legs)
+}
+
+/// One whose state takes over half of what a resident's may. The device's blocks then hold an eighth as many.
+fn large_resident() -> ResidentSpec {
+    let region = |region: u8| {
+        let states = (0..16).map(|state| State::new(format!("{region} {state}"), Motion::clip(0)));
+        Region::new(Vec::from_iter(states), [])
+    };
+    let machine =
+        StateMachine::new(&[], [region(0), region(1).layered(LayerMode::Cover, Mask::ALL)]).unwrap();
+    let mut spec = ResidentSpec::new(Transform::IDENTITY);
+    spec.animator = Some(Animator::new(machine));
+    spec
 }
 
 fn on_both() -> Option<[Rig; 2]> {
@@ -210,7 +223,7 @@ fn balls(game: &mut Game<'_>, count: u16, resident: bool) -> Vec<Entity> {
 
 #[test]
 fn residents_are_drawn_as_components_are_while_blocks_come_and_go() {
-    // A block of this device has 1,024 residents.
+    // A block of this device has 1,024 residents, once a large one has come.
     let Some(host) = Host::with_binding(1 << 20) else { return };
     for lod in [true, false] {
         let mut games =
@@ -228,6 +241,9 @@ fn residents_are_drawn_as_components_are_while_blocks_come_and_go() {
                 entities
                     .drain(kept.min(usize::from(*count))..)
                     .for_each(|entity| game.world.despawn(entity).unwrap());
+                if *resident && *count >= 1025 {
+                    drop(game.simulation.add_resident(game.ball, large_resident()).unwrap());
+                }
                 game.frame(0.0);
                 let more = count - entities.len() as u16;
                 entities.extend(balls(game, more, *resident));
@@ -246,7 +262,6 @@ fn residents_are_drawn_as_components_are_while_blocks_come_and_go() {
 
 #[test]
 fn memory_follows_the_crowd_down_though_the_last_residents_stay() {
-    // Blocks of 256 residents, so that the survivors move from one to another.
     let Some(device) = Device::with_binding(1 << 18) else { return };
     let Some([mut exact, mut rig]) = on_both() else { return };
     rig.device = Some(device);
@@ -260,6 +275,9 @@ fn memory_follows_the_crowd_down_though_the_last_residents_stay() {
         residents.extend((10..3000).map(|nth| add(rig, nth)));
         (0..5).for_each(|_| rig.frame());
         let full = rig.device.as_ref().and_then(Device::allocated_bytes);
+        // It splits the blocks into ones of 256 residents, so the survivors move from one to another.
+        drop(rig.add(large_resident()));
+        rig.frame();
         residents.drain(..2990);
         residents.iter_mut().for_each(|resident| resident.watch(true));
         (0..5).for_each(|_| rig.frame());
