@@ -30,7 +30,9 @@ fn read_modules(folder: &Path, parent: &[String], modules: &mut BTreeMap<ItemPat
             read_modules(&path, &module, modules);
         } else if path.extension().is_some_and(|extension| extension == "rs") {
             let text = fs::read_to_string(&path).unwrap();
-            let lines = text.lines().take_while(|line| *line != "mod tests {");
+            let before_tests = text.lines().take_while(|line| *line != "mod tests {");
+            let from_tests = text.lines().skip_while(|line| *line != "mod tests {");
+            let lines = before_tests.chain(from_tests.skip_while(|line| *line != "}").skip(1));
             let lines: Vec<_> = lines.map(|line| line.split("//").next().unwrap_or(line)).collect();
             modules.insert(module, lines.join("\n"));
         }
