@@ -1,6 +1,6 @@
 //! Whether anything got slower, between two result files or two programs.
 //!
-//! [`files`] and [`PairedRuns`] differ in how they come by a change and its interval. The verdicts are the same.
+//! `files` and [`PairedRuns`] differ in how they come by a change and its interval. The verdicts are the same.
 
 mod files;
 mod paired;

@@ -185,7 +185,7 @@ fn append_transitions(edges: &[Edge], entries: &mut Vec<Entry>) -> usize {
     first
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod tests {
     use throng_shaders::{RESIDENT_CONTROL, RESIDENT_REPORT};
 

@@ -67,8 +67,11 @@ impl AgentBatch<'_> {
     pub const WGSL: &'static str = throng_shaders::HOST_SKINNING;
 
     /// One more function, to put after [`WGSL`](Self::WGSL). `throng_skinned(base, vertex_index)` gives what
-    /// `throng_skin` would, from vertices that the engine has skinned. Your shader declares one more name for
-    /// [`shapes`](Self::shapes), which may share the binding of `throng_matrices`:
+    /// `throng_skin` would, from vertices that the engine has skinned. The two differ by the rounding of packed
+    /// vertices, so use one of them in all passes.
+    ///
+    /// Your shader declares one more name for [`shapes`](Self::shapes), which may share the binding of
+    /// `throng_matrices`:
     ///
     /// ```wgsl
     /// var<storage, read> throng_vertices: array<u32>;

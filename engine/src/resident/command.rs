@@ -184,7 +184,7 @@ impl ResidentState {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod tests {
     use throng_shaders::RESIDENT_APPLY;
 

@@ -194,7 +194,7 @@ impl ResidentEvent {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "gpu"))]
 mod tests {
     use throng_shaders::{RESIDENT_CONTROL, RESIDENT_REPORT};
 

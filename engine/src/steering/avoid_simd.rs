@@ -261,6 +261,9 @@ impl Pairs {
             away_z.mul_add(KEEP_RIGHT, away_x).store_slice(&mut forces[0][group.clone()]);
             away_x.mul_add(-KEEP_RIGHT, away_z).store_slice(&mut forces[1][group]);
         }
+        // The agent whose way out was last needed, and that way.
+        let mut escaping = usize::MAX;
+        let mut way_out = Vec2::ZERO;
         for nth in 0..self.count.min(LISTED) {
             let own = self.own[nth] as usize;
             let sum = &mut out[own - first];
@@ -268,7 +271,11 @@ impl Pairs {
             sum.push += Vec2::new(pushes[0][nth], pushes[1][nth]);
             sum.squeeze += depths[nth];
             if Vec2::new(self.offset[0][nth], self.offset[1][nth]).length_squared() <= SAME_PLACE {
-                sum.push += escape(grid.slots[own]) * depths[nth];
+                if escaping != own {
+                    escaping = own;
+                    way_out = escape(grid.slots[own]);
+                }
+                sum.push += way_out * depths[nth];
             }
         }
         self.count = 0;

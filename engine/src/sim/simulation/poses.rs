@@ -52,7 +52,7 @@ impl Simulation {
     /// Poses every agent in full detail, as of the last step, for [`matrices`](Self::matrices).
     ///
     /// # Errors
-    /// If the crowd's path is [`Path::Gpu`], or the matrices do not fit in memory.
+    /// If the crowd's path is [`Path::Gpu`](crate::Path::Gpu), or the matrices do not fit in memory.
     pub fn pose(&mut self) -> Result<()> {
         let cpu = self.crowd_cpu().ok_or_else(|| {
             Error::Invalid(

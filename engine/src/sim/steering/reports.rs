@@ -92,6 +92,8 @@ impl Steering {
         for index in (0..self.known.len()).filter(|index| self.steered[*index].entity.is_some()) {
             self.flock.bodies[self.steered[index].body as usize] = self.estimate(index);
         }
+        // What is known of a slot without a valid intent may be another body.
+        self.flock.apply_intents();
         self.on_device = false;
         self.known = Vec::new();
         self.changes = Vec::new();

@@ -270,3 +270,24 @@ fn a_new_walker_starts_where_it_was_put_though_its_slot_had_another() {
     field.simulation.step(&mut field.world, STEP).unwrap();
     assert!(field.place(newcomer).distance(start) < SPEED * STEP, "{}", field.place(newcomer));
 }
+
+#[test]
+fn a_walker_that_was_not_valid_when_the_device_was_lost_has_no_other_s_body() {
+    let Some(mut field) = Field::on(Path::Gpu) else { return };
+    let walkers = [0.0, 5.0, 10.0].map(|x| field.send(Vec3::X * x, vec3(x, 0.0, 50.0)));
+    field.step(STEP);
+    field.world.despawn(walkers[1]).unwrap();
+    field.step(STEP);
+    field.step(STEP);
+    let start = Vec3::X * 100.0;
+    let newcomer = field.send(start, start + Vec3::Z * 50.0);
+    field.get::<Steer>(newcomer).radius = 0.0;
+    assert!(field.simulation.step(&mut field.world, 0.0).is_err());
+
+    field.device.take().unwrap().host.device.destroy();
+    field.simulation.set_crowd_path(Path::Simd);
+    assert!(field.simulation.step(&mut field.world, 0.0).is_err());
+    field.get::<Steer>(newcomer).radius = RADIUS;
+    field.step(STEP);
+    assert!(field.place(newcomer).distance(start) < SPEED * STEP, "{}", field.place(newcomer));
+}
