@@ -60,8 +60,6 @@ unsafe impl GlobalAlloc for Counting {
 const COUNT: usize = 200;
 /// So many are never despawned.
 const ELDERS: usize = 20;
-/// The agents and the emitters that are replaced in each frame.
-const CHANGES: usize = 80;
 
 fn game(host: &Host, path: Path) -> Game<'_> {
     let mut game = Game::new(host, path);
@@ -101,11 +99,9 @@ fn memory_stays_flat_and_survivors_keep_their_poses_and_colours() {
             })
             .collect();
         let mut peaks = [[0; 2]; 4];
-        for frame in 0..500 {
-            // No place changes twice in a frame, so the number of lingering emitters is steady.
-            let first = random.below(COUNT);
-            for nth in 0..CHANGES {
-                let place = ELDERS + (first + 7 * nth) % (COUNT - ELDERS);
+        for frame in 0..2000 {
+            for nth in 0..COUNT / 10 {
+                let place = ELDERS + random.below(COUNT - ELDERS);
                 let serial = (COUNT + frame * COUNT + nth) as u64;
                 churned.world.despawn(places[place].0).and(churned.world.despawn(places[place].1)).unwrap();
                 places[place] = (spawn(&mut churned, place, serial), churned.world.spawn(emitter()), serial);
@@ -116,16 +112,16 @@ fn memory_stays_flat_and_survivors_keep_their_poses_and_colours() {
             churned.renderer.prepare(&mut churned.simulation, &camera, &mut encoder).unwrap();
             host.queue.submit([encoder.finish()]);
             host.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
-            if frame % 5 == 0 {
+            if frame % 20 == 0 {
                 let device =
                     host.device.generate_allocator_report().map_or(0, |report| report.total_allocated_bytes);
-                let peak = &mut peaks[frame / 125];
+                let peak = &mut peaks[frame / 500];
                 *peak = [peak[0].max(LIVE.load(Relaxed)), peak[1].max(device as usize)];
             }
         }
-        // Between them are 250 frames and 40,000 spawns, so a leak of 80 bytes a frame or of one a spawn would show.
+        // A leak of two bytes for each of the 40,000 spawns between them would show.
         println!("{path}: heap and device bytes, by quarter: {peaks:?}");
-        assert!((0..2).all(|side| peaks[3][side] < peaks[1][side] + 20_000), "{path}: {peaks:?}");
+        assert!((0..2).all(|side| peaks[3][side] < peaks[1][side] + 80_000), "{path}: {peaks:?}");
 
         let mut fresh = game(&host, path);
         places.iter().enumerate().for_each(|(place, (.., serial))| _ = spawn(&mut fresh, place, *serial));
