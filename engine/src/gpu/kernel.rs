@@ -66,17 +66,6 @@ impl Kernel {
         bind_group(context, &self.layout, buffers.iter().map(|buffer| buffer.as_entire_binding()))
     }
 
-    /// Binds `first`, and then whole buffers.
-    pub(crate) fn bind_after<'a>(
-        &self,
-        context: &Context,
-        first: wgpu::BindingResource<'a>,
-        buffers: &[&'a wgpu::Buffer],
-    ) -> wgpu::BindGroup {
-        let others = buffers.iter().map(|buffer| buffer.as_entire_binding());
-        bind_group(context, &self.layout, std::iter::once(first).chain(others))
-    }
-
     /// Records one dispatch, unless it is known to be empty.
     pub fn dispatch(
         &self,

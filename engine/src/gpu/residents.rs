@@ -229,18 +229,15 @@ impl GpuResidents {
         let Shared { context, kernels, .. } = shared;
         self.list_moves(shared, work, &step.moves);
         let mut commands = &step.commands[..];
-        let steps =
-            self.blocks(step.needs.slots).map(|(block, slots)| block_step(block, &slots, slots.len(), like));
-        let uniforms = context.step_uniforms("block steps", steps);
-        for (nth, (block, slots)) in self.blocks(step.needs.slots).enumerate() {
-            let uniform = uniforms.binding(nth);
+        for (block, slots) in self.blocks(step.needs.slots) {
+            let uniform = context.step_buffer("block step", &[block_step(block, &slots, slots.len(), like)]);
             let own;
             (own, commands) =
                 commands.split_at(commands.partition_point(|command| command.slot() < slots.end));
             for piece in context.command_pieces(own) {
                 let list = context.step_buffer("commands", piece);
-                let buffers = [&self.program.buffer, &block.state, &list, &self.edits];
-                let bound = kernels.apply.bind_after(context, uniform.clone(), &buffers);
+                let buffers = [&uniform, &self.program.buffer, &block.state, &list, &self.edits];
+                let bound = kernels.apply.bind(context, &buffers);
                 work.dispatch(
                     Stage::Animate,
                     "control",
@@ -250,6 +247,7 @@ impl GpuResidents {
                 );
             }
             let buffers = [
+                &uniform,
                 &self.program.buffer,
                 &block.state,
                 shared.bodies(),
@@ -259,7 +257,7 @@ impl GpuResidents {
                 &self.edits,
                 shared.events.unwrap_or(&kernels.unused[1]),
             ];
-            let bound = kernels.control.bind_after(context, uniform, &buffers);
+            let bound = kernels.control.bind(context, &buffers);
             work.dispatch(
                 Stage::Animate,
                 "control",

@@ -97,41 +97,12 @@ impl Context {
         buffer
     }
 
-    /// Several uniforms in one such buffer, since making a buffer takes longer than all else that a dispatch needs.
-    pub(crate) fn step_uniforms<T: Pod>(&self, label: &str, uniforms: impl Iterator<Item = T>) -> Uniforms {
-        let alignment = self.device.limits().min_uniform_buffer_offset_alignment as usize;
-        let stride = size_of::<T>().next_multiple_of(alignment);
-        let mut bytes = Vec::new();
-        for (nth, uniform) in uniforms.enumerate() {
-            bytes.resize(nth * stride, 0);
-            bytes.extend_from_slice(bytemuck::bytes_of(&uniform));
-        }
-        Uniforms { buffer: self.step_buffer(label, &bytes), stride, size: size_of::<T>() }
-    }
-
     /// `commands` in pieces that each fit one such buffer.
     pub(crate) fn command_pieces<'a, T>(
         &self,
         commands: &'a [T],
     ) -> impl Iterator<Item = &'a [T]> + use<'a, T> {
         commands.chunks(self.most::<T>().min((16 << 20) / size_of::<T>()))
-    }
-}
-
-/// Uniforms of one size in one buffer.
-pub(crate) struct Uniforms {
-    buffer: wgpu::Buffer,
-    stride: usize,
-    size: usize,
-}
-
-impl Uniforms {
-    pub fn binding(&self, nth: usize) -> wgpu::BindingResource<'_> {
-        wgpu::BindingResource::Buffer(wgpu::BufferBinding {
-            buffer: &self.buffer,
-            offset: (nth * self.stride) as u64,
-            size: wgpu::BufferSize::new(self.size as u64),
-        })
     }
 }
 

@@ -17,6 +17,8 @@ use crate::{Character, Result};
 pub(super) struct Assets {
     pub character: Character,
     pub meshes: MeshBuffers,
+    /// Of its skinned vertices, where those are stored.
+    pub vertex_format: VertexFormat,
     pub draws: AgentDraws,
     pub rig: Option<Arc<RigBuffers>>,
     pub skin: Option<SkinKernel>,
@@ -33,7 +35,8 @@ impl Assets {
         let context = frame.context;
         let baked = character.baked();
         let skin_in = frame.options.skin_in;
-        let meshes = MeshBuffers::new(context, character, VertexFormat::for_drawing(baked))?;
+        let vertex_format = VertexFormat::for_drawing(baked);
+        let meshes = MeshBuffers::new(context, character, vertex_format)?;
         let rows = PoseRows::new(character)?;
         // Without levels of detail there is no impostor.
         let poses = if frame.options.lod { impostor_poses(character, &rows)? } else { Vec::new() };
@@ -52,6 +55,7 @@ impl Assets {
             rows,
             triangles: character.levels().iter().map(|level| level.triangles as u64).collect(),
             meshes,
+            vertex_format,
         })
     }
 

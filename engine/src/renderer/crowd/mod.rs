@@ -21,7 +21,6 @@ use crate::pose::Palettes;
 use crate::profile::{Stage, zone};
 use crate::sim::CharacterId;
 use crate::sim::crowd::{CharacterAgents, Crowds};
-use crate::skin::VertexFormat;
 use crate::visibility::pose_slots::CullCounts;
 
 /// What the buffers and pipelines were made for. When it changes they are made again, and every
@@ -221,15 +220,13 @@ impl CrowdRenderer {
                     // Only the last chunk can be short.
                     let is_short = |chunk: &mut DrawnChunk| {
                         chunk.gpu.agents().len()
-                            < limits
-                                .capacity(baked, VertexFormat::for_drawing(baked), most(chunk.gpu.first))
-                                .agents
+                            < limits.capacity(baked, assets.vertex_format, most(chunk.gpu.first)).agents
                     };
                     let outgrown = chunks.pop_if(is_short).map_or(0, |chunk| chunk.gpu.agents().len());
                     let first = end(chunks);
                     let capacity = limits.capacity(
                         baked,
-                        VertexFormat::for_drawing(baked),
+                        assets.vertex_format,
                         grown(outgrown, agents - first, most(first)),
                     );
                     chunks.push(DrawnChunk::new(

@@ -257,9 +257,8 @@ fn walkers_who_only_walk_upload_nothing_of_their_own() {
     assert_eq!(uploaded(200), uploaded(2000));
 }
 
-#[test]
-fn a_new_walker_starts_where_it_was_put_though_its_slot_had_another() {
-    let Some(mut field) = Field::on(Path::Gpu) else { return };
+/// Spawns a walker that will take a slot which the device has reported on while it was empty. Returns its place too.
+fn send_into_a_freed_slot(field: &mut Field) -> (Entity, Vec3) {
     let walkers = [0.0, 5.0, 10.0].map(|x| field.send(Vec3::X * x, vec3(x, 0.0, 50.0)));
     field.step(STEP);
     field.world.despawn(walkers[1]).unwrap();
@@ -267,6 +266,13 @@ fn a_new_walker_starts_where_it_was_put_though_its_slot_had_another() {
     field.step(STEP);
     let start = Vec3::X * 100.0;
     let newcomer = field.send(start, start + Vec3::Z * 50.0);
+    (newcomer, start)
+}
+
+#[test]
+fn a_new_walker_starts_where_it_was_put_though_its_slot_had_another() {
+    let Some(mut field) = Field::on(Path::Gpu) else { return };
+    let (newcomer, start) = send_into_a_freed_slot(&mut field);
     field.simulation.step(&mut field.world, STEP).unwrap();
     assert!(field.place(newcomer).distance(start) < SPEED * STEP, "{}", field.place(newcomer));
 }
@@ -274,13 +280,7 @@ fn a_new_walker_starts_where_it_was_put_though_its_slot_had_another() {
 #[test]
 fn a_walker_that_was_not_valid_when_the_device_was_lost_has_no_other_s_body() {
     let Some(mut field) = Field::on(Path::Gpu) else { return };
-    let walkers = [0.0, 5.0, 10.0].map(|x| field.send(Vec3::X * x, vec3(x, 0.0, 50.0)));
-    field.step(STEP);
-    field.world.despawn(walkers[1]).unwrap();
-    field.step(STEP);
-    field.step(STEP);
-    let start = Vec3::X * 100.0;
-    let newcomer = field.send(start, start + Vec3::Z * 50.0);
+    let (newcomer, start) = send_into_a_freed_slot(&mut field);
     field.get::<Steer>(newcomer).radius = 0.0;
     assert!(field.simulation.step(&mut field.world, 0.0).is_err());
 
