@@ -18,7 +18,7 @@ pub struct ClipInfo {
     pub events: Vec<ClipEvent>,
     /// The way that it travels, if that was [extracted](crate::asset::RawCharacter::extract_root_motion).
     pub root: Vec<RootKey>,
-    /// The keys of its longest timeline, after subdivision.
+    /// The keys of its longest timeline, once baking has added and dropped some.
     pub keys: usize,
     /// The memory that it takes.
     pub bytes: usize,

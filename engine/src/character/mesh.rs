@@ -16,6 +16,8 @@ pub(crate) struct Group {
     pub matrices: Range<usize>,
     /// In [`Mesh::rows`].
     pub rows: Range<usize>,
+    /// In [`Mesh::runs`].
+    pub runs: Range<usize>,
 }
 
 /// Triangles that one draw call covers.
@@ -90,6 +92,8 @@ pub(crate) struct Mesh {
     pub matrices: Vec<u16>,
     /// Block by block: position, normal, then a weight for each of the group's matrices.
     pub rows: Vec<Row>,
+    /// How many blocks in a row differ only in their normals, as the vertices at a sharp corner do.
+    pub runs: Vec<u8>,
     /// Linear colour, and the share of the agent's tint. One for each lane of each block.
     pub colors: Vec<Vec4>,
     pub uvs: Vec<Vec2>,
@@ -110,19 +114,19 @@ impl Mesh {
         self.colors.len() / LANES
     }
 
-    /// Each group's matrices, and all its rows.
+    /// Each group's matrices, all its rows, and its runs.
     #[inline(always)]
-    pub fn group_rows(&self) -> impl Iterator<Item = (&[u16], &[Row])> {
-        self.groups
-            .iter()
-            .map(|group| (&self.matrices[group.matrices.clone()], &self.rows[group.rows.clone()]))
+    pub fn group_rows(&self) -> impl Iterator<Item = (&[u16], &[Row], &[u8])> {
+        self.groups.iter().map(|Group { matrices, rows, runs }| {
+            (&self.matrices[matrices.clone()], &self.rows[rows.clone()], &self.runs[runs.clone()])
+        })
     }
 
     /// Each group's matrices, and its rows block by block.
     #[inline(always)]
     pub fn groups(&self) -> impl Iterator<Item = (&[u16], std::slice::ChunksExact<'_, Row>)> {
         self.group_rows()
-            .map(|(matrices, rows)| (matrices, rows.chunks_exact(Self::WEIGHTS + matrices.len())))
+            .map(|(matrices, rows, _)| (matrices, rows.chunks_exact(Self::WEIGHTS + matrices.len())))
     }
 
     /// The position and normal in one lane of a block.
@@ -134,6 +138,7 @@ impl Mesh {
     pub fn bytes(&self) -> usize {
         self.morphs.iter().map(|morph| size_of_val(&*morph.blocks)).sum::<usize>()
             + size_of_val(&*self.rows)
+            + self.runs.len()
             + size_of_val(&*self.colors)
             + size_of_val(&*self.uvs)
             + size_of_val(&*self.opacities)

@@ -8,8 +8,10 @@ pub(crate) mod layers;
 mod matrix;
 pub(crate) mod mesh;
 pub(crate) mod rig;
+pub(crate) mod row_code;
 mod skeleton;
 mod skinning;
+pub(crate) mod timeline;
 
 pub(crate) use baked::{Baked, Impostor, Level, MAX_LEVELS};
 pub use baked::{Bounds, Character, LevelInfo};

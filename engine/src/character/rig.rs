@@ -29,6 +29,12 @@ pub(crate) enum Source<T> {
     Track(u32),
 }
 
+impl<T> Source<T> {
+    pub fn is_track(&self) -> bool {
+        matches!(self, Self::Track(_))
+    }
+}
+
 /// A driven joint. Its model transform is `parent * offset * translation * rotation * scale`.
 #[derive(Clone, Debug)]
 pub(crate) struct Joint {
@@ -39,6 +45,8 @@ pub(crate) struct Joint {
     pub translation: Source<Vec3>,
     pub rotation: Source<Quat>,
     pub scale: Source<Vec3>,
+    /// Whether it has neither an offset nor a scale.
+    pub is_rigid: bool,
 }
 
 /// One skinning matrix: `anchor * transform`.

@@ -135,14 +135,6 @@ impl Context {
         )
     }
 
-    /// Writes `contents` at byte `offset`, ahead of everything in the next submission.
-    pub fn upload<T: Pod>(&self, buffer: &wgpu::Buffer, offset: u64, contents: &[T]) {
-        if !contents.is_empty() {
-            self.uploaded_bytes.fetch_add(size_of_val(contents) as u64, Relaxed);
-            self.queue.write_buffer(buffer, offset, bytemuck::cast_slice(contents));
-        }
-    }
-
     /// Copies a range of bytes back, blocking until the queue is idle. For tools, never in a frame.
     pub fn read<T: Pod>(&self, buffer: &wgpu::Buffer, bytes: Range<u64>) -> Result<Vec<T>> {
         let size = bytes.end - bytes.start;
@@ -267,6 +259,10 @@ impl Context {
             timed.filter(|pass| pass.seconds.start > 0.0 && pass.seconds.end >= pass.seconds.start).collect();
         self.timeline.finished(&times);
         Some(times)
+    }
+
+    pub(super) fn count_upload(&self, bytes: usize) {
+        self.uploaded_bytes.fetch_add(bytes as u64, Relaxed);
     }
 
     pub(crate) fn count_dispatch(&self) {

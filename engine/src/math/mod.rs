@@ -6,5 +6,7 @@ pub(crate) mod matrix;
 pub(crate) mod packed;
 pub mod random;
 pub(crate) mod stream;
+pub(crate) mod transpose;
 pub(crate) mod vector;
 pub(crate) mod wide;
+pub(crate) mod width;

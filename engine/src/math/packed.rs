@@ -4,63 +4,64 @@
 //! So unpacking needs no mask, and moves nothing between lanes. Nor does it scale: a quaternion comes
 //! out about 2^31 long, and is normalised after the lerp anyway.
 
-use fearless_simd::{f32x8, i32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, prelude::*, u32x8};
 use glam::Vec4;
 
-use super::wide::Row;
-
 /// What a component of one becomes, in steps of 16 bits. It leaves the upper component room to make up for the lower.
-const STEPS: f32 = 32766.0;
+pub(crate) const STEPS: f32 = 32766.0;
 const STEP: f32 = 65536.0;
 
-/// Of an unpacked quaternion.
-#[cfg(test)]
-const LENGTH: f32 = STEPS * STEP;
-
-/// The two words of a unit quaternion, as the bits of floats so that they fit in a [`Row`].
-pub(crate) fn pack(rotation: Vec4) -> [f32; 2] {
-    let steps = rotation * STEPS;
-    [(steps.x, steps.y), (steps.z, steps.w)].map(|(upper, lower)| {
-        let lower = lower.round() as i16 as u16;
-        let upper = (upper - f32::from(lower) / STEP).round() as i16 as u16;
-        f32::from_bits(u32::from(upper) << 16 | u32::from(lower))
+/// The two words of each of some unit quaternions. `round` takes one component of all of them, in
+/// steps, and makes each a whole number.
+pub(crate) fn pack(rotations: &[Vec4], round: impl Fn(&mut [f32])) -> [Vec<u32>; 2] {
+    [0, 2].map(|first| {
+        let mut lower: Vec<f32> = rotations.iter().map(|rotation| rotation[first + 1] * STEPS).collect();
+        round(&mut lower);
+        let lower: Vec<u16> = lower.into_iter().map(|steps| steps as i16 as u16).collect();
+        let exact = |(rotation, lower): (&Vec4, &u16)| rotation[first] * STEPS - f32::from(*lower) / STEP;
+        let mut upper: Vec<f32> = rotations.iter().zip(&lower).map(exact).collect();
+        round(&mut upper);
+        let word = |(upper, lower): (f32, u16)| u32::from(upper as i16 as u16) << 16 | u32::from(lower);
+        upper.into_iter().zip(lower).map(word).collect()
     })
 }
 
-/// One lane of two rows.
 #[inline(always)]
-pub(crate) fn unpack(rows: &[Row], lane: usize) -> Vec4 {
-    let [first, second] = super::wide::column(rows, lane).map(|word| word.to_bits().cast_signed());
+pub(crate) fn unpack(words: [u32; 2]) -> Vec4 {
+    let [first, second] = words.map(u32::cast_signed);
     Vec4::from_array([first, first << 16, second, second << 16].map(|component| component as f32))
 }
 
-/// Component `component` in all lanes of two rows.
+/// The two components in each of eight words.
 #[inline(always)]
-pub(crate) fn unpack_wide<S: Simd>(simd: S, rows: &[Row], component: usize) -> f32x8<S> {
-    let words: i32x8<S> = rows[component / 2].load(simd).bitcast();
-    simd.cvt_f32_i32x8(if component.is_multiple_of(2) { words } else { words << 16 })
+pub(crate) fn unpack_wide<S: Simd>(simd: S, words: u32x8<S>) -> [f32x8<S>; 2] {
+    let words: i32x8<S> = words.bitcast();
+    [simd.cvt_f32_i32x8(words), simd.cvt_f32_i32x8(words << 16)]
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::math::random::unit;
-    use crate::math::wide::set_column;
 
     #[test]
     fn every_component_comes_back_within_half_a_step_on_every_instruction_set() {
         let random = (0..2000).map(|index| Vec4::from_array([0, 1, 2, 3].map(|key| unit(key, index) - 0.5)));
         let edges = Vec4::AXES.into_iter().flat_map(|axis| [axis, -axis, axis - 4e-5, -axis - 4e-5]);
-        for (lane, rotation) in (0..8).cycle().zip(random.chain(edges).map(Vec4::normalize)) {
-            let mut rows = [Row::default(); 2];
-            set_column(&mut rows, lane, &pack(rotation));
-            let found = unpack(&rows, lane);
-            assert!((found / LENGTH).abs_diff_eq(rotation, 0.51 / STEPS), "{rotation} became {found}");
+        let rotations: Vec<Vec4> = random.chain(edges).map(Vec4::normalize).collect();
+        let rows = pack(&rotations, |steps| steps.iter_mut().for_each(|step| *step = step.round()));
+        for (index, rotation) in rotations.into_iter().enumerate() {
+            let words = rows.each_ref().map(|row| row[index]);
+            let found = unpack(words);
+            assert!(
+                (found / (STEPS * STEP)).abs_diff_eq(rotation, 0.51 / STEPS),
+                "{rotation} became {found}"
+            );
             for set in crate::InstructionSet::available() {
                 let wide = fearless_simd::dispatch!(set.level(), simd => {
-                    [0, 1, 2, 3].map(|component| unpack_wide(simd, &rows, component).to_array()[lane])
+                    words.map(|word| unpack_wide(simd, u32x8::splat(simd, word)).map(|row| row[index % 8]))
                 });
-                assert_eq!(wide, found.to_array(), "{set}");
+                assert_eq!(wide.as_flattened(), found.to_array(), "{set}");
             }
         }
     }

@@ -43,6 +43,17 @@ pub(crate) struct Writer<'a> {
     borrowed: PhantomData<fn(&'a ()) -> &'a ()>,
 }
 
+/// Cache lines for a [`Writer`] to fill in any order. Nothing can read them while it has them.
+#[derive(Default)]
+pub(crate) struct Lines<'a>(&'a mut [[Row; 2]]);
+
+impl<'a> Lines<'a> {
+    #[inline(always)]
+    pub fn new(lines: &'a mut [[Row; 2]]) -> Self {
+        Self(lines)
+    }
+}
+
 /// Runs `work`, then makes its stores visible as ordinary ones are.
 #[inline(always)]
 pub(crate) fn scope<'a>(streaming: bool, work: impl FnOnce(&Writer<'a>)) {
@@ -52,8 +63,29 @@ pub(crate) fn scope<'a>(streaming: bool, work: impl FnOnce(&Writer<'a>)) {
 impl<'a> Writer<'a> {
     /// Write both rows of a cache line one after the other, or the CPU sends half-filled lines.
     #[inline(always)]
-    #[allow(unsafe_code)]
     pub fn put<S: Simd>(&self, simd: S, row: &'a mut Row, value: f32x8<S>) {
+        self.store(simd, row, value);
+    }
+
+    /// Writes one of the lines, or nothing if there are too few.
+    #[inline(always)]
+    pub fn put_line<S: Simd>(
+        &self,
+        simd: S,
+        lines: &mut Lines<'a>,
+        index: usize,
+        values: (f32x8<S>, f32x8<S>),
+    ) {
+        if let Some([first, second]) = lines.0.get_mut(index) {
+            self.store(simd, first, values.0);
+            self.store(simd, second, values.1);
+        }
+    }
+
+    /// `row` must be borrowed for `'a`.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    fn store<S: Simd>(&self, simd: S, row: &mut Row, value: f32x8<S>) {
         #[cfg(target_arch = "x86_64")]
         if self.streaming {
             use std::arch::x86_64::{__m128, _mm_stream_ps, _mm256_stream_ps};

@@ -2,29 +2,10 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::prelude::*;
 use glam::Vec3;
 
-/// A number of lanes.
-pub(crate) trait Width<S: Simd>: Copy {
-    type Floats: SimdFloat<S, Element = f32>;
-}
-
-/// Eight lanes on every CPU, as baked characters are laid out.
-#[derive(Clone, Copy)]
-pub(crate) struct Eight;
-
-impl<S: Simd> Width<S> for Eight {
-    type Floats = f32x8<S>;
-}
-
-/// As many lanes as the CPU's registers have.
-#[derive(Clone, Copy)]
-pub(crate) struct Native;
-
-impl<S: Simd> Width<S> for Native {
-    type Floats = S::f32s;
-}
+use super::width::Width;
 
 #[derive(Clone, Copy)]
 pub(crate) struct WideVec3<S: Simd, W: Width<S>> {

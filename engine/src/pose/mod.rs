@@ -1,7 +1,9 @@
 //! From layers to skinning matrices: sample, blend, forward kinematics and palette, in one pass.
 
+mod any_layers;
 pub(crate) mod distance;
 pub(crate) mod edit;
+mod group;
 pub(crate) mod inputs;
 pub(crate) mod limb_gauge;
 mod mix;
@@ -85,7 +87,7 @@ pub(crate) fn pose_batch<'a>(
     zone!("pose batch");
     match cpu {
         Cpu::Scalar => scalar::pose(rig, jobs),
-        Cpu::Simd(set) => simd::SCRATCH.with_borrow_mut(|scratch| {
+        Cpu::Simd(set) => group::SCRATCH.with_borrow_mut(|scratch| {
             stream::scope(streaming, |writer| fearless_simd::dispatch!(set.level(), lanes => simd::pose(lanes, rig, scratch, writer, jobs)));
         }),
     }

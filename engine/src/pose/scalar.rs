@@ -89,7 +89,7 @@ pub(super) fn hierarchy(
 fn add_layer(rig: &Rig<'_>, layer: &Layer, tracks: &mut Tracks) {
     let (rotation_blocks, vector_blocks) =
         rig.clips.blocks_of(layer.clip).split_at(rig.clips.rotation_blocks);
-    let mut seeker = Seeker::new(rig.clips, layer.time);
+    let mut seeker = Seeker::new(rig.clips, layer);
     for (block, sums) in rotation_blocks.iter().zip(tracks.rotations.chunks_mut(LANES)) {
         let cursor = seeker.cursor(block);
         for (lane, sum) in sums.iter_mut().enumerate() {

@@ -9,7 +9,8 @@ use fearless_simd_macros::simd;
 use super::NORMAL_FLOOR;
 use crate::character::SkinMatrix;
 use crate::math::affine::{Rows3x4, cross, dot};
-use crate::math::wide::{LANES, Row, transpose, transpose_half};
+use crate::math::transpose::{transpose, transpose_half};
+use crate::math::wide::{LANES, Row};
 
 pub(super) type Vector<S> = [f32x8<S>; 3];
 type Quaternion<S> = [f32x8<S>; 4];

@@ -1,7 +1,8 @@
 //! The commonest vertices: blended linearly, not morphed, and under matrices that do not stretch.
 //!
 //! Weights sum to one, so a blend is the first matrix plus a share of how each other one differs from
-//! it, which saves a multiplication an element.
+//! it, which saves a multiplication an element. The blocks of a [run](Mesh::runs) share one blend, and
+//! one position.
 
 use std::slice::ChunksExactMut;
 use std::sync::atomic::{Ordering, compiler_fence};
@@ -25,7 +26,7 @@ pub(super) type Differences = [Rows3x4; 3];
 pub(super) fn skin<'a, S: Simd, const N: usize>(
     simd: S,
     matrices: &[Rows3x4],
-    (used, rows): (&[u16], &[Row]),
+    (used, rows, runs): (&[u16], &[Row], &[u8]),
     differences: &mut Differences,
     writer: &Writer<'a>,
     out: &mut ChunksExactMut<'a, Row>,
@@ -38,30 +39,30 @@ pub(super) fn skin<'a, S: Simd, const N: usize>(
     }
     // Normalising is a quarter of the work. Rest normals are unit, so one even matrix gives them all one length.
     let factor = if N == 1 { even_scale(first).map(f32::recip) } else { None };
-    for block in rows.chunks_exact(Mesh::WEIGHTS + N) {
-        let Some(out) = out.next() else { return };
+    let mut blocks = rows.chunks_exact(Mesh::WEIGHTS + N);
+    for run in runs {
+        let Some(block) = blocks.clone().next() else { return };
         let blend = Blend { first, differences, block };
         let zero = f32x8::splat(simd, 0.0);
-        // The fences keep the compiler from loading everything at once, which the registers cannot hold.
-        // Normals come first, because they have longest to wait.
-        compiler_fence(Ordering::SeqCst);
         let mut linear = [[zero; 3]; 3];
-        let mut normal = [zero; 3];
         let mut position = [zero; 3];
         for (axis, row) in linear.iter_mut().enumerate() {
-            *row = [blend.at(simd, axis, 0), blend.at(simd, axis, 1), blend.at(simd, axis, 2)];
-            normal[axis] = dot(*row, load(simd, &block[3..]));
-        }
-        let to_unit = match factor {
-            Some(factor) => f32x8::splat(simd, factor),
-            None => inverse_length(simd, normal),
-        };
-        compiler_fence(Ordering::SeqCst);
-        for (axis, [a, b, c]) in linear.into_iter().enumerate() {
+            // The fence keeps the compiler from loading everything at once, which the registers cannot hold.
+            compiler_fence(Ordering::SeqCst);
             let [x, y, z] = load(simd, block);
-            position[axis] = a.mul_add(x, b.mul_add(y, c.mul_add(z, blend.at(simd, axis, 3))));
+            *row = [blend.at(simd, axis, 0), blend.at(simd, axis, 1), blend.at(simd, axis, 2)];
+            position[axis] = row[0].mul_add(x, row[1].mul_add(y, row[2].mul_add(z, blend.at(simd, axis, 3))));
         }
-        store_wide(simd, position, normal, to_unit, writer, out);
+        for _ in 0..*run {
+            let (Some(block), Some(out)) = (blocks.next(), out.next()) else { return };
+            let rest = load(simd, &block[3..]);
+            let normal = [dot(linear[0], rest), dot(linear[1], rest), dot(linear[2], rest)];
+            let to_unit = match factor {
+                Some(factor) => f32x8::splat(simd, factor),
+                None => inverse_length(simd, normal),
+            };
+            store_wide(simd, position, normal, to_unit, writer, out);
+        }
     }
 }
 

@@ -28,7 +28,7 @@ pub(super) fn skin<'a, S: Simd>(
     let matrices: &[Rows3x4] = bytemuck::cast_slice(input.matrices);
     let mut offsets = input.offsets.iter();
     let plain = !input.stretches && input.offsets.is_empty();
-    for group @ (used, rows) in input.mesh.group_rows() {
+    for group @ (used, rows, _) in input.mesh.group_rows() {
         // A closure would not be compiled for the instruction set that was chosen.
         macro_rules! each_block {
             (|$weights:ident, $vertex:ident| $skinned:expr) => {
@@ -88,7 +88,7 @@ fn load<S: Simd>(simd: S, block: &[Row], offsets: Option<&[Row; 6]>) -> (Vector<
 
 #[inline(always)]
 fn blend_matrices<S: Simd>(simd: S, matrices: &[Rows3x4], used: &[u16], weights: &[Row]) -> WideAffine<S> {
-    let mut matrix = WideAffine::splat(simd, &matrices[usize::from(used[0])]);
+    let mut matrix = WideAffine::<S>::splat(simd, &matrices[usize::from(used[0])]);
     if used.len() > 1 {
         let weight = weights[0].load(simd);
         for element in &mut matrix.0 {

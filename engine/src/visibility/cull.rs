@@ -9,7 +9,8 @@ use super::rules::CullRules;
 use crate::agents::Instance;
 use crate::base::path::Cpu;
 use crate::math::affine::{WideAffine, dot};
-use crate::math::wide::{LANES, transpose};
+use crate::math::transpose::transpose;
+use crate::math::wide::LANES;
 use crate::profile::zone;
 
 /// Agents in one rayon task.
@@ -120,7 +121,7 @@ fn classify_lanes<S: Simd>(simd: S, rules: &CullRules, agents: &[Instance; LANES
     let [x, y, z, scale, xy, zw, _, _] = transpose(simd, bytemuck::cast_ref(agents));
     let [qx, qy] = halves(xy);
     let [qz, qw] = halves(zw);
-    let placed = WideAffine::from_rotation_translation(simd, [qx, qy, qz, qw], [x, y, z]);
+    let placed = WideAffine::<S>::from_rotation_translation(simd, [qx, qy, qz, qw], [x, y, z]);
     let center = placed.point([scale * rules.center.x, scale * rules.center.y, scale * rules.center.z]);
     let radius = scale * rules.radius;
     let fall = (center[1] + radius - rules.floor).max(0.0);

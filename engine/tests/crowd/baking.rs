@@ -2,6 +2,7 @@
 
 use throng::asset::{BakeOptions, Interpolation, RawCharacter, RawJoint, RawSkin, RawTrack, RawValues};
 use throng::glam::{Affine3A, Quat, Vec3};
+use throng::internal::Cpu;
 use throng::{Layer, Layers};
 
 use crate::rigs::{bake, ball, clip, cpus, play, skinned_on, tangle, tripod};
@@ -55,7 +56,7 @@ fn a_wide_turn_keeps_a_constant_rate() {
 }
 
 #[test]
-fn rotations_are_packed_unless_the_tolerance_is_too_tight_for_that() {
+fn a_tolerance_too_tight_for_packed_rotations_is_kept_in_more_bytes() {
     // So dense that no tolerance needs more keys.
     let times: Vec<f32> = (0..200).map(|key| key as f32).collect();
     let raw = tripod([clip([turns(&times, &times)])]);
@@ -70,8 +71,46 @@ fn rotations_are_packed_unless_the_tolerance_is_too_tight_for_that() {
         }
         character.clips()[0].bytes
     });
-    // Eight tracks of four components, of two bytes less.
-    assert_eq!(tight - loose, times.len() * 8 * 4 * 2);
+    assert!(tight > 4 * loose, "{loose} and {tight}");
+}
+
+#[test]
+fn keys_that_the_skin_can_do_without_are_dropped() {
+    // Up for a second, down for a second, a step, and still for a second.
+    let times: Vec<f32> = (0..=200).chain(200..=300).map(|key| key as f32 / 100.0).collect();
+    let height = |(key, time): (usize, &f32)| if key <= 200 { 1.0 - (time - 1.0).abs() } else { 0.5 };
+    let raw = lifts(&times, &Vec::from_iter(times.iter().enumerate().map(height)), Interpolation::Linear);
+    assert_eq!(bake(&raw).clips()[0].keys, 5);
+    for (time, y) in [(0.25, 0.25), (1.0, 1.0), (1.99, 0.01), (2.0, 0.5), (2.7, 0.5)] {
+        assert_tip(&raw, play(0, time), Vec3::new(1.0, y, 0.0));
+    }
+}
+
+#[test]
+fn a_turn_keeps_enough_keys_for_a_constant_rate() {
+    let times: Vec<f32> = (0..=720).map(|key| key as f32).collect();
+    let degrees: Vec<f32> = times.iter().map(|time| time / 2.0).collect();
+    let raw = tripod([clip([turns(&times, &degrees)])]);
+    let character = bake(&raw);
+    assert!(character.clips()[0].keys < 100, "{:?}", character.clips());
+    for time in (0..2000).map(|step| step as f32 * 0.36) {
+        let (found, _) = skinned_on(Cpu::Scalar, &character, &[play(0, time)]).vertices(0, 0).next().unwrap();
+        assert!(found.distance(on_circle(time / 2.0)) < 2e-4, "{found} at {time}");
+    }
+}
+
+#[test]
+fn a_small_motion_takes_fewer_bytes_than_a_wide_one() {
+    // A zigzag, of which no key can be dropped.
+    let times: Vec<f32> = (0..500).map(|key| key as f32).collect();
+    let bytes = |amplitude: f32| {
+        let degrees = (0..500).map(|key| (key % 2 * 1000 + key) as f32 / 1500.0 * amplitude);
+        let info = bake(&tripod([clip([turns(&times, &Vec::from_iter(degrees))])])).clips()[0].clone();
+        assert_eq!(info.keys, times.len());
+        info.bytes
+    };
+    // Of half a degree, z takes one byte and w none. Of five degrees, z takes two and w one.
+    assert_eq!(bytes(5.0) - bytes(0.5), 2 * times.len());
 }
 
 #[test]

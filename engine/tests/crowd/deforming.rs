@@ -24,7 +24,7 @@ fn assert_tip(character: &Character, layers: Layers, position: Vec3, normal: Vec
 }
 
 /// A vertex at x = 1, level with a joint at y = 3, and shared evenly between that joint and its parent.
-fn sleeve(turn: Quat, scale: Vec3) -> RawCharacter {
+pub fn sleeve(turn: Quat, scale: Vec3) -> RawCharacter {
     let mut raw = tripod([]);
     let mut joint = RawJoint::new("upper", Some(0), Vec3::Y * 3.0);
     joint.rotation = turn;

@@ -65,7 +65,7 @@ fn clips_too_large_for_one_binding_are_refused_by_name() {
 
     let Some(host) = crate::host::Host::with_binding(256 << 10) else { return };
     let context = Context::new(&host.device, &host.queue).unwrap();
-    let [few, many] = [1000_u16, 3000].map(|keys| {
+    let [few, many] = [16_000_u16, 17_000].map(|keys| {
         let times = Vec::from_iter((0..keys).map(f32::from));
         let turns = times.iter().map(|time| Quat::from_rotation_z(0.01 * (time % 2.0))).collect();
         let raw = tripod([clip([RawTrack::new(0, times, RawValues::Rotation(turns))])]);

@@ -24,4 +24,5 @@ mod springs;
 mod steering;
 #[cfg(feature = "gpu")]
 mod surfaces;
+mod tolerance;
 mod travel;

@@ -5,7 +5,8 @@ use throng::glam::{Quat, Vec3};
 use throng::internal::{Cpu, Palettes, Skinned, VertexFormat, pose, skin};
 use throng::{Layers, Skinning};
 
-use crate::rigs::{Random, bake, cpus, evaluate, skinned_on, tangle};
+use crate::deforming::sleeve;
+use crate::rigs::{Random, bake, cpus, evaluate, play, skinned_on, tangle};
 
 fn crowd(agents: usize) -> Vec<Layers> {
     let mut random = Random::new(agents as u64);
@@ -121,6 +122,26 @@ fn joints_that_do_not_stretch_skin_alike_on_every_instruction_set() {
             let found = skinned_on(*cpu, &character, &layers);
             assert_alike(&found, &expected, layers.len(), extent, &format!("{cpu:?}, scaled by {odd}"));
         }
+    }
+}
+
+#[test]
+fn corners_that_share_a_position_keep_their_own_normals_and_weights() {
+    let mut raw = sleeve(Quat::from_rotation_x(1.0), Vec3::ONE);
+    let mesh = &mut raw.meshes[0];
+    // Each position has up to eleven normals, and every tenth vertex has weights of its own.
+    let corners = (0..120).flat_map(|corner| (0..=corner % 11).map(move |face| (corner as f32, face as f32)));
+    (mesh.positions, mesh.normals) = corners
+        .map(|(corner, face)| {
+            (Vec3::new(corner.sin(), corner.cos(), 0.5), Vec3::new(face, corner, 1.0).normalize())
+        })
+        .unzip();
+    let weights = (0..mesh.positions.len()).map(|vertex| if vertex % 10 == 0 { 0.25 } else { 0.5 });
+    mesh.influences = weights.flat_map(|weight| [(0, weight), (1, 1.0 - weight)]).collect();
+    let character = bake(&raw);
+    let expected = skinned_on(Cpu::Scalar, &character, &[play(0, 1.0)]);
+    for cpu in cpus() {
+        assert_alike(&skinned_on(cpu, &character, &[play(0, 1.0)]), &expected, 1, 1.0, &format!("{cpu:?}"));
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) const MAX_CLIPS: usize = 4_096;
 pub(in crate::asset) const MAX_KEYS: usize = 16_000_000;
 /// Clips times joints, or times skinning matrices: each clip is measured on them all.
 pub(super) const MAX_CLIP_JOINTS: usize = 1_000_000;
-/// Of all baked clips together. The GPU reads them through one binding, at up to twice the size.
+/// Of all baked clips together, decoded. The GPU reads them through one binding, at up to twice the size.
 pub(super) const MAX_CLIP_BYTES: usize = 96 << 20;
 const MAX_IMAGE_SIDE: u32 = 8_192;
 

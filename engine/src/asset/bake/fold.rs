@@ -142,15 +142,16 @@ impl Fold {
             let parent = hierarchy.parents[joint];
             let [translation, rotation, scale] = lanes[joint];
             let means = Property::ALL.map(|property| motion.channel(joint, property).mean);
+            let offset =
+                parent.and_then(|parent| offsets[parent]).filter(|offset| *offset != Affine3A::IDENTITY);
+            let scale = source::<Vec3>(scale, means[2], Vec4::truncate);
             Joint {
                 parent: parent.map_or(0, |parent| self.anchors[parent]),
-                offset: parent
-                    .and_then(|parent| offsets[parent])
-                    .filter(|offset| *offset != Affine3A::IDENTITY)
-                    .map(Into::into),
+                offset: offset.map(Into::into),
                 translation: source::<Vec3>(translation, means[0], Vec4::truncate),
                 rotation: source(rotation, means[1], Quat::from_vec4),
-                scale: source::<Vec3>(scale, means[2], Vec4::truncate),
+                scale,
+                is_rigid: offset.is_none() && scale == Source::Fixed(Vec3::ONE),
             }
         };
         self.origins.iter().map(driven).collect()
@@ -161,6 +162,16 @@ impl Fold {
         let first = curve.at(0.0);
         let lever = reach.lever(track.joint, track.property);
         curve.outline().any(|value| track.property.distance(first, value) * lever > self.still)
+    }
+
+    /// The most tracks on one chain of joints, and at least one.
+    pub fn chain_tracks(&self) -> usize {
+        let mut chains = vec![0];
+        for Joint { parent, translation, rotation, scale, .. } in &self.joints {
+            let tracks = [translation.is_track(), rotation.is_track(), scale.is_track()];
+            chains.push(chains[*parent as usize] + tracks.map(usize::from).iter().sum::<usize>());
+        }
+        chains.into_iter().fold(1, usize::max)
     }
 
     /// The leading joints, rotation tracks and vector tracks that a level uses.

@@ -27,7 +27,7 @@ pub(super) struct Gauge<'a> {
     pub motion: &'a JointTracks<'a>,
     geometry: &'a Geometry,
     /// The most that are measured in one clip.
-    intervals: usize,
+    pub intervals: usize,
 }
 
 impl<'a> Gauge<'a> {
@@ -80,6 +80,7 @@ impl<'a> Gauge<'a> {
                 let found = Affine3A::from(*found);
                 for corner in matrix.bounds.corners() {
                     let distance = exact.transform_point3(corner).distance(found.transform_point3(corner));
+                    let distance = if distance.is_nan() { f32::INFINITY } else { distance };
                     if distance > worst.distance {
                         worst = Deviation { distance, joint: matrix.joint, time };
                     }

@@ -103,6 +103,7 @@ pub(super) struct JointTracks<'a> {
     pub durations: Vec<f32>,
     /// For each joint, whether a game may turn it or hang something on it.
     pub posable: Vec<bool>,
+    pub any_additive: bool,
 }
 
 impl<'a> JointTracks<'a> {
@@ -139,7 +140,8 @@ impl<'a> JointTracks<'a> {
         let durations: Vec<f32> = clips.iter().map(duration).collect();
         let poses = additive.iter().filter(|additive| !**additive).count();
         channels.iter_mut().flatten().for_each(|channel| channel.summarise(&durations, poses));
-        let mut motion = Self { channels, durations, posable: vec![false; joints.len()] };
+        let any_additive = poses < clips.len();
+        let mut motion = Self { channels, durations, any_additive, posable: vec![false; joints.len()] };
         posable.iter().for_each(|joint| motion.posable[*joint] = true);
         motion
     }

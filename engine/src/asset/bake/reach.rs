@@ -13,6 +13,9 @@ use crate::character::Bounds;
 /// A joint without skin still turns what a game attaches to it: this share of the model's size.
 const LEAST_REACH: f32 = 0.01;
 
+/// The same for what dropping keys and rounding lose. The gauge cannot see an attachment, so this is cautious.
+const LEAST_LOSS_REACH: f32 = 0.1;
+
 pub(super) struct Reach {
     /// The most that a joint's ancestors scale it by.
     gains: Vec<f32>,
@@ -22,7 +25,7 @@ pub(super) struct Reach {
     radii: Vec<Option<f32>>,
     /// The same for the skin bound to the joint itself.
     own_radii: Vec<Option<f32>>,
-    least: f32,
+    extent: f32,
 }
 
 impl Reach {
@@ -80,7 +83,7 @@ impl Reach {
                 );
             }
         }
-        Self { gains, scales, radii, own_radii, least: LEAST_REACH * extent }
+        Self { gains, scales, radii, own_radii, extent }
     }
 
     /// Whether any skinning matrix depends on the joint.
@@ -90,7 +93,16 @@ impl Reach {
 
     /// The most that the skin moves for a change of one in a joint's property.
     pub fn lever(&self, joint: usize, property: Property) -> f32 {
-        let radius = self.radii[joint].unwrap_or(0.0).max(self.least);
+        self.lever_from(LEAST_REACH, joint, property)
+    }
+
+    /// The lever for what dropping keys and rounding lose.
+    pub fn loss_lever(&self, joint: usize, property: Property) -> f32 {
+        self.lever_from(LEAST_LOSS_REACH, joint, property)
+    }
+
+    fn lever_from(&self, least_reach: f32, joint: usize, property: Property) -> f32 {
+        let radius = self.radii[joint].unwrap_or(0.0).max(least_reach * self.extent);
         match property {
             Property::Translation => self.gains[joint],
             Property::Rotation => radius,

@@ -81,13 +81,10 @@ impl LayerUpload {
         for index in 0..depth {
             for run in runs(self.pages.iter().map(|(depth, _)| *depth > index), agents.layers.len()) {
                 let start = (1 + index) * plane_bytes + run.start * size_of::<LayerRecord>();
-                let records = run
-                    .into_par_iter()
-                    .with_min_len(PAGE)
-                    .map(|agent| agents.get(agent))
-                    .map(|input| LayerRecord::new(input.layers, index, !input.edits.is_empty()));
-                records.collect_into_vec(&mut self.records);
-                context.upload(&self.buffers.layers, start as u64, &self.records);
+                context.upload_each(&self.buffers.layers, start as u64, run.len(), |nth| {
+                    let input = agents.get(run.start + nth);
+                    LayerRecord::new(input.layers, index, !input.edits.is_empty())
+                });
             }
         }
         Ok(())

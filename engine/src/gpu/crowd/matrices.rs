@@ -18,17 +18,20 @@ pub(crate) fn base_of(slot: usize, stride: usize) -> usize {
     rows_for(slot - slot % INTERLEAVE, stride) + slot % INTERLEAVE
 }
 
-/// Writes the matrices of up to [`INTERLEAVE`] agents into their group's rows.
-pub(crate) fn interleave<'a>(agents: impl Iterator<Item = &'a [SkinMatrix]>, group: &mut [MatrixRow]) {
-    for (lane, matrices) in agents.enumerate() {
-        let rows = matrices.iter().flat_map(|matrix| matrix.rows);
-        for (row, out) in rows.zip(group.chunks_exact_mut(INTERLEAVE)) {
-            out[lane] = row;
-        }
+/// One row of each of up to [`INTERLEAVE`] agents, as they take turns. `row` counts through all their matrices.
+#[inline]
+pub(crate) fn interleave<'a>(
+    agents: impl Iterator<Item = &'a [SkinMatrix]>,
+    row: usize,
+) -> [MatrixRow; INTERLEAVE] {
+    let mut rows = [MatrixRow::default(); INTERLEAVE];
+    for (out, matrices) in rows.iter_mut().zip(agents) {
+        *out = matrices[row / 3].rows[row % 3];
     }
+    rows
 }
 
-/// The reverse, into agents of `stride` matrices that follow one another.
+/// From the rows of one group of slots to agents of `stride` matrices that follow one another.
 pub(crate) fn deinterleave(group: &[MatrixRow], stride: usize, agents: &mut [SkinMatrix]) {
     for (lane, matrices) in agents.chunks_exact_mut(stride).enumerate() {
         let rows = matrices.iter_mut().flat_map(|matrix| &mut matrix.rows);

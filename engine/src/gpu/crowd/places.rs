@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
 use wgpu::BufferUsages;
 
 use crate::agents::Instance;
-use crate::agents::table::{AgentTable, PAGE, runs};
+use crate::agents::table::{AgentTable, runs};
 use crate::gpu::Context;
 use crate::profile::zone;
 
@@ -50,18 +49,11 @@ pub(crate) struct PlaceUpload {
     pub buffers: PlaceBuffers,
     /// The table's revision at the last upload.
     uploaded: u64,
-    places: Vec<PackedPlace>,
-    looks: Vec<PackedLook>,
 }
 
 impl PlaceUpload {
     pub fn new(context: &Context, agents: usize) -> Self {
-        Self {
-            buffers: PlaceBuffers::new(context, agents),
-            uploaded: 0,
-            places: Vec::new(),
-            looks: Vec::new(),
-        }
+        Self { buffers: PlaceBuffers::new(context, agents), uploaded: 0 }
     }
 
     /// Sends the pages of `agents` that changed since the last upload.
@@ -72,27 +64,26 @@ impl PlaceUpload {
 
         let motion = |agent: &Instance| PackedPlace { position: agent.position, rotation: agent.rotation };
         for run in runs(pages().map(|changes| changes.moved > self.uploaded), agents.len()) {
-            send(context, &self.buffers.places, run.start, &agents[run], motion, &mut self.places);
+            send(context, &self.buffers.places, run.start, &agents[run], motion);
         }
         let look =
             |agent: &Instance| PackedLook { scale: agent.scale, tint: agent.tint, generation: agent.base };
         for run in runs(pages().map(|changes| changes.restyled > self.uploaded), agents.len()) {
-            send(context, &self.buffers.looks, run.start, &agents[run], look, &mut self.looks);
+            send(context, &self.buffers.looks, run.start, &agents[run], look);
         }
         self.uploaded = table.revision;
     }
 }
 
-fn send<T: Pod + Send>(
+fn send<T: Pod>(
     context: &Context,
     buffer: &wgpu::Buffer,
     first: usize,
     agents: &[Instance],
-    pack: impl Fn(&Instance) -> T + Send + Sync,
-    packed: &mut Vec<T>,
+    pack: impl Fn(&Instance) -> T + Sync,
 ) {
-    agents.par_iter().with_min_len(PAGE).map(pack).collect_into_vec(packed);
-    context.upload(buffer, (first * size_of::<T>()) as u64, packed);
+    let offset = (first * size_of::<T>()) as u64;
+    context.upload_each(buffer, offset, agents.len(), |index| pack(&agents[index]));
 }
 
 #[cfg(test)]

@@ -8,12 +8,13 @@ use wgpu::BufferUsages;
 
 use super::joint::JointRecord;
 use super::traversal::Traversal;
-use crate::character::clips::{Block, Clips};
+use crate::character::clips::{Block, Clips, Storage};
 use crate::character::rig::Source;
 use crate::character::{Baked, Mask, rig};
 use crate::gpu::Binding::{self, Read, Uniform, Write};
 use crate::gpu::{Context, Kernel, bind_group, bind_group_layout};
-use crate::math::wide::{LANES, column};
+use crate::math::packed::unpack;
+use crate::math::wide::LANES;
 use crate::pose::staged::PoseStage;
 use crate::{Error, Result};
 
@@ -64,12 +65,13 @@ impl RigBuffers {
         let (mut tables, values) = pack_tracks(clips, baked.clip_infos.len());
         let fits = context.binding_bytes() / size_of::<[f32; 4]>() as u64;
         Error::check_fit("keys of the baked clips", "one GPU buffer", values.len() as u64, fits)?;
-        let timelines = bytemuck::cast_slice(&clips.timelines);
-        let keys = bytemuck::cast_slice(&clips.keys);
-        let table_starts = [timelines, keys, &*clips.cells, &pack_masks(baked, &joints)].map(|table| {
-            tables.extend_from_slice(table);
-            (tables.len() - table.len()) as u32
-        });
+        let timelines = bytemuck::cast_slice(&clips.timelines.all);
+        let keys = bytemuck::cast_slice(&clips.timelines.keys);
+        let table_starts =
+            [timelines, keys, &*clips.timelines.cells, &pack_masks(baked, &joints)].map(|table| {
+                tables.extend_from_slice(table);
+                (tables.len() - table.len()) as u32
+            });
         let constants = [
             ("LARGE", f64::from(baked.joints.len() > POSE_THREADS)),
             ("STAGED_JOINTS", if staged { baked.joints.len() as f64 } else { 0.0 }),
@@ -175,7 +177,7 @@ fn pack_masks(baked: &Baked, joints: &[JointRecord]) -> Vec<[u32; 2]> {
 
 /// The timelines of the blocks that move in a clip.
 fn timelines_of(clips: &Clips, clip: usize) -> impl Iterator<Item = u32> {
-    clips.blocks_of(clip as u16).iter().filter(|block| block.key_stride > 0).map(|block| block.timeline)
+    clips.blocks_of(clip as u16).iter().filter(|block| !block.is_still()).map(|block| block.timeline)
 }
 
 fn has_many_timelines(clips: &Clips, count: usize) -> bool {
@@ -183,7 +185,7 @@ fn has_many_timelines(clips: &Clips, count: usize) -> bool {
 }
 
 /// The entries of `count` clips, and the values that they point to.
-fn pack_tracks(clips: &Clips, count: usize) -> (Vec<[u32; 2]>, Vec<[f32; 4]>) {
+fn pack_tracks(clips: &Clips, count: usize) -> (Vec<[u32; 2]>, Vec<[u32; 4]>) {
     let mut entries = Vec::new();
     let mut values = Vec::new();
     for clip in 0..count {
@@ -201,21 +203,37 @@ fn pack_tracks(clips: &Clips, count: usize) -> (Vec<[u32; 2]>, Vec<[f32; 4]>) {
 
 /// Appends the keys of one track, and returns how they are stored. Threads at one track are at
 /// different times, so its keys lie together.
-fn pack_track(clips: &Clips, block: &Block, lane: usize, rotation: bool, values: &mut Vec<[f32; 4]>) -> u32 {
-    let rows = |key: u32| &clips.rows[(block.first_row + key * block.key_stride) as usize..];
-    let floats = |key: u32| match rotation {
-        true => column(rows(key), lane),
-        false => Vec3::from(column(rows(key), lane)).extend(0.0).into(),
-    };
-    if block.key_stride == 0 {
-        values.push(floats(0));
+fn pack_track(clips: &Clips, block: &Block, lane: usize, rotation: bool, values: &mut Vec<[u32; 4]>) -> u32 {
+    if block.is_still() {
+        let vector = || Vec3::from(clips.still_track(block, lane)).extend(0.0).into();
+        let floats: [f32; 4] = if rotation { clips.still_track(block, lane) } else { vector() };
+        values.push(floats.map(f32::to_bits));
         return STILL;
     }
-    let last = clips.timelines[block.timeline as usize].last_key;
-    if block.packed {
-        let pair = |key: u32| [key, last.min(key + 1)].map(|key| column::<2>(rows(key), lane));
-        values.extend((0..=last).map(|key| bytemuck::cast::<_, [f32; 4]>(pair(key))));
+    let last = clips.timelines.all[block.timeline as usize].last_key as usize;
+    let bytes = |key: usize| clips.key(block.timeline, key);
+    if block.storage == Storage::Packed {
+        let words = |key: usize| clips.words_at::<2>(block, bytes(key), lane);
+        if clips.is_constant::<2>(block, lane) {
+            values.push(unpack(words(0)).to_array().map(f32::to_bits));
+            return STILL;
+        }
+        let pair = |key: usize| bytemuck::cast::<_, [u32; 4]>([words(key), words(last.min(key + 1))]);
+        values.extend((0..=last).map(pair));
         return PACKED;
+    }
+    let floats = |key: usize| match rotation {
+        true => clips.words_at(block, bytes(key), lane),
+        false => {
+            let [x, y, z] = clips.words_at(block, bytes(key), lane);
+            [x, y, z, 0]
+        }
+    };
+    let constant =
+        if rotation { clips.is_constant::<4>(block, lane) } else { clips.is_constant::<3>(block, lane) };
+    if constant {
+        values.push(floats(0));
+        return STILL;
     }
     // The last key comes twice, so that every key has a next.
     values.extend((0..=last).chain([last]).map(floats));

@@ -3,8 +3,9 @@
 use fearless_simd::prelude::*;
 use glam::Quat;
 
+use crate::math::vector::WideVec3;
 pub(super) use crate::math::vector::each;
-use crate::math::vector::{Native, WideVec3};
+use crate::math::width::Native;
 
 pub(super) type Floats<S> = <S as Simd>::f32s;
 pub(super) type Words<S> = <S as Simd>::u32s;

@@ -1,60 +1,61 @@
-//! Eight agents at a time, line for line as [`scalar`](super::scalar).
+//! An agent in each lane, line for line as [`scalar`](super::scalar).
 //!
 //! The agents whose next edits have the same kind and joints go together, and the other lanes are masked.
 
-use fearless_simd::{f32x8, mask32x8, prelude::*};
+use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{Affine3A, Vec3};
 
 use super::Edit;
 use crate::character::rig::Joint;
 use crate::math::affine::{WideAffine, to_rows};
-use crate::math::matrix::{Vec3x8, WideMatrix};
-use crate::math::wide::{LANES, Row, set_column};
+use crate::math::matrix::WideMatrix;
+use crate::math::vector::WideVec3;
+use crate::math::width::{Stored, Width};
+
+type Mask<S, W> = <<W as Width<S>>::Floats as SimdBase<S>>::Mask;
 
 /// An edit in each lane.
-struct Edits<S: Simd> {
-    active: mask32x8<S>,
+struct Edits<S: Simd, W: Width<S>> {
+    active: Mask<S, W>,
     joints: [u32; 3],
     kind: u32,
-    aim: Vec3x8<S>,
-    weight: f32x8<S>,
-    rotation: [f32x8<S>; 4],
-    axis: Vec3x8<S>,
-    cosine: f32x8<S>,
-    usual: Vec3x8<S>,
-    sine: f32x8<S>,
+    aim: WideVec3<S, W>,
+    weight: W::Floats,
+    rotation: [W::Floats; 4],
+    axis: WideVec3<S, W>,
+    cosine: W::Floats,
+    usual: WideVec3<S, W>,
+    sine: W::Floats,
 }
 
-impl<S: Simd> Edits<S> {
+impl<S: Simd, W: Width<S>> Edits<S, W> {
     /// Takes `first` and every next edit like it from `queues`.
     #[inline(always)]
-    fn take(simd: S, first: &Edit, queues: &mut [&[Edit]; LANES]) -> Self {
-        let mut rows = [Row::default(); 16];
-        let mut active = Row::default();
+    fn take(simd: S, first: &Edit, queues: &mut [&[Edit]]) -> Self {
+        let mut active = W::Floats::splat(simd, 0.0);
+        let mut v = [active; 16];
         for (lane, queue) in queues.iter_mut().enumerate() {
             if let [edit, rest @ ..] = *queue
                 && (edit.kind, edit.joints) == (first.kind, first.joints)
             {
-                set_column(&mut rows, lane, &bytemuck::cast_ref::<Edit, [f32; 20]>(edit)[4..]);
-                active.0[lane] = 1.0;
+                for (row, value) in v.iter_mut().zip(&bytemuck::cast_ref::<Edit, [f32; 20]>(edit)[4..]) {
+                    row[lane] = *value;
+                }
+                active[lane] = 1.0;
                 *queue = rest;
             }
         }
-        let mut v = [f32x8::splat(simd, 0.0); 16];
-        for index in 0..16 {
-            v[index] = rows[index].load(simd);
-        }
         Self {
-            active: active.load(simd).simd_gt(0.0),
+            active: active.simd_gt(0.0),
             joints: first.joints,
             kind: first.kind,
-            aim: Vec3x8::from_array([v[0], v[1], v[2]]),
+            aim: WideVec3::from_array([v[0], v[1], v[2]]),
             weight: v[3],
             rotation: [v[4], v[5], v[6], v[7]],
-            axis: Vec3x8::from_array([v[8], v[9], v[10]]),
+            axis: WideVec3::from_array([v[8], v[9], v[10]]),
             cosine: v[11],
-            usual: Vec3x8::from_array([v[12], v[13], v[14]]),
+            usual: WideVec3::from_array([v[12], v[13], v[14]]),
             sine: v[15],
         }
     }
@@ -62,20 +63,20 @@ impl<S: Simd> Edits<S> {
 
 /// Works off each lane's queue, in its order.
 #[simd]
-pub(in crate::pose) fn apply<S: Simd>(
+pub(in crate::pose) fn apply<S: Simd, W: Width<S>>(
     simd: S,
     joints: &[Joint],
-    mut queues: [&[Edit]; LANES],
-    locals: &mut [[Row; 12]],
+    queues: &mut [&[Edit]],
+    locals: &mut [[Stored<S, W>; 12]],
 ) {
     // Serving the longest queue lets agents that share only their last edits fall into step.
     while let Some(first) = queues.iter().copied().max_by_key(|queue| queue.len()).and_then(<[Edit]>::first) {
-        let edits = Edits::take(simd, first, &mut queues);
+        let edits = Edits::<S, W>::take(simd, first, queues);
         match edits.kind {
             _ if edits.joints[2] as usize >= joints.len() => {}
             Edit::TURN => {
                 let local = &mut locals[edits.joints[0] as usize];
-                let (linear, _) = WideMatrix::split(&WideAffine::load(simd, local));
+                let (linear, _) = WideMatrix::split(&WideAffine::<S, W>::load(simd, local));
                 store(
                     simd,
                     edits.active,
@@ -90,27 +91,38 @@ pub(in crate::pose) fn apply<S: Simd>(
 }
 
 #[inline(always)]
-fn store<S: Simd>(simd: S, lanes: mask32x8<S>, linear: &WideMatrix<S>, local: &mut [Row; 12]) {
+fn store<S: Simd, W: Width<S>>(
+    simd: S,
+    lanes: Mask<S, W>,
+    linear: &WideMatrix<S, W>,
+    local: &mut [Stored<S, W>; 12],
+) {
     for (column, values) in linear.0.iter().enumerate() {
         for (row, value) in values.to_array().iter().enumerate() {
             let row = &mut local[4 * row + column];
-            row.store(lanes.select(*value, row.load(simd)));
+            lanes.select(*value, W::Floats::load_array_ref(simd, row)).store_array(row);
         }
     }
 }
 
-struct Placed<S: Simd> {
+struct Placed<S: Simd, W: Width<S>> {
     joint: usize,
-    parent: WideMatrix<S>,
-    model: WideAffine<S>,
+    parent: WideMatrix<S, W>,
+    model: WideAffine<S, W>,
 }
 
-impl<S: Simd> Placed<S> {
+impl<S: Simd, W: Width<S>> Placed<S, W> {
     #[inline(always)]
-    fn new(simd: S, joints: &[Joint], locals: &[[Row; 12]], joint: u32, above: Option<&Self>) -> Self {
+    fn new(
+        simd: S,
+        joints: &[Joint],
+        locals: &[[Stored<S, W>; 12]],
+        joint: u32,
+        above: Option<&Self>,
+    ) -> Self {
         let joint = joint as usize;
         let stop = above.map_or(0, |above| above.joint + 1);
-        let mut parent = WideAffine::splat(simd, &to_rows(Affine3A::IDENTITY));
+        let mut parent = WideAffine::<S, W>::splat(simd, &to_rows(Affine3A::IDENTITY));
         let mut anchor = joints[joint].parent as usize;
         while anchor > stop {
             parent = WideAffine::load(simd, &locals[anchor - 1]).then_local(&parent);
@@ -124,7 +136,7 @@ impl<S: Simd> Placed<S> {
     }
 
     #[inline(always)]
-    fn position(&self) -> Vec3x8<S> {
+    fn position(&self) -> WideVec3<S, W> {
         WideMatrix::split(&self.model).1
     }
 
@@ -132,10 +144,10 @@ impl<S: Simd> Placed<S> {
     fn turn(
         &self,
         simd: S,
-        lanes: mask32x8<S>,
-        carried: Option<&WideMatrix<S>>,
-        own: &WideMatrix<S>,
-        locals: &mut [[Row; 12]],
+        lanes: Mask<S, W>,
+        carried: Option<&WideMatrix<S, W>>,
+        own: &WideMatrix<S, W>,
+        locals: &mut [[Stored<S, W>; 12]],
     ) {
         let parent = match carried {
             Some(carried) => carried.times(&self.parent),
@@ -148,36 +160,48 @@ impl<S: Simd> Placed<S> {
 }
 
 #[inline(always)]
-fn unit_or<S: Simd>(vector: Vec3x8<S>, fallback: Vec3x8<S>) -> Vec3x8<S> {
-    let squared = vector.dot_zyx(vector);
-    Vec3x8::select(squared.simd_gt(Edit::TINY), vector.scale(1.0 / squared.sqrt()), fallback)
+fn recip<S: Simd, F: SimdFloat<S, Element = f32>>(value: F) -> F {
+    F::splat(value.token(), 1.0) / value
 }
 
 #[inline(always)]
-fn across<S: Simd>(vector: Vec3x8<S>, axis: Vec3x8<S>) -> Vec3x8<S> {
+fn unit_or<S: Simd, W: Width<S>>(vector: WideVec3<S, W>, fallback: WideVec3<S, W>) -> WideVec3<S, W> {
+    let squared = vector.dot_zyx(vector);
+    WideVec3::select(squared.simd_gt(Edit::TINY), vector.scale(recip(squared.sqrt())), fallback)
+}
+
+#[inline(always)]
+fn across<S: Simd, W: Width<S>>(vector: WideVec3<S, W>, axis: WideVec3<S, W>) -> WideVec3<S, W> {
     vector - axis.scale(vector.dot_zyx(axis))
 }
 
 #[inline(always)]
-fn look<S: Simd>(simd: S, joints: &[Joint], edits: &Edits<S>, locals: &mut [[Row; 12]]) {
-    let placed = Placed::new(simd, joints, locals, edits.joints[0], None);
-    let forward =
-        unit_or(Vec3x8::from_array(placed.model.vector(edits.axis.to_array())), Vec3x8::splat(simd, Vec3::Z));
+fn look<S: Simd, W: Width<S>>(
+    simd: S,
+    joints: &[Joint],
+    edits: &Edits<S, W>,
+    locals: &mut [[Stored<S, W>; 12]],
+) {
+    let placed = Placed::<S, W>::new(simd, joints, locals, edits.joints[0], None);
+    let forward = unit_or(
+        WideVec3::from_array(placed.model.vector(edits.axis.to_array())),
+        WideVec3::splat(simd, Vec3::Z),
+    );
     let wanted = unit_or(edits.aim - placed.position(), forward);
     let axis = forward.cross(wanted);
     let cosine = forward.dot_zyx(wanted);
     let weight = edits.weight * ((cosine + 1.0) / Edit::BEHIND).max(0.0).min(1.0);
-    let limited = unit_or(axis, Vec3x8::splat(simd, Vec3::ZERO)).scale(edits.sine);
-    let axis = Vec3x8::select(cosine.simd_lt(edits.cosine), limited, axis);
+    let limited = unit_or(axis, WideVec3::splat(simd, Vec3::ZERO)).scale(edits.sine);
+    let axis = WideVec3::select(cosine.simd_lt(edits.cosine), limited, axis);
     let real = cosine.max(edits.cosine) + 1.0;
     let factor = weight / real.mul_add(real, axis.dot_zyx(axis)).sqrt().max(Edit::TINY);
-    let Vec3x8 { x, y, z } = axis.scale(factor);
-    let turn = WideMatrix::from_rotation(simd, [x, y, z, real.mul_add(factor, 1.0 - weight)]);
+    let WideVec3 { x, y, z } = axis.scale(factor);
+    let turn = WideMatrix::from_rotation(simd, [x, y, z, real.mul_add(factor, -weight + 1.0)]);
     placed.turn(simd, edits.active, None, &turn, locals);
 }
 
 #[inline(always)]
-fn bend_for<S: Simd>(edits: &Edits<S>, direction: Vec3x8<S>) -> Vec3x8<S> {
+fn bend_for<S: Simd, W: Width<S>>(edits: &Edits<S, W>, direction: WideVec3<S, W>) -> WideVec3<S, W> {
     let pole = edits.axis;
     let usual = edits.usual;
     let halfway = unit_or(usual + direction, pole.cross(usual));
@@ -188,14 +212,19 @@ fn bend_for<S: Simd>(edits: &Edits<S>, direction: Vec3x8<S>) -> Vec3x8<S> {
 }
 
 #[inline(always)]
-fn frame<S: Simd>(bone: Vec3x8<S>, hinge: Vec3x8<S>) -> WideMatrix<S> {
+fn frame<S: Simd, W: Width<S>>(bone: WideVec3<S, W>, hinge: WideVec3<S, W>) -> WideMatrix<S, W> {
     let hinge = unit_or(across(hinge, bone), hinge);
     WideMatrix([bone, hinge, bone.cross(hinge)])
 }
 
 #[inline(always)]
-fn limb<S: Simd>(simd: S, joints: &[Joint], edits: &Edits<S>, locals: &mut [[Row; 12]]) {
-    let root = Placed::new(simd, joints, locals, edits.joints[0], None);
+fn limb<S: Simd, W: Width<S>>(
+    simd: S,
+    joints: &[Joint],
+    edits: &Edits<S, W>,
+    locals: &mut [[Stored<S, W>; 12]],
+) {
+    let root = Placed::<S, W>::new(simd, joints, locals, edits.joints[0], None);
     let middle = Placed::new(simd, joints, locals, edits.joints[1], Some(&root));
     let tip = Placed::new(simd, joints, locals, edits.joints[2], Some(&middle));
     let upper = middle.position() - root.position();
@@ -219,16 +248,16 @@ fn limb<S: Simd>(simd: S, joints: &[Joint], edits: &Edits<S>, locals: &mut [[Row
     let span = goal.dot_zyx(goal).sqrt().max(shortest).max(longest * 1e-6).min(longest);
     let along = (span + (upper_length - lower_length) * longest / span) * 0.5;
     let ratio = shortest / span;
-    let height = ((longest - span) * (longest + span) * (1.0 - ratio) * (ratio + 1.0)).max(0.0).sqrt() * 0.5;
+    let height = ((longest - span) * (longest + span) * (-ratio + 1.0) * (ratio + 1.0)).max(0.0).sqrt() * 0.5;
     let new_upper = direction.scale(along) + bend.scale(height);
     let new_lower = direction.scale(span) - new_upper;
 
     let old_hinge = old_direction.cross(old_bend);
     let hinge = direction.cross(bend);
     let first = frame(unit_or(new_upper, direction), hinge)
-        .times(&frame(upper.scale(1.0 / upper_length), old_hinge).transpose());
+        .times(&frame(upper.scale(recip(upper_length)), old_hinge).transpose());
     let second = frame(unit_or(new_lower, direction), hinge)
-        .times(&frame(lower.scale(1.0 / lower_length), old_hinge).transpose());
+        .times(&frame(lower.scale(recip(lower_length)), old_hinge).transpose());
     root.turn(simd, lanes, None, &first, locals);
     middle.turn(simd, lanes, Some(&first), &second, locals);
     if edits.kind == Edit::LIMB_AND_TIP {

@@ -33,7 +33,7 @@ impl Samples for Sampler<'_> {
         let block = &self.clips.blocks_of(self.layers[layer].clip)[block];
         let cursor = self.seekers[layer].cursor(block);
         let mut value = self.clips.block_at::<S, N>(simd, block, cursor);
-        if let Some(rotation) = as_rotation(&mut value).filter(|_| block.key_stride > 0) {
+        if let Some(rotation) = as_rotation(&mut value).filter(|_| !block.is_still()) {
             let factor = f32x8::splat(simd, 1.0) / dot(*rotation, *rotation).sqrt();
             for component in rotation {
                 *component *= factor;

@@ -92,7 +92,7 @@ fn fk<'a>(
     let mut poses = blended.chunks_exact(pose_rows(rig));
     match cpu.level() {
         None => scalar::fk(rig, poses.zip(jobs)),
-        Some(level) => super::simd::SCRATCH.with_borrow_mut(|scratch| {
+        Some(level) => super::group::SCRATCH.with_borrow_mut(|scratch| {
             stream::scope(streaming, |writer| {
                 fearless_simd::dispatch!(level, lanes => simd::fk(lanes, rig, scratch, writer, &mut poses, jobs));
             });

@@ -20,7 +20,7 @@ pub(super) fn sample(rig: &Rig<'_>, layer: &Layer, pose: &mut [Row]) {
     let (rotation_blocks, vector_blocks) =
         rig.clips.blocks_of(layer.clip).split_at(rig.clips.rotation_blocks);
     let (rotations, vectors) = split_mut(rig, pose);
-    let mut seeker = Seeker::new(rig.clips, layer.time);
+    let mut seeker = Seeker::new(rig.clips, layer);
     for (index, (block, out)) in rotation_blocks.iter().zip(rotations).enumerate() {
         let cursor = seeker.cursor(block);
         for lane in lanes(rig.rotation_tracks, index) {

@@ -8,10 +8,11 @@ use crate::character::clips::Seeker;
 use crate::character::rig::Rig;
 use crate::character::{Layer, Layers};
 use crate::math::stream::Writer;
-use crate::math::wide::{LANES, Row, align_stack, load};
+use crate::math::wide::{Row, align_stack, load};
+use crate::math::width::{Lanes, at_native_width};
 use crate::pose::Job;
+use crate::pose::group::{Group, Outputs, Scratch};
 use crate::pose::mix::simd::{Samples, mix};
-use crate::pose::simd::{Outputs, Scratch, finish_group};
 use crate::pose::tile::dot;
 
 #[simd]
@@ -24,10 +25,10 @@ pub(super) fn sample<'a, S: Simd>(
         let (rotation_blocks, vector_blocks) =
             rig.clips.blocks_of(layer.clip).split_at(rig.clips.rotation_blocks);
         let (rotations, vectors) = split_mut(rig, pose);
-        let mut seeker = Seeker::new(rig.clips, layer.time);
+        let mut seeker = Seeker::new(rig.clips, layer);
         for (block, out) in rotation_blocks.iter().zip(rotations) {
-            if block.key_stride == 0 {
-                out.copy_from_slice(&rig.clips.rows[block.first_row as usize..][..4]);
+            if block.is_still() {
+                out.copy_from_slice(&rig.clips.still_rows[block.first_row as usize..][..4]);
                 continue;
             }
             let rotation = rig.clips.block_at(simd, block, seeker.cursor(block));
@@ -119,15 +120,27 @@ pub(super) fn fk<'a, S: Simd>(
     jobs: &mut dyn Iterator<Item = Job<'a>>,
 ) {
     align_stack();
-    scratch.fit(simd, rig);
+    at_native_width!(S, fk_in_groups(simd, rig, scratch, writer, poses, jobs));
+}
+
+#[inline(always)]
+fn fk_in_groups<'a, S: Simd, W: Lanes<S, N>, const N: usize>(
+    simd: S,
+    rig: &Rig<'_>,
+    scratch: &mut Scratch,
+    writer: &Writer<'a>,
+    poses: &mut std::slice::ChunksExact<'_, Row>,
+    jobs: &mut dyn Iterator<Item = Job<'a>>,
+) {
+    let mut group = Group::<N>::new(rig, scratch);
     while poses.len() > 0 {
-        let mut outputs = Outputs::default();
-        for (agent, (pose, job)) in poses.take(LANES).zip(&mut *jobs).enumerate() {
-            for (tile, row) in scratch.tiles().zip(pose) {
+        let mut outputs = Outputs::new();
+        for (agent, (pose, job)) in poses.take(N).zip(&mut *jobs).enumerate() {
+            for (tile, row) in group.tiles.iter_mut().zip(pose) {
                 tile[agent] = *row;
             }
             outputs.set(agent, job);
         }
-        finish_group(simd, rig, scratch, writer, outputs);
+        group.finish::<S, W>(simd, rig, writer, outputs);
     }
 }

@@ -33,7 +33,6 @@ pub(super) struct CpuPoser {
     palettes: Palettes,
     /// For each level, the `base` of each agent that has a slot.
     bases: [Vec<u32>; MAX_LEVELS],
-    rows: Vec<MatrixRow>,
     skinned: Vec<Row>,
     list: Vec<Instance>,
     jobs: Vec<[u32; 2]>,
@@ -47,7 +46,6 @@ impl CpuPoser {
             slots: PoseSlots::default(),
             palettes: Palettes::new(character, 0)?,
             bases: Default::default(),
-            rows: Vec::new(),
             skinned: Vec::new(),
             list: Vec::new(),
             jobs: Vec::new(),
@@ -100,10 +98,6 @@ impl CpuPoser {
             let blocks: usize = levels().map(|(level, slotted)| slotted.len() * level.mesh.blocks()).sum();
             self.skinned.resize(blocks * format.rows(), Row::default());
         }
-        if skin_in != SkinIn::Cpu {
-            let rows = levels().map(|(level, slotted)| rows_for(slotted.len(), level.matrices)).sum();
-            self.rows.resize(rows, MatrixRow::default());
-        }
         let mut first_row = 0;
         let mut first_block = 0;
         for (index, (level, slotted)) in levels().enumerate() {
@@ -126,18 +120,19 @@ impl CpuPoser {
             if skin_in == SkinIn::Cpu {
                 let out = &mut self.skinned[first_block * format.rows()..][..blocks * format.rows()];
                 skin_level(cpu, character, index, &|agent| matrices(&slotted[agent]), format, out);
-            } else if rows > 0 {
-                let groups = self.rows[first_row..][..rows].par_chunks_mut(rows_for(1, level.matrices));
-                let groups = groups.zip(slotted.par_chunks(INTERLEAVE)).with_min_len(BATCH / INTERLEAVE);
-                groups.for_each(|(group, agents)| interleave(agents.iter().map(matrices), group));
+            } else {
+                let offset = (first_row * size_of::<MatrixRow>()) as u64;
+                let rows_each = 3 * level.matrices;
+                context.upload_each(&pool.matrices, offset, rows / INTERLEAVE, |index| {
+                    let group = &slotted[index / rows_each * INTERLEAVE..];
+                    interleave(group.iter().map(matrices), index % rows_each)
+                });
             }
             first_row += rows;
             first_block += blocks;
         }
         if skin_in == SkinIn::Cpu {
             context.upload(&pool.skinned, 0, &self.skinned);
-        } else {
-            context.upload(&pool.matrices, 0, &self.rows);
         }
     }
 
@@ -158,9 +153,8 @@ impl CpuPoser {
         let lists =
             [(impostors, pool.first_instance(List::Impostors)), (far, pool.instance_count() - far.len())];
         for (list, first) in lists {
-            let list = list.par_iter().with_min_len(16 * BATCH);
-            list.map(|agent| with_rows(*agent as usize)).collect_into_vec(&mut self.list);
-            context.upload(buffer, (first * size_of::<Instance>()) as u64, &self.list);
+            let offset = (first * size_of::<Instance>()) as u64;
+            context.upload_each(buffer, offset, list.len(), |index| with_rows(list[index] as usize));
         }
         if pool.capacity.far {
             pool.upload_far_count(context, far.len());
