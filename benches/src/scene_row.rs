@@ -1,6 +1,6 @@
 //! A scene's run as a row of results, the same from `demo` and from `bench`.
 
-use throng::embed::Raster;
+use throng::embed::{Occlusion, Raster};
 use throng::{Path, Result};
 use throng_demos::canvas;
 use throng_demos::content::model::{BUILT_IN, Model};
@@ -36,12 +36,15 @@ pub fn settings(
                 set("facing", facing.degrees().into());
             }
         }
-        // These three are settings only where they are not the default, so that rows pair with those of any release.
-        if options.view == View::Air {
-            set("view", "air".into());
+        // These four are settings only where they are not the default, so that rows pair with those of any release.
+        if options.view != View::default() {
+            set("view", options.view.name().into());
         }
         if render.raster != Raster::default() && samples.is_some() {
             set("raster", render.raster.name().into());
+        }
+        if render.occlusion != Occlusion::default() && samples.is_some() {
+            set("occlusion", render.occlusion.name().into());
         }
         if !options.resident {
             set("resident", false.into());

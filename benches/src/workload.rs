@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use throng::embed::{Raster, SkinIn};
+use throng::embed::{Occlusion, Raster, SkinIn};
 use throng::internal::Cpu;
 use throng::{InstructionSet, Path, Result};
 use throng_demos::scene::{SceneOptions, View};
@@ -88,7 +88,7 @@ pub enum Axis {
     Skinning,
     /// `--staged`.
     Staged,
-    /// `--lod`, `--cull`, `--shadows`, `--skin-in` and `--raster`.
+    /// `--lod`, `--cull`, `--occlusion`, `--shadows`, `--skin-in` and `--raster`.
     AgentDrawing,
     /// `--resident`.
     Resident,
@@ -243,6 +243,8 @@ pub struct SceneCase {
     pub lod: bool,
     /// Whether unseen agents are skipped.
     pub cull: bool,
+    /// When hidden agents are skipped too.
+    pub occlusion: Occlusion,
     /// Whether agents cast shadows.
     pub shadows: bool,
     /// The picture's width and height.
@@ -262,6 +264,7 @@ impl Default for SceneCase {
             skin_in: render.skin_in,
             lod: render.lod,
             cull: render.cull,
+            occlusion: render.occlusion,
             shadows: render.shadows,
             size,
         }

@@ -60,5 +60,7 @@ pub mod embed {
 
     pub use crate::draw::{Camera, Lighting, Lines, Pen, TargetFormat, Targets, ToneMapper, level_color};
     pub use crate::gpu::{Gpu, GpuOptions, Traffic, device_descriptor};
-    pub use crate::renderer::{AgentBatch, Counts, ParticleBatch, Raster, RenderOptions, Renderer, SkinIn};
+    pub use crate::renderer::{
+        AgentBatch, Counts, Occlusion, ParticleBatch, Raster, RenderOptions, Renderer, SkinIn,
+    };
 }

@@ -51,11 +51,22 @@ shaders! {
         "common/dispatch", "crowd/matrices", "crowd/features_compiled", "crowd/skinning", "crowd/skinned",
         "crowd/skin"
     ];
-    /// Culling, levels of detail and the pool's slots.
-    CULL = [
-        "common/dispatch", "crowd/instance", "crowd/layer", "crowd/jobs", "crowd/matrices", "crowd/far_pose",
-        "crowd/cull"
+    /// Sorts agents into clusters, and culls those.
+    CULL_CLUSTERS = [
+        "crowd/instance", "crowd/cull/data", "crowd/cull/places", "crowd/cull/occlusion", "crowd/cull/clusters",
+        "crowd/cull/sort"
     ];
+    /// Culls single agents, and gives them levels of detail and the pool's slots.
+    CULL = [
+        "crowd/instance", "crowd/layer", "crowd/jobs", "crowd/matrices", "crowd/far_pose", "crowd/cull/data",
+        "crowd/cull/places", "crowd/cull/occlusion", "crowd/cull/agents", "crowd/cull/late"
+    ];
+    /// From culling's counts to indirect arguments.
+    CULL_COMMANDS = ["common/dispatch", "crowd/jobs", "crowd/cull/data", "crowd/cull/commands"];
+    /// The depth pyramid.
+    PYRAMID = ["draw/view", "draw/depth", "draw/depth_single", "draw/pyramid"];
+    /// The same, for a multisampled depth target.
+    PYRAMID_MSAA = ["draw/view", "draw/depth", "draw/depth_multi", "draw/pyramid"];
     /// Puts the layers that changed in their places.
     LAYER_CHANGES = ["common/dispatch", "crowd/layer", "crowd/layer_changes"];
     /// The neighbour grid, avoidance and walking.
@@ -93,18 +104,33 @@ shaders! {
     FAR_CLEAR = ["draw/view", "draw/far/frame", "draw/far/clear"];
     /// Sums the coverage of the smallest far agents, and lists the others.
     FAR_SPLAT = [
-        "common/dispatch", "crowd/instance", "crowd/jobs", "draw/view", "draw/far/frame", "draw/far/agents",
-        "draw/far/splat"
+        "common/dispatch", "crowd/instance", "crowd/jobs", "draw/view", "draw/depth", "draw/depth_single",
+        "draw/far/frame", "draw/far/agents", "draw/far/splat"
+    ];
+    /// The same, for a multisampled depth target.
+    FAR_SPLAT_MSAA = [
+        "common/dispatch", "crowd/instance", "crowd/jobs", "draw/view", "draw/depth", "draw/depth_multi",
+        "draw/far/frame", "draw/far/agents", "draw/far/splat"
     ];
     /// Rasterises those others.
     FAR_RASTERISE = [
-        "crowd/instance", "draw/view", "draw/dither", "draw/far/frame", "draw/far/agents",
-        "draw/far/samples_32", "draw/far/rasterise"
+        "crowd/instance", "draw/view", "draw/depth", "draw/depth_single", "draw/dither", "draw/far/frame",
+        "draw/far/agents", "draw/far/samples_32", "draw/far/rasterise"
+    ];
+    /// The same, for a multisampled depth target.
+    FAR_RASTERISE_MSAA = [
+        "crowd/instance", "draw/view", "draw/depth", "draw/depth_multi", "draw/dither", "draw/far/frame",
+        "draw/far/agents", "draw/far/samples_32", "draw/far/rasterise"
     ];
     /// The same in one pass, for a device with 64-bit atomics.
     FAR_RASTERISE_64 = [
-        "crowd/instance", "draw/view", "draw/dither", "draw/far/frame", "draw/far/agents",
-        "draw/far/samples_64", "draw/far/rasterise"
+        "crowd/instance", "draw/view", "draw/depth", "draw/depth_single", "draw/dither", "draw/far/frame",
+        "draw/far/agents", "draw/far/samples_64", "draw/far/rasterise"
+    ];
+    /// That, for a multisampled depth target.
+    FAR_RASTERISE_64_MSAA = [
+        "crowd/instance", "draw/view", "draw/depth", "draw/depth_multi", "draw/dither", "draw/far/frame",
+        "draw/far/agents", "draw/far/samples_64", "draw/far/rasterise"
     ];
     /// Shades the layers of far agents into the targets.
     FAR_SHADE = ["draw/view", "draw/far/frame", "draw/far/shade"];
@@ -141,23 +167,23 @@ shaders! {
     ];
     /// Sprites and ribbons.
     PARTICLE_QUADS = [
-        "draw/view", "draw/particles/records", "draw/particles/depth", "draw/particles/depth_single",
+        "draw/view", "draw/particles/records", "draw/depth", "draw/depth_single",
         "draw/particles/quads"
     ];
     /// The same, for a multisampled depth target.
     PARTICLE_QUADS_MSAA = [
-        "draw/view", "draw/particles/records", "draw/particles/depth", "draw/particles/depth_multi",
+        "draw/view", "draw/particles/records", "draw/depth", "draw/depth_multi",
         "draw/particles/quads"
     ];
     /// Particles as points of light.
     PARTICLE_POINTS = [
         "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
-        "draw/particles/look", "draw/particles/depth", "draw/particles/depth_single", "draw/particles/points"
+        "draw/particles/look", "draw/depth", "draw/depth_single", "draw/particles/points"
     ];
     /// The same, for a multisampled depth target.
     PARTICLE_POINTS_MSAA = [
         "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
-        "draw/particles/look", "draw/particles/depth", "draw/particles/depth_multi", "draw/particles/points"
+        "draw/particles/look", "draw/depth", "draw/depth_multi", "draw/particles/points"
     ];
     /// Adds the points' light to the picture.
     PARTICLE_GLOW = ["draw/view", "draw/particles/glow"];

@@ -1,4 +1,4 @@
-//! Every shader but one variant is valid with no optional capability, and each translates for Metal and DirectX.
+//! Every shader but those for 64-bit atomics is valid with no optional capability, and each translates for Metal and DirectX.
 
 use naga::back::{hlsl, msl, pipeline_constants};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -11,7 +11,7 @@ fn every_entry_point_validates_and_translates() {
             .unwrap_or_else(|error| fail(error.emit_to_string(shader.source)));
         // Packing half floats is core WGSL; naga lists it apart for devices below WebGPU's level.
         let core = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
-        let atomics_64 = shader.name == throng_shaders::FAR_RASTERISE_64.name;
+        let atomics_64 = shader.name.starts_with(throng_shaders::FAR_RASTERISE_64.name);
         let optional = Capabilities::SHADER_INT64 | Capabilities::SHADER_INT64_ATOMIC_MIN_MAX;
         let info = Validator::new(ValidationFlags::all(), if atomics_64 { core | optional } else { core })
             .validate(&module)

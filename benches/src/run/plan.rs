@@ -202,6 +202,7 @@ impl Sweep {
         if spec.uses(Axis::AgentDrawing) {
             vary(cases, &self.lod, |case, on| case.scene.lod = on);
             vary(cases, &self.rasters, |case, raster| case.scene.raster = raster);
+            vary(cases, &self.occlusion, |case, occlusion| case.scene.occlusion = occlusion);
             vary(cases, &self.cull, |case, on| case.scene.cull = on);
             vary(cases, &self.shadows, |case, on| case.scene.shadows = on);
             vary(cases, &self.skin_in, |case, place| case.scene.skin_in = place);

@@ -40,6 +40,7 @@ pub struct Sweep {
     pub resident: Vec<bool>,
     pub views: Vec<throng_demos::scene::View>,
     pub rasters: Vec<throng::embed::Raster>,
+    pub occlusion: Vec<throng::embed::Occlusion>,
     pub lod: Vec<bool>,
     pub cull: Vec<bool>,
     pub shadows: Vec<bool>,

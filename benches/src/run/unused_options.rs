@@ -68,6 +68,7 @@ impl Sweep {
             ("--skin-in", self.skin_in.len(), Axis::AgentDrawing),
             ("--lod", self.lod.len(), Axis::AgentDrawing),
             ("--raster", self.rasters.len(), Axis::AgentDrawing),
+            ("--occlusion", self.occlusion.len(), Axis::AgentDrawing),
             ("--cull", self.cull.len(), Axis::AgentDrawing),
             ("--shadows", self.shadows.len(), Axis::AgentDrawing),
             ("--resident", self.resident.len(), Axis::Resident),

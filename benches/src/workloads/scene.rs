@@ -88,6 +88,7 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
     options.render.skin_in = asked.skin_in;
     options.render.lod = asked.lod;
     options.render.raster = asked.raster;
+    options.render.occlusion = asked.occlusion;
     options.render.cull = asked.cull;
     options.render.shadows = asked.shadows;
 

@@ -59,6 +59,19 @@ pub fn cylinder(radius: f32, height: f32) -> RawCharacter {
     )])
 }
 
+/// A stone wall along x that stands on the origin.
+pub fn wall(width: f32, height: f32) -> RawCharacter {
+    const THICKNESS: f32 = 0.2;
+    let outline = [vec2(1.0, 0.0), vec2(1.0, height), vec2(0.0, height)];
+    let mut mesh = lathe(&sharp(&outline), 4, Vec3::new(0.55, 0.5, 0.44));
+    for position in &mut mesh.positions {
+        let [x, y, z] = position.to_array();
+        *position = Vec3::new((x + z) * width / 2.0, y, (z - x) * THICKNESS / 2.0);
+    }
+    mesh.flat = true;
+    rigid([mesh])
+}
+
 /// A sword that points up from the middle of its grip.
 pub fn sword() -> RawCharacter {
     let flattened = |outline: &[Vec2], sides, color, depth: f32| {

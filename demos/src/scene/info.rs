@@ -21,8 +21,8 @@ pub struct SceneInfo {
     pub particles: Option<[usize; 2]>,
     /// Whether its agents are props of its own, which no model replaces.
     pub props: bool,
-    /// Whether it can also be seen from the air.
-    pub has_air_view: bool,
+    /// Whether it has every [`View`](super::View), and not only the default.
+    pub has_views: bool,
     /// Whether a retargeted clip keeps its travel. Most scenes move their agents themselves.
     pub keeps_travel: bool,
     /// The keys that it uses, and what each does.
@@ -39,7 +39,7 @@ impl SceneInfo {
             agents: None,
             particles: None,
             props: false,
-            has_air_view: false,
+            has_views: false,
             keeps_travel: false,
             key_help: &[],
             build,

@@ -75,15 +75,17 @@ impl Scene {
     /// Builds a scene, ready for its first step. Counts that memory cannot hold are refused first.
     pub fn new(info: &'static SceneInfo, options: &SceneOptions) -> Result<Self> {
         options.render.skin_in.check(options.settings.crowd_path)?;
+        options.render.occlusion.check(options.settings.crowd_path)?;
         if info.props && !(options.models.is_empty() && options.clips.is_empty()) {
             return Err(throng::Error::Invalid(format!(
                 "the scene {} shows props of its own; grid takes a model and clips",
                 info.name
             )));
         }
-        if options.view == View::Air && !info.has_air_view {
+        if options.view != View::default() && !info.has_views {
             return Err(throng::Error::Invalid(format!(
-                "only the scene crowd has a view from the air, not {}",
+                "only the scene crowd has the view {}, not {}",
+                options.view.name(),
                 info.name
             )));
         }

@@ -18,13 +18,30 @@ pub enum View {
     Ground,
     /// Above the whole field, at a slant.
     Air,
+    /// At eye height, behind a wall.
+    Wall,
+}
+
+impl View {
+    /// The name that [`FromStr`](std::str::FromStr) reads.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ground => "ground",
+            Self::Air => "air",
+            Self::Wall => "wall",
+        }
+    }
 }
 
 impl std::str::FromStr for View {
     type Err = throng::Error;
 
     fn from_str(text: &str) -> throng::Result<Self> {
-        throng::names::choose("view", text, [("ground", Self::Ground), ("air", Self::Air)])
+        throng::names::choose(
+            "view",
+            text,
+            [Self::Ground, Self::Air, Self::Wall].map(|view| (view.name(), view)),
+        )
     }
 }
 

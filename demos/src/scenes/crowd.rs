@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use throng::glam::Vec3;
 use throng::{Result, Transform};
 
+use crate::content::shapes;
 use crate::input::Orbit;
 use crate::scene::baked_model::ClipSet;
 use crate::scene::layout::{spread_order, tile};
@@ -14,7 +15,7 @@ use crate::scene::{Scene, SceneInfo, SceneOptions, View};
 
 pub(super) const SCENE: SceneInfo = SceneInfo {
     agents: Some([100_000, 300]),
-    has_air_view: true,
+    has_views: true,
     ..SceneInfo::new("crowd", "A field of agents from eye height to the horizon", build)
 };
 
@@ -29,6 +30,9 @@ const LOOPS: usize = 8;
 const EYE_HEIGHT: f32 = 1.8;
 /// How steeply the view from the air looks down, in radians.
 const SLANT: f32 = 0.6;
+/// The wall closes the avenue just ahead of where the stroll starts.
+const WALL_Z: f32 = -3.3;
+const WALL_HEIGHT: f32 = 2.1;
 
 /// Loops take turns between the sides, and start at the avenue.
 fn oval(index: usize) -> Oval {
@@ -48,6 +52,16 @@ fn from_the_air(agents: usize, size: [u32; 2]) -> Orbit {
         .into_iter()
         .flat_map(|side| [0.0, -1.0].map(|end| far_corner * Vec3::new(side, 0.0, end)));
     Orbit::framing(Vec3::new(0.0, 0.0, -0.4 * far_corner.z), 0.0, SLANT, size, corners)
+}
+
+/// The view from the ground after so many seconds.
+fn stroll(seconds: f32) -> Orbit {
+    let yaw = 0.3 * (seconds * 0.25).cos();
+    let pitch = 0.06_f32;
+    let distance = 10.0;
+    let eye = Vec3::new(0.0, EYE_HEIGHT, -14.0 + 12.0 * (seconds * 0.07).cos());
+    let ahead = -Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos());
+    Orbit { target: eye + ahead * distance, yaw, pitch, distance }
 }
 
 fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
@@ -81,13 +95,12 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         scene.render.lighting.haze = scene.render.lighting.haze.min(0.15 / scene.orbit.distance);
         return Ok(());
     }
-    scene.camera_path = Some(Box::new(|seconds| {
-        let yaw = 0.3 * (seconds * 0.25).cos();
-        let pitch = 0.06_f32;
-        let distance = 10.0;
-        let eye = Vec3::new(0.0, EYE_HEIGHT, -14.0 + 12.0 * (seconds * 0.07).cos());
-        let ahead = -Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos());
-        Orbit { target: eye + ahead * distance, yaw, pitch, distance }
-    }));
+    if options.view == View::Wall {
+        scene.orbit = stroll(0.0);
+        let wall = scene.add_prop(&shapes::wall(2.0 * AVENUE, WALL_HEIGHT))?;
+        scene.world.spawn((wall, Transform::at(Vec3::Z * WALL_Z)));
+        return Ok(());
+    }
+    scene.camera_path = Some(Box::new(stroll));
     Ok(())
 }

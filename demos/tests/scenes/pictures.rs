@@ -1,11 +1,11 @@
 //! The scenes off screen, checked by what is in their pictures.
 
-use throng::embed::{Counts, Gpu, SkinIn};
+use throng::embed::{Counts, Gpu, Occlusion, Raster, SkinIn};
 use throng::steering::Steer;
 use throng::{Path, Resident};
 use throng_demos::canvas::{Offscreen, Picture, RunObserver, Times, Until};
 use throng_demos::content::model::Model;
-use throng_demos::scene::{SceneInfo, SceneOptions};
+use throng_demos::scene::{STEP, SceneInfo, SceneOptions, View};
 use throng_demos::scenes::SCENES;
 
 use crate::{build, for_each_case, gpu, host, small};
@@ -109,6 +109,42 @@ fn levels_of_detail_save_most_triangles_and_change_few_pixels() {
     assert!(few.drawn < 400, "{few:?}");
     assert!(few.triangles * 20 < all.triangles, "{few:?}");
     assert!(reduced.share_differing(&full, 16) < 0.05, "{}", reduced.share_differing(&full, 16));
+}
+
+#[test]
+fn far_agents_move_their_limbs_as_full_meshes_do() {
+    let Some(gpu) = gpu() else { return };
+    // The agents of this scene stay in their places, so only limbs change pixels.
+    let [full, far] = [false, true].map(|lod| {
+        let mut options = SceneOptions { size: [160, 90], ..small(40, 0) };
+        options.render.lod = lod;
+        options.render.raster = Raster::Compute;
+        options.render.shadows = false;
+        let mut host = host(&gpu, "grid", &options);
+        let first = after(&mut host, 1);
+        assert_eq!(first.counts.rasterised, if lod { 40 } else { 0 });
+        host.scene.step(0.25 - STEP).unwrap();
+        let later = after(&mut host, 1).picture;
+        [first.picture, later]
+    });
+    let moved = |[first, later]: &[Picture; 2]| later.share_differing(first, 32);
+    assert!(moved(&full) > 0.01, "{}", moved(&full));
+    assert!((0.5..1.5).contains(&(moved(&far) / moved(&full))), "{} and {}", moved(&far), moved(&full));
+    assert!(far[1].share_differing(&full[1], 32) < far[0].share_differing(&full[1], 32));
+}
+
+#[test]
+fn the_wall_hides_the_crowd_and_culling_changes_no_pixel() {
+    let Some(gpu) = gpu() else { return };
+    let [culled, whole] = [true, false].map(|cull| {
+        let mut options = SceneOptions { view: View::Wall, ..small(2500, 0) };
+        options.settings.crowd_path = Path::Gpu;
+        options.render.cull = cull;
+        options.render.occlusion = Occlusion::On;
+        after(&mut host(&gpu, "crowd", &options), 2)
+    });
+    assert!(culled.counts.drawn < 50 && whole.counts.drawn == 2501, "{:?}", culled.counts);
+    assert_eq!(culled.picture.share_differing(&whole.picture, 0), 0.0);
 }
 
 #[test]

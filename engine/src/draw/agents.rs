@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::target::{depth_state, pipeline_layout};
+use super::target::depth_state;
 use super::view::{SHADOW_FORMAT, ViewBinding};
 use super::{TargetFormat, material};
 use crate::agents::Instance;
@@ -11,7 +11,7 @@ use crate::character::Baked;
 use crate::character::mesh::{Cut, Image, Part};
 use crate::gpu::Binding::Read;
 use crate::gpu::crowd::{MeshBuffers, Vertex};
-use crate::gpu::{Context, bind_group, bind_group_layout};
+use crate::gpu::{Context, bind_group, bind_group_layout, pipeline_layout};
 
 /// How many of a list to draw.
 #[derive(Clone, Copy, Debug)]

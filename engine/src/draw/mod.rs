@@ -3,6 +3,7 @@
 pub(crate) mod agents;
 pub(crate) mod backdrop;
 mod camera;
+pub(crate) mod depth;
 pub(crate) mod far;
 pub(crate) mod impostors;
 pub(crate) mod level_colors;
@@ -11,6 +12,7 @@ pub(crate) mod lines;
 mod material;
 mod mipmaps;
 pub(crate) mod particles;
+pub(crate) mod pyramid;
 mod target;
 mod tone_map;
 pub(crate) mod view;

@@ -1,6 +1,6 @@
 //! What the engine draws into.
 
-use crate::gpu::Context;
+use crate::gpu::{Context, pipeline_layout};
 use crate::profile::Stage;
 
 /// The kind of targets that a host has.
@@ -15,6 +15,15 @@ pub struct TargetFormat {
     pub samples: u32,
     /// Whether nearer is a greater depth. Off by default.
     pub reversed_z: bool,
+}
+
+/// How a pipeline's triangles cover what is behind them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Covering {
+    Opaque,
+    /// By alpha, without writing depth.
+    Blended,
+    BlendedWithDepth,
 }
 
 impl TargetFormat {
@@ -46,7 +55,7 @@ impl TargetFormat {
         fragment: &str,
         cull_mode: Option<wgpu::Face>,
     ) -> wgpu::RenderPipeline {
-        self.pipeline(context, groups, vertex, fragment, cull_mode, false)
+        self.pipeline(context, groups, vertex, fragment, cull_mode, Covering::Opaque)
     }
 
     /// A pipeline that blends by alpha where the format can, and tests depth without writing it.
@@ -57,21 +66,21 @@ impl TargetFormat {
         vertex: wgpu::VertexState<'_>,
         fragment: &str,
     ) -> wgpu::RenderPipeline {
-        self.pipeline(context, groups, vertex, fragment, None, true)
+        self.pipeline(context, groups, vertex, fragment, None, Covering::Blended)
     }
 
-    fn pipeline(
+    pub(crate) fn pipeline(
         &self,
         context: &Context,
         groups: &[&wgpu::BindGroupLayout],
         vertex: wgpu::VertexState<'_>,
         fragment: &str,
         cull_mode: Option<wgpu::Face>,
-        blended: bool,
+        covering: Covering,
     ) -> wgpu::RenderPipeline {
         let features = self.color.guaranteed_format_features(context.device.features());
         let can_blend = features.flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE);
-        let blend = (blended && can_blend).then_some(wgpu::BlendState::ALPHA_BLENDING);
+        let blend = (covering != Covering::Opaque && can_blend).then_some(wgpu::BlendState::ALPHA_BLENDING);
         context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(fragment),
             layout: Some(&pipeline_layout(context, groups)),
@@ -84,7 +93,7 @@ impl TargetFormat {
             vertex,
             primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
             depth_stencil: Some(wgpu::DepthStencilState {
-                depth_write_enabled: Some(!blended),
+                depth_write_enabled: Some(covering != Covering::Blended),
                 ..depth_state(self.depth, self.depth_compare())
             }),
             multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
@@ -92,14 +101,6 @@ impl TargetFormat {
             cache: None,
         })
     }
-}
-
-pub(crate) fn pipeline_layout(context: &Context, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
-    let groups: Vec<_> = groups.iter().copied().map(Some).collect();
-    context.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-        bind_group_layouts: &groups,
-        ..Default::default()
-    })
 }
 
 /// Tests and writes depth.

@@ -108,15 +108,16 @@ impl ViewBinding {
         context.upload(&self.uniform, 0, &[view]);
     }
 
-    /// Records the pass `shadows`, with group 0 set.
+    /// Records the pass `shadows`, with group 0 set. Unless it `clears` the map, it adds to it.
     pub fn shadow_pass(
         &self,
         context: &Context,
         encoder: &mut wgpu::CommandEncoder,
+        clears: bool,
         record: impl FnOnce(&mut wgpu::RenderPass<'_>),
     ) {
-        let depth_ops =
-            Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Store });
+        let load = if clears { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
+        let depth_ops = Some(wgpu::Operations { load, store: wgpu::StoreOp::Store });
         let depth =
             wgpu::RenderPassDepthStencilAttachment { view: &self.shadow_map, depth_ops, stencil_ops: None };
         let descriptor = wgpu::RenderPassDescriptor {

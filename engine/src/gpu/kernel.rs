@@ -43,21 +43,7 @@ impl Kernel {
         constants: &[(&str, f64)],
     ) -> Self {
         let layout = bind_group_layout(context, wgpu::ShaderStages::COMPUTE, bindings);
-        let pipeline = context.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
-            layout: Some(&context.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &[Some(&layout)],
-                ..Default::default()
-            })),
-            module: &context.shader(shader),
-            entry_point: Some(entry),
-            // Every shader here writes its workgroup memory before reading it.
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants,
-                zero_initialize_workgroup_memory: false,
-            },
-            cache: None,
-        });
+        let pipeline = compute_pipeline(context, &context.shader(shader), entry, &[&layout], constants);
         Self { pipeline, layout }
     }
 
@@ -96,6 +82,36 @@ impl Groups<'_> {
         }
         context.count_dispatch();
     }
+}
+
+/// Compiles `entry` for bind groups of these layouts, with values for its `override` constants.
+pub(crate) fn compute_pipeline(
+    context: &Context,
+    module: &wgpu::ShaderModule,
+    entry: &str,
+    groups: &[&wgpu::BindGroupLayout],
+    constants: &[(&str, f64)],
+) -> wgpu::ComputePipeline {
+    context.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some(entry),
+        layout: Some(&pipeline_layout(context, groups)),
+        module,
+        entry_point: Some(entry),
+        // Every shader here writes its workgroup memory before reading it.
+        compilation_options: wgpu::PipelineCompilationOptions {
+            constants,
+            zero_initialize_workgroup_memory: false,
+        },
+        cache: None,
+    })
+}
+
+pub(crate) fn pipeline_layout(context: &Context, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
+    let groups: Vec<_> = groups.iter().copied().map(Some).collect();
+    context.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        bind_group_layouts: &groups,
+        ..Default::default()
+    })
 }
 
 /// A layout of buffers at bindings 0, 1, 2...

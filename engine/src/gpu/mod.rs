@@ -24,7 +24,7 @@ pub(crate) use context::is_lost;
 pub use context::{Context, Traffic};
 pub(crate) use identity::same_device;
 pub use kernel::{Binding, Groups, Kernel};
-pub(crate) use kernel::{bind_group, bind_group_layout, resource_layout};
+pub(crate) use kernel::{bind_group, bind_group_layout, compute_pipeline, pipeline_layout, resource_layout};
 pub use loss::hide_poll_panics;
 pub(crate) use loss::poll;
 pub(crate) use readback::Readback;

@@ -150,6 +150,8 @@ impl ParticleBatch<'_> {
 impl Renderer {
     /// The meshes that the last [`prepare`](Self::prepare) made ready, for passes recorded after it.
     /// Impostors and the agents that compute shaders draw are not among them. Any `prepare` may replace the buffers.
+    ///
+    /// Once this has been called, [occlusion culling](super::Occlusion) leaves no mesh out from the next `prepare` on.
     pub fn agent_batches(&self) -> impl Iterator<Item = AgentBatch<'_>> {
         self.crowd.batches()
     }

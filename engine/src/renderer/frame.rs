@@ -2,8 +2,8 @@
 
 use super::RenderOptions;
 use crate::base::path::Cpu;
-use crate::draw::TargetFormat;
 use crate::draw::view::ViewBinding;
+use crate::draw::{Camera, TargetFormat, Targets};
 use crate::gpu::Context;
 use crate::visibility::rules::Viewpoint;
 
@@ -13,9 +13,17 @@ pub(super) struct Frame<'a> {
     pub view: &'a ViewBinding,
     pub options: &'a RenderOptions,
     pub viewpoint: Viewpoint,
-    pub viewport: [u32; 2],
+    pub camera: &'a Camera,
     /// `None` on the GPU path.
     pub cpu: Option<Cpu>,
     /// Whether posing runs with its stages apart.
     pub staged: bool,
+}
+
+/// What its drawing reads, and writes to.
+pub(super) struct Output<'a> {
+    pub context: &'a Context,
+    pub format: &'a TargetFormat,
+    pub view: &'a ViewBinding,
+    pub targets: &'a Targets<'a>,
 }

@@ -14,14 +14,15 @@ pub use self::batches::{AgentBatch, ParticleBatch};
 pub use self::counts::Counts;
 use self::crowd::CrowdRenderer;
 use self::device_copy::DeviceState;
-use self::frame::Frame;
-pub use self::options::{Raster, RenderOptions, SkinIn};
+use self::frame::{Frame, Output};
+pub use self::options::{Occlusion, Raster, RenderOptions, SkinIn};
 use self::particles::ParticleRenderer;
 use crate::base::error::ensure;
 use crate::draw::backdrop::Backdrop;
 use crate::draw::lines::LineDraws;
 use crate::draw::view::ViewBinding;
 use crate::draw::{Camera, Lines, TargetFormat, Targets};
+use crate::gpu::crowd::List;
 use crate::gpu::{Context, Traffic};
 use crate::pose::Palettes;
 use crate::profile::{PassTime, Stage, plot, zone};
@@ -123,6 +124,7 @@ impl Renderer {
         camera.check()?;
         options.check(&self.context.device.limits())?;
         options.skin_in.check(simulation.crowd_path)?;
+        options.occlusion.check(simulation.crowd_path)?;
         self.context.end_frame()?;
         let last = self.counts();
         plot!("agents simulated", last.simulated);
@@ -182,7 +184,7 @@ impl Renderer {
             view: &self.view,
             options: &self.options,
             viewpoint,
-            viewport: camera.viewport,
+            camera,
             cpu: simulation.crowd_cpu(),
             staged: simulation.staged,
         };
@@ -192,14 +194,14 @@ impl Renderer {
             self.line_draws.prepare(context, &self.format, &self.view, &self.lines)
         })?;
         Context::guard(&context.device, || {
-            self.particles.prepare(&frame, camera, &mut state.particles, simulation, encoder)
+            self.particles.prepare(&frame, &mut state.particles, simulation, encoder)
         })?;
         Context::guard(&context.device, || {
             state.agents.record_steps(context, encoder, &mut simulation.queue, plan);
             self.crowd.record(&frame, encoder);
             if viewpoint.shadows.is_some() {
-                self.view.shadow_pass(context, encoder, |pass| {
-                    self.crowd.draw_meshes(context, pass, true);
+                self.view.shadow_pass(context, encoder, true, |pass| {
+                    self.crowd.draw_meshes(context, pass, List::Casting);
                     self.particles.draws.draw_opaque(context, pass, true);
                 });
             }
@@ -226,10 +228,14 @@ impl Renderer {
             self.format
         );
         let context = &self.context;
-        targets.pass(context, encoder, &self.format, Stage::Draw, "draw", |pass| {
+        let output = Output { context, format: &self.format, view: &self.view, targets };
+        let meshes = self.options.draw_meshes;
+        let meshes_are_drawn = self.crowd.record_depth_readers(&output, meshes, encoder);
+        let rest = Targets { clear: targets.clear.filter(|_| !meshes_are_drawn), ..*targets };
+        rest.pass(context, encoder, &self.format, Stage::Draw, "draw", |pass| {
             pass.set_bind_group(0, &self.view.group, &[]);
-            if self.options.draw_meshes {
-                self.crowd.draw_meshes(context, pass, false);
+            if meshes && !meshes_are_drawn {
+                self.crowd.draw_meshes(context, pass, List::Seen);
             }
             self.crowd.draw_impostors(context, pass);
             self.crowd.far_raster().into_iter().for_each(|raster| raster.draw_solid(context, pass));

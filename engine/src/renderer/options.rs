@@ -100,6 +100,58 @@ impl FromStr for Raster {
     }
 }
 
+/// When agents that are hidden behind other things are skipped. Only a crowd on [`Path::Gpu`] can be, and only
+/// if the depth target has the usage `TEXTURE_BINDING`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Occlusion {
+    /// Never.
+    Off,
+    /// While that saves more than it costs. Otherwise it is tried now and then.
+    #[default]
+    Auto,
+    /// In every frame.
+    On,
+}
+
+impl Occlusion {
+    /// The name that [`FromStr`] reads.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Auto => "auto",
+            Self::On => "on",
+        }
+    }
+
+    /// Whether a crowd on `crowd_path` can be culled so.
+    ///
+    /// # Errors
+    /// If it cannot, with the reason.
+    pub fn check(self, crowd_path: Path) -> Result<()> {
+        ensure!(
+            self != Self::On || crowd_path == Path::Gpu,
+            "occlusion culling needs the crowd on the gpu path: {crowd_path} would have to read the depth back every frame"
+        );
+        Ok(())
+    }
+}
+
+impl fmt::Display for Occlusion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Occlusion {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let all = [Self::Off, Self::Auto, Self::On];
+        crate::base::names::choose("occlusion mode", text, all.map(|mode| (mode.name(), mode)))
+    }
+}
+
 /// A [`Renderer`](super::Renderer)'s settings. Any may change between frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -108,6 +160,8 @@ pub struct RenderOptions {
     pub skin_in: SkinIn,
     /// Whether agents that neither show nor cast a shadow that does are skipped. On by default.
     pub cull: bool,
+    /// With `cull`, when hidden agents are skipped too.
+    pub occlusion: Occlusion,
     /// Whether distant agents get simpler meshes, fewer joints and fewer updates. On by default.
     pub lod: bool,
     /// With `lod`, how many pixels a level's error may cover. One by default.
@@ -141,6 +195,7 @@ impl Default for RenderOptions {
         Self {
             skin_in: SkinIn::default(),
             cull: true,
+            occlusion: Occlusion::default(),
             lod: true,
             pixel_error: 1.0,
             matrix_budget: 128 << 20,

@@ -1,7 +1,6 @@
 //! The particles' part of a rendered frame.
 
 use super::frame::Frame;
-use crate::draw::Camera;
 use crate::draw::particles::{ParticleDraws, Source};
 use crate::gpu::particles::{DeviceParticles, SharedCounts};
 use crate::particles::runtime::batch::Holder;
@@ -20,7 +19,6 @@ impl ParticleRenderer {
     pub fn prepare(
         &mut self,
         frame: &Frame<'_>,
-        camera: &Camera,
         device: &mut DeviceParticles,
         simulation: &mut Simulation,
         encoder: &mut wgpu::CommandEncoder,
@@ -41,7 +39,7 @@ impl ParticleRenderer {
         let sources: Vec<_> = sources
             .filter(|source| frame.options.draw_particles && source.pool.used_chunks().next().is_some())
             .collect();
-        self.draws.prepare(frame.context, encoder, frame.format, frame.view, camera, &sources);
+        self.draws.prepare(frame.context, encoder, frame.format, frame.view, frame.camera, &sources);
         Ok(())
     }
 

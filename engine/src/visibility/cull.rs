@@ -16,7 +16,7 @@ use crate::profile::zone;
 /// Agents in one rayon task.
 const BATCH: usize = 8192;
 
-/// A distance bin, a level and two flags, as in `cull.wgsl`.
+/// A distance bin, a level and two flags, as in `cull/data.wgsl`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Visibility(pub u32);

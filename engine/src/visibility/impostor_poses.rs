@@ -1,14 +1,11 @@
-//! Where an impostor's rectangle is in each of a character's [`PoseRows`].
+//! Where an impostor's rectangle is in each of a character's [`SkinnedRows`].
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Quat, Vec3};
 
-use super::pose_rows::{PoseRows, coarsest_mesh, used_lanes};
+use super::pose_rows::SkinnedRows;
+use crate::Character;
 use crate::character::Bounds;
-use crate::{Character, Result};
-
-/// So many vertices are enough to tell where a body is.
-const MOST_VERTICES: usize = 256;
 
 /// The share of the points' variance that is added along every axis, so that a flat mesh has a fit too.
 const DAMPING: f32 = 1e-4;
@@ -58,10 +55,8 @@ impl Cloud {
 }
 
 /// A pose's spine is what its least-squares fit to the tallest pose makes of that one's vertical.
-pub(crate) fn impostor_poses(character: &Character, rows: &PoseRows) -> Result<Vec<ImpostorPose>> {
-    let lanes = used_lanes(coarsest_mesh(character));
-    let lanes = Vec::from_iter(lanes.iter().copied().step_by(lanes.len().div_ceil(MOST_VERTICES).max(1)));
-    let clouds = Vec::from_iter(rows.skin(character, &lanes)?.iter().map(|vertices| Cloud::new(vertices)));
+pub(crate) fn impostor_poses(character: &Character, skinned: &SkinnedRows) -> Vec<ImpostorPose> {
+    let clouds = Vec::from_iter(skinned.rows.iter().map(|vertices| Cloud::new(vertices)));
 
     let heights = clouds.iter().map(|cloud| (cloud, cloud.bounds(Quat::IDENTITY).size().y));
     let tallest = heights.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(&clouds[0], |(cloud, _)| cloud);
@@ -79,5 +74,5 @@ pub(crate) fn impostor_poses(character: &Character, rows: &PoseRows) -> Result<V
         let girth = scale * (scale * character.baked().impostor.height / height).min(2.0);
         ImpostorPose { middle: cloud.mean + turn * bounds.center(), height, spine, girth }
     };
-    Ok(clouds.iter().map(pose).collect())
+    clouds.iter().map(pose).collect()
 }

@@ -2,7 +2,10 @@
 
 pub(crate) mod cull;
 pub(crate) mod far_poses;
+pub(crate) mod far_triangles;
 pub(crate) mod impostor_poses;
+pub(crate) mod occlusion;
 pub(crate) mod pose_rows;
 pub(crate) mod pose_slots;
+pub(crate) mod pose_summary;
 pub(crate) mod rules;

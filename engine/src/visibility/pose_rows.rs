@@ -24,6 +24,19 @@ pub(crate) const MOST_CLIPS: usize = 1024;
 /// A large mesh gets fewer rows, so that about this many vertices are skinned for all of them.
 const MOST_SKINNED: usize = 1 << 24;
 
+/// The limit of the field that holds a far agent's vertex. So many are also enough to tell where a body is.
+pub(crate) const MOST_VERTICES: usize = 256;
+
+/// Up to [`MOST_VERTICES`] of the vertices that the triangles of the [`coarsest_mesh`] use.
+pub(crate) struct SkinnedRows {
+    /// Their lanes in the mesh, rising.
+    pub lanes: Vec<u32>,
+    /// Whether they are all of those.
+    pub is_whole: bool,
+    /// For each row, their positions and normals.
+    pub rows: Vec<Vec<(Vec3, Vec3)>>,
+}
+
 #[derive(Debug)]
 pub(crate) struct PoseRows {
     /// For each of [`MOST_CLIPS`]: the row of its start, how many rows follow that, and the rows a second.
@@ -81,8 +94,13 @@ impl PoseRows {
         first | second << 12 | ((share * 255.0 + 0.5) as u32) << 24
     }
 
-    /// For each row, the position and the normal of these vertices of the [`coarsest_mesh`].
-    pub fn skin(&self, character: &Character, lanes: &[u32]) -> Result<Vec<Vec<(Vec3, Vec3)>>> {
+    /// Skins the [`coarsest_mesh`] in each row.
+    pub fn skin(&self, character: &Character) -> Result<SkinnedRows> {
+        let mut lanes = coarsest_mesh(character).indices.clone();
+        lanes.sort_unstable();
+        lanes.dedup();
+        let stride = lanes.len().div_ceil(MOST_VERTICES).max(1);
+        let lanes = Vec::from_iter(lanes.into_iter().step_by(stride));
         let level = character.levels().len() - 1;
         let rig = character.baked().rig(level);
         let skin_row = |row: &Layers| {
@@ -97,19 +115,12 @@ impl PoseRows {
                 |lane: &u32| Mesh::vertex(&rows[*lane as usize / LANES * format.rows()..], *lane as usize);
             Ok(lanes.iter().map(vertex).collect())
         };
-        self.rows.par_iter().map(skin_row).collect()
+        let rows = self.rows.par_iter().map(skin_row).collect::<Result<_>>()?;
+        Ok(SkinnedRows { lanes, is_whole: stride == 1, rows })
     }
 }
 
 pub(super) fn coarsest_mesh(character: &Character) -> &Mesh {
     let levels = &character.baked().levels;
     &levels[levels.len() - 1].mesh
-}
-
-/// The lanes of the vertices that a mesh's triangles use, rising.
-pub(super) fn used_lanes(mesh: &Mesh) -> Vec<u32> {
-    let mut lanes = mesh.indices.clone();
-    lanes.sort_unstable();
-    lanes.dedup();
-    lanes
 }

@@ -1,4 +1,4 @@
-//! Gives the agents that are drawn their slots in the pool, and lists them: the CPU's `cull.wgsl`.
+//! Gives the agents that are drawn their slots in the pool, and lists them: the CPU's `cull/agents.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 

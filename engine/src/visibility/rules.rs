@@ -65,7 +65,7 @@ pub(crate) struct LevelRule {
     pub cost: u32,
 }
 
-/// Documented field by field in `cull.wgsl`.
+/// Documented field by field in `cull/data.wgsl`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct CullRules {

@@ -11,14 +11,14 @@ fn host() -> Option<Host> {
     Host::with_binding(128 << 20)
 }
 
-fn ball_at(game: &mut Game<'_>, position: Vec3, time: f32) -> throng::hecs::Entity {
+pub fn ball_at(game: &mut Game<'_>, position: Vec3, time: f32) -> throng::hecs::Entity {
     let mut agent = Agent::new(game.ball);
     agent.layers = play(0, time);
     game.world.spawn((agent, Transform::at(position)))
 }
 
 /// Balls all around the camera, near and far, each at its own phase.
-fn scatter(game: &mut Game<'_>, agents: usize) {
+pub fn scatter(game: &mut Game<'_>, agents: usize) {
     let mut random = Random::new(3);
     let ball = game.ball;
     game.eye = Vec3::Y * 4.0;

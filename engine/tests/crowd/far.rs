@@ -38,7 +38,7 @@ fn spawn(game: &mut Game<'_>, layers: Layers, pixels: f32, offset: Vec2) -> Enti
 }
 
 /// For each pixel, its place from the middle with y up, and how much of the blue wall is hidden there.
-fn coverage(shot: &Shot) -> impl Iterator<Item = (Vec2, f32)> {
+pub fn coverage(shot: &Shot) -> impl Iterator<Item = (Vec2, f32)> {
     let linear = |byte: u8| ((f32::from(byte) / 255.0 + 0.055) / 1.055).powf(2.4);
     let pixels = shot.pixels.iter().zip(0..).filter(|(pixel, _)| pixel[2] < 255);
     pixels.map(move |(pixel, at): (_, u32)| {
@@ -148,6 +148,22 @@ fn far_agents_hide_and_are_hidden_with_any_samples_depths_and_atomics() {
             assert_eq!(shot.counts.rasterised, 2, "{label}");
             assert_eq!(shot.pixels.iter().map(|pixel| pixel[0]).max(), Some(0), "{label}");
         }
+    }
+}
+
+#[test]
+fn a_tiny_agent_behind_a_wall_adds_nothing_to_one_in_front() {
+    let Some(host) = hosts().next() else { return };
+    for (path, samples) in [(Path::Simd, 1), (Path::Gpu, 4)] {
+        let mut game = game(&host, path, samples, samples == 4);
+        game.readable_depth = true;
+        game.wall = 100.0;
+        spawn(&mut game, play(0, 0.0), 1.0, Vec2::ZERO);
+        let alone = game.frame(0.0);
+        spawn(&mut game, play(0, 0.0), 0.5, Vec2::ZERO);
+        assert_eq!(game.frame(0.0).differing(&alone, 0), 0, "{path}");
+        game.wall = 900.0;
+        assert!(game.frame(0.0).differing(&alone, 0) > 0, "{path}");
     }
 }
 

@@ -57,12 +57,12 @@ impl Host {
         skinned
     }
 
-    fn target(&self, format: wgpu::TextureFormat, sample_count: u32) -> wgpu::TextureView {
-        let copy = if sample_count == 1 && !format.has_depth_aspect() {
-            wgpu::TextureUsages::COPY_SRC
-        } else {
-            wgpu::TextureUsages::empty()
-        };
+    fn target(
+        &self,
+        format: wgpu::TextureFormat,
+        sample_count: u32,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::TextureView {
         let descriptor = wgpu::TextureDescriptor {
             label: None,
             size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 },
@@ -70,7 +70,7 @@ impl Host {
             sample_count,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | copy,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | usage,
             view_formats: &[],
         };
         self.device.create_texture(&descriptor).create_view(&Default::default())
@@ -88,6 +88,8 @@ pub struct Game<'a> {
     pub gaze: Vec3,
     /// The distance of a blue wall that the host draws first.
     pub wall: f32,
+    /// Whether shaders can read the depth target.
+    pub readable_depth: bool,
 }
 
 pub struct Shot {
@@ -124,6 +126,7 @@ impl<'a> Game<'a> {
             eye: Vec3::new(0.0, 0.5, 5.0),
             gaze: Vec3::NEG_Z,
             wall: 900.0,
+            readable_depth: false,
         }
     }
 
@@ -138,16 +141,28 @@ impl<'a> Game<'a> {
     }
 
     pub fn frame(&mut self, seconds: f32) -> Shot {
-        let Self { host, format, .. } = *self;
         self.simulation.step(&mut self.world, seconds).unwrap();
-        let color = host.target(format.color, format.samples);
-        let depth = host.target(format.depth, format.samples);
-        let resolved = host.target(format.color, 1);
         let camera = self.camera();
-        let mut encoder = host.device.create_command_encoder(&Default::default());
+        let mut encoder = self.host.device.create_command_encoder(&Default::default());
         self.renderer.prepare(&mut self.simulation, &camera, &mut encoder).unwrap();
+        self.draw(encoder)
+    }
 
-        let wall = camera.projection.project_point3(Vec3::NEG_Z * self.wall).z;
+    /// Draws the last frame again, into new targets.
+    pub fn redraw(&mut self) -> Shot {
+        self.draw(self.host.device.create_command_encoder(&Default::default()))
+    }
+
+    fn draw(&mut self, mut encoder: wgpu::CommandEncoder) -> Shot {
+        use wgpu::TextureUsages as Usage;
+        let Self { host, format, .. } = *self;
+        let usage_if = |wanted: bool, usage: Usage| if wanted { usage } else { Usage::empty() };
+        let color = host.target(format.color, format.samples, usage_if(format.samples == 1, Usage::COPY_SRC));
+        let depth =
+            host.target(format.depth, format.samples, usage_if(self.readable_depth, Usage::TEXTURE_BINDING));
+        let resolved = host.target(format.color, 1, Usage::COPY_SRC);
+
+        let wall = self.camera().projection.project_point3(Vec3::NEG_Z * self.wall).z;
         let blue = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLUE), ..Default::default() };
         let wall = wgpu::Operations { load: wgpu::LoadOp::Clear(wall), ..Default::default() };
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

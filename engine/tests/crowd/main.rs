@@ -2,6 +2,8 @@
 
 mod baking;
 mod chains;
+#[cfg(feature = "gpu")]
+mod clusters;
 mod controllers;
 mod deforming;
 #[cfg(feature = "gpu")]
@@ -16,6 +18,8 @@ mod host;
 mod layering;
 mod limbs;
 mod limits;
+#[cfg(feature = "gpu")]
+mod occlusion;
 mod paths;
 mod residents;
 mod rigs;

@@ -143,7 +143,8 @@ fn a_cut_out_keeps_its_coverage_in_mips_in_simpler_levels_and_as_an_impostor() {
             [(Path::Simd, Raster::Hardware), (Path::Gpu, Raster::Hardware), (Path::Gpu, Raster::Auto)]
         {
             let shot = shoot(&host, path, &strands(cells), &places, pixel_error, raster);
-            let coverage = shot.red().0 as f32 / places.len() as f32 / (128.0 / distance).powi(2);
+            let area: f32 = crate::far::coverage(&shot).map(|(_, share)| share).sum();
+            let coverage = area / places.len() as f32 / (128.0 / distance).powi(2);
             let counts = shot.counts;
             let case = format!("{cells} cells at {distance} on {path}, {raster}");
             println!("{case}: {coverage}");
@@ -156,4 +157,17 @@ fn a_cut_out_keeps_its_coverage_in_mips_in_simpler_levels_and_as_an_impostor() {
             assert!(as_meant, "{case}: {counts:?}");
         }
     }
+}
+
+#[test]
+fn compute_shaders_draw_a_mesh_of_few_triangles_in_its_textures_colours() {
+    let Some(host) = Host::with_binding(1 << 24) else { return };
+    // Its left half is red, and its right half is cut away.
+    let mut raw = card(2);
+    paint(&mut raw, 8, |x, _| if x < 4 { RED } else { [0, 255, 0, 0] });
+    raw.meshes[0].material.alpha_cutoff = Some(0.5);
+    let shot = shoot(&host, Path::Gpu, &raw, &[Vec3::NEG_Z * 16.0], 1.0, Raster::Compute);
+    assert_eq!((shot.counts.rasterised, shot.counts.impostors), (1, 0));
+    assert_eq!(shot.red(), (32, 62.0));
+    assert_eq!(shot.pixels.iter().filter(|pixel| **pixel != [0, 0, 255, 255]).count(), 32);
 }

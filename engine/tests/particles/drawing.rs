@@ -20,10 +20,18 @@ struct Studio {
     reversed_z: bool,
     readable_depth: bool,
     tone_mapped: bool,
+    /// Whether the renderer has drawn into the targets before.
+    second_frame: bool,
 }
 
-const USUAL: Studio =
-    Studio { path: Path::Gpu, samples: 1, reversed_z: false, readable_depth: true, tone_mapped: false };
+const USUAL: Studio = Studio {
+    path: Path::Gpu,
+    samples: 1,
+    reversed_z: false,
+    readable_depth: true,
+    tone_mapped: false,
+    second_frame: false,
+};
 
 /// Linear colours, from 0 to 255.
 struct Picture(Vec<[u8; 4]>);
@@ -108,9 +116,16 @@ impl Studio {
         let mut targets = Targets::new(&color, &depth);
         targets.resolve = (self.samples > 1).then_some(&drawn);
         targets.clear = Some(wgpu::Color::BLACK);
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        renderer.prepare(&mut simulation, &camera, &mut encoder).unwrap();
-        renderer.draw(&targets, &mut encoder).unwrap();
+        let mut frame = || {
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            renderer.prepare(&mut simulation, &camera, &mut encoder).unwrap();
+            renderer.draw(&targets, &mut encoder).unwrap();
+            encoder
+        };
+        if self.second_frame {
+            gpu.queue.submit([frame().finish()]);
+        }
+        let mut encoder = frame();
         if self.tone_mapped {
             ToneMapper::new(&gpu.device, Rgba8UnormSrgb)
                 .unwrap()
@@ -213,6 +228,40 @@ fn tiny_sprites_look_the_same_whether_they_are_summed_or_rasterised() {
         assert!((found / expected - 1.0).abs() < 0.05, "{studio:?}: {found}, not {expected}");
         assert!(light(&summed, [-1.9, 0.0]) < 1.0);
         assert!(summed.0 != rasterised.0);
+    }
+}
+
+#[test]
+fn a_thin_stretched_sprite_has_the_same_light_in_the_same_places_when_it_is_summed() {
+    // Its head is red, and its tail is green.
+    let mut image = RawImage::default();
+    image.width = 16;
+    image.height = 16;
+    image.pixels = (0..256).map(|at| if at < 128 { [255, 0, 0, 255] } else { [0, 255, 0, 255] }).collect();
+    let image = Arc::new(image);
+    // The sum of one colour, and its mean place.
+    let light = |picture: &Picture, part: usize| {
+        let places = (0..SIDE * SIDE).map(|at| Vec3::new((at % SIDE) as f32, (at / SIDE) as f32, 0.0));
+        let places = places.map(|pixel| (pixel - 31.5).with_z(0.0) / 16.0);
+        let sum: Vec3 = places.map(|at| at.with_z(1.0) * f32::from(picture.at(at.x, at.y)[part])).sum();
+        (sum.z, sum.truncate() / sum.z)
+    };
+    for velocity in ["2, 0.6", "-0.5, 2", "-1.5, -1.3"] {
+        let [rasterised, summed] = [1, 20_000].map(|capacity| {
+            let keys = format!("size = 0.125\nvelocity = [{velocity}, 0]");
+            let mut emitters = one(&keys, "stretch = 0.6, color = [0.5, 0.5, 0.5]").emitters().to_vec();
+            emitters[0].capacity = capacity;
+            let Draw::Sprites(sprite) = &mut emitters[0].look.draw else { panic!("not sprites") };
+            sprite.texture = Texture::Image(Arc::clone(&image));
+            Studio { second_frame: true, samples: 4, ..USUAL }.shoot(&[Effect::new(emitters).unwrap()])
+        });
+        let Some((rasterised, summed)) = rasterised.zip(summed) else { return };
+        assert!(summed.0 != rasterised.0);
+        for part in [0, 1] {
+            let [expected, found] = [&rasterised, &summed].map(|picture| light(picture, part));
+            assert!((found.0 / expected.0 - 1.0).abs() < 0.1, "{velocity}: {found:?}, not {expected:?}");
+            assert!(found.1.distance(expected.1) < 1.0 / 16.0, "{velocity}: {found:?}, not {expected:?}");
+        }
     }
 }
 

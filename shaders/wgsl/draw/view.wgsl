@@ -64,6 +64,11 @@ fn shade(albedo: vec3<f32>, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32>
 // The same for a surface that casts no shadow, so that shadows on it start right at the feet.
 fn shade_exactly(albedo: vec3<f32>, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     let away = distance(position, view.eye);
+    return mix(view.horizon_color, albedo * light_on(position, normal, away), clearness(away));
+}
+
+// From the sun, the sky and the ground. The surface is `away` from the eye.
+fn light_on(position: vec3<f32>, normal: vec3<f32>, away: f32) -> vec3<f32> {
     let sky = (view.sky_color + view.horizon_color) * 0.35;
     let bounce = view.ground_color * (sky + view.sun_color * max(view.to_sun.y, 0.0));
     var light = mix(bounce, sky, normal.y * 0.5 + 0.5);
@@ -71,7 +76,7 @@ fn shade_exactly(albedo: vec3<f32>, position: vec3<f32>, normal: vec3<f32>) -> v
     if facing > 0.0 {
         light += view.sun_color * facing * sunlight(position, away);
     }
-    return mix(view.horizon_color, albedo * light, clearness(away));
+    return light;
 }
 
 // What to write to the target for a linear colour.

@@ -78,7 +78,7 @@ pub struct Work {
 #[derive(clap::Args, Debug)]
 pub struct Look {
     /// Where the camera of the scene crowd is
-    #[arg(long, value_name = "ground|air", default_value = "ground")]
+    #[arg(long, value_name = "ground|air|wall", default_value = "ground")]
     view: throng_demos::scene::View,
     /// Who draws the smallest agents
     #[arg(long, value_name = "hardware|compute|auto", default_value_t)]
@@ -89,6 +89,9 @@ pub struct Look {
     /// Skip agents that neither show nor cast a shadow that does
     #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
     cull: bool,
+    /// When hidden agents are skipped too, on the gpu path
+    #[arg(long, value_name = "off|auto|on", default_value_t)]
+    occlusion: throng::embed::Occlusion,
     /// The agents' shadows
     #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
     shadows: bool,
@@ -209,6 +212,7 @@ impl Args {
         render.raster = look.raster;
         render.skin_in = work.skin_in;
         render.lod = look.lod;
+        render.occlusion = look.occlusion;
         render.cull = look.cull;
         render.shadows = look.shadows;
         Ok(options)

@@ -93,7 +93,7 @@ fn every_kernel_runs_its_exact_count_and_moves_its_bytes() {
 /// An option, and a change that gives it two values.
 type Variation = (&'static str, fn(&mut Sweep));
 
-const VARIATIONS: [Variation; 14] = [
+const VARIATIONS: [Variation; 15] = [
     ("--joints", |sweep| sweep.joints = vec![5, 9]),
     ("--vertices", |sweep| sweep.vertices = vec![64, 128]),
     ("--influences", |sweep| sweep.influences = vec![1, 3]),
@@ -105,6 +105,7 @@ const VARIATIONS: [Variation; 14] = [
     ("--resident", |sweep| sweep.resident = vec![true, false]),
     ("--view", |sweep| sweep.views = vec![View::Ground, View::Air]),
     ("--raster", |sweep| sweep.rasters = vec![Default::default(), throng::embed::Raster::Hardware]),
+    ("--occlusion", |sweep| sweep.occlusion = vec![Default::default(), throng::embed::Occlusion::Off]),
     ("--skin-in", |sweep| sweep.skin_in = vec![SkinIn::Vertex, SkinIn::Compute]),
     ("--size", |sweep| sweep.sizes = vec![[8, 8], [16, 16]]),
     ("--effect", |sweep| sweep.effects = vec!["rain".into(), "embers".into()]),

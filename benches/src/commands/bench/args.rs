@@ -110,12 +110,15 @@ struct Sweeps {
     /// Whether a scene's crowd is residents, or ordinary components [default: on]
     #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
     resident: Vec<bool>,
-    /// Where the camera of the scene crowd is: ground, air [default: ground]
+    /// Where the camera of the scene crowd is: ground, air, wall [default: ground]
     #[arg(long, value_name = "PLACE", value_delimiter = ',')]
     view: Vec<throng_demos::scene::View>,
     /// Who draws a scene's smallest agents: hardware, compute, auto [default: auto]
     #[arg(long, value_name = "WHO", value_delimiter = ',')]
     raster: Vec<throng::embed::Raster>,
+    /// When a scene skips hidden agents: off, auto, on [default: auto]
+    #[arg(long, value_name = "WHEN", value_delimiter = ',')]
+    occlusion: Vec<throng::embed::Occlusion>,
     /// A scene's levels of detail [default: on]
     #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
     lod: Vec<bool>,
@@ -183,6 +186,7 @@ impl Args {
             resident: sweeps.resident.clone(),
             views: sweeps.view.clone(),
             rasters: sweeps.raster.clone(),
+            occlusion: sweeps.occlusion.clone(),
             cull: sweeps.cull.clone(),
             shadows: sweeps.shadows.clone(),
             sizes: sweeps.size.clone(),

@@ -1,28 +1,24 @@
 //! A character's table of far poses on the device, and one chunk's list of far agents.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
 use wgpu::BufferUsages;
 
 use super::FarRaster;
+use crate::Character;
 use crate::gpu::crowd::PosePool;
 use crate::gpu::{Context, bind_group};
 use crate::visibility::far_poses::FarPoses;
-use crate::visibility::pose_rows::PoseRows;
-use crate::{Character, Result};
+use crate::visibility::pose_rows::SkinnedRows;
 
 /// Documented field by field in `far/agents.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct FarShape {
-    plain_color: Vec3,
     size: f32,
-    tinted_color: Vec3,
     double_sided: u32,
     vertices: u32,
     triangles: u32,
     last_instance: u32,
-    padding: u32,
 }
 
 pub(crate) struct FarTable {
@@ -34,10 +30,10 @@ pub(crate) struct FarTable {
 
 impl FarTable {
     /// `None` if the character has no [`FarPoses`], or they do not fit a buffer.
-    pub fn new(context: &Context, character: &Character, rows: &PoseRows) -> Result<Option<Self>> {
-        let poses = FarPoses::new(character, rows)?
+    pub fn new(context: &Context, character: &Character, skinned: &SkinnedRows) -> Option<Self> {
+        let poses = FarPoses::new(character, skinned)
             .filter(|poses| poses.entries.len() <= context.most::<glam::Vec4>());
-        Ok(poses.map(|mut poses| Self {
+        poses.map(|mut poses| Self {
             size: character.bounds().size().length(),
             entries: context.buffer_with(
                 "far poses",
@@ -46,7 +42,7 @@ impl FarTable {
             ),
             triangles: context.buffer_with("far triangles", &poses.triangles, BufferUsages::STORAGE),
             poses,
-        }))
+        })
     }
 }
 
@@ -54,7 +50,7 @@ pub(crate) struct FarList {
     /// The agents that are large enough to rasterise, and the workgroups for those.
     listed: wgpu::Buffer,
     pub(super) workgroups: wgpu::Buffer,
-    /// Group 2 of each kernel.
+    /// Group 3 of each kernel.
     pub(super) to_splat: wgpu::BindGroup,
     pub(super) to_rasterise: wgpu::BindGroup,
 }
@@ -68,14 +64,11 @@ impl FarList {
         instances: &wgpu::Buffer,
     ) -> Self {
         let shape = FarShape {
-            plain_color: table.poses.colors[0],
             size: table.size,
-            tinted_color: table.poses.colors[1],
             double_sided: table.poses.double_sided.into(),
             vertices: table.poses.vertices as u32,
             triangles: table.poses.triangles.len() as u32,
             last_instance: pool.instance_count() as u32 - 1,
-            padding: 0,
         };
         let shape = context.buffer_with("far shape", &[shape], BufferUsages::UNIFORM);
         let listed = context.storage("far agents to rasterise", 4 * (1 + pool.capacity.agents));
@@ -108,24 +101,13 @@ mod tests {
 
     use super::*;
     use crate::gpu::layout_check::{assert_layout, wgsl_constant};
-    use crate::visibility::far_poses::{FarTriangle, MOST_VERTICES, SUMMARY_ENTRIES};
-    use crate::visibility::pose_rows::MOST_CLIPS;
+    use crate::visibility::far_triangles::FarTriangle;
+    use crate::visibility::pose_rows::{MOST_CLIPS, MOST_VERTICES};
+    use crate::visibility::pose_summary::SUMMARY_ENTRIES;
 
     #[test]
     fn layouts_match_the_shader() {
-        assert_layout!(
-            FAR_RASTERISE,
-            FarShape {
-                plain_color,
-                size,
-                tinted_color,
-                double_sided,
-                vertices,
-                triangles,
-                last_instance,
-                padding
-            }
-        );
+        assert_layout!(FAR_RASTERISE, FarShape { size, double_sided, vertices, triangles, last_instance });
         assert_layout!(FAR_RASTERISE, FarTriangle { corners, color });
         assert_eq!(wgsl_constant(FAR_RASTERISE, "SUMMARY_ENTRIES") as usize, SUMMARY_ENTRIES);
         assert_eq!(wgsl_constant(FAR_RASTERISE, "MOST_FAR_VERTICES") as usize, MOST_VERTICES);

@@ -12,6 +12,7 @@ use glam::Vec3;
 use self::kernels::FarKernels;
 pub(crate) use self::list::{FarList, FarTable};
 use super::TargetFormat;
+use super::depth::SceneDepth;
 use super::view::ViewBinding;
 use crate::gpu::{Context, Groups, bind_group};
 use crate::profile::Stage;
@@ -46,9 +47,9 @@ pub(crate) struct FarRaster {
 }
 
 impl FarRaster {
-    pub fn new(context: &Context, format: &TargetFormat, view: &ViewBinding) -> Self {
+    pub fn new(context: &Context, format: &TargetFormat, view: &ViewBinding, depth: &SceneDepth) -> Self {
         Self {
-            kernels: FarKernels::new(context, format, view),
+            kernels: FarKernels::new(context, format, view, depth),
             multisampled: format.samples > 1,
             layers: None,
         }
@@ -67,7 +68,7 @@ impl FarRaster {
         if self.layers.as_ref().is_some_and(|layers| layers.size == size) {
             return;
         }
-        let fine = self.multisampled && 4 * pixels(size) * SAMPLE_BYTES <= context.binding_bytes();
+        let fine = 4 * pixels(size) * SAMPLE_BYTES <= context.binding_bytes();
         let samples: u32 = if fine { 2 } else { 1 };
         let bands = context.storage("far bands", 16);
         let sample_bytes = pixels(size) * u64::from(samples * samples) * SAMPLE_BYTES;
@@ -95,14 +96,16 @@ impl FarRaster {
         context: &Context,
         encoder: &mut wgpu::CommandEncoder,
         view: &ViewBinding,
+        depth: &wgpu::BindGroup,
         lists: &[(&FarList, Groups<'_>)],
     ) {
         let Some(layers) = &self.layers else { return };
         let kernels = &self.kernels;
         lists.iter().for_each(|(list, _)| list.clear(encoder));
         context.compute_pass(encoder, Stage::Draw, "far agents", |pass| {
-            pass.set_bind_group(0, &view.caster_group, &[]);
+            pass.set_bind_group(0, &view.group, &[]);
             pass.set_bind_group(1, &layers.written[0], &[]);
+            pass.set_bind_group(2, depth, &[]);
             for (pipeline, groups) in [(&kernels.clear_rows, layers.size[1]), (&kernels.clear_bands, 1)] {
                 pass.set_pipeline(pipeline);
                 pass.dispatch_workgroups(groups, 1, 1);
@@ -110,28 +113,33 @@ impl FarRaster {
             }
             pass.set_pipeline(&kernels.splat);
             for (list, groups) in lists {
-                pass.set_bind_group(2, &list.to_splat, &[]);
+                pass.set_bind_group(3, &list.to_splat, &[]);
                 groups.dispatch(context, pass);
             }
             pass.set_pipeline(&kernels.rasterise);
             for written in &layers.written[..kernels.phases] {
                 pass.set_bind_group(1, written, &[]);
                 for (list, _) in lists {
-                    pass.set_bind_group(2, &list.to_rasterise, &[]);
+                    pass.set_bind_group(3, &list.to_rasterise, &[]);
                     Groups::Indirect(&list.workgroups, 0).dispatch(context, pass);
                 }
             }
         });
     }
 
-    /// Draws the rasterised agents, which are opaque. Group 0 must be set.
+    /// Draws what is opaque: the rasterised agents, if the target has samples for their edges. Group 0 must be set.
     pub fn draw_solid(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>) {
-        self.draw(context, pass, &self.kernels.solid);
+        if self.multisampled {
+            self.draw(context, pass, &self.kernels.samples);
+        }
     }
 
-    /// Blends in the agents that are too small for that, so it follows all that is opaque.
+    /// Blends in the rest, so it follows all that is opaque.
     pub fn draw_translucent(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>) {
-        self.draw(context, pass, &self.kernels.translucent);
+        self.draw(context, pass, &self.kernels.coverage);
+        if !self.multisampled {
+            self.draw(context, pass, &self.kernels.samples);
+        }
     }
 
     fn draw(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>, pipeline: &wgpu::RenderPipeline) {

@@ -17,11 +17,16 @@ const MOST_SIDE: u32 = 2048;
 /// Over all layers: 64 MiB, before the smaller levels.
 const MOST_TEXELS: usize = 1 << 24;
 
+const SPECK_ROWS: usize = 8;
+
+/// The part of a picture's premultiplied mean that lies above each of some evenly spaced rows. The last is all of it.
+pub(super) type RowSums = [Vec4; SPECK_ROWS + 1];
+
 #[derive(Default)]
 pub(super) struct Atlas {
     pictures: Vec<Texture>,
-    /// Of each picture, premultiplied.
-    means: Vec<Vec4>,
+    /// Of each picture.
+    row_sums: Vec<RowSums>,
     pub group: Option<wgpu::BindGroup>,
 }
 
@@ -65,8 +70,8 @@ impl Atlas {
         self.pictures.iter().take_while(|picture| *picture != texture).count() as u32
     }
 
-    pub fn mean_of(&self, texture: &Texture) -> Vec4 {
-        self.means[self.index_of(texture) as usize]
+    pub fn row_sums_of(&self, texture: &Texture) -> RowSums {
+        self.row_sums[self.index_of(texture) as usize]
     }
 
     fn upload(&mut self, context: &Context) -> wgpu::Texture {
@@ -75,18 +80,18 @@ impl Atlas {
         let side = largest.next_power_of_two().min(1 << (MOST_TEXELS / count).max(1).isqrt().ilog2());
         let grid = (count.div_ceil(MOST_LAYERS) - 1).isqrt() + 1;
         let mut texels = Vec::new();
-        self.means.clear();
+        self.row_sums.clear();
         for layer in self.pictures.chunks(grid * grid) {
             let mut level: Vec<Vec4> = (0..(side as usize * grid).pow(2))
                 .into_par_iter()
                 .map(|index| grid_texel(layer, grid, side, index))
                 .collect();
+            self.row_sums.extend((0..layer.len()).map(|picture| row_sums(&level, grid, picture)));
             for _ in 0..side.ilog2() {
                 texels.extend(level.iter().map(|texel| linear_to_srgb(*texel)));
                 level = halve(&level);
             }
             texels.extend(level.iter().map(|texel| linear_to_srgb(*texel)));
-            self.means.extend(level);
         }
         let descriptor = wgpu::TextureDescriptor {
             label: Some("sprites"),
@@ -115,6 +120,19 @@ fn grid_texel(pictures: &[Texture], grid: usize, side: u32, index: usize) -> Vec
     pictures
         .get(y / cell * grid + x / cell)
         .map_or(Vec4::ZERO, |picture| textures::texel(picture, place, side))
+}
+
+/// For one picture of a layer that has `grid` by `grid` of them.
+fn row_sums(layer: &[Vec4], grid: usize, picture: usize) -> RowSums {
+    let side = layer.len().isqrt() / grid;
+    let row_mean = |row: usize| {
+        let first = (picture / grid * side + row) * side * grid + picture % grid * side;
+        layer[first..][..side].iter().sum::<Vec4>() / side as f32
+    };
+    // A picture of fewer rows repeats each.
+    let count = side.max(SPECK_ROWS);
+    let rows = Vec::from_iter((0..count).map(|row| row_mean(row * side / count) / count as f32));
+    std::array::from_fn(|above| rows[..above * count / SPECK_ROWS].iter().sum())
 }
 
 /// The next level of a square.

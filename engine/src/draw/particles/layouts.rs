@@ -2,12 +2,14 @@
 
 use wgpu::{BindGroupLayout, ShaderStages};
 
-use super::depth::SceneDepth;
 use crate::draw::TargetFormat;
-use crate::draw::target::{bare_vertices, depth_state, pipeline_layout};
+use crate::draw::depth::SceneDepth;
+use crate::draw::target::{bare_vertices, depth_state};
 use crate::draw::view::ViewBinding;
 use crate::gpu::Binding::{Read, Uniform, Write};
-use crate::gpu::{Context, Kernel, bind_group, bind_group_layout, resource_layout};
+use crate::gpu::{
+    Context, Kernel, bind_group, bind_group_layout, compute_pipeline, pipeline_layout, resource_layout,
+};
 use crate::particles::effect::rules::SLOT_GROUP;
 
 pub(super) struct Layouts {
@@ -70,14 +72,7 @@ impl Layouts {
         constants: &[(&str, f64)],
         more: &[&BindGroupLayout],
     ) -> wgpu::ComputePipeline {
-        context.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
-            layout: Some(&pipeline_layout(context, &[&[&self.view, &self.slots], more].concat())),
-            module,
-            entry_point: Some(entry),
-            compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
-            cache: None,
-        })
+        compute_pipeline(context, module, entry, &[&[&self.view, &self.slots], more].concat(), constants)
     }
 
     /// A pipeline that blends premultiplied colour, and tests depth without writing it. Its groups

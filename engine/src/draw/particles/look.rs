@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec4;
 
-use super::atlas::Atlas;
+use super::atlas::{Atlas, RowSums};
 use crate::particles::effect::check::MOST_COLORS;
 use crate::particles::{Blend, Draw, Look};
 
@@ -21,7 +21,7 @@ pub(super) struct Paint {
     ramp: [Vec4; RAMP],
     scales: [f32; RAMP],
     palette: [Vec4; MOST_COLORS],
-    speck: Vec4,
+    speck_sums: RowSums,
     colors: u32,
     style: u32,
     frames: f32,
@@ -29,7 +29,7 @@ pub(super) struct Paint {
     stretch: f32,
     softness: f32,
     face_velocity: u32,
-    unused: u32,
+    widest_speck: f32,
 }
 
 impl Paint {
@@ -56,7 +56,8 @@ impl Paint {
             paint.stretch = sprite.stretch;
             paint.softness = sprite.softness;
             if specks {
-                paint.speck = atlas.mean_of(&sprite.texture).with_w(WIDEST_SPECK);
+                paint.speck_sums = atlas.row_sums_of(&sprite.texture);
+                paint.widest_speck = WIDEST_SPECK;
             }
         }
         paint
@@ -79,14 +80,15 @@ mod tests {
                 ramp,
                 scales,
                 palette,
-                speck,
+                speck_sums,
                 colors,
                 style,
                 frames,
                 frame_rate,
                 stretch,
                 softness,
-                face_velocity
+                face_velocity,
+                widest_speck
             }
         );
         let constants =

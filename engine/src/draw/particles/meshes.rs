@@ -5,10 +5,10 @@ use wgpu::BufferUsages;
 
 use super::layouts::{Layouts, bind, over_slots};
 use super::{Job, Name};
-use crate::draw::target::{bare_vertices, depth_state, pipeline_layout};
+use crate::draw::target::{bare_vertices, depth_state};
 use crate::draw::view::{SHADOW_FORMAT, ViewBinding};
 use crate::gpu::particles::pool::DRAWN_BYTES;
-use crate::gpu::{Binding, Context, bind_group_layout};
+use crate::gpu::{Binding, Context, bind_group_layout, pipeline_layout};
 use crate::particles::{Draw, Mesh};
 use crate::profile::Stage;
 

@@ -4,7 +4,6 @@
 //! order from far to near; then the additive ones and the points.
 
 mod atlas;
-mod depth;
 mod layouts;
 mod look;
 mod meshes;
@@ -18,8 +17,9 @@ use self::atlas::Atlas;
 use self::layouts::Layouts;
 use self::look::Paint;
 use self::meshes::Meshes;
-use self::points::Points;
+use self::points::{Points, Summed};
 use self::quads::Quads;
+use super::depth::SceneDepth;
 use super::view::ViewBinding;
 use super::{Camera, TargetFormat, Targets};
 use crate::gpu::Context;
@@ -38,13 +38,25 @@ pub(crate) struct Source<'a> {
 }
 
 impl Source<'_> {
-    /// Whether its smallest sprites are summed as points are, which spares the rasteriser their triangles.
-    fn has_specks(&self) -> bool {
+    /// How a compute shader adds up its light, or that of its smallest sprites. Streaks need `can_sum`, since the
+    /// rasteriser could stand in only with points.
+    fn summed_as(&self, can_sum: bool) -> Option<Summed> {
         /// Fewer would not repay the pass over the whole picture.
         const FEWEST: u32 = 1 << 14;
-        matches!(&self.look.draw, Draw::Sprites(sprite)
-            if sprite.blend == Blend::Additive && sprite.sheet == [1, 1] && sprite.stretch == 0.0 && sprite.softness == 0.0)
-            && self.pool.slots() >= FEWEST
+        match &self.look.draw {
+            Draw::Points => Some(Summed::Points),
+            Draw::Sprites(sprite) => {
+                let is_plain =
+                    sprite.blend == Blend::Additive && sprite.sheet == [1, 1] && sprite.softness == 0.0;
+                let summed = if sprite.stretch > 0.0 {
+                    can_sum.then_some(Summed::Streaks)
+                } else {
+                    Some(Summed::Specks)
+                };
+                summed.filter(|_| is_plain && self.pool.slots() >= FEWEST)
+            }
+            _ => None,
+        }
     }
 }
 
@@ -54,6 +66,7 @@ struct Job<'a> {
     source: &'a Source<'a>,
     group: wgpu::BindGroup,
     slots: u32,
+    summed: Option<Summed>,
 }
 
 /// Nothing is compiled or allocated before a frame needs it.
@@ -61,13 +74,15 @@ struct Job<'a> {
 pub(crate) struct ParticleDraws {
     layouts: Option<Layouts>,
     atlas: Atlas,
-    /// Also by whether it has specks.
+    /// Also by whether any of it is summed.
     paints: HashMap<(Name, bool), wgpu::Buffer>,
     quads: Option<Quads>,
     points: Option<Points>,
     meshes: Option<Meshes>,
     /// Whether any of this frame's sprites has soft edges.
     soft: bool,
+    /// Whether the last frame's targets let a compute shader add up light.
+    can_sum: bool,
 }
 
 impl ParticleDraws {
@@ -102,7 +117,8 @@ impl ParticleDraws {
                 Draw::Sprites(_) | Draw::Ribbon(_) => &mut quads,
                 Draw::Mesh(_) => &mut meshes,
             };
-            let key = (source.name, source.has_specks());
+            let summed = source.summed_as(self.can_sum);
+            let key = (source.name, summed.is_some());
             let paint = self.paints.remove(&key).unwrap_or_else(|| {
                 context.buffer_with(
                     "paint",
@@ -113,12 +129,17 @@ impl ParticleDraws {
             let pool = source.pool;
             for (chunk, slots) in pool.used_chunks() {
                 let buffers = [&pool.rules_buffer, &chunk.info, &chunk.buffer, &pool.instances, &paint];
-                jobs.push(Job { source, group: layouts::bind(context, &layouts.slots, &buffers), slots });
+                jobs.push(Job {
+                    source,
+                    group: layouts::bind(context, &layouts.slots, &buffers),
+                    slots,
+                    summed,
+                });
             }
             paints.insert(key, paint);
         }
         self.paints = paints;
-        points.extend(quads.iter().filter(|job| job.source.has_specks()).cloned());
+        points.extend(quads.iter().filter(|job| job.summed.is_some()).cloned());
         if let Some(part) = needed(&mut self.quads, &quads, || Quads::new(context, layouts)) {
             part.prepare(context, encoder, layouts, view, &quads);
         }
@@ -145,6 +166,8 @@ impl ParticleDraws {
         view: &ViewBinding,
         targets: &Targets<'_>,
     ) {
+        let size = [targets.depth.texture().width(), targets.depth.texture().height()];
+        self.can_sum = SceneDepth::can_read(targets.depth, size) && Points::fits(context, size);
         let quads = self.quads.as_ref().filter(|quads| !quads.is_empty());
         let points = self.points.as_ref().filter(|points| !points.is_empty());
         let Some(layouts) = self.layouts.as_mut().filter(|_| quads.is_some() || points.is_some()) else {

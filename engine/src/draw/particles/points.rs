@@ -12,18 +12,32 @@ use crate::draw::view::ViewBinding;
 use crate::gpu::{Binding, Context, bind_group_layout};
 use crate::profile::Stage;
 
+/// `points.wgsl` explains the three.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Summed {
+    Points,
+    Specks,
+    Streaks,
+}
+
+impl Summed {
+    fn constants(self) -> [(&'static str, f64); 2] {
+        [("SPECKS", f64::from(self != Self::Points)), ("STREAKS", f64::from(self == Self::Streaks))]
+    }
+}
+
 pub(super) struct Points {
     module: wgpu::ShaderModule,
-    /// For points, and for specks.
-    splat: [OnceLock<wgpu::ComputePipeline>; 2],
+    /// For each kind of [`Summed`].
+    splat: [OnceLock<wgpu::ComputePipeline>; 3],
     shine: wgpu::RenderPipeline,
     /// For when the depth cannot be read, or the picture is too large for a binding.
-    rasterise: [OnceLock<wgpu::RenderPipeline>; 2],
+    rasterise: [OnceLock<wgpu::RenderPipeline>; 3],
     /// For writing and for reading the glow.
     layouts: [wgpu::BindGroupLayout; 2],
     glow: Option<Glow>,
-    /// This frame's chunks, with their slots and whether they hold specks.
-    chunks: Vec<(wgpu::BindGroup, u32, bool)>,
+    /// This frame's chunks, with their slots.
+    chunks: Vec<(wgpu::BindGroup, u32, Summed)>,
 }
 
 struct Glow {
@@ -57,17 +71,21 @@ impl Points {
         }
     }
 
+    /// Whether the light of a picture of this size fits a binding.
+    pub fn fits(context: &Context, size: [u32; 2]) -> bool {
+        glow_bytes(size) <= context.binding_bytes()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.chunks.is_empty()
     }
 
     pub fn prepare(&mut self, context: &Context, camera: &Camera, jobs: Vec<Job<'_>>) {
-        self.chunks = jobs.into_iter().map(|job| (job.group, job.slots, job.source.has_specks())).collect();
+        self.chunks = jobs.into_iter().filter_map(|job| Some((job.group, job.slots, job.summed?))).collect();
         let size = camera.viewport;
-        let bytes = (u64::from(size[0]) * u64::from(size[1])).saturating_mul(12);
         self.glow.take_if(|glow| glow.size != size);
-        if self.glow.is_none() && bytes <= context.binding_bytes() {
-            let buffer = context.buffer("glow", bytes, wgpu::BufferUsages::STORAGE);
+        if self.glow.is_none() && Self::fits(context, size) {
+            let buffer = context.buffer("glow", glow_bytes(size), wgpu::BufferUsages::STORAGE);
             let groups = self.layouts.each_ref().map(|layout| bind(context, layout, &[&buffer]));
             self.glow = Some(Glow { size, buffer, groups });
         }
@@ -88,16 +106,10 @@ impl Points {
             pass.set_bind_group(0, &view.group, &[]);
             pass.set_bind_group(2, depth, &[]);
             pass.set_bind_group(3, &glow.groups[0], &[]);
-            for (group, slots, specks) in &self.chunks {
-                pass.set_pipeline(self.splat[usize::from(*specks)].get_or_init(|| {
+            for (group, slots, summed) in &self.chunks {
+                pass.set_pipeline(self.splat[*summed as usize].get_or_init(|| {
                     let groups = [&layouts.depth.layout, &self.layouts[0]];
-                    layouts.compute(
-                        context,
-                        &self.module,
-                        "splat",
-                        &[("SPECKS", f64::from(*specks))],
-                        &groups,
-                    )
+                    layouts.compute(context, &self.module, "splat", &summed.constants(), &groups)
                 }));
                 over_slots(context, pass, group, *slots);
             }
@@ -119,15 +131,14 @@ impl Points {
             pass.draw(0..3, 0..1);
             return context.count_draw();
         }
-        for (group, slots, specks) in &self.chunks {
-            pass.set_pipeline(self.rasterise[usize::from(*specks)].get_or_init(|| {
-                let constants = [("SPECKS", f64::from(*specks))];
+        for (group, slots, summed) in &self.chunks {
+            pass.set_pipeline(self.rasterise[*summed as usize].get_or_init(|| {
                 let points = wgpu::PrimitiveTopology::PointList;
                 layouts.translucent(
                     context,
                     &self.module,
                     ["point", "shine"],
-                    &constants,
+                    &summed.constants(),
                     &[&layouts.slots],
                     points,
                 )
@@ -137,4 +148,8 @@ impl Points {
             context.count_draw();
         }
     }
+}
+
+fn glow_bytes([width, height]: [u32; 2]) -> u64 {
+    (u64::from(width) * u64::from(height)).saturating_mul(12)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::pose::BY_AGENT_THREADS;
 use super::{
-    CullPass, LayerBuffers, MeshBuffers, PoseGroups, PosePass, PosePool, RigBuffers, SkinKernel, SkinPass,
+    Commands, LayerBuffers, MeshBuffers, PoseGroups, PosePass, PosePool, RigBuffers, SkinKernel, SkinPass,
 };
 use crate::character::MAX_LEVELS;
 use crate::gpu::{Context, Groups};
@@ -29,7 +29,7 @@ pub(crate) struct JobCounts {
 pub(crate) enum Jobs<'a> {
     Listed(JobCounts),
     /// Only the device knows how many.
-    Culled(&'a CullPass),
+    Culled(&'a Commands),
 }
 
 /// As many of a character's agents as one pool holds.
@@ -97,9 +97,9 @@ impl GpuChunk {
                 let Some(pose) = &chunk.pose else { continue };
                 match jobs {
                     Jobs::Listed(counts) => pose.dispatch(context, pass, step, 0, chunk.pose_groups(counts)),
-                    Jobs::Culled(cull) => {
+                    Jobs::Culled(commands) => {
                         for level in 0..chunk.pool.capacity.levels {
-                            pose.dispatch(context, pass, step, level, cull.pose_groups(level));
+                            pose.dispatch(context, pass, step, level, commands.pose_groups(level));
                         }
                     }
                 }
@@ -120,7 +120,7 @@ impl GpuChunk {
                 for (index, level) in levels.iter().enumerate() {
                     let groups = match jobs {
                         Jobs::Listed(counts) => SkinPass::groups(level, counts.skinned[index]),
-                        Jobs::Culled(cull) => cull.skin_groups(index),
+                        Jobs::Culled(commands) => commands.skin_groups(index),
                     };
                     skin.dispatch(context, pass, index, groups);
                 }

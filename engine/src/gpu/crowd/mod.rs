@@ -18,7 +18,10 @@ mod unculled;
 mod vertex;
 
 pub(crate) use chunk::{GpuChunk, JobCounts, Jobs};
-pub(crate) use cull::{AgentSource, CullKernels, CullPass, FAR_THREADS};
+pub(crate) use cull::{
+    AgentSource, Commands, CullKernels, CullPass, Deferred, FAR_THREADS, PYRAMID_TEXTURE, PhaseCounts,
+    pyramid_layout,
+};
 pub(crate) use layer_changes::LayerChanges;
 pub(crate) use layers::{LayerBuffers, LayerUpload};
 pub(crate) use mesh::MeshBuffers;

@@ -47,7 +47,8 @@ impl PoolLimits {
         let bound_slots = (groups * INTERLEAVE).min(self.binding / spilled.max(1));
         let blocks = baked.levels[..levels].iter().map(|level| level.mesh.blocks()).fold(1, usize::max);
         let blocks_in = |bytes: usize| (bytes / vertex_format.block_bytes()).max(blocks);
-        // The lists of instances are the largest of the per-agent buffers: these leave each half a binding.
+        // The lists of instances are the largest of the per-agent buffers: these leave a quarter of a binding to
+        // each of the three kinds for meshes, and to the one for all other agents.
         let agents = agents.min(MOST_AGENTS).min(self.binding / (4 * size_of::<Instance>())).max(1);
         let listed = self.binding / (4 * levels * size_of::<Instance>());
 
@@ -84,6 +85,10 @@ pub(crate) enum List {
     Seen(usize),
     /// A level's agents that cast a shadow.
     Casting(usize),
+    /// A level's agents that only the late phase of culling finds seen.
+    LateSeen(usize),
+    /// All of [`Seen`](Self::Seen) if the late phase adds a shadow, and otherwise none.
+    Redrawn(usize),
     Impostors,
 }
 
@@ -137,9 +142,10 @@ impl PosePool {
         let Capacity { slots, levels, .. } = self.capacity;
         slots
             * match list {
-                List::Seen(level) => level,
+                List::Seen(level) | List::Redrawn(level) => level,
                 List::Casting(level) => levels + level,
-                List::Impostors => 2 * levels,
+                List::LateSeen(level) => 2 * levels + level,
+                List::Impostors => 3 * levels,
             }
     }
 

@@ -38,8 +38,9 @@ impl Assets {
         let vertex_format = VertexFormat::for_drawing(baked);
         let meshes = MeshBuffers::new(context, character, vertex_format)?;
         let rows = PoseRows::new(character)?;
-        // Without levels of detail there is no impostor.
-        let poses = if frame.options.lod { impostor_poses(character, &rows)? } else { Vec::new() };
+        // Without levels of detail there is no impostor and no far agent.
+        let skinned = frame.options.lod.then(|| rows.skin(character)).transpose()?;
+        let poses = skinned.as_ref().map(|skinned| impostor_poses(character, skinned)).unwrap_or_default();
         Ok(Self {
             character: character.clone(),
             draws: AgentDraws::new(context, baked, &meshes, skin_in != SkinIn::Vertex),
@@ -50,7 +51,7 @@ impl Assets {
                 .transpose()?
                 .map(Arc::new),
             skin: (skin_in == SkinIn::Compute).then(|| SkinKernel::new(context, &meshes)),
-            far: if far { FarTable::new(context, character, &rows)? } else { None },
+            far: skinned.filter(|_| far).and_then(|skinned| FarTable::new(context, character, &skinned)),
             impostor_poses: context.buffer_with("impostor poses", &poses, wgpu::BufferUsages::STORAGE),
             rows,
             triangles: character.levels().iter().map(|level| level.triangles as u64).collect(),

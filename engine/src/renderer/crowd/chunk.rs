@@ -11,7 +11,7 @@ use crate::draw::agents::Amount;
 use crate::draw::far::{FarList, FarRaster};
 use crate::draw::impostors::ImpostorDraws;
 use crate::gpu::crowd::{
-    AgentSource, CullKernels, CullPass, FAR_THREADS, GpuChunk, JobCounts, Jobs, LayerChanges, List,
+    AgentSource, CullKernels, CullPass, Deferred, FAR_THREADS, GpuChunk, JobCounts, Jobs, LayerChanges, List,
     PlaceUpload,
 };
 use crate::gpu::residents::GpuResidents;
@@ -139,7 +139,7 @@ impl DrawnChunk {
     pub fn far_agents(&self) -> Option<(&FarList, Groups<'_>)> {
         let groups = match &self.poser {
             Poser::Cpu(poser) => Groups::Count(poser.counts.far.div_ceil(FAR_THREADS)),
-            Poser::Gpu(poser) => poser.cull.far_groups(),
+            Poser::Gpu(poser) => poser.cull.commands.far_groups(),
         };
         Some((self.far.as_ref().filter(|_| self.may_have_far_agents())?, groups))
     }
@@ -150,7 +150,7 @@ impl DrawnChunk {
         context: &Context,
         kernels: &CullKernels,
         table: &AgentTable,
-        rules: &CullRules,
+        (rules, deferred): (&CullRules, Deferred),
         (flock, residents): (Option<&GpuFlock>, Option<&GpuResidents>),
     ) -> Result<()> {
         let agents = self.range(table);
@@ -164,7 +164,7 @@ impl DrawnChunk {
             None => residents.and_then(|residents| residents.source(self.gpu.first)),
         };
         let Some(source) = source else { return Ok(()) };
-        poser.cull.update(context, kernels, rules, source);
+        poser.cull.update(context, kernels, rules, deferred, source);
         self.gpu.bind(context, source.layers);
         self.carry = flock.filter(|_| agents.end <= table.links.len()).map(|flock| {
             let mut carry =
@@ -196,29 +196,30 @@ impl DrawnChunk {
             Poser::Cpu(poser) => {
                 Jobs::Listed(JobCounts { skinned: poser.counts.skinned, ..Default::default() })
             }
-            Poser::Gpu(poser) => Jobs::Culled(&poser.cull),
+            Poser::Gpu(poser) => Jobs::Culled(&poser.cull.commands),
         };
         (&self.gpu, jobs)
     }
 
-    /// A buffer that starts with the frame's [`CullCounts`], if the GPU makes it.
-    pub fn counts_buffer(&self) -> Option<&wgpu::Buffer> {
+    /// `None` on the CPU paths.
+    pub fn cull_pass(&self) -> Option<&CullPass> {
         match &self.poser {
             Poser::Cpu(_) => None,
-            Poser::Gpu(poser) => Some(&poser.cull.work),
+            Poser::Gpu(poser) => Some(&poser.cull),
         }
     }
 
+    /// Draws one of the lists of `level`.
     pub fn draw_level(
         &self,
         context: &Context,
         pass: &mut wgpu::RenderPass<'_>,
         assets: &Assets,
         level: usize,
-        casting: bool,
+        list: List,
     ) {
         if level < self.gpu.pool.capacity.levels {
-            let list = if casting { List::Casting(level) } else { List::Seen(level) };
+            let casting = matches!(list, List::Casting(_));
             pass.set_vertex_buffer(1, self.listed(list));
             pass.set_bind_group(1, &self.source, &[]);
             assets.draws.draw(context, pass, &assets.meshes, level, casting, |part| self.amount(list, part));
@@ -269,10 +270,11 @@ impl DrawnChunk {
             Poser::Cpu(poser) => Amount::Count(match list {
                 List::Seen(level) => poser.counts.seen[level],
                 List::Casting(level) => poser.counts.casting[level],
+                List::LateSeen(_) | List::Redrawn(_) => 0,
                 List::Impostors => poser.counts.impostors,
             }),
             Poser::Gpu(poser) => {
-                let (buffer, offset) = poser.cull.draw_arguments(list, part);
+                let (buffer, offset) = poser.cull.commands.draw_arguments(list, part);
                 Amount::Indirect(buffer, offset)
             }
         }

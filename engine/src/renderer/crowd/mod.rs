@@ -3,25 +3,31 @@
 mod assets;
 mod chunk;
 mod cpu;
+mod feedback;
+mod passes;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use self::assets::Assets;
 use self::chunk::DrawnChunk;
+use self::feedback::Feedback;
 use super::device_copy::DeviceTables;
 use super::frame::Frame;
-use super::{AgentBatch, Counts, Raster, SkinIn};
+use super::{AgentBatch, Counts, Occlusion, Raster, SkinIn};
 use crate::Result;
 use crate::draw::TargetFormat;
+use crate::draw::depth::SceneDepth;
 use crate::draw::far::FarRaster;
 use crate::draw::impostors::ImpostorDraws;
+use crate::draw::pyramid::DepthPyramid;
 use crate::draw::view::ViewBinding;
-use crate::gpu::crowd::{CullKernels, GpuChunk, PoolLimits, RigBuffers};
+use crate::gpu::Context;
+use crate::gpu::crowd::{CullKernels, Deferred, PoolLimits};
 use crate::gpu::growth::grown;
-use crate::gpu::{Context, Readback};
 use crate::pose::Palettes;
-use crate::profile::{Stage, zone};
+use crate::profile::zone;
 use crate::sim::CharacterId;
 use crate::sim::crowd::{CharacterAgents, Crowds};
-use crate::visibility::pose_slots::CullCounts;
 
 /// What the buffers and pipelines were made for. When it changes they are made again, and every
 /// agent is posed afresh from its layers.
@@ -43,8 +49,20 @@ struct CharacterBuffers {
     chunks: [Vec<DrawnChunk>; 2],
 }
 
-/// For each chunk whose counts are on their way back, the triangles of each level.
-type LevelTriangles = Vec<Vec<u64>>;
+/// What the passes of a frame need to know of its options.
+#[derive(Clone, Copy)]
+struct Passes {
+    deferred: Deferred,
+    viewport: [u32; 2],
+    /// Of the whole depth target.
+    samples: u64,
+    /// Whether posing runs with its stages apart.
+    staged: bool,
+    skins: bool,
+    shadows: bool,
+    /// Whether the compute rasteriser has agents to draw.
+    any_far: bool,
+}
 
 pub(super) struct CrowdRenderer {
     setup: Option<Setup>,
@@ -54,11 +72,18 @@ pub(super) struct CrowdRenderer {
     cull: Option<CullKernels>,
     /// Made when there may first be a far agent.
     raster: Option<FarRaster>,
-    /// Whether it has any to draw in this frame.
-    any_far: bool,
+    /// Made when a frame first has a late phase.
+    pyramid: Option<DepthPyramid>,
+    depth: SceneDepth,
+    /// Whether the last frame was drawn, into a depth target that shaders can read.
+    depth_was_readable: bool,
+    /// Whether the host has asked for the batches, which have only the meshes of the early phase.
+    lent_batches: AtomicBool,
+    /// `None` while no frame is ready to be drawn.
+    passes: Option<Passes>,
     frame: u32,
     counts: Counts,
-    cull_counts: Readback<CullCounts, LevelTriangles>,
+    feedback: Feedback,
 }
 
 impl CrowdRenderer {
@@ -70,10 +95,14 @@ impl CrowdRenderer {
             impostors,
             cull: None,
             raster: None,
-            any_far: false,
+            pyramid: None,
+            depth: SceneDepth::new(context, format.samples),
+            depth_was_readable: false,
+            lent_batches: AtomicBool::new(false),
+            passes: None,
             frame: 0,
             counts: Counts::default(),
-            cull_counts: Readback::default(),
+            feedback: Feedback::default(),
         }
     }
 
@@ -81,8 +110,9 @@ impl CrowdRenderer {
     pub fn forget(&mut self) {
         self.characters.clear();
         self.raster = None;
-        self.any_far = false;
-        self.cull_counts = Readback::default();
+        self.pyramid = None;
+        self.passes = None;
+        self.feedback = Feedback::default();
         self.counts = Counts::default();
     }
 
@@ -97,6 +127,11 @@ impl CrowdRenderer {
         } else {
             Counts { simulated, ..self.counts() }
         };
+        let deferred = self.choose_deferred(frame);
+        if deferred != Deferred::Nothing {
+            let new = || DepthPyramid::new(frame.context, frame.format, frame.view, &self.depth);
+            self.pyramid.get_or_insert_with(new).update(frame.context, frame.format, frame.camera);
+        }
         for (buffers, (id, crowd)) in self.characters.iter_mut().zip(crowds.iter()) {
             buffers.assets.prepare(frame, crowd);
             for (chunks, table) in buffers.chunks.iter_mut().zip(crowd.tables()) {
@@ -109,7 +144,7 @@ impl CrowdRenderer {
                         }
                         (None, Some(kernels)) => {
                             let device = (tables.flock.as_ref(), tables.residents(id));
-                            chunk.update_on_gpu(frame.context, kernels, table, &rules, device)?;
+                            chunk.update_on_gpu(frame.context, kernels, table, (&rules, deferred), device)?;
                         }
                         (None, None) => {}
                     }
@@ -117,11 +152,25 @@ impl CrowdRenderer {
             }
         }
         let any_far = self.chunks().any(|(_, chunk)| chunk.may_have_far_agents());
-        self.any_far = any_far;
-        if self.any_far {
-            let raster =
-                self.raster.get_or_insert_with(|| FarRaster::new(frame.context, frame.format, frame.view));
-            raster.resize(frame.context, frame.viewport);
+        self.passes = Some(Passes {
+            deferred,
+            viewport: frame.camera.viewport,
+            samples: frame
+                .camera
+                .viewport
+                .map(u64::from)
+                .iter()
+                .product::<u64>()
+                .saturating_mul(frame.format.samples.into()),
+            staged: frame.staged,
+            skins: frame.options.skin_in == SkinIn::Compute,
+            shadows: frame.viewpoint.shadows.is_some(),
+            any_far,
+        });
+        if any_far {
+            let new = || FarRaster::new(frame.context, frame.format, frame.view, &self.depth);
+            let raster = self.raster.get_or_insert_with(new);
+            raster.resize(frame.context, frame.camera.viewport);
             for CharacterBuffers { assets, chunks, .. } in &mut self.characters {
                 chunks
                     .iter_mut()
@@ -132,44 +181,24 @@ impl CrowdRenderer {
         Ok(())
     }
 
-    /// The compute rasteriser, if it has agents to draw in this frame.
-    pub fn far_raster(&self) -> Option<&FarRaster> {
-        self.raster.as_ref().filter(|_| self.any_far)
-    }
-
-    /// Records the passes that follow [`update`](Self::update).
-    pub fn record(&mut self, frame: &Frame<'_>, encoder: &mut wgpu::CommandEncoder) {
-        zone!(Draw, "record crowd");
-        if self.chunks().next().is_none() {
-            self.cull_counts = Readback::default();
-            self.counts = Counts::default();
-            return;
-        }
-        let context = frame.context;
-        if let Some(kernels) = self.cull.as_ref().filter(|_| frame.cpu.is_none()) {
-            let chunks = self.characters.iter_mut().flat_map(|buffers| buffers.chunks.iter_mut().flatten());
-            chunks.for_each(|chunk| chunk.begin_frame(context, encoder));
-            context.compute_pass(encoder, Stage::Cull, "cull", |pass| {
-                self.chunks().for_each(|(_, chunk)| chunk.cull(context, pass, kernels))
-            });
-            for pass in RigBuffers::passes(frame.staged).enumerate() {
-                GpuChunk::record_pose(context, encoder, pass, self.chunks().map(|(_, chunk)| chunk.jobs()));
-            }
-            let sources: Vec<_> = self
-                .characters
-                .iter()
-                .flat_map(|buffers| buffers.chunks.iter().flatten())
-                .filter_map(DrawnChunk::counts_buffer)
-                .collect();
-            let pending = self.chunks().map(|(assets, _)| assets.triangles.clone()).collect();
-            self.cull_counts.request(context, encoder, &sources, pending);
-        }
-        if let Some(raster) = self.far_raster() {
-            let lists: Vec<_> = self.chunks().filter_map(|(_, chunk)| chunk.far_agents()).collect();
-            raster.record(context, encoder, frame.view, &lists);
-        }
-        if frame.options.skin_in == SkinIn::Compute {
-            GpuChunk::record_skin(context, encoder, self.chunks().map(|(_, chunk)| chunk.jobs()));
+    /// What this frame leaves to a late phase. The host's targets are not known yet, so the last frame's stand for them.
+    fn choose_deferred(&mut self, frame: &Frame<'_>) -> Deferred {
+        let options = frame.options;
+        let is_possible = std::mem::take(&mut self.depth_was_readable)
+            && frame.cpu.is_none()
+            && options.cull
+            && self.chunks().next().is_some();
+        let is_wanted = match options.occlusion {
+            Occlusion::Off => false,
+            Occlusion::Auto => self.feedback.payoff.next_frame(),
+            Occlusion::On => true,
+        };
+        if !(is_possible && is_wanted) {
+            Deferred::Nothing
+        } else if options.draw_meshes && !self.lent_batches.load(Relaxed) {
+            Deferred::All
+        } else {
+            Deferred::Unposed
         }
     }
 
@@ -184,7 +213,7 @@ impl CrowdRenderer {
         };
         let far = options.lod
             && options.raster != Raster::Hardware
-            && FarRaster::fits(context, frame.format, frame.viewport);
+            && FarRaster::fits(context, frame.format, frame.camera.viewport);
         let setup = Setup { limits, far, skin_in: options.skin_in, on_gpu: frame.cpu.is_none() };
         if self.setup.replace(setup) != Some(setup) {
             self.forget();
@@ -249,19 +278,8 @@ impl CrowdRenderer {
             .flat_map(|buffers| buffers.chunks.iter().flatten().map(|chunk| (&buffers.assets, chunk)))
     }
 
-    /// Draws for the camera, or with `casting` for the sun. Nearer levels go first, to hide the others.
-    pub fn draw_meshes(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>, casting: bool) {
-        for level in 0..crate::character::MAX_LEVELS {
-            self.chunks().for_each(|(assets, chunk)| chunk.draw_level(context, pass, assets, level, casting));
-        }
-    }
-
-    pub fn draw_impostors(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>) {
-        self.chunks()
-            .for_each(|(assets, chunk)| chunk.draw_impostors(context, pass, assets, &self.impostors));
-    }
-
     pub fn batches(&self) -> impl Iterator<Item = AgentBatch<'_>> {
+        self.lent_batches.store(true, Relaxed);
         self.characters.iter().flat_map(|buffers| {
             buffers.chunks.iter().flatten().flat_map(|chunk| chunk.batches(&buffers.assets, buffers.id))
         })
@@ -281,12 +299,8 @@ impl CrowdRenderer {
     }
 
     pub fn counts(&mut self) -> Counts {
-        if let Some((cull_counts, triangles)) = self.cull_counts.latest() {
-            self.counts = Counts { simulated: self.counts.simulated, ..Default::default() };
-            cull_counts
-                .iter()
-                .zip(&triangles)
-                .for_each(|(counts, triangles)| self.counts.add(counts, triangles));
+        if let Some(counts) = self.feedback.latest() {
+            self.counts = Counts { simulated: self.counts.simulated, ..counts };
         }
         self.counts
     }

@@ -1,28 +1,24 @@
 // What the two kernels that draw far agents read: one chunk's list, and its character's table of poses.
 
-// The entries of a row of `poses` before its vertices: the middle and the half size of the pose's box, and the
-// areas of its silhouette along each axis.
-const SUMMARY_ENTRIES: u32 = 3u;
+// The entries of a row of `poses` before its vertices. They are the `PoseSummary` of visibility/pose_summary.rs.
+const SUMMARY_ENTRIES: u32 = 4u;
 
 struct FarShape {
-    // The mean colour that takes no tint, and the diagonal of the character's bounds.
-    plain_color: vec3<f32>,
+    // The diagonal of the character's bounds.
     size: f32,
-    tinted_color: vec3<f32>,
     double_sided: u32,
     vertices: u32,
     triangles: u32,
     // The list starts here in `instances`, and goes down.
     last_instance: u32,
-    padding: u32,
 }
 
 @group(1) @binding(1) var<storage, read_write> bands: array<atomic<u32>>;
-@group(2) @binding(0) var<uniform> shape: FarShape;
+@group(3) @binding(0) var<uniform> shape: FarShape;
 // A vertex is its position, and its normal in three signed bytes.
-@group(2) @binding(1) var<storage, read> poses: array<vec4<u32>>;
+@group(3) @binding(1) var<storage, read> poses: array<vec4<u32>>;
 // An instance's `base` is two rows of `poses` in twelve bits each, and the second one's share in eight.
-@group(2) @binding(2) var<storage, read> instances: array<Instance>;
+@group(3) @binding(2) var<storage, read> instances: array<Instance>;
 
 fn row_start(row: u32) -> u32 {
     return (row & 0xfffu) * (SUMMARY_ENTRIES + shape.vertices);

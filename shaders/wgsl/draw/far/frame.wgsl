@@ -22,6 +22,11 @@ struct FarFrame {
 
 @group(1) @binding(0) var<uniform> frame: FarFrame;
 
+// No shaded surface is brighter. The coverage holds colours as shares of this.
+fn brightest() -> vec3<f32> {
+    return (view.sky_color + view.horizon_color + view.sun_color) * (1.0 + view.ground_color) + 1e-6;
+}
+
 // Nearer is greater, and zero is nothing.
 fn depth_key(depth: f32) -> u32 {
     return select(~bitcast<u32>(abs(depth)), bitcast<u32>(abs(depth)) + 1u, view.far_depth == 0.0);
@@ -55,10 +60,4 @@ fn normal_of(surface: u32) -> vec3<f32> {
     let height = 1.0 - abs(folded.x) - abs(folded.y);
     let level = folded - select(vec2(-1.0), vec2(1.0), folded >= vec2(0.0)) * max(-height, 0.0);
     return normalize(vec3(level.x, height, level.y));
-}
-
-// The unit vector from a point to the camera, which may be orthographic.
-fn toward_eye(point: vec3<f32>) -> vec3<f32> {
-    let perspective = vec3(view.clip_from_world[0].w, view.clip_from_world[1].w, view.clip_from_world[2].w);
-    return select(normalize(view.eye - point), cross(view.right, view.up), all(perspective == vec3(0.0)));
 }

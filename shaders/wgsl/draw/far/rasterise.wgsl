@@ -19,8 +19,8 @@ struct FarTriangle {
     color: u32,
 }
 
-@group(2) @binding(3) var<storage, read> triangles: array<FarTriangle>;
-@group(2) @binding(4) var<storage, read> listed: Listed;
+@group(3) @binding(3) var<storage, read> triangles: array<FarTriangle>;
+@group(3) @binding(4) var<storage, read> listed: Listed;
 
 // In samples, with the depth; and the clip-space w.
 var<workgroup> points: array<vec4<f32>, MOST_FAR_VERTICES>;
@@ -39,6 +39,11 @@ fn surface_of(agent: Instance, triangle: FarTriangle, corners: vec3<u32>, facing
     return pack_surface(albedo, rotate(unpack_rotation(agent.rotation), normal.xyz * facing));
 }
 
+// A target of one sample tests only the nearest of a pixel's samples, so the hidden ones must stay out of it.
+fn is_behind_scene(sample: vec2<u32>, depth: f32) -> bool {
+    return depth_info.samples == 1u && nearness_of(depth) < least_nearness(sample >> vec2(frame.samples - 1u));
+}
+
 fn draw_triangle(agent: Instance, triangle: FarTriangle) {
     let corners = (vec3(triangle.corners) >> vec3(0u, 8u, 16u)) & vec3(255u);
     let a = points[corners.x];
@@ -46,8 +51,10 @@ fn draw_triangle(agent: Instance, triangle: FarTriangle) {
     let c = points[corners.z];
     let area = edge(a.xy, b.xy, c.xy);
     let size = frame.size * frame.samples;
-    let first = max(ceil(min(a.xy, min(b.xy, c.xy)) - 0.5), vec2(0.0));
-    let last = min(floor(max(a.xy, max(b.xy, c.xy)) - 0.5), vec2<f32>(size) - 1.0);
+    // Four samples lie on a rotated grid, as the hardware's do.
+    let shift = select(0.0, 0.25, frame.samples == 2u);
+    let first = max(ceil(min(a.xy, min(b.xy, c.xy)) - 0.5 - shift), vec2(0.0));
+    let last = min(floor(max(a.xy, max(b.xy, c.xy)) - 0.5 + shift), vec2<f32>(size) - 1.0);
     let faces_us = area > 0.0 || (area < 0.0 && shape.double_sided != 0u);
     if !(faces_us && all(first <= last) && all(last - first < vec2(LARGEST_TRIANGLE)) && min(a.w, min(b.w, c.w)) > 0.0) {
         return;
@@ -57,10 +64,11 @@ fn draw_triangle(agent: Instance, triangle: FarTriangle) {
     widen_band(0u, u32(first.y) / frame.samples, u32(last.y) / frame.samples);
     for (var y = u32(first.y); y <= u32(last.y); y++) {
         for (var x = u32(first.x); x <= u32(last.x); x++) {
-            let at = vec2(f32(x), f32(y)) + 0.5;
+            let cell = vec2(f32(x), f32(y)) + 0.5;
+            let at = cell + select(vec2(shift, -shift), vec2(-shift, shift), (vec2(y, x) & vec2(1u)) != vec2(0u));
             let weights = vec3(edge(b.xy, c.xy, at), edge(c.xy, a.xy, at), edge(a.xy, b.xy, at)) * (1.0 / area);
             let depth = a.z + weights.y * (b.z - a.z) + weights.z * (c.z - a.z);
-            if all(weights >= vec3(0.0)) && depth >= 0.0 && depth <= 1.0 && !faded_out(at, fade) {
+            if all(weights >= vec3(0.0)) && depth >= 0.0 && depth <= 1.0 && !faded_out(cell, fade) && !is_behind_scene(vec2(x, y), depth) {
                 write_sample(y * size.x + x, depth_key(depth), surface);
             }
         }

@@ -30,38 +30,64 @@ struct Shaded {
     @builtin(frag_depth) depth: f32,
 }
 
-// It runs for each sample of the target. One run for a pixel would need `sample_mask`, for which naga writes
-// invalid SPIR-V.
+fn sample_at(pixel: vec2<f32>, nth: u32) -> vec2<u32> {
+    let at = vec2<u32>(pixel) * frame.samples + vec2(nth, nth / 2u) % frame.samples;
+    return samples[at.y * frame.size.x * frame.samples + at.x];
+}
+
+fn first_word(pixel: vec2<f32>) -> u32 {
+    return (u32(pixel.y) * frame.size.x + u32(pixel.x)) * COVERAGE_WORDS;
+}
+
+// The share of a pixel that its tiny agents leave open.
+fn transmittance(word: u32) -> f32 {
+    return exp(-f32(coverage[word + 3u]) / COVERAGE_UNIT);
+}
+
+fn shaded(color: vec3<f32>, opacity: f32, key: u32) -> Shaded {
+    return Shaded(vec4(to_target(select(frame.level_color, color, view.show_levels == 0u)), opacity), depth_of(key));
+}
+
+// For a multisampled target. It runs for each sample. One run for a pixel would need `sample_mask`, for which naga
+// writes invalid SPIR-V.
 @fragment
 fn solid(@builtin(position) pixel: vec4<f32>, @builtin(sample_index) nth: u32) -> Shaded {
-    let at = vec2<u32>(pixel.xy) * frame.samples + vec2(nth, nth / 2u) % frame.samples;
-    let sample = samples[at.y * frame.size.x * frame.samples + at.x];
+    let sample = sample_at(pixel.xy, nth);
     if sample.y == 0u {
         discard;
     }
-    let depth = depth_of(sample.y);
-    var color = frame.level_color;
-    if view.show_levels == 0u {
-        color = shade(albedo_of(sample.x), position_at(pixel.xy, depth), normal_of(sample.x));
+    return shaded(shade(albedo_of(sample.x), position_at(pixel.xy, depth_of(sample.y)), normal_of(sample.x)), 1.0, sample.y);
+}
+
+// For any other target. It shades the mean of a pixel's samples, and blends that in by their share.
+@fragment
+fn resolved(@builtin(position) pixel: vec4<f32>) -> Shaded {
+    var albedo = vec4(0.0);
+    var normal = vec3(0.0, 1e-6, 0.0);
+    var key = 0u;
+    for (var nth = 0u; nth < 4u; nth++) {
+        let sample = sample_at(pixel.xy, nth);
+        if sample.y != 0u {
+            albedo += vec4(albedo_of(sample.x), 1.0);
+            normal += normal_of(sample.x);
+            key = max(key, sample.y);
+        }
     }
-    return Shaded(vec4(to_target(color), 1.0), depth);
+    if key == 0u {
+        discard;
+    }
+    // The tiny agents are in the target already, and those that are nearer must still show.
+    let word = first_word(pixel.xy);
+    let opacity = albedo.a / 4.0 * select(1.0, transmittance(word), coverage[word + 4u] > key);
+    return shaded(shade(albedo.rgb / albedo.a, position_at(pixel.xy, depth_of(key)), normalize(normal)), opacity, key);
 }
 
 @fragment
 fn translucent(@builtin(position) pixel: vec4<f32>) -> Shaded {
-    let word = (u32(pixel.y) * frame.size.x + u32(pixel.x)) * COVERAGE_WORDS;
-    let optical_depth = f32(coverage[word + 3u]);
-    if optical_depth == 0.0 {
+    let word = first_word(pixel.xy);
+    if coverage[word + 3u] == 0u {
         discard;
     }
-    let albedo = vec3<f32>(vec3(coverage[word], coverage[word + 1u], coverage[word + 2u])) / optical_depth;
-    let depth = depth_of(coverage[word + 4u]);
-    var color = frame.level_color;
-    if view.show_levels == 0u {
-        // The mean light on a round body: its two halves.
-        let position = position_at(pixel.xy, depth);
-        let ahead = toward_eye(position) * 0.85;
-        color = (shade(albedo, position, ahead - view.right * 0.527) + shade(albedo, position, ahead + view.right * 0.527)) / 2.0;
-    }
-    return Shaded(vec4(to_target(color), 1.0 - exp(-optical_depth / COVERAGE_UNIT)), depth);
+    let color = vec3<f32>(vec3(coverage[word], coverage[word + 1u], coverage[word + 2u])) / f32(coverage[word + 3u]);
+    return shaded(color * brightest(), 1.0 - transmittance(word), coverage[word + 4u]);
 }

@@ -1,8 +1,5 @@
 // Appends what one chunk's living particles show to a list, whose length is an indirect draw's.
 
-// A quad narrower than this many pixels is widened and dimmed, or it would flicker.
-const LEAST_WIDTH = 2.0;
-
 @group(2) @binding(0) var<storage, read_write> arguments: array<atomic<u32>, 5>;
 @group(2) @binding(1) var<storage, read_write> quads: array<Quad>;
 @group(2) @binding(3) var<storage, read_write> pieces: array<Piece>;
@@ -56,7 +53,8 @@ fn sprites(
         return;
     }
     let seen = see(slot, left);
-    if is_speck(seen) {
+    let stretch = stretch_of(slot, seen);
+    if is_speck(seen, stretch) {
         return;
     }
     var heading = vec2(0.0, 1.0);
@@ -65,17 +63,9 @@ fn sprites(
         let angle = TAU * unit(seen.random, STREAM_ATTITUDE) + within(seen.random, STREAM_SPIN, rules.spin) * seen.age;
         heading = vec2(-sin(angle % TAU), cos(angle % TAU));
     }
-    if paint.stretch > 0.0 {
-        // The motion as it appears: what is along the line of sight does not show.
-        let clip = view.clip_from_world * vec4(seen.position, 1.0);
-        let velocity = vector(VELOCITY, slot);
-        let receding = (view.clip_from_world * vec4(velocity, 0.0)).w / max(clip.w, 1e-6);
-        let apparent = velocity - (seen.position - view.eye) * receding;
-        let way = vec2(dot(apparent, view.right), dot(apparent, view.up)) * paint.stretch;
-        if length(way) > 1e-6 {
-            heading = normalize(way);
-            size.y += length(way);
-        }
+    if length(stretch) > 1e-6 {
+        heading = normalize(stretch);
+        size.y += length(stretch);
     }
     let drawn = max(size, vec2(LEAST_WIDTH * pixel_at(seen.position)));
     if seen.size <= 0.0 || seen.color.a <= 0.0 || !in_view(seen.position, length(drawn) * 0.5) {

@@ -1,6 +1,11 @@
 // Group 1 of whatever draws from a chunk's slots, and how a particle looks at its age.
 
 const RAMP: u32 = 128u;
+const SPECK_ROWS: u32 = 8u;
+// In pixels. One thread draws all of a speck.
+const LONGEST_SPECK: f32 = 32.0;
+// A sprite narrower than this many pixels is widened and dimmed, or it would flicker.
+const LEAST_WIDTH = 2.0;
 
 struct Paint {
     // Colour and opacity, evenly over life.
@@ -8,8 +13,8 @@ struct Paint {
     // The same for the scale, four in an element.
     scales: array<vec4<f32>, 32>,
     palette: array<vec4<f32>, 8>,
-    // For sprites that may be drawn as specks: their texture's mean, and the most pixels across. Otherwise zero.
-    speck: vec4<f32>,
+    // For sprites that may be drawn as specks: the part of their texture's mean that lies above each row.
+    speck_sums: array<vec4<f32>, SPECK_ROWS + 1u>,
     colors: u32,
     // See `Quad`.
     style: u32,
@@ -19,6 +24,8 @@ struct Paint {
     stretch: f32,
     softness: f32,
     face_velocity: u32,
+    // The most pixels across a speck; zero if there are none.
+    widest_speck: f32,
 }
 
 @group(1) @binding(0) var<uniform> rules: EmitterRules;
@@ -67,7 +74,20 @@ fn see(slot: u32, left: i32) -> Seen {
     return Seen(vector(POSITION, slot), size, color, random, seconds(ticks - u32(left)), life);
 }
 
+// What stretching adds to a sprite's length, to the camera's right and up. Motion along the line of sight does not show.
+fn stretch_of(slot: u32, seen: Seen) -> vec2<f32> {
+    if paint.stretch <= 0.0 {
+        return vec2(0.0);
+    }
+    let clip = view.clip_from_world * vec4(seen.position, 1.0);
+    let velocity = vector(VELOCITY, slot);
+    let receding = (view.clip_from_world * vec4(velocity, 0.0)).w / max(clip.w, 1e-6);
+    let apparent = velocity - (seen.position - view.eye) * receding;
+    return vec2(dot(apparent, view.right), dot(apparent, view.up)) * paint.stretch;
+}
+
 // Whether a sprite is so small that `points.wgsl` draws it.
-fn is_speck(seen: Seen) -> bool {
-    return seen.size * view.pixels_per_unit < paint.speck.w * (view.clip_from_world * vec4(seen.position, 1.0)).w;
+fn is_speck(seen: Seen, stretch: vec2<f32>) -> bool {
+    let pixel = (view.clip_from_world * vec4(seen.position, 1.0)).w / view.pixels_per_unit;
+    return seen.size < paint.widest_speck * pixel && seen.size + length(stretch) < LONGEST_SPECK * pixel;
 }

@@ -1,19 +1,21 @@
-//! The host's depth target as a texture, for soft edges and for hiding points.
+//! The host's depth target as a texture, for the shaders that read what is already drawn.
 
 use glam::Vec4;
 use wgpu::{ShaderStages, TextureUsages};
 
-use crate::draw::Camera;
+use super::Camera;
 use crate::gpu::{Binding, Context, bind_group, resource_layout};
 
 /// Group 2 of `depth.wgsl`.
-pub(super) struct SceneDepth {
+pub(crate) struct SceneDepth {
     pub layout: wgpu::BindGroupLayout,
     /// The shader's `DepthInfo`, for a target that cannot be read and for one that can.
     infos: [wgpu::Buffer; 2],
     stand_in: wgpu::TextureView,
     /// What soft edges read.
     copy: Option<wgpu::Texture>,
+    /// The last two groups, each with its texture. A driver may wait for the device when a view is made.
+    groups: Vec<(Option<wgpu::Texture>, wgpu::BindGroup)>,
 }
 
 impl SceneDepth {
@@ -39,11 +41,12 @@ impl SceneDepth {
                 ShaderStages::FRAGMENT | ShaderStages::COMPUTE,
                 [Binding::Uniform.ty(), depth],
             ),
-            infos: [0, 1].map(|readable| {
-                context.buffer_with("depth", &[0_u32, 0, 0, 0, readable], wgpu::BufferUsages::UNIFORM)
+            infos: [0, samples].map(|samples| {
+                context.buffer_with("depth", &[0_u32, 0, 0, 0, samples], wgpu::BufferUsages::UNIFORM)
             }),
             stand_in: stand_in.create_view(&Default::default()),
             copy: None,
+            groups: Vec::new(),
         }
     }
 
@@ -54,8 +57,19 @@ impl SceneDepth {
     }
 
     /// For a compute pass: the target itself, if it can be bound.
-    pub fn bind_target(&self, context: &Context, target: &wgpu::TextureView) -> Option<wgpu::BindGroup> {
+    pub fn bind_target(&mut self, context: &Context, target: &wgpu::TextureView) -> Option<wgpu::BindGroup> {
         usable(target, TextureUsages::TEXTURE_BINDING).map(|texture| self.bind(context, Some(texture)))
+    }
+
+    /// Binds a stand-in for a target that cannot be read. Nothing is behind that.
+    pub fn bind_stand_in(&mut self, context: &Context) -> wgpu::BindGroup {
+        self.bind(context, None)
+    }
+
+    /// Whether a compute pass can read the target as a picture of this size.
+    pub fn can_read(target: &wgpu::TextureView, size: [u32; 2]) -> bool {
+        usable(target, TextureUsages::TEXTURE_BINDING)
+            .is_some_and(|texture| [texture.width(), texture.height()] == size)
     }
 
     /// For a pass that also tests against the target: a copy if one is `wanted` and can be made.
@@ -85,10 +99,18 @@ impl SceneDepth {
             encoder.copy_texture_to_texture(source.as_image_copy(), copy.as_image_copy(), source.size());
             copy
         });
-        self.bind(context, self.copy.as_ref())
+        self.bind(context, self.copy.clone().as_ref())
     }
 
-    fn bind(&self, context: &Context, texture: Option<&wgpu::Texture>) -> wgpu::BindGroup {
+    fn bind(&mut self, context: &Context, texture: Option<&wgpu::Texture>) -> wgpu::BindGroup {
+        let known = self.groups.extract_if(.., |(bound, _)| bound.as_ref() == texture).next();
+        let (bound, group) = known.unwrap_or_else(|| (texture.cloned(), self.new_group(context, texture)));
+        self.groups.truncate(1);
+        self.groups.insert(0, (bound, group.clone()));
+        group
+    }
+
+    fn new_group(&self, context: &Context, texture: Option<&wgpu::Texture>) -> wgpu::BindGroup {
         let depth_only =
             wgpu::TextureViewDescriptor { aspect: wgpu::TextureAspect::DepthOnly, ..Default::default() };
         let view = texture.map_or_else(|| self.stand_in.clone(), |texture| texture.create_view(&depth_only));

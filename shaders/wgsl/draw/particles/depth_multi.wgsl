@@ -1,1 +1,0 @@
-@group(2) @binding(1) var scene_depth: texture_depth_multisampled_2d;
