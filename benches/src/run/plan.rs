@@ -81,7 +81,9 @@ impl Sweep {
             }
             Err(error) => return Err(error),
         }
-        let refusal = |case: &Case| case.scene.skin_in.check(case.path).err();
+        let refusal = |case: &Case| {
+            case.scene.skin_in.check(case.path).and(case.scene.occlusion.check(case.path)).err()
+        };
         if let Some(error) =
             cases.iter().map(refusal).collect::<Option<Vec<_>>>().and_then(|mut all| all.pop())
         {

@@ -111,7 +111,7 @@ impl Workload for WholeFrame {
         zone!("wait for GPU");
         self.host.wait()?;
         let Some(renderer) = self.host.renderer() else { return Ok(Frame::default()) };
-        // These are the passes of the frame before, which did the same work.
+        // These are the passes of the frame before, since this one's are not resolved yet.
         let passes = std::iter::from_fn(|| renderer.take_pass_times()).last().unwrap_or_default();
         Ok(Frame { passes, traffic: Some(renderer.traffic()) })
     }

@@ -118,6 +118,7 @@ impl Viewer {
     /// Without levels of detail the pools have no budget, so that a switch can request for as much as a count.
     fn check(&self, wanted: &Controls) -> Result<()> {
         wanted.skin_in.check(wanted.crowd_path)?;
+        self.scene.render.occlusion.check(wanted.crowd_path)?;
         let [now, then] = [&self.applied, wanted].map(|controls| {
             let mut options = SceneOptions::default();
             controls.describe(&mut options);

@@ -134,6 +134,16 @@ fn far_agents_move_their_limbs_as_full_meshes_do() {
 }
 
 #[test]
+fn from_the_air_the_compute_rasteriser_draws_the_field_without_impostors() {
+    let Some(gpu) = gpu() else { return };
+    let mut options = SceneOptions { view: View::Air, ..small(2000, 0) };
+    options.settings.crowd_path = Path::Gpu;
+    options.render.raster = Raster::Compute;
+    let counts = after(&mut host(&gpu, "crowd", &options), 1).counts;
+    assert!(counts.rasterised >= 1800 && counts.impostors == 0, "{counts:?}");
+}
+
+#[test]
 fn the_wall_hides_the_crowd_and_culling_changes_no_pixel() {
     let Some(gpu) = gpu() else { return };
     let [culled, whole] = [true, false].map(|cull| {

@@ -106,6 +106,9 @@ impl SceneDepth {
         let known = self.groups.extract_if(.., |(bound, _)| bound.as_ref() == texture).next();
         let (bound, group) = known.unwrap_or_else(|| (texture.cloned(), self.new_group(context, texture)));
         self.groups.truncate(1);
+        // A target of another size is from before a resize, and must not be kept alive.
+        let is_outdated = |old: &wgpu::Texture| texture.is_some_and(|new| new.size() != old.size());
+        self.groups.retain(|(old, _)| !old.as_ref().is_some_and(is_outdated));
         self.groups.insert(0, (bound, group.clone()));
         group
     }

@@ -279,13 +279,7 @@ impl Context {
     pub(crate) fn shader(&self, shader: throng_shaders::Shader) -> wgpu::ShaderModule {
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: Some(shader.name),
-            source: wgpu::ShaderSource::Wgsl(
-                std::env::var("SHADERS")
-                    .ok()
-                    .and_then(|dir| std::fs::read_to_string(format!("{dir}/{}.wgsl", shader.name)).ok())
-                    .unwrap_or(shader.source.into())
-                    .into(),
-            ),
+            source: wgpu::ShaderSource::Wgsl(shader.source.into()),
         };
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
         // SAFETY: these are the engine's own shaders, in which every loop counts to an integer, halves a

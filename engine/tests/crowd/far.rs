@@ -184,3 +184,16 @@ fn the_option_says_who_draws_and_a_rasterised_agent_looks_like_its_mesh() {
         assert!(compute.differing(&auto, 64) < 40, "{path}: {}", compute.differing(&auto, 64));
     }
 }
+
+#[test]
+fn a_tiny_agent_in_front_of_a_rasterised_one_lets_no_background_through() {
+    let Some(host) = hosts().next() else { return };
+    let mut game = game(&host, Path::Gpu, 1, false);
+    spawn(&mut game, play(0, 0.0), 6.0, Vec2::new(0.0, -3.0));
+    let alone = game.frame(0.0);
+    let tiny = Transform { scale: 0.1, ..Transform::at(Vec3::NEG_Z * 5.0) };
+    game.world.spawn((Agent::new(game.ball), tiny, Tint(Vec3::ZERO)));
+    let both = game.frame(0.0);
+    assert!(both.differing(&alone, 4) > 0);
+    assert!(area_and_middle(&both).0 >= area_and_middle(&alone).0 - 0.05);
+}

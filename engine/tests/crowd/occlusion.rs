@@ -186,3 +186,19 @@ fn the_cpu_paths_refuse_to_test_in_every_frame() {
     let error = game.renderer.prepare(&mut game.simulation, &camera, &mut encoder).unwrap_err();
     assert!(error.to_string().contains("needs the crowd on the gpu path"), "{error}");
 }
+
+#[test]
+fn sorted_clusters_pass_through_the_late_phase() {
+    let Some(host) = host() else { return };
+    let mut twins = Twins::new(|| {
+        let mut game = Game::new(&host, Path::Gpu);
+        game.renderer.options.pixel_error = 4.0;
+        scatter(&mut game, 4200);
+        game.eye = Vec3::Y;
+        game.gaze = Vec3::NEG_Z;
+        game
+    });
+    let open = twins.frame(0.0, |_| {}).counts;
+    let walled = twins.settle(|game| game.wall = 12.0).counts;
+    assert!(walled.drawn > 0 && walled.drawn < open.drawn / 2, "{walled:?} of {open:?}");
+}

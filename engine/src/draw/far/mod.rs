@@ -25,7 +25,7 @@ const SAMPLE_BYTES: u64 = 8;
 #[repr(C)]
 struct FarFrame {
     level_color: Vec3,
-    samples: u32,
+    samples_across: u32,
     size: [u32; 2],
     phase: u32,
     padding: u32,
@@ -69,13 +69,14 @@ impl FarRaster {
             return;
         }
         let fine = 4 * pixels(size) * SAMPLE_BYTES <= context.binding_bytes();
-        let samples: u32 = if fine { 2 } else { 1 };
+        let samples_across: u32 = if fine { 2 } else { 1 };
         let bands = context.storage("far bands", 16);
-        let sample_bytes = pixels(size) * u64::from(samples * samples) * SAMPLE_BYTES;
+        let sample_bytes = pixels(size) * u64::from(samples_across * samples_across) * SAMPLE_BYTES;
         let sample_layer = context.storage("far samples", sample_bytes as usize);
         let coverage = context.storage("far coverage", (pixels(size) * 4 * COVERAGE_WORDS) as usize);
         let bind = |layout, phase| {
-            let frame = FarFrame { level_color: super::level_color(None), samples, size, phase, padding: 0 };
+            let frame =
+                FarFrame { level_color: super::level_color(None), samples_across, size, phase, padding: 0 };
             let frame = context.buffer_with("far frame", &[frame], wgpu::BufferUsages::UNIFORM);
             bind_group(
                 context,
@@ -165,7 +166,7 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shader() {
-        assert_layout!(FAR_SPLAT, FarFrame { level_color, samples, size, phase, padding });
+        assert_layout!(FAR_SPLAT, FarFrame { level_color, samples_across, size, phase, padding });
         assert_eq!(wgsl_constant(FAR_SPLAT, "FAR_THREADS"), FAR_THREADS);
         assert_eq!(u64::from(wgsl_constant(FAR_SPLAT, "COVERAGE_WORDS")), COVERAGE_WORDS);
     }

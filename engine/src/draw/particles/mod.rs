@@ -83,6 +83,8 @@ pub(crate) struct ParticleDraws {
     soft: bool,
     /// Whether the last frame's targets let a compute shader add up light.
     can_sum: bool,
+    /// Of the last camera.
+    viewport: [u32; 2],
 }
 
 impl ParticleDraws {
@@ -97,6 +99,7 @@ impl ParticleDraws {
         sources: &[Source<'_>],
     ) {
         zone!(DrawParticles, "paint particles");
+        self.viewport = camera.viewport;
         if sources.is_empty() && self.layouts.is_none() {
             return;
         }
@@ -166,8 +169,8 @@ impl ParticleDraws {
         view: &ViewBinding,
         targets: &Targets<'_>,
     ) {
-        let size = [targets.depth.texture().width(), targets.depth.texture().height()];
-        self.can_sum = SceneDepth::can_read(targets.depth, size) && Points::fits(context, size);
+        self.can_sum =
+            SceneDepth::can_read(targets.depth, self.viewport) && Points::fits(context, self.viewport);
         let quads = self.quads.as_ref().filter(|quads| !quads.is_empty());
         let points = self.points.as_ref().filter(|points| !points.is_empty());
         let Some(layouts) = self.layouts.as_mut().filter(|_| quads.is_some() || points.is_some()) else {

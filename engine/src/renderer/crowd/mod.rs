@@ -55,7 +55,7 @@ struct Passes {
     deferred: Deferred,
     viewport: [u32; 2],
     /// Of the whole depth target.
-    samples: u64,
+    depth_samples: u64,
     /// Whether posing runs with its stages apart.
     staged: bool,
     skins: bool,
@@ -155,7 +155,7 @@ impl CrowdRenderer {
         self.passes = Some(Passes {
             deferred,
             viewport: frame.camera.viewport,
-            samples: frame
+            depth_samples: frame
                 .camera
                 .viewport
                 .map(u64::from)

@@ -55,7 +55,7 @@ impl CrowdRenderer {
             let culls = buffers.chunks.iter().flatten().filter_map(|chunk| chunk.cull_pass());
             culls.map(|cull| (cull, buffers.assets.triangles.clone()))
         });
-        self.feedback.request(context, encoder, chunks.collect(), passes.samples, passes.deferred);
+        self.feedback.request(context, encoder, chunks.collect(), passes.depth_samples, passes.deferred);
     }
 
     /// Records the late phase of culling and the compute rasteriser, which read the depth target. If the frame has
@@ -81,24 +81,34 @@ impl CrowdRenderer {
             self.request_counts(context, encoder, passes);
         }
         if passes.deferred == Deferred::All {
-            self.record_pose(context, encoder, passes);
-            self.record_skin(context, encoder, passes);
-            if passes.shadows {
-                view.shadow_pass(context, encoder, false, |pass| {
-                    self.draw_meshes(context, pass, List::Casting)
-                });
-            }
-            if meshes {
-                let lists: &[Lists] =
-                    if passes.shadows { &[List::Redrawn, List::LateSeen] } else { &[List::LateSeen] };
-                self.mesh_pass(output, encoder, None, lists);
-            }
+            self.record_late_meshes(output, encoder, passes, meshes);
         }
         if let Some(raster) = self.far_raster() {
             let lists: Vec<_> = self.chunks().filter_map(|(_, chunk)| chunk.far_agents()).collect();
             raster.record(context, encoder, view, &depth, &lists);
         }
         true
+    }
+
+    /// Poses and draws what the late phase has found to show. Without `meshes` it draws only their shadows.
+    fn record_late_meshes(
+        &self,
+        output: &Output<'_>,
+        encoder: &mut wgpu::CommandEncoder,
+        passes: Passes,
+        meshes: bool,
+    ) {
+        let Output { context, view, .. } = *output;
+        self.record_pose(context, encoder, passes);
+        self.record_skin(context, encoder, passes);
+        if passes.shadows {
+            view.shadow_pass(context, encoder, false, |pass| self.draw_meshes(context, pass, List::Casting));
+        }
+        if meshes {
+            let lists: &[Lists] =
+                if passes.shadows { &[List::Redrawn, List::LateSeen] } else { &[List::LateSeen] };
+            self.mesh_pass(output, encoder, None, lists);
+        }
     }
 
     fn record_late_culling(

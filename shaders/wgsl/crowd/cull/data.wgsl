@@ -69,7 +69,7 @@ struct CullSource {
     capacity: u32,
     // Whether the meshes that were hidden in the last frame wait for the late phase.
     defers_meshes: u32,
-    // Lavapipe 22 can crash on a shader's fourth uniform buffer, so these have none of their own.
+    // Lavapipe 22 can crash on a fourth uniform buffer in the kernels of culling, so these have none of their own.
     far_clips: array<vec4<f32>, MOST_FAR_CLIPS>,
 }
 

@@ -14,7 +14,7 @@ fn was_written(layer: u32, row: u32) -> bool {
 fn clear_rows(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let row = group.x;
     if was_written(0u, row) {
-        let count = frame.size.x * frame.samples * frame.samples;
+        let count = frame.size.x * frame.samples_across * frame.samples_across;
         for (var index = thread; index < count; index += FAR_THREADS) {
             samples[row * count + index] = vec2(0u);
         }

@@ -13,7 +13,7 @@ const COVERAGE_UNIT: f32 = 1024.0;
 struct FarFrame {
     level_color: vec3<f32>,
     // Samples across a pixel, and down it.
-    samples: u32,
+    samples_across: u32,
     size: vec2<u32>,
     // Without 64-bit atomics: zero while depths are written, and one while the nearest write their surfaces.
     phase: u32,

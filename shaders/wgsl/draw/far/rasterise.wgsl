@@ -41,7 +41,7 @@ fn surface_of(agent: Instance, triangle: FarTriangle, corners: vec3<u32>, facing
 
 // A target of one sample tests only the nearest of a pixel's samples, so the hidden ones must stay out of it.
 fn is_behind_scene(sample: vec2<u32>, depth: f32) -> bool {
-    return depth_info.samples == 1u && nearness_of(depth) < least_nearness(sample >> vec2(frame.samples - 1u));
+    return depth_info.samples == 1u && nearness_of(depth) < least_nearness(sample >> vec2(frame.samples_across - 1u));
 }
 
 fn draw_triangle(agent: Instance, triangle: FarTriangle) {
@@ -50,9 +50,9 @@ fn draw_triangle(agent: Instance, triangle: FarTriangle) {
     let b = points[corners.y];
     let c = points[corners.z];
     let area = edge(a.xy, b.xy, c.xy);
-    let size = frame.size * frame.samples;
+    let size = frame.size * frame.samples_across;
     // Four samples lie on a rotated grid, as the hardware's do.
-    let shift = select(0.0, 0.25, frame.samples == 2u);
+    let shift = select(0.0, 0.25, frame.samples_across == 2u);
     let first = max(ceil(min(a.xy, min(b.xy, c.xy)) - 0.5 - shift), vec2(0.0));
     let last = min(floor(max(a.xy, max(b.xy, c.xy)) - 0.5 + shift), vec2<f32>(size) - 1.0);
     let faces_us = area > 0.0 || (area < 0.0 && shape.double_sided != 0u);
@@ -61,7 +61,7 @@ fn draw_triangle(agent: Instance, triangle: FarTriangle) {
     }
     let surface = surface_of(agent, triangle, corners, sign(area));
     let fade = 1.0 - (1.0 - unpack4x8unorm(agent.tint).a) * (1.0 - unpack4x8unorm(triangle.corners).a);
-    widen_band(0u, u32(first.y) / frame.samples, u32(last.y) / frame.samples);
+    widen_band(0u, u32(first.y) / frame.samples_across, u32(last.y) / frame.samples_across);
     for (var y = u32(first.y); y <= u32(last.y); y++) {
         for (var x = u32(first.x); x <= u32(last.x); x++) {
             let cell = vec2(f32(x), f32(y)) + 0.5;
@@ -90,7 +90,7 @@ fn clip_from_model_of(agent: Instance) -> mat4x4<f32> {
 fn rasterise(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     let count = listed.count;
     let vertices = shape.vertices;
-    let half = vec2<f32>(frame.size * frame.samples) / 2.0;
+    let half = vec2<f32>(frame.size * frame.samples_across) / 2.0;
     for (var place = group.x; place < count; place += grid.x) {
         let agent = instances[shape.last_instance - listed.agents[place]];
         let first = row_start(agent.base) + SUMMARY_ENTRIES;

@@ -31,8 +31,8 @@ struct Shaded {
 }
 
 fn sample_at(pixel: vec2<f32>, nth: u32) -> vec2<u32> {
-    let at = vec2<u32>(pixel) * frame.samples + vec2(nth, nth / 2u) % frame.samples;
-    return samples[at.y * frame.size.x * frame.samples + at.x];
+    let at = vec2<u32>(pixel) * frame.samples_across + vec2(nth, nth / 2u) % frame.samples_across;
+    return samples[at.y * frame.size.x * frame.samples_across + at.x];
 }
 
 fn first_word(pixel: vec2<f32>) -> u32 {
@@ -42,6 +42,12 @@ fn first_word(pixel: vec2<f32>) -> u32 {
 // The share of a pixel that its tiny agents leave open.
 fn transmittance(word: u32) -> f32 {
     return exp(-f32(coverage[word + 3u]) / COVERAGE_UNIT);
+}
+
+// The mean colour of those agents.
+fn coverage_color(word: u32) -> vec3<f32> {
+    let sums = vec3<f32>(vec3(coverage[word], coverage[word + 1u], coverage[word + 2u]));
+    return sums / f32(max(coverage[word + 3u], 1u)) * brightest();
 }
 
 fn shaded(color: vec3<f32>, opacity: f32, key: u32) -> Shaded {
@@ -76,10 +82,11 @@ fn resolved(@builtin(position) pixel: vec4<f32>) -> Shaded {
     if key == 0u {
         discard;
     }
-    // The tiny agents are in the target already, and those that are nearer must still show.
+    let color = shade(albedo.rgb / albedo.a, position_at(pixel.xy, depth_of(key)), normalize(normal));
+    // The tiny agents are in the target already. Those that are nearer must also cover this agent's share.
     let word = first_word(pixel.xy);
-    let opacity = albedo.a / 4.0 * select(1.0, transmittance(word), coverage[word + 4u] > key);
-    return shaded(shade(albedo.rgb / albedo.a, position_at(pixel.xy, depth_of(key)), normalize(normal)), opacity, key);
+    let uncovered = select(1.0, transmittance(word), coverage[word + 4u] > key);
+    return shaded(mix(coverage_color(word), color, uncovered), albedo.a / 4.0, key);
 }
 
 @fragment
@@ -88,6 +95,5 @@ fn translucent(@builtin(position) pixel: vec4<f32>) -> Shaded {
     if coverage[word + 3u] == 0u {
         discard;
     }
-    let color = vec3<f32>(vec3(coverage[word], coverage[word + 1u], coverage[word + 2u])) / f32(coverage[word + 3u]);
-    return shaded(color * brightest(), 1.0 - transmittance(word), coverage[word + 4u]);
+    return shaded(coverage_color(word), 1.0 - transmittance(word), coverage[word + 4u]);
 }

@@ -120,10 +120,13 @@ fn point(@builtin(vertex_index) slot: u32) -> Point {
         return nothing;
     }
     let seen = see(slot, left);
-    if SPECKS && !is_speck(seen, stretch_of(slot, seen)) {
+    let stretch = stretch_of(slot, seen);
+    if SPECKS && !is_speck(seen, stretch) {
         return nothing;
     }
-    return point_of(seen);
+    let whole = point_of(seen);
+    // A streak keeps all its light.
+    return Point(whole.clip, whole.light * select(1.0, 1.0 + length(stretch) / max(seen.size, TINY), STREAKS));
 }
 
 @fragment
