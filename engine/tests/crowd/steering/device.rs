@@ -168,7 +168,8 @@ fn what_hangs_from_an_agent_follows_it_at_once_and_through_changes_of_path() {
         for _ in 0..10 {
             let expected = exact.frame(0.1);
             let found = game.frame(0.1);
-            assert!(expected.red().0 > 30, "{path}: {}", found.differing(&expected, 16));
+            let covered: f32 = crate::far::coverage(&expected).map(|(_, share)| share).sum();
+            assert!(covered > 30.0, "{path}: {covered}");
             assert!(found.differing(&expected, 16) < 6, "{path}: {}", found.differing(&expected, 16));
         }
     }
