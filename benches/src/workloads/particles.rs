@@ -153,19 +153,21 @@ impl Playing {
 impl Fountains {
     /// Takes one more step, and holds it against the scalar path's from the same state.
     ///
-    /// Over a whole life, curl noise and bounces magnify rounding until right kernels disagree. The shared state comes
-    /// from playing the frames again on the same path.
+    /// Over a whole life, curl noise and bounces magnify rounding until right kernels disagree. The scalar path takes the
+    /// state over, and the frames are then played again, so that memory never holds two states.
     fn error(&mut self) -> Result<f64> {
         // An odd stride meets every lane and every thread of a workgroup.
         let stride = self.recipe.case.count.div_ceil(MOST_COMPARED) as u32 | 1;
-        let mut copy = self.recipe.start(self.gpu.as_ref())?;
-        (0..self.frames).try_for_each(|_| copy.runner.step(STEP))?;
-        copy.runner.fetch()?;
-        copy.runner.simulation.set_particle_path(Path::Scalar)?;
-        copy.runner.simulation.step(&mut copy.runner.world, STEP)?;
-        let expected = copy.sample(stride)?;
-        drop(copy);
+        let nothing =
+            Playing { runner: ParticleRunner::new(Default::default(), None)?, entities: Vec::new() };
+        let mut reference = std::mem::replace(&mut self.playing, nothing);
+        reference.runner.simulation.set_particle_path(Path::Scalar)?;
+        reference.runner.simulation.step(&mut reference.runner.world, STEP)?;
+        let expected = reference.sample(stride)?;
+        drop(reference);
 
+        self.playing = self.recipe.start(self.gpu.as_ref())?;
+        (0..self.frames).try_for_each(|_| self.playing.runner.step(STEP))?;
         self.frame()?;
         self.playing.runner.fetch()?;
         Ok(largest_error(&expected, &self.playing.sample(stride)?))

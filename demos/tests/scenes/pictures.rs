@@ -120,7 +120,8 @@ fn far_agents_move_their_limbs_as_full_meshes_do() {
         options.render.lod = lod;
         options.render.raster = Raster::Compute;
         options.render.shadows = false;
-        let mut host = host(&gpu, "grid", &options);
+        // Far agents always have four samples a pixel, so the meshes get as many.
+        let mut host = Offscreen::new(build("grid", &options), Some(&gpu), options.size, Some(4)).unwrap();
         let first = after(&mut host, 1);
         assert_eq!(first.counts.rasterised, if lod { 40 } else { 0 });
         host.scene.step(0.25 - STEP).unwrap();
