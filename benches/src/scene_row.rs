@@ -21,6 +21,9 @@ pub fn settings(
     let mut settings = Settings::new();
     let mut set = |name: &str, value: serde_json::Value| _ = settings.insert(name.into(), value);
     set("seed", paths.seed.into());
+    if scene.info.file.is_some() {
+        set("scenario_hash", throng_demos::system::files::hash(&scene.files)?.into());
+    }
     if scene.info.agents.is_some() {
         let names: Vec<&str> = options.models.iter().map(|model| &*model.name).collect();
         let hashes: Vec<String> =

@@ -58,6 +58,8 @@ pub enum Items {
     Particles,
     /// `--words`, of four bytes.
     Words,
+    /// `--cells`, of a map.
+    Cells,
 }
 
 impl Items {
@@ -67,6 +69,7 @@ impl Items {
             Self::Agents => "agents",
             Self::Particles => "particles",
             Self::Words => "words",
+            Self::Cells => "cells",
         }
     }
 }

@@ -6,6 +6,7 @@ pub mod canvas;
 pub mod content;
 pub mod input;
 mod panel;
+pub mod scenario;
 pub mod scene;
 pub mod scenes;
 pub mod system;
@@ -28,6 +29,8 @@ mod manual {
     struct Kinematics;
     #[doc = include_str!("../../docs/steering.md")]
     struct Steering;
+    #[doc = include_str!("../../docs/navigation.md")]
+    struct Navigation;
     #[doc = include_str!("../../docs/residents.md")]
     struct Residents;
     #[doc = include_str!("../../docs/curves.md")]

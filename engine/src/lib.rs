@@ -25,6 +25,7 @@ mod ik;
 pub mod internal;
 pub mod kinematics;
 mod math;
+pub mod navigation;
 pub mod particles;
 mod pose;
 pub mod profile;
@@ -61,6 +62,7 @@ pub mod embed {
     pub use crate::draw::{Camera, Lighting, Lines, Pen, TargetFormat, Targets, ToneMapper, level_color};
     pub use crate::gpu::{Gpu, GpuOptions, Traffic, device_descriptor};
     pub use crate::renderer::{
-        AgentBatch, Counts, Occlusion, ParticleBatch, Raster, RenderOptions, Renderer, SkinIn,
+        AgentBatch, Counts, ImageRenderer, Occlusion, ParticleBatch, Raster, RenderOptions, Renderer, SkinIn,
+        read_texture,
     };
 }

@@ -69,8 +69,22 @@ shaders! {
     PYRAMID_MSAA = ["draw/view", "draw/depth", "draw/depth_multi", "draw/pyramid"];
     /// Puts the layers that changed in their places.
     LAYER_CHANGES = ["common/dispatch", "crowd/layer", "crowd/layer_changes"];
-    /// The neighbour grid, avoidance and walking.
-    STEER = ["common/dispatch", "steering/records", "steering/tuning", "steering/gaits", "steering/steer"];
+    /// Takes in changes to the walls, the costs, the goals and the crowding.
+    FLOW_CHANGE = ["common/dispatch", "steering/records", "navigation/layout", "navigation/queue", "navigation/change"];
+    /// Solves flow fields.
+    FLOW_SOLVE = ["navigation/layout", "navigation/queue", "navigation/solve"];
+    /// The neighbour grid, and the chasers' choice.
+    STEER_SORT = [
+        "common/dispatch", "steering/records", "steering/tuning", "steering/vectors", "steering/neighbours",
+        "steering/sort"
+    ];
+    /// Avoidance and walking.
+    STEER = [
+        "common/dispatch", "steering/records", "steering/tuning", "steering/vectors", "steering/neighbours",
+        "steering/gaits", "navigation/layout", "navigation/read", "steering/avoid", "steering/wish", "steering/walk"
+    ];
+    /// Answers queries.
+    STEER_SEARCH = ["common/dispatch", "steering/records", "steering/tuning", "steering/neighbours", "steering/search"];
     /// Puts changed intents into their slots.
     STEER_INTENTS = ["common/dispatch", "steering/records", "steering/intents"];
     /// Gathers the bodies of the steered entities.
@@ -136,6 +150,8 @@ shaders! {
     FAR_SHADE = ["draw/view", "draw/far/frame", "draw/far/shade"];
     /// The ground and the sky.
     BACKDROP = ["draw/view", "draw/backdrop"];
+    /// A ground with heights.
+    TERRAIN = ["draw/view", "draw/terrain"];
     /// Debug lines.
     LINES = ["draw/view", "draw/lines"];
     /// Moves particles through a step, and gives birth.

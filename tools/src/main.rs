@@ -40,7 +40,7 @@ enum Command {
     Inspect(inspect::Args),
     /// Compute a model's joint and vertex positions
     Pose(pose::Args),
-    /// Compute an effect's particles after some time
+    /// Compute an effect's particles, or a scenario's agents, after some time
     Simulate(simulate::Args),
     /// Describe this machine, and say what it lacks
     Doctor(doctor::Args),

@@ -110,6 +110,7 @@ impl Sweep {
             Items::Agents => (&self.agents, &self.crowd_paths[..]),
             Items::Particles => (&self.particles, &self.particle_paths[..]),
             Items::Words => (&self.words, &[][..]),
+            Items::Cells => (&self.cells, &[][..]),
         };
         if counts.contains(&0) {
             return Err(Error::Invalid(format!(

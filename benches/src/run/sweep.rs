@@ -30,6 +30,7 @@ pub struct Sweep {
     pub agents: Vec<u64>,
     pub particles: Vec<u64>,
     pub words: Vec<u64>,
+    pub cells: Vec<u64>,
     pub instruction_sets: Vec<InstructionSet>,
     pub joints: Vec<usize>,
     pub vertices: Vec<usize>,

@@ -31,6 +31,7 @@ impl Sweep {
             ("--particles", self.particles.len(), Items::Particles),
             ("--particle-path", self.particle_paths.len(), Items::Particles),
             ("--words", self.words.len(), Items::Words),
+            ("--cells", self.cells.len(), Items::Cells),
         ] {
             if given > 0 {
                 warn(option, false, &|case| {

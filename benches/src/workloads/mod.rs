@@ -7,6 +7,7 @@
 mod animate;
 mod arithmetic;
 mod bandwidth;
+mod flow;
 mod ik_goals;
 mod layout;
 mod particles;
@@ -22,12 +23,14 @@ mod steer;
 use std::sync::LazyLock;
 
 use throng::Result;
-use throng_demos::scenes::SCENES;
+use throng_demos::scenes::{self, SCENES};
+use throng_demos::system::files::is_file_name;
 
 use crate::workload::Spec;
 
 /// In the order of a frame.
 static KERNELS: &[&Spec] = &[
+    &flow::FLOW,
     &steer::STEER,
     &animate::ANIMATE,
     &pose::POSE,
@@ -53,7 +56,17 @@ pub static ALL: LazyLock<Vec<&Spec>> = LazyLock::new(|| {
     KERNELS.iter().copied().chain(scenes).chain([&arithmetic::ARITHMETIC, &bandwidth::BANDWIDTH]).collect()
 });
 
-/// The workload called `name`. The error offers the nearest names.
+/// The workload called `name`, or the whole frame of a scenario file. The error offers the nearest names.
 pub fn find(name: &str) -> Result<&'static Spec> {
-    throng::names::choose("workload", name, ALL.iter().map(|spec| (spec.name, *spec)))
+    let built_in = throng::names::choose("workload", name, ALL.iter().map(|spec| (spec.name, *spec)));
+    if built_in.is_ok() || !is_file_name(name) {
+        return built_in;
+    }
+    let info = scenes::find(name)?;
+    if info.agents.or(info.particles).is_none() {
+        return Err(
+            throng::Error::Invalid("it has neither agents nor particles to time".into()).in_file(name)
+        );
+    }
+    Ok(Box::leak(Box::new(scene::spec(info, KERNELS))))
 }

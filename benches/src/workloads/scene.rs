@@ -1,7 +1,7 @@
 //! A scene's whole frame, drawing included, until the GPU has finished it.
 
 use throng::Result;
-
+use throng::embed::Renderer;
 use throng::profile::zone;
 use throng_demos::canvas::Offscreen;
 use throng_demos::scene::{Scene, SceneInfo, SceneOptions};
@@ -13,7 +13,8 @@ use crate::scene_row;
 use crate::workload::{Axis, Case, Items, Outcome, Spec, Workload};
 
 /// The scenes that spawn their crowd as residents, unless those are turned off.
-const WITH_RESIDENTS: [&str; 7] = ["festival", "grid", "crowd", "crossing", "walker", "twist", "morph"];
+const WITH_RESIDENTS: [&str; 8] =
+    ["festival", "grid", "crowd", "crossing", "evacuation", "walker", "twist", "morph"];
 /// The scenes whose point is a way of skinning, which no option changes.
 const WITH_FIXED_SKINNING: [&str; 2] = ["twist", "morph"];
 
@@ -29,7 +30,7 @@ pub(super) fn spec(scene: &'static SceneInfo, kernels: &[&Spec]) -> Spec {
         (Axis::Skinning, has_agents && !WITH_FIXED_SKINNING.contains(&scene.name)),
         (Axis::Staged, has_agents),
         (Axis::AgentDrawing, has_agents),
-        (Axis::Resident, WITH_RESIDENTS.contains(&scene.name)),
+        (Axis::Resident, WITH_RESIDENTS.contains(&scene.name) || (has_agents && scene.file.is_some())),
         (Axis::View, scene.name == "crowd"),
         (Axis::Effect, scene.particles.is_some()),
     ];
@@ -40,7 +41,7 @@ pub(super) fn spec(scene: &'static SceneInfo, kernels: &[&Spec]) -> Spec {
         items: if has_agents { Items::Agents } else { Items::Particles },
         full_counts: full_counts(scene.name),
         axes: axes.into_iter().filter(|(_, used)| *used).map(|(axis, _)| axis).collect::<Vec<_>>().leak(),
-        scene: Some(scene.name),
+        scene: Some(scene.file.unwrap_or(scene.name)),
         prepare,
         ..Spec::USUAL
     }
@@ -79,6 +80,7 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
         view: asked.view,
         size: asked.size,
         modest: gpu.is_software(),
+        most_steered: Renderer::most_steered(&gpu.device),
         ..SceneOptions::default()
     };
     options.settings.crowd_path = case.path;

@@ -29,7 +29,7 @@ pub(super) static STEER: Spec = Spec {
 };
 
 struct Steer {
-    /// On the GPU path its bodies are those of the last check.
+    /// On the GPU path its bodies are those of the start.
     flock: Flock,
     state: PathState<(), GpuFlock>,
 }
@@ -44,31 +44,39 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
         let [x, z, turn] = keys.map(|key| random::unit(key, agent));
         let position = (Vec2::new(x, z) - 0.5) * side;
         let facing = Vec2::from_angle(turn * TAU);
-        flock.intents.push(Intent {
-            goal: position + facing * 1e3,
+        let goal = position + facing * 1e3;
+        flock.add(Intent {
+            goal,
+            position,
+            facing,
+            pace: SPEED,
             speed: SPEED,
             radius: RADIUS,
             ..Intent::default()
         });
-        flock.bodies.push(Body {
-            position,
-            facing,
-            velocity: facing * SPEED,
-            radius: RADIUS,
-            ..Body::default()
-        });
     }
-    flock.widest = RADIUS;
     let state = PathState::new(
         case,
         resources,
         || Ok(()),
-        |device| device.allocate(|context| GpuFlock::new(context, &flock)),
+        |device| device.allocate(|context| Ok(GpuFlock::new(context))),
     )?;
-    Ok(Box::new(Steer { flock, state }))
+    let mut steer = Steer { flock, state };
+    // A step of no time takes the agents in.
+    steer.step(0.0)?;
+    Ok(Box::new(steer))
 }
 
 impl Steer {
+    fn step(&mut self, seconds: f32) -> Result<Frame> {
+        match &mut self.state {
+            PathState::Cpu { cpu, .. } => self.flock.step(*cpu, seconds).map(|()| Frame::default()),
+            PathState::Gpu { data: gpu_flock, device } => {
+                device.frame(|context, encoder| gpu_flock.step(context, encoder, &mut self.flock, seconds))
+            }
+        }
+    }
+
     fn bodies(&self) -> Result<Vec<Body>> {
         match &self.state {
             PathState::Cpu { .. } => Ok(self.flock.bodies.clone()),
@@ -79,25 +87,15 @@ impl Steer {
 
 impl Workload for Steer {
     fn frame(&mut self) -> Result<Frame> {
-        match &mut self.state {
-            PathState::Cpu { cpu, .. } => {
-                self.flock.step(*cpu, STEP);
-                Ok(Frame::default())
-            }
-            PathState::Gpu { data: gpu_flock, device } => device.frame(|context, encoder| {
-                gpu_flock.step(context, encoder, &self.flock, STEP);
-                Ok(())
-            }),
-        }
+        self.step(STEP)
     }
 
     /// Crowds are chaotic, so this compares one more step from the same state.
     fn check(&mut self) -> Result<Outcome> {
         let mut reference = Flock::default();
-        reference.intents = self.flock.intents.clone();
+        self.flock.intents.iter().for_each(|intent| reference.add(Intent { stamps: 0, ..*intent }));
         reference.bodies = self.bodies()?;
-        reference.widest = RADIUS;
-        reference.step(Cpu::Scalar, STEP);
+        reference.step(Cpu::Scalar, STEP)?;
         self.frame()?;
         let found = self.bodies()?;
         let errors = found

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use image::ImageEncoder;
-use throng::embed::{Gpu, wgpu};
+use throng::embed::{Gpu, read_texture, wgpu};
 use throng::{Error, Result};
 
 /// sRGB pixels, row by row from the top.
@@ -18,33 +18,9 @@ pub struct Picture {
 impl Picture {
     /// Waits for the GPU and copies a texture of four bytes a pixel.
     pub fn read(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Self> {
-        let size = [texture.width(), texture.height()];
-        let row_bytes = (size[0] * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("picture"),
-            size: u64::from(row_bytes) * u64::from(size[1]),
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
-        gpu.check()?;
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
-        encoder.copy_texture_to_buffer(
-            texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-            texture.size(),
-        );
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., |_| {});
-        gpu.queue.submit([encoder.finish()]);
-        gpu.wait()?;
-
-        let bytes = buffer.get_mapped_range(..).map_err(|cause| Error::Device(cause.to_string()))?;
-        let swapped = texture.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm;
-        let pixels = bytes.chunks(row_bytes as usize).flat_map(|row| &row.as_chunks().0[..size[0] as usize]);
-        Ok(Self {
-            size,
-            pixels: pixels.map(|&[a, b, c, _]| if swapped { [c, b, a] } else { [a, b, c] }).collect(),
-        })
+        let image = read_texture(gpu, texture)?;
+        let pixels = image.pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        Ok(Self { size: [image.width, image.height], pixels })
     }
 
     /// Reads an image file.

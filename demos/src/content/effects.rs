@@ -1,6 +1,6 @@
 //! The built-in effects, and a user's effect files.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use throng::Result;
 use throng::particles::{Effect, Shape};
@@ -55,12 +55,9 @@ pub enum EffectSource {
 impl EffectSource {
     /// A built-in effect's name in any letter case, or a file.
     pub fn find(name: &str) -> Result<Self> {
-        let path = Path::new(name);
         match throng::names::choose("effect", name, EFFECTS.iter().map(|info| (info.name, info))) {
             Ok(info) => Ok(Self::BuiltIn(info)),
-            Err(_) if path.extension().is_some() || path.components().count() > 1 || path.exists() => {
-                Ok(Self::File(path.into()))
-            }
+            Err(_) if crate::system::files::is_file_name(name) => Ok(Self::File(name.into())),
             Err(error) => Err(error),
         }
     }

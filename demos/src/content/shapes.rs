@@ -2,8 +2,10 @@
 
 use std::f32::consts::{PI, TAU};
 
-use throng::asset::{RawCharacter, RawJoint, RawMesh, RawSkin};
-use throng::glam::{Affine3A, Quat, Vec2, Vec3, vec2};
+use throng::asset::{BakeOptions, RawCharacter, RawJoint, RawMesh, RawSkin};
+use throng::glam::{Affine3A, BVec3, Quat, Vec2, Vec3, vec2};
+
+const STONE: Vec3 = Vec3::new(0.55, 0.5, 0.44);
 
 /// Triangles over `rows` rows of `columns` vertices, each row a closed ring.
 pub fn rings(rows: u32, columns: u32) -> Vec<u32> {
@@ -59,17 +61,36 @@ pub fn cylinder(radius: f32, height: f32) -> RawCharacter {
     )])
 }
 
-/// A stone wall along x that stands on the origin.
-pub fn wall(width: f32, height: f32) -> RawCharacter {
-    const THICKNESS: f32 = 0.2;
-    let outline = [vec2(1.0, 0.0), vec2(1.0, height), vec2(0.0, height)];
-    let mut mesh = lathe(&sharp(&outline), 4, Vec3::new(0.55, 0.5, 0.44));
-    for position in &mut mesh.positions {
-        let [x, y, z] = position.to_array();
-        *position = Vec3::new((x + z) * width / 2.0, y, (z - x) * THICKNESS / 2.0);
+/// Stone boxes, each between its lowest and its highest corner. They have no bottoms.
+pub fn blocks(boxes: impl IntoIterator<Item = [Vec3; 2]>) -> RawCharacter {
+    const SIDES: [[u32; 4]; 5] = [[2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5], [0, 2, 3, 1], [4, 5, 7, 6]];
+    let mut mesh = RawMesh::default();
+    for [low, high] in boxes {
+        let first = mesh.positions.len() as u32;
+        let is_high = |corner: u32| BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+        mesh.positions.extend((0..8).map(|corner| Vec3::select(is_high(corner), high, low)));
+        mesh.indices
+            .extend(SIDES.iter().flat_map(|[a, b, c, d]| [a, b, c, a, c, d]).map(|corner| first + corner));
     }
+    mesh.material.color = STONE.extend(1.0);
     mesh.flat = true;
     rigid([mesh])
+}
+
+/// A white square of side one that lies around the origin.
+pub fn floor_tile() -> RawCharacter {
+    let mut raw = blocks([[Vec3::new(-0.5, 0.0, -0.5), Vec3::new(0.5, 0.0, 0.5)]]);
+    raw.meshes[0].indices.truncate(6);
+    raw.meshes[0].material.color = Vec3::ONE.extend(1.0);
+    raw
+}
+
+/// The options that bake a model without its clips.
+pub fn still(levels_of_detail: bool) -> BakeOptions {
+    let mut options = BakeOptions::default();
+    options.clips = Some(Vec::new());
+    options.levels_of_detail = levels_of_detail;
+    options
 }
 
 /// A sword that points up from the middle of its grip.

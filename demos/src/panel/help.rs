@@ -7,6 +7,8 @@ use super::widgets::{GAP, card};
 use crate::scene::SceneInfo;
 
 const ORBIT: &[(&str, &str)] = &[("Drag", "orbit"), ("Right drag", "pan"), ("Wheel", "zoom")];
+const PICKING: &[(&str, &str)] =
+    &[("Click", "show a steered agent"), ("Right click", "send its group there")];
 const FLY: &[(&str, &str)] =
     &[("W  A  S  D  Q  E", "move; faster with Shift"), ("Drag", "look about"), ("Wheel", "speed")];
 
@@ -21,7 +23,8 @@ pub(super) fn show(context: &Context, scene: &SceneInfo, open: &mut bool) {
         table(ui, "Keys", SHORTCUTS.iter().map(|shortcut| (shortcut.keys.join("  "), shortcut.about)));
         table(ui, "Orbiting", ORBIT.iter().copied());
         table(ui, "Flying", FLY.iter().copied());
-        ui.label("Drop a model, BVH or effect file on the window to load it.");
+        table(ui, "Picking", PICKING.iter().copied());
+        ui.label("Drop a model, BVH, effect or scenario file on the window to load it.");
         ui.add_space(GAP);
         *open &= !ui.button("Close").clicked();
     });

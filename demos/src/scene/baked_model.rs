@@ -36,6 +36,8 @@ pub(crate) struct Gait {
 pub(crate) struct BakedModel {
     pub id: CharacterId,
     pub character: Character,
+    /// The room that it takes when it is steered, in metres.
+    pub radius: f32,
     /// Whether only its clothes take a tint, which can then be strong.
     pub tints_only_clothes: bool,
     /// The baked clip of each role, or the nearest that there is.
@@ -92,6 +94,7 @@ impl BakedModel {
         let arm = character.mask(WAVING)?;
         Ok(Self {
             id: scene.simulation.add_character(character.clone()),
+            radius: radius_of(&character),
             tints_only_clothes: model.is_generated(),
             idle,
             wave,
@@ -103,6 +106,12 @@ impl BakedModel {
             character,
         })
     }
+}
+
+/// A person is about a sixth as wide around as tall. What is long for its height, such as a fox, needs most of its length.
+fn radius_of(character: &Character) -> f32 {
+    let size = character.bounds().size();
+    (0.16 * size.y).max(0.5 * size.x.max(size.z) - 0.2 * size.y).max(0.01)
 }
 
 /// The raw clips that are baked, and what each is for.

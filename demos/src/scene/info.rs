@@ -27,6 +27,8 @@ pub struct SceneInfo {
     pub keeps_travel: bool,
     /// The keys that it uses, and what each does.
     pub key_help: &'static [(&'static str, &'static str)],
+    /// The file that it was read from, unless it is built in.
+    pub file: Option<&'static str>,
     pub(crate) build: Build,
 }
 
@@ -42,6 +44,7 @@ impl SceneInfo {
             has_views: false,
             keeps_travel: false,
             key_help: &[],
+            file: None,
             build,
         }
     }

@@ -10,7 +10,7 @@ mod options;
 mod population;
 pub(crate) mod prop_rows;
 pub(crate) mod routes;
-mod spawn;
+pub(crate) mod spawn;
 pub(crate) mod variety;
 
 use throng::embed::{Lines, RenderOptions};
@@ -52,6 +52,8 @@ pub struct Scene {
     pub camera_path: Option<Box<dyn Fn(f32) -> Orbit + Send>>,
     /// Its effect file, if it plays one.
     pub watch: Option<EffectWatch>,
+    /// The files that building it has read, besides the options' own.
+    pub files: Vec<std::path::PathBuf>,
     /// The keys that are down, for the next step.
     pub keys: Keys,
     /// A few words on what it is doing now, for the window's title.
@@ -110,8 +112,8 @@ impl Scene {
             orbit: Orbit { target: throng::glam::Vec3::Y, yaw: 0.0, pitch: 0.3, distance: 10.0 },
             camera_path: None,
             watch: None,
+            files: Vec::new(),
             keys: Keys::default(),
-
             status: None,
             lines: Lines::default(),
             resident: options.resident,
@@ -130,6 +132,16 @@ impl Scene {
     /// Bakes a shape and adds it to the simulation.
     pub(crate) fn add_prop(&mut self, raw: &throng::asset::RawCharacter) -> Result<throng::Agent> {
         Ok(throng::Agent::new(self.simulation.add_character(raw.bake(&Default::default())?)))
+    }
+
+    /// The same for a still model that is not counted.
+    pub(crate) fn add_scenery(
+        &mut self,
+        raw: &throng::asset::RawCharacter,
+        levels_of_detail: bool,
+    ) -> Result<throng::Agent> {
+        let model = raw.bake(&crate::content::shapes::still(levels_of_detail))?;
+        Ok(throng::Agent::new(self.simulation.add_scenery(model)))
     }
 
     fn cannot_change(&self, what: &str) -> throng::Error {

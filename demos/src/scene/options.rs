@@ -74,6 +74,8 @@ pub struct SceneOptions {
     pub modest: bool,
     /// Whether it will be drawn. If not, every agent is posed in full, which takes more memory.
     pub drawn: bool,
+    /// The most agents that the `gpu` path can steer on the device.
+    pub most_steered: usize,
 }
 
 impl Default for SceneOptions {
@@ -92,11 +94,23 @@ impl Default for SceneOptions {
             size: [1280, 720],
             modest: false,
             drawn: true,
+            most_steered: usize::MAX,
         }
     }
 }
 
 impl SceneOptions {
+    /// Refuses more steered agents than the device takes, before any is spawned.
+    pub(crate) fn check_steered(&self, agents: usize) -> throng::Result<()> {
+        if self.settings.crowd_path == Path::Gpu && agents > self.most_steered {
+            return Err(throng::Error::Invalid(format!(
+                "{agents} steered agents do not fit in one GPU buffer; the most that fit is {}",
+                self.most_steered
+            )));
+        }
+        Ok(())
+    }
+
     /// What one more agent costs. With levels of detail the pools have a budget, and do not count.
     pub(crate) fn agent_bytes(&self, character: &Character) -> usize {
         let matrices = character.matrix_count().next_multiple_of(4) * size_of::<SkinMatrix>();

@@ -21,9 +21,6 @@ const SHIRTS: [u32; 16] = [
     0x3f6fb5, 0x2b3d66, 0x7a5c99, 0xe59aa5, 0x8a8d93, 0x35363b,
 ];
 
-/// The room that a steered agent takes, in metres.
-const RADIUS: f32 = 0.28;
-
 /// The independent random numbers of an agent, or of a row of them.
 #[derive(Clone, Copy)]
 pub(crate) enum Stream {
@@ -87,6 +84,9 @@ impl Variety {
         clip_set: ClipSet,
         prepare: Prepare,
     ) -> Result<Self> {
+        if clip_set == ClipSet::Crowd {
+            options.check_steered(scene.agents)?;
+        }
         let built_in = options.models.is_empty().then(|| Model::open(None)).transpose()?;
         let models: Vec<BakedModel> = options
             .models
@@ -147,7 +147,7 @@ impl Variety {
             * (1.0 + self.jitter(Stream::Pace, index, 0.15));
         let mut locomotion = self.locomotion(index);
         locomotion.speed = if pace == Pace::Stand { 0.0 } else { speed };
-        let mut steer = Steer::new(RADIUS, speed);
+        let mut steer = Steer::new(model.radius, speed);
         match goal {
             Goal::Nowhere => {}
             Goal::To(point) => steer.go_to(point),

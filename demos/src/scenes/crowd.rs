@@ -92,12 +92,17 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     scene.render.lighting.haze = 0.004;
     if options.view == View::Air {
         scene.orbit = from_the_air(scene.agents, options.size);
-        scene.render.lighting.haze = scene.render.lighting.haze.min(0.15 / scene.orbit.distance);
+        scene.render.lighting.haze = scene.render.lighting.haze.min(0.03 / scene.orbit.distance);
+        // People who are smaller than a pixel would not stand out from the paving.
+        scene.render.lighting.ground_color = Vec3::new(0.02, 0.045, 0.02);
         return Ok(());
     }
     if options.view == View::Wall {
         scene.orbit = stroll(0.0);
-        let wall = scene.add_prop(&shapes::wall(2.0 * AVENUE, WALL_HEIGHT))?;
+        let wall = scene.add_scenery(
+            &shapes::blocks([[Vec3::new(-AVENUE, 0.0, -0.1), Vec3::new(AVENUE, WALL_HEIGHT, 0.1)]]),
+            false,
+        )?;
         scene.world.spawn((wall, Transform::at(Vec3::Z * WALL_Z)));
         return Ok(());
     }

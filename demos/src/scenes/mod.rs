@@ -13,12 +13,14 @@ mod orrery;
 pub(crate) mod particles;
 mod path;
 mod reach;
+pub mod scenario;
 mod twist;
 mod walker;
 
 use throng::Result;
 
 use crate::scene::SceneInfo;
+use crate::system::files;
 
 /// Every scene, in the order that the viewer offers them.
 pub const SCENES: &[SceneInfo] = &[
@@ -26,6 +28,7 @@ pub const SCENES: &[SceneInfo] = &[
     grid::SCENE,
     crowd::SCENE,
     crossing::SCENE,
+    scenario::EVACUATION,
     particles::SCENE,
     walker::SCENE,
     path::SCENE,
@@ -37,7 +40,8 @@ pub const SCENES: &[SceneInfo] = &[
     model_viewer::SCENE,
 ];
 
-/// The scene called `name`, in any letter case.
+/// The scene called `name` in any letter case, or that of a scenario file.
 pub fn find(name: &str) -> Result<&'static SceneInfo> {
-    throng::names::choose("scene", name, SCENES.iter().map(|scene| (scene.name, scene)))
+    let built_in = throng::names::choose("scene", name, SCENES.iter().map(|scene| (scene.name, scene)));
+    if built_in.is_err() && files::is_file_name(name) { scenario::info_of(name) } else { built_in }
 }

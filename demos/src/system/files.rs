@@ -1,7 +1,9 @@
-//! Writing output files so that nothing of the user's is lost.
+//! Writing output files so that nothing of the user's is lost, and telling whether input files have changed.
 
+use std::hash::Hasher;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use tempfile::NamedTempFile;
 use throng::{Error, Result};
@@ -66,6 +68,43 @@ fn draft_for(path: &Path) -> std::io::Result<Option<(NamedTempFile, PathBuf)>> {
         draft.as_file().set_permissions(metadata.permissions())?;
     }
     Ok(Some((draft, target)))
+}
+
+/// Whether a name that is no built-in one was meant as a file's.
+pub fn is_file_name(name: &str) -> bool {
+    let path = Path::new(name);
+    path.extension().is_some() || path.components().count() > 1 || path.exists()
+}
+
+/// A hash of the contents of some files, in hexadecimal; `None` for no files.
+pub fn hash(files: &[PathBuf]) -> Result<Option<String>> {
+    let mut hasher = twox_hash::XxHash3_64::new();
+    for file in files {
+        hasher.write(&std::fs::read(file).map_err(|cause| Error::Invalid(cause.to_string()).in_file(file))?);
+    }
+    Ok((!files.is_empty()).then(|| format!("{:016x}", hasher.finish())))
+}
+
+/// Notices when one of some files is saved.
+#[derive(Debug, Default)]
+pub struct FileWatch(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
+
+impl FileWatch {
+    /// Only later changes will be reported.
+    pub fn new(files: Vec<PathBuf>) -> Self {
+        let mut watch = Self(files.into_iter().map(|file| (file, None)).collect());
+        watch.has_changed();
+        watch
+    }
+
+    /// Whether a file has changed since the last call.
+    pub fn has_changed(&mut self) -> bool {
+        self.0.iter_mut().fold(false, |changed, (file, seen)| {
+            let now =
+                file.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())));
+            changed | (std::mem::replace(seen, now) != now)
+        })
+    }
 }
 
 fn unwritable(path: &Path, cause: &std::io::Error) -> Error {

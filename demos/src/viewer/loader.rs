@@ -7,8 +7,9 @@ use std::thread::JoinHandle;
 use throng::{Error, Result};
 
 use crate::content::model::Model;
+use crate::scenario::Scenario;
 use crate::scene::{Scene, SceneInfo, SceneOptions};
-use crate::scenes::{model_viewer, particles};
+use crate::scenes::{self, model_viewer, particles};
 use crate::system::workers;
 
 /// The scenes that show one model and one effect.
@@ -22,7 +23,9 @@ pub(crate) enum LoadRequest {
     Effect(&'static str),
     /// Puts the built-in character in place of the user's.
     BuiltInModel,
-    /// A model, a BVH file or an effect.
+    /// The scenario file that is shown, after it has been saved.
+    Scenario(&'static str),
+    /// A model, a BVH file, an effect or a scenario.
     File(PathBuf),
 }
 
@@ -82,7 +85,7 @@ impl Loader {
     pub fn busy_with(&self) -> Option<String> {
         self.pending().next().map(|request| match request {
             LoadRequest::Scene(info) => info.name.into(),
-            LoadRequest::Effect(name) => (*name).into(),
+            LoadRequest::Effect(name) | LoadRequest::Scenario(name) => (*name).into(),
             LoadRequest::BuiltInModel => "the built-in character".into(),
             LoadRequest::File(file) => file.file_name().unwrap_or(file.as_os_str()).to_string_lossy().into(),
         })
@@ -142,6 +145,7 @@ impl LoadJob {
     fn run(mut self, request: LoadRequest) -> Result<Loaded> {
         match request {
             LoadRequest::Scene(info) => self.go_to(info),
+            LoadRequest::Scenario(file) => self.take_scenario(file)?,
             LoadRequest::Effect(name) => self.take_effect(name),
             LoadRequest::BuiltInModel => self.take_models(Vec::new()),
             LoadRequest::File(file) => {
@@ -153,8 +157,12 @@ impl LoadJob {
 
     fn open(&mut self, file: &Path) -> Result<()> {
         if file.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("toml")) {
-            let name =
-                file.to_str().ok_or_else(|| Error::Invalid("an effect's path must be Unicode".into()))?;
+            let name = file
+                .to_str()
+                .ok_or_else(|| Error::Invalid("the path of a TOML file must be Unicode".into()))?;
+            if Scenario::is_in(file) {
+                return self.take_scenario(name);
+            }
             self.take_effect(name);
             return Ok(());
         }
@@ -177,7 +185,18 @@ impl LoadJob {
             self.info = info;
             self.options.agents = None;
             self.options.particles = None;
+            self.options.view = Default::default();
         }
+    }
+
+    /// It has its file's own counts and effects.
+    fn take_scenario(&mut self, file: &str) -> Result<()> {
+        self.info = scenes::find(file)?;
+        self.options.view = Default::default();
+        self.options.agents = None;
+        self.options.particles = None;
+        self.choices.effect = None;
+        Ok(())
     }
 
     fn take_effect(&mut self, name: &str) {

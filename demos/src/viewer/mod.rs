@@ -6,6 +6,7 @@ mod debug_views;
 pub(crate) mod figures;
 mod loader;
 mod notices;
+mod picking;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
 use throng::embed::{Gpu, wgpu};
+use throng::glam::Vec2;
 use throng::profile::zone;
 use throng::{Error, Result};
 
@@ -27,11 +29,12 @@ pub(crate) use self::loader::LoadRequest;
 use self::loader::{Loaded, Loader};
 use self::notices::Notices;
 pub(crate) use self::notices::Severity;
+use self::picking::Picking;
 use crate::canvas::{Canvas, Outcome, Picture, Times};
-
 use crate::scene::{STEP, Scene, SceneOptions};
+use crate::system::files::FileWatch;
 
-/// How often an effect's file is looked at.
+/// How often an effect's or a scenario's files are looked at.
 const WATCH_PERIOD: Duration = Duration::from_millis(500);
 
 /// How a viewer starts.
@@ -68,6 +71,7 @@ pub(crate) struct Viewer {
     /// Whether the next `update` saves a picture.
     pub wants_picture: bool,
     pub camera: CameraControl,
+    pub picking: Picking,
     pub loader: Loader,
     pub figures: Figures,
     pub notices: Notices,
@@ -81,6 +85,8 @@ pub(crate) struct Viewer {
     /// Whether the next passes to arrive are of a frame that was not timed.
     skips_passes: bool,
     watched: Instant,
+    /// Of a scenario.
+    scene_files: FileWatch,
 }
 
 /// What an [`update`](Viewer::update) did.
@@ -103,6 +109,8 @@ impl Viewer {
         let mut viewer = Self {
             loader: Loader::new(&options, start.staged),
             camera: CameraControl::new(&scene),
+            picking: Picking::default(),
+            scene_files: FileWatch::new(scene.files.clone()),
             figures: Figures::new(&canvas.gpu),
             scene,
             options,
@@ -149,6 +157,9 @@ impl Viewer {
         }
         if self.watched.elapsed() >= WATCH_PERIOD {
             self.watch_effect();
+            if let Some(file) = self.scene.info.file.filter(|_| self.scene_files.has_changed()) {
+                self.loader.request(LoadRequest::Scenario(file));
+            }
         }
         if update.changed {
             self.figures.restart();
@@ -185,6 +196,8 @@ impl Viewer {
         self.applied.particles = scene.particles;
         self.camera = CameraControl::new(&scene);
         self.debug_lines = DebugLines::default();
+        self.picking = Picking::default();
+        self.scene_files = FileWatch::new(scene.files.clone());
         self.scene = scene;
         self.options = options;
         self.canvas = canvas;
@@ -204,6 +217,19 @@ impl Viewer {
         self.canvas.take_passes();
         self.skips_passes = true;
         Ok(())
+    }
+
+    /// Picks the agent at a pixel, or with `sends` has the picked one's group go there.
+    pub fn click(&mut self, pixel: Vec2, sends: bool) {
+        let ray = self.camera.orbit(&self.scene).camera(self.canvas.size()).ray(pixel);
+        let outcome = if sends {
+            self.picking.send(&mut self.scene, ray)
+        } else {
+            self.picking.click(&mut self.scene, ray)
+        };
+        if let Err(error) = outcome {
+            self.notices.add(Severity::Error, error);
+        }
     }
 
     /// Returns whether the size is new.
@@ -229,18 +255,22 @@ impl Viewer {
     }
 
     fn step_and_submit(&mut self, seconds: f32, target: &wgpu::TextureView, times: &mut Times) -> Result<()> {
-        let Self { scene, canvas, camera, debug_lines, scale, applied: Controls { views, .. }, .. } = self;
+        let Self {
+            scene, canvas, camera, picking, debug_lines, scale, applied: Controls { views, .. }, ..
+        } = self;
         in_pool(&self.pool, move || {
             times.stages.measure(|| {
                 zone!(Script, "script");
                 scene.step(seconds)
             })?;
+            picking.update(scene);
             let start = Instant::now();
             let orbit = camera.orbit(scene);
             let size = canvas.size();
             let lines = &mut canvas.renderer.lines;
             lines.clone_from(&scene.lines);
             debug_lines.draw(scene, *views, orbit, size, lines)?;
+            picking.draw(scene, lines);
             lines.scale_widths(*scale);
             times.panel_ms = views.has_lines().then(|| start.elapsed().as_secs_f64() * 1e3);
             times.stages.measure(|| canvas.submit(scene, orbit, target))
@@ -282,6 +312,7 @@ impl Viewer {
             Some(format!("Throng: {}", scene.info.name)),
             controls.paused.then(|| "paused".into()),
             scene.status.clone(),
+            self.picking.describe(scene),
             scene.watch.as_ref().and_then(|watch| Some(watch.error.as_ref()?.to_string())),
             self.figures.reading.p50.map(|ms| format!("{ms:.1} ms a frame{software}")),
             scene.info.agents.map(|_| {

@@ -194,6 +194,9 @@ impl OpenWindow {
         self.overlay.handle_event(&event);
         self.keyboard.pass(&event, typing, &mut self.panel, &mut self.viewer);
         let covered = self.mouse.position.is_some_and(|pixel| self.overlay.covers(pixel));
+        if let Some((pixel, button)) = self.mouse.click(&event) {
+            self.viewer.click(pixel, button == winit::event::MouseButton::Right);
+        }
         if let Some(gesture) = self.mouse.gesture(&event, self.surface.size()[1], covered) {
             self.viewer.camera.follow(gesture, &mut self.viewer.scene);
         }

@@ -154,7 +154,7 @@ fn the_wall_hides_the_crowd_and_culling_changes_no_pixel() {
         options.render.occlusion = Occlusion::On;
         after(&mut host(&gpu, "crowd", &options), 2)
     });
-    assert!(culled.counts.drawn < 50 && whole.counts.drawn == 2501, "{:?}", culled.counts);
+    assert!(culled.counts.drawn < 50 && whole.counts.drawn == 2500, "{:?}", culled.counts);
     assert_eq!(culled.picture.share_differing(&whole.picture, 0), 0.0);
 }
 

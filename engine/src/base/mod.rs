@@ -1,9 +1,11 @@
 //! What every other module needs: errors, names, text, the choice of path, parallel loops and tables.
 
 pub(crate) mod error;
+pub(crate) mod fault;
 pub mod names;
 pub(crate) mod parallel;
 pub(crate) mod path;
 pub(crate) mod shared_table;
 pub(crate) mod slots;
 pub(crate) mod text;
+pub(crate) mod toml_table;

@@ -1,6 +1,6 @@
 //! The host's camera.
 
-use glam::{Mat4, Vec3, Vec4Swizzles};
+use glam::{Mat4, Vec2, Vec3, Vec4Swizzles};
 
 use crate::Result;
 use crate::base::error::ensure;
@@ -21,6 +21,27 @@ impl Camera {
     /// A camera from its two matrices.
     pub fn new(view: Mat4, projection: Mat4, viewport: [u32; 2]) -> Self {
         Self { view, projection, viewport }
+    }
+
+    /// A camera at `eye` that looks at `target`, 0.8 radians high, with ordinary Z and no far plane.
+    pub fn looking_at(eye: Vec3, target: Vec3, viewport: [u32; 2]) -> Self {
+        use glam::camera::rh::{proj::directx, view};
+        let ahead = target - eye;
+        let up = if ahead.with_y(0.0) == Vec3::ZERO { Vec3::NEG_Z } else { Vec3::Y };
+        let aspect = viewport[0] as f32 / viewport[1] as f32;
+        let projection = directx::perspective_infinite(0.8, aspect, ahead.length() / 50.0);
+        Self::new(view::look_at_mat4(eye, target, up), projection, viewport)
+    }
+
+    /// The start and the unit direction of the ray through a point of the picture, in pixels from the top left. With
+    /// [`Query::ray`](crate::steering::Query::ray) it picks an agent.
+    pub fn ray(&self, pixel: Vec2) -> (Vec3, Vec3) {
+        let clip = (pixel / Vec2::from(self.viewport.map(|side| side as f32)) - 0.5) * Vec2::new(2.0, -2.0);
+        let seen = self.projection.inverse().project_point3(clip.extend(0.5));
+        let (start, direction) =
+            if self.is_perspective() { (Vec3::ZERO, seen) } else { (seen.with_z(0.0), Vec3::NEG_Z) };
+        let world_from_view = self.view.inverse();
+        (world_from_view.transform_point3(start), world_from_view.transform_vector3(direction).normalize())
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -14,6 +14,7 @@ mod mipmaps;
 pub(crate) mod particles;
 pub(crate) mod pyramid;
 mod target;
+pub(crate) mod terrain;
 mod tone_map;
 pub(crate) mod view;
 

@@ -76,7 +76,11 @@ impl Context {
 
     /// The most bytes to put in one storage buffer.
     pub fn binding_bytes(&self) -> u64 {
-        let limits = self.device.limits();
+        Self::binding_bytes_of(&self.device)
+    }
+
+    pub(crate) fn binding_bytes_of(device: &wgpu::Device) -> u64 {
+        let limits = device.limits();
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(LARGEST_BINDING)
     }
 

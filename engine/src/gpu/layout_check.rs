@@ -56,3 +56,11 @@ macro_rules! assert_layout {
     };
 }
 pub(crate) use assert_layout;
+
+/// Asserts that each `f32` constant equals the shader's of that name.
+macro_rules! assert_floats {
+    ($shader:expr, $($name:ident),+) => {
+        $(assert_eq!($crate::gpu::layout_check::wgsl_float($shader, stringify!($name)), $name, stringify!($name));)+
+    };
+}
+pub(crate) use assert_floats;

@@ -10,6 +10,7 @@ mod kernel;
 pub(crate) mod layout_check;
 mod loss;
 mod moves;
+pub(crate) mod navigation;
 pub(crate) mod particles;
 mod readback;
 pub(crate) mod residents;

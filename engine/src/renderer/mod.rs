@@ -5,6 +5,7 @@ mod counts;
 mod crowd;
 mod device_copy;
 mod frame;
+mod offscreen;
 mod options;
 mod particles;
 
@@ -15,11 +16,13 @@ pub use self::counts::Counts;
 use self::crowd::CrowdRenderer;
 use self::device_copy::DeviceState;
 use self::frame::{Frame, Output};
+pub use self::offscreen::{ImageRenderer, read_texture};
 pub use self::options::{Occlusion, Raster, RenderOptions, SkinIn};
 use self::particles::ParticleRenderer;
 use crate::base::error::ensure;
 use crate::draw::backdrop::Backdrop;
 use crate::draw::lines::LineDraws;
+use crate::draw::terrain::Terrain;
 use crate::draw::view::ViewBinding;
 use crate::draw::{Camera, Lines, TargetFormat, Targets};
 use crate::gpu::crowd::List;
@@ -42,6 +45,8 @@ pub struct Renderer {
     format: TargetFormat,
     view: ViewBinding,
     backdrop: Backdrop,
+    /// While the ground is drawn and has heights.
+    terrain: Option<Terrain>,
     crowd: CrowdRenderer,
     particles: ParticleRenderer,
     line_draws: LineDraws,
@@ -66,6 +71,7 @@ impl Renderer {
                 options,
                 lines: Lines::default(),
                 backdrop: Backdrop::new(&context, &format, &view),
+                terrain: None,
                 crowd: CrowdRenderer::new(&context, &format, &view),
                 particles: ParticleRenderer::default(),
                 line_draws: LineDraws::default(),
@@ -74,6 +80,11 @@ impl Renderer {
                 view,
             })
         })
+    }
+
+    /// How many agents can be steered on a device. They share one buffer.
+    pub fn most_steered(device: &wgpu::Device) -> usize {
+        (Context::binding_bytes_of(device) as usize) / size_of::<crate::steering::records::Body>()
     }
 
     /// Records the steps that wait for the device, and prepares nothing to draw. It is for a server, a minimised
@@ -134,7 +145,9 @@ impl Renderer {
         plot!("particles", last.particles);
 
         let lighting = &options.lighting;
-        let casters = simulation.agent_count() > 0 || simulation.particles.cast_shadows();
+        let heights = simulation.ground().heights();
+        let casters = simulation.crowds.iter().any(|(_, crowd)| crowd.count() > 0)
+            || simulation.particles.cast_shadows();
         let shadows = options.shadows && lighting.to_sun.y > 0.0 && casters;
         let viewpoint = Viewpoint {
             clip_from_world: camera.projection * camera.view,
@@ -142,7 +155,8 @@ impl Renderer {
             perspective: camera.is_perspective(),
             pixels_per_unit: camera.pixels_per_unit(),
             shadows: shadows.then_some((lighting.to_sun, lighting.shadow_distance)),
-            floor: lighting.ground_height,
+            floor: heights
+                .map_or(lighting.ground_height, |heights| heights.range()[0].min(lighting.ground_height)),
             cull: options.cull,
             pixel_error: options.lod.then_some(options.pixel_error),
             prefer_compute: options.raster == Raster::Compute,
@@ -161,6 +175,7 @@ impl Renderer {
         if outcome.is_err() {
             // Some buffers may be invalid, and some slots hold poses that were never computed.
             self.crowd.forget();
+            self.terrain = None;
             self.particles.forget();
             self.line_draws = LineDraws::default();
         }
@@ -191,6 +206,11 @@ impl Renderer {
         let plan = state.agents.plan_steps(context, simulation)?;
         Context::guard(&context.device, || {
             self.crowd.update(&frame, &simulation.crowds, &plan.tables)?;
+            let heights = simulation.ground().heights().filter(|_| self.options.ground);
+            let kept =
+                self.terrain.take().filter(|terrain| heights.is_some_and(|heights| terrain.is_of(heights)));
+            self.terrain = kept.or_else(|| Some(Terrain::new(context, &self.format, &self.view, heights?)));
+            self.terrain.iter_mut().for_each(|terrain| terrain.choose_patches(context, camera));
             self.line_draws.prepare(context, &self.format, &self.view, &self.lines)
         })?;
         Context::guard(&context.device, || {
@@ -228,6 +248,21 @@ impl Renderer {
             self.format
         );
         let context = &self.context;
+        // Hills go first, so that occlusion culling finds the agents behind them.
+        if let Some(terrain) = &self.terrain {
+            Targets { resolve: None, ..*targets }.pass(
+                context,
+                encoder,
+                &self.format,
+                Stage::Draw,
+                "terrain",
+                |pass| {
+                    pass.set_bind_group(0, &self.view.group, &[]);
+                    terrain.draw(context, pass);
+                },
+            );
+        }
+        let targets = &Targets { clear: targets.clear.filter(|_| self.terrain.is_none()), ..*targets };
         let output = Output { context, format: &self.format, view: &self.view, targets };
         let meshes = self.options.draw_meshes;
         let meshes_are_drawn = self.crowd.record_depth_readers(&output, meshes, encoder);
@@ -240,7 +275,12 @@ impl Renderer {
             self.crowd.draw_impostors(context, pass);
             self.crowd.far_raster().into_iter().for_each(|raster| raster.draw_solid(context, pass));
             self.particles.draws.draw_opaque(context, pass, false);
-            self.backdrop.draw(context, pass, self.options.ground, self.options.sky);
+            self.backdrop.draw(
+                context,
+                pass,
+                self.options.ground && self.terrain.is_none(),
+                self.options.sky,
+            );
             self.crowd.far_raster().into_iter().for_each(|raster| raster.draw_translucent(context, pass));
             self.line_draws.draw(context, pass);
         });

@@ -180,7 +180,7 @@ pub struct RenderOptions {
     pub draw_meshes: bool,
     /// Whether it draws particles, or [only computes them](super::ParticleBatch). On by default.
     pub draw_particles: bool,
-    /// Whether to draw a ground. Off by default.
+    /// Whether to draw a ground, which has the simulation's heights if there are any. Off by default.
     pub ground: bool,
     /// Whether to draw a sky where nothing else is. Off by default.
     pub sky: bool,

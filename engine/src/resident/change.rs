@@ -8,6 +8,7 @@ use super::ResidentSpec;
 use crate::animation::Fade;
 use crate::ik::Ik;
 use crate::steering::Goal;
+use crate::steering::traits::Traits;
 use crate::{Opacity, Playback, Tint, Transform};
 
 /// Its values have been checked.
@@ -23,9 +24,20 @@ pub(crate) enum Change {
     Blend(f32),
     Speed(f32),
     Goal(Goal),
-    Parameter { index: usize, value: f32 },
-    Trigger { index: usize },
-    Enter { region: usize, state: usize, fade: Fade },
+    /// The bits to replace, and their values.
+    Traits(u32, Traits),
+    Parameter {
+        index: usize,
+        value: f32,
+    },
+    Trigger {
+        index: usize,
+    },
+    Enter {
+        region: usize,
+        state: usize,
+        fade: Fade,
+    },
     Ik(Option<Arc<Ik>>),
     Watch(bool),
     Listen(Option<Entity>),

@@ -12,6 +12,8 @@ use super::spec::{check_blend, check_input, check_playback, check_transform};
 use crate::animation::{Fade, StateMachine};
 use crate::base::error::ensure;
 use crate::ik::Ik;
+use crate::navigation::{Destination, Formation};
+use crate::steering::traits::Traits;
 use crate::steering::{Goal, Route, Steer};
 use crate::{Character, Error, Opacity, Playback, Result, Tint, Transform};
 
@@ -136,6 +138,56 @@ impl Resident {
         self.order(Goal::Point(point.xz()))
     }
 
+    /// As [`Steer::head_for`].
+    ///
+    /// # Errors
+    /// If it is not steered.
+    pub fn head_for(&mut self, destination: Destination) -> Result<()> {
+        self.order(Goal::Destination(destination))
+    }
+
+    /// As [`Steer::keep_place`].
+    ///
+    /// # Errors
+    /// If it is not steered, or the place is not finite.
+    pub fn keep_place(&mut self, formation: Formation, place: Vec3) -> Result<()> {
+        self.order(Goal::Formation(formation, place.xz()))
+    }
+
+    /// As [`Steer::chase`].
+    ///
+    /// # Errors
+    /// If it is not steered.
+    pub fn chase(&mut self) -> Result<()> {
+        self.order(Goal::Chase)
+    }
+
+    /// Sets its [`Steer::mass`].
+    ///
+    /// # Errors
+    /// If it is not steered, or the mass is not from 0.000001 to a million.
+    pub fn set_mass(&mut self, mass: f32) -> Result<()> {
+        Traits::check(mass, 0)?;
+        self.set_traits(Traits::MASS, Traits::new(mass, 0, false))
+    }
+
+    /// Sets its [`Steer::team`].
+    ///
+    /// # Errors
+    /// If it is not steered, or the team is above 31.
+    pub fn set_team(&mut self, team: u8) -> Result<()> {
+        Traits::check(1.0, team)?;
+        self.set_traits(Traits::TEAM, Traits::new(1.0, team, false))
+    }
+
+    /// Sets its [`Steer::holds_ground`].
+    ///
+    /// # Errors
+    /// If it is not steered.
+    pub fn hold_ground(&mut self, holds: bool) -> Result<()> {
+        self.set_traits(Traits::HOLDS, Traits::new(1.0, 0, holds))
+    }
+
     /// As [`Steer::follow`].
     ///
     /// # Errors
@@ -214,6 +266,15 @@ impl Resident {
         ensure!(self.steered, "only a resident that was added with a Steer takes a goal");
         goal.check()?;
         self.send(Change::Goal(goal));
+        Ok(())
+    }
+
+    fn set_traits(&mut self, mask: u32, traits: Traits) -> Result<()> {
+        ensure!(
+            self.steered,
+            "only a resident that was added with a Steer has a mass, a team or ground to hold"
+        );
+        self.send(Change::Traits(mask, traits));
         Ok(())
     }
 

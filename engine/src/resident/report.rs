@@ -28,6 +28,8 @@ pub struct Report {
     pub velocity: Vec3,
     /// As [`Steer::arrived`](crate::steering::Steer::arrived).
     pub arrived: bool,
+    /// As [`Steer::goal_is_unreachable`](crate::steering::Steer::goal_is_unreachable).
+    pub goal_is_unreachable: bool,
     /// What it played.
     pub layers: Layers,
     states: [u32; MOST_REGIONS],
@@ -65,7 +67,7 @@ pub(crate) struct ReportRecord {
     place: [f32; 4],
     rotation: [f32; 4],
     velocity: Vec2,
-    arrived: u32,
+    flags: u32,
     padding: u32,
     states: [u32; MOST_REGIONS],
     layers: [LayerRecord; Layers::MAX],
@@ -90,7 +92,8 @@ impl Report {
             step,
             transform: state.transform,
             velocity: Vec3::new(body.velocity.x, 0.0, body.velocity.y),
-            arrived: inputs.has_goal && body.stretch & Body::ARRIVED != 0,
+            arrived: inputs.has_goal && body.is(Body::ARRIVED),
+            goal_is_unreachable: body.is(Body::UNREACHABLE),
             layers,
             states,
             inputs,
@@ -102,7 +105,8 @@ impl Report {
             step,
             transform: transform_from(record.place, record.rotation),
             velocity: Vec3::new(record.velocity.x, 0.0, record.velocity.y),
-            arrived: inputs.has_goal && record.arrived != 0,
+            arrived: inputs.has_goal && record.flags & Body::ARRIVED != 0,
+            goal_is_unreachable: record.flags & Body::UNREACHABLE != 0,
             layers: LayerRecord::to_layers(&record.layers)?,
             states: record.states,
             inputs,
@@ -205,7 +209,7 @@ mod tests {
     fn layouts_match_the_shader() {
         assert_layout!(
             RESIDENT_REPORT,
-            ReportRecord { place, rotation, velocity, arrived, padding, states, layers }
+            ReportRecord { place, rotation, velocity, flags, padding, states, layers }
         );
         assert_layout!(
             RESIDENT_CONTROL,

@@ -20,6 +20,8 @@ pub(crate) struct CharacterAgents {
     pub character: Character,
     /// Tells it from the crowds of other simulations, and from itself with another character.
     pub serial: u64,
+    /// Whether its agents are left out of every count.
+    pub is_scenery: bool,
     /// The agents that are entities.
     pub table: AgentTable,
     /// Who has each slot of that table.
@@ -38,11 +40,12 @@ impl CharacterAgents {
     pub const ENTITIES: usize = 0;
     pub const RESIDENTS: usize = 1;
 
-    fn new(character: Character) -> Self {
+    fn new(character: Character, is_scenery: bool) -> Self {
         Self {
             residents: ResidentTable::new(character.clone()),
             character,
             serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+            is_scenery,
             table: AgentTable::default(),
             entities: Vec::new(),
             entity_slots: Slots::default(),
@@ -56,6 +59,11 @@ impl CharacterAgents {
             self.character = self.character.with_skinning(skinning);
             self.serial = SERIALS.fetch_add(1, Ordering::Relaxed);
         }
+    }
+
+    /// The agents and residents that the last step saw.
+    pub fn count(&self) -> usize {
+        self.entity_slots.in_use() + self.residents.count
     }
 
     pub fn tables(&self) -> [&AgentTable; 2] {
@@ -79,8 +87,8 @@ impl CharacterAgents {
 pub(crate) struct Crowds(Vec<Option<CharacterAgents>>);
 
 impl Crowds {
-    pub fn add(&mut self, character: Character) -> CharacterId {
-        self.0.push(Some(CharacterAgents::new(character)));
+    pub fn add(&mut self, character: Character, is_scenery: bool) -> CharacterId {
+        self.0.push(Some(CharacterAgents::new(character, is_scenery)));
         CharacterId(self.0.len() as u32 - 1)
     }
 
@@ -114,8 +122,8 @@ impl Crowds {
         self.0.iter_mut().zip(0..).filter_map(|(crowd, id)| Some((CharacterId(id), crowd.as_mut()?)))
     }
 
-    /// The agents and residents that the last step saw.
+    /// Those that the last step saw, without scenery.
     pub fn agents(&self) -> usize {
-        self.iter().map(|(_, crowd)| crowd.entity_slots.in_use() + crowd.residents.count).sum()
+        self.iter().filter(|(_, crowd)| !crowd.is_scenery).map(|(_, crowd)| crowd.count()).sum()
     }
 }

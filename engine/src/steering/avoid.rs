@@ -7,6 +7,7 @@
 use glam::Vec2;
 
 use super::grid::Grid;
+use super::traits::share;
 use super::tuning::*;
 
 /// What others do to an agent.
@@ -18,6 +19,17 @@ pub(super) struct Influence {
     pub push: Vec2,
     /// The sum of their depths.
     pub squeeze: f32,
+    /// The sum of the [weights](crowd_weight) of the agents ahead of it.
+    pub crowd: f32,
+}
+
+/// How much an agent at `offset` slows one of this radius that faces along `facing`.
+#[inline(always)]
+fn crowd_weight(offset: Vec2, facing: Vec2, radius: f32) -> f32 {
+    let reach = CROWD_REACH * radius;
+    let nearness =
+        (1.0 - offset.distance_squared(facing * (CROWD_AHEAD * radius)) / (reach * reach)).max(0.0);
+    nearness * nearness
 }
 
 pub(super) struct Other {
@@ -76,23 +88,21 @@ pub(super) fn influences(grid: &Grid, first: usize, out: &mut [Influence]) {
         let escape = escape(grid.slots[own]);
         for class in grid.classes().filter(|class| class.is_seen_by(grid.class_of(radius))) {
             grid.near(class.cell_of(position), |places| {
-                for place in places.filter(|place| *place != own) {
+                for place in places {
                     let (other_position, other_velocity, other_radius) = grid.agent(place);
+                    if grid.class_of(other_radius) != class.index {
+                        continue;
+                    }
                     let offset = other_position - position;
                     let radii = radius + other_radius;
-                    if offset.length_squared() < class.range * class.range
-                        && grid.class_of(other_radius) == class.index
-                    {
-                        let met = meet(
-                            velocity,
-                            &Other { offset, velocity: other_velocity, radii, comfort: radii },
-                            class.range,
-                            KEEP_RIGHT,
-                            escape,
-                        );
-                        sum.force += met.force;
-                        sum.push += met.push;
-                        sum.squeeze += met.squeeze;
+                    sum.crowd += crowd_weight(offset, grid.facings[own], radius);
+                    if place != own && offset.length_squared() < class.range * class.range {
+                        let other = Other { offset, velocity: other_velocity, radii, comfort: radii };
+                        let met = meet(velocity, &other, class.range, KEEP_RIGHT, escape);
+                        let share = share(grid.traits[own].inverse_mass(), grid.traits[place].inverse_mass());
+                        sum.force += met.force * share;
+                        sum.push += met.push * share;
+                        sum.squeeze += met.squeeze * share;
                     }
                 }
             });

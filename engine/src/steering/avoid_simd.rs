@@ -12,6 +12,7 @@ use glam::Vec2;
 
 use super::avoid::{Influence, escape};
 use super::grid::{Class, Grid, PADDING};
+use super::traits::share;
 use super::tuning::*;
 use crate::math::wide::align_stack;
 
@@ -33,6 +34,8 @@ struct Neighbours {
     count: usize,
     /// As the grid's columns.
     columns: [[f32; ROOM]; 5],
+    /// Only if the grid has masses.
+    inverse_masses: [f32; ROOM],
     /// The places of the middle row of cells, and where the first of them is in the columns.
     own_places: Range<usize>,
     own_start: usize,
@@ -58,6 +61,8 @@ struct Pairs {
     /// The agent's velocity less the neighbour's.
     closing: [[f32; LISTED]; 2],
     radii: [f32; LISTED],
+    /// The agent's [`share`], only if the grid has masses.
+    shares: [f32; LISTED],
 }
 
 #[inline(always)]
@@ -72,7 +77,13 @@ pub(super) fn influences<S: Simd>(simd: S, grid: &Grid, first: usize, out: &mut 
 #[simd]
 fn add_class<S: Simd>(simd: S, grid: &Grid, class: Class, first: usize, out: &mut [Influence]) {
     align_stack();
-    let mut near = Neighbours { count: 0, columns: [[0.0; ROOM]; 5], own_places: 0..0, own_start: 0 };
+    let mut near = Neighbours {
+        count: 0,
+        columns: [[0.0; ROOM]; 5],
+        inverse_masses: [0.0; ROOM],
+        own_places: 0..0,
+        own_start: 0,
+    };
     let mut candidates = [Candidates::default(); AT_ONCE * ROOM.div_ceil(GROUP)];
     let mut pairs = Pairs {
         count: 0,
@@ -80,6 +91,7 @@ fn add_class<S: Simd>(simd: S, grid: &Grid, class: Class, first: usize, out: &mu
         offset: [[0.0; LISTED]; 2],
         closing: [[0.0; LISTED]; 2],
         radii: [0.0; LISTED],
+        shares: [1.0; LISTED],
     };
     let end = first + out.len();
     let mut own = first;
@@ -96,7 +108,9 @@ fn add_class<S: Simd>(simd: S, grid: &Grid, class: Class, first: usize, out: &mu
             let mut count = 0;
             for own in sharing {
                 for start in (0..near.count).step_by(GROUP) {
-                    let found = near.test(simd, class, own, grid.agent(own), start);
+                    let (found, crowd) =
+                        near.test(simd, class, own, grid.agent(own), grid.facings[own], start);
+                    out[own - first].crowd += crowd;
                     candidates[count] = Candidates { own, start, found };
                     count += usize::from(found != 0);
                 }
@@ -104,7 +118,7 @@ fn add_class<S: Simd>(simd: S, grid: &Grid, class: Class, first: usize, out: &mu
             let mut nth = 0;
             while nth < count {
                 let Candidates { own, start, found } = &mut candidates[nth];
-                pairs.push(*own, grid.agent(*own), &near, *start + found.trailing_zeros() as usize);
+                pairs.push(grid, *own, &near, *start + found.trailing_zeros() as usize);
                 // Nothing here branches on the number of bits, which the CPU could not predict.
                 *found &= *found - 1;
                 nth += usize::from(*found == 0);
@@ -139,6 +153,13 @@ impl Neighbours {
                     }
                     copied += PADDING;
                 }
+                if grid.has_masses {
+                    for (near, traits) in
+                        self.inverse_masses[self.count..].iter_mut().zip(&grid.traits[places.clone()])
+                    {
+                        *near = traits.inverse_mass();
+                    }
+                }
                 self.count += places.len();
             },
         );
@@ -151,7 +172,8 @@ impl Neighbours {
         }
     }
 
-    /// A bit for each neighbour of the group from `start` on that the agent at `own` may meet or touch.
+    /// A bit for each neighbour of the group from `start` on that the agent at `own` may meet or touch, and the sum of
+    /// their weights as a crowd.
     #[inline(always)]
     fn test<S: Simd>(
         &self,
@@ -159,14 +181,20 @@ impl Neighbours {
         class: Class,
         own: usize,
         (position, velocity, radius): (Vec2, Vec2, f32),
+        facing: Vec2,
         start: usize,
-    ) -> u64 {
+    ) -> (u64, f32) {
         let lanes = S::f32s::LEN;
         // It takes every neighbour for the largest of the class.
         let wide = (radius + class.range * (1.0 / RANGE)) * COMFORT;
         let wide_squared = wide * wide;
         let [xs, zs, velocities_x, velocities_z, _] = &self.columns;
         let end = self.count.min(start + GROUP).min(ROOM - PADDING);
+        // The nearness to the point ahead is a sum of terms that the test has anyway.
+        let scale = (CROWD_REACH * CROWD_REACH * radius * radius).recip();
+        let towards = facing * (2.0 * CROWD_AHEAD * radius * scale);
+        let at_agent = 1.0 - CROWD_AHEAD * CROWD_AHEAD / (CROWD_REACH * CROWD_REACH);
+        let mut crowd = S::f32s::splat(simd, 0.0);
         let mut found = 0;
         let mut nth = start;
         while nth < end {
@@ -183,23 +211,21 @@ impl Neighbours {
             let matters =
                 (meets | squared.simd_lt(wide_squared)) & squared.simd_lt(class.range * class.range);
             found |= matters.to_bitmask() << (nth - start);
+            let nearness =
+                squared.mul_add(-scale, x.mul_add(towards.x, z.mul_add(towards.y, at_agent))).max(0.0);
+            crowd = nearness.mul_add(nearness, crowd);
             nth += lanes;
         }
         let itself =
             if self.own_places.contains(&own) { self.own_start + own - self.own_places.start } else { ROOM };
-        found & !1_u64.unbounded_shl(itself.wrapping_sub(start) as u32)
+        (found & !1_u64.unbounded_shl(itself.wrapping_sub(start) as u32), crowd.reduce_sum())
     }
 }
 
 impl Pairs {
     #[inline(always)]
-    fn push(
-        &mut self,
-        own: usize,
-        (position, velocity, radius): (Vec2, Vec2, f32),
-        near: &Neighbours,
-        other: usize,
-    ) {
+    fn push(&mut self, grid: &Grid, own: usize, near: &Neighbours, other: usize) {
+        let (position, velocity, radius) = grid.agent(own);
         let [xs, zs, velocities_x, velocities_z, radii] = &near.columns;
         let nth = self.count % LISTED;
         self.own[nth] = own as u32;
@@ -208,6 +234,9 @@ impl Pairs {
         self.closing[0][nth] = velocity.x - velocities_x[other];
         self.closing[1][nth] = velocity.y - velocities_z[other];
         self.radii[nth] = radius + radii[other];
+        if grid.has_masses {
+            self.shares[nth] = share(grid.traits[own].inverse_mass(), near.inverse_masses[other]);
+        }
         self.count += 1;
     }
 
@@ -236,11 +265,12 @@ impl Pairs {
             let squared = x.mul_add(x, z * z);
 
             let distance = squared.sqrt();
-            let depth = (radii * TOUCH - distance).max(zero);
-            let share = squared.simd_gt(SAME_PLACE).select(-depth / distance, zero);
+            let share = S::f32s::from_slice(simd, &self.shares[group.clone()]);
+            let depth = (radii * TOUCH - distance).max(zero) * share;
+            let back = squared.simd_gt(SAME_PLACE).select(-depth / distance, zero);
             depth.store_slice(&mut depths[group.clone()]);
-            (x * share).store_slice(&mut pushes[0][group.clone()]);
-            (z * share).store_slice(&mut pushes[1][group.clone()]);
+            (x * back).store_slice(&mut pushes[0][group.clone()]);
+            (z * back).store_slice(&mut pushes[1][group.clone()]);
 
             let wide = radii * COMFORT;
             let gap = (-wide).mul_add(wide, squared).max(zero);
@@ -255,7 +285,7 @@ impl Pairs {
             let above =
                 (-time + HORIZON).max(zero) * fade * discriminant * (AVOIDANCE / (HORIZON + REACTION));
             let below = (time + REACTION) * (wide * wide * wide * speed.sqrt()).max(1e-30);
-            let strength = meeting.select(above / below, zero);
+            let strength = meeting.select(above / below * share, zero);
             let away_x = closing_x.mul_sub(time, x) * strength;
             let away_z = closing_z.mul_sub(time, z) * strength;
             away_z.mul_add(KEEP_RIGHT, away_x).store_slice(&mut forces[0][group.clone()]);

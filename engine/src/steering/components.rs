@@ -3,7 +3,9 @@
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::Route;
+use super::traits::Traits;
 use crate::base::error::ensure;
+use crate::navigation::{Destination, Formation};
 use crate::{Result, Transform};
 
 #[derive(Clone, Debug)]
@@ -11,12 +13,16 @@ pub(crate) enum Goal {
     None,
     Point(Vec2),
     Route(Route),
+    Destination(Destination),
+    /// With its place there.
+    Formation(Formation, Vec2),
+    Chase,
 }
 
 impl Goal {
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if let Self::Point(point) = self {
+        if let Self::Point(point) | Self::Formation(_, point) = self {
             ensure!(point.length_squared() < 1e30, "a steered agent has the goal {point}");
         }
         Ok(())
@@ -24,8 +30,8 @@ impl Goal {
 }
 
 /// Walks its entity, whose front is +Z: it sets x, z and the rotation of its [`Transform`](crate::Transform), and
-/// the speed of a [`Locomotion`](crate::animation::Locomotion) beside it. It sets off at that speed. The height
-/// and the scale stay yours.
+/// the speed of a [`Locomotion`](crate::animation::Locomotion) beside it. It sets off at that speed. The scale
+/// stays yours, and so does the height unless the [ground](crate::navigation::Ground::set_heights) has heights.
 ///
 /// Change the transform to move or turn the agent. Remove this, or give the entity a
 /// [`Parent`](crate::kinematics::Parent), to take it out of steering; the speed of its legs is then yours to set.
@@ -35,6 +41,12 @@ pub struct Steer {
     pub speed: f32,
     /// The room that it takes. Agents of any sizes can mix; a much smaller one does all the giving way.
     pub radius: f32,
+    /// Of two that meet, the lighter gives way more. One by default.
+    pub mass: f32,
+    /// From 1 to 31, or zero for none, as by default. Queries can choose by it, and nobody chases an agent without one.
+    pub team: u8,
+    /// Whether it gives way to nobody, and no push moves it. It still walks to its goal.
+    pub holds_ground: bool,
     pub(crate) goal: Goal,
     /// Counts the goals given.
     pub(crate) orders: u32,
@@ -45,6 +57,7 @@ pub struct Steer {
     pub(crate) velocity: Vec2,
     /// Whether it has arrived, and whether it had before the last step.
     pub(crate) arrived: [bool; 2],
+    pub(crate) unreachable: bool,
 }
 
 impl Steer {
@@ -53,19 +66,37 @@ impl Steer {
         Self {
             speed,
             radius,
+            mass: 1.0,
+            team: 0,
+            holds_ground: false,
             goal: Goal::None,
             orders: 0,
             slot: u32::MAX,
             known: (Vec2::ZERO, Quat::IDENTITY),
             velocity: Vec2::ZERO,
             arrived: [false; 2],
+            unreachable: false,
         }
     }
 
-    /// Heads straight for a point, and stops within its radius of it. It dodges what is in the way, but
-    /// finds no way round a wall: give it a route for that.
+    /// Walks to a point, round any walls and obstacles, and stops within its radius of it.
     pub fn go_to(&mut self, point: Vec3) {
         self.order(Goal::Point(point.xz()));
+    }
+
+    /// Walks to the nearest of a destination's areas by path.
+    pub fn head_for(&mut self, destination: Destination) {
+        self.order(Goal::Destination(destination));
+    }
+
+    /// Walks to its place in a formation, and keeps it as that moves. The place's +Z is ahead of the formation.
+    pub fn keep_place(&mut self, formation: Formation, place: Vec3) {
+        self.order(Goal::Formation(formation, place.xz()));
+    }
+
+    /// Heads straight for the nearest agent of another [`team`](Self::team), and has arrived while it is beside that.
+    pub fn chase(&mut self) {
+        self.order(Goal::Chase);
     }
 
     /// Joins a route at its nearest stretch, and follows it to its end or for ever round.
@@ -82,6 +113,13 @@ impl Steer {
         self.goal = goal;
         self.orders = self.orders.wrapping_add(1);
         self.arrived = [false; 2];
+        self.unreachable = false;
+    }
+
+    /// It has been checked.
+    #[inline]
+    pub(crate) fn traits(&self) -> Traits {
+        Traits::new(self.mass, self.team, self.holds_ground)
     }
 
     /// Refuses what would not be finite in the kernels.
@@ -97,6 +135,7 @@ impl Steer {
             self.radius
         );
         Self::check_speed(self.speed)?;
+        Traits::check(self.mass, self.team)?;
         self.goal.check()
     }
 
@@ -119,6 +158,11 @@ impl Steer {
         self.arrived[0]
     }
 
+    /// Whether no way that is wide enough for it leads to its goal. It then heads straight for that, as far as it can.
+    pub fn goal_is_unreachable(&self) -> bool {
+        self.unreachable
+    }
+
     /// Whether the last step was the first to find it at its goal.
     pub fn just_arrived(&self) -> bool {
         self.arrived == [true, false]
@@ -127,7 +171,8 @@ impl Steer {
 
 /// What steered agents walk around: all within a radius of its entity, or of a line through it. It may move.
 ///
-/// Every agent tests every obstacle, so keep them to dozens.
+/// One that is at rest is a wall, which agents find their way round. One that moves is only dodged, and every agent
+/// tests it, so keep those to dozens.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Obstacle {

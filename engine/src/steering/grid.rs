@@ -12,6 +12,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use super::records::Body;
+use super::traits::Traits;
 use super::tuning::{CLASS_STRIDE, MOST_IN_CELL, RANGE, SMALLER_CLASSES_SEEN};
 
 /// Agents in one rayon task.
@@ -39,10 +40,10 @@ impl Cells {
 #[derive(Debug, Default)]
 pub(super) struct Grid {
     /// The largest radius of all.
-    widest: f32,
+    pub widest: f32,
     /// A bit for each size class that has agents.
     classes: u32,
-    cells: Cells,
+    pub cells: Cells,
     /// For each cell its first place, and then the number of places.
     starts: Vec<u32>,
     /// For each slot its cell, and after sorting its place; `u32::MAX` where there is no agent.
@@ -51,6 +52,11 @@ pub(super) struct Grid {
     pub slots: Vec<u32>,
     /// The same, padded: x, z, the velocity's x and z, and the radius.
     pub columns: [Vec<f32>; 5],
+    /// For each place.
+    pub facings: Vec<Vec2>,
+    pub traits: Vec<Traits>,
+    /// Whether some agent's mass is not one, or it holds its ground.
+    pub has_masses: bool,
 }
 
 /// The cells of one size class.
@@ -65,12 +71,22 @@ pub(super) struct Class {
 impl Class {
     #[inline(always)]
     pub fn cell_of(self, position: Vec2) -> u32 {
+        self.cell_at(self.coordinates_of(position))
+    }
+
+    /// The column and the row of the cell around a position, before they wrap.
+    #[inline(always)]
+    pub fn coordinates_of(self, position: Vec2) -> [i32; 2] {
         // Baseline x86-64 has no instruction for `floor`.
-        let [x, z] = (position * self.range.recip())
+        (position * self.range.recip())
             .to_array()
-            .map(|at| (at as i32).wrapping_sub(i32::from(at < (at as i32) as f32)) as u32);
+            .map(|at| (at as i32).saturating_sub(i32::from(at < (at as i32) as f32)))
+    }
+
+    #[inline(always)]
+    pub fn cell_at(self, [x, z]: [i32; 2]) -> u32 {
         let first = self.index * CLASS_STRIDE;
-        z.wrapping_mul(self.cells.width).wrapping_add(x).wrapping_add(first) & self.cells.mask
+        (z as u32).wrapping_mul(self.cells.width).wrapping_add(x as u32).wrapping_add(first) & self.cells.mask
     }
 
     /// Whether an agent of the class `own` gives way to those of this one.
@@ -148,17 +164,28 @@ impl Grid {
         }
 
         self.columns.iter_mut().for_each(|column| column.resize(agents as usize + PADDING, 0.0));
+        self.facings.resize(agents as usize, Vec2::ZERO);
+        self.traits.resize(agents as usize, Traits::default());
         let [x, z, vx, vz, radius] = self.columns.each_mut().map(|column| column.par_chunks_mut(BATCH));
-        (self.slots.par_chunks(BATCH), x, z, vx, vz, radius).into_par_iter().for_each(
-            |(slots, x, z, vx, vz, radius)| {
-                for (place, slot) in slots.iter().enumerate() {
-                    let body = &bodies[*slot as usize];
-                    [x[place], z[place]] = body.position.into();
-                    [vx[place], vz[place]] = body.velocity.into();
-                    radius[place] = body.radius;
-                }
-            },
-        );
+        let others = (self.facings.par_chunks_mut(BATCH), self.traits.par_chunks_mut(BATCH));
+        let batches = (self.slots.par_chunks(BATCH), x, z, vx, vz, radius, others).into_par_iter();
+        let has_masses = batches.map(|(slots, x, z, vx, vz, radius, (facings, traits))| {
+            for (place, slot) in slots.iter().enumerate() {
+                let body = &bodies[*slot as usize];
+                [x[place], z[place]] = body.position.into();
+                [vx[place], vz[place]] = body.velocity.into();
+                radius[place] = body.radius;
+                facings[place] = body.facing;
+                traits[place] = body.traits;
+            }
+            traits.iter().fold(false, |any, traits| any | traits.has(Traits::MASS | Traits::HOLDS))
+        });
+        self.has_masses = has_masses.reduce(|| false, |a, b| a | b);
+    }
+
+    /// All the places in one cell.
+    pub fn places_in(&self, cell: u32) -> Range<usize> {
+        self.starts[cell as usize] as usize..self.starts[cell as usize + 1] as usize
     }
 
     /// The position, velocity and radius at a place.

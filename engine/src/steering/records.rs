@@ -4,14 +4,17 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::Goal;
+use super::traits::Traits;
 use crate::Transform;
 use crate::base::shared_table::SharedTable;
+use crate::navigation::HeightMap;
+use crate::navigation::ways::{Target, Ways};
 
 /// What a game wants of an agent. Only the CPU writes it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Intent {
-    /// Where to go, if there is no route.
+    /// Its point, or its place in its formation.
     pub goal: Vec2,
     /// Where the game last put it.
     pub position: Vec2,
@@ -25,12 +28,12 @@ pub struct Intent {
     pub radius: f32,
     /// Of its transform.
     pub scale: f32,
-    /// Where its route and its gaits start in the table; zero for none.
+    /// Where its route starts in the table, or `BY_WAY` plus the number of its way; zero for neither.
     pub route: u32,
-    /// See `route`.
+    /// Where its gaits start in the table; zero for none.
     pub gaits: u32,
-    /// Zero.
-    pub padding: u32,
+    /// Its mass, its team and its kind of goal.
+    pub traits: Traits,
     /// A counter for each kind of change that its body must take over.
     pub stamps: u32,
     /// Its speed ahead when it joined.
@@ -44,6 +47,17 @@ impl Intent {
     pub(crate) const TURNED: u32 = 0xff_0000;
     pub(crate) const ORDERED: u32 = 0xff00_0000;
 
+    pub(crate) const BY_WAY: u32 = 1 << 31;
+
+    #[inline(always)]
+    pub(crate) fn way(&self) -> Option<u32> {
+        self.route.checked_sub(Self::BY_WAY)
+    }
+
+    pub(crate) fn set_way(&mut self, way: Option<u32>) {
+        self.route = way.map_or(0, |way| Self::BY_WAY + way);
+    }
+
     pub(crate) fn stamp(&mut self, byte: u32) {
         self.stamp_after(self.stamps, byte);
     }
@@ -54,19 +68,21 @@ impl Intent {
         self.stamps = self.stamps & !byte | next & byte;
     }
 
-    /// Sets its goal and its route.
-    pub(crate) fn aim(&mut self, goal: &Goal, table: &mut SharedTable) {
-        match goal {
-            Goal::None => {
-                self.route = 0;
-                self.goal = Vec2::ZERO;
-            }
-            Goal::Point(point) => {
-                self.route = 0;
-                self.goal = *point;
-            }
-            Goal::Route(route) => self.route = table.intern(&route.0),
-        }
+    /// Sets its goal, and its route or its way. The flock finds the way to a point later, once it knows the walls.
+    pub(crate) fn aim(&mut self, goal: &Goal, table: &mut SharedTable, ways: &mut Ways) {
+        let radius = self.radius;
+        let mut by_way = |target: Target| Self::BY_WAY + ways.for_target(&target, radius);
+        let (flags, point, route) = match goal {
+            Goal::None => (0, Vec2::ZERO, 0),
+            Goal::Point(point) => (Traits::HAS_POINT, *point, 0),
+            Goal::Route(route) => (0, Vec2::ZERO, table.intern(&route.0)),
+            Goal::Destination(areas) => (0, Vec2::ZERO, by_way(Target::Destination(areas.clone()))),
+            Goal::Formation(formation, place) => (0, *place, by_way(Target::Formation(formation.clone()))),
+            Goal::Chase => (Traits::CHASES, Vec2::ZERO, 0),
+        };
+        self.traits.set_goal(flags);
+        self.goal = point;
+        self.route = route;
     }
 }
 
@@ -95,23 +111,57 @@ pub struct Body {
     pub pace: f32,
     /// As its intent's.
     pub radius: f32,
-    /// The stretch of its route that it is on, plus `ARRIVED` and `HALTED`.
+    /// The stretch of its route that it is on, or the slot of the body that it chases; plus the flags below.
     pub stretch: u32,
     /// Those of its intent that it has taken over.
     pub stamps: u32,
+    /// Where a chaser would stand beside that body.
+    pub quarry: Vec2,
+    /// Of the ground under it; zero where that is flat.
+    pub height: f32,
+    /// As its intent's.
+    pub traits: Traits,
 }
 
 impl Body {
     pub(crate) const ARRIVED: u32 = 1 << 31;
     /// A resident's state machine has it stand, whatever its intent's speed.
     pub(crate) const HALTED: u32 = 1 << 30;
-    /// The stretch of one that has still to find the nearest.
-    pub(crate) const NO_STRETCH: u32 = Self::HALTED - 1;
+    pub(crate) const UNREACHABLE: u32 = 1 << 29;
+    /// It has left a field that leads to a point near its goal, and walks straight.
+    pub(crate) const SEES_GOAL: u32 = 1 << 28;
+    /// The ground has heights, so that `height` counts.
+    pub(crate) const ON_GROUND: u32 = 1 << 27;
+    /// The bits below the flags. They are all set in one that has still to find its stretch or its quarry.
+    pub(crate) const NO_STRETCH: u32 = Self::ON_GROUND - 1;
 
-    /// Gives a transform its x, its z and its heading.
+    #[inline(always)]
+    pub(crate) fn is(&self, flag: u32) -> bool {
+        self.stretch & flag != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, flag: u32, on: bool) {
+        self.stretch = self.stretch & !flag | if on { flag } else { 0 };
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_stretch(&mut self, stretch: u32) {
+        self.stretch = self.stretch & !Self::NO_STRETCH | stretch;
+    }
+
+    /// Takes the height of the ground.
+    #[inline(always)]
+    pub(crate) fn stand(&mut self, heights: Option<&HeightMap>) {
+        self.height = heights.map_or(0.0, |heights| heights.height(self.position));
+        self.set(Self::ON_GROUND, heights.is_some());
+    }
+
+    /// Gives a transform its x, its z and its heading, and its height on a ground that has one.
     #[inline]
     pub(crate) fn place(&self, transform: &mut Transform) {
-        transform.position = Vec3::new(self.position.x, transform.position.y, self.position.y);
+        let height = if self.is(Self::ON_GROUND) { self.height } else { transform.position.y };
+        transform.position = Vec3::new(self.position.x, height, self.position.y);
         transform.rotation = heading(self.facing);
     }
 

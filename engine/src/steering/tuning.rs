@@ -1,4 +1,5 @@
-//! The constants of steering, tuned on the circle swap and on crossing streams. `steering/tuning.wgsl` has the same.
+//! The constants of steering, tuned on the circle swap, on crossing streams, and on measured
+//! corridors and doors. `steering/tuning.wgsl` has the same.
 //!
 //! Lengths are in radii and times in seconds, so a crowd behaves alike in any unit.
 
@@ -30,7 +31,12 @@ pub const PUSH: f32 = 20.0;
 /// The speed that one loses for each unit that it is pushed back.
 pub const YIELDING: f32 = 3.0;
 /// An agent wants half its speed when its overlaps add up to its radius over this.
-pub const SQUEEZE: f32 = 3.0;
+pub const SQUEEZE: f32 = 2.0;
+/// An agent weighs those within `CROWD_REACH` of the point `CROWD_AHEAD` in front of it. The weight falls from one there to
+/// zero at that reach, which leaves out the agent itself. It wants half its speed when the weights add up to `CROWD_HALVING`.
+pub const CROWD_AHEAD: f32 = 5.5;
+pub const CROWD_REACH: f32 = 4.4;
+pub const CROWD_HALVING: f32 = 2.05;
 /// The fastest that pushes move an agent.
 pub const MOST_PUSH: f32 = 10.0;
 
@@ -44,6 +50,9 @@ pub const SIDESTEP: f32 = 2.0;
 pub const BRAKING: f32 = 1.5;
 /// It aims this far ahead on a route.
 pub const LOOK_AHEAD: f32 = 6.0;
+
+/// A chaser looks at so many agents of the whole flock in each step, besides its neighbours.
+pub const CHASE_SAMPLES: u32 = 4;
 
 /// In radians a second; and the share of the angle left that it turns by in a second.
 pub const MOST_TURNING: f32 = 4.0;

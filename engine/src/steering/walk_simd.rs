@@ -58,9 +58,10 @@ struct Tile {
     wish: Columns,
     speed: Column,
     force: Columns,
-    /// After the step, how far the body has moved.
+    /// After the step, the move that the body makes.
     push: Columns,
     squeeze: Column,
+    crowd: Column,
     blocked: Columns,
 }
 
@@ -80,6 +81,7 @@ pub(super) fn walk<S: Simd>(simd: S, bodies: &mut [Body], inputs: &WalkInputs<'_
         force: vectors,
         push: vectors,
         squeeze: ones,
+        crowd: ones,
         blocked: vectors,
     };
     for (bodies, first) in bodies.chunks_mut(TILE).zip((0..).step_by(TILE)) {
@@ -94,10 +96,10 @@ pub(super) fn walk<S: Simd>(simd: S, bodies: &mut [Body], inputs: &WalkInputs<'_
         }
         for (nth, body) in (0..TILE).zip(bodies) {
             if body.radius > 0.0 {
-                body.position += tile.push.get(nth);
                 body.velocity = tile.velocity.get(nth);
                 body.facing = tile.facing.get(nth);
                 body.pace = tile.pace[nth];
+                inputs.move_by(first + nth, body, tile.push.get(nth));
             }
         }
     }
@@ -115,6 +117,7 @@ impl Tile {
         self.force.set(nth, drive.influence.force);
         self.push.set(nth, drive.influence.push);
         self.squeeze[nth] = drive.influence.squeeze;
+        self.crowd[nth] = drive.influence.crowd;
         self.blocked.set(nth, drive.blocked);
     }
 
@@ -129,7 +132,8 @@ impl Tile {
         let radius = load(simd, &self.radius, first);
 
         let heading = wish.direction_and_length(simd).0.dot(facing);
-        let patience = one + load(simd, &self.squeeze, first) * SQUEEZE / radius;
+        let crowd = load(simd, &self.crowd, first) * (1.0 / CROWD_HALVING);
+        let patience = one + load(simd, &self.squeeze, first) * SQUEEZE / radius + crowd * crowd;
         let wanted = wish * ((heading + 0.5).max(0.1).min(1.0) / patience);
         let force = (wanted - velocity) * (one / RELAXATION) + self.force.load(simd, first);
         let slowing = velocity.dot(velocity).sqrt() * (1.0 - seconds / RELAXATION);

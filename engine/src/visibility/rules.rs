@@ -151,7 +151,7 @@ impl CullRules {
 }
 
 /// The frustum's planes, facing in. They hold for either direction of Z; one at infinity passes all.
-fn planes(clip_from_world: Mat4) -> [Vec4; 6] {
+pub(crate) fn planes(clip_from_world: Mat4) -> [Vec4; 6] {
     let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
     [w + x, w - x, w + y, w - y, z, w - z].map(|plane| {
         Some(plane / plane.truncate().length()).filter(|plane| plane.is_finite()).unwrap_or(Vec4::W)

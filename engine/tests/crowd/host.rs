@@ -1,7 +1,7 @@
 //! A host with a device, targets and a camera of its own.
 
 #[path = "../../../demos/src/canvas/pixels.rs"]
-mod pixels;
+pub mod pixels;
 
 use throng::embed::{Camera, Counts, RenderOptions, Renderer, TargetFormat, Targets, wgpu};
 use throng::glam::Vec3;

@@ -28,5 +28,7 @@ mod springs;
 mod steering;
 #[cfg(feature = "gpu")]
 mod surfaces;
+#[cfg(feature = "gpu")]
+mod terrain;
 mod tolerance;
 mod travel;

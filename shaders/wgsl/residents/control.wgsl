@@ -64,7 +64,7 @@ fn control(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) gri
     var body: Body;
     if steered {
         body = bodies[look.w - 1u];
-        place = vec4(body.position.x, place.y, body.position.y, place.w);
+        place = vec4(body.position.x, select(place.y, body.height, (body.stretch & ON_GROUND) != 0u), body.position.y, place.w);
         let half = half_heading(body.facing);
         rotation = vec4(0.0, half.x, 0.0, half.y);
     }

@@ -6,7 +6,8 @@ struct ReportRecord {
     place: vec4<f32>,
     rotation: vec4<f32>,
     velocity: vec2<f32>,
-    arrived: u32,
+    // Those of its body.
+    flags: u32,
     padding: u32,
     states: array<u32, MOST_REGIONS>,
     layers: array<LayerRecord, MOST_LAYERS>,
@@ -31,7 +32,7 @@ fn report(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid
     let body_plus_one = load(LOOK_PLANE).w;
     if body_plus_one != 0u {
         record.velocity = bodies[body_plus_one - 1u].velocity;
-        record.arrived = bodies[body_plus_one - 1u].stretch & ARRIVED;
+        record.flags = bodies[body_plus_one - 1u].stretch;
     }
     let machine = load(LINKS_PLANE).w;
     if machine != 0u {

@@ -33,7 +33,7 @@ fn carry(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid:
     let q = unpack_rotation(vec2(own.rotation_xy, own.rotation_zw));
     let turned = half.y * q + half.x * vec4(q.z, q.w, -q.x, -q.y);
     let at = body.position + facing * own.z + vec2(facing.y, -facing.x) * own.x;
-    places[agent] = PackedPlace(at.x, own.y, at.y, pack2x16snorm(turned.xy), pack2x16snorm(turned.zw));
+    places[agent] = PackedPlace(at.x, body.height + own.y, at.y, pack2x16snorm(turned.xy), pack2x16snorm(turned.zw));
 
     let first = layers[sizes.y + agent];
     if links[agent].carrier < WALKS || ((first.clip >> 16u) & 15u) < 2u {

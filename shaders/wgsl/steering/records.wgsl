@@ -7,7 +7,16 @@ const TURNED: u32 = 0xff0000u;
 const ORDERED: u32 = 0xff000000u;
 const ARRIVED: u32 = 0x80000000u;
 const HALTED: u32 = 0x40000000u;
-const NO_STRETCH: u32 = 0x3fffffffu;
+const UNREACHABLE: u32 = 0x20000000u;
+const SEES_GOAL: u32 = 0x10000000u;
+const ON_GROUND: u32 = 0x8000000u;
+const NO_STRETCH: u32 = 0x7ffffffu;
+const BY_WAY: u32 = 0x80000000u;
+// The parts of `traits`.
+const TEAM: u32 = 31u;
+const HOLDS: u32 = 32u;
+const CHASES: u32 = 64u;
+const MASS: u32 = 0xffff0000u;
 
 struct Intent {
     goal: vec2<f32>,
@@ -19,7 +28,7 @@ struct Intent {
     scale: f32,
     route: u32,
     gaits: u32,
-    padding: u32,
+    traits: u32,
     stamps: u32,
     pace: f32,
 }
@@ -33,6 +42,9 @@ struct Body {
     radius: f32,
     stretch: u32,
     stamps: u32,
+    quarry: vec2<f32>,
+    height: f32,
+    traits: u32,
 }
 
 // The sine and cosine of half the heading, by whichever formula is far from zero over zero.

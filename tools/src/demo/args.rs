@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use throng::embed::{Gpu, SkinIn};
+use throng::embed::{Gpu, Renderer, SkinIn};
 use throng::{Error, InstructionSet, Path, Result};
 use throng_demos::scene::{SceneInfo, SceneOptions};
 use throng_demos::scenes;
@@ -16,7 +16,7 @@ const USUAL_SIZE: [u32; 2] = [1280, 720];
 
 #[derive(clap::Parser, Debug)]
 pub struct Args {
-    /// A scene, as `throng list` names them
+    /// A scene, as `throng list` names them, or a scenario file
     #[arg(default_value = "festival", value_parser = scenes::find)]
     pub scene: &'static SceneInfo,
     /// Agents, such as 10k [default: the scene's; fewer on a software adapter]
@@ -200,6 +200,7 @@ impl Args {
             size: look.size.unwrap_or(USUAL_SIZE),
             modest: gpu.is_none_or(Gpu::is_software),
             drawn: gpu.is_some(),
+            most_steered: gpu.map_or(usize::MAX, |gpu| Renderer::most_steered(&gpu.device)),
             ..Default::default()
         };
         let settings = &mut options.settings;

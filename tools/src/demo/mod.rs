@@ -29,8 +29,8 @@ pub fn run(args: &Args) -> Result<Status> {
     args.work.threads.start_global_pool()?;
     let gpu = args.open_gpu()?;
     let options = args.scene_options(gpu.as_ref())?;
-    spare_inputs(args, &options)?;
     let mut scene = Scene::new(args.scene, &options)?;
+    spare_inputs(args, &options, &scene)?;
     scene.simulation.set_staged(args.work.staged);
     console::warn(&scene.warnings);
 
@@ -38,7 +38,7 @@ pub fn run(args: &Args) -> Result<Status> {
         let mut recorder = Recorder::start();
         let played = play(args, gpu.as_ref(), scene, options, &mut recorder)?;
         // A file that was dropped on the window is an input too.
-        let saved = spare_inputs(args, &played.options).and_then(|()| played.save_picture());
+        let saved = spare_inputs(args, &played.options, &played.scene).and_then(|()| played.save_picture());
         let failure = played.outcome.state_hash.clone().err();
         let panel_ms = played.controls.is_some_and(|controls| controls.panel).then(|| recorder.panel_ms());
         let results = recorder.results(args, gpu.as_ref(), played)?;
@@ -61,9 +61,10 @@ pub fn run(args: &Args) -> Result<Status> {
     })
 }
 
-fn spare_inputs(args: &Args, options: &SceneOptions) -> Result<()> {
+fn spare_inputs(args: &Args, options: &SceneOptions, scene: &Scene) -> Result<()> {
     let mut inputs = effects::files_of(options.effect.as_slice());
     inputs.extend(options.models.iter().flat_map(Model::files));
+    inputs.extend_from_slice(&scene.files);
     outputs::spare_inputs(&args.outputs(), &inputs)
 }
 

@@ -28,6 +28,7 @@ fn sweep(spec: &'static Spec, count: u64) -> Sweep {
         Items::Agents => sweep.agents.push(count),
         Items::Particles => sweep.particles.push(count),
         Items::Words => sweep.words.push(count),
+        Items::Cells => sweep.cells.push(count),
     }
     sweep
 }
@@ -60,6 +61,7 @@ fn bytes_each(name: &str, row: &Row) -> Option<f64> {
         "particles" | "particles-curl" | "emitters" => 48.0,
         "steer" => (2 * size_of::<throng::internal::Body>() + size_of::<throng::internal::Intent>()) as f64,
         "layout" => 2.0 * 24.0 + 16.0,
+        "flow" => 12.0,
         "sort" => 16.0,
         "bandwidth" => 8.0,
         "arithmetic" => return None,
@@ -80,7 +82,7 @@ fn every_kernel_runs_its_exact_count_and_moves_its_bytes() {
             match spec.items {
                 Items::Agents => assert_eq!(row.counts.simulated, Some(count), "{}", spec.name),
                 Items::Particles => assert_eq!(row.counts.particles, Some(count), "{}", spec.name),
-                Items::Words => {}
+                Items::Words | Items::Cells => {}
             }
             let bytes = bytes_each(spec.name, &row).map(|each| (each * count as f64).round() as u64);
             assert_eq!(row.bytes, bytes, "{}", spec.name);

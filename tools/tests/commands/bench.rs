@@ -108,8 +108,10 @@ fn every_kernel_accounts_for_its_wait_on_the_gpu() {
     let kernels =
         throng_bench::workloads::ALL.iter().filter(|spec| spec.scene.is_none() && spec.variants.is_empty());
     let names: Vec<_> = kernels.map(|spec| spec.name).collect();
-    let rows = Folder::new()
-        .rows(&format!("bench {} --path gpu --agents 3 --particles 30 --words 9 {ONCE}", names.join(" ")));
+    let rows = Folder::new().rows(&format!(
+        "bench {} --path gpu --agents 3 --particles 30 --words 9 --cells 99 {ONCE}",
+        names.join(" ")
+    ));
     assert_eq!(rows.len(), names.len());
     for row in rows {
         assert!(row["stages_ms"]["wait for GPU"].is_number(), "{row}");

@@ -33,6 +33,22 @@ fn an_effect_of_format_1_plays_as_it_did() {
 }
 
 #[test]
+fn a_scenario_of_format_1_has_its_groups_walk_round_its_map() {
+    let folder = Folder::new();
+    folder.write("scenario.toml", include_str!("stored/scenario-1.toml"));
+    folder.write("rooms.map", crate::scenarios::ROOMS);
+    let state = folder.json("simulate scenario.toml --time 25");
+    let [visitors, latecomers, guard] =
+        [0, 1, 2].map(|group| state["groups"][group]["agents"].as_array().unwrap());
+    assert_eq!([visitors.len(), latecomers.len(), guard.len()], [6, 3, 1]);
+    assert!(
+        visitors.iter().all(|agent| agent["arrived_at"].is_number() && number(&agent["walked"]) > 9.0),
+        "{visitors:?}"
+    );
+    assert!(latecomers.iter().all(|agent| agent["walked"] == 0.0) && number(&guard[0]["walked"]) > 1.0);
+}
+
+#[test]
 fn a_joint_map_of_format_1_pairs_the_same_joints() {
     let folder = Folder::new();
     folder.write("map.toml", include_str!("stored/joints-1.toml"));

@@ -2,6 +2,7 @@
 
 use throng::embed::SkinIn;
 use throng::{InstructionSet, Path, Result};
+use throng_demos::scenario::Scenario;
 
 use super::Catalogue;
 use crate::cli::options::{Device, Models};
@@ -13,7 +14,7 @@ use crate::run::{Method, Suite, Sweep};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
-    /// Workloads, as `throng list` names them [default: a suite of about two minutes]
+    /// Workloads, as `throng list` names them, or scenario files [default: a suite of about two minutes]
     #[arg(value_name = "WORKLOAD", value_delimiter = ',')]
     workloads: Vec<String>,
     /// Take counts and threads from a suite
@@ -83,6 +84,9 @@ struct Sweeps {
     /// Four-byte words in the buffers of `bandwidth` and `arithmetic`
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::count)]
     words: Vec<u64>,
+    /// Cells in the map of `flow`
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::count)]
+    cells: Vec<u64>,
     /// Worker threads [default: all cores]
     #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::threads)]
     threads: Vec<usize>,
@@ -175,6 +179,7 @@ impl Args {
             agents: sweeps.agents.clone(),
             particles: sweeps.particles.clone(),
             words: sweeps.words.clone(),
+            cells: sweeps.cells.clone(),
             instruction_sets: sweeps.simd.clone(),
             joints: sweeps.joints.clone(),
             vertices: sweeps.vertices.clone(),
@@ -202,7 +207,14 @@ impl Args {
 
     /// The files that the options name.
     pub(super) fn inputs(&self) -> Vec<std::path::PathBuf> {
-        [self.models.files.clone(), throng_demos::content::effects::files_of(&self.sweeps.effect)].concat()
+        let scenarios = self.workloads.iter().filter_map(|name| Scenario::load(name.as_ref()).ok());
+        let of_scenarios = scenarios.flat_map(|scenario| scenario.files()).collect();
+        [
+            self.models.files.clone(),
+            throng_demos::content::effects::files_of(&self.sweeps.effect),
+            of_scenarios,
+        ]
+        .concat()
     }
 
     pub(super) fn outputs(&self) -> Vec<Output<'_>> {

@@ -6,7 +6,6 @@ pub(crate) mod mean_pose;
 mod placement;
 
 use std::collections::BTreeMap;
-use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
 use throng::asset::{BakeOptions, LoadOptions, RawCharacter, RawClip, RetargetOptions};
@@ -96,13 +95,7 @@ impl Model {
 
     /// A hash of its [`files`](Self::files), in hexadecimal; `None` for a character made by code.
     pub fn hash(&self) -> Result<Option<String>> {
-        let mut hasher = twox_hash::XxHash3_64::new();
-        for file in self.files() {
-            hasher.write(
-                &std::fs::read(&file).map_err(|cause| Error::Invalid(cause.to_string()).in_file(file))?,
-            );
-        }
-        Ok((!self.files().is_empty()).then(|| format!("{:016x}", hasher.finish())))
+        crate::system::files::hash(&self.files())
     }
 
     /// The raw clips that `names` mean. With no names: a walk and a run where the names tell, else the first two.

@@ -155,3 +155,41 @@ fn every_scene_can_be_picked_and_keeps_the_controls() {
         assert_eq!(viewer.controls.agents, info.agents.map_or(0, |[_, modest]| modest), "{}", info.name);
     }
 }
+
+#[test]
+fn a_dropped_scenario_reloads_when_it_is_saved_and_a_click_sends_its_group() {
+    let Some(mut viewer) = viewer("morph", |_| {}) else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("pair.toml");
+    let group = |x: i32| format!("[[group]]\ncount = 1\narea = [{x}, 0, {x}, 0]\n");
+    let save = |viewer: &mut Viewer, text: String| {
+        std::fs::write(&file, format!("[camera]\ndistance = 6\n{text}")).unwrap();
+        viewer.watched -= super::super::WATCH_PERIOD;
+        viewer.update().unwrap();
+    };
+    save(&mut viewer, group(0));
+    viewer.loader.request(LoadRequest::File(file.clone()));
+    let mut agents = Vec::new();
+    for text in ["count = ".to_owned(), group(0) + &group(3), String::new()] {
+        while viewer.loader.busy_with().is_some() {
+            viewer.update().unwrap();
+        }
+        agents.push(viewer.scene.agents);
+        if !text.is_empty() {
+            save(&mut viewer, text);
+        }
+    }
+    assert_eq!(agents, [1, 1, 2]);
+
+    let middle = throng::glam::Vec2::from(viewer.canvas.size().map(|side| side as f32 / 2.0));
+    viewer.click(middle, false);
+    (0..2).for_each(|_| viewer.warm_up().unwrap());
+    assert!(viewer.title().contains("at 0.0, 0.0: 0.00 m/s"), "{}", viewer.title());
+    viewer.click(middle * throng::glam::Vec2::new(1.0, 1.8), true);
+    viewer.scene.step(9.0).unwrap();
+    assert!(
+        viewer.title().contains("at 0.0, 1.") && viewer.title().contains("arrived"),
+        "{}",
+        viewer.title()
+    );
+}

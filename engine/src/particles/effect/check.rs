@@ -1,10 +1,9 @@
 //! The rules that an effect must keep. Keys are named as in an effect file.
 
-use std::fmt::{self, Display};
-
 use glam::Vec3;
 
 use super::rules::{MOST_FIELDS, MOST_OBSTACLES};
+use crate::base::fault::{Checked, require, within};
 use crate::particles::{
     Between, Collider, Curve, Draw, Force, Look, Mesh, RawEmitter, Shape, Solid, Sprite, Texture,
 };
@@ -20,43 +19,6 @@ const MOST_EMITTERS: usize = 64;
 /// Products of two or three such values stay finite in 32 bits.
 pub(crate) const LARGE: f32 = 1e6;
 pub(crate) const SMALL: f32 = 1e-6;
-
-/// What is wrong, and with which key.
-#[derive(Debug)]
-pub(crate) struct Fault {
-    /// Such as `emitter[0].forces[1].coefficient`.
-    pub key: String,
-    pub cause: String,
-}
-
-impl Fault {
-    pub fn new(key: &str, cause: impl Display) -> Self {
-        Self { key: key.to_owned(), cause: cause.to_string() }
-    }
-
-    /// Puts the key inside the table `outer`.
-    pub fn under(mut self, outer: &str) -> Self {
-        let dot = if self.key.is_empty() || self.key.starts_with('[') { "" } else { "." };
-        self.key = format!("{outer}{dot}{}", self.key);
-        self
-    }
-}
-
-impl Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.key, self.cause)
-    }
-}
-
-pub(crate) type Checked<T = ()> = Result<T, Fault>;
-
-fn require(key: &str, holds: bool, cause: impl Display) -> Checked {
-    if holds { Ok(()) } else { Err(Fault::new(key, cause)) }
-}
-
-fn within<T: PartialOrd + Display>(key: &str, value: T, least: T, most: T) -> Checked {
-    require(key, value >= least && value <= most, format_args!("must be from {least} to {most}, not {value}"))
-}
 
 fn signed(key: &str, value: f32) -> Checked {
     within(key, value, -LARGE, LARGE)

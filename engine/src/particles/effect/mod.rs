@@ -67,7 +67,7 @@ impl Effect {
         Self::checked(emitters).map_err(|fault| Error::Invalid(fault.to_string()))
     }
 
-    pub(crate) fn checked(emitters: Vec<RawEmitter>) -> check::Checked<Self> {
+    pub(crate) fn checked(emitters: Vec<RawEmitter>) -> crate::base::fault::Checked<Self> {
         check::effect(&emitters)?;
         let parent_of = |emitter: &RawEmitter| {
             let parent = emitter.parent.as_ref()?;

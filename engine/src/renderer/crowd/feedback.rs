@@ -7,8 +7,8 @@ use crate::visibility::occlusion::{DrawLoad, OcclusionPayoff};
 
 /// What a frame's counts mean.
 struct Note {
-    /// For each chunk, the triangles of each level.
-    triangles: Vec<Vec<u64>>,
+    /// For each chunk, the triangles of each level; `None` for scenery, which is not counted.
+    triangles: Vec<Option<Vec<u64>>>,
     /// The samples of the depth target.
     samples: u64,
     deferred: Deferred,
@@ -26,7 +26,7 @@ impl Feedback {
         &mut self,
         context: &Context,
         encoder: &mut wgpu::CommandEncoder,
-        chunks: Vec<(&CullPass, Vec<u64>)>,
+        chunks: Vec<(&CullPass, Option<Vec<u64>>)>,
         samples: u64,
         deferred: Deferred,
     ) {
@@ -53,11 +53,12 @@ impl Feedback {
 }
 
 /// A frame's counts, and the triangles that it found hidden.
-fn sum(chunks: &[[PhaseCounts; 2]], triangles: &[Vec<u64>]) -> (Counts, u64) {
+fn sum(chunks: &[[PhaseCounts; 2]], triangles: &[Option<Vec<u64>>]) -> (Counts, u64) {
     let mut counts = Counts::default();
     let mut hidden = 0;
     let is_redrawn = chunks.iter().any(|[_, late]| late.tally.casting.iter().any(|casters| *casters > 0));
     for ([early, late], triangles) in chunks.iter().zip(triangles) {
+        let Some(triangles) = triangles else { continue };
         let triangles_of = |agents: &[u32]| -> u64 {
             agents.iter().zip(triangles).map(|(agents, each)| u64::from(*agents) * each).sum()
         };

@@ -44,6 +44,7 @@ struct Setup {
 struct CharacterBuffers {
     id: CharacterId,
     serial: u64,
+    is_scenery: bool,
     assets: Assets,
     /// For each of the crowd's tables.
     chunks: [Vec<DrawnChunk>; 2],
@@ -140,7 +141,9 @@ impl CrowdRenderer {
                     match (frame.cpu, &self.cull) {
                         (Some(cpu), _) => {
                             let counts = chunk.update_on_cpu(frame, cpu, &buffers.assets, table, &rules)?;
-                            self.counts.add(&counts, &buffers.assets.triangles);
+                            if !buffers.is_scenery {
+                                self.counts.add(&counts, &buffers.assets.triangles);
+                            }
                         }
                         (None, Some(kernels)) => {
                             let device = (tables.flock.as_ref(), tables.residents(id));
@@ -228,7 +231,13 @@ impl CrowdRenderer {
                 let assets = Assets::new(frame, &crowd.character, far)?;
                 self.characters.insert(
                     index,
-                    CharacterBuffers { id, serial: crowd.serial, assets, chunks: Default::default() },
+                    CharacterBuffers {
+                        id,
+                        serial: crowd.serial,
+                        is_scenery: crowd.is_scenery,
+                        assets,
+                        chunks: Default::default(),
+                    },
                 );
             }
             let CharacterBuffers { assets, chunks, .. } = &mut self.characters[index];

@@ -53,7 +53,7 @@ impl CrowdRenderer {
     fn request_counts(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, passes: Passes) {
         let chunks = self.characters.iter().flat_map(|buffers| {
             let culls = buffers.chunks.iter().flatten().filter_map(|chunk| chunk.cull_pass());
-            culls.map(|cull| (cull, buffers.assets.triangles.clone()))
+            culls.map(|cull| (cull, (!buffers.is_scenery).then(|| buffers.assets.triangles.clone())))
         });
         self.feedback.request(context, encoder, chunks.collect(), passes.depth_samples, passes.deferred);
     }

@@ -25,9 +25,9 @@ pub(crate) struct DeviceAgents {
 }
 
 impl DeviceAgents {
-    /// Whether the device has no agent, and no event of one is on its way.
+    /// Whether the device has no agent, and no event or answer is on its way.
     pub(super) fn is_empty(&self) -> bool {
-        !self.tables.hold_agents() && self.arrivals.events.is_empty()
+        !self.tables.hold_agents() && self.arrivals.events.is_empty() && self.arrivals.answers.is_empty()
     }
 
     /// After an error the steps go on waiting, unless they have more agents than the device can ever take. They
@@ -70,7 +70,10 @@ impl DeviceAgents {
         let header = size_of::<EventRecord>() as u64;
         self.tables.event_list.iter().for_each(|list| encoder.clear_buffer(list, 0, Some(header)));
         plan.work.record(context, encoder);
-        let Arrivals { bodies, reports, events } = &mut self.arrivals;
+        let Arrivals { bodies, reports, events, answers } = &mut self.arrivals;
+        for (step, list, count) in plan.answers {
+            answers.request_many(context, encoder, &[&list], count, step);
+        }
         if let Some((list, request, count)) = plan.bodies {
             bodies.request_many(context, encoder, &[&list], count, request);
         }

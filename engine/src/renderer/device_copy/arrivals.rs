@@ -1,4 +1,4 @@
-//! Takes in what the device has sent back: bodies, reports and events.
+//! Takes in what the device has sent back: bodies, reports, events and answers.
 
 use crate::Character;
 use crate::gpu::Readback;
@@ -6,6 +6,7 @@ use crate::resident::report::{EventRecord, ReportInputs, ReportRecord};
 use crate::resident::{Report, ResidentEvent};
 use crate::sim::steering::reports::BodyRequest;
 use crate::sim::{CharacterId, Simulation};
+use crate::steering::query::Hit;
 use crate::steering::records::Body;
 
 /// What the records of a list of reports are for.
@@ -28,11 +29,18 @@ pub(super) struct Arrivals {
     pub bodies: Readback<Body, BodyRequest>,
     pub reports: Readback<ReportRecord, ReportRequest>,
     pub events: Readback<EventRecord, EventRequest>,
+    /// Each with the number of its step.
+    pub answers: Readback<Hit, u64>,
 }
 
 impl Default for Arrivals {
     fn default() -> Self {
-        Self { bodies: Readback::default(), reports: Readback::default(), events: Readback::lossless() }
+        Self {
+            bodies: Readback::default(),
+            reports: Readback::default(),
+            events: Readback::lossless(),
+            answers: Readback::lossless(),
+        }
     }
 }
 
@@ -47,6 +55,9 @@ impl Arrivals {
                     crowd.residents.take_report(report);
                 }
             }
+        }
+        while self.answers.take_oldest(|hits, step| simulation.steering.queries.receive(step, hits.to_vec()))
+        {
         }
         let residents = &mut simulation.residents;
         let mut take_events = |list: &[EventRecord], request: EventRequest| {

@@ -11,6 +11,7 @@ use crate::profile::Stage;
 use crate::resident::report::{EventRecord, ReportRecord};
 use crate::resident::table::Needs;
 use crate::sim::steering::reports::BodyRequest;
+use crate::steering::query::record_count;
 use crate::{CharacterId, Result, Simulation};
 
 /// The list of events has room for a multiple of this many.
@@ -27,16 +28,25 @@ pub(crate) struct StepPlan {
     pub(super) bodies: Option<(wgpu::Buffer, BodyRequest, usize)>,
     pub(super) reports: Option<ReportRequest>,
     pub(super) events: Option<EventRequest>,
+    /// For each step with queries: its number, the buffer of its answers, and the records in that.
+    pub(super) answers: Vec<(u64, wgpu::Buffer, usize)>,
 }
 
 impl StepPlan {
     /// Plans the simulation's waiting steps, which start from `tables`.
     pub(super) fn new(context: &Context, simulation: &Simulation, tables: DeviceTables) -> Result<Self> {
-        let mut plan = Self { tables, work: Work::default(), bodies: None, reports: None, events: None };
+        let mut plan = Self {
+            tables,
+            work: Work::default(),
+            bodies: None,
+            reports: None,
+            events: None,
+            answers: Vec::new(),
+        };
         plan.reserve_flock(context, simulation)?;
         plan.reserve_residents(context, simulation)?;
         if !simulation.queue.steps.is_empty() {
-            plan.list_steps(context, simulation);
+            plan.list_steps(context, simulation)?;
             plan.list_reports(context, simulation);
         }
         Ok(plan)
@@ -48,7 +58,7 @@ impl StepPlan {
             self.tables.flock.take_if(|_| simulation.steering.flock.intents.is_empty());
             return Ok(());
         };
-        let flock = self.tables.flock.get_or_insert_with(|| GpuFlock::empty(context));
+        let flock = self.tables.flock.get_or_insert_with(|| GpuFlock::new(context));
         flock.reserve(context, &mut self.work, &simulation.steering.flock.table, agents)?;
         flock.upload_bodies(context, &simulation.queue.first_bodies);
         Ok(())
@@ -70,7 +80,7 @@ impl StepPlan {
         Ok(())
     }
 
-    fn list_steps(&mut self, context: &Context, simulation: &Simulation) {
+    fn list_steps(&mut self, context: &Context, simulation: &Simulation) -> Result<()> {
         let capacity = event_capacity(context, simulation);
         fit_list::<EventRecord>(context, &mut self.tables.event_list, capacity + usize::from(capacity > 0));
         let mut origins = Vec::new();
@@ -80,7 +90,9 @@ impl StepPlan {
                 self.work.merge_passes(Stage::Animate, "earlier steps");
             }
             if let Some((flock, flock_step)) = self.tables.flock.as_mut().zip(step.flock.as_ref()) {
-                flock.list_step(context, &mut self.work, flock_step, step.seconds);
+                let answers = flock.list_step(context, &mut self.work, flock_step, step.seconds)?;
+                self.answers
+                    .extend(answers.map(|buffer| (step.number, buffer, record_count(&flock_step.queries))));
             }
             for (index, table_step) in &step.tables {
                 let id = CharacterId(*index as u32);
@@ -101,6 +113,7 @@ impl StepPlan {
             }
         }
         self.events = (capacity > 0).then_some(EventRequest { capacity, origins });
+        Ok(())
     }
 
     fn list_reports(&mut self, context: &Context, simulation: &Simulation) {

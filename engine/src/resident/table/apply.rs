@@ -81,8 +81,9 @@ impl ResidentTable {
         }
         if let Some(steer) = spec.steer {
             let mut steering = SteeringState { body: flock.join(), speed: steer.speed, has_goal: false };
-            flock.change(steering.body, Intent::JOINED, |intent, _| {
+            flock.change(steering.body, Intent::JOINED, |intent, _, _| {
                 intent.radius = steer.radius;
+                intent.traits = steer.traits();
                 intent.pace = pace;
                 intent.position = state.transform.position.xz();
                 intent.facing = facing_of(&state.transform);
@@ -122,7 +123,7 @@ impl ResidentTable {
             Change::Transform(transform) => {
                 state.transform = transform;
                 if let Some(steering) = state.steering {
-                    flock.change(steering.body, Intent::MOVED | Intent::TURNED, |intent, _| {
+                    flock.change(steering.body, Intent::MOVED | Intent::TURNED, |intent, _, _| {
                         intent.position = transform.position.xz();
                         intent.facing = facing_of(&transform);
                     });
@@ -159,7 +160,7 @@ impl ResidentTable {
             Change::Speed(speed) => {
                 if let Some(steering) = &mut state.steering {
                     steering.speed = speed;
-                    flock.change(steering.body, 0, |intent, _| intent.speed = steering.wanted_speed());
+                    flock.change(steering.body, 0, |intent, _, _| intent.speed = steering.wanted_speed());
                 } else if let Base::Locomotion(locomotion) = &mut state.base {
                     locomotion.speed = speed;
                     writer.write_word(BASE_PLANE, 1, speed.to_bits());
@@ -167,6 +168,11 @@ impl ResidentTable {
             }
             Change::Goal(goal) => {
                 state.steering.iter_mut().for_each(|steering| order(steering, &goal, flock))
+            }
+            Change::Traits(mask, traits) => {
+                if let Some(steering) = state.steering {
+                    flock.change(steering.body, 0, |intent, _, _| intent.traits.replace(mask, traits));
+                }
             }
             Change::Parameter { index, value } => {
                 state.animator.iter_mut().for_each(|animator| animator.set_at(index, value));
@@ -213,8 +219,8 @@ impl SteeringState {
 
 fn order(steering: &mut SteeringState, goal: &Goal, flock: &mut Flock) {
     steering.has_goal = !matches!(goal, Goal::None);
-    flock.change(steering.body, Intent::ORDERED, |intent, table| {
-        intent.aim(goal, table);
+    flock.change(steering.body, Intent::ORDERED, |intent, table, ways| {
+        intent.aim(goal, table, ways);
         intent.speed = steering.wanted_speed();
     });
 }

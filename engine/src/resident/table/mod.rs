@@ -211,6 +211,11 @@ impl ResidentTable {
         Some(Report::of(step, state, &self.character, self.agents.layers[slot as usize], body))
     }
 
+    /// The slot in the flock of a resident that is steered.
+    pub fn body_of(&self, id: u32) -> Option<u32> {
+        Some(self.states.get(self.ids.slot_of(id) as usize)?.as_ref()?.steering?.body)
+    }
+
     pub fn watched_count(&self) -> usize {
         self.watched.len()
     }

@@ -78,7 +78,7 @@ impl Simulation {
             number: self.steps,
             seconds: 0.0,
             decides: false,
-            flock: (!flock.intents.is_empty()).then(|| flock.take_step()),
+            flock: (!flock.intents.is_empty()).then(|| flock.take_step(Vec::new(), 0.0)),
             tables: tables.collect(),
         };
         flock.end_step();

@@ -2,6 +2,7 @@
 
 pub(crate) mod device;
 mod poses;
+mod queries;
 mod residents;
 mod step;
 
@@ -20,6 +21,7 @@ use super::step_queue::StepQueue;
 use super::{CharacterId, Settings};
 use crate::base::error::ensure;
 use crate::base::path::Cpu;
+use crate::navigation::Ground;
 use crate::particles::{Particle, Tally};
 use crate::pose::Palettes;
 use crate::{Character, Path, Result, Skinning};
@@ -38,6 +40,8 @@ pub struct Simulation {
     pub(crate) staged: bool,
     pub(crate) particles: Particles,
     pub(crate) steering: Steering,
+    /// Who had each slot of the flock when an answer last needed to know.
+    entities_by_body: Vec<Option<Entity>>,
     graph: SceneGraph,
     pub(crate) queue: StepQueue,
     /// What a renderer has put on its device.
@@ -56,6 +60,7 @@ impl Simulation {
             staged: false,
             particles: Particles::default(),
             steering: Steering::default(),
+            entities_by_body: Vec::new(),
             graph: SceneGraph::default(),
             queue: StepQueue::default(),
             device: None,
@@ -92,9 +97,25 @@ impl Simulation {
         Ok(())
     }
 
+    /// The world that its steered agents walk in.
+    pub fn ground(&self) -> &Ground {
+        &self.steering.flock.navigator.ground
+    }
+
+    /// The same, to change. The next step takes that in.
+    pub fn ground_mut(&mut self) -> &mut Ground {
+        &mut self.steering.flock.navigator.ground
+    }
+
     /// Makes a character available to [`Agent::new`](crate::Agent::new).
     pub fn add_character(&mut self, character: Character) -> CharacterId {
-        self.crowds.add(character)
+        self.crowds.add(character, false)
+    }
+
+    /// The same for a static model, such as a house or a tree. Its agents are instanced, culled and cast shadows like any
+    /// others, but are in no count. Steering does not see them, so give the [ground](Self::ground_mut) their walls.
+    pub fn add_scenery(&mut self, model: Character) -> CharacterId {
+        self.crowds.add(model, true)
     }
 
     /// Its characters, in the order added.
@@ -176,7 +197,7 @@ impl Simulation {
         self.particles.of(entity, emitter)
     }
 
-    /// How many agents and residents the last step saw.
+    /// How many agents and residents the last step saw, without scenery.
     pub fn agent_count(&self) -> usize {
         self.crowds.agents()
     }

@@ -26,6 +26,7 @@ impl Simulation {
     pub fn step(&mut self, world: &mut World, seconds: f32) -> Result<()> {
         zone!(Animate, "step");
         self.residents.events.clear();
+        self.steering.queries.answers.clear();
         if let Some(device) = &mut self.device {
             device.recover_dropped_steps(&mut self.queue);
         }
@@ -44,6 +45,7 @@ impl Simulation {
         let tables =
             self.residents.apply_changes(&mut self.crowds, &mut self.steering.flock, self.settings.seed);
         let (flock, moved) = self.steer_and_control(world, cpu, seconds);
+        self.deliver_answers(world);
         ResidentEvent::sort(&mut self.residents.events);
         outcome = outcome.and(moved).and(self.place_entities(world, seconds));
         outcome = outcome.and(self.particles.step(world, &self.crowds, &self.settings, seconds));
@@ -113,7 +115,7 @@ impl Simulation {
             (changed, controlled) = self.scan(seconds, delay).update_unchanged(world);
         }
         let steered = self.steering.gather(world, &self.crowds, self.steps);
-        let flock = self.steering.advance(cpu, seconds);
+        let flock = self.steering.advance(cpu, self.steps, seconds);
         self.steering.flock.end_step();
         if cpu.is_some() {
             controlled = controlled.and(self.advance_residents(seconds));

@@ -46,13 +46,15 @@ impl Steering {
             }
             let mut body = self.known[index];
             body.coast(delay + seconds);
+            body.stand(self.flock.navigator.ground.heights());
             body
         });
         steer.arrived[1] = steer.arrived[0];
         if let Some(body) = &body {
             body.place(transform);
             steer.velocity = body.velocity;
-            steer.arrived[0] = body.stretch & Body::ARRIVED != 0 && !matches!(steer.goal, Goal::None);
+            steer.arrived[0] = body.is(Body::ARRIVED) && !matches!(steer.goal, Goal::None);
+            steer.unreachable = body.is(Body::UNREACHABLE);
         }
         steer.known = (transform.position.xz(), transform.rotation);
         if let Some(legs) = legs {

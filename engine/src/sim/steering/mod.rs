@@ -3,16 +3,19 @@
 mod follow;
 mod gaps;
 mod links;
+mod obstacles;
+mod queries;
 pub(crate) mod reports;
 pub(super) mod slot;
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
-use glam::{Vec3, Vec3Swizzles};
 use hecs::{Entity, Without, World};
 use rayon::prelude::*;
 
+use self::obstacles::Obstacles;
+use self::queries::Queries;
 use self::slot::{Parts, SteerSlot};
 use super::crowd::Crowds;
 use crate::Result;
@@ -21,20 +24,21 @@ use crate::base::error::ensure;
 use crate::base::parallel::entity_error;
 use crate::base::path::Cpu;
 use crate::base::slots::{Slots, fit_column};
-use crate::kinematics::{Parent, Placement};
+use crate::kinematics::Parent;
 use crate::profile::zone;
+use crate::steering::Steer;
 use crate::steering::flock::{Flock, FlockStep};
-use crate::steering::records::{Body, Capsule, Intent};
-use crate::steering::{Obstacle, Steer};
+use crate::steering::records::{Body, Intent};
 
 /// A longer step would be cut into so many that it would seem to hang.
 const LONGEST_STEP: f32 = 10.0;
-const MOST_OBSTACLES: usize = 4096;
 
 #[derive(Default)]
 pub(crate) struct Steering {
     /// It also has the steered residents.
     pub flock: Flock,
+    pub queries: Queries,
+    obstacles: Obstacles,
     /// One for each entity with a [`Steer`].
     pub(super) steered: Vec<SteerSlot>,
     slots: Slots,
@@ -111,7 +115,7 @@ impl Steering {
         for (index, mut intent, unresolved) in found.changed {
             let slot = &mut self.steered[index];
             if let Some(parts) = slot.entity.filter(|_| unresolved).and_then(|entity| view.get(entity)) {
-                slot.resolve(parts, &mut intent, &mut self.flock.table, crowds);
+                slot.resolve(parts, &mut intent, &mut self.flock, crowds);
             }
             self.flock.set_intent(slot.body, intent);
             if self.on_device {
@@ -120,20 +124,27 @@ impl Steering {
         }
         self.close_gaps(world, step);
         self.fit_columns();
-        found.outcome.and(self.gather_obstacles(world))
+        let gathered = self.obstacles.gather(world, self.clock);
+        self.flock.navigator.set_obstacles(self.obstacles.walls());
+        let planned = self.flock.plan_ways();
+        let listed =
+            self.obstacles.list_capsules(self.flock.navigator.holds_obstacles, &mut self.flock.obstacles);
+        found.outcome.and(gathered).and(planned).and(listed)
     }
 
     /// Moves every body. Without `cpu` it returns the step instead, which waits for a renderer.
-    pub fn advance(&mut self, cpu: Option<Cpu>, seconds: f32) -> Option<FlockStep> {
+    pub fn advance(&mut self, cpu: Option<Cpu>, step: u64, seconds: f32) -> Option<FlockStep> {
         self.clock += f64::from(seconds);
         if cpu.is_some() || self.steered.is_empty() {
             self.reported_at = self.clock;
         }
+        let queries = self.queries.take(step, self.flock.departures());
         if self.flock.intents.is_empty() {
+            self.queries.receive(step, Vec::new());
             return None;
         }
-        let Some(cpu) = cpu else { return Some(self.flock.take_step()) };
-        self.flock.step(cpu, seconds);
+        let Some(cpu) = cpu else { return Some(self.flock.take_step(queries, seconds)) };
+        self.queries.receive(step, self.flock.answer_and_step(cpu, &queries, seconds));
         None
     }
 
@@ -213,28 +224,5 @@ impl Steering {
         fit_column(&mut self.steered, len);
         fit_column(&mut self.unchanged, len);
         fit_column(&mut self.known, if self.on_device { len } else { 0 });
-    }
-
-    fn gather_obstacles(&mut self, world: &mut World) -> Result<()> {
-        self.flock.obstacles.clear();
-        let mut outcome = Ok(());
-        for (entity, obstacle, (parent, own)) in world.query_mut::<(Entity, &Obstacle, Placement<'_>)>() {
-            let Some(place) = Parent::resolve(parent, own) else { continue };
-            let [start, end] = obstacle.ends.map(|end: Vec3| place.transform_point(end).xz());
-            let radius = obstacle.radius * place.scale;
-            ensure!(
-                self.flock.obstacles.len() < MOST_OBSTACLES,
-                "there are more obstacles than the limit of {MOST_OBSTACLES}"
-            );
-            if (start.abs() + end.abs() + radius).length_squared() < 1e30 && radius >= 0.0 {
-                self.flock.obstacles.push(Capsule { start, end, radius, padding: 0.0 });
-            } else {
-                outcome = outcome.and(Err(entity_error(
-                    entity.id(),
-                    &format_args!("it has the invalid {obstacle:?} at {place:?}"),
-                )));
-            }
-        }
-        outcome
     }
 }

@@ -94,6 +94,8 @@ impl Steering {
         }
         // What is known of a slot without a valid intent may be another body.
         self.flock.apply_intents();
+        self.flock.navigator.restart();
+        self.queries.ask_again();
         self.on_device = false;
         self.known = Vec::new();
         self.changes = Vec::new();

@@ -5,9 +5,10 @@ use hecs::Entity;
 
 use crate::agents::Link;
 use crate::animation::{Animator, Gaits, Locomotion};
-use crate::base::shared_table::SharedTable;
 use crate::sim::crowd::Crowds;
+use crate::steering::flock::Flock;
 use crate::steering::records::{Intent, facing_of};
+use crate::steering::traits::Traits;
 use crate::steering::{Goal, Steer};
 use crate::{Agent, CharacterId, Result, Transform};
 
@@ -20,6 +21,9 @@ struct Inputs {
     speed: f32,
     radius: f32,
     scale: f32,
+    mass: f32,
+    team: u8,
+    holds_ground: bool,
     stands: bool,
 }
 
@@ -27,7 +31,8 @@ impl Inputs {
     #[inline]
     fn of(steer: &Steer, transform: &Transform, animator: Option<&Animator>) -> Self {
         let stands = matches!(steer.goal, Goal::None) || animator.is_some_and(Animator::halts);
-        Self { speed: steer.speed, radius: steer.radius, scale: transform.scale, stands }
+        let Steer { speed, radius, mass, team, holds_ground, .. } = *steer;
+        Self { speed, radius, scale: transform.scale, mass, team, holds_ground, stands }
     }
 }
 
@@ -58,10 +63,10 @@ impl SteerSlot {
         self.orders.is_some()
     }
 
-    /// Of its own agent, which is at `transform`.
+    /// Of its own agent, which is `height` above its body.
     #[inline]
-    pub(super) fn link(&self, transform: &Transform) -> Link {
-        Link::own(self.body, self.walks, transform.position.y)
+    pub(super) fn link(&self, height: f32) -> Link {
+        Link::own(self.body, self.walks, height)
     }
 
     /// Whether its intent is that of these components already.
@@ -120,6 +125,7 @@ impl SteerSlot {
         intent.speed = if self.inputs.stands { 0.0 } else { steer.speed };
         intent.radius = steer.radius;
         intent.scale = transform.scale;
+        intent.traits.replace(Traits::OF_AGENT, steer.traits());
         Ok(self.orders != Some(steer.orders) || !self.has_gaits_of(walks))
     }
 
@@ -128,18 +134,18 @@ impl SteerSlot {
         &mut self,
         (steer, _, walks, _): Parts<'_>,
         intent: &mut Intent,
-        table: &mut SharedTable,
+        flock: &mut Flock,
         crowds: &Crowds,
     ) {
         if self.orders.replace(steer.orders) != Some(steer.orders) {
             intent.stamp(Intent::ORDERED);
         }
-        intent.aim(&steer.goal, table);
+        intent.aim(&steer.goal, &mut flock.table, &mut flock.navigator.ways);
         self.gaits = walks.map(|(locomotion, agent)| (agent.character, locomotion.gaits.clone()));
         // The controller reports gaits that the character lacks.
         let entries =
             self.gaits.as_ref().and_then(|(id, gaits)| gaits.entries(crowds.get(*id)?.character.clips()));
-        intent.gaits = entries.map_or(0, |entries| table.intern(&entries));
+        intent.gaits = entries.map_or(0, |entries| flock.table.intern(&entries));
         self.walks = intent.gaits != 0;
     }
 }

@@ -4,9 +4,13 @@ mod avoiding;
 #[cfg(feature = "gpu")]
 pub mod device;
 mod orders;
+mod queries;
+mod roles;
+mod ways;
 
-use throng::glam::{Quat, Vec3};
+use throng::glam::{Quat, Vec2, Vec3};
 use throng::hecs::{Component, Entity, World};
+use throng::navigation::{Area, Wall, WallId};
 use throng::steering::Steer;
 use throng::{Path, Settings, Simulation, Transform};
 
@@ -50,6 +54,15 @@ impl Field {
         self.world.spawn((Transform { rotation, ..Transform::at(from) }, steer))
     }
 
+    fn wall(&mut self, corners: [f32; 4]) -> WallId {
+        self.simulation.ground_mut().add_wall(Wall::rectangle(area(corners))).unwrap()
+    }
+
+    /// Takes steps of half a second, which wait for the device less often.
+    fn run(&mut self, seconds: f32) {
+        (0..(2.0 * seconds) as u32).for_each(|_| self.step(0.5));
+    }
+
     fn step(&mut self, seconds: f32) {
         self.simulation.step(&mut self.world, seconds).unwrap();
         #[cfg(feature = "gpu")]
@@ -83,6 +96,10 @@ impl Field {
     fn place(&mut self, entity: Entity) -> Vec3 {
         self.get::<Transform>(entity).position
     }
+}
+
+fn area([x0, z0, x1, z1]: [f32; 4]) -> Area {
+    Area::new(Vec2::new(x0, z0), Vec2::new(x1, z1)).unwrap()
 }
 
 /// For each, the distance to the nearest other.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 pub(super) use self::decode::{image, model};
-use crate::particles::effect::check::{Checked, Fault};
+use crate::base::fault::{Checked, Fault};
 use crate::{Error, Result};
 
 /// An effect file's folder.

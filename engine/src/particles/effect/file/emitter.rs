@@ -4,8 +4,8 @@ use glam::{EulerRot, Quat, Vec3};
 use toml::de::DeValue;
 
 use super::assets::Folder;
-use super::table::{KindReader, Read, TomlTable, word};
-use crate::particles::effect::check::Checked;
+use crate::base::fault::Checked;
+use crate::base::toml_table::{KindReader, Read, TomlTable, word};
 use crate::particles::{Between, Burst, Collider, Force, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
 
 pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<RawEmitter> {

@@ -4,8 +4,8 @@ use toml::de::DeValue;
 
 use super::assets;
 use super::assets::Folder;
-use super::table::{Read, TomlTable, word};
-use crate::particles::effect::check::Checked;
+use crate::base::fault::Checked;
+use crate::base::toml_table::{Read, TomlTable, word};
 use crate::particles::{Blend, Draw, Look, Mesh, Sprite, Texture};
 
 pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<Look> {

@@ -3,18 +3,18 @@
 mod assets;
 mod emitter;
 mod look;
-mod table;
+mod values;
 
 use std::path::{Path, PathBuf};
 
-use toml::de::{DeTable, DeValue};
+use toml::de::DeValue;
 
 use self::assets::Folder;
-use self::table::{Read, TomlTable, list, locate};
-use super::check::{Checked, Fault};
-use crate::base::text::{line_at, read_text};
+use crate::Result;
+use crate::base::fault::Checked;
+use crate::base::text::read_text;
+use crate::base::toml_table::{TomlTable, list, read_toml};
 use crate::particles::Effect;
-use crate::{Error, Result};
 
 const FORMAT: u32 = 1;
 
@@ -22,7 +22,7 @@ impl Effect {
     /// Reads an effect file. The textures and meshes that it names are found from its folder.
     ///
     /// # Errors
-    /// [`Error::File`], with the line and key of the first mistake.
+    /// [`Error::File`](crate::Error::File), with the line and key of the first mistake.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         load(path.as_ref()).0
     }
@@ -30,7 +30,7 @@ impl Effect {
     /// Reads the text of an effect file, which may not name other files.
     ///
     /// # Errors
-    /// [`Error::Invalid`], with the line and key of the first mistake.
+    /// [`Error::Invalid`](crate::Error::Invalid), with the line and key of the first mistake.
     pub fn parse(text: &str) -> Result<Self> {
         parse(text, None)
     }
@@ -49,22 +49,12 @@ fn load(path: &Path) -> (Result<Effect>, Vec<PathBuf>) {
 }
 
 fn parse(text: &str, folder: Option<&Folder<'_>>) -> Result<Effect> {
-    let fail = |offset: usize, cause: &str| {
-        let line = line_at(text, offset);
-        Error::Invalid(format!("line {line}: {}", cause.replace(char::is_control, " ")))
-    };
-    let root = DeTable::parse(text)
-        .map_err(|error| fail(error.span().map_or(0, |span| span.start), error.message()))?;
-    let root = DeValue::Table(root.into_inner());
-    effect(&root, folder).map_err(|fault| fail(locate(&root, &fault.key), &fault.to_string()))
+    read_toml(text, |root| effect(root, folder))
 }
 
 fn effect(root: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<Effect> {
     let emitters = TomlTable::read(root, |table| {
-        table.with("format", |value| match u32::read(value)? {
-            FORMAT => Ok(()),
-            other => Err(Fault::new("", format_args!("this version reads format {FORMAT}, not {other}"))),
-        })?;
+        table.format(FORMAT)?;
         table.with("emitter", |value| list(value, |value| emitter::read(value, folder)))
     })?;
     Effect::checked(emitters.unwrap_or_default())

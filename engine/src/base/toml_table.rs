@@ -4,16 +4,18 @@ use glam::Vec3;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::base::names::choose;
-use crate::particles::effect::check::{Checked, Fault};
-use crate::particles::{Between, Curve};
+use super::fault::{Checked, Fault, require};
+use super::names::choose;
+use super::text::line_at;
+use crate::{Error, Result};
 
 /// A type that a value can be read as.
-pub(super) trait Read: Sized {
+pub trait Read: Sized {
+    /// The fault has no key yet.
     fn read(value: &DeValue<'_>) -> Checked<Self>;
 }
 
-pub(super) fn expected(what: &str, value: &DeValue<'_>) -> Fault {
+fn expected(what: &str, value: &DeValue<'_>) -> Fault {
     Fault::new("", format_args!("expected {what}, but found this {}", value.type_str()))
 }
 
@@ -64,7 +66,8 @@ impl Read for String {
     }
 }
 
-pub(super) fn list<T>(value: &DeValue<'_>, read: impl Fn(&DeValue<'_>) -> Checked<T>) -> Checked<Vec<T>> {
+/// Reads each item of an array.
+pub fn list<T>(value: &DeValue<'_>, read: impl Fn(&DeValue<'_>) -> Checked<T>) -> Checked<Vec<T>> {
     let items = value.as_array().ok_or_else(|| expected("an array", value))?.iter().enumerate();
     items
         .map(|(index, item)| read(item.get_ref()).map_err(|fault| fault.under(&format!("[{index}]"))))
@@ -97,32 +100,8 @@ impl Read for Vec3 {
     }
 }
 
-impl Read for Between {
-    fn read(value: &DeValue<'_>) -> Checked<Self> {
-        if value.is_array() {
-            <[f32; 2]>::read(value).map(Self::from)
-        } else {
-            f32::read(value).map(Self::from)
-        }
-    }
-}
-
-/// One value, or an array of `[share of life, value]`.
-impl<T: Read> Read for Curve<T> {
-    fn read(value: &DeValue<'_>) -> Checked<Self> {
-        if !value.as_array().and_then(|keys| keys.first()).is_some_and(|key| key.get_ref().is_array()) {
-            return T::read(value).map(Self::from);
-        }
-        let keys = list(value, |key| match key.as_array().map(|pair| &pair[..]) {
-            Some([life, value]) => Ok((f32::read(life.get_ref())?, T::read(value.get_ref())?)),
-            _ => Err(Fault::new("", "expected [share of life, value]")),
-        });
-        keys.map(Self::new)
-    }
-}
-
 /// Reads a string that must be one of `choices`.
-pub(super) fn word<T>(
+pub fn word<T>(
     value: &DeValue<'_>,
     what: &str,
     choices: impl IntoIterator<Item = (&'static str, T)>,
@@ -131,10 +110,10 @@ pub(super) fn word<T>(
 }
 
 /// Reads the keys of one kind of shape, force or collider.
-pub(super) type KindReader<T> = fn(&mut TomlTable<'_, '_>) -> Checked<T>;
+pub type KindReader<T> = fn(&mut TomlTable<'_, '_>) -> Checked<T>;
 
 /// A table that remembers which keys were asked for, so that it can refuse the others.
-pub(super) struct TomlTable<'a, 'i> {
+pub struct TomlTable<'a, 'i> {
     entries: &'a DeTable<'i>,
     known: Vec<&'static str>,
     missing: Option<&'static str>,
@@ -157,6 +136,7 @@ impl<'a, 'i> TomlTable<'a, 'i> {
         table.missing.map_or(Ok(result), |key| Err(Fault::new(key, "is missing")))
     }
 
+    /// Runs `read` on a key's value, if the key is there.
     pub fn with<T>(
         &mut self,
         key: &'static str,
@@ -168,6 +148,7 @@ impl<'a, 'i> TomlTable<'a, 'i> {
             .transpose()
     }
 
+    /// A key's value, or `default`.
     pub fn or<T: Read>(&mut self, key: &'static str, default: T) -> Checked<T> {
         Ok(self.with(key, T::read)?.unwrap_or(default))
     }
@@ -184,9 +165,16 @@ impl<'a, 'i> TomlTable<'a, 'i> {
         }
     }
 
+    /// The value of a key that must be there.
     pub fn need<T: Read + Default>(&mut self, key: &'static str) -> Checked<T> {
         self.insist(key);
         self.or(key, T::default())
+    }
+
+    /// Reads the key `format`, which if it is there must be `known`.
+    pub fn format(&mut self, known: u32) -> Checked {
+        let found = self.or("format", known)?;
+        require("format", found == known, format_args!("this version reads format {known}, not {found}"))
     }
 
     /// Reads `kind`, and then the other keys with the reader of that kind.
@@ -207,7 +195,7 @@ fn find<'a, 'i>(entries: &'a DeTable<'i>, key: &str) -> Option<(&'a str, &'a Spa
 }
 
 /// The byte offset of `key`, such as `emitter[0].forces[1].size`, or of as much of it as there is.
-pub(super) fn locate(root: &DeValue<'_>, key: &str) -> usize {
+fn locate(root: &DeValue<'_>, key: &str) -> usize {
     let mut value = root;
     let mut offset = 0;
     for part in key.split(['.', '[']) {
@@ -220,4 +208,16 @@ pub(super) fn locate(root: &DeValue<'_>, key: &str) -> usize {
         offset = next.span().start;
     }
     offset
+}
+
+/// Runs `read` on the root of a TOML text. An error names the line of the mistake.
+pub fn read_toml<T>(text: &str, read: impl FnOnce(&DeValue<'_>) -> Checked<T>) -> Result<T> {
+    let fail = |offset: usize, cause: &str| {
+        let line = line_at(text, offset);
+        Error::Invalid(format!("line {line}: {}", cause.replace(char::is_control, " ")))
+    };
+    let root = DeTable::parse(text)
+        .map_err(|error| fail(error.span().map_or(0, |span| span.start), error.message()))?;
+    let root = DeValue::Table(root.into_inner());
+    read(&root).map_err(|fault| fail(locate(&root, &fault.key), &fault.to_string()))
 }

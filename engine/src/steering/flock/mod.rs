@@ -1,36 +1,45 @@
-//! All steered agents as flat arrays, and their step on the CPU.
+//! All steered agents as flat arrays.
+
+mod step;
+mod ways;
 
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::avoid::{self, Influence};
-use super::avoid_simd;
+use super::Goal;
+use super::avoid::Influence;
 use super::grid::{BATCH, Grid};
+use super::query::Query;
 use super::records::{Body, Capsule, Intent, IntentCommand};
+use super::traits::Traits;
 use super::tuning::LONGEST_STEP;
-use super::walk::{WalkInputs, apply_intent, walk};
-use super::walk_simd;
-use crate::base::path::Cpu;
+use super::walk::apply_intent;
 use crate::base::shared_table::SharedTable;
 use crate::base::slots::{Move, Slots, fit_column};
-use crate::profile::zone;
+use crate::navigation::navigator::Navigator;
+use crate::navigation::step::GroundStep;
+use crate::navigation::ways::Ways;
 
 /// One step of a flock, for the device.
 #[derive(Debug)]
-pub(crate) struct FlockStep {
-    pub agents: usize,
-    pub widest: f32,
+pub struct FlockStep {
+    pub(crate) agents: usize,
+    pub(crate) widest: f32,
     /// Of bodies. They precede the rest.
-    pub moves: Vec<Move>,
+    pub(crate) moves: Vec<Move>,
     /// Those that changed.
-    pub intents: Vec<IntentCommand>,
-    pub obstacles: Vec<Capsule>,
+    pub(crate) intents: Vec<IntentCommand>,
+    pub(crate) obstacles: Vec<Capsule>,
+    pub(crate) ground: GroundStep,
+    /// The number of its first piece, if some agent chases.
+    pub(crate) chase_round: Option<u32>,
+    pub(crate) queries: Vec<Query>,
 }
 
 impl FlockStep {
     /// Has a device's bodies take in the moves and the intents of this step, which the device will never run.
-    pub fn apply_changes(&self, bodies: &mut Vec<Body>) {
+    pub(crate) fn apply_changes(&self, bodies: &mut Vec<Body>) {
         bodies.resize(bodies.len().max(self.agents), Body::default());
         for Move { from, to } in &self.moves {
             bodies[*to as usize] = bodies[*from as usize];
@@ -50,7 +59,10 @@ pub struct Flock {
     pub bodies: Vec<Body>,
     /// The largest radius of all.
     pub widest: f32,
+    /// The ground, and the ways through it.
+    pub navigator: Navigator,
     pub(crate) table: SharedTable,
+    /// Those that are not among the navigator's walls.
     pub(crate) obstacles: Vec<Capsule>,
     grid: Grid,
     influences: Vec<Influence>,
@@ -61,9 +73,20 @@ pub struct Flock {
     changed: Vec<u32>,
     left: Vec<u32>,
     moves: Vec<Move>,
+    /// How many agents chase, and how many pieces of steps there have been.
+    chasers: usize,
+    round: u32,
 }
 
 impl Flock {
+    /// Adds an agent that heads for its intent's goal.
+    pub fn add(&mut self, mut intent: Intent) {
+        intent.aim(&Goal::Point(intent.goal), &mut self.table, &mut self.navigator.ways);
+        intent.stamp(Intent::JOINED);
+        let slot = self.join();
+        self.set_intent(slot, intent);
+    }
+
     /// A slot with no intent yet.
     pub(crate) fn join(&mut self) -> u32 {
         let slot = self.slots.take();
@@ -96,6 +119,9 @@ impl Flock {
     pub(crate) fn set_intent(&mut self, slot: u32, intent: Intent) {
         let old = std::mem::replace(&mut self.intents[slot as usize], intent);
         self.changed.push(slot);
+        self.navigator.ways.switch(old.way(), intent.way());
+        self.chasers += usize::from(intent.traits.has(Traits::CHASES));
+        self.chasers -= usize::from(old.traits.has(Traits::CHASES));
         if old.radius != intent.radius {
             if let Some(count) = self.radii.get_mut(&old.radius.to_bits()) {
                 *count -= 1;
@@ -115,7 +141,7 @@ impl Flock {
         &mut self,
         slot: u32,
         stamps: u32,
-        change: impl FnOnce(&mut Intent, &mut SharedTable),
+        change: impl FnOnce(&mut Intent, &mut SharedTable, &mut Ways),
     ) {
         let mut intent = self.intents[slot as usize];
         for byte in [Intent::JOINED, Intent::MOVED, Intent::TURNED, Intent::ORDERED] {
@@ -123,22 +149,30 @@ impl Flock {
                 intent.stamp_after(self.bodies[slot as usize].stamps, byte);
             }
         }
-        change(&mut intent, &mut self.table);
+        change(&mut intent, &mut self.table, &mut self.navigator.ways);
         self.set_intent(slot, intent);
     }
 
-    /// Has the next [`take_step`](Self::take_step) send every intent.
+    /// Has the next [`take_step`](Self::take_step) send every intent, and all the ground.
     pub(crate) fn resend_all(&mut self) {
         self.changed.extend(0..self.intents.len() as u32);
+        self.navigator.restart();
+    }
+
+    /// The bodies that this step has moved to another slot, and those that have left with `u32::MAX` as theirs.
+    pub(crate) fn departures(&self) -> impl Iterator<Item = Move> {
+        // A body that moves is also among those that left, so the moves come last.
+        self.left.iter().map(|from| Move { from: *from, to: u32::MAX }).chain(self.moves.iter().copied())
     }
 
     /// Drops the routes and gaits that nobody uses, once there are many. No step may be waiting for a device.
     pub(crate) fn compact_table(&mut self) {
-        let starts = self.intents.iter().flat_map(|intent| [intent.route, intent.gaits]);
+        let starts =
+            self.intents.iter().flat_map(|intent| [intent.way().map_or(intent.route, |_| 0), intent.gaits]);
         let Some(moved) = self.table.compact(self.intents.len(), starts) else { return };
         for (intent, slot) in self.intents.iter_mut().zip(0..) {
             let renewed = Intent {
-                route: moved[intent.route as usize],
+                route: intent.way().map_or_else(|| moved[intent.route as usize], |_| intent.route),
                 gaits: moved[intent.gaits as usize],
                 ..*intent
             };
@@ -148,8 +182,10 @@ impl Flock {
         }
     }
 
-    /// Leaves the step to a device. The bodies here only take in what changed.
-    pub(crate) fn take_step(&mut self) -> FlockStep {
+    /// Leaves a [planned](Self::plan_ways) step to a device. The bodies here only take in what changed.
+    pub fn take_step(&mut self, queries: Vec<Query>, seconds: f32) -> FlockStep {
+        let first_round = self.round.wrapping_add(1);
+        self.round = self.round.wrapping_add(Self::pieces(seconds));
         self.changed.sort_unstable();
         self.changed.dedup();
         let intents = self.changed.iter().map(|slot| {
@@ -164,11 +200,14 @@ impl Flock {
             moves: std::mem::take(&mut self.moves),
             intents,
             obstacles: self.obstacles.clone(),
+            ground: self.navigator.take_step(self.intents.len(), seconds),
+            chase_round: (self.chasers > 0).then_some(first_round),
+            queries,
         }
     }
 
     /// Frees the slots that were left.
-    pub(crate) fn end_step(&mut self) {
+    pub fn end_step(&mut self) {
         self.changed = Vec::new();
         self.moves = Vec::new();
         std::mem::take(&mut self.left).into_iter().for_each(|slot| self.slots.give_back(slot));
@@ -178,6 +217,10 @@ impl Flock {
         }
         fit_column(&mut self.intents, self.slots.end());
         fit_column(&mut self.bodies, self.slots.end());
+        if self.intents.is_empty() {
+            // A device lets go of an empty flock, and of its ground with it.
+            self.navigator.restart();
+        }
     }
 
     /// How many equal pieces a step is cut into.
@@ -197,49 +240,6 @@ impl Flock {
         }
         for slot in self.changed.iter().map(|slot| *slot as usize) {
             apply_intent(&mut self.bodies[slot], &self.intents[slot]);
-        }
-    }
-
-    /// Takes in the intents that have changed, and moves every agent on by `seconds`.
-    pub fn step(&mut self, cpu: Cpu, seconds: f32) {
-        zone!(Steer, "steer");
-        self.apply_changed_intents();
-        let pieces = Self::pieces(seconds);
-        let widest = self.widest;
-        for _ in 0..pieces {
-            let Self { intents, bodies, table, obstacles, grid, influences, .. } = self;
-            {
-                zone!(Steer, "neighbour grid");
-                grid.sort(bodies, widest);
-            }
-            influences.resize(grid.slots.len(), Influence::default());
-            influences.par_chunks_mut(BATCH).enumerate().for_each(|(batch, out)| {
-                zone!("avoid batch");
-                match cpu.level() {
-                    None => avoid::influences(grid, batch * BATCH, out),
-                    Some(level) => fearless_simd::dispatch!(level, lanes => avoid_simd::influences(lanes, grid, batch * BATCH, out)),
-                }
-            });
-            let batches =
-                (bodies.par_chunks_mut(BATCH), intents.par_chunks(BATCH), grid.places.par_chunks(BATCH));
-            batches.into_par_iter().for_each(|(bodies, intents, places)| {
-                zone!("walk batch");
-                // Fetched by a loop of their own, the scattered reads overlap.
-                let mut fetched = [Influence::default(); BATCH];
-                for (influence, place) in fetched.iter_mut().zip(places) {
-                    *influence = influences.get(*place as usize).copied().unwrap_or_default();
-                }
-                let inputs = WalkInputs { intents, influences: &fetched, table: &table.entries, obstacles };
-                let seconds = seconds / pieces as f32;
-                if let Some(level) = cpu.level() {
-                    fearless_simd::dispatch!(level, lanes => walk_simd::walk(lanes, bodies, &inputs, seconds));
-                    return;
-                }
-                for (nth, body) in bodies.iter_mut().enumerate().filter(|(_, body)| body.radius > 0.0) {
-                    let drive = inputs.drive(nth, body);
-                    walk(body, drive, seconds);
-                }
-            });
         }
     }
 }

@@ -1,0 +1,206 @@
+//! A scenario's agents: it spawns them, and takes away those who leave.
+
+use throng::glam::{Vec2, Vec3};
+use throng::navigation::{Area, Destination};
+use throng::steering::{Query, Steer};
+use throng::{ResidentSpec, Result, Tint, random};
+
+use crate::content::model::Model;
+use crate::scenario::placing::{Occupied, OpenGround};
+use crate::scenario::{Group, Scenario};
+use crate::scene::baked_model::ClipSet;
+use crate::scene::spawn::NewAgent;
+use crate::scene::variety::Variety;
+use crate::scene::{Scene, SceneOptions};
+
+/// In metres: that of the built-in character, for which speeds and flows match measured people.
+const PERSON_RADIUS: f32 = 0.2;
+/// The random sequence of the first group's places.
+const FIRST_PLACES: u32 = 0x706c_0000;
+/// The queries for those who leave list at most so many agents in a step, and each at most the second number.
+const MOST_LISTED: [usize; 2] = [1 << 18, 1024];
+/// In radii: how far outside its goal an agent that has arrived can be.
+const LEEWAY: f32 = 3.0;
+
+/// The component that says which of a scenario's agents an entity is.
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    /// The index of its group.
+    pub group: usize,
+    /// Its own index in that.
+    pub index: usize,
+    /// Where it started.
+    pub start: Vec3,
+}
+
+/// One group as it runs.
+struct Source {
+    /// Its index among the crowd's varieties.
+    variety: usize,
+    steer: Steer,
+    color: Option<Vec3>,
+    goals: Vec<Area>,
+    leaves: bool,
+    open: OpenGround,
+    rate: Option<f32>,
+    count: usize,
+    spawned: usize,
+    left: usize,
+}
+
+pub(super) struct Crowd {
+    varieties: Vec<Variety>,
+    sources: Vec<Source>,
+    spawned: usize,
+}
+
+impl Crowd {
+    /// Spawns the agents that are there from the start. The groups keep their shares of the scene's count.
+    pub fn new(scene: &mut Scene, options: &SceneOptions, scenario: &Scenario) -> Result<Self> {
+        options.check_steered(scene.agents)?;
+        let mut crowd = Self { varieties: Vec::new(), sources: Vec::new(), spawned: 0 };
+        let mut loaded: Vec<&Group> = Vec::new();
+        let mut destinations: Vec<Destination> = Vec::new();
+        let mut occupied = Occupied::default();
+        let total = scene.agents as u64;
+        let scaled = |agents: usize| (agents as u64 * total / scenario.agents().max(1) as u64) as usize;
+        let mut before = 0;
+        for (nth, group) in scenario.groups.iter().enumerate() {
+            let known =
+                loaded.iter().position(|other| (&other.model, &other.clips) == (&group.model, &group.clips));
+            if known.is_none() {
+                let variety = load_variety(scene, options, group);
+                crowd
+                    .varieties
+                    .push(variety.map_err(|error| scenario.error(&format!("group[{nth}].model"), error))?);
+                loaded.push(group);
+            }
+            let variety = known.unwrap_or(loaded.len() - 1);
+            let steer = steer_of(group, &crowd.varieties[variety], &mut destinations)?;
+            let key = random::key(options.settings.seed, FIRST_PLACES + nth as u32);
+            let mut open = OpenGround::new(scene.simulation.ground(), group.area, steer.radius, key);
+            let count = scaled(before + group.count) - scaled(before);
+            before += group.count;
+            let places = match group.rate {
+                Some(_) => open.draw(|_| true).map(|_| Vec::new()).ok_or(0),
+                None => occupied.place(&mut open, count),
+            };
+            let places = places.map_err(|fit| {
+                let cause = format_args!(
+                    "it has room for {fit} agents of radius {} outside the walls, not {count}",
+                    steer.radius
+                );
+                scenario.error(&format!("group[{nth}].area"), cause)
+            })?;
+            let Group { color, leaves, rate, .. } = *group;
+            let goals = group.goals.clone();
+            crowd.sources.push(Source {
+                variety,
+                steer,
+                color,
+                goals,
+                leaves,
+                open,
+                rate,
+                count,
+                spawned: 0,
+                left: 0,
+            });
+            places.into_iter().try_for_each(|place| crowd.spawn(scene, nth, place))?;
+        }
+        Ok(crowd)
+    }
+
+    fn spawn(&mut self, scene: &mut Scene, group: usize, place: Vec2) -> Result<()> {
+        let source = &mut self.sources[group];
+        let variety = &self.varieties[source.variety];
+        let start = Vec3::new(place.x, scene.simulation.ground().height(place), place.y);
+        let goal = source.goals.iter().min_by(|a, b| a.distance(place).total_cmp(&b.distance(place)));
+        let ahead = goal.map_or(Vec2::Y, |goal| place.clamp(goal.min(), goal.max()) - place);
+        let (agent, transform, tint) = variety.body(self.spawned, start, ahead.x.atan2(ahead.y));
+        let spec = ResidentSpec::new(transform)
+            .tinted(source.color.map_or(tint, |color| Tint(color.powf(2.2))))
+            .walking(variety.locomotion(self.spawned))
+            .steered(source.steer.clone());
+        let entity = scene.spawn(NewAgent { character: agent.character(), spec })?;
+        // It has just been spawned.
+        let _ = scene.world.insert_one(entity, Member { group, index: source.spawned, start });
+        source.spawned += 1;
+        self.spawned += 1;
+        Ok(())
+    }
+
+    /// Precedes each step.
+    pub fn update(&mut self, scene: &mut Scene) -> Result<()> {
+        for nth in 0..self.sources.len() {
+            let Source { rate: Some(rate), count, spawned, .. } = self.sources[nth] else { continue };
+            let due = ((scene.seconds * f64::from(rate)) as usize + 1).min(count);
+            for _ in spawned..due {
+                let Some(place) = self.sources[nth].open.draw(|_| true) else { break };
+                self.spawn(scene, nth, place)?;
+            }
+        }
+        self.despawn_arrivals(scene);
+        self.ask_for_arrivals(scene)
+    }
+
+    fn despawn_arrivals(&mut self, scene: &mut Scene) {
+        let found = scene.simulation.answers().iter().flat_map(|answer| &answer.found);
+        for entity in found.filter(|found| found.arrived).filter_map(|found| found.entity) {
+            let Ok(group) = scene.world.get::<&Member>(entity).map(|member| member.group) else { continue };
+            let source = &mut self.sources[group];
+            if source.leaves && scene.world.despawn(entity).is_ok() {
+                source.left += 1;
+            }
+        }
+    }
+
+    fn ask_for_arrivals(&self, scene: &mut Scene) -> Result<()> {
+        let leaving = || self.sources.iter().filter(|source| source.leaves && source.left < source.spawned);
+        let goals: usize = leaving().map(|source| source.goals.len()).sum();
+        let [in_all, in_each] = MOST_LISTED;
+        let most = (in_all / goals.max(1)).clamp(1, in_each).min(self.spawned);
+        let areas = leaving()
+            .flat_map(|source| source.goals.iter().map(|goal| goal.grown(LEEWAY * source.steer.radius)));
+        areas
+            .take(in_all)
+            .try_for_each(|area| scene.simulation.ask(Query::area(area).at_most(most as u32)).map(drop))
+    }
+}
+
+/// A group without a model of its own has those of the options.
+fn load_variety(scene: &mut Scene, options: &SceneOptions, group: &Group) -> Result<Variety> {
+    let mut options = options.clone();
+    if let Some(file) = &group.model {
+        let model = Model::open(Some(file))?;
+        scene.files.extend(model.files());
+        options.models = vec![model];
+        options.clips = Vec::new();
+    }
+    if !group.clips.is_empty() {
+        options.clips.clone_from(&group.clips);
+    }
+    Variety::new(scene, &options, ClipSet::Everyday)
+}
+
+/// Groups with the same goals share one of the `destinations`, and so a flow field.
+fn steer_of(group: &Group, variety: &Variety, destinations: &mut Vec<Destination>) -> Result<Steer> {
+    let radii = variety
+        .models()
+        .iter()
+        .map(|model| if model.tints_only_clothes { PERSON_RADIUS } else { model.radius });
+    let mut steer = Steer::new(group.radius.unwrap_or(radii.fold(0.0, f32::max)), group.speed);
+    steer.mass = group.mass;
+    steer.team = group.team;
+    steer.holds_ground = group.holds;
+    if group.chases {
+        steer.chase();
+    } else if let Some(shared) = destinations.iter().find(|known| known.areas() == group.goals) {
+        steer.head_for(shared.clone());
+    } else if !group.goals.is_empty() {
+        let destination = Destination::new(&group.goals)?;
+        destinations.push(destination.clone());
+        steer.head_for(destination);
+    }
+    Ok(steer)
+}

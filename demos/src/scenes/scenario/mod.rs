@@ -1,0 +1,104 @@
+//! The scenes that scenario files describe.
+
+mod crowd;
+mod density_map;
+mod scenery;
+
+use std::path::Path;
+
+use throng::glam::{Vec3, Vec3Swizzles};
+use throng::navigation::Area;
+use throng::{Emitter, Result, Transform};
+
+use self::crowd::Crowd;
+pub use self::crowd::Member;
+use self::density_map::DensityMap;
+use crate::content::effects::{self, DRAWN_COPIES, EffectSource};
+use crate::input::Orbit;
+use crate::scenario::Scenario;
+use crate::scene::{Scene, SceneInfo, SceneOptions};
+
+pub(super) const EVACUATION: SceneInfo = SceneInfo {
+    agents: Some([1_200, 400]),
+    ..SceneInfo::new("evacuation", "A building that empties, with the crowd's density on the floor", build)
+};
+
+/// The scene of a scenario file, which is read and checked. It stays in memory for good, as the built-in ones do.
+pub(super) fn info_of(file: &str) -> Result<&'static SceneInfo> {
+    let path = Path::new(file);
+    let scenario = Scenario::load(path)?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned().leak();
+    Ok(Box::leak(Box::new(SceneInfo {
+        agents: Some([scenario.agents(); 2]).filter(|_| scenario.agents() > 0),
+        particles: Some([scenario.particles(); 2]).filter(|_| !scenario.effects.is_empty()),
+        file: Some(file.to_owned().leak()),
+        ..SceneInfo::new(name, "A scenario file", build)
+    })))
+}
+
+/// What a scene is built from, if it is a scenario's.
+pub fn scenario_of(info: &SceneInfo) -> Result<Option<Scenario>> {
+    match info.file {
+        Some(file) => Scenario::load(Path::new(file)).map(Some),
+        None if info.name == EVACUATION.name => {
+            Scenario::parse(include_str!("../../../scenarios/evacuation.toml").into(), None).map(Some)
+        }
+        None => Ok(None),
+    }
+}
+
+fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
+    let Some(scenario) = scenario_of(scene.info)? else { return Ok(()) };
+    scene.files = scenario.files();
+    scene.simulation.ground_mut().clone_from(&scenario.ground.ground);
+    let mut crowd = Crowd::new(scene, options, &scenario)?;
+    scenery::add_models(scene, &scenario)?;
+    add_effects(scene, options, &scenario)?;
+    let extent = extent(&scenario);
+    let mut density_map = None;
+    if options.drawn {
+        scenery::add_walls(scene, &scenario.ground)?;
+        density_map = scenario.ground.density_map.then(|| DensityMap::new(scene, extent)).transpose()?;
+    }
+    scene.orbit = scenario.camera.unwrap_or_else(|| {
+        let on_ground =
+            |point: throng::glam::Vec2| Vec3::new(point.x, scene.simulation.ground().height(point), point.y);
+        let [min, max] = [extent.min(), extent.max()];
+        let corners = [min, max, min.with_x(max.x), max.with_x(min.x)].map(on_ground);
+        Orbit::framing(on_ground(extent.center()), 0.0, 0.8, options.size, corners)
+    });
+    scene.render.lighting.haze = scene.render.lighting.haze.min(0.15 / scene.orbit.distance);
+    scene.script = Some(Box::new(move |scene, seconds| {
+        crowd.update(scene)?;
+        density_map.iter_mut().try_for_each(|map| map.update(scene, seconds))
+    }));
+    Ok(())
+}
+
+/// Around all that the scenario has, with a little room.
+fn extent(scenario: &Scenario) -> Area {
+    let of_groups = scenario.groups.iter().flat_map(|group| group.goals.iter().copied().chain([group.area]));
+    let places = scenario.scenery.iter().flat_map(|scenery| &scenery.places).map(|place| place.position);
+    let points = places.chain(scenario.effects.iter().map(|(_, position)| *position));
+    let around_points = points.filter_map(|point| Area::new(point.xz() - 5.0, point.xz() + 5.0).ok());
+    let all = of_groups.chain(scenario.ground.solids.iter().copied()).chain(around_points);
+    all.reduce(Area::union).unwrap_or_default().grown(2.0)
+}
+
+/// An effect or a count among the options replaces the file's.
+fn add_effects(scene: &mut Scene, options: &SceneOptions, scenario: &Scenario) -> Result<()> {
+    let other = options.effect.as_deref().map(|name| EffectSource::find(name)?.load()).transpose()?;
+    let own = scenario.particles();
+    let asked = std::mem::take(&mut scene.particles);
+    for (effect, position) in &scenario.effects {
+        let share = effect.steady_count() as f64 / own.max(1) as f64;
+        let count = (asked != own).then_some((asked as f64 * share).round() as usize);
+        if count != Some(0) {
+            let effect = effects::fit(other.as_ref().unwrap_or(effect).clone(), count, DRAWN_COPIES)?;
+            scene.particles += effect.steady_count() as usize;
+            let height = scene.simulation.ground().height(position.xz());
+            scene.world.spawn((Emitter::new(effect), Transform::at(*position + Vec3::Y * height)));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,222 @@
+//! The velocity that an agent would have alone, from its goal. `steering/wish.wgsl` is the twin.
+
+use glam::{Vec2, Vec4, Vec4Swizzles};
+
+use super::records::{Body, Entry, Intent};
+use super::traits::Traits;
+use super::tuning::*;
+use crate::navigation::costs::slowness;
+use crate::navigation::planes::{Flow, NearestWall, OPEN_WAY, Planes, SHUT_WAY};
+use crate::navigation::ways::{NEAR, WayRecord};
+
+/// The values of a field that give a straight way.
+const AT_GOAL: [f32; 4] = [-1.0; 4];
+
+/// What the goals of all agents refer to.
+#[derive(Clone, Copy)]
+pub(super) struct GoalTables<'a> {
+    pub routes: &'a [Entry],
+    pub ways: &'a [Entry],
+    pub planes: &'a Planes,
+}
+
+/// What the planes say where an agent is.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings {
+    pub wall: NearestWall,
+    /// Straight for one without a field.
+    pub flow: Flow,
+}
+
+impl Surroundings {
+    pub const OPEN: Self =
+        Self { wall: NearestWall { distance: 1e15, slope: Vec2::ZERO }, flow: Flow::Straight };
+
+    /// Those of each body. There is a grid.
+    #[inline(always)]
+    pub fn of_all(planes: &Planes, bodies: &[Body], intents: &[Intent]) -> Vec<Self> {
+        let squares = Vec::from_iter(bodies.iter().map(|body| planes.grid.square_at(body.position)));
+        // Fetched by a loop that decides nothing by them, the scattered reads overlap.
+        let fetched = Vec::from_iter(squares.iter().zip(intents).map(|(square, intent)| {
+            let field = intent.way().and_then(|way| planes.fields.get(way as usize));
+            (square.read(&planes.walls), field.map_or(AT_GOAL, |field| square.read(field)))
+        }));
+        let read = |(square, (walls, field))| Self {
+            wall: planes.wall_among(square, walls),
+            flow: planes.flow(square, field),
+        };
+        squares.iter().zip(fetched).map(read).collect()
+    }
+}
+
+/// Where an agent heads now.
+struct Aim {
+    /// It is not unit.
+    direction: Vec2,
+    /// From here to its goal.
+    remaining: f32,
+    /// It has arrived when no more remains. It slows down for a goal that has any.
+    tolerance: f32,
+}
+
+impl Aim {
+    /// With no end in sight.
+    #[inline(always)]
+    fn along(direction: Vec2) -> Self {
+        Self { direction, remaining: 1e15, tolerance: 0.0 }
+    }
+
+    #[inline(always)]
+    fn at_point(body: &Body, point: Vec2) -> Self {
+        Self {
+            direction: point - body.position,
+            remaining: point.distance(body.position),
+            tolerance: body.radius,
+        }
+    }
+
+    /// At the nearest of some areas, a little way into it.
+    fn at_areas(body: &Body, areas: &[Entry]) -> Self {
+        let distance = |area: Vec4| body.position.distance(body.position.clamp(area.xy(), area.zw()));
+        let nearest = areas
+            .iter()
+            .copied()
+            .map(Vec4::from)
+            .reduce(|a, b| if distance(b) < distance(a) { b } else { a });
+        let area = nearest.unwrap_or_default();
+        let margin = ((area.zw() - area.xy()) / 2.0).min(Vec2::splat(body.radius));
+        let inside = body.position.max(area.xy() + margin).min(area.zw() - margin);
+        Self {
+            direction: inside - body.position,
+            remaining: distance(area),
+            tolerance: area_tolerance(area, body.radius),
+        }
+    }
+}
+
+/// An area that an agent could step over is reached from within its radius.
+#[inline(always)]
+fn area_tolerance(area: Vec4, radius: f32) -> f32 {
+    if (area.zw() - area.xy()).min_element() < radius / 2.0 { radius } else { 0.0 }
+}
+
+/// The first of the stretches that are nearest to `position`.
+#[cold]
+fn nearest_stretch(stretches: &[Entry], position: Vec2) -> u32 {
+    let distances = stretches.iter().map(|entry| {
+        let ends = Vec4::from(*entry);
+        let offset = position - ends.xy();
+        let line = ends.zw() - ends.xy();
+        offset.distance_squared(line * (offset.dot(line) / line.length_squared()).clamp(0.0, 1.0))
+    });
+    distances.zip(0..).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, stretch)| stretch)
+}
+
+#[inline(always)]
+fn along_route(body: &mut Body, route: &[Entry]) -> Aim {
+    let [count, half_width, closed, _] = route[0];
+    if body.stretch & Body::NO_STRETCH == Body::NO_STRETCH {
+        body.set_stretch(nearest_stretch(&route[1..][..count as usize], body.position));
+    }
+    // A body that missed its orders may have the stretch of a longer route.
+    let stretch = (body.stretch & Body::NO_STRETCH).min(count as u32 - 1);
+    let line = Vec4::from(route[1 + stretch as usize]);
+    let length = line.xy().distance(line.zw());
+    let offset = body.position - line.xy();
+    let direction = (line.zw() - line.xy()) / length;
+    let along = offset.dot(direction);
+    let ahead = LOOK_AHEAD * body.radius;
+    let last = closed == 0.0 && stretch + 1 == count as u32;
+    // Taking the next stretch early rounds the corner.
+    if !last && along > length - (ahead / 2.0).min(length / 2.0) {
+        body.set_stretch((stretch + 1) % count as u32);
+    }
+    let aside = direction.perp() * direction.perp_dot(offset).clamp(-half_width, half_width);
+    let reach = if last { (along + ahead).min(length) } else { along + ahead };
+    let point = line.xy() + direction * reach.max(0.0) + aside;
+    if last && along + ahead >= length {
+        Aim::at_point(body, point)
+    } else {
+        Aim::along(point - body.position)
+    }
+}
+
+/// Whether an agent whose field leads to `anchor` walks straight to its own `goal` instead.
+#[inline(always)]
+fn sees_goal(body: &Body, planes: &Planes, anchor: Vec2, goal: Vec2) -> bool {
+    if goal == anchor {
+        return false;
+    }
+    let range = 3.0 * goal.distance(anchor) + NEAR * body.radius;
+    if !planes.grid.exists() || anchor.distance(body.position) < 2.0 * body.radius {
+        return true;
+    }
+    let needed = if body.is(Body::SEES_GOAL) { SHUT_WAY } else { OPEN_WAY } * body.radius;
+    goal.distance(body.position) < range && planes.narrowest(body.position, goal, body.radius) >= needed
+}
+
+#[inline(always)]
+fn by_way(body: &mut Body, place: Vec2, way: WayRecord<'_>, planes: &Planes, around: &Surroundings) -> Aim {
+    let goal = way.origin + way.ahead * place.y - way.ahead.perp() * place.x;
+    let first_area = way.areas.first().map_or(goal.extend(goal.x).extend(goal.y), |area| Vec4::from(*area));
+    let anchor = first_area.xy();
+    let sees = !way.is_destination && sees_goal(body, planes, anchor, goal);
+    body.set(Body::SEES_GOAL, sees);
+    // Only nodes that it does not fit at are around one that is pressed to a wall, so those tell nothing.
+    let is_squeezed = around.wall.distance < way.clearance;
+    if sees || around.flow != Flow::Unreached || !is_squeezed {
+        body.set(Body::UNREACHABLE, !sees && around.flow == Flow::Unreached);
+    }
+    match around.flow {
+        _ if sees => Aim::at_point(body, goal),
+        Flow::Along(direction, remaining) => {
+            let beyond = if way.is_destination { 0.0 } else { goal.distance(anchor) };
+            Aim {
+                direction,
+                remaining: remaining + beyond,
+                tolerance: area_tolerance(first_area, body.radius),
+            }
+        }
+        Flow::Unreached if !body.is(Body::UNREACHABLE) => Aim::along(around.wall.slope),
+        _ if way.is_destination => Aim::at_areas(body, way.areas),
+        Flow::Straight if goal != anchor => Aim::along(anchor - body.position),
+        _ => Aim::at_point(body, goal),
+    }
+}
+
+/// `speed` is what it wants on level ground. This also notes its progress.
+#[inline(always)]
+pub(super) fn wish(
+    body: &mut Body,
+    intent: &Intent,
+    speed: f32,
+    tables: GoalTables<'_>,
+    around: &Surroundings,
+) -> Vec2 {
+    let aim = if let Some(way) = intent.way() {
+        by_way(body, intent.goal, WayRecord::read(tables.ways, way as usize), tables.planes, around)
+    } else if intent.route != 0 {
+        along_route(body, &tables.routes[intent.route as usize..])
+    } else if !intent.traits.has(Traits::CHASES) {
+        body.set(Body::UNREACHABLE, false);
+        Aim::at_point(body, intent.goal)
+    } else if body.stretch & Body::NO_STRETCH == Body::NO_STRETCH {
+        Aim::along(Vec2::ZERO)
+    } else {
+        Aim::at_point(body, body.quarry)
+    };
+    // One that has arrived may be jostled a little without setting off again.
+    let leeway = if body.is(Body::ARRIVED) { 2.0 * body.radius } else { 0.0 };
+    let arrived = aim.remaining <= aim.tolerance + leeway;
+    body.set(Body::ARRIVED, arrived);
+    if arrived {
+        return Vec2::ZERO;
+    }
+    let direction = aim.direction.normalize_or_zero();
+    let mut speed =
+        if aim.tolerance > 0.0 { speed.min(aim.remaining / BRAKING + body.radius) } else { speed };
+    if let Some(heights) = &tables.planes.heights {
+        speed /= slowness(heights.height_and_slope(body.position).1.dot(direction));
+    }
+    direction * speed
+}

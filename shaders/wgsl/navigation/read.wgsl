@@ -1,0 +1,139 @@
+// How an agent reads the ground: the twin of navigation/planes.rs, heights.rs and costs.rs. It reads `ground` and `planes`.
+
+const SAFE_MOVE: f32 = 0.7;
+const MOST_MOVES: u32 = 8u;
+const MOST_PROBES: u32 = 48u;
+const OPEN_WAY: f32 = 0.9;
+const SHUT_WAY: f32 = 0.5;
+const NEAR: f32 = 10.0;
+const SLOPE_COST: f32 = 4.0;
+const DESCENT: f32 = 0.5;
+
+struct Square {
+    node: vec2<u32>,
+    share: vec2<f32>,
+    outside: vec2<f32>,
+}
+
+fn square_at(point: vec2<f32>) -> Square {
+    let wanted = (point - ground.origin) * (1.0 / ground.spacing);
+    let at = clamp(wanted, vec2(0.0), vec2<f32>(ground.size - 1u));
+    let node = min(vec2<u32>(at), ground.size - 2u);
+    return Square(node, at - vec2<f32>(node), select(wanted - at, vec2(0.0), wanted == at));
+}
+
+fn corners_at(first: u32, row: u32) -> vec4<f32> {
+    return vec4(planes[first], planes[first + 1u], planes[first + row], planes[first + row + 1u]);
+}
+
+// The slope along x and z, and the height.
+fn slope_and_height(point: vec2<f32>) -> vec3<f32> {
+    let wanted = (point - ground.height_origin) / ground.height_spacing;
+    let at = clamp(wanted, vec2(0.0), vec2<f32>(ground.height_size - 1u));
+    let cell = min(vec2<u32>(at), ground.height_size - 2u);
+    let share = at - vec2<f32>(cell);
+    let corners = corners_at(FIRST_HEIGHT + cell.y * ground.height_size.x + cell.x, ground.height_size.x);
+    let rise = select(corners.wz - corners.zx, corners.yw - corners.xy, share.x > share.y);
+    return vec3(select(vec2(0.0), rise / ground.height_spacing, wanted == at), corners.x + dot(rise, share));
+}
+
+fn slowness(rise: f32) -> f32 {
+    let climb = max(rise, -DESCENT * rise);
+    return 1.0 + SLOPE_COST * climb * climb;
+}
+
+struct NearestWall {
+    distance: f32,
+    slope: vec2<f32>,
+}
+
+fn nearest_wall(square: Square) -> NearestWall {
+    let corners = corners_at(node_index(WALL_PLANE, square.node), ground.size.x);
+    let across = corners.yw - corners.xz;
+    let rows = corners.xz + across * square.share.x;
+    var distance = rows.x + (rows.y - rows.x) * square.share.y;
+    if any(square.outside != vec2(0.0)) {
+        distance = length(vec3(square.outside * ground.spacing, distance));
+    }
+    return NearestWall(distance, vec2(across.x + (across.y - across.x) * square.share.y, rows.y - rows.x));
+}
+
+fn moved(start: vec2<f32>, first_wall: NearestWall, way: vec2<f32>, escape: vec2<f32>) -> vec2<f32> {
+    var wall = first_wall;
+    if wall.distance <= 0.0 {
+        return start + select(escape, unit_or_zero(wall.slope), any(wall.slope != vec2(0.0))) * (ground.spacing / 2.0);
+    }
+    if length(way) <= SAFE_MOVE * wall.distance {
+        return start + way;
+    }
+    let nearest = wall.distance / 2.0;
+    var at = start;
+    var rest = way;
+    for (var nth = 0u; nth < MOST_MOVES; nth++) {
+        let outwards = unit_or_zero(wall.slope);
+        rest += outwards * max(nearest - wall.distance - dot(rest, outwards), 0.0);
+        let piece = at_most(rest, SAFE_MOVE * max(wall.distance, 0.0));
+        at += piece;
+        rest -= piece;
+        if all(rest == vec2(0.0)) {
+            break;
+        }
+        wall = nearest_wall(square_at(at));
+    }
+    return at;
+}
+
+fn narrowest(start: vec2<f32>, end: vec2<f32>, radius: f32) -> f32 {
+    let direction = unit_or_zero(end - start);
+    let last = distance(start, end) - radius;
+    var least = radius;
+    var along = 0.0;
+    for (var nth = 0u; nth < MOST_PROBES; nth++) {
+        if along >= last || least < SHUT_WAY * radius {
+            return least;
+        }
+        let clearance = nearest_wall(square_at(start + direction * along)).distance;
+        least = min(least, clearance);
+        along += max(clearance - SHUT_WAY * radius, SHUT_WAY * radius);
+    }
+    return min(least, (OPEN_WAY + SHUT_WAY) / 2.0 * radius);
+}
+
+const STRAIGHT: u32 = 0u;
+const ALONG: u32 = 1u;
+const NO_WAY: u32 = 2u;
+// Only the device has this: no way yet, in a field that takes more than one step to solve.
+const NO_WAY_YET: u32 = 3u;
+
+struct Flow {
+    kind: u32,
+    direction: vec2<f32>,
+    remaining: f32,
+}
+
+// The fall along two edges, and one if either of them counts.
+fn descent(first: vec2<f32>, second: vec2<f32>, share: f32) -> vec2<f32> {
+    let counts = max(vec2(first.x, second.x), vec2(first.y, second.y)) < vec2(UNREACHED);
+    let falls = vec2(first.x - first.y, second.x - second.y);
+    if all(counts) {
+        return vec2(falls.x + (falls.y - falls.x) * share, 1.0);
+    }
+    return select(vec2(0.0), vec2(select(falls.y, falls.x, counts.x), 1.0), any(counts));
+}
+
+fn flow_at(way: u32, square: Square) -> Flow {
+    let values = corners_at(node_index(FIRST_FIELD + way, square.node), ground.size.x);
+    let lowest = min(min(values.x, values.y), min(values.z, values.w));
+    if lowest < 0.0 || any(square.outside != vec2(0.0)) {
+        return Flow(STRAIGHT, vec2(0.0), 0.0);
+    }
+    if lowest >= UNREACHED {
+        return Flow(select(NO_WAY, NO_WAY_YET, planes[0] != 0.0), vec2(0.0), 0.0);
+    }
+    let x = descent(values.xy, values.zw, square.share.y);
+    let z = descent(values.xz, values.yw, square.share.x);
+    let known = vec2(x.x, z.x);
+    let lacking = sqrt(max(1.0 - known.yx * known.yx, vec2(0.0)));
+    let to_lowest = select(vec2(1.0), vec2(-1.0), min(values.xx, values.zy) == vec2(lowest));
+    return Flow(ALONG, select(to_lowest * lacking, known, vec2(x.y, z.y) != vec2(0.0)), lowest * ground.spacing);
+}
