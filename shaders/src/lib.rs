@@ -73,15 +73,18 @@ shaders! {
     FLOW_CHANGE = ["common/dispatch", "steering/records", "navigation/layout", "navigation/queue", "navigation/change"];
     /// Solves flow fields.
     FLOW_SOLVE = ["navigation/layout", "navigation/queue", "navigation/solve"];
-    /// The neighbour grid, and the chasers' choice.
-    STEER_SORT = [
+    /// The neighbour grid.
+    STEER_SORT = ["common/dispatch", "steering/records", "steering/tuning", "steering/neighbours", "steering/sort"];
+    /// The chasers' strikes, and their choice of whom to go for.
+    STEER_CHASE = [
         "common/dispatch", "steering/records", "steering/tuning", "steering/vectors", "steering/neighbours",
-        "steering/sort"
+        "steering/chase"
     ];
     /// Avoidance and walking.
     STEER = [
         "common/dispatch", "steering/records", "steering/tuning", "steering/vectors", "steering/neighbours",
-        "steering/gaits", "navigation/layout", "navigation/read", "steering/avoid", "steering/wish", "steering/walk"
+        "steering/gaits", "navigation/layout", "navigation/heights", "navigation/read", "steering/avoid",
+        "steering/wish", "steering/walk"
     ];
     /// Answers queries.
     STEER_SEARCH = ["common/dispatch", "steering/records", "steering/tuning", "steering/neighbours", "steering/search"];
@@ -99,8 +102,8 @@ shaders! {
     /// Runs the controllers of residents.
     RESIDENT_CONTROL = [
         "common/dispatch", "crowd/instance", "crowd/layer", "crowd/edit", "steering/records", "steering/gaits",
-        "residents/state", "residents/channel", "residents/span", "residents/events", "residents/root",
-        "residents/layer_list", "residents/motion", "residents/machine", "residents/control"
+        "navigation/heights", "residents/state", "residents/channel", "residents/span", "residents/events",
+        "residents/root", "residents/layer_list", "residents/motion", "residents/machine", "residents/control"
     ];
     /// Gathers the reports of watched residents.
     RESIDENT_REPORT = [
@@ -151,14 +154,15 @@ shaders! {
     /// The ground and the sky.
     BACKDROP = ["draw/view", "draw/backdrop"];
     /// A ground with heights.
-    TERRAIN = ["draw/view", "draw/terrain"];
+    TERRAIN = ["draw/view", "navigation/heights", "draw/terrain"];
     /// Debug lines.
     LINES = ["draw/view", "draw/lines"];
     /// Moves particles through a step, and gives birth.
     PARTICLE_STEP = [
         "common/dispatch", "particles/data", "particles/slots", "particles/random", "particles/rotation",
         "particles/prefix", "particles/marks", "particles/flight", "particles/touch", "particles/collide",
-        "particles/contact", "particles/body", "particles/update", "particles/vacancies", "particles/emit"
+        "particles/contact", "particles/body", "particles/update", "particles/vacancies", "particles/emit",
+        "navigation/heights"
     ];
     /// Lists the deaths or collisions that have children.
     PARTICLE_EVENTS = [
@@ -174,6 +178,8 @@ shaders! {
     PARTICLE_ADOPT = [
         "common/dispatch", "particles/data", "particles/prefix", "particles/marks", "particles/adopt"
     ];
+    /// Turns the agents' strikes into an emitter's births.
+    PARTICLE_STRIKES = ["common/dispatch", "particles/data", "particles/strikes"];
     /// A stable radix sort of pairs.
     SORT = ["common/dispatch", "particles/prefix", "particles/sort"];
     /// Lists the sprites, ribbons and meshes to draw.

@@ -1,8 +1,10 @@
 //! A scenario's ground: its walls, its costs and its heights.
 
+use std::f32::consts::TAU;
 use std::path::PathBuf;
 
 use throng::asset::RawCharacter;
+use throng::glam::Vec2;
 use throng::internal::{Checked, Fault, TomlTable, list, require, within};
 use throng::navigation::{Area, Ground, HeightMap, Wall, WallMap};
 
@@ -10,6 +12,10 @@ use super::{Folder, number, rectangle, tables};
 
 const MOST_WALLS: usize = 100_000;
 const MOST_COSTS: usize = 4096;
+/// Hills are the sum of these waves. Each is its cycles for each `size` along x and z, and its phase.
+const WAVES: [[f32; 3]; 4] = [[1.0, 0.2, 0.4], [-0.35, 0.9, 4.4], [0.55, 0.5, 2.1], [0.8, -1.1, 5.0]];
+/// The points of the height map from one top to the next.
+const HILL_POINTS: f32 = 48.0;
 /// A mesh is sampled at about so many points a side.
 const MESH_SAMPLES: f32 = 1024.0;
 
@@ -21,6 +27,36 @@ pub(crate) struct GroundSpec {
     pub wall_height: f32,
     /// Whether the floor shows how dense the crowd is.
     pub density_map: bool,
+    /// They become the ground's heights once the scene knows how far its groups reach.
+    pub hills: Option<Hills>,
+    /// Whether legs bend to the slope; `None` to go by the size of the crowd.
+    pub feet: Option<bool>,
+}
+
+/// Rolling ground, in metres.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hills {
+    /// From the deepest valley to the highest top, and from one top to the next.
+    height: f32,
+    size: f32,
+    /// The greatest rise for each unit that can be walked.
+    steepest: f32,
+}
+
+impl Hills {
+    /// Gives `ground` their heights in and around `area`.
+    pub fn raise(self, ground: &mut Ground, area: Area) -> throng::Result<()> {
+        let area = area.grown(3.0 * self.size);
+        let points = (area.size() * (HILL_POINTS / self.size)).as_uvec2().max([2; 2].into());
+        let height = |point: Vec2| {
+            let wave = |[x, z, phase]: [f32; 3]| (TAU * point.dot(Vec2::new(x, z)) / self.size + phase).sin();
+            let sum: f32 = WAVES.into_iter().map(wave).sum();
+            self.height * (0.5 + 0.5 * sum / WAVES.len() as f32)
+        };
+        let heights = HeightMap::new(area, points.min([HeightMap::MOST_SIDE; 2].into()).into(), height)?;
+        ground.set_heights_with_steepest(Some(heights), self.steepest);
+        Ok(())
+    }
 }
 
 /// Makes the engine's error that of a key.
@@ -64,11 +100,24 @@ impl GroundSpec {
         let steepest = number(table, "steepest", 45.0, [1.0, 89.0])?.to_radians().tan();
         let heights =
             table.with("heights", |value| TomlTable::read(value, |table| HeightFile::read(table, folder)))?;
+        let read_hills = |table: &mut TomlTable<'_, '_>| {
+            let height = number(table, "height", 8.0, [0.0, 1e4])?;
+            Ok(Hills { height, size: number(table, "size", 80.0, [1.0, 1e4])?, steepest })
+        };
+        let hills = table.with("hills", |value| TomlTable::read(value, read_hills))?;
+        require("hills", hills.is_none() || heights.is_none(), "a ground has heights or hills, not both")?;
         ground.set_heights_with_steepest(heights.map(|file| file.load(folder)).transpose()?, steepest);
         at("spacing", ground.set_spacing(table.or("spacing", None)?))?;
         ground.set_crowding(table.or("crowding", true)?);
         let wall_height = number(table, "wall_height", 2.0, [0.01, 1000.0])?;
-        Ok(Self { ground, solids, wall_height, density_map: table.or("density_map", false)? })
+        Ok(Self {
+            ground,
+            solids,
+            wall_height,
+            density_map: table.or("density_map", false)?,
+            hills,
+            feet: table.or("feet", None)?,
+        })
     }
 }
 

@@ -32,10 +32,36 @@ pub struct Group {
     pub(crate) team: u8,
     pub(crate) holds: bool,
     pub(crate) chases: bool,
+    pub(crate) fighting: Option<Fighting>,
+    /// Whether its area grows when the scene is given more agents than the file has.
+    pub(crate) grows: bool,
     /// Whether an agent is despawned when it arrives.
     pub leaves: bool,
     /// In sRGB.
     pub(crate) color: Option<Vec3>,
+}
+
+/// How the agents of a group fight.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Fighting {
+    /// The strikes that fell one.
+    pub health: u16,
+    /// The names of the clips; `None` to tell them from the model's names.
+    pub strike: Option<String>,
+    pub fall: Option<String>,
+}
+
+impl Fighting {
+    fn read(table: &mut TomlTable<'_, '_>) -> Checked<Option<Self>> {
+        let strike: Option<String> = table.or("strike", None)?;
+        let fall: Option<String> = table.or("fall", None)?;
+        let Some(health) = table.or::<Option<u32>>("health", None)? else {
+            require("strike", strike.is_none(), "only a group with health strikes")?;
+            return require("fall", fall.is_none(), "only a group with health falls").map(|()| None);
+        };
+        within("health", health, 1, 1000)?;
+        Ok(Some(Self { health: health as u16, strike, fall }))
+    }
 }
 
 impl Group {
@@ -65,6 +91,8 @@ impl Group {
             team: team as u8,
             holds: table.or("hold", false)?,
             chases: table.or("chase", false)?,
+            fighting: Fighting::read(table)?,
+            grows: table.or("grow", false)?,
             leaves: table.or("leave", false)?,
             color: table.or("color", None)?,
         };
@@ -78,6 +106,7 @@ impl Group {
             format_args!("there are {goals}, and the limit is {MOST_GOALS}"),
         )?;
         require("chase", !group.chases || goals == 0, "a group has goals or chases, not both")?;
+        require("health", group.fighting.is_none() || group.team != 0, "a group that fights needs a team")?;
         Ok(group)
     }
 }

@@ -6,7 +6,7 @@ pub(crate) mod placing;
 
 use std::path::{Path, PathBuf};
 
-use throng::glam::{Quat, Vec3};
+use throng::glam::{Quat, Vec2, Vec3};
 use throng::internal::{
     Checked, Fault, Read, TomlTable, TomlValue, list, read_text, read_toml, require, within,
 };
@@ -15,6 +15,7 @@ use throng::particles::Effect;
 use throng::{Error, Result, Transform};
 
 pub(crate) use self::ground::GroundSpec;
+pub(crate) use self::group::Fighting;
 pub use self::group::Group;
 use crate::content::effects::EffectSource;
 use crate::input::Orbit;
@@ -27,6 +28,9 @@ const MOST_EFFECTS: usize = 1024;
 const MOST_SCENERY: usize = 256;
 /// In metres. Farther from the origin, a float is too coarse for a step of a walk.
 const FARTHEST: f32 = 1e5;
+
+/// An effect that only a scenario can show, since its births need strikes.
+const BLOOD: &str = include_str!("../../effects/blood.toml");
 
 /// The tables that only a scenario has.
 const TABLES: [&str; 5] = ["ground", "group", "scenery", "effect", "camera"];
@@ -131,6 +135,20 @@ impl Scenario {
         self.groups.iter().map(|group| group.count).sum()
     }
 
+    /// Gives the groups that grow as much room for each of `agents` as they have for each of the file's. The point of an
+    /// area that is nearest to the origin stays.
+    pub(crate) fn grow_to(&mut self, agents: usize) -> Result<()> {
+        let factor = (agents as f32 / self.agents().max(1) as f32).sqrt().max(1.0);
+        for group in self.groups.iter_mut().filter(|group| group.grows) {
+            let fixed = Vec2::ZERO.clamp(group.area.min(), group.area.max());
+            let [min, max] =
+                [group.area.min(), group.area.max()].map(|corner| fixed + (corner - fixed) * factor);
+            group.area = Area::new(min, max)?;
+            self.ground.ground.cover(group.area);
+        }
+        Ok(())
+    }
+
     /// The particles of all its effects, once those are under way.
     pub fn particles(&self) -> usize {
         self.effects.iter().map(|(effect, _)| effect.steady_count() as usize).sum()
@@ -208,17 +226,10 @@ fn read_scenery(table: &mut TomlTable<'_, '_>, folder: &Folder) -> Checked<Scene
 }
 
 fn read_effect(table: &mut TomlTable<'_, '_>, folder: &Folder) -> Checked<(Effect, Vec3)> {
-    let source = table.with("effect", |value| match EffectSource::find(&String::read(value)?) {
-        Ok(built_in @ EffectSource::BuiltIn(_)) => Ok(built_in),
-        Ok(EffectSource::File(_)) => folder.file(value).map(EffectSource::File),
-        Err(error) => folder.file(value).map(EffectSource::File).map_err(|_| Fault::new("", error)),
-    })?;
-    let source = source.map_or_else(|| EffectSource::find("fountain"), Ok);
-    let effect = source.and_then(|source| {
-        folder.named.borrow_mut().extend(source.files().into_iter().skip(1));
-        source.load()
-    });
-    let effect = effect.map_err(|error| Fault::new("effect", error))?;
+    let effect = match table.with("effect", |value| load_effect(value, folder))? {
+        Some(effect) => effect,
+        None => load_source(&EffectSource::find("fountain"), folder)?,
+    };
     let is_free = !crate::content::effects::wants_surface(&effect);
     require(
         "effect",
@@ -226,6 +237,25 @@ fn read_effect(table: &mut TomlTable<'_, '_>, folder: &Folder) -> Checked<(Effec
         "it starts on a character's skin, and a scenario's effects stand by themselves",
     )?;
     Ok((effect, table.with("position", point)?.unwrap_or_default()))
+}
+
+fn load_effect(value: &TomlValue<'_>, folder: &Folder) -> Checked<Effect> {
+    let name = String::read(value)?;
+    if name.eq_ignore_ascii_case("blood") {
+        return Effect::parse(BLOOD).map_err(|error| Fault::new("", error));
+    }
+    let source = match EffectSource::find(&name) {
+        Ok(built_in @ EffectSource::BuiltIn(_)) => Ok(built_in),
+        Ok(EffectSource::File(_)) => Ok(EffectSource::File(folder.file(value)?)),
+        Err(error) => folder.file(value).map(EffectSource::File).map_err(|_| error),
+    };
+    load_source(&source, folder)
+}
+
+fn load_source(source: &Result<EffectSource>, folder: &Folder) -> Checked<Effect> {
+    let source = source.as_ref().map_err(|error| Fault::new("", error))?;
+    folder.named.borrow_mut().extend(source.files().into_iter().skip(1));
+    source.load().map_err(|error| Fault::new("", error))
 }
 
 fn read_camera(table: &mut TomlTable<'_, '_>) -> Checked<Orbit> {

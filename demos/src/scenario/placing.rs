@@ -68,7 +68,13 @@ impl OpenGround {
 
     /// The columns and the rows of the densest lattice in its area.
     fn lattice_size(&self) -> Vec2 {
-        (self.area.size() / self.lattice_step()).floor() + 1.0
+        (self.along_longer_side(self.area.size()) / self.lattice_step()).floor() + 1.0
+    }
+
+    /// Swaps x and z if the area is longer in z, so that the lattice's rows run along its longer side.
+    fn along_longer_side(&self, vector: Vec2) -> Vec2 {
+        let size = self.area.size();
+        if size.y > size.x { Vec2::new(vector.y, vector.x) } else { vector }
     }
 
     fn lattice_step(&self) -> Vec2 {
@@ -79,8 +85,8 @@ impl OpenGround {
     fn lattice(&self) -> Vec<Vec2> {
         let [first, last] = [IVec2::ZERO, self.lattice_size().as_ivec2() - 1];
         let shifted = |cell: IVec2| cell.as_vec2() + Vec2::X * (cell.y % 2) as f32 / 2.0;
-        let points =
-            cells_between(first, last).map(|cell| self.area.min() + shifted(cell) * self.lattice_step());
+        let points = cells_between(first, last)
+            .map(|cell| self.area.min() + self.along_longer_side(shifted(cell) * self.lattice_step()));
         let mut points =
             Vec::from_iter(points.filter(|point| self.area.distance(*point) == 0.0 && self.is_open(*point)));
         points.sort_by_cached_key(|point| {

@@ -115,12 +115,15 @@ impl Variety {
         (self.unit(stream, index) * 2.0 - 1.0) * spread
     }
 
-    /// The character of agent `index`. The first few take turns, so that even a small crowd has every one.
+    /// The character of agent `index`.
     pub fn model(&self, index: usize) -> &BakedModel {
+        &self.models[self.model_index(index)]
+    }
+
+    /// Which of the models that is. The first few agents take turns, so that even a small crowd has every one.
+    pub fn model_index(&self, index: usize) -> usize {
         let count = self.models.len();
-        let chosen =
-            if index < count { index } else { (self.unit(Stream::Model, index) * count as f32) as usize };
-        &self.models[chosen]
+        if index < count { index } else { (self.unit(Stream::Model, index) * count as f32) as usize }
     }
 
     /// Agent `index` without a controller. It stands at `place`, turned by `heading` from +Z towards +X.

@@ -29,6 +29,7 @@ pub const SCENES: &[SceneInfo] = &[
     crowd::SCENE,
     crossing::SCENE,
     scenario::EVACUATION,
+    scenario::BATTLE,
     particles::SCENE,
     walker::SCENE,
     path::SCENE,

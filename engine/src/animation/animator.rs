@@ -21,8 +21,11 @@ pub struct Animator {
     pub(super) regions: Vec<(usize, Channel)>,
     /// The counter of its random numbers. `None` until it has a seed.
     pub(super) random: Option<u32>,
-    /// Whether the last step left it in a state that halts.
+    /// In how many steps it has been struck.
+    pub(super) wounds: u32,
+    /// Whether the last step left it in a state that halts, and in one that withdraws.
     halts: bool,
+    withdraws: bool,
     /// Whatever changes a parameter or a region clears this.
     pub(super) dormant: Option<Dormant>,
 }
@@ -41,7 +44,9 @@ impl Animator {
             regions: regions.collect(),
             machine,
             random: None,
+            wounds: 0,
             halts: false,
+            withdraws: false,
             dormant: None,
         }
     }
@@ -106,6 +111,11 @@ impl Animator {
         self.halts
     }
 
+    #[inline]
+    pub(crate) fn withdraws(&self) -> bool {
+        self.withdraws
+    }
+
     pub(crate) fn set_at(&mut self, parameter: usize, value: f32) {
         self.parameters[parameter].0 = value;
         self.dormant = None;
@@ -132,6 +142,7 @@ impl Animator {
 impl Controller for Animator {
     #[inline(always)]
     fn advance(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
+        self.wounds = self.wounds.wrapping_add(u32::from(step.struck == Some(true)));
         if let Some((dormant, mut counter)) = self.dormant.as_ref().zip(self.random).filter(|_| step.walks)
             && !dormant.rates().iter().any(|rate| draw(&mut counter, *rate, step.seconds))
         {
@@ -149,12 +160,21 @@ fn draw(counter: &mut u32, rate: f32, seconds: f32) -> bool {
     (random::hash(*counter) >> 8) as f32 / ((1 << 24) as f32) < rate * seconds
 }
 
+/// What steering tells a machine in a step.
+#[derive(Clone, Copy, Default)]
+struct BodyState {
+    arrived: bool,
+    /// Its wounds if it has just been struck, and otherwise zero.
+    struck: u32,
+}
+
 /// `chance` decides a test of chance, given its rate.
 #[inline]
 fn holds(
     test: &Test,
     parameters: &[(f32, bool)],
     channel: &Channel,
+    body: BodyState,
     chance: impl FnOnce(f32) -> bool,
 ) -> bool {
     match *test {
@@ -163,11 +183,17 @@ fn holds(
         Test::Triggered(parameter) => parameters[parameter].1,
         Test::Played(passes) => channel.passes() >= passes,
         Test::Chance(rate) => chance(rate),
+        Test::Arrived(arrived) => body.arrived == arrived,
+        Test::Struck(times) => body.struck >= times.max(1).into(),
     }
 }
 
 impl Animator {
     fn advance_awake(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
+        ensure!(
+            step.struck.is_some() || !self.machine.needs_resident,
+            "only a resident can be struck or withdraw, and this agent's state machine has that"
+        );
         let outcome = self.run_machine(step, layers);
         self.dormant = if step.walks && outcome.is_ok() { self.find_dormant() } else { None };
         outcome
@@ -175,14 +201,15 @@ impl Animator {
 
     /// `None` unless every region plays nothing, and only chance or the game can change that.
     fn find_dormant(&self) -> Option<Dormant> {
-        if !self.regions.iter().all(|(_, channel)| channel.is_silent()) {
+        if self.machine.reads_body || !self.regions.iter().all(|(_, channel)| channel.is_silent()) {
             return None;
         }
         let mut dormant = Dormant::default();
         for (graph, (state, channel)) in self.machine.graphs.iter().zip(&self.regions) {
             for edge in graph.edges.iter().filter(|edge| edge.leaves(*state)) {
-                dormant =
-                    dormant.with_edge(edge, |test| holds(test, &self.parameters, channel, |_| false))?;
+                dormant = dormant.with_edge(edge, |test| {
+                    holds(test, &self.parameters, channel, BodyState::default(), |_| false)
+                })?;
             }
         }
         Some(dormant)
@@ -190,19 +217,25 @@ impl Animator {
 
     fn run_machine(&mut self, step: &mut Step<'_>, layers: &mut Layers) -> Result<()> {
         let parameters = &self.parameters;
+        let struck = step.struck == Some(true);
+        let body = BodyState { arrived: step.arrived, struck: if struck { self.wounds } else { 0 } };
         let mut list = LayerList::new(step, layers);
         let counter = self.random.get_or_insert_with(|| random::hash(step.identity));
         self.halts = false;
+        self.withdraws = false;
         let played =
             self.machine.graphs.iter().zip(&mut self.regions).try_for_each(|(graph, (state, channel))| {
-                let mut passes =
-                    |test: &Test| holds(test, parameters, channel, |rate| draw(counter, rate, step.seconds));
+                let mut passes = |test: &Test| {
+                    holds(test, parameters, channel, body, |rate| draw(counter, rate, step.seconds))
+                };
                 let applies = |edge: &&Edge| edge.leaves(*state) && edge.tests.iter().all(&mut passes);
                 if let Some(edge) = graph.edges.iter().find(applies) {
                     *state = edge.to;
                     channel.play_for(edge.to, graph.region.states[edge.to].motion.clone(), edge.fade);
                 }
-                self.halts |= graph.region.states[*state].halts;
+                let current = &graph.region.states[*state];
+                self.halts |= current.halts || current.withdraws;
+                self.withdraws |= current.withdraws;
                 let at = |state: usize| {
                     Vec2::from(graph.axes[state].map(|axis| axis.map_or(0.0, |axis| parameters[axis].0)))
                 };

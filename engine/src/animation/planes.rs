@@ -1,6 +1,6 @@
 //! An animator's state as the planes of four words that the control kernel keeps, and back.
 //!
-//! The first plane has its random counter and its triggers. Its parameters follow, four to a plane, and then each
+//! The first plane has its random counter, its triggers and its wounds. Its parameters follow, four to a plane, and then each
 //! region as `channel.wgsl` lays it out.
 
 use super::mixer::Voice;
@@ -16,7 +16,7 @@ impl Animator {
     pub(crate) fn write_planes(&self, mut write: impl FnMut(usize, Words)) {
         let triggers =
             self.parameters.iter().zip(0..).map(|((_, triggered), bit)| u32::from(*triggered) << bit);
-        write(0, [self.random.unwrap_or(0), triggers.sum(), 0, 0]);
+        write(0, [self.random.unwrap_or(0), triggers.sum(), self.wounds, 0]);
         for (index, parameters) in self.parameters.chunks(4).enumerate() {
             let value = |lane: usize| parameters.get(lane).map_or(0, |(value, _)| value.to_bits());
             write(1 + index, std::array::from_fn(value));
@@ -37,7 +37,8 @@ impl Animator {
 
     /// Takes over what the kernel has made of those planes.
     pub(crate) fn read_planes(&mut self, read: impl Fn(usize) -> Words) {
-        let [random, triggers, ..] = read(0);
+        let [random, triggers, wounds, _] = read(0);
+        self.wounds = wounds;
         self.random = Some(random);
         self.dormant = None;
         for (index, parameter) in self.parameters.iter_mut().enumerate() {

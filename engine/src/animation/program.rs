@@ -11,7 +11,7 @@ use crate::base::error::ensure;
 use crate::base::shared_table::Entry;
 use crate::character::Baked;
 use crate::curves::Repeat;
-use crate::{ClipInfo, Layer, LayerMode, Result};
+use crate::{ClipEvent, ClipInfo, Layer, LayerMode, Result};
 
 /// The kinds of motion and of test, as `motion.wgsl` and `machine.wgsl` have them.
 const NOTHING_MOTION: u8 = 0;
@@ -23,6 +23,8 @@ const BELOW_TEST: u8 = 1;
 const TRIGGERED_TEST: u8 = 2;
 const PLAYED_TEST: u8 = 3;
 const CHANCE_TEST: u8 = 4;
+const ARRIVED_TEST: u8 = 5;
+const STRUCK_TEST: u8 = 6;
 
 /// Stands for infinite passes, which a shader need not represent.
 pub(super) const ENDLESS: f32 = 1e30;
@@ -35,12 +37,16 @@ pub(crate) const MOST_REGIONS: usize = 8;
 pub(crate) const LARGEST_INPUT: f32 = 1e6;
 
 /// Two entries for each clip: its duration and its events, then its root keys. Each list is an offset and a
-/// count. An event is its phase, and a root key is its time and then its position and yaw.
+/// count. An event is its phase and whether it is a strike, and a root key is its time and then its position and yaw.
 pub(crate) fn clip_entries(clips: &[ClipInfo]) -> Vec<Entry> {
     let mut entries = vec![Entry::default(); 2 * clips.len()];
     for (index, clip) in clips.iter().enumerate() {
         entries[2 * index] = [clip.duration, entries.len() as f32, clip.events.len() as f32, 0.0];
-        entries.extend(clip.events.iter().map(|event| [clip.phase_of(event), 0.0, 0.0, 0.0]));
+        entries.extend(
+            clip.events
+                .iter()
+                .map(|event| [clip.phase_of(event), (*event.name == *ClipEvent::STRIKE).into(), 0.0, 0.0]),
+        );
         entries[2 * index + 1] = [entries.len() as f32, clip.root.len() as f32, 0.0, 0.0];
         for key in &clip.root {
             entries.push([key.time, 0.0, 0.0, 0.0]);
@@ -129,7 +135,7 @@ impl Motion {
 }
 
 /// Two entries for each state: its motion's kind, repeat, rate, and clip or offset; then one more than the index
-/// of each of its parameters, and whether it halts. Returns their offset.
+/// of each of its parameters, whether it halts, and whether it withdraws. Returns their offset.
 fn append_states(graph: &Graph, clips: &[ClipInfo], entries: &mut Vec<Entry>) -> usize {
     let first = entries.len();
     entries.resize(first + 2 * graph.region.states.len(), Entry::default());
@@ -150,7 +156,8 @@ fn append_states(graph: &Graph, clips: &[ClipInfo], entries: &mut Vec<Entry>) ->
         let [x, y] = axes.map(|axis| axis.map_or(0.0, |axis| axis as f32 + 1.0));
         entries[first + 2 * index] =
             [kind.into(), f32::from(state.motion.repeat as u8), state.motion.rate, data];
-        entries[first + 2 * index + 1] = [x, y, state.halts.into(), 0.0];
+        entries[first + 2 * index + 1] =
+            [x, y, (state.halts || state.withdraws).into(), state.withdraws.into()];
     }
     first
 }
@@ -180,6 +187,8 @@ fn append_transitions(edges: &[Edge], entries: &mut Vec<Entry>) -> usize {
             Test::Triggered(parameter) => [TRIGGERED_TEST.into(), parameter as f32, 0.0, 0.0],
             Test::Played(passes) => [PLAYED_TEST.into(), 0.0, passes.min(ENDLESS), 0.0],
             Test::Chance(rate) => [CHANCE_TEST.into(), 0.0, rate, 0.0],
+            Test::Arrived(arrived) => [ARRIVED_TEST.into(), 0.0, arrived.into(), 0.0],
+            Test::Struck(times) => [STRUCK_TEST.into(), 0.0, times.max(1).into(), 0.0],
         }));
     }
     first
@@ -206,6 +215,8 @@ mod tests {
             ("TRIGGERED_TEST", TRIGGERED_TEST),
             ("PLAYED_TEST", PLAYED_TEST),
             ("CHANCE_TEST", CHANCE_TEST),
+            ("ARRIVED_TEST", ARRIVED_TEST),
+            ("STRUCK_TEST", STRUCK_TEST),
             ("ONCE", Repeat::Once as u8),
             ("LOOP", Repeat::Loop as u8),
             ("PING_PONG", Repeat::PingPong as u8),

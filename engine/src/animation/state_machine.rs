@@ -51,18 +51,27 @@ pub struct State {
     pub parameters: Vec<String>,
     /// Whether a [steered](crate::steering::Steer) agent stands still, from the step after one that ends in this state.
     pub halts: bool,
+    /// Whether a steered resident then also takes no room, and no chaser or query finds it. It suits one who has fallen.
+    /// An ordinary agent cannot have such a state.
+    pub withdraws: bool,
 }
 
 impl State {
     /// A state without parameters.
     pub fn new(name: impl Into<String>, motion: Motion) -> Self {
-        Self { name: name.into(), motion, parameters: Vec::new(), halts: false }
+        Self { name: name.into(), motion, parameters: Vec::new(), halts: false, withdraws: false }
     }
 
     /// The same as a state that [`halts`](Self::halts).
     #[must_use]
     pub fn halting(self) -> Self {
         Self { halts: true, ..self }
+    }
+
+    /// The same as a state that [`withdraws`](Self::withdraws).
+    #[must_use]
+    pub fn withdrawing(self) -> Self {
+        Self { halts: true, withdraws: true, ..self }
     }
 
     /// The same with one more of its [`parameters`](Self::parameters).
@@ -120,6 +129,11 @@ pub enum Condition {
     Played(f32),
     /// At random, about this many times a second. Each [`Animator`](super::Animator) draws numbers of its own.
     Chance(f32),
+    /// Whether the steered agent has [arrived](crate::steering::Steer::arrived) is as given.
+    Arrived(bool),
+    /// A chaser's [strike](crate::ClipEvent::STRIKE) reached the resident in this step, and it has now been struck in at
+    /// least so many steps. An ordinary agent cannot have this condition.
+    Struck(u16),
 }
 
 /// A [`Condition`] whose parameter is an index.
@@ -130,6 +144,8 @@ pub(super) enum Test {
     Triggered(usize),
     Played(f32),
     Chance(f32),
+    Arrived(bool),
+    Struck(u16),
 }
 
 #[derive(Debug)]
@@ -161,6 +177,10 @@ pub(super) struct Graph {
 pub struct StateMachine {
     pub(super) parameters: Arc<[String]>,
     pub(super) graphs: Arc<[Graph]>,
+    /// Whether a condition depends on steering.
+    pub(super) reads_body: bool,
+    /// Whether it has a state or a condition that only a resident can have.
+    pub(super) needs_resident: bool,
 }
 
 impl StateMachine {
@@ -173,9 +193,16 @@ impl StateMachine {
         let regions: Vec<Region> = regions.into();
         unique("parameter", parameters.iter().copied())?;
         unique("state", regions.iter().flat_map(|region| &region.states).map(|state| &*state.name))?;
-        let graphs =
+        let graphs: Arc<[Graph]> =
             regions.into_iter().map(|region| Graph::new(parameters, region)).collect::<Result<_>>()?;
-        Ok(Self { parameters: parameters.iter().map(|name| (*name).to_owned()).collect(), graphs })
+        let tests = || graphs.iter().flat_map(|graph| &graph.edges).flat_map(|edge| &edge.tests);
+        let withdraws = graphs.iter().flat_map(|graph| &graph.region.states).any(|state| state.withdraws);
+        Ok(Self {
+            parameters: parameters.iter().map(|name| (*name).to_owned()).collect(),
+            reads_body: tests().any(|test| matches!(test, Test::Arrived(_) | Test::Struck(_))),
+            needs_resident: withdraws || tests().any(|test| matches!(test, Test::Struck(_))),
+            graphs,
+        })
     }
 
     /// Whether it is a clone of `other`.
@@ -231,6 +258,8 @@ impl Graph {
                 Condition::Triggered(name) => Test::Triggered(parameter(name)?),
                 Condition::Played(passes) => Test::Played(number(*passes)?),
                 Condition::Chance(rate) => Test::Chance(number(*rate)?),
+                Condition::Arrived(arrived) => Test::Arrived(*arrived),
+                Condition::Struck(times) => Test::Struck(*times),
             })
         };
         let axes = region.states.iter().map(|state| {

@@ -19,6 +19,10 @@ pub(crate) struct Step<'a> {
     pub walks: bool,
     /// Seeds an animator that has no seed of its own.
     pub identity: u32,
+    /// Whether the agent is steered, and at its goal.
+    pub arrived: bool,
+    /// Whether a strike has reached it in this step. `None` for an agent that is no resident.
+    pub struck: Option<bool>,
     pub events: Option<&'a mut Events>,
     pub root: Option<&'a mut RootMotion>,
 }

@@ -45,6 +45,10 @@ pub struct ClipEvent {
 }
 
 impl ClipEvent {
+    /// The name of the event at which a resident that [chases](crate::Resident::chase) strikes the agent that it has come
+    /// to, if the clip has at least half the weight. See [`Condition::Struck`](crate::animation::Condition::Struck).
+    pub const STRIKE: &str = "strike";
+
     /// An event `time` seconds into its clip.
     pub fn new(name: impl Into<Arc<str>>, time: f32) -> Self {
         Self { name: name.into(), time }

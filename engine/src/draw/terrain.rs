@@ -7,8 +7,8 @@ use wgpu::{BufferUsages, ShaderStages};
 use super::target::bare_vertices;
 use super::view::ViewBinding;
 use super::{Camera, TargetFormat};
-use crate::gpu::Binding::{Read, Uniform};
-use crate::gpu::{Context, bind_group, bind_group_layout};
+use crate::gpu::Binding::{Read, Texture, Uniform};
+use crate::gpu::{Context, bind_group_layout};
 use crate::navigation::HeightMap;
 use crate::visibility::rules::planes;
 
@@ -19,16 +19,6 @@ const PATCH_VERTICES: u32 = PATCH_QUADS + 3;
 const QUAD_PIXELS: f32 = 12.0;
 /// How far the skirts at the map's edge reach out.
 const GROUND_RADIUS: f32 = 20_000.0;
-
-/// Documented field by field in `terrain.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct TerrainShape {
-    origin: Vec2,
-    spacing: Vec2,
-    size: UVec2,
-    padding: UVec2,
-}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -50,17 +40,9 @@ pub(crate) struct Terrain {
 
 impl Terrain {
     pub fn new(context: &Context, format: &TargetFormat, view: &ViewBinding, heights: &HeightMap) -> Self {
-        let shape = TerrainShape {
-            origin: heights.area().min(),
-            spacing: heights.spacing,
-            size: heights.size,
-            padding: UVec2::ZERO,
-        };
-        let shape = context.buffer_with("terrain", &[shape], BufferUsages::UNIFORM);
-        let values = context.buffer_with("heights", &heights.heights, BufferUsages::STORAGE);
         let most_patches = (heights.size / PATCH_QUADS + 1).element_product() as usize;
         let patches = context.storage("terrain patches", most_patches * size_of::<Patch>());
-        let layout = bind_group_layout(context, ShaderStages::VERTEX, &[Uniform, Read, Read]);
+        let layout = bind_group_layout(context, ShaderStages::VERTEX, &[Read, Uniform, Texture]);
         let module = context.shader(throng_shaders::TERRAIN);
         let row = PATCH_VERTICES;
         let firsts = (0..row * (row - 1)).filter(|first| first % row < row - 1);
@@ -76,11 +58,7 @@ impl Terrain {
                 "terrain",
                 None,
             ),
-            group: bind_group(
-                context,
-                &layout,
-                [&shape, &values, &patches].map(wgpu::Buffer::as_entire_binding),
-            ),
+            group: context.heights(Some(heights)).bind_after(context, &layout, &[&patches]),
             indices: context.buffer_with("terrain indices", &indices, BufferUsages::INDEX),
             patches,
             patch_count: 0,
@@ -88,7 +66,7 @@ impl Terrain {
     }
 
     pub fn is_of(&self, heights: &HeightMap) -> bool {
-        self.heights.is(heights)
+        HeightMap::are_same(Some(&self.heights), Some(heights))
     }
 
     /// Lists the patches that the camera sees.
@@ -156,7 +134,6 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shader() {
-        assert_layout!(TERRAIN, TerrainShape { origin, spacing, size, padding });
         assert_layout!(TERRAIN, Patch { first, step, padding });
         assert_eq!(wgsl_constant(TERRAIN, "PATCH_QUADS"), PATCH_QUADS);
         assert_floats!(TERRAIN, GROUND_RADIUS);

@@ -9,8 +9,10 @@ use bytemuck::Pod;
 use wgpu::util::DeviceExt;
 use wgpu_profiler::{GpuProfiler, GpuProfilerQuery, GpuProfilerSettings};
 
+use super::heights::GpuHeights;
 use super::loss::{LossProbe, device_error, poll};
 use crate::Result;
+use crate::navigation::HeightMap;
 use crate::profile::{GpuTimeline, PassTime, Stage, plot};
 
 /// No binding is made larger than this even where the device allows it, so that byte offsets fit
@@ -46,6 +48,8 @@ pub struct Context {
     timeline: GpuTimeline,
     /// Of finished frames, the oldest first.
     times: VecDeque<Vec<PassTime>>,
+    /// Those of a flat ground, and those of the last map that was asked for.
+    heights: Mutex<[Option<GpuHeights>; 2]>,
     uploaded_bytes: AtomicU64,
     dispatches: AtomicU64,
     draws: AtomicU64,
@@ -68,10 +72,19 @@ impl Context {
             pass_stages: Mutex::default(),
             timeline: GpuTimeline::default(),
             times: VecDeque::new(),
+            heights: Mutex::default(),
             uploaded_bytes: AtomicU64::new(0),
             dispatches: AtomicU64::new(0),
             draws: AtomicU64::new(0),
         })
+    }
+
+    /// A map on the device, or without one a flat ground.
+    pub(crate) fn heights(&self, map: Option<&HeightMap>) -> GpuHeights {
+        let mut both = self.heights.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let kept = &mut both[usize::from(map.is_some())];
+        kept.take_if(|kept| !kept.is_of(map));
+        kept.get_or_insert_with(|| GpuHeights::new(self, map)).clone()
     }
 
     /// The most bytes to put in one storage buffer.

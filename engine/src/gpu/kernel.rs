@@ -1,8 +1,9 @@
 //! A compute shader with its buffers' layout.
 
 use super::Context;
+use crate::navigation::HeightMap;
 
-/// How a shader uses a buffer.
+/// How a shader uses a buffer or a texture.
 #[derive(Clone, Copy, Debug)]
 pub enum Binding {
     /// `var<uniform>`.
@@ -11,6 +12,8 @@ pub enum Binding {
     Read,
     /// `var<storage, read_write>`.
     Write,
+    /// A `texture_2d<f32>` that is only loaded from.
+    Texture,
 }
 
 /// How many workgroups to run.
@@ -50,6 +53,16 @@ impl Kernel {
     /// Binds whole buffers. The result suits every kernel with the same bindings.
     pub fn bind(&self, context: &Context, buffers: &[&wgpu::Buffer]) -> wgpu::BindGroup {
         bind_group(context, &self.layout, buffers.iter().map(|buffer| buffer.as_entire_binding()))
+    }
+
+    /// The same, for a kernel whose last two bindings are the ground's heights.
+    pub(crate) fn bind_with_heights(
+        &self,
+        context: &Context,
+        buffers: &[&wgpu::Buffer],
+        heights: Option<&HeightMap>,
+    ) -> wgpu::BindGroup {
+        context.heights(heights).bind_after(context, &self.layout, buffers)
     }
 
     /// Records one dispatch, unless it is known to be empty.
@@ -155,6 +168,13 @@ impl Binding {
             Self::Uniform => wgpu::BufferBindingType::Uniform,
             Self::Read => wgpu::BufferBindingType::Storage { read_only: true },
             Self::Write => wgpu::BufferBindingType::Storage { read_only: false },
+            Self::Texture => {
+                return wgpu::BindingType::Texture {
+                    sample_type: wgpu::TextureSampleType::Float { filterable: false },
+                    view_dimension: wgpu::TextureViewDimension::D2,
+                    multisampled: false,
+                };
+            }
         };
         wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
     }

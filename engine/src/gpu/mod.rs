@@ -4,6 +4,7 @@ pub(crate) mod adapter;
 mod context;
 pub(crate) mod crowd;
 pub(crate) mod growth;
+mod heights;
 mod identity;
 mod kernel;
 #[cfg(test)]

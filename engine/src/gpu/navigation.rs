@@ -16,7 +16,7 @@ use crate::profile::Stage;
 use crate::{Error, Result};
 
 const TILE_NODES: usize = TILE * TILE;
-const FIRST_HEIGHT: usize = 1;
+const FIRST_COUNT: usize = 1;
 /// The lists of each phase. The rounds of a step are a multiple of it, so that every step starts with the first list.
 const LISTS: usize = 3;
 /// A round carries a change one tile on. A step with a change has so many rounds for each tile along the grid's two sides.
@@ -34,13 +34,10 @@ struct GroundLayout {
     size: UVec2,
     spacing: f32,
     block: u32,
-    height_origin: Vec2,
-    height_size: UVec2,
-    height_spacing: Vec2,
-    crowding: u32,
     first_plane: u32,
     fields: u32,
     capacity: u32,
+    padding: u32,
 }
 
 /// Documented field by field in `queue.wgsl`.
@@ -107,10 +104,6 @@ impl GpuGround {
         }
     }
 
-    pub(super) fn has_heights(&self) -> bool {
-        self.layout.height_size.x > 0
-    }
-
     /// Records the pass `flow fields` for a step without agents.
     pub fn step(
         &mut self,
@@ -168,15 +161,12 @@ impl GpuGround {
 
     fn allocate(&mut self, context: &Context, step: &GroundStep, capacity: usize) -> Result<()> {
         let grid = &step.grid;
-        let heights: &[f32] = step.heights.as_ref().map_or(&[], |map| &map.heights);
-        let crowding = FIRST_HEIGHT + heights.len();
-        let first_plane = crowding + grid.count_points();
+        let first_plane = FIRST_COUNT + grid.count_points();
         let first_field = first_plane + FIRST_FIELD as usize * grid.nodes();
         let most = context.most::<f32>().min(u32::MAX as usize / 4);
         Error::check_fit("values of the ground", "one GPU buffer", first_field as u64, most as u64)?;
         let capacity = capacity.min((most - first_field) / grid.nodes().max(1));
         self.planes = context.storage("ground", 4 * (first_field + capacity * grid.nodes()));
-        context.upload(&self.planes, 4 * FIRST_HEIGHT as u64, heights);
         let queue_words = 2 * LISTS * (1 + 2 * capacity * grid.tile_count()) + grid.count_points();
         self.queue = context.storage("flow queue", 4 * queue_words);
         self.layout = GroundLayout {
@@ -184,16 +174,10 @@ impl GpuGround {
             size: grid.size,
             spacing: grid.spacing,
             block: grid.block,
-            crowding: crowding as u32,
             first_plane: first_plane as u32,
             capacity: capacity as u32,
             ..Default::default()
         };
-        if let Some(map) = &step.heights {
-            self.layout.height_origin = map.area().min();
-            self.layout.height_size = map.size;
-            self.layout.height_spacing = map.spacing;
-        }
         Ok(())
     }
 
@@ -267,44 +251,37 @@ mod tests {
     use crate::navigation::flow::tile::{BLOCKED, UNSUPPORTED};
     use crate::navigation::planes::*;
     use crate::navigation::step::{COST_PLANE, TilePatch, WALL_PLANE};
-    use crate::navigation::ways::{NEAR, WAY_ENTRIES};
+    use crate::navigation::ways::{FIT, NEAR, WAY_ENTRIES};
+    use crate::steering::wish::SEED_REACH;
 
     #[test]
     fn layouts_and_constants_match_the_shaders() {
         assert_layout!(
             STEER,
-            GroundLayout {
-                origin,
-                size,
-                spacing,
-                block,
-                height_origin,
-                height_size,
-                height_spacing,
-                crowding,
-                first_plane,
-                fields,
-                capacity
-            }
+            GroundLayout { origin, size, spacing, block, first_plane, fields, capacity, padding }
         );
         assert_layout!(FLOW_SOLVE, FlowSettings { list, items, raises, padding });
         assert_layout!(FLOW_CHANGE, TilePatch { plane, tile, values });
         let words = [
             (STEER, "TILE", TILE as u32),
-            (STEER, "FIRST_HEIGHT", FIRST_HEIGHT as u32),
+            (STEER, "FIRST_COUNT", FIRST_COUNT as u32),
             (STEER, "WALL_PLANE", WALL_PLANE),
             (STEER, "COST_PLANE", COST_PLANE),
             (STEER, "FIRST_FIELD", FIRST_FIELD),
             (STEER, "WAY_ENTRIES", WAY_ENTRIES),
             (STEER, "MOST_MOVES", MOST_MOVES),
+            (STEER, "ESCAPE_RINGS", ESCAPE_RINGS),
+            (STEER, "ROOM_STEPS", ROOM_STEPS),
             (STEER, "MOST_PROBES", MOST_PROBES),
             (FLOW_SOLVE, "LISTS", LISTS as u32),
         ];
         words
             .into_iter()
             .for_each(|(shader, name, value)| assert_eq!(wgsl_constant(shader, name), value, "{name}"));
-        assert_floats!(STEER, UNREACHED, SAFE_MOVE, OPEN_WAY, SHUT_WAY, NEAR, SLOPE_COST, DESCENT);
-        assert_floats!(FLOW_SOLVE, BLOCKED, UNSUPPORTED, WALL_COST);
+        assert_floats!(
+            STEER, UNREACHED, SAFE_MOVE, OPEN_WAY, SHUT_WAY, NEAR, SLOPE_COST, DESCENT, SEED_REACH
+        );
+        assert_floats!(FLOW_SOLVE, BLOCKED, UNSUPPORTED, WALL_COST, FIT);
         assert_floats!(FLOW_CHANGE, COUNT_UNIT, CROWDED, MOST_CROWDING, CROWDING_BLEND, LEAST_CHANGE);
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Binding::{Read, Uniform, Write};
+use super::Binding::{Read, Texture, Uniform, Write};
 use super::crowd::layers::check_edits_fit;
 use super::crowd::{AgentSource, LayerBuffers, PlaceBuffers};
 use super::growth::refitted;
@@ -15,6 +15,7 @@ use super::{Context, Kernel};
 use crate::animation::planes::Words;
 use crate::base::slots::Move;
 use crate::character::layers::LayerRecord;
+use crate::navigation::HeightMap;
 use crate::pose::edit::Edit;
 use crate::profile::Stage;
 use crate::resident::command::MOST_PLANES;
@@ -56,7 +57,7 @@ pub(crate) struct ResidentKernels {
 impl ResidentKernels {
     pub fn new(context: &Context) -> Self {
         let apply = [Uniform, Read, Write, Read, Write];
-        let control = [Uniform, Read, Write, Write, Write, Write, Write, Write, Write];
+        let control = [Uniform, Read, Write, Write, Write, Write, Write, Write, Write, Uniform, Texture];
         let report = [Uniform, Read, Write, Read, Read, Read, Write];
         Self {
             apply: Kernel::new(context, throng_shaders::RESIDENT_APPLY, "apply", &apply, &[]),
@@ -225,7 +226,14 @@ impl GpuResidents {
     }
 
     /// Lists a step: its moves, its commands, and then its controllers. `like` has all that is the same for every block.
-    pub fn step(&self, shared: Shared<'_>, work: &mut Work, step: &TableStep, like: BlockStep) {
+    pub fn step(
+        &self,
+        shared: Shared<'_>,
+        work: &mut Work,
+        step: &TableStep,
+        like: BlockStep,
+        heights: Option<&HeightMap>,
+    ) {
         let Shared { context, kernels, .. } = shared;
         self.list_moves(shared, work, &step.moves);
         let mut commands = &step.commands[..];
@@ -257,7 +265,7 @@ impl GpuResidents {
                 &self.edits,
                 shared.events.unwrap_or(&kernels.unused[1]),
             ];
-            let bound = kernels.control.bind(context, &buffers);
+            let bound = kernels.control.bind_with_heights(context, &buffers, heights);
             work.dispatch(
                 Stage::Animate,
                 "control",

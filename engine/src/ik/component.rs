@@ -2,6 +2,7 @@
 
 use super::{Chain, Limb, LookAt, Spring, Turn};
 use crate::base::error::ensure;
+use crate::navigation::HeightMap;
 use crate::pose::edit::Edit;
 use crate::pose::probe::{Locals, Probe};
 use crate::{Character, Layers, Result, Transform};
@@ -28,12 +29,13 @@ pub struct Ik {
 }
 
 impl Ik {
-    /// Appends the edits for an agent that is at `place`.
+    /// Appends the edits for an agent that is at `place`, on a ground with these `heights`.
     #[inline]
     pub(crate) fn append_edits(
         &self,
         character: &Character,
         place: &Transform,
+        heights: Option<&HeightMap>,
         edits: &mut Vec<Edit>,
     ) -> Result<()> {
         let Some(to_model) = place.inverse() else { return Ok(()) };
@@ -46,7 +48,7 @@ impl Ik {
             push(look.edit(character, &to_model)?);
         }
         for limb in &self.limbs {
-            push(limb.edit(character, &to_model)?);
+            push(limb.over(heights, place.position).edit(character, &to_model)?);
         }
         edits.extend_from_slice(&self.solved);
         let count = edits.len() - start;
@@ -65,12 +67,13 @@ impl Ik {
         character: &Character,
         layers: &Layers,
         place: &Transform,
+        heights: Option<&HeightMap>,
         seconds: f32,
     ) -> Result<()> {
         self.solved.clear();
         let Some(to_model) = place.inverse() else { return Ok(()) };
         Locals::with(|locals, edits| {
-            self.append_edits(character, place, edits)?;
+            self.append_edits(character, place, heights, edits)?;
             let probe = &mut Probe::new(character, layers, edits, locals)?;
             let solved = &mut self.solved;
             self.chains

@@ -1,8 +1,9 @@
 //! The goals that the pose kernels work out themselves.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec3Swizzles};
 
 use crate::base::error::ensure;
+use crate::navigation::HeightMap;
 use crate::pose::edit::Edit;
 use crate::{Character, JointId, Result, Transform};
 
@@ -47,6 +48,10 @@ pub struct Limb {
     /// Whether `target` counts from where the tip would be without this goal. A foot then needs only
     /// the height of the ground under it.
     pub relative: bool,
+    /// Whether it is a leg whose foot follows the [ground's heights](crate::navigation::Ground::set_heights). The clips' level
+    /// ground is then taken to the height and the slope under the agent, and `target` counts from there. This overrides
+    /// `relative` and `tip_rotation`.
+    pub on_ground: bool,
     /// The direction, in the model's space, that the middle joint points in: forwards for a knee,
     /// backwards for an elbow.
     pub pole: Vec3,
@@ -74,6 +79,7 @@ impl Limb {
         Ok(Self {
             target: Vec3::ZERO,
             relative: false,
+            on_ground: false,
             pole,
             weight: 1.0,
             tip_rotation: None,
@@ -81,6 +87,19 @@ impl Limb {
             joints,
             usual,
         })
+    }
+
+    /// The same with the target and the tip's rotation that the ground gives an agent at `position`, if it is on that.
+    #[inline]
+    pub(super) fn over(mut self, heights: Option<&HeightMap>, position: Vec3) -> Self {
+        if self.on_ground {
+            let (point, normal) =
+                heights.map_or((position, Vec3::Y), |heights| heights.point_and_normal(position.xz()));
+            self.relative = true;
+            self.target.y += point.y - position.y;
+            self.tip_rotation = Some(Quat::from_xyzw(normal.z, 0.0, -normal.x, 1.0 + normal.y).normalize());
+        }
+        self
     }
 
     #[inline]
@@ -104,11 +123,11 @@ impl Limb {
                 },
             )?,
             sine: self.relative.into(),
+            cosine: self.on_ground.into(),
             weight: self.weight,
             rotation: tip.transpose()?.unwrap_or_default(),
             axis,
             usual: if apart { square.normalize() } else { axis.any_orthonormal_vector() },
-            ..Default::default()
         })
     }
 }

@@ -59,7 +59,7 @@ pub(super) fn update(
     let mut counts = vec![0_u32; crowding.len()];
     for (position, radius) in agents {
         let place = (position - grid.origin) / grid.spacing;
-        if place.cmpge(Vec2::ZERO).all() && place.cmplt((grid.size - 1).as_vec2()).all() {
+        if radius > 0.0 && place.cmpge(Vec2::ZERO).all() && place.cmplt((grid.size - 1).as_vec2()).all() {
             // An agent that is larger than a block is no crowd by itself.
             let covered = (radius * radius / (side * side)).min(CROWDED);
             for (index, weight) in grid.count_weights(place) {

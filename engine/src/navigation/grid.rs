@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, UVec2, Vec2};
 
 use super::{Area, Ground};
-use crate::{Error, Result};
+use crate::Result;
+use crate::base::error::ensure;
 
 /// The nodes along the side of a tile. Changes are found, sent and solved by tiles.
 pub(crate) const TILE: usize = 16;
@@ -16,6 +17,9 @@ pub(super) const MOST_NODES: f32 = 5e6;
 /// In the smallest agent's radii: the finest spacing that is chosen, and the coarsest at which walls keep their shape.
 const FINEST: f32 = 0.5;
 const COARSEST: f32 = 1.25;
+
+/// In spacings: farther from the origin, a float cannot tell the places between two nodes apart.
+const FARTHEST_NODE: f32 = (1 << 22) as f32;
 
 /// In the largest agent's radii: the least room around the walls, so that a way can lead round them.
 const MARGIN: f32 = 4.0;
@@ -47,26 +51,40 @@ pub(crate) struct NodeGrid {
 
 impl NodeGrid {
     /// The grid for a ground whose walls, costs and heights lie in `content`. With `has_obstacles` those count too.
-    ///
-    /// # Errors
-    /// If it would need too many nodes.
-    pub fn choose(ground: &Ground, content: Area, radii: Radii, has_obstacles: bool) -> Result<Self> {
+    /// `None` if it would need too many nodes.
+    pub fn choose(ground: &Ground, content: Area, radii: Radii, has_obstacles: bool) -> Option<Self> {
         let least = content.grown(MARGIN * radii.most);
         let roomy = match ground.covered {
             Some(covered) => least.union(covered.grown(radii.most)),
             None => least.grown(content.size().max_element() / 4.0),
         };
-        let needs_detail = has_obstacles || !ground.walls.is_empty();
-        let grids = [roomy, least]
-            .map(|area| Self::over(area, spacing_for(ground, area, radii, needs_detail), radii));
-        grids.into_iter().flatten().next().ok_or_else(|| {
-            let size = content.size();
-            Error::Invalid(format!(
-                "the ground's walls cover {} by {}, which for agents of radius {} takes more than {MOST_NODES} nodes; \
-                 give the ground a wider spacing",
-                size.x, size.y, radii.least
-            ))
-        })
+        let needs_detail = has_obstacles || !ground.added_walls.is_empty();
+        let fit = |area| Self::over(area, spacing_for(ground, area, radii, needs_detail), radii);
+        fit(roomy).or_else(|| fit(least))
+    }
+
+    /// About the finest grid that can cover `content`, for when the one that was wanted cannot.
+    pub fn widened(content: Area, radii: Radii) -> Self {
+        let area = content.grown(MARGIN * radii.most);
+        let spacings = std::iter::successors(Some(FINEST * radii.least), |spacing| Some(spacing * 1.125));
+        let mut grids = spacings
+            .take_while(|spacing| spacing.is_finite())
+            .map(|spacing| Self::over(area, spacing, radii));
+        grids.find_map(|grid| grid).unwrap_or_default()
+    }
+
+    /// Refuses a [widened](Self::widened) grid that is not as the ground asks, or too coarse for every agent.
+    pub fn check_widened(&self, ground: &Ground, content: Area, radii: Radii) -> Result<()> {
+        let size = content.size();
+        ensure!(
+            ground.spacing.is_none() && self.spacing <= COARSEST * radii.most,
+            "the ground's walls cover {} by {}, which for agents of radius {} takes more than {MOST_NODES} nodes; \
+             give the ground a wider spacing",
+            size.x,
+            size.y,
+            radii.most
+        );
+        Ok(())
     }
 
     fn over(area: Area, spacing: f32, radii: Radii) -> Option<Self> {
@@ -76,7 +94,8 @@ impl NodeGrid {
         let size = (nodes / TILE as f32).ceil() * TILE as f32;
         // A count covers about eight radii.
         let block = ((6.0 * radii.least / spacing) as u32).clamp(2, TILE as u32).next_power_of_two();
-        (size.element_product() <= MOST_NODES).then(|| Self {
+        let is_precise = first.abs().max((first + size).abs()).max_element() <= FARTHEST_NODE;
+        (is_precise && size.element_product() <= MOST_NODES).then(|| Self {
             origin: first * spacing,
             size: size.as_uvec2(),
             spacing,

@@ -37,7 +37,7 @@ pub(super) struct CostArea {
 pub struct Ground {
     /// That of the last change.
     pub(super) revision: u64,
-    pub(super) walls: BTreeMap<WallId, Wall>,
+    pub(super) added_walls: BTreeMap<WallId, Wall>,
     pub(super) map: Option<WallMap>,
     heights: Option<HeightMap>,
     /// Of the heights, as walls.
@@ -60,16 +60,16 @@ impl Ground {
     /// # Errors
     /// If it has 1,048,576 walls already.
     pub fn add_wall(&mut self, wall: Wall) -> Result<WallId> {
-        ensure!(self.walls.len() < MOST_WALLS, "a ground has at most {MOST_WALLS} walls");
+        ensure!(self.added_walls.len() < MOST_WALLS, "a ground has at most {MOST_WALLS} walls");
         let id = WallId(self.touch());
-        self.walls.insert(id, wall);
+        self.added_walls.insert(id, wall);
         Ok(id)
     }
 
     /// Takes a wall away, and returns it if it was there.
     pub fn remove_wall(&mut self, wall: WallId) -> Option<Wall> {
         self.touch();
-        self.walls.remove(&wall)
+        self.added_walls.remove(&wall)
     }
 
     /// Sets the map whose walls it has besides the others.
@@ -147,6 +147,9 @@ impl Ground {
     /// All its walls: those that were added, those of its map, and its steep slopes.
     pub fn walls(&self) -> impl Iterator<Item = Wall> {
         let of_map = self.map.iter().flat_map(WallMap::rectangles);
-        self.walls.values().copied().chain(of_map.chain(&self.steep_areas).copied().map(Wall::rectangle))
+        self.added_walls
+            .values()
+            .copied()
+            .chain(of_map.chain(&self.steep_areas).copied().map(Wall::rectangle))
     }
 }

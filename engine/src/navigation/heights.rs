@@ -170,9 +170,16 @@ impl HeightMap {
         })
     }
 
-    /// Whether it is a clone of `other`.
-    pub(crate) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.heights, &other.heights)
+    /// Whether one is a clone of the other, or both grounds are flat.
+    pub(crate) fn are_same(first: Option<&Self>, second: Option<&Self>) -> bool {
+        first.map(|map| Arc::as_ptr(&map.heights)) == second.map(|map| Arc::as_ptr(&map.heights))
+    }
+
+    /// The point of the ground at `point`, and the unit normal there.
+    #[inline]
+    pub(crate) fn point_and_normal(&self, point: Vec2) -> (Vec3, Vec3) {
+        let (height, slope) = self.height_and_slope(point);
+        (Vec3::new(point.x, height, point.y), Vec3::new(-slope.x, 1.0, -slope.y).normalize())
     }
 }
 

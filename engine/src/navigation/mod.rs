@@ -16,6 +16,7 @@ mod heights;
 mod image_file;
 pub(crate) mod navigator;
 pub(crate) mod planes;
+mod seeds;
 pub(crate) mod step;
 mod targets;
 mod wall;

@@ -1,7 +1,5 @@
 //! Keeps the planes in step with the ground, the obstacles and the agents' goals.
 
-use std::collections::BTreeMap;
-
 use glam::Vec2;
 use rayon::prelude::*;
 
@@ -13,7 +11,7 @@ use super::ground::CostArea;
 use super::planes::{Planes, UNREACHED};
 use super::step::{COST_PLANE, FIRST_FIELD, GroundStep, TilePatch, WALL_PLANE};
 use super::ways::{Target, Ways};
-use super::{Area, Destination, Ground, Wall, costs, crowding};
+use super::{Area, Destination, Ground, HeightMap, Wall, costs, crowding};
 use crate::Result;
 use crate::base::error::ensure;
 use crate::base::path::Cpu;
@@ -47,11 +45,15 @@ pub struct Navigator {
     /// The obstacles that are at rest, and whether they are among the walls. On too coarse a grid they are not.
     obstacles: Vec<Wall>,
     pub(crate) holds_obstacles: bool,
+    /// Whether the ground has walls, costs or heights.
+    has_own_ground: bool,
     source: Source,
     /// The tiles whose walls or costs the fields have not taken in.
     changed_tiles: Vec<u32>,
     /// How many fields a device has room for; `None` unless one has the planes.
     device_capacity: Option<usize>,
+    /// Whether there has been a crowd. The counts then go on, so that its costs fade once it is gone.
+    had_crowd: bool,
     /// Since the crowd was counted.
     seconds: f32,
     /// How often the last step on the CPU solved a tile.
@@ -66,7 +68,7 @@ impl Navigator {
         }
     }
 
-    /// Takes in the changes to the ground. Returns whether the walls have changed.
+    /// Takes in the changes to the ground. Returns whether the walls or the costs have changed.
     pub fn update_ground(&mut self, radii: Radii) -> bool {
         let inputs = Some((self.ground.revision, radii));
         if std::mem::replace(&mut self.source.inputs, inputs) == inputs {
@@ -74,10 +76,7 @@ impl Navigator {
         }
         zone!(Steer, "update ground");
         let grid = self.choose_grid(radii);
-        let same_heights = match (self.ground.heights(), &self.planes.heights) {
-            (Some(new), Some(old)) => new.is(old),
-            (new, old) => new.is_none() && old.is_none(),
-        };
+        let same_heights = HeightMap::are_same(self.ground.heights(), self.planes.heights.as_ref());
         let wishes = (self.ground.covered, self.ground.spacing, self.ground.ignores_crowding);
         let is_new = grid != self.planes.grid || !same_heights || wishes != self.source.wishes;
         self.source.wishes = wishes;
@@ -87,8 +86,7 @@ impl Navigator {
         if !grid.exists() {
             return is_new;
         }
-        self.update_costs(is_new);
-        self.update_walls() || is_new
+        self.update_costs(is_new) | self.update_walls() | is_new
     }
 
     /// What keeps the ground from working as it is described.
@@ -101,7 +99,7 @@ impl Navigator {
         self.source.error.clone().map_or(Ok(()), Err)
     }
 
-    /// Leaves out the obstacles if they would need too large a grid.
+    /// Leaves out the obstacles if they would need too large a grid. The ground's own walls always have one.
     fn choose_grid(&mut self, radii: Radii) -> NodeGrid {
         let ground = &self.ground;
         let walls = ground.walls().map(|wall| wall.bounds());
@@ -112,15 +110,20 @@ impl Navigator {
         let old = self.planes.grid;
         let same_wishes = (ground.covered, ground.spacing) == (self.source.wishes.0, self.source.wishes.1);
         let fit = |content: Option<Area>, has_obstacles: bool| {
-            let Some(content) = content else { return Ok(NodeGrid::default()) };
+            let Some(content) = content else { return Some(NodeGrid::default()) };
             let wanted = NodeGrid::choose(ground, content, radii, has_obstacles)?;
-            Ok(if same_wishes && old.serves_for(&wanted, content, radii) { old } else { wanted })
+            Some(if same_wishes && old.serves_for(&wanted, content, radii) { old } else { wanted })
         };
-        let whole: Result<NodeGrid> = fit(all, !self.obstacles.is_empty());
-        self.holds_obstacles = whole.is_ok();
-        let grid = whole.or_else(|_| fit(own, false));
-        self.source.error = grid.as_ref().err().cloned();
-        grid.unwrap_or_default()
+        let whole = fit(all, !self.obstacles.is_empty());
+        self.holds_obstacles = whole.is_some();
+        self.has_own_ground = own.is_some();
+        self.source.error = None;
+        whole.or_else(|| fit(own, false)).unwrap_or_else(|| {
+            let content = own.unwrap_or_default();
+            let grid = NodeGrid::widened(content, radii);
+            self.source.error = grid.check_widened(ground, content, radii).err();
+            grid
+        })
     }
 
     fn start_planes(&mut self, grid: NodeGrid) {
@@ -137,7 +140,8 @@ impl Navigator {
         self.restart();
     }
 
-    fn update_costs(&mut self, is_new: bool) {
+    /// Returns whether any have changed.
+    fn update_costs(&mut self, is_new: bool) -> bool {
         let Planes { grid, costs, heights, .. } = &mut self.planes;
         let mut tiles = Vec::from_iter((0..grid.tile_count() as u32).filter(|_| is_new && heights.is_some()));
         for given in changed(&self.source.costs, &self.ground.costs, |given| given.revision) {
@@ -149,7 +153,8 @@ impl Navigator {
         sort_out(&mut tiles);
         tiles.iter().for_each(|tile| costs::fill_tile(grid, &self.ground, *tile, costs));
         self.source.costs.clone_from(&self.ground.costs);
-        self.changed_tiles.extend(tiles);
+        self.changed_tiles.extend(&tiles);
+        !tiles.is_empty()
     }
 
     /// Returns whether any have changed.
@@ -194,11 +199,14 @@ impl Navigator {
         if !self.planes.grid.exists() {
             return Ok(None);
         }
-        let way = self.ways.for_point(&self.planes, goal, radius);
+        let to_costs =
+            self.ground.costs.iter().map(|given| given.area.distance(goal)).fold(f32::INFINITY, f32::min);
+        let way = self.ways.for_point(&self.planes, goal, radius, to_costs);
+        // Among obstacles alone, an agent without a field still dodges them.
         ensure!(
-            way.is_some(),
+            way.is_some() || !self.has_own_ground,
             "the agents' goals need more than {} flow fields, so some walk straight; have them share a Destination",
-            Ways::most(&self.planes.grid)
+            Ways::most_for_points(&self.planes)
         );
         Ok(way)
     }
@@ -216,7 +224,8 @@ impl Navigator {
         if is_due {
             self.seconds = 0.0;
         }
-        is_due && nodes > 0 && agents >= FEWEST_IN_CROWD && !self.ground.ignores_crowding
+        self.had_crowd |= agents >= FEWEST_IN_CROWD;
+        is_due && nodes > 0 && self.had_crowd && !self.ground.ignores_crowding
     }
 
     /// Brings the ways up to date, and returns the tiles that have changed. A field restarts if its seeds are on one.
@@ -262,7 +271,9 @@ impl Navigator {
             }
             field.clear();
             field.resize(grid.nodes(), UNREACHED);
-            way.seeds(planes).into_iter().for_each(|(node, value)| seed(&mut field[grid.index(node)], value));
+            for (tile, values) in way.seeds(planes) {
+                grid.nodes_of(tile).zip(values).for_each(|(node, value)| field[grid.index(node)] = value);
+            }
             flow::solve(cpu, terrain, field, &[], &way.seed_tiles)
         });
         solved.sum()
@@ -297,12 +308,7 @@ impl Navigator {
             let Some(way) = way.as_mut().filter(|way| way.restarts) else { continue };
             way.restarts = false;
             restarted.push(index);
-            let mut seeded = BTreeMap::new();
-            for (node, value) in way.seeds(&self.planes) {
-                let values = seeded.entry(grid.tile_of(node)).or_insert([UNREACHED; TILE * TILE]);
-                seed(&mut values[node.y as usize % TILE * TILE + node.x as usize % TILE], value);
-            }
-            patches.extend(seeded.into_iter().map(|(tile, values)| TilePatch {
+            patches.extend(way.seeds(&self.planes).into_iter().map(|(tile, values)| TilePatch {
                 plane: FIRST_FIELD + index,
                 tile,
                 values,
@@ -319,11 +325,6 @@ impl Navigator {
             counts_crowd: self.counts_crowd(agents, seconds),
         }
     }
-}
-
-/// Of two seeds at a node, the one that is nearer to its goal stays.
-fn seed(node: &mut f32, value: f32) {
-    *node = -node.abs().min(-value);
 }
 
 fn sort_out(tiles: &mut Vec<u32>) {

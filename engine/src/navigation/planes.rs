@@ -12,6 +12,10 @@ pub const UNREACHED: f32 = 1e15;
 pub const SAFE_MOVE: f32 = 0.7;
 /// A move is cut into at most so many safe ones.
 pub const MOST_MOVES: u32 = 8;
+/// The way out of a wall is looked for at so many distances, each twice the last. The largest spans any grid's shorter side.
+pub const ESCAPE_RINGS: u32 = 13;
+/// So many steps away from the nearest wall lead out of a corner.
+pub const ROOM_STEPS: u32 = 4;
 /// A straight way is tested at no more than so many points.
 pub const MOST_PROBES: u32 = 48;
 /// In an agent's radii: a straight way is open if it keeps the first from the walls, and shut if it comes within the second.
@@ -75,20 +79,20 @@ impl Planes {
     }
 
     /// Where a move from `from` ends, if it slides along the walls and passes through none. `wall` is the nearest at the
-    /// start. One that starts inside a wall leads out of it, along `escape` if nothing else shows the way.
+    /// start. One that starts inside a wall leads out of it.
     #[inline(always)]
-    pub fn moved(&self, from: Vec2, wall: NearestWall, way: Vec2, escape: Vec2) -> Vec2 {
+    pub fn moved(&self, from: Vec2, wall: NearestWall, way: Vec2) -> Vec2 {
         let safe = SAFE_MOVE * wall.distance;
         if wall.distance > 0.0 && way.length_squared() <= safe * safe {
             return from + way;
         }
-        self.moved_near_wall(from, wall, way, escape)
+        self.moved_near_wall(from, wall, way)
     }
 
     #[cold]
-    fn moved_near_wall(&self, mut at: Vec2, mut wall: NearestWall, mut rest: Vec2, escape: Vec2) -> Vec2 {
+    fn moved_near_wall(&self, mut at: Vec2, mut wall: NearestWall, mut rest: Vec2) -> Vec2 {
         if wall.distance <= 0.0 {
-            return at + wall.slope.normalize_or(escape) * (self.grid.spacing / 2.0);
+            return at + self.way_out(at) * (self.grid.spacing / 2.0);
         }
         // It comes no nearer than half its distance, so that rounding never puts it on the wall.
         let nearest = wall.distance / 2.0;
@@ -104,6 +108,38 @@ impl Planes {
             wall = self.nearest_wall(at);
         }
         at
+    }
+
+    /// From a point inside the walls, the direction to about the nearest open ground. The slope cannot tell, since it also
+    /// leads to the seams between walls that touch.
+    fn way_out(&self, from: Vec2) -> Vec2 {
+        let mut best = (self.grid.spacing / 8.0, Vec2::ZERO);
+        for ring in 0..ESCAPE_RINGS {
+            let reach = self.grid.spacing * (1 << ring) as f32;
+            let mut direction = Vec2::X;
+            for _ in 0..8 {
+                let room = self.nearest_wall(from + direction * reach).distance;
+                best = if room > best.0 { (room, direction) } else { best };
+                direction = (direction + direction.perp()) * std::f32::consts::FRAC_1_SQRT_2;
+            }
+            if best.1 != Vec2::ZERO {
+                break;
+            }
+        }
+        best.1
+    }
+
+    /// Whether one who is nearer to a `wall` than `clearance` can step away to where it is not.
+    #[cold]
+    pub fn has_room(&self, mut at: Vec2, mut wall: NearestWall, clearance: f32) -> bool {
+        for _ in 0..ROOM_STEPS {
+            at += wall.slope.normalize_or_zero() * (clearance - wall.distance + self.grid.spacing);
+            wall = self.nearest_wall(at);
+            if wall.distance >= clearance {
+                return true;
+            }
+        }
+        false
     }
 
     /// About the least distance to a wall on the straight way to within `radius` of `to`. If the probes run out, it is

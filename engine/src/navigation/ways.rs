@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DVec2, UVec2, Vec2};
+use glam::Vec2;
 
-use super::grid::{NodeGrid, THINNEST_WALL};
+use super::grid::NodeGrid;
 use super::planes::{OPEN_WAY, Planes};
+use super::seeds::{self, TileValues};
+use super::step::FIRST_FIELD;
 use super::{Area, Destination, Formation};
 use crate::base::shared_table::Entry;
 use crate::base::slots::Slots;
@@ -14,11 +16,17 @@ use crate::base::slots::Slots;
 pub(super) const MOST_WAYS: usize = 4096;
 /// Of all fields together, at four bytes each.
 const MOST_FIELD_NODES: usize = 1 << 28;
+/// The values that one binding holds within WebGPU's default limits. Points get no more fields than fit there.
+const PORTABLE_VALUES: usize = 1 << 25;
 /// Until the fields of points have so many nodes, or are so many, a point gets its own unless another is near.
 const EXACT_NODES: usize = 1 << 23;
 const EXACT_POINTS: usize = 32;
 /// In an agent's radii: a point always shares the field of one that is this near and in sight.
 pub const NEAR: f32 = 10.0;
+
+/// An agent fits at a node that is this share of its radius from the walls. It is below one, since the middle of a
+/// passage may lie between two nodes.
+pub const FIT: f32 = 0.85;
 
 /// The entries of one way in the table.
 pub const WAY_ENTRIES: u32 = 2;
@@ -46,7 +54,7 @@ impl Target {
 #[derive(Debug)]
 pub(super) struct Way {
     pub target: Target,
-    /// The radius that its field keeps from the walls.
+    /// The distance that its field keeps from the walls.
     pub clearance: f32,
     /// The point that its field leads to, unless it has a destination. Goals inside walls have none.
     anchor: Option<Vec2>,
@@ -86,9 +94,9 @@ impl<'a> WayRecord<'a> {
     }
 }
 
-/// A radius rounded up to three bits of mantissa, so that agents of nearly one size share a field.
+/// It is rounded up to three bits of mantissa, so that agents of nearly one size share a field.
 fn clearance_of(radius: f32) -> f32 {
-    f32::from_bits(radius.to_bits().next_multiple_of(1 << 20))
+    f32::from_bits((FIT * radius).to_bits().next_multiple_of(1 << 20))
 }
 
 #[derive(Debug, Default)]
@@ -108,6 +116,13 @@ impl Ways {
     /// The most that there may be on a grid.
     pub(super) fn most(grid: &NodeGrid) -> usize {
         (MOST_FIELD_NODES / grid.nodes().max(1)).min(MOST_WAYS)
+    }
+
+    /// No point gets a way once there are so many.
+    pub(super) fn most_for_points(planes: &Planes) -> usize {
+        let grid = &planes.grid;
+        let room = PORTABLE_VALUES - 1 - grid.count_points();
+        (room / grid.nodes().max(1) - FIRST_FIELD as usize).min(Self::most(grid))
     }
 
     pub fn target(&self, way: u32) -> &Target {
@@ -135,7 +150,14 @@ impl Ways {
     }
 
     /// A way whose anchor is `goal` or is in sight of it. `None` if that would be one too many. There is a grid.
-    pub(super) fn for_point(&mut self, planes: &Planes, goal: Vec2, radius: f32) -> Option<u32> {
+    /// `to_costs` is the distance from the goal to the nearest area with a cost.
+    pub(super) fn for_point(
+        &mut self,
+        planes: &Planes,
+        goal: Vec2,
+        radius: f32,
+        to_costs: f32,
+    ) -> Option<u32> {
         let clearance = clearance_of(radius);
         let suited = self.of_points.iter().filter_map(|index| {
             let way = self.all[*index as usize].as_ref().filter(|way| way.clearance == clearance)?;
@@ -145,10 +167,11 @@ impl Ways {
         if let Some((way, _)) = suited.clone().find(|(_, other)| *other == anchor) {
             return Some(way);
         }
-        let most = Self::most(&planes.grid);
+        let most = Self::most_for_points(planes);
         if anchor.is_some() {
             let is_spare = self.of_points.len() < (EXACT_NODES / planes.grid.nodes()).clamp(1, EXACT_POINTS);
-            let reach = if is_spare { NEAR * radius } else { f32::INFINITY };
+            // The agent leaves the field at three times the anchor's distance, and must not cross a cost from there.
+            let reach = if is_spare { 0.0 } else { to_costs / 4.0 }.max(NEAR * radius);
             let anchors = suited.filter_map(|(way, anchor)| Some((anchor?.distance(goal), anchor?, way)));
             let mut near = Vec::from_iter(anchors.filter(|(distance, ..)| *distance <= reach));
             near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.2.cmp(&b.2)));
@@ -228,8 +251,8 @@ impl Way {
         self.frame = frame;
         let [point, _] = frame;
         let serves = |anchor: Vec2| {
-            anchor.distance(point) <= NEAR * self.clearance
-                && is_in_sight(planes, anchor, point, self.clearance)
+            let radius = self.clearance / FIT;
+            anchor.distance(point) <= NEAR * radius && is_in_sight(planes, anchor, point, radius)
         };
         if !self.anchor.is_some_and(serves) {
             self.anchor = Some(point);
@@ -238,43 +261,10 @@ impl Way {
         true
     }
 
-    /// The open nodes at its goal, each with its negated distance from that in spacings. A node may come twice.
-    /// A goal that reaches off the grid also seeds the edge of the grid that faces it.
-    pub(super) fn seeds(&mut self, planes: &Planes) -> Vec<(UVec2, f32)> {
-        let grid = &planes.grid;
-        // No open node that is this near lies beyond a wall.
-        let reach = self.clearance + THINNEST_WALL * grid.spacing;
-        let mut near: Vec<(UVec2, f64)> = Vec::new();
-        for area in self.areas() {
-            // A far goal needs the precision.
-            let with_distance = |node: UVec2| {
-                let point = grid.point(node).as_dvec2();
-                (node, point.distance(DVec2::clamp(point, area.min().as_dvec2(), area.max().as_dvec2())))
-            };
-            let within = nodes_between(grid.nodes_around(area.grown(reach))).map(with_distance);
-            near.extend(within.filter(|(_, distance)| *distance < f64::from(reach)));
-            let last = grid.size - 1;
-            let edges = [
-                (area.min().x < grid.origin.x, [UVec2::ZERO, last.with_x(0)]),
-                (area.min().y < grid.origin.y, [UVec2::ZERO, last.with_y(0)]),
-                (area.max().x > grid.point(last).x, [last.with_y(0), last]),
-                (area.max().y > grid.point(last).y, [last.with_x(0), last]),
-            ];
-            let facing = edges.into_iter().filter(|(faces, _)| *faces && !grid.area().overlaps(area));
-            near.extend(facing.flat_map(|(_, edge)| nodes_between(edge)).map(with_distance));
-        }
-        self.seed_tiles = near.iter().map(|(node, _)| grid.tile_of(*node)).collect();
-        self.seed_tiles.dedup();
-        self.seed_tiles.sort_unstable();
-        self.seed_tiles.dedup();
-        near.retain(|(node, _)| planes.walls[grid.index(*node)] >= self.clearance);
-        let least = near.iter().map(|(_, distance)| *distance).fold(f64::MAX, f64::min);
-        // Zero would lose its sign in a comparison.
-        let value = |distance: f64| -(((distance - least) / f64::from(grid.spacing)) as f32).clamp(1e-6, 1e6);
-        near.into_iter().map(|(node, distance)| (node, value(distance))).collect()
+    /// The values that its field starts from, for each tile at its goal.
+    pub(super) fn seeds(&mut self, planes: &Planes) -> Vec<(u32, TileValues)> {
+        let seeds = seeds::of_areas(planes, self.areas(), self.clearance);
+        self.seed_tiles = seeds.iter().map(|(tile, _)| *tile).collect();
+        seeds
     }
-}
-
-fn nodes_between([first, last]: [UVec2; 2]) -> impl Iterator<Item = UVec2> {
-    (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| UVec2::new(x, y)))
 }

@@ -97,7 +97,12 @@ impl Renderer {
         self.context.end_frame()?;
         self.with_state(simulation, |Self { context, .. }, state, simulation| {
             let plan = state.agents.plan_steps(context, simulation)?;
-            let outcome = state.particles.record(context, encoder, &mut simulation.particles.batches);
+            let outcome = state.particles.record(
+                context,
+                encoder,
+                &mut simulation.particles.batches,
+                state.agents.strikes(),
+            );
             if outcome.is_ok() {
                 state.agents.record_steps(context, encoder, &mut simulation.queue, plan);
             }
@@ -213,9 +218,7 @@ impl Renderer {
             self.terrain.iter_mut().for_each(|terrain| terrain.choose_patches(context, camera));
             self.line_draws.prepare(context, &self.format, &self.view, &self.lines)
         })?;
-        Context::guard(&context.device, || {
-            self.particles.prepare(&frame, &mut state.particles, simulation, encoder)
-        })?;
+        Context::guard(&context.device, || self.particles.prepare(&frame, state, simulation, encoder))?;
         Context::guard(&context.device, || {
             state.agents.record_steps(context, encoder, &mut simulation.queue, plan);
             self.crowd.record(&frame, encoder);
@@ -313,7 +316,7 @@ impl Renderer {
     /// If the device fails, or the particles do not fit in memory.
     pub fn read_particles(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.with_state(simulation, |Self { context, .. }, state, simulation| {
-            state.particles.download(context, &mut simulation.particles.batches)
+            state.particles.download(context, &mut simulation.particles.batches, state.agents.strikes())
         })
     }
 

@@ -1,8 +1,9 @@
 //! The particles' part of a rendered frame.
 
+use super::device_copy::DeviceState;
 use super::frame::Frame;
 use crate::draw::particles::{ParticleDraws, Source};
-use crate::gpu::particles::{DeviceParticles, SharedCounts};
+use crate::gpu::particles::SharedCounts;
 use crate::particles::runtime::batch::Holder;
 use crate::{Result, Simulation};
 
@@ -19,12 +20,13 @@ impl ParticleRenderer {
     pub fn prepare(
         &mut self,
         frame: &Frame<'_>,
-        device: &mut DeviceParticles,
+        state: &mut DeviceState,
         simulation: &mut Simulation,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<()> {
         let particles = &mut simulation.particles;
-        device.record(frame.context, encoder, &mut particles.batches)?;
+        let device = &mut state.particles;
+        device.record(frame.context, encoder, &mut particles.batches, state.agents.strikes())?;
         let on_device = particles.batches.iter().any(|batch| batch.holder == Holder::Device);
         self.alive = particles.tally().alive;
         self.counts = on_device.then(|| device.counts.clone());

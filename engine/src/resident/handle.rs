@@ -246,7 +246,7 @@ impl Resident {
             "a resident cannot have chains or springs, which the CPU solves; use an Agent with an Ik"
         );
         let mut edits = Vec::new();
-        ik.append_edits(&self.character, &Transform::IDENTITY, &mut edits)?;
+        ik.append_edits(&self.character, &Transform::IDENTITY, None, &mut edits)?;
         self.send(Change::Ik((!edits.is_empty()).then(|| Arc::new(ik))));
         Ok(())
     }

@@ -12,6 +12,7 @@ use crate::animation::program::MOST_REGIONS;
 use crate::animation::{Event, StateMachine};
 use crate::character::layers::LayerRecord;
 use crate::ik::Ik;
+use crate::navigation::HeightMap;
 use crate::pose::probe::{Locals, Probe};
 use crate::steering::records::Body;
 use crate::{Character, JointId, Layers, Result, Transform};
@@ -45,10 +46,11 @@ pub(crate) struct ReportInputs {
     character: Character,
     machine: Option<StateMachine>,
     ik: Option<Arc<Ik>>,
+    heights: Option<HeightMap>,
 }
 
 impl ReportInputs {
-    pub(super) fn of(state: &ResidentState, character: &Character) -> Self {
+    pub(super) fn of(state: &ResidentState, character: &Character, heights: Option<&HeightMap>) -> Self {
         Self {
             id: state.id,
             generation: state.generation,
@@ -56,6 +58,7 @@ impl ReportInputs {
             character: character.clone(),
             machine: state.animator.as_ref().map(|animator| animator.machine().clone()),
             ik: state.goals.as_ref().map(|goals| Arc::clone(&goals.ik)),
+            heights: heights.cloned(),
         }
     }
 }
@@ -77,7 +80,7 @@ impl Report {
     pub(super) fn of(
         step: u64,
         state: &ResidentState,
-        character: &Character,
+        inputs: ReportInputs,
         layers: Layers,
         body: Body,
     ) -> Self {
@@ -87,7 +90,6 @@ impl Report {
         {
             *reported = current as u32;
         }
-        let inputs = ReportInputs::of(state, character);
         Self {
             step,
             transform: state.transform,
@@ -145,9 +147,10 @@ impl Report {
     }
 
     fn probe<T>(&self, read: impl FnOnce(&mut Probe<'_>) -> T) -> Result<T> {
-        let ReportInputs { character, ik, .. } = &self.inputs;
+        let ReportInputs { character, ik, heights, .. } = &self.inputs;
         Locals::with(|locals, edits| {
-            ik.iter().try_for_each(|ik| ik.append_edits(character, &self.transform, edits))?;
+            ik.iter()
+                .try_for_each(|ik| ik.append_edits(character, &self.transform, heights.as_ref(), edits))?;
             Ok(read(&mut Probe::new(character, &self.layers, edits, locals)?))
         })
     }
@@ -203,10 +206,12 @@ mod tests {
     use throng_shaders::{RESIDENT_CONTROL, RESIDENT_REPORT};
 
     use super::*;
-    use crate::gpu::layout_check::assert_layout;
+    use crate::gpu::layout_check::{assert_floats, assert_layout};
+    use crate::resident::state::STRIKING_WEIGHT;
 
     #[test]
     fn layouts_match_the_shader() {
+        assert_floats!(RESIDENT_CONTROL, STRIKING_WEIGHT);
         assert_layout!(
             RESIDENT_REPORT,
             ReportRecord { place, rotation, velocity, flags, padding, states, layers }

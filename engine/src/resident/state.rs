@@ -6,10 +6,14 @@ use hecs::Entity;
 
 use super::goal_ranges::GoalRange;
 use crate::agents::Instance;
-use crate::animation::{Animator, Controller, Events, Locomotion, RootMotion, Step};
+use crate::animation::{Animator, Controller, Event, Events, Locomotion, RootMotion, Step};
 use crate::ik::Ik;
-use crate::steering::records::Body;
-use crate::{ClipInfo, Layers, Opacity, Playback, Result, Tint, Transform};
+use crate::steering::records::{Body, Signals};
+use crate::steering::traits::Traits;
+use crate::{ClipEvent, ClipInfo, Layers, Opacity, Playback, Result, Tint, Transform};
+
+/// A clip of less weight deals no strike. `events.wgsl` has the same.
+pub(super) const STRIKING_WEIGHT: f32 = 0.5;
 
 /// What plays under the animator.
 #[derive(Debug)]
@@ -66,7 +70,7 @@ impl ResidentState {
         self.steering.map(|steering| &bodies[steering.body as usize])
     }
 
-    /// Follows its body, and runs its controllers. If it has a listener, they add to `events`.
+    /// Follows its body, and runs its controllers. If it has a listener or chases, they add to `events`.
     #[inline]
     pub(super) fn advance(
         &mut self,
@@ -86,7 +90,9 @@ impl ResidentState {
             scale: self.transform.scale,
             walks: matches!(self.base, Base::Locomotion(_)),
             identity: self.generation,
-            events: self.listener.map(|_| events),
+            arrived: body.is_some_and(|body| body.is(Body::ARRIVED)),
+            struck: Some(body.is_some_and(|body| body.is(Body::STRUCK))),
+            events: (self.listener.is_some() || chases(body)).then_some(events),
             root: root.as_mut(),
         };
         match &mut self.base {
@@ -105,4 +111,20 @@ impl ResidentState {
         }
         Ok(())
     }
+
+    /// For its body, after a step that passed these `events`.
+    #[inline]
+    pub(super) fn signals(&self, body: &Body, events: &Events) -> Signals {
+        let is_strike = |event: &Event| event.weight >= STRIKING_WEIGHT && *event.name == *ClipEvent::STRIKE;
+        Signals {
+            halts: self.animator.as_ref().is_some_and(Animator::halts),
+            withdraws: self.animator.as_ref().is_some_and(Animator::withdraws),
+            strikes: chases(Some(body)) && events.as_slice().iter().any(is_strike),
+        }
+    }
+}
+
+#[inline]
+fn chases(body: Option<&Body>) -> bool {
+    body.is_some_and(|body| body.traits.has(Traits::CHASES))
 }

@@ -41,10 +41,21 @@ impl<'a> Controllers<'a> {
         seconds: f32,
         scale: f32,
         identity: u32,
+        arrived: bool,
         layers: &mut Layers,
     ) -> Result<()> {
         let Self { playback, locomotion, mixer, animator, events, root } = self;
-        let mut step = Step { clips, seconds, scale, walks: locomotion.is_some(), identity, events, root };
+        let mut step = Step {
+            clips,
+            seconds,
+            scale,
+            walks: locomotion.is_some(),
+            identity,
+            arrived,
+            struck: None,
+            events,
+            root,
+        };
         let mut outcome = Ok(());
         run(playback, &mut step, layers, &mut outcome);
         run(locomotion, &mut step, layers, &mut outcome);

@@ -7,6 +7,7 @@ use hecs::Entity;
 use super::{Agent, CharacterId};
 use crate::agents::table::AgentTable;
 use crate::base::slots::Slots;
+use crate::navigation::HeightMap;
 use crate::pose::Palettes;
 use crate::resident::table::ResidentTable;
 use crate::{Character, Error, Result, Skinning};
@@ -84,30 +85,39 @@ impl CharacterAgents {
 
 /// Every character's crowd. The id of one that was removed is never used again.
 #[derive(Default)]
-pub(crate) struct Crowds(Vec<Option<CharacterAgents>>);
+pub(crate) struct Crowds {
+    all: Vec<Option<CharacterAgents>>,
+    /// Of the ground, as the last step saw them. Feet and particles read them.
+    pub heights: Option<HeightMap>,
+}
 
 impl Crowds {
     pub fn add(&mut self, character: Character, is_scenery: bool) -> CharacterId {
-        self.0.push(Some(CharacterAgents::new(character, is_scenery)));
-        CharacterId(self.0.len() as u32 - 1)
+        self.all.push(Some(CharacterAgents::new(character, is_scenery)));
+        CharacterId(self.all.len() as u32 - 1)
     }
 
     pub fn remove(&mut self, id: CharacterId) {
-        self.0.get_mut(id.0 as usize).and_then(Option::take);
+        self.all.get_mut(id.0 as usize).and_then(Option::take);
+    }
+
+    pub fn set_heights(&mut self, heights: Option<&HeightMap>) {
+        self.heights = heights.cloned();
+        self.iter_mut().for_each(|(_, crowd)| crowd.residents.heights = heights.cloned());
     }
 
     /// One more than the highest id.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.all.len()
     }
 
     #[inline]
     pub fn get(&self, id: CharacterId) -> Option<&CharacterAgents> {
-        self.0.get(id.0 as usize)?.as_ref()
+        self.all.get(id.0 as usize)?.as_ref()
     }
 
     pub fn get_mut(&mut self, id: CharacterId) -> Option<&mut CharacterAgents> {
-        self.0.get_mut(id.0 as usize)?.as_mut()
+        self.all.get_mut(id.0 as usize)?.as_mut()
     }
 
     pub fn find_mut(&mut self, id: CharacterId) -> Result<&mut CharacterAgents> {
@@ -115,11 +125,11 @@ impl Crowds {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (CharacterId, &CharacterAgents)> {
-        self.0.iter().zip(0..).filter_map(|(crowd, id)| Some((CharacterId(id), crowd.as_ref()?)))
+        self.all.iter().zip(0..).filter_map(|(crowd, id)| Some((CharacterId(id), crowd.as_ref()?)))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (CharacterId, &mut CharacterAgents)> {
-        self.0.iter_mut().zip(0..).filter_map(|(crowd, id)| Some((CharacterId(id), crowd.as_mut()?)))
+        self.all.iter_mut().zip(0..).filter_map(|(crowd, id)| Some((CharacterId(id), crowd.as_mut()?)))
     }
 
     /// Those that the last step saw, without scenery.

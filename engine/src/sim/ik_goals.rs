@@ -26,7 +26,7 @@ pub(super) fn solve(world: &mut World, crowds: &Crowds, seconds: f32) -> (bool, 
         let Some((crowd, placed)) = found.zip(place(placed)) else { return Ok(()) };
         zone!(Animate, "solve");
         any.store(true, Ordering::Relaxed);
-        ik.solve(&crowd.character, &agent.layers, &placed, seconds)
+        ik.solve(&crowd.character, &agent.layers, &placed, crowds.heights.as_ref(), seconds)
     });
     (any.into_inner(), outcome)
 }
@@ -38,6 +38,7 @@ pub(super) fn gather(world: &mut World, crowds: &mut Crowds) -> Result<()> {
         return Ok(());
     }
     zone!(Animate, "gather goals");
+    let heights = crowds.heights.clone();
     let view = world.view_mut::<(&Ik, Placement<'_>)>();
     let outcomes = crowds.iter_mut().map(|(_, CharacterAgents { character, table, entities, .. })| {
         table.edits.resize_with(table.pages.len(), EditPage::default);
@@ -47,7 +48,8 @@ pub(super) fn gather(world: &mut World, crowds: &mut Crowds) -> Result<()> {
                 let outcomes = entities.iter().enumerate().filter_map(|(agent, entity)| {
                     let (ik, placed) = view.get((*entity)?)?;
                     let placed = place(placed)?;
-                    let appended = page.append(agent, |edits| ik.append_edits(character, &placed, edits));
+                    let appended = page
+                        .append(agent, |edits| ik.append_edits(character, &placed, heights.as_ref(), edits));
                     Some(Err(entity_error((*entity)?.id(), &appended.err()?)))
                 });
                 outcomes.fold(Ok(()), Result::and)
@@ -76,7 +78,7 @@ impl Goals {
             let mut ik = start.clone();
             (index * EditPage::AGENTS..agents).take(EditPage::AGENTS).try_for_each(|agent| {
                 goals(agent, &mut ik);
-                page.append(agent, |edits| ik.append_edits(character, &Transform::IDENTITY, edits))
+                page.append(agent, |edits| ik.append_edits(character, &Transform::IDENTITY, None, edits))
             })
         })
     }

@@ -12,13 +12,14 @@ use crate::base::path::Cpu;
 use crate::kinematics::Parent;
 use crate::math::random;
 use crate::particles::effect::rules::{Frame, STREAM_PLACE};
-use crate::particles::runtime::batch::{EffectBatch, Holder};
+use crate::particles::runtime::batch::{EffectBatch, Holder, Surroundings};
 use crate::particles::runtime::instance::EffectInstance;
 use crate::particles::state::random::ParticleRandom;
 use crate::particles::state::step::Event;
 use crate::particles::{Particle, Tally, clock};
 use crate::profile::zone;
 use crate::skin::surface::Surface;
+use crate::steering::chase::Strike;
 use crate::{Error, Result, Transform};
 
 /// A longer step would be cut into so many that it would seem to hang.
@@ -47,7 +48,15 @@ pub(crate) struct Particles {
 }
 
 impl Particles {
-    pub fn step(&mut self, world: &World, crowds: &Crowds, settings: &Settings, seconds: f32) -> Result<()> {
+    /// `strikes` is `None` while the device has the crowd.
+    pub fn step(
+        &mut self,
+        world: &World,
+        crowds: &Crowds,
+        strikes: Option<&[Strike]>,
+        settings: &Settings,
+        seconds: f32,
+    ) -> Result<()> {
         zone!(Particles, "emitters");
         let ticks = clock::ticks(seconds);
         let mut emitters = world.query::<(Entity, &Emitter, Option<&Parent>, Option<&Transform>)>();
@@ -72,8 +81,19 @@ impl Particles {
         }
         let cpu = Cpu::of(settings.particle_path, settings.instruction_set);
         self.surfaces.resize_with(crowds.len(), || None);
+        let as_event = |strike: &Strike| Event {
+            position: strike.position,
+            tick: 0,
+            velocity: strike.direction,
+            family: strike.id,
+        };
+        let strikes = strikes.map(|strikes| Vec::from_iter(strikes.iter().map(as_event)));
+        let around = Surroundings { heights: crowds.heights.as_ref(), strikes: strikes.as_deref() };
         for batch in &mut self.batches {
-            let stepped = batch.step(cpu, ticks, &mut |entity, key, ids, sites: &mut Vec<Event>| {
+            if cpu.is_some() && strikes.is_none() {
+                outcome = outcome.and(check_without_strikes(batch));
+            }
+            let stepped = batch.step(cpu, ticks, around, &mut |entity, key, ids, sites: &mut Vec<Event>| {
                 if let Some(surface) = posed_surface(&mut self.surfaces, world, crowds, entity) {
                     sites.extend(ids.filter_map(|id| site_on(surface, ParticleRandom::new(key, id))));
                 }
@@ -196,6 +216,16 @@ impl Particles {
     pub fn hash(&self, hasher: &mut impl Hasher) {
         self.batches.iter().for_each(|batch| batch.hash(hasher));
     }
+}
+
+/// For a batch on a CPU path, while the strikes are on the device.
+fn check_without_strikes(batch: &EffectBatch) -> Result<()> {
+    ensure!(
+        !(batch.effect.follows_strikes()
+            && batch.instances.iter().flatten().any(|instance| instance.playing)),
+        "the strikes of a crowd on the gpu path stay on the device, so an effect with per_strike needs that path too"
+    );
+    Ok(())
 }
 
 fn site_on(surface: &Surface, random: ParticleRandom) -> Option<Event> {

@@ -166,10 +166,18 @@ impl Scan<'_> {
         // Gathering reports an agent of another simulation.
         let Some(crowd) = self.crowds.get(agent.character) else { return Ok(()) };
         let scale = transform.as_ref().map_or(1.0, |transform| transform.scale);
+        let arrived = steer.as_deref().is_some_and(Steer::arrived);
         // Root motion has yet to move it.
         let may_mark = may_mark && controllers.root.is_none();
         controllers
-            .advance(crowd.character.clips(), self.seconds, scale, self.key ^ entity.id(), &mut agent.layers)
+            .advance(
+                crowd.character.clips(),
+                self.seconds,
+                scale,
+                self.key ^ entity.id(),
+                arrived,
+                &mut agent.layers,
+            )
             .map_err(|error| entity_error(entity.id(), &error))?;
 
         if let Some((steer, transform)) = steer.zip(transform).filter(|_| may_mark)

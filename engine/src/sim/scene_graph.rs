@@ -161,7 +161,8 @@ pub(super) fn probe<T>(
     let (agent, character) =
         found.ok_or_else(|| Error::Invalid("only an agent of this simulation has joints".into()))?;
     Locals::with(|locals, edits| {
-        ik.into_iter().try_for_each(|ik| ik.append_edits(character, place, edits))?;
+        ik.into_iter()
+            .try_for_each(|ik| ik.append_edits(character, place, crowds.heights.as_ref(), edits))?;
         read(character, &mut Probe::new(character, &agent.layers, edits, locals)?)
     })
 }

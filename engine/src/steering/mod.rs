@@ -5,7 +5,7 @@
 
 mod avoid;
 mod avoid_simd;
-mod chase;
+pub(crate) mod chase;
 mod components;
 pub(crate) mod flock;
 pub(crate) mod grid;
@@ -17,7 +17,7 @@ pub(crate) mod traits;
 pub(crate) mod tuning;
 pub(crate) mod walk;
 mod walk_simd;
-mod wish;
+pub(crate) mod wish;
 
 pub(crate) use components::Goal;
 pub use components::{Obstacle, Steer};

@@ -109,7 +109,7 @@ pub struct Body {
     pub phases: Vec2,
     /// Its speed along `facing`, smoothed.
     pub pace: f32,
-    /// As its intent's.
+    /// As its intent's, and negated while its state machine has it withdraw.
     pub radius: f32,
     /// The stretch of its route that it is on, or the slot of the body that it chases; plus the flags below.
     pub stretch: u32,
@@ -128,12 +128,16 @@ impl Body {
     /// A resident's state machine has it stand, whatever its intent's speed.
     pub(crate) const HALTED: u32 = 1 << 30;
     pub(crate) const UNREACHABLE: u32 = 1 << 29;
-    /// It has left a field that leads to a point near its goal, and walks straight.
+    /// It has left its field, near its goal or at the edge of the grid, and walks straight.
     pub(crate) const SEES_GOAL: u32 = 1 << 28;
     /// The ground has heights, so that `height` counts.
     pub(crate) const ON_GROUND: u32 = 1 << 27;
+    /// Its animation has passed a strike, which the next step delivers.
+    pub(crate) const STRIKES: u32 = 1 << 26;
+    /// This step has delivered one to it.
+    pub(crate) const STRUCK: u32 = 1 << 25;
     /// The bits below the flags. They are all set in one that has still to find its stretch or its quarry.
-    pub(crate) const NO_STRETCH: u32 = Self::ON_GROUND - 1;
+    pub(crate) const NO_STRETCH: u32 = Self::STRUCK - 1;
 
     #[inline(always)]
     pub(crate) fn is(&self, flag: u32) -> bool {
@@ -148,6 +152,31 @@ impl Body {
     #[inline(always)]
     pub(crate) fn set_stretch(&mut self, stretch: u32) {
         self.stretch = self.stretch & !Self::NO_STRETCH | stretch;
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_withdrawn(&self) -> bool {
+        self.radius < 0.0
+    }
+
+    /// Whether [`take_signals`](Self::take_signals) would change it.
+    #[inline]
+    pub(crate) fn awaits(&self, signals: Signals) -> bool {
+        let current =
+            Signals { halts: self.is(Self::HALTED), withdraws: self.is_withdrawn(), strikes: false };
+        signals != current || self.is(Self::STRUCK)
+    }
+
+    /// Follows a step of its controllers, which have seen whether it was struck.
+    pub(crate) fn take_signals(&mut self, signals: Signals) {
+        self.set(Self::HALTED, signals.halts);
+        self.set(Self::STRIKES, !signals.withdraws && (signals.strikes || self.is(Self::STRIKES)));
+        self.set(Self::STRUCK, false);
+        if signals.withdraws != self.is_withdrawn() {
+            self.radius = -self.radius;
+            self.velocity = Vec2::ZERO;
+            self.pace = 0.0;
+        }
     }
 
     /// Takes the height of the ground.
@@ -170,6 +199,14 @@ impl Body {
     pub(crate) fn coast(&mut self, seconds: f32) {
         self.position += self.velocity * seconds;
     }
+}
+
+/// What a resident's controllers tell its body.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Signals {
+    pub halts: bool,
+    pub withdraws: bool,
+    pub strikes: bool,
 }
 
 /// The way that a transform's front points on the ground.

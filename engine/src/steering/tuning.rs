@@ -54,6 +54,9 @@ pub const LOOK_AHEAD: f32 = 6.0;
 /// A chaser looks at so many agents of the whole flock in each step, besides its neighbours.
 pub const CHASE_SAMPLES: u32 = 4;
 
+/// A strike reaches this far from the middle of the one who strikes.
+pub const STRIKE_REACH: f32 = 5.0;
+
 /// In radians a second; and the share of the angle left that it turns by in a second.
 pub const MOST_TURNING: f32 = 4.0;
 pub const TURNING: f32 = 6.0;

@@ -13,7 +13,8 @@ use crate::navigation::planes::Flow;
 pub(crate) fn apply_intent(body: &mut Body, intent: &Intent) {
     let changed = body.stamps ^ intent.stamps;
     body.stamps = intent.stamps;
-    body.radius = intent.radius;
+    let is_withdrawn = body.is_withdrawn() && changed & Intent::JOINED == 0;
+    body.radius = if is_withdrawn { -intent.radius } else { intent.radius };
     body.traits = intent.traits;
     if changed & Intent::JOINED != 0 {
         body.velocity = intent.facing * intent.pace;
@@ -91,7 +92,7 @@ impl WalkInputs<'_> {
     pub fn move_by(&self, nth: usize, body: &mut Body, way: Vec2) {
         let planes = self.tables.planes;
         body.position = match self.surroundings.get(nth) {
-            Some(around) => planes.moved(body.position, around.wall, way, body.facing),
+            Some(around) => planes.moved(body.position, around.wall, way),
             None => body.position + way,
         };
         body.stand(planes.heights.as_ref());

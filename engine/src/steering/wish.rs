@@ -1,13 +1,17 @@
 //! The velocity that an agent would have alone, from its goal. `steering/wish.wgsl` is the twin.
 
-use glam::{Vec2, Vec4, Vec4Swizzles};
+use glam::{Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 
 use super::records::{Body, Entry, Intent};
 use super::traits::Traits;
 use super::tuning::*;
 use crate::navigation::costs::slowness;
+use crate::navigation::grid::NodeGrid;
 use crate::navigation::planes::{Flow, NearestWall, OPEN_WAY, Planes, SHUT_WAY};
 use crate::navigation::ways::{NEAR, WayRecord};
+
+/// In spacings beyond the clearance: no agent on a seed of an area is farther from it.
+pub(crate) const SEED_REACH: f32 = 3.0;
 
 /// The values of a field that give a straight way.
 const AT_GOAL: [f32; 4] = [-1.0; 4];
@@ -76,21 +80,16 @@ impl Aim {
     }
 
     /// At the nearest of some areas, a little way into it.
-    fn at_areas(body: &Body, areas: &[Entry]) -> Self {
+    fn at_areas(body: &Body, areas: impl Iterator<Item = Vec4>) -> Option<Self> {
         let distance = |area: Vec4| body.position.distance(body.position.clamp(area.xy(), area.zw()));
-        let nearest = areas
-            .iter()
-            .copied()
-            .map(Vec4::from)
-            .reduce(|a, b| if distance(b) < distance(a) { b } else { a });
-        let area = nearest.unwrap_or_default();
+        let area = areas.reduce(|a, b| if distance(b) < distance(a) { b } else { a })?;
         let margin = ((area.zw() - area.xy()) / 2.0).min(Vec2::splat(body.radius));
         let inside = body.position.max(area.xy() + margin).min(area.zw() - margin);
-        Self {
+        Some(Self {
             direction: inside - body.position,
             remaining: distance(area),
             tolerance: area_tolerance(area, body.radius),
-        }
+        })
     }
 }
 
@@ -141,34 +140,85 @@ fn along_route(body: &mut Body, route: &[Entry]) -> Aim {
     }
 }
 
-/// Whether an agent whose field leads to `anchor` walks straight to its own `goal` instead.
+/// For an agent that no field guides. One whose field has led it to the grid's edge takes only the areas beyond that.
+fn at_destination(body: &mut Body, way: WayRecord<'_>, grid: &NodeGrid) -> Aim {
+    let areas = || way.areas.iter().copied().map(Vec4::from);
+    let nearest = Aim::at_areas(body, areas()).unwrap_or(Aim::along(Vec2::ZERO));
+    if !grid.exists() {
+        return nearest;
+    }
+    let [first, last] = [grid.origin, grid.point(grid.size - 1)];
+    let is_off_grid = |area: &Vec4| (area.xy().cmpgt(last) | area.zw().cmplt(first)).any();
+    if !is_off_grid(&body.position.xyxy()) {
+        let is_at_edge = nearest.remaining > way.clearance + SEED_REACH * grid.spacing;
+        body.set(Body::SEES_GOAL, is_at_edge && !body.is(Body::UNREACHABLE));
+    }
+    let beyond = body.is(Body::SEES_GOAL).then(|| Aim::at_areas(body, areas().filter(is_off_grid)));
+    beyond.flatten().unwrap_or(nearest)
+}
+
+/// What an agent whose field leads to an anchor sees of its own goal.
+#[derive(Clone, Copy, PartialEq)]
+enum Sight {
+    /// It follows the field.
+    Hidden,
+    /// It walks straight.
+    Open,
+    /// It has come to the anchor, and a wall lies between that and its goal.
+    Shut,
+}
+
 #[inline(always)]
-fn sees_goal(body: &Body, planes: &Planes, anchor: Vec2, goal: Vec2) -> bool {
+fn sight(body: &Body, planes: &Planes, anchor: Vec2, goal: Vec2) -> Sight {
     if goal == anchor {
-        return false;
+        return Sight::Hidden;
     }
-    let range = 3.0 * goal.distance(anchor) + NEAR * body.radius;
-    if !planes.grid.exists() || anchor.distance(body.position) < 2.0 * body.radius {
-        return true;
+    if !planes.grid.exists() {
+        return Sight::Open;
     }
-    let needed = if body.is(Body::SEES_GOAL) { SHUT_WAY } else { OPEN_WAY } * body.radius;
-    goal.distance(body.position) < range && planes.narrowest(body.position, goal, body.radius) >= needed
+    let is_at_anchor = anchor.distance(body.position) < 2.0 * body.radius;
+    let was_shut = body.is(Body::SEES_GOAL) && body.is(Body::UNREACHABLE);
+    let is_near = goal.distance(body.position) < 3.0 * goal.distance(anchor) + NEAR * body.radius;
+    if !(is_at_anchor || was_shut || is_near) {
+        return Sight::Hidden;
+    }
+    let needed = if body.is(Body::SEES_GOAL) && !was_shut { SHUT_WAY } else { OPEN_WAY };
+    if planes.narrowest(body.position, goal, body.radius) >= needed * body.radius {
+        Sight::Open
+    } else if (is_at_anchor || was_shut)
+        && planes.narrowest(anchor, goal, body.radius) < SHUT_WAY * body.radius
+    {
+        Sight::Shut
+    } else if is_at_anchor {
+        Sight::Open
+    } else {
+        Sight::Hidden
+    }
 }
 
 #[inline(always)]
 fn by_way(body: &mut Body, place: Vec2, way: WayRecord<'_>, planes: &Planes, around: &Surroundings) -> Aim {
     let goal = way.origin + way.ahead * place.y - way.ahead.perp() * place.x;
-    let first_area = way.areas.first().map_or(goal.extend(goal.x).extend(goal.y), |area| Vec4::from(*area));
+    let first_area = way.areas.first().map_or(goal.xyxy(), |area| Vec4::from(*area));
     let anchor = first_area.xy();
-    let sees = !way.is_destination && sees_goal(body, planes, anchor, goal);
-    body.set(Body::SEES_GOAL, sees);
+    let sight = if way.is_destination { Sight::Hidden } else { sight(body, planes, anchor, goal) };
+    if sight != Sight::Hidden {
+        body.set(Body::SEES_GOAL, true);
+        body.set(Body::UNREACHABLE, sight == Sight::Shut);
+        return Aim::at_point(body, goal);
+    }
+    if !way.is_destination || around.flow != Flow::Straight {
+        body.set(Body::SEES_GOAL, false);
+    }
     // Only nodes that it does not fit at are around one that is pressed to a wall, so those tell nothing.
-    let is_squeezed = around.wall.distance < way.clearance;
-    if sees || around.flow != Flow::Unreached || !is_squeezed {
-        body.set(Body::UNREACHABLE, !sees && around.flow == Flow::Unreached);
+    let wall = around.wall;
+    let is_pressed = around.flow == Flow::Unreached
+        && wall.distance < way.clearance
+        && (wall.distance <= 0.0 || planes.has_room(body.position, wall, way.clearance));
+    if !is_pressed {
+        body.set(Body::UNREACHABLE, around.flow == Flow::Unreached);
     }
     match around.flow {
-        _ if sees => Aim::at_point(body, goal),
         Flow::Along(direction, remaining) => {
             let beyond = if way.is_destination { 0.0 } else { goal.distance(anchor) };
             Aim {
@@ -178,7 +228,7 @@ fn by_way(body: &mut Body, place: Vec2, way: WayRecord<'_>, planes: &Planes, aro
             }
         }
         Flow::Unreached if !body.is(Body::UNREACHABLE) => Aim::along(around.wall.slope),
-        _ if way.is_destination => Aim::at_areas(body, way.areas),
+        _ if way.is_destination => at_destination(body, way, &planes.grid),
         Flow::Straight if goal != anchor => Aim::along(anchor - body.position),
         _ => Aim::at_point(body, goal),
     }
@@ -197,10 +247,10 @@ pub(super) fn wish(
         by_way(body, intent.goal, WayRecord::read(tables.ways, way as usize), tables.planes, around)
     } else if intent.route != 0 {
         along_route(body, &tables.routes[intent.route as usize..])
-    } else if !intent.traits.has(Traits::CHASES) {
+    } else if intent.traits.has(Traits::HAS_POINT) {
         body.set(Body::UNREACHABLE, false);
         Aim::at_point(body, intent.goal)
-    } else if body.stretch & Body::NO_STRETCH == Body::NO_STRETCH {
+    } else if !intent.traits.has(Traits::CHASES) || body.stretch & Body::NO_STRETCH == Body::NO_STRETCH {
         Aim::along(Vec2::ZERO)
     } else {
         Aim::at_point(body, body.quarry)

@@ -317,3 +317,27 @@ impl Stage {
         self.simulation.joints(&self.world, entity).unwrap()
     }
 }
+
+/// A bent leg that follows the ground. Its foot is the [`ball`], which rests on level ground, ahead and to the side.
+pub fn leg() -> (Character, throng::kinematics::Ik) {
+    let mut raw = ball();
+    let first = raw.joints.len();
+    let offsets = [
+        ("hip", Vec3::new(0.2, 1.0, 0.0)),
+        ("knee", Vec3::new(0.0, -0.5, 0.6)),
+        ("foot", Vec3::new(0.0, -0.5, -0.3)),
+    ];
+    for (nth, (name, offset)) in offsets.into_iter().enumerate() {
+        raw.joints.push(RawJoint::new(name, (nth > 0).then(|| first + nth - 1), offset));
+    }
+    raw.meshes[0].joint = first + 2;
+    let mut options = BakeOptions::default();
+    options.posable = offsets.map(|(name, _)| name.to_owned()).into();
+    let character = raw.bake(&options).unwrap();
+    let joints = offsets.map(|(name, _)| character.joint(name).unwrap());
+    let mut leg = throng::kinematics::Limb::new(&character, joints, Vec3::Z).unwrap();
+    leg.on_ground = true;
+    let mut ik = throng::kinematics::Ik::default();
+    ik.limbs.push(leg);
+    (character, ik)
+}

@@ -8,7 +8,7 @@ use throng::navigation::{Area, HeightMap};
 use throng::steering::{Query, Steer};
 use throng::{Agent, Path, ResidentSpec, Settings, Simulation, Transform};
 
-use crate::rigs::{bake, ball};
+use crate::rigs::{bake, ball, leg};
 
 /// The mean pixel of a red ball, if one shows.
 fn red(image: &RawImage) -> Option<Vec2> {
@@ -89,5 +89,36 @@ fn scenery_shows_and_casts_a_shadow_but_is_in_no_count() {
             image::load_from_memory(&lit.to_png().unwrap()).unwrap().as_bytes(),
             lit.pixels.as_flattened()
         );
+    }
+}
+
+#[test]
+fn a_residents_foot_is_drawn_on_the_slope_on_every_path() {
+    let Some(gpu) = throng::test_support::test_gpu(&Default::default()) else { return };
+    let mut images = ImageRenderer::new(&gpu).unwrap();
+    images.renderer.options.ground = false;
+    let area = Area::new(Vec2::splat(-9.0), Vec2::splat(9.0)).unwrap();
+    let slope = Vec2::new(0.6, 0.3);
+    let camera = Camera::looking_at(vec3(0.0, 1.0, 5.0), Vec3::Y, [200, 200]);
+    let (character, ik) = leg();
+    let foot = character.joint("foot").unwrap();
+    for path in Path::ALL {
+        let mut settings = Settings::default();
+        settings.crowd_path = path;
+        let mut simulation = Simulation::new(settings);
+        simulation
+            .ground_mut()
+            .set_heights(Some(HeightMap::new(area, [2; 2], |point| 0.2 + point.dot(slope)).unwrap()));
+        let id = simulation.add_character(character.clone());
+        let place = Transform { rotation: throng::glam::Quat::from_rotation_y(0.7), ..Transform::IDENTITY };
+        let mut resident = simulation.add_resident(id, ResidentSpec::new(place)).unwrap();
+        resident.set_ik(ik.clone()).unwrap();
+        resident.watch(true);
+        simulation.step(&mut World::new(), 0.0).unwrap();
+        let (origin, direction) = camera.ray(red(&images.render(&mut simulation, &camera).unwrap()).unwrap());
+        images.renderer.read_steering(&mut simulation).unwrap();
+        let ball = simulation.report(&resident).unwrap().joint(foot).unwrap().transform_point3(Vec3::Y * 0.5);
+        let missed = (ball - origin).reject_from(direction).length();
+        assert!(missed < 0.03 && ball.y > 0.8, "{path}: {missed} from {ball}");
     }
 }

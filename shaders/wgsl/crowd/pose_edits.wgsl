@@ -74,6 +74,8 @@ fn bend_for(edit: Edit, direction: vec3<f32>) -> vec3<f32> {
     return unit_or(mix(carried, unit_or(exact, carried), saturate(POLE_GRIP * dot(carried, exact))), carried);
 }
 
+const LEAST_LEVEL: f32 = 0.1;
+
 fn bone_frame(bone: vec3<f32>, about: vec3<f32>) -> mat3x3<f32> {
     let hinge = unit_or(across(about, bone), about);
     return mat3x3(bone, hinge, cross(bone, hinge));
@@ -89,7 +91,10 @@ fn limb(base: u32, root: Placed, edit: Edit) {
     }
     let upper_length = length(upper);
     let lower_length = length(lower);
-    let goal = mix(upper + lower, edit.aim + origin_of(tip.model) * edit.sine - origin_of(root.model), edit.weight);
+    let up = rotation_matrix(edit.rotation)[1];
+    let rise = -edit.cosine * dot(up.xz, origin_of(tip.model).xz) / max(up.y, LEAST_LEVEL);
+    let aim = edit.aim + origin_of(tip.model) * edit.sine + vec3(0.0, rise, 0.0);
+    let goal = mix(upper + lower, aim - origin_of(root.model), edit.weight);
     let old_direction = unit_or(upper + lower, edit.usual);
     let direction = unit_or(goal, old_direction);
 

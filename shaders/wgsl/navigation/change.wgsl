@@ -55,7 +55,7 @@ fn count_crowd(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups)
     let slot = group_index(group, grid) * TILE_NODES + thread;
     let place = (bodies[slot].position - ground.origin) / ground.spacing;
     if slot < settings.items && all((place >= vec2(0.0)) & (place < vec2<f32>(ground.size - 1u))) {
-        let size = bodies[slot].radius / (f32(ground.block) * ground.spacing);
+        let size = max(bodies[slot].radius, 0.0) / (f32(ground.block) * ground.spacing);
         let around = count_weights(place);
         for (var corner = 0u; corner < 4u; corner++) {
             atomicAdd(&queue.words[first_count() + around.points[corner]], u32(min(size * size, CROWDED) * around.weights[corner] * COUNT_UNIT));
@@ -72,13 +72,13 @@ fn update_crowding(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgro
     }
     let fullness = f32(atomicExchange(&queue.words[first_count() + point], 0u)) / (COUNT_UNIT * CROWDED);
     let wanted = clamp(fullness * fullness - 1.0, 0.0, MOST_CROWDING);
-    let cost = load(ground.crowding + point);
+    let cost = load(FIRST_COUNT + point);
     let change = (wanted - cost) * CROWDING_BLEND;
     let is_over = wanted == 0.0 && cost > 0.0 && abs(change) < LEAST_CHANGE;
     if abs(change) < LEAST_CHANGE && !is_over {
         return;
     }
-    store(ground.crowding + point, select(cost + change, 0.0, is_over));
+    store(FIRST_COUNT + point, select(cost + change, 0.0, is_over));
     let node = vec2(point % count_size().x, point / count_size().x) * ground.block;
     for (var nth = 0u; nth < 4u * ground.fields; nth++) {
         enqueue(RAISE * LISTS, nth / 4u, (node - vec2(nth % 2u, nth / 2u % 2u)) / TILE);

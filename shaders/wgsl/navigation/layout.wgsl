@@ -6,8 +6,8 @@ const WALL_PLANE: u32 = 0u;
 const COST_PLANE: u32 = 1u;
 const FIRST_FIELD: u32 = 2u;
 const WAY_ENTRIES: u32 = 2u;
-// The buffer's first word is not zero while the fields are being solved. The heights follow it.
-const FIRST_HEIGHT: u32 = 1u;
+// The buffer's first word is not zero while the fields are being solved. The coarse grid of crowding follows it.
+const FIRST_COUNT: u32 = 1u;
 
 struct GroundLayout {
     origin: vec2<f32>,
@@ -15,16 +15,11 @@ struct GroundLayout {
     size: vec2<u32>,
     spacing: f32,
     block: u32,
-    height_origin: vec2<f32>,
-    // Zero where the ground is flat.
-    height_size: vec2<u32>,
-    height_spacing: vec2<f32>,
-    // Where the coarse grid of crowding starts, and the planes.
-    crowding: u32,
     first_plane: u32,
     // The fields in use, and those that there is room for.
     fields: u32,
     capacity: u32,
+    padding: u32,
 }
 
 fn node_index(plane: u32, node: vec2<u32>) -> u32 {

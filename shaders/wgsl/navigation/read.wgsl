@@ -1,7 +1,9 @@
-// How an agent reads the ground: the twin of navigation/planes.rs, heights.rs and costs.rs. It reads `ground` and `planes`.
+// How an agent reads the ground: the twin of navigation/planes.rs and costs.rs. It reads `ground` and `planes`.
 
 const SAFE_MOVE: f32 = 0.7;
 const MOST_MOVES: u32 = 8u;
+const ESCAPE_RINGS: u32 = 13u;
+const ROOM_STEPS: u32 = 4u;
 const MOST_PROBES: u32 = 48u;
 const OPEN_WAY: f32 = 0.9;
 const SHUT_WAY: f32 = 0.5;
@@ -26,17 +28,6 @@ fn corners_at(first: u32, row: u32) -> vec4<f32> {
     return vec4(planes[first], planes[first + 1u], planes[first + row], planes[first + row + 1u]);
 }
 
-// The slope along x and z, and the height.
-fn slope_and_height(point: vec2<f32>) -> vec3<f32> {
-    let wanted = (point - ground.height_origin) / ground.height_spacing;
-    let at = clamp(wanted, vec2(0.0), vec2<f32>(ground.height_size - 1u));
-    let cell = min(vec2<u32>(at), ground.height_size - 2u);
-    let share = at - vec2<f32>(cell);
-    let corners = corners_at(FIRST_HEIGHT + cell.y * ground.height_size.x + cell.x, ground.height_size.x);
-    let rise = select(corners.wz - corners.zx, corners.yw - corners.xy, share.x > share.y);
-    return vec3(select(vec2(0.0), rise / ground.height_spacing, wanted == at), corners.x + dot(rise, share));
-}
-
 fn slowness(rise: f32) -> f32 {
     let climb = max(rise, -DESCENT * rise);
     return 1.0 + SLOPE_COST * climb * climb;
@@ -58,10 +49,10 @@ fn nearest_wall(square: Square) -> NearestWall {
     return NearestWall(distance, vec2(across.x + (across.y - across.x) * square.share.y, rows.y - rows.x));
 }
 
-fn moved(start: vec2<f32>, first_wall: NearestWall, way: vec2<f32>, escape: vec2<f32>) -> vec2<f32> {
+fn moved(start: vec2<f32>, first_wall: NearestWall, way: vec2<f32>) -> vec2<f32> {
     var wall = first_wall;
     if wall.distance <= 0.0 {
-        return start + select(escape, unit_or_zero(wall.slope), any(wall.slope != vec2(0.0))) * (ground.spacing / 2.0);
+        return start + way_out(start) * (ground.spacing / 2.0);
     }
     if length(way) <= SAFE_MOVE * wall.distance {
         return start + way;
@@ -81,6 +72,31 @@ fn moved(start: vec2<f32>, first_wall: NearestWall, way: vec2<f32>, escape: vec2
         wall = nearest_wall(square_at(at));
     }
     return at;
+}
+
+fn way_out(start: vec2<f32>) -> vec2<f32> {
+    var most = ground.spacing / 8.0;
+    var best = vec2(0.0);
+    for (var ring = 0u; ring < ESCAPE_RINGS && all(best == vec2(0.0)); ring++) {
+        var direction = vec2(1.0, 0.0);
+        for (var nth = 0u; nth < 8u; nth++) {
+            let room = nearest_wall(square_at(start + direction * (ground.spacing * f32(1u << ring)))).distance;
+            best = select(best, direction, room > most);
+            most = max(most, room);
+            direction = (direction + perp(direction)) * sqrt(0.5);
+        }
+    }
+    return best;
+}
+
+fn has_room(start: vec2<f32>, first_wall: NearestWall, clearance: f32) -> bool {
+    var at = start;
+    var wall = first_wall;
+    for (var nth = 0u; nth < ROOM_STEPS && wall.distance < clearance; nth++) {
+        at += unit_or_zero(wall.slope) * (clearance - wall.distance + ground.spacing);
+        wall = nearest_wall(square_at(at));
+    }
+    return wall.distance >= clearance;
 }
 
 fn narrowest(start: vec2<f32>, end: vec2<f32>, radius: f32) -> f32 {

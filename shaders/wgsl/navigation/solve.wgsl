@@ -3,6 +3,7 @@
 
 const BLOCKED: f32 = 1e16;
 const UNSUPPORTED: f32 = 1.000001;
+const FIT: f32 = 0.85;
 const WALL_COST: f32 = 0.5;
 // A tile with the ring of nodes around it.
 const SIDE: u32 = 18u;
@@ -21,9 +22,9 @@ var<workgroup> current_job: u32;
 fn cost_at(node: vec2<u32>, clearance: f32) -> f32 {
     let wall = load(node_index(WALL_PLANE, node));
     let around = count_weights(vec2<f32>(node));
-    let points = ground.crowding + around.points;
+    let points = FIRST_COUNT + around.points;
     let extra = dot(vec4(load(points.x), load(points.y), load(points.z), load(points.w)), around.weights);
-    let cost = load(node_index(COST_PLANE, node)) * (1.0 + extra + WALL_COST * max(2.0 - wall / clearance, 0.0));
+    let cost = load(node_index(COST_PLANE, node)) * (1.0 + extra + WALL_COST * max(2.0 - wall * (FIT / clearance), 0.0));
     return select(cost, BLOCKED, wall < clearance);
 }
 

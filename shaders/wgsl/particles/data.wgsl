@@ -27,6 +27,8 @@ const HAS_PARENT: u32 = 32u;
 const HAS_SLOT_SEARCH: u32 = 64u;
 const HAS_LINKS: u32 = 128u;
 const HAS_ATTACHED: u32 = 256u;
+const HAS_TERRAIN: u32 = 512u;
+const HAS_STRIKES: u32 = 1024u;
 
 const STREAM_LIFE: u32 = 0u;
 const STREAM_MASS: u32 = 1u;
@@ -139,6 +141,7 @@ struct InstanceStep {
     first_event: u32,
     event_count: u32,
     young: u32,
+    takes_strikes: u32,
 }
 
 struct Run {

@@ -4,8 +4,25 @@ const ROUNDING = 1e-6;
 const LEAST_TOLERANCE = 1e-7;
 const HUGE = 1e30;
 
+// A point of the ground's triangle under this thread's particle, and its normal.
+var<private> terrain_point: vec3<f32>;
+var<private> terrain_normal: vec3<f32> = UP;
+
+fn find_terrain(over: vec3<f32>) {
+    if has(HAS_TERRAIN) && has_heights() {
+        let ground = slope_and_height(over.xz);
+        terrain_point = vec3(over.x, ground.z, over.z);
+        terrain_normal = normal_of_slope(ground.xy);
+    }
+}
+
 fn placed(frame: Frame, local: Obstacle) -> Obstacle {
     var obstacle = local;
+    // A negative radius marks the ground.
+    if has(HAS_TERRAIN) && local.radius < 0.0 {
+        obstacle.position = terrain_point;
+        obstacle.extent = terrain_normal;
+    }
     if has(HAS_ATTACHED) && local.attached != 0u {
         obstacle.position = frame_point(frame, local.position);
         obstacle.radius *= frame.scale;

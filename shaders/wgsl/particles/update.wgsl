@@ -1,7 +1,7 @@
 // Takes one chunk's living particles through a step. The twin of the engine's `particles::scalar`.
 
 // What the emitter uses, so that the compiler drops the rest.
-override FEATURES: u32 = 511u;
+override FEATURES: u32 = 1023u;
 override FIELD_COUNT: u32 = 2u;
 override FIELD_KINDS: u32 = 7u;
 override OBSTACLE_COUNT: u32 = 2u;
@@ -22,6 +22,8 @@ override UPDATE_GROUP: u32 = 256u;
 @group(0) @binding(8) var<storage, read_write> hit_marks: array<atomic<u32>>;
 // The free slots. See `survey.wgsl`.
 @group(0) @binding(9) var<storage, read> marks: array<u32>;
+@group(0) @binding(10) var<uniform> height_shape: HeightShape;
+@group(0) @binding(11) var height_texture: texture_2d<f32>;
 
 struct State {
     position: vec3<f32>,
@@ -175,11 +177,13 @@ fn advance(member: u32, slot: u32, state: ptr<function, State>, ticks: u32) -> H
     let mass = select(rules.mass.x, within(random, STREAM_MASS, rules.mass), has(HAS_MASS_RANGE));
     let drift = drift_of(member, (*state).position, ticks);
     if has(HAS_BODY) {
+        find_terrain((*state).position + (*state).velocity * seconds(ticks));
         return advance_body(frame, state, mass, rules.half_box * within(random, STREAM_SIZE, rules.size), ticks, drift);
     }
     let glide = glide_of(mass, seconds(ticks));
     let before = *state;
     fly(frame, glide, state);
+    find_terrain((*state).position);
     return sweep(frame, before, state, glide, drift);
 }
 

@@ -6,6 +6,8 @@
 @group(0) @binding(5) var<storage, read_write> looks: array<PackedLook>;
 // For each resident with goals: room for them in the model's space, then the goals in the world.
 @group(0) @binding(7) var<storage, read_write> edits: array<Edit>;
+@group(0) @binding(9) var<uniform> height_shape: HeightShape;
+@group(0) @binding(10) var height_texture: texture_2d<f32>;
 
 fn quaternion_product(a: vec4<f32>, b: vec4<f32>) -> vec4<f32> {
     return vec4(a.w * b.xyz + b.w * a.xyz + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
@@ -17,6 +19,13 @@ fn resolve_goals(span: u32, place: vec4<f32>, rotation: vec4<f32>) {
     let count = span % 256u;
     for (var index = span / 256u; index < span / 256u + count; index++) {
         var edit = edits[index + count];
+        if edit.kind == LIMB_AND_TIP && edit.cosine != 0.0 && has_heights() {
+            let ground = slope_and_height(place.xz);
+            let normal = normal_of_slope(ground.xy);
+            let tilt = normalize(vec4(normal.z, 0.0, -normal.x, 1.0 + normal.y));
+            edit.aim.y += ground.z - place.y;
+            edit.rotation = normalize(mix(vec4(0.0, 0.0, 0.0, 1.0), tilt, edit.weight));
+        }
         if edit.kind != TURN {
             let relative = edit.kind != LOOK && edit.sine != 0.0;
             edit.aim = rotate(inverse, edit.aim - select(place.xyz, vec3(0.0), relative)) / place.w;
@@ -45,6 +54,20 @@ fn advance_base(flags: u32, steered: bool, pace: f32, scale: f32) {
     base_layers = pushed_count;
 }
 
+// The twin of `Body::take_signals`.
+fn give_signals(slot: u32, radius: f32, halts: bool, withdraws: bool) {
+    let strike = select((body_flags & STRIKES) | select(0u, STRIKES, strikes), 0u, withdraws);
+    let stretch = (body_flags & ~(HALTED | STRIKES | STRUCK)) | select(0u, HALTED, halts) | strike;
+    if stretch != body_flags {
+        bodies[slot].stretch = stretch;
+    }
+    if withdraws != (radius < 0.0) {
+        bodies[slot].radius = -radius;
+        bodies[slot].velocity = vec2(0.0);
+        bodies[slot].pace = 0.0;
+    }
+}
+
 @compute @workgroup_size(RESIDENT_THREADS)
 fn control(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
     resident = thread_index(group, grid, thread);
@@ -52,7 +75,7 @@ fn control(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) gri
         return;
     }
     let look = load(LOOK_PLANE);
-    let flags = look.z;
+    var flags = look.z;
     if (flags & ALIVE) == 0u {
         looks[resident] = PackedLook();
         return;
@@ -64,6 +87,8 @@ fn control(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) gri
     var body: Body;
     if steered {
         body = bodies[look.w - 1u];
+        body_flags = body.stretch;
+        flags |= select(0u, CHASER, (body.traits & CHASES) != 0u);
         place = vec4(body.position.x, select(place.y, body.height, (body.stretch & ON_GROUND) != 0u), body.position.y, place.w);
         let half = half_heading(body.facing);
         rotation = vec4(0.0, half.x, 0.0, half.y);
@@ -72,11 +97,12 @@ fn control(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) gri
     if (flags & (PLAYS | WALKS)) != 0u {
         advance_base(flags, steered, body.pace, place.w);
     }
+    var stands = vec2(false);
     if links.w != 0u {
-        let halts = advance_machine(links.w, place.w, flags);
-        if steered && halts != ((body.stretch & HALTED) != 0u) {
-            bodies[look.w - 1u].stretch = body.stretch ^ HALTED;
-        }
+        stands = advance_machine(links.w, place.w, flags);
+    }
+    if steered {
+        give_signals(look.w - 1u, body.radius, stands.x, stands.y);
     }
     if (flags & ROOT_MOTION) != 0u {
         let travel = total_travel();

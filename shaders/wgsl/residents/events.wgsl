@@ -21,6 +21,11 @@ struct EventList {
 
 @group(0) @binding(8) var<storage, read_write> events: EventList;
 
+const STRIKING_WEIGHT: f32 = 0.5;
+
+// Whether this thread's resident chases, and has passed a strike.
+var<private> strikes: bool;
+
 // How often a span passes `phase` and every phase that is whole periods from it, and how far the first is.
 // A step's end is rounded as the next step's start is, so no event is lost or doubled between them.
 fn passes_every(span: Span, direction: f32, phase: f32, period: f32) -> vec2<f32> {
@@ -45,7 +50,7 @@ fn passes_at(span: Span, direction: f32, phase: f32) -> vec2<f32> {
     return vec2(there.x + back.x, min(there.y, back.y));
 }
 
-fn hear_events(clip: u32, weight: f32, span: Span) {
+fn hear_events(clip: u32, weight: f32, span: Span, flags: u32) {
     let covered = (span.end - span.start) + span.laps;
     if span.laps == 0.0 && span.end == span.start {
         return;
@@ -53,8 +58,10 @@ fn hear_events(clip: u32, weight: f32, span: Span) {
     let direction = select(1.0, -1.0, select(covered, span.laps, covered == 0.0) < 0.0);
     let list = vec2<u32>(table[FIRST_CLIP + 2u * clip].yz);
     for (var index = 0u; index < list.y; index++) {
-        let passed = passes_at(span, direction, table[FIRST_CLIP + list.x + index].x);
-        if passed.x > 0.0 {
+        let event = table[FIRST_CLIP + list.x + index];
+        let passed = passes_at(span, direction, event.x);
+        strikes |= passed.x > 0.0 && event.y != 0.0 && weight >= STRIKING_WEIGHT && (flags & CHASER) != 0u;
+        if passed.x > 0.0 && (flags & LISTENS) != 0u {
             let place = atomicAdd(&events.count, 1u);
             if place < block.event_capacity {
                 let entity = load(LINKS_PLANE).xy;

@@ -5,9 +5,13 @@ const BELOW_TEST: u32 = 1u;
 const TRIGGERED_TEST: u32 = 2u;
 const PLAYED_TEST: u32 = 3u;
 const CHANCE_TEST: u32 = 4u;
+const ARRIVED_TEST: u32 = 5u;
+const STRUCK_TEST: u32 = 6u;
 
-// The animator's plane: the counter of its random numbers, and a bit for each parameter that is triggered.
+// The animator's plane: the counter of its random numbers, a bit for each parameter that is triggered, and its wounds.
 var<private> animator: vec4<u32>;
+// Those of its body's `stretch`; zero if it has no body.
+var<private> body_flags: u32;
 
 fn parameter(index: u32) -> f32 {
     return load_floats(PARAMETER_PLANE + index / 4u)[index % 4u];
@@ -26,6 +30,12 @@ fn holds(test: vec4<f32>, passes: f32) -> bool {
         }
         case PLAYED_TEST: {
             return passes >= test.z;
+        }
+        case ARRIVED_TEST: {
+            return ((body_flags & ARRIVED) != 0u) == (test.z != 0.0);
+        }
+        case STRUCK_TEST: {
+            return (body_flags & STRUCK) != 0u && animator.z >= u32(test.z);
         }
         case CHANCE_TEST, default: {
             animator.x += CHANCE_STRIDE;
@@ -69,8 +79,8 @@ fn axis_value(axis: f32) -> f32 {
     return parameter(u32(axis) - 1u);
 }
 
-// Returns whether its current state halts.
-fn advance_region(machine: u32, region: Region, scale: f32, flags: u32) -> bool {
+// Returns whether its current state halts, and whether it withdraws.
+fn advance_region(machine: u32, region: Region, scale: f32, flags: u32) -> vec2<bool> {
     var header = load(region.plane);
     header.z = bitcast<u32>(bitcast<f32>(header.z) + block.seconds);
     let progress = fade_progress(header);
@@ -80,7 +90,7 @@ fn advance_region(machine: u32, region: Region, scale: f32, flags: u32) -> bool 
         header.x -= count - 1u;
         count = 1u;
     }
-    var halts = false;
+    var stands = vec2(false);
     for (var index = 0u; index < count; index++) {
         let voice = load(region.plane + 1u + index);
         let entry = region.states + 2u * voice.x;
@@ -95,24 +105,25 @@ fn advance_region(machine: u32, region: Region, scale: f32, flags: u32) -> bool 
         }
         if is_current {
             header.w = bitcast<u32>(min(bitcast<f32>(header.w) + played.passes, ENDLESS));
-            halts = traits.z != 0.0;
+            stands = traits.zw != vec2(0.0);
         }
     }
     store(region.plane, header);
-    return halts;
+    return stands;
 }
 
-// Returns whether a current state halts.
-fn advance_machine(machine: u32, scale: f32, flags: u32) -> bool {
+// Returns the same for any of the current states.
+fn advance_machine(machine: u32, scale: f32, flags: u32) -> vec2<bool> {
     animator = load(ANIMATOR_PLANE);
-    var halts = false;
+    animator.z += u32((body_flags & STRUCK) != 0u);
+    var stands = vec2(false);
     for (var index = 0u; index < region_count(machine); index++) {
         let region = region_of(machine, index);
         if block.decides != 0u {
             decide(machine, region);
         }
-        halts = advance_region(machine, region, scale, flags) || halts;
+        stands |= advance_region(machine, region, scale, flags);
     }
-    store(ANIMATOR_PLANE, vec4(animator.x, 0u, 0u, 0u));
-    return halts;
+    store(ANIMATOR_PLANE, vec4(animator.x, 0u, animator.z, 0u));
+    return stands;
 }

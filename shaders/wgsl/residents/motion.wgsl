@@ -116,8 +116,8 @@ fn show(played: Played, weight: f32, layer_bits: u32, flags: u32) {
             let clip = played.clips[index];
             let time = min(span.end, 2.0 - span.end) * duration_of(clip);
             let layer = LayerRecord(clip | layer_bits, time, played.weights[index] * weight);
-            if (flags & LISTENS) != 0u {
-                hear_events(clip, layer.weight, span);
+            if (flags & (LISTENS | CHASER)) != 0u {
+                hear_events(clip, layer.weight, span, flags);
             }
             if (flags & ROOT_MOTION) != 0u {
                 hear_travel(layer, span);

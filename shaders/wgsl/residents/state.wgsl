@@ -16,6 +16,8 @@ const PLAYS: u32 = 2u;
 const WALKS: u32 = 4u;
 const ROOT_MOTION: u32 = 8u;
 const LISTENS: u32 = 16u;
+// The control kernel adds this one from the resident's body.
+const CHASER: u32 = 32u;
 const REPEAT_SHIFT: u32 = 8u;
 
 // What one dispatch over a block needs to know.

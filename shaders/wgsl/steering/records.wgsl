@@ -10,12 +10,15 @@ const HALTED: u32 = 0x40000000u;
 const UNREACHABLE: u32 = 0x20000000u;
 const SEES_GOAL: u32 = 0x10000000u;
 const ON_GROUND: u32 = 0x8000000u;
-const NO_STRETCH: u32 = 0x7ffffffu;
+const STRIKES: u32 = 0x4000000u;
+const STRUCK: u32 = 0x2000000u;
+const NO_STRETCH: u32 = 0x1ffffffu;
 const BY_WAY: u32 = 0x80000000u;
 // The parts of `traits`.
 const TEAM: u32 = 31u;
 const HOLDS: u32 = 32u;
 const CHASES: u32 = 64u;
+const HAS_POINT: u32 = 128u;
 const MASS: u32 = 0xffff0000u;
 
 struct Intent {

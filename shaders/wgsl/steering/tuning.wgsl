@@ -27,3 +27,4 @@ const CHASE_SAMPLES: u32 = 4u;
 const MOST_TURNING: f32 = 4.0;
 const TURNING: f32 = 6.0;
 const PACING: f32 = 15.0;
+const STRIKE_REACH: f32 = 5.0;

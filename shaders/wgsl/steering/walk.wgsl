@@ -12,6 +12,8 @@ struct Capsule {
 @group(0) @binding(7) var<uniform> ground: GroundLayout;
 @group(0) @binding(8) var<storage, read> planes: array<f32>;
 @group(0) @binding(9) var<storage, read> ways: array<vec4<f32>>;
+@group(0) @binding(10) var<uniform> height_shape: HeightShape;
+@group(0) @binding(11) var height_texture: texture_2d<f32>;
 
 // Of a still obstacle: all that is within `radius` of the point at `offset`.
 fn avoid(offset: vec2<f32>, radius: f32, wish: vec2<f32>, speed: f32) -> Influence {
@@ -25,10 +27,10 @@ fn avoid(offset: vec2<f32>, radius: f32, wish: vec2<f32>, speed: f32) -> Influen
 
 fn take_height() {
     body.height = 0.0;
-    if ground.height_size.x > 0u {
+    if has_heights() {
         body.height = slope_and_height(body.position).z;
     }
-    set_flag(ON_GROUND, ground.height_size.x > 0u);
+    set_flag(ON_GROUND, has_heights());
 }
 
 // For a step that takes no time, or that answers queries before anybody walks.
@@ -99,7 +101,7 @@ fn walk(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid: 
     body.facing = normalize(body.facing + perp(body.facing) * turn);
     body.pace += (dot(body.velocity, body.facing) - body.pace) * min(PACING * seconds, 1.0);
 
-    body.position = moved(body.position, around.wall, body.velocity * seconds + push, body.facing);
+    body.position = moved(body.position, around.wall, body.velocity * seconds + push);
     take_height();
 
     if intent.gaits != 0u {

@@ -50,12 +50,18 @@ fn area_tolerance(area: vec4<f32>) -> f32 {
     return select(0.0, body.radius, any(area.zw - area.xy < vec2(body.radius / 2.0)));
 }
 
-fn aim_at_areas(first: u32, count: u32) -> Aim {
+fn is_off_grid(area: vec4<f32>) -> bool {
+    let last = ground.origin + vec2<f32>(ground.size - 1u) * ground.spacing;
+    return any((area.xy > last) | (area.zw < ground.origin));
+}
+
+// If no area counts, 3e38 remains.
+fn aim_at_areas(first: u32, count: u32, only_off_grid: bool) -> Aim {
     var nearest = vec4(0.0);
     var least = 3e38;
     for (var index = first; index < first + count; index++) {
         let away = distance(body.position, clamp(body.position, ways[index].xy, ways[index].zw));
-        if away < least {
+        if away < least && (!only_off_grid || is_off_grid(ways[index])) {
             nearest = ways[index];
             least = away;
         }
@@ -105,17 +111,49 @@ fn along_route(route: u32) -> Aim {
     return aim_along(point - body.position);
 }
 
-fn sees_goal(anchor: vec2<f32>, goal: vec2<f32>) -> bool {
+const SEED_REACH: f32 = 3.0;
+
+fn aim_at_destination(clearance: f32, first: u32, count: u32) -> Aim {
+    let nearest = aim_at_areas(first, count, false);
+    if ground.size.x > 0u && !is_off_grid(body.position.xyxy) {
+        set_flag(SEES_GOAL, nearest.remaining > clearance + SEED_REACH * ground.spacing && !has_flag(UNREACHABLE));
+    }
+    if ground.size.x > 0u && has_flag(SEES_GOAL) {
+        let beyond = aim_at_areas(first, count, true);
+        if beyond.remaining < 3e38 {
+            return beyond;
+        }
+    }
+    return nearest;
+}
+
+const HIDDEN: u32 = 0u;
+const OPEN: u32 = 1u;
+const SHUT: u32 = 2u;
+
+fn sight_of(anchor: vec2<f32>, goal: vec2<f32>) -> u32 {
     if all(goal == anchor) {
-        return false;
+        return HIDDEN;
     }
-    if ground.size.x == 0u || distance(anchor, body.position) < 2.0 * body.radius {
-        return true;
+    if ground.size.x == 0u {
+        return OPEN;
     }
-    if distance(goal, body.position) >= 3.0 * distance(goal, anchor) + NEAR * body.radius {
-        return false;
+    let is_at_anchor = distance(anchor, body.position) < 2.0 * body.radius;
+    let was_shut = has_flag(SEES_GOAL) && has_flag(UNREACHABLE);
+    let is_near = distance(goal, body.position) < 3.0 * distance(goal, anchor) + NEAR * body.radius;
+    if !(is_at_anchor || was_shut || is_near) {
+        return HIDDEN;
     }
-    return narrowest(body.position, goal, body.radius) >= select(OPEN_WAY, SHUT_WAY, has_flag(SEES_GOAL)) * body.radius;
+    let needed = select(OPEN_WAY, SHUT_WAY, has_flag(SEES_GOAL) && !was_shut);
+    if narrowest(body.position, goal, body.radius) >= needed * body.radius {
+        return OPEN;
+    }
+    if is_at_anchor || was_shut {
+        if narrowest(anchor, goal, body.radius) < SHUT_WAY * body.radius {
+            return SHUT;
+        }
+    }
+    return select(HIDDEN, OPEN, is_at_anchor);
 }
 
 fn by_way(way: u32, place: vec2<f32>, around: Surroundings) -> Aim {
@@ -126,17 +164,24 @@ fn by_way(way: u32, place: vec2<f32>, around: Surroundings) -> Aim {
     let goal = frame.xy + frame.zw * place.y - perp(frame.zw) * place.x;
     let first_area = select(goal.xyxy, ways[u32(record.z)], record.w > 0.0);
     let anchor = first_area.xy;
-    var sees = false;
     if !is_destination {
-        sees = sees_goal(anchor, goal);
+        let sight = sight_of(anchor, goal);
+        if sight != HIDDEN {
+            set_flag(SEES_GOAL, true);
+            set_flag(UNREACHABLE, sight == SHUT);
+            return aim_at_point(goal);
+        }
     }
-    set_flag(SEES_GOAL, sees);
     let flow = around.flow;
-    if sees || flow.kind < NO_WAY || (flow.kind == NO_WAY && around.wall.distance >= record.x) {
-        set_flag(UNREACHABLE, !sees && flow.kind == NO_WAY);
+    if !is_destination || flow.kind != STRAIGHT {
+        set_flag(SEES_GOAL, false);
     }
-    if sees {
-        return aim_at_point(goal);
+    var is_pressed = flow.kind == NO_WAY && around.wall.distance < record.x;
+    if is_pressed && around.wall.distance > 0.0 {
+        is_pressed = has_room(body.position, around.wall, record.x);
+    }
+    if !is_pressed && flow.kind != NO_WAY_YET {
+        set_flag(UNREACHABLE, flow.kind == NO_WAY);
     }
     if flow.kind == ALONG {
         return Aim(flow.direction, flow.remaining + select(distance(goal, anchor), 0.0, is_destination), area_tolerance(first_area));
@@ -145,7 +190,7 @@ fn by_way(way: u32, place: vec2<f32>, around: Surroundings) -> Aim {
         return aim_along(select(around.wall.slope, body.velocity, flow.kind == NO_WAY_YET));
     }
     if is_destination {
-        return aim_at_areas(u32(record.z), u32(record.w));
+        return aim_at_destination(record.x, u32(record.z), u32(record.w));
     }
     if flow.kind == STRAIGHT && any(goal != anchor) {
         return aim_along(anchor - body.position);
@@ -160,11 +205,11 @@ fn aim_of(intent: Intent, around: Surroundings) -> Aim {
     if intent.route != 0u {
         return along_route(intent.route);
     }
-    if (intent.traits & CHASES) == 0u {
+    if (intent.traits & HAS_POINT) != 0u {
         set_flag(UNREACHABLE, false);
         return aim_at_point(intent.goal);
     }
-    if (body.stretch & NO_STRETCH) == NO_STRETCH {
+    if (intent.traits & CHASES) == 0u || (body.stretch & NO_STRETCH) == NO_STRETCH {
         return aim_along(vec2(0.0));
     }
     return aim_at_point(body.quarry);
@@ -176,7 +221,7 @@ fn wish_of(intent: Intent, level_speed: f32, around: Surroundings) -> vec2<f32> 
     set_flag(ARRIVED, arrived);
     let direction = unit_or_zero(aim.direction);
     var speed = select(level_speed, min(level_speed, aim.remaining / BRAKING + body.radius), aim.tolerance > 0.0);
-    if ground.height_size.x > 0u {
+    if has_heights() {
         speed /= slowness(dot(slope_and_height(body.position).xy, direction));
     }
     return direction * select(speed, 0.0, arrived);

@@ -29,10 +29,14 @@ pub fn shuffle(skeleton: &Skeleton) -> RawClip {
 
 /// Samples a loop of `duration` seconds, given its pose at each phase from 0 to 1.
 fn sample(name: &str, duration: f32, pose: impl Fn(f32) -> Pose) -> RawClip {
+    sample_once(name, duration, |phase| pose(phase.fract()))
+}
+
+/// The same for a clip whose last pose is not its first.
+pub(super) fn sample_once(name: &str, duration: f32, pose: impl Fn(f32) -> Pose) -> RawClip {
     let intervals = (duration * KEYS_A_SECOND).round() as usize;
     let times: Vec<_> = (0..=intervals).map(|key| duration * (key as f32 / intervals as f32)).collect();
-    let poses: Vec<_> =
-        (0..=intervals).map(|key| pose((key % intervals) as f32 / intervals as f32)).collect();
+    let poses: Vec<_> = (0..=intervals).map(|key| pose(key as f32 / intervals as f32)).collect();
 
     let mut clip = RawClip::default();
     clip.name = name.into();

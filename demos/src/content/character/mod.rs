@@ -10,6 +10,7 @@ mod body;
 mod cage;
 mod clips;
 mod face;
+mod fighting;
 mod foot;
 mod gait;
 mod hand;
@@ -23,6 +24,7 @@ mod tests;
 
 use throng::asset::{RawCharacter, RawClip};
 
+pub(crate) use fighting::arm;
 use skeleton::Skeleton;
 
 /// The speed, in metres a second, at which the planted foot of "Walk" does not slide.

@@ -103,12 +103,21 @@ impl Roles {
     }
 }
 
+/// Among `clips`, the most plainly named of those whose name has one of the words in `role`. The first word is the best.
+pub(crate) fn best_named<'a>(clips: impl IntoIterator<Item = &'a str>, role: &[&str]) -> Option<usize> {
+    let ranked = clips.into_iter().zip(0..).flat_map(|(name, clip)| {
+        name.split('|').filter_map(move |part| Some((oddness(&words(part), role)?, clip)))
+    });
+    ranked.min().map(|(_, clip)| clip)
+}
+
 /// How far a name is from the role's plain one, or `None` if it is not of that role.
 fn oddness(words: &[String], role: &[&str]) -> Option<(usize, usize, usize)> {
     let among = |list: &[&str], word: &String| list.contains(&word.as_str());
     let rank = role.iter().position(|name| words.iter().any(|word| word == name))?;
     let extra = words.iter().filter(|word| word.len() > 1 && !among(role, word) && !among(&NEUTRAL, word));
-    (!words.iter().any(|word| among(&OTHER, word))).then(|| (extra.count(), rank, words.len()))
+    (!words.iter().any(|word| among(&OTHER, word) && !among(role, word)))
+        .then(|| (extra.count(), rank, words.len()))
 }
 
 #[cfg(test)]

@@ -12,6 +12,7 @@ use throng::asset::{BakeOptions, LoadOptions, RawCharacter, RawClip, RetargetOpt
 use throng::{Character, Error, Result};
 
 pub use self::clip_roles::Roles;
+pub(crate) use self::clip_roles::best_named;
 pub use self::placement::{Facing, Placement};
 
 /// What `--model` takes for the built-in character, where a file is expected.

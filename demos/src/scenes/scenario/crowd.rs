@@ -1,10 +1,13 @@
 //! A scenario's agents: it spawns them, and takes away those who leave.
 
+use throng::animation::Animator;
 use throng::glam::{Vec2, Vec3};
+use throng::kinematics::Ik;
 use throng::navigation::{Area, Destination};
 use throng::steering::{Query, Steer};
-use throng::{ResidentSpec, Result, Tint, random};
+use throng::{Resident, ResidentSpec, Result, Tint, random};
 
+use super::{feet, fighters};
 use crate::content::model::Model;
 use crate::scenario::placing::{Occupied, OpenGround};
 use crate::scenario::{Group, Scenario};
@@ -22,6 +25,9 @@ const MOST_LISTED: [usize; 2] = [1 << 18, 1024];
 /// In radii: how far outside its goal an agent that has arrived can be.
 const LEEWAY: f32 = 3.0;
 
+/// Unless the file says, no larger crowd bends its legs to the ground.
+const MOST_WITH_FEET: usize = 100_000;
+
 /// The component that says which of a scenario's agents an entity is.
 #[derive(Clone, Copy, Debug)]
 pub struct Member {
@@ -38,14 +44,34 @@ struct Source {
     /// Its index among the crowd's varieties.
     variety: usize,
     steer: Steer,
+    /// One for each of the variety's models.
+    extras: Vec<Extras>,
     color: Option<Vec3>,
     goals: Vec<Area>,
+    /// The way that they face at first, if they have no goal.
+    ahead: Vec2,
     leaves: bool,
     open: OpenGround,
     rate: Option<f32>,
     count: usize,
     spawned: usize,
     left: usize,
+}
+
+/// What a group's agents of one model have besides their gaits.
+struct Extras {
+    fighting: Option<Animator>,
+    feet: Option<Ik>,
+}
+
+impl Extras {
+    fn new(character: &throng::Character, group: &Group, has_feet: bool) -> Result<Self> {
+        let machine = group.fighting.as_ref().map(|fighting| fighters::machine(character, fighting.health));
+        Ok(Self {
+            fighting: machine.transpose()?.map(Animator::new),
+            feet: has_feet.then(|| feet::goals(character)).flatten(),
+        })
+    }
 }
 
 pub(super) struct Crowd {
@@ -65,9 +91,12 @@ impl Crowd {
         let total = scene.agents as u64;
         let scaled = |agents: usize| (agents as u64 * total / scenario.agents().max(1) as u64) as usize;
         let mut before = 0;
+        let has_heights = scene.simulation.ground().heights().is_some();
+        let has_feet = has_heights && scenario.ground.feet.unwrap_or(scene.agents <= MOST_WITH_FEET);
         for (nth, group) in scenario.groups.iter().enumerate() {
-            let known =
-                loaded.iter().position(|other| (&other.model, &other.clips) == (&group.model, &group.clips));
+            let known = loaded.iter().position(|other| {
+                (&other.model, &other.clips, &other.fighting) == (&group.model, &group.clips, &group.fighting)
+            });
             if known.is_none() {
                 let variety = load_variety(scene, options, group);
                 crowd
@@ -77,6 +106,15 @@ impl Crowd {
             }
             let variety = known.unwrap_or(loaded.len() - 1);
             let steer = steer_of(group, &crowd.varieties[variety], &mut destinations)?;
+            let models = crowd.varieties[variety].models().iter();
+            let extras =
+                models.map(|model| Extras::new(&model.character, group, has_feet)).collect::<Result<_>>()?;
+            if group.fighting.is_some() && !options.resident {
+                return Err(scenario.error(
+                    &format!("group[{nth}].health"),
+                    "only residents fight, and those are turned off",
+                ));
+            }
             let key = random::key(options.settings.seed, FIRST_PLACES + nth as u32);
             let mut open = OpenGround::new(scene.simulation.ground(), group.area, steer.radius, key);
             let count = scaled(before + group.count) - scaled(before);
@@ -97,8 +135,10 @@ impl Crowd {
             crowd.sources.push(Source {
                 variety,
                 steer,
+                extras,
                 color,
                 goals,
+                ahead: towards_enemies(scenario, group),
                 leaves,
                 open,
                 rate,
@@ -116,15 +156,23 @@ impl Crowd {
         let variety = &self.varieties[source.variety];
         let start = Vec3::new(place.x, scene.simulation.ground().height(place), place.y);
         let goal = source.goals.iter().min_by(|a, b| a.distance(place).total_cmp(&b.distance(place)));
-        let ahead = goal.map_or(Vec2::Y, |goal| place.clamp(goal.min(), goal.max()) - place);
+        let ahead = goal.map_or(source.ahead, |goal| place.clamp(goal.min(), goal.max()) - place);
         let (agent, transform, tint) = variety.body(self.spawned, start, ahead.x.atan2(ahead.y));
-        let spec = ResidentSpec::new(transform)
+        let mut spec = ResidentSpec::new(transform)
             .tinted(source.color.map_or(tint, |color| Tint(color.powf(2.2))))
             .walking(variety.locomotion(self.spawned))
             .steered(source.steer.clone());
+        let extras = &source.extras[variety.model_index(self.spawned)];
+        spec.animator.clone_from(&extras.fighting);
         let entity = scene.spawn(NewAgent { character: agent.character(), spec })?;
-        // It has just been spawned.
+        // It has just been spawned, so neither insertion fails.
         let _ = scene.world.insert_one(entity, Member { group, index: source.spawned, start });
+        if let Some(feet) = extras.feet.clone() {
+            match scene.world.query_one_mut::<&mut Resident>(entity) {
+                Ok(resident) => resident.set_ik(feet)?,
+                Err(_) => drop(scene.world.insert_one(entity, feet)),
+            }
+        }
         source.spawned += 1;
         self.spawned += 1;
         Ok(())
@@ -168,6 +216,13 @@ impl Crowd {
     }
 }
 
+/// From a group that chases to the first of another team, and otherwise +Z.
+fn towards_enemies(scenario: &Scenario, group: &Group) -> Vec2 {
+    let enemies =
+        scenario.groups.iter().find(|other| group.chases && other.team != 0 && other.team != group.team);
+    enemies.map_or(Vec2::Y, |enemies| enemies.area.center() - group.area.center())
+}
+
 /// A group without a model of its own has those of the options.
 fn load_variety(scene: &mut Scene, options: &SceneOptions, group: &Group) -> Result<Variety> {
     let mut options = options.clone();
@@ -180,7 +235,13 @@ fn load_variety(scene: &mut Scene, options: &SceneOptions, group: &Group) -> Res
     if !group.clips.is_empty() {
         options.clips.clone_from(&group.clips);
     }
-    Variety::new(scene, &options, ClipSet::Everyday)
+    if let Some(fighting) = &group.fighting {
+        if options.models.is_empty() {
+            options.models.push(Model::open(None)?);
+        }
+        options.models.iter_mut().try_for_each(|model| fighters::add_clips(model, fighting))?;
+    }
+    Variety::prepared(scene, &options, ClipSet::Everyday, fighters::prepare)
 }
 
 /// Groups with the same goals share one of the `destinations`, and so a flow field.

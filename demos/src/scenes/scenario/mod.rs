@@ -2,6 +2,8 @@
 
 mod crowd;
 mod density_map;
+mod feet;
+mod fighters;
 mod scenery;
 
 use std::path::Path;
@@ -23,6 +25,18 @@ pub(super) const EVACUATION: SceneInfo = SceneInfo {
     ..SceneInfo::new("evacuation", "A building that empties, with the crowd's density on the floor", build)
 };
 
+pub(super) const BATTLE: SceneInfo = SceneInfo {
+    agents: Some([10_000, 2_000]),
+    particles: Some([60_000; 2]),
+    ..SceneInfo::new("battle", "Two armies on hills, who close, strike, bleed and fall", build)
+};
+
+/// The files of the scenes that are built in.
+const BUILT_IN: [(&str, &str); 2] = [
+    (EVACUATION.name, include_str!("../../../scenarios/evacuation.toml")),
+    (BATTLE.name, include_str!("../../../scenarios/battle.toml")),
+];
+
 /// The scene of a scenario file, which is read and checked. It stays in memory for good, as the built-in ones do.
 pub(super) fn info_of(file: &str) -> Result<&'static SceneInfo> {
     let path = Path::new(file);
@@ -40,27 +54,34 @@ pub(super) fn info_of(file: &str) -> Result<&'static SceneInfo> {
 pub fn scenario_of(info: &SceneInfo) -> Result<Option<Scenario>> {
     match info.file {
         Some(file) => Scenario::load(Path::new(file)).map(Some),
-        None if info.name == EVACUATION.name => {
-            Scenario::parse(include_str!("../../../scenarios/evacuation.toml").into(), None).map(Some)
-        }
-        None => Ok(None),
+        None => BUILT_IN
+            .iter()
+            .find(|(name, _)| *name == info.name)
+            .map(|(_, text)| Scenario::parse((*text).into(), None))
+            .transpose(),
     }
 }
 
 fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
-    let Some(scenario) = scenario_of(scene.info)? else { return Ok(()) };
+    let Some(mut scenario) = scenario_of(scene.info)? else { return Ok(()) };
+    scenario.grow_to(scene.agents)?;
+    let extent = extent(&scenario);
+    scenario.ground.hills.map_or(Ok(()), |hills| hills.raise(&mut scenario.ground.ground, extent))?;
     scene.files = scenario.files();
     scene.simulation.ground_mut().clone_from(&scenario.ground.ground);
     let mut crowd = Crowd::new(scene, options, &scenario)?;
     scenery::add_models(scene, &scenario)?;
     add_effects(scene, options, &scenario)?;
-    let extent = extent(&scenario);
     let mut density_map = None;
     if options.drawn {
         scenery::add_walls(scene, &scenario.ground)?;
         density_map = scenario.ground.density_map.then(|| DensityMap::new(scene, extent)).transpose()?;
     }
-    scene.orbit = scenario.camera.unwrap_or_else(|| {
+    let over_ground = |orbit: Orbit| {
+        let height = scene.simulation.ground().height(orbit.target.xz());
+        Orbit { target: orbit.target + Vec3::Y * height, ..orbit }
+    };
+    scene.orbit = scenario.camera.map(over_ground).unwrap_or_else(|| {
         let on_ground =
             |point: throng::glam::Vec2| Vec3::new(point.x, scene.simulation.ground().height(point), point.y);
         let [min, max] = [extent.min(), extent.max()];
@@ -70,9 +91,23 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     scene.render.lighting.haze = scene.render.lighting.haze.min(0.15 / scene.orbit.distance);
     scene.script = Some(Box::new(move |scene, seconds| {
         crowd.update(scene)?;
+        follow_paths(scene);
         density_map.iter_mut().try_for_each(|map| map.update(scene, seconds))
     }));
     Ok(())
+}
+
+/// Pauses the effects that follow strikes while those are on the device and the particles are not.
+fn follow_paths(scene: &mut Scene) {
+    let settings = scene.simulation.settings();
+    let can_play = settings.crowd_path != throng::Path::Gpu || settings.particle_path == throng::Path::Gpu;
+    for emitter in
+        scene.world.query_mut::<&mut Emitter>().into_iter().filter(|emitter| emitter.effect.follows_strikes())
+    {
+        emitter.playing = can_play;
+        scene.status =
+            (!can_play).then(|| "strikes on the gpu path show only with particles on that path".into());
+    }
 }
 
 /// Around all that the scenario has, with a little room.

@@ -142,6 +142,7 @@ mod tests {
         ];
         words.into_iter().for_each(|(name, value)| assert_eq!(wgsl_constant(POSE, name), value, "{name}"));
         let floats = [
+            ("LEAST_LEVEL", Edit::LEAST_LEVEL),
             ("BEHIND", Edit::BEHIND),
             ("NUDGE", Edit::NUDGE),
             ("POLE_GRIP", Edit::POLE_GRIP),

@@ -3,17 +3,20 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use throng_shaders::{PARTICLE_ADOPT, PARTICLE_EVENTS, PARTICLE_STEP, PARTICLE_SURVEY, Shader};
+use throng_shaders::{
+    PARTICLE_ADOPT, PARTICLE_EVENTS, PARTICLE_STEP, PARTICLE_STRIKES, PARTICLE_SURVEY, Shader,
+};
 
-use crate::gpu::Binding::{Read, Uniform, Write};
+use crate::gpu::Binding::{Read, Texture, Uniform, Write};
 use crate::gpu::{Binding, Context, Kernel};
 use crate::particles::Trigger;
-use crate::particles::effect::rules::{EmitterRules, HAS_PARENT, HAS_SLOT_SEARCH};
+use crate::particles::effect::rules::{EmitterRules, HAS_PARENT, HAS_SLOT_SEARCH, HAS_STRIKES};
 
 /// What takes one emitter through a step.
 #[derive(Debug)]
 pub(super) struct Program {
     pub adopt: Option<Kernel>,
+    pub take_strikes: Option<Kernel>,
     pub update: Kernel,
     pub emit: Kernel,
     /// For each [`Trigger`] that sub-emitters wait for.
@@ -51,10 +54,14 @@ impl Programs {
 
 impl Program {
     fn new(context: &Context, rules: &EmitterRules, constants: &[(&str, f64)]) -> Self {
-        let bindings = [Uniform, Uniform, Write, Read, Read, Read, Write, Write, Write, Read];
+        let bindings =
+            [Uniform, Uniform, Write, Read, Read, Read, Write, Write, Write, Read, Uniform, Texture];
         let [update, emit] =
             ["update", "emit"].map(|entry| Kernel::new(context, PARTICLE_STEP, entry, &bindings, constants));
-        let adopt = rules.has(HAS_PARENT).then(|| {
+        let take_strikes = rules
+            .has(HAS_STRIKES)
+            .then(|| Kernel::new(context, PARTICLE_STRIKES, "take_strikes", &[Uniform, Read, Write], &[]));
+        let adopt = (rules.has(HAS_PARENT) && take_strikes.is_none()).then(|| {
             Kernel::new(context, PARTICLE_ADOPT, "adopt", &[Uniform, Uniform, Read, Write, Write], &[])
         });
         let lister = |trigger: Trigger| {
@@ -64,7 +71,7 @@ impl Program {
         let listers = Trigger::ALL.map(|trigger| rules.has(trigger.feature()).then(|| lister(trigger)));
         let surveyor =
             rules.has(HAS_SLOT_SEARCH).then(|| Ranker::new(context, PARTICLE_SURVEY, "survey", Read, &[]));
-        Self { adopt, update, emit, listers, surveyor }
+        Self { adopt, take_strikes, update, emit, listers, surveyor }
     }
 }
 

@@ -16,8 +16,10 @@ use std::sync::Arc;
 pub(crate) use self::counts::SharedCounts;
 use self::kernels::{Program, Programs};
 use self::pool::EmitterBuffers;
+use self::step::Surroundings;
 use self::undo::Undo;
 use super::Context;
+use super::steering::StrikeList;
 use crate::Result;
 use crate::particles::runtime::batch::{EffectBatch, Holder};
 use crate::particles::state::step::{EmitterStep, Step};
@@ -32,6 +34,8 @@ struct BatchBuffers {
     programs: Vec<Arc<Program>>,
     /// The batch's steps when its state was last copied.
     mirrored: u64,
+    /// The [step](StrikeList::step) of the last list of strikes that it took.
+    strikes_taken: u64,
 }
 
 #[derive(Debug)]
@@ -72,6 +76,7 @@ impl DeviceParticles {
         context: &Context,
         encoder: &mut wgpu::CommandEncoder,
         batches: &mut [EffectBatch],
+        strikes: Option<&StrikeList>,
     ) -> Result<()> {
         zone!(Particles, "record particles");
         self.recover(batches);
@@ -80,7 +85,7 @@ impl DeviceParticles {
         }
         let mut undo = Undo::new(encoder, &self.buffers);
         let outcome = Context::guard(&context.device, || {
-            self.record_steps(context, encoder, batches, &mut undo);
+            self.record_steps(context, encoder, batches, strikes, &mut undo);
             Ok(())
         });
         if outcome.is_ok() {
@@ -107,6 +112,7 @@ impl DeviceParticles {
         context: &Context,
         encoder: &mut wgpu::CommandEncoder,
         batches: &mut [EffectBatch],
+        strikes: Option<&StrikeList>,
         undo: &mut Undo,
     ) {
         for ((serial, emitter), counters) in self.counts.lock().news() {
@@ -156,8 +162,18 @@ impl DeviceParticles {
                         staged += size;
                     }
                 }
+                let mut instances = step.orders.iter().flat_map(|orders| &orders.instances);
+                let strikes = strikes.filter(|list| {
+                    list.step != buffers.strikes_taken
+                        && instances.any(|instance| instance.takes_strikes != 0)
+                });
+                buffers.strikes_taken = strikes.map_or(buffers.strikes_taken, |list| list.step);
+                let around = Surroundings {
+                    heights: step.heights.as_ref(),
+                    strikes: strikes.map(|list| &list.buffer),
+                };
                 context.compute_pass(encoder, Stage::Particles, "particles", |pass| {
-                    buffers.step(context, pass, batch)
+                    buffers.step(context, pass, batch, around)
                 });
             }
         }
@@ -171,12 +187,17 @@ impl DeviceParticles {
 
     /// Runs the steps that are still queued, and copies what the device has computed into the batches' own pools.
     /// It submits and blocks, so it is for tools.
-    pub fn download(&mut self, context: &mut Context, batches: &mut [EffectBatch]) -> Result<()> {
+    pub fn download(
+        &mut self,
+        context: &mut Context,
+        batches: &mut [EffectBatch],
+        strikes: Option<&StrikeList>,
+    ) -> Result<()> {
         self.recover(batches);
         let mut stepped = Ok(());
         if batches.iter().any(|batch| !batch.queued.is_empty()) {
             let mut encoder = context.device.create_command_encoder(&Default::default());
-            stepped = self.record(context, &mut encoder, batches);
+            stepped = self.record(context, &mut encoder, batches, strikes);
             context.resolve_times(&mut encoder);
             if stepped.is_ok() {
                 context.queue.submit([encoder.finish()]);
@@ -237,7 +258,7 @@ impl BatchBuffers {
             )
         });
         let programs = baked.iter().filter(|_| simulated).map(|baked| programs.get(context, &baked.rules));
-        Self { pools: pools.collect(), programs: programs.collect(), mirrored: 0 }
+        Self { pools: pools.collect(), programs: programs.collect(), mirrored: 0, strikes_taken: 0 }
     }
 
     /// Whether it can go on, though the batch may have changed its path. With no new step, it shows the last.
@@ -246,7 +267,7 @@ impl BatchBuffers {
     }
 
     fn mirror(&mut self, context: &Context, encoder: &mut wgpu::CommandEncoder, batch: &EffectBatch) {
-        let Some(Step { orders }) = batch.last.as_ref().filter(|_| batch.steps != self.mirrored) else {
+        let Some(Step { orders, .. }) = batch.last.as_ref().filter(|_| batch.steps != self.mirrored) else {
             return;
         };
         self.mirrored = batch.steps;
@@ -258,10 +279,16 @@ impl BatchBuffers {
         }
     }
 
-    fn step(&self, context: &Context, pass: &mut wgpu::ComputePass<'_>, batch: &EffectBatch) {
+    fn step(
+        &self,
+        context: &Context,
+        pass: &mut wgpu::ComputePass<'_>,
+        batch: &EffectBatch,
+        around: Surroundings<'_>,
+    ) {
         for ((pool, program), baked) in self.pools.iter().zip(&self.programs).zip(batch.effect.baked()) {
             let parent = baked.parent.map(|(parent, trigger)| (&self.pools[parent], trigger));
-            step::record(context, pass, program, pool, parent);
+            step::record(context, pass, program, pool, parent, around);
         }
     }
 }

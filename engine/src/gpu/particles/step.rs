@@ -3,11 +3,20 @@
 use super::kernels::{Program, Ranker};
 use super::pool::{EmitterBuffers, ParticleChunk, SLOTS_PER_WORD};
 use crate::gpu::{Context, Groups};
+use crate::navigation::HeightMap;
 use crate::particles::Trigger;
 use crate::particles::effect::rules::SLOT_GROUP;
 
 fn groups(threads: u32) -> Groups<'static> {
     Groups::Count(threads.div_ceil(SLOT_GROUP))
+}
+
+/// What a step reads of the crowd and its ground.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'a> {
+    pub heights: Option<&'a HeightMap>,
+    /// The device's list of strikes, if this step is to take it.
+    pub strikes: Option<&'a wgpu::Buffer>,
 }
 
 /// Records the step whose orders are in `pool`'s buffers. A parent must have had its turn.
@@ -17,6 +26,7 @@ pub(super) fn record(
     program: &Program,
     pool: &EmitterBuffers,
     parent: Option<(&EmitterBuffers, Trigger)>,
+    around: Surroundings<'_>,
 ) {
     let rules = &pool.rules;
     let mut events = &pool.sites;
@@ -26,6 +36,11 @@ pub(super) fn record(
             [&pool.rules_buffer, &parent.rules_buffer, &found.marks, &pool.instances, &pool.counters];
         adopt.dispatch(context, pass, &adopt.bind(context, &buffers), groups(rules.members));
         events = &found.list;
+    }
+    if let Some((strikes, take)) = around.strikes.zip(program.take_strikes.as_ref()) {
+        let buffers = take.bind(context, &[&pool.rules_buffer, strikes, &pool.instances]);
+        take.dispatch(context, pass, &buffers, groups(rules.members));
+        events = strikes;
     }
     let bind = |chunk: &ParticleChunk| {
         let buffers = [
@@ -40,7 +55,7 @@ pub(super) fn record(
             &pool.events[Trigger::Collision as usize].marks,
             &pool.vacancies,
         ];
-        program.update.bind(context, &buffers)
+        program.update.bind_with_heights(context, &buffers, around.heights)
     };
     let chunks: Vec<_> = pool.used_chunks().map(|(chunk, used)| (chunk.first, used, bind(chunk))).collect();
     for (_, used, buffers) in &chunks {

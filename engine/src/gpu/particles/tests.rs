@@ -28,7 +28,7 @@ fn records_have_one_layout() {
     #[rustfmt::skip]
     assert_layout!(PARTICLE_STEP, InstanceStep {
         before, after, key, now, mode, births, head, first_id, first_run, run_count, first_event, event_count,
-        young,
+        young, takes_strikes,
     });
     assert_layout!(PARTICLE_STEP, Run { first, tick, tick_fraction, period, period_fraction });
     assert_layout!(PARTICLE_STEP, Event { position, tick, velocity, family });

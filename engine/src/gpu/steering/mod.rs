@@ -15,12 +15,15 @@ use crate::gpu::navigation::GpuGround;
 use crate::gpu::work::{TableBuffer, Work};
 use crate::gpu::{Context, Kernel};
 use crate::profile::Stage;
+use crate::steering::chase::MOST_STRIKES;
 use crate::steering::grid::Cells;
 use crate::steering::records::{Body, Intent};
 use crate::{Error, Result};
 
 const STEER_THREADS: u32 = 64;
 const NEIGHBOUR_BYTES: usize = 32;
+/// Also of the header of their list.
+const STRIKE_BYTES: usize = 32;
 
 fn groups(items: usize) -> usize {
     items.div_ceil(STEER_THREADS as usize)
@@ -39,9 +42,25 @@ pub struct GpuFlock {
     buffers: FlockBuffers,
     table: TableBuffer,
     ground: GpuGround,
+    /// `None` until an agent has chased.
+    strikes: Option<StrikeList>,
     reported: wgpu::Buffer,
     /// The slots of the last report, and the buffer that lists them.
     report_list: Option<(Arc<[u32]>, wgpu::Buffer)>,
+}
+
+/// The strikes of the last frame that had steps, as `chase.wgsl` lists them.
+#[derive(Clone, Debug)]
+pub(crate) struct StrikeList {
+    pub buffer: wgpu::Buffer,
+    /// The number of that frame's last step.
+    pub step: u64,
+}
+
+impl StrikeList {
+    fn new(context: &Context) -> Self {
+        Self { buffer: context.storage("strikes", (1 + MOST_STRIKES) * STRIKE_BYTES), step: 0 }
+    }
 }
 
 /// The buffers that grow with the agents.
@@ -93,6 +112,7 @@ impl GpuFlock {
             buffers: FlockBuffers::new(context, 0),
             table: TableBuffer::new(context),
             ground: GpuGround::new(context),
+            strikes: None,
             report_list: None,
             reported: context.storage("reported bodies", 0),
         }
@@ -118,6 +138,18 @@ impl GpuFlock {
             self.reported = context.storage("reported bodies", 0);
         }
         Ok(())
+    }
+
+    pub(crate) fn strikes(&self) -> Option<&StrikeList> {
+        self.strikes.as_ref()
+    }
+
+    /// Precedes the steps of a frame, whose last has the number `step`.
+    pub(crate) fn clear_strikes(&mut self, encoder: &mut wgpu::CommandEncoder, step: u64) {
+        if let Some(strikes) = &mut self.strikes {
+            encoder.clear_buffer(&strikes.buffer, 0, Some(STRIKE_BYTES as u64));
+            strikes.step = step;
+        }
     }
 
     /// Only for buffers that have never held any.

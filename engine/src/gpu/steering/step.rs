@@ -1,11 +1,11 @@
 //! The dispatches of one step of a flock.
 
 use bytemuck::{Pod, Zeroable};
-use throng_shaders::{STEER, STEER_SEARCH, STEER_SORT};
+use throng_shaders::{STEER, STEER_CHASE, STEER_SEARCH, STEER_SORT};
 
-use super::{FlockBuffers, GpuFlock, groups};
+use super::{FlockBuffers, GpuFlock, StrikeList, groups};
 use crate::Result;
-use crate::gpu::Binding::{Read, Uniform, Write};
+use crate::gpu::Binding::{Read, Texture, Uniform, Write};
 use crate::gpu::moves::{PART_BYTES, Records};
 use crate::gpu::work::Work;
 use crate::gpu::{Binding, Context, Kernel};
@@ -17,7 +17,7 @@ use crate::steering::records::Body;
 
 /// The first bindings of every kernel, as `neighbours.wgsl` declares them.
 const SHARED: [Binding; 5] = [Uniform, Read, Write, Write, Write];
-const OF_WALK: [Binding; 5] = [Read, Read, Uniform, Read, Read];
+const OF_WALK: [Binding; 7] = [Read, Read, Uniform, Read, Read, Uniform, Texture];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -38,7 +38,7 @@ pub(super) struct StepKernels {
     sort: [(Kernel, bool); 4],
     walk: Kernel,
     /// Each is compiled when a step first needs it.
-    chase: Option<Kernel>,
+    chase: Option<[Kernel; 2]>,
     stand: Option<Kernel>,
     search: Option<Kernel>,
 }
@@ -124,9 +124,10 @@ impl GpuFlock {
             let ground = &self.ground;
             let of_walk =
                 [&self.table.buffer, &obstacles, &ground.layout_buffer, &ground.planes, &ground.ways];
-            let walking = kernels.walk.bind(context, &[shared, &of_walk].concat());
+            let heights = step.ground.heights.as_ref();
+            let walking = kernels.walk.bind_with_heights(context, &[shared, &of_walk].concat(), heights);
             let answers_now = piece == 0 && !step.queries.is_empty();
-            if ground.has_heights() && (pieces == 0 || answers_now) {
+            if heights.is_some() && (pieces == 0 || answers_now) {
                 let stand = kernels.stand.get_or_insert_with(|| kernel(context, STEER, "stand", &OF_WALK));
                 work.dispatch(Stage::Steer, "steer", stand, &walking, groups(step.agents));
             }
@@ -142,9 +143,13 @@ impl GpuFlock {
             }
             if pieces > 0 {
                 if step.chase_round.is_some() {
-                    let chase =
-                        kernels.chase.get_or_insert_with(|| kernel(context, STEER_SORT, "chase", &[Write]));
-                    work.dispatch(Stage::Steer, "steer", chase, &sorting, groups(step.agents));
+                    let compile = |entry| kernel(context, STEER_CHASE, entry, &[Write, Write]);
+                    let both = kernels.chase.get_or_insert_with(|| ["strike", "chase"].map(compile));
+                    let strikes = self.strikes.get_or_insert_with(|| StrikeList::new(context));
+                    let bound = both[0].bind(context, &[shared, &[ranks, &strikes.buffer]].concat());
+                    for kernel in &*both {
+                        work.dispatch(Stage::Steer, "steer", kernel, &bound, groups(step.agents));
+                    }
                 }
                 work.dispatch(Stage::Steer, "steer", &kernels.walk, &walking, groups(step.agents));
             }
@@ -222,6 +227,8 @@ mod tests {
             STEER,
             Settings { agents, obstacles, cell_mask, cell_width, widest, seconds, leg_seconds, round }
         );
+        assert_eq!(wgsl_struct(STEER_CHASE, "Strike").0, super::super::STRIKE_BYTES);
+        assert_eq!(wgsl_constant(STEER_CHASE, "MOST_STRIKES") as usize, crate::steering::chase::MOST_STRIKES);
         assert_eq!(wgsl_struct(STEER, "Neighbour").0, NEIGHBOUR_BYTES);
         let words = [
             ("STEER_THREADS", STEER_THREADS),
@@ -236,6 +243,9 @@ mod tests {
             ("HALTED", Body::HALTED),
             ("UNREACHABLE", Body::UNREACHABLE),
             ("SEES_GOAL", Body::SEES_GOAL),
+            ("STRIKES", Body::STRIKES),
+            ("STRUCK", Body::STRUCK),
+            ("HAS_POINT", Traits::HAS_POINT),
             ("ON_GROUND", Body::ON_GROUND),
             ("BY_WAY", Intent::BY_WAY),
             ("TEAM", Traits::TEAM),
@@ -270,7 +280,8 @@ mod tests {
             LOOK_AHEAD,
             MOST_TURNING,
             TURNING,
-            PACING
+            PACING,
+            STRIKE_REACH
         );
     }
 }

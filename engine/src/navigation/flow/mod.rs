@@ -16,9 +16,10 @@ use glam::UVec2;
 use self::tile::{BLOCKED, Phase, SIDE, Tile, UNSUPPORTED};
 use super::grid::{NodeGrid, TILE};
 use super::planes::UNREACHED;
+use super::ways::FIT;
 use crate::base::path::Cpu;
 
-/// A node that an agent only just fits at costs this much more, and one that is twice as far from the walls no more. So
+/// A node that is an agent's radius from the walls costs this much more, and one that is twice as far no more. So
 /// ways keep off the corners.
 pub const WALL_COST: f32 = 0.5;
 
@@ -132,7 +133,7 @@ impl Solver<'_> {
                 extra = std::array::from_fn(|x| grid.crowding_at(crowding, node + UVec2::X * x as u32));
             }
             for x in 0..TILE {
-                let nearness = 2.0 - walls[x] / clearance;
+                let nearness = 2.0 - walls[x] * (FIT / clearance);
                 let cost =
                     costs[x] * (1.0 + extra[x] + WALL_COST * if nearness > 0.0 { nearness } else { 0.0 });
                 out[x] = if (walls[x] < clearance) | (values[x] < 0.0) { BLOCKED } else { cost };

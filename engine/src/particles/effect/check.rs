@@ -79,13 +79,18 @@ fn births(emitter: &RawEmitter, earlier: &[RawEmitter]) -> Checked {
         f64::from(burst.count) * burst.every.map_or(1.0, |every| (1.0 / f64::from(every)).floor() + 1.0)
     });
     require("bursts", in_a_second.sum::<f64>() <= MOST_RATE, "give more than 1e9 births a second")?;
-    let Some(parent) = &emitter.parent else { return Ok(()) };
-    require(
-        "parent.name",
-        taken(&parent.name),
-        format_args!("no earlier emitter is named {:?}", parent.name),
-    )?;
-    within("parent.count", parent.count, 1, 1000)?;
+    within("per_strike", emitter.per_strike, 0, 1000)?;
+    if let Some(parent) = &emitter.parent {
+        require(
+            "parent.name",
+            taken(&parent.name),
+            format_args!("no earlier emitter is named {:?}", parent.name),
+        )?;
+        within("parent.count", parent.count, 1, 1000)?;
+        require("per_strike", emitter.per_strike == 0, "an emitter follows a parent or strikes, not both")?;
+    } else if emitter.per_strike == 0 {
+        return Ok(());
+    }
     require("rate", emitter.rate == 0.0, "a sub-emitter has no rate of its own")?;
     require("delay", emitter.delay == 0.0, "a sub-emitter has no delay of its own")?;
     require("duration", emitter.duration.is_none(), "a sub-emitter has no duration of its own")?;
@@ -178,6 +183,7 @@ fn collider(collider: &Collider) -> Checked {
     within("bounce", collider.bounce, 0.0, 1.0)?;
     within("friction", collider.friction, 0.0, 100.0)?;
     match collider.solid {
+        Solid::Terrain => require("attached", !collider.attached, "the ground cannot follow an entity"),
         Solid::Plane { position, normal } => place("position", position).and(direction("normal", normal)),
         Solid::Sphere { position, radius } => {
             place("position", position).and(within("radius", radius, SMALL, LARGE))

@@ -61,6 +61,8 @@ pub enum Solid {
         /// How near.
         radius: f32,
     },
+    /// Everything below the [ground's heights](crate::navigation::Ground::set_heights), or below zero if it has none.
+    Terrain,
 }
 
 impl Solid {

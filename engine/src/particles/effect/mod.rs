@@ -112,6 +112,8 @@ impl Effect {
                     let births_per_event = f64::from(baked.rules.births_per_event);
                     (births[parent].0 * births_per_event, births[parent].1 * births_per_event)
                 }
+                // Nothing tells how often agents strike, so its capacity is taken to be right.
+                _ if emitter.per_strike > 0 => (f64::from(emitter.capacity) / life, 0.0),
                 (None, Some(duration)) => (0.0, emitter.rate * life.min(duration.into())),
                 (None, None) => (emitter.rate, 0.0),
             };
@@ -161,7 +163,7 @@ impl Effect {
                 Error::check_fit("particles", "one emitter", count, fits as u64)?;
             }
             // However few the parents, there is room for all the births of one event.
-            let least = emitter.parent.as_ref().map_or(1, |parent| parent.count.min(emitter.capacity));
+            let least = emitter.births_per_event().clamp(1, emitter.capacity);
             emitter.capacity = (capacity as u32).max(least);
             emitter.rate *= factor;
             if emitter.rate < LEAST_RATE {
@@ -185,6 +187,11 @@ impl Effect {
             .iter()
             .map(|baked| u64::from(baked.rules.stride) * baked.rules.columns() as u64 * 4)
             .sum()
+    }
+
+    /// Whether an emitter has its births [at strikes](RawEmitter::per_strike).
+    pub fn follows_strikes(&self) -> bool {
+        self.0.emitters.iter().any(|emitter| emitter.per_strike > 0)
     }
 
     pub(crate) fn baked(&self) -> &[Baked] {

@@ -48,6 +48,9 @@ pub struct RawEmitter {
     pub bursts: Vec<Burst>,
     /// Makes this a sub-emitter, which has neither `rate` nor `bursts`.
     pub parent: Option<ParentEmitter>,
+    /// Above zero, it has neither `rate` nor `bursts`, but so many births at the feet of each agent that is
+    /// [struck](crate::ClipEvent::STRIKE). The velocity that they can inherit is the strike's direction.
+    pub per_strike: u32,
     /// From birth to death.
     pub lifetime: Between,
     /// The centre of `shape`.
@@ -91,6 +94,7 @@ impl RawEmitter {
             duration: None,
             bursts: Vec::new(),
             parent: None,
+            per_strike: 0,
             lifetime: lifetime.into(),
             position: Vec3::ZERO,
             shape: Shape::Point,
@@ -107,6 +111,11 @@ impl RawEmitter {
             body: None,
             look: Look::default(),
         }
+    }
+
+    /// Zero unless its births follow a parent's particles or strikes.
+    pub(crate) fn births_per_event(&self) -> u32 {
+        self.parent.as_ref().map_or(self.per_strike, |parent| parent.count)
     }
 }
 

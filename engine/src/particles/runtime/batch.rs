@@ -10,10 +10,11 @@ use super::instance::EffectInstance;
 use crate::base::error::ensure;
 use crate::base::path::Cpu;
 use crate::base::slots::Slots;
+use crate::navigation::HeightMap;
 use crate::particles::Effect;
 use crate::particles::clock::TICKS_PER_SECOND;
 use crate::particles::effect::check::MOST_CAPACITY;
-use crate::particles::effect::rules::{MOST_EVENTS, ShapeKind};
+use crate::particles::effect::rules::{HAS_STRIKES, MOST_EVENTS, ShapeKind};
 use crate::particles::effect::schedule::Cursor;
 use crate::particles::state::step::*;
 use crate::{Error, Result};
@@ -32,6 +33,14 @@ const MOST_SITES: u32 = 1 << 16;
 /// Appends a point on an entity's surface for each of some ids, given the key of their random
 /// numbers. It appends none if the entity has no surface.
 pub(crate) type Sites<'a> = dyn FnMut(Entity, u32, &mut dyn Iterator<Item = u32>, &mut Vec<Event>) + 'a;
+
+/// What a step of particles reads of the crowd and its ground.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub heights: Option<&'a HeightMap>,
+    /// `None` while the device has them.
+    pub strikes: Option<&'a [Event]>,
+}
 
 /// Who holds the particles that the queued steps start from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,7 +134,13 @@ impl EffectBatch {
     }
 
     /// Warms up the instances that want it, then advances by `ticks`. Without `cpu`, the work is only queued.
-    pub fn step(&mut self, cpu: Option<Cpu>, ticks: u64, sites: &mut Sites<'_>) -> Result<()> {
+    pub fn step(
+        &mut self,
+        cpu: Option<Cpu>,
+        ticks: u64,
+        mut around: Surroundings<'_>,
+        sites: &mut Sites<'_>,
+    ) -> Result<()> {
         if cpu.is_some() {
             // Before anything changes, so that a refusal leaves the state whole.
             self.reserve(self.instances.len())?;
@@ -140,12 +155,14 @@ impl EffectBatch {
             let span = self.effect.span();
             let length = (span / WARM_STEPS).max(WARM_TICKS).min(longest);
             for _ in 0..span.div_ceil(length).min(10 * WARM_STEPS) {
-                self.advance(cpu, length as u32, None, sites);
+                self.advance(cpu, length as u32, None, Surroundings { strikes: Some(&[]), ..around }, sites);
             }
         }
         for part in 0..parts {
             let length = ticks * (part + 1) / parts - ticks * part / parts;
-            self.advance(cpu, length as u32, Some(1.0 / (parts - part) as f32), sites);
+            self.advance(cpu, length as u32, Some(1.0 / (parts - part) as f32), around, sites);
+            // The first part has them all.
+            around.strikes = Some(&[]);
             self.time += length;
         }
         self.instances.truncate(self.slots.end());
@@ -159,7 +176,14 @@ impl EffectBatch {
 
     /// One step, in which each instance covers the share `stride` of its remaining way. `None` is a
     /// step of warming up, for only those that need it.
-    fn advance(&mut self, cpu: Option<Cpu>, ticks: u32, stride: Option<f32>, sites: &mut Sites<'_>) {
+    fn advance(
+        &mut self,
+        cpu: Option<Cpu>,
+        ticks: u32,
+        stride: Option<f32>,
+        around: Surroundings<'_>,
+        sites: &mut Sites<'_>,
+    ) {
         let baked = self.effect.baked();
         let spare = self.last.take().map(|step| step.orders);
         let mut orders = spare.unwrap_or_else(|| vec![EmitterStep::default(); baked.len()]);
@@ -168,6 +192,7 @@ impl EffectBatch {
             orders.instances.clear();
             orders.runs.clear();
             orders.sites.clear();
+            orders.sites.extend(around.strikes.filter(|_| baked.rules.has(HAS_STRIKES)).unwrap_or_default());
         }
         let slots = self.instances.iter_mut().zip(self.cursors.chunks_mut(baked.len()));
         for (index, (slot, cursors)) in slots.enumerate() {
@@ -203,6 +228,11 @@ impl EffectBatch {
                     cursor.id = cursor.id.wrapping_add(record.births);
                     cursor.head = (cursor.head + record.births) % baked.rules.capacity;
                 }
+                if instance.playing && baked.rules.has(HAS_STRIKES) {
+                    record.takes_strikes = around.strikes.is_none().into();
+                    record.event_count = orders.sites.len() as u32;
+                    record.births = record.event_count * baked.rules.births_per_event;
+                }
                 if baked.rules.shape() == ShapeKind::Surface && record.births > 0 {
                     record.first_event = orders.sites.len() as u32;
                     let count = record.births.min(MOST_SITES).min(MOST_EVENTS - record.first_event);
@@ -210,7 +240,11 @@ impl EffectBatch {
                     sites(instance.owner, record.key, &mut ids, &mut orders.sites);
                     record.event_count = orders.sites.len() as u32 - record.first_event;
                 }
-                let most = if baked.parent.is_some() { u32::MAX } else { record.births };
+                let most = if baked.parent.is_some() || record.takes_strikes != 0 {
+                    u32::MAX
+                } else {
+                    record.births
+                };
                 orders.rules.birth_width = most.min(baked.rules.capacity).max(orders.rules.birth_width);
                 orders.instances.push(record);
             }
@@ -221,9 +255,10 @@ impl EffectBatch {
             }
         }
         self.steps += 1;
+        let step = Step { orders, heights: around.heights.cloned() };
         match cpu {
-            Some(cpu) => self.carry_out(cpu, Step { orders }),
-            None => self.queued.push(Step { orders }),
+            Some(cpu) => self.carry_out(cpu, step),
+            None => self.queued.push(step),
         }
     }
 }

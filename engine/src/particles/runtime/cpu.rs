@@ -6,8 +6,9 @@ use std::ops::Range;
 
 use crate::base::parallel::spread;
 use crate::base::path::Cpu;
+use crate::navigation::HeightMap;
 use crate::particles::clock::seconds;
-use crate::particles::effect::rules::{HAS_LINKS, HAS_SLOT_SEARCH, MOST_EVENTS};
+use crate::particles::effect::rules::{HAS_BODY, HAS_LINKS, HAS_SLOT_SEARCH, HAS_TERRAIN, MOST_EVENTS};
 use crate::particles::scalar::{Glide, Outcome, Span};
 use crate::particles::state::step::{EmitterStep, Event, MODE_CLEAR, MODE_SKIP, Step};
 use crate::particles::state::store::{Batch, Store};
@@ -67,6 +68,8 @@ struct Job<'a> {
     cpu: Cpu,
     orders: &'a EmitterStep,
     events: &'a [Event],
+    /// `None` unless the ground has heights and is one of its obstacles.
+    heights: Option<&'a HeightMap>,
 }
 
 /// The pools must have room for the step's entities.
@@ -82,7 +85,8 @@ pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [ParticlePool], step: 
             }
             None => &orders.sites,
         };
-        let job = Job { cpu, orders, events };
+        let heights = step.heights.as_ref().filter(|_| orders.rules.has(HAS_TERRAIN));
+        let job = Job { cpu, orders, events, heights };
         pool.update(job);
         if orders.rules.has(HAS_SLOT_SEARCH) && orders.instances.iter().any(|instance| instance.births > 0) {
             pool.fill_vacancies(job);
@@ -230,7 +234,15 @@ impl Job<'_> {
             rules.place(&self.orders.rules, &instance.after);
             let turn = instance.turn(&rules);
             work(
-                &mut Span { rules: &rules, instance, turn, glide: &glide, batch: &mut batch, outcome },
+                &mut Span {
+                    rules: &rules,
+                    instance,
+                    turn,
+                    heights: self.heights,
+                    glide: &glide,
+                    batch: &mut batch,
+                    outcome,
+                },
                 &part,
             );
         }
@@ -240,6 +252,7 @@ impl Job<'_> {
         let slots = part.slots.clone();
         match self.cpu {
             _ if span.instance.mode == MODE_CLEAR => span.clear(slots),
+            _ if span.heights.is_some() && span.rules.has(HAS_BODY) => span.update(slots),
             Cpu::Scalar => span.update(slots),
             Cpu::Simd(set) => {
                 fearless_simd::dispatch!(set.level(), simd => simd::update(simd, span, slots, aside));

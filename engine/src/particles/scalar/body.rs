@@ -45,6 +45,7 @@ struct Part {
 /// follow the entity move by `drift` meanwhile.
 pub(super) fn advance(
     rules: &EmitterRules,
+    obstacles: &[Obstacle],
     state: &mut State,
     mass: f32,
     half_box: Vec3,
@@ -63,7 +64,7 @@ pub(super) fn advance(
         let gain = state.velocity - before.velocity;
         let later = (parts - done) as f32;
         let part = Part { before, half_box, mobility, gain, dt: glide.dt, drift, later };
-        let (approach, kill) = part.collide(rules.obstacles(), state);
+        let (approach, kill) = part.collide(obstacles, state);
         if kill || (approach > IMPACT_SPEED && hit.is_none()) {
             let share = done as f32 / parts as f32;
             hit = Some(Hit { share, position: state.position, velocity: state.velocity, kill });

@@ -58,13 +58,12 @@ struct Push {
 /// entity move by `drift` meanwhile.
 #[inline(always)]
 pub(super) fn sweep(
-    rules: &EmitterRules,
+    obstacles: &[Obstacle],
     before: &State,
     state: &mut State,
     glide: &Glide,
     drift: Vec3,
 ) -> Option<Hit> {
-    let obstacles = rules.obstacles();
     let mut leg = Leg { position: before.position, velocity: before.velocity, share: 0.0 };
     let mut hit = None;
     let mut support = None::<Support>;

@@ -11,7 +11,7 @@ mod touch;
 
 use std::ops::Range;
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec3, Vec3Swizzles};
 
 pub(super) use body::{BOUNCE_SPEED, CONTACT_PASSES, REST_SPEED, inertia};
 pub(super) use collide::{IMPACT_SPEED, LEAST_GIVE};
@@ -27,6 +27,7 @@ use super::state::random::ParticleRandom;
 use super::state::step::{Event, InstanceStep};
 use super::state::store::Batch;
 use super::state::vacancies::GroupMasks;
+use crate::navigation::HeightMap;
 
 /// What a particle's motion changes.
 #[derive(Clone, Copy, Debug)]
@@ -78,6 +79,8 @@ pub(super) struct Span<'a, 'b> {
     pub instance: &'a InstanceStep,
     /// See [`InstanceStep::turn`].
     pub turn: Option<Quat>,
+    /// `None` unless the ground has heights and is one of the obstacles.
+    pub heights: Option<&'a HeightMap>,
     /// For a whole step and the least mass.
     pub glide: &'a Glide,
     pub batch: &'a mut Batch<'b>,
@@ -187,7 +190,10 @@ impl Span<'_, '_> {
             let half_box = rules.half_box * random().within(STREAM_SIZE, rules.size);
             // On a copy, so that a point's state can stay in registers.
             let mut body = *state;
-            let hit = body::advance(rules, &mut body, mass, half_box, length, drift);
+            let placed = self.obstacles_over(state.position + state.velocity * seconds(length));
+            let obstacles =
+                placed.as_ref().map_or(rules.obstacles(), |placed| &placed[..rules.obstacles().len()]);
+            let hit = body::advance(rules, obstacles, &mut body, mass, half_box, length, drift);
             *state = body;
             return hit;
         }
@@ -195,7 +201,18 @@ impl Span<'_, '_> {
         let glide = if usual { *self.glide } else { Glide::new(rules, mass, seconds(length)) };
         let before = *state;
         flight::fly(rules, &glide, state);
-        collide::sweep(rules, &before, state, &glide, drift)
+        match self.obstacles_over(state.position) {
+            None => collide::sweep(rules.obstacles(), &before, state, &glide, drift),
+            Some(placed) => collide::sweep(&placed[..rules.obstacles().len()], &before, state, &glide, drift),
+        }
+    }
+
+    /// The obstacles with the ground as the plane of its triangle under a point. `None` if they are as in the rules.
+    #[inline(always)]
+    fn obstacles_over(&self, point: Vec3) -> Option<[Obstacle; MOST_OBSTACLES]> {
+        let (position, extent) = self.heights?.point_and_normal(point.xz());
+        let place = |own: Obstacle| if own.is_terrain() { Obstacle { position, extent, ..own } } else { own };
+        Some(self.rules.obstacles.map(place))
     }
 
     /// How far the obstacles that follow the entity move in `length` ticks, near `position`.

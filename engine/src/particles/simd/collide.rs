@@ -2,12 +2,13 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 use super::WideState;
 use super::flight::Glide;
 use super::touch::{Touch, first_touch, meets_edge, tolerance};
 use super::vector::*;
+use crate::navigation::HeightMap;
 use crate::particles::clock::seconds;
 use crate::particles::effect::rules::*;
 use crate::particles::scalar::{IMPACT_SPEED, LEAST_GIVE, Span, TINY};
@@ -15,7 +16,9 @@ use crate::particles::state::step::InstanceStep;
 
 /// Whether the span has at most one obstacle, and that is a plane which does not move.
 pub(super) fn is_simple(span: &Span<'_, '_>) -> bool {
-    span.turn.is_none() && matches!(span.rules.obstacles(), [] | [Obstacle { kind: SOLID_PLANE, .. }])
+    span.turn.is_none()
+        && span.heights.is_none()
+        && matches!(span.rules.obstacles(), [] | [Obstacle { kind: SOLID_PLANE, .. }])
 }
 
 /// What a span's collisions depend on.
@@ -24,12 +27,28 @@ pub(super) struct Setting<'a> {
     pub rules: &'a EmitterRules,
     pub instance: &'a InstanceStep,
     turn: Option<Quat>,
+    heights: Option<&'a HeightMap>,
     is_simple: bool,
 }
 
 impl<'a> Setting<'a> {
     pub fn new(span: &Span<'a, '_>) -> Self {
-        Self { rules: span.rules, instance: span.instance, turn: span.turn, is_simple: is_simple(span) }
+        Self {
+            rules: span.rules,
+            instance: span.instance,
+            turn: span.turn,
+            heights: span.heights,
+            is_simple: is_simple(span),
+        }
+    }
+
+    /// The lanes that are not above the ground, if that has heights.
+    #[inline(always)]
+    fn reach_terrain<S: Simd>(&self, simd: S, position: Vectors<S>) -> Mask<S> {
+        let near = |heights: &&HeightMap| position.y.simd_le(heights.range()[1]).any_true();
+        let Some(heights) = self.heights.filter(near) else { return Mask::<S>::splat(simd, false) };
+        let height = |lane: usize| heights.height(Vec2::new(position.x[lane], position.z[lane]));
+        position.y.simd_le(Floats::<S>::from_fn(simd, height))
     }
 
     /// The velocity of the obstacles that follow the entity, near `position`. `None` if they are still.
@@ -58,7 +77,8 @@ struct Contact<S: Simd> {
 }
 
 /// Corrects the free move of the lanes `moving`. Returns those that are left to the scalar kernel, whose `motion`
-/// is then not to be used: they are killed, have children, meet the edge of a box or need too many turns.
+/// is then not to be used: they are killed, have children, meet the edge of a box or a ground with heights, or need
+/// too many turns.
 /// `SIMPLE` promises [`is_simple`].
 #[inline(always)]
 pub(super) fn sweep<S: Simd, const SIMPLE: bool>(
@@ -75,7 +95,11 @@ pub(super) fn sweep<S: Simd, const SIMPLE: bool>(
         let before = *before;
         let mut end = *motion;
         let glide = *glide;
-        let aside = follow_contacts(simd, setting, moving, &before, &mut end, &glide, dt);
+        let mut aside = moving & setting.reach_terrain(simd, end.position);
+        aside |= follow_contacts(simd, setting, moving & !aside, &before, &mut end, &glide, dt);
+        if setting.rules.obstacle_count > 1 {
+            aside |= moving & setting.reach_terrain(simd, end.position);
+        }
         *motion = end;
         return aside;
     }
@@ -112,11 +136,19 @@ fn follow_contacts<S: Simd>(
     // The start of the leg, and the share of the whole move that is left there.
     let mut leg = *before;
     let mut left = splat(simd, 1.0);
+    let is_left_out = |obstacle: &Obstacle| setting.heights.is_some() && obstacle.is_terrain();
+    let left_out: u32 = rules
+        .obstacles()
+        .iter()
+        .zip(0..)
+        .map(|(obstacle, bit)| u32::from(is_left_out(obstacle)) << bit)
+        .sum();
     let mut cleared = Words::<S>::splat(simd, 0);
     let mut support: Option<Contact<S>> = None;
     for _ in 0..ELASTIC_TURNS {
         let way = [leg.position, motion.position];
-        let Some(contact) = first_contact(simd, rules, lanes, cleared, way, carried, left * dt) else {
+        let Some(contact) = first_contact(simd, rules, lanes, cleared | left_out, way, carried, left * dt)
+        else {
             return aside;
         };
         let Contact { touch, carried, .. } = contact;

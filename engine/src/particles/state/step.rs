@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 
+use crate::navigation::HeightMap;
 use crate::particles::effect::rules::{EmitterRules, Frame, HAS_ATTACHED};
 use crate::particles::effect::schedule::Run;
 
@@ -36,7 +37,8 @@ pub(crate) struct InstanceStep {
     pub event_count: u32,
     /// In a ring, so many slots before `head` are known to hold particles that outlive the step.
     pub young: u32,
-    pub unused: u32,
+    /// One if it takes the strikes that the device has listed.
+    pub takes_strikes: u32,
 }
 
 impl InstanceStep {
@@ -76,4 +78,5 @@ pub(crate) struct EmitterStep {
 pub(crate) struct Step {
     /// One for each of the effect's emitters.
     pub orders: Vec<EmitterStep>,
+    pub heights: Option<HeightMap>,
 }

@@ -22,7 +22,8 @@ pub(crate) struct Edit {
     pub rotation: Quat,
     /// Unit. Where a limb's middle points; what the joint of a look points with, in its own frame.
     pub axis: Vec3,
-    /// Of the angle that a look may turn by.
+    /// Of the angle that a look may turn by. For a limb, one if its tip also rises with the level plane that `rotation`
+    /// tilts, else zero.
     pub cosine: f32,
     /// Where a limb usually points: unit, and square to `axis`.
     pub usual: Vec3,
@@ -46,6 +47,8 @@ impl Edit {
     pub const NUDGE: f32 = 0.1;
     /// How soon a limb that leaves its pole's axis bends exactly in the pole's plane.
     pub const POLE_GRIP: f32 = 4.0;
+    /// No tilted plane's normal counts as having a smaller y.
+    pub const LEAST_LEVEL: f32 = 0.1;
     /// A vector with a smaller squared length has no direction, and a matrix with a smaller determinant no inverse.
     pub const TINY: f32 = 1e-30;
 

@@ -108,7 +108,9 @@ fn limb(joints: &[Joint], edit: &Edit, locals: &mut [Affine3A]) {
     let upper_length = upper.length();
     let lower_length = lower.length();
     let weight = edit.weight;
-    let aim = Vec3A::from(edit.aim) + tip.model.translation * edit.sine;
+    let up = edit.rotation * Vec3A::Y;
+    let rise = -edit.cosine * up.with_y(0.0).dot(tip.model.translation) / up.y.max(Edit::LEAST_LEVEL);
+    let aim = Vec3A::from(edit.aim) + tip.model.translation * edit.sine + Vec3A::Y * rise;
     let goal = (upper + lower).lerp(aim - root.model.translation, weight);
     let old_direction = unit_or(upper + lower, edit.usual.into());
     let direction = unit_or(goal, old_direction);

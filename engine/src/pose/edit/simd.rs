@@ -233,7 +233,12 @@ fn limb<S: Simd, W: Width<S>>(
     let upper_length = upper.dot_zyx(upper).sqrt();
     let lower_length = lower.dot_zyx(lower).sqrt();
     let weight = edits.weight;
-    let goal = (upper + lower).lerp(edits.aim + tip.position().scale(edits.sine) - root.position(), weight);
+    let [x, y, z, w] = edits.rotation;
+    let level = ((x * x + z * z) * -2.0 + 1.0).max(Edit::LEAST_LEVEL);
+    let fall = (x * y - w * z) * tip.position().x + (y * z + w * x) * tip.position().z;
+    let mut aim = edits.aim + tip.position().scale(edits.sine);
+    aim.y -= edits.cosine * fall * 2.0 / level;
+    let goal = (upper + lower).lerp(aim - root.position(), weight);
     let old_direction = unit_or(upper + lower, edits.usual);
     let direction = unit_or(goal, old_direction);
 

@@ -4,6 +4,7 @@ use super::arrivals::Arrivals;
 use super::plan::StepPlan;
 use super::tables::DeviceTables;
 use crate::base::error::ensure;
+use crate::gpu::steering::StrikeList;
 use crate::gpu::{Context, Submission, poll};
 use crate::profile::zone;
 use crate::resident::report::{EventRecord, ReportRecord};
@@ -28,6 +29,11 @@ impl DeviceAgents {
     /// Whether the device has no agent, and no event or answer is on its way.
     pub(super) fn is_empty(&self) -> bool {
         !self.tables.hold_agents() && self.arrivals.events.is_empty() && self.arrivals.answers.is_empty()
+    }
+
+    /// Those of the steps that were last recorded.
+    pub fn strikes(&self) -> Option<&StrikeList> {
+        self.tables.flock.as_ref()?.strikes()
     }
 
     /// After an error the steps go on waiting, unless they have more agents than the device can ever take. They
@@ -63,10 +69,11 @@ impl DeviceAgents {
             return;
         }
         let tables_before = std::mem::replace(&mut self.tables, plan.tables);
-        if steps.steps.is_empty() {
+        let Some(last) = steps.steps.last() else {
             self.recorded.take_if(|recorded| recorded.submission.finished());
             return;
-        }
+        };
+        self.tables.flock.iter_mut().for_each(|flock| flock.clear_strikes(encoder, last.number));
         let header = size_of::<EventRecord>() as u64;
         self.tables.event_list.iter().for_each(|list| encoder.clear_buffer(list, 0, Some(header)));
         plan.work.record(context, encoder);

@@ -108,7 +108,7 @@ impl StepPlan {
                     event_capacity: capacity as u32,
                     ..Default::default()
                 };
-                residents.step(shared, &mut self.work, table_step, like);
+                residents.step(shared, &mut self.work, table_step, like, simulation.ground().heights());
                 origins.push((step.number, crowd.character.clone()));
             }
         }

@@ -9,26 +9,26 @@ use crate::animation::Events;
 use crate::pose::inputs::EditPage;
 use crate::profile::zone;
 use crate::resident::ResidentEvent;
-use crate::steering::records::Body;
+use crate::steering::records::{Body, Signals};
 
 /// What a page of residents leaves for the rest of the step.
 struct PageOutcome {
     events: Vec<ResidentEvent>,
-    /// The bodies that start or stop halting.
-    toggled: Vec<u32>,
+    /// For the bodies that they change.
+    signals: Vec<(u32, Signals)>,
     outcome: Result<()>,
 }
 
 impl Default for PageOutcome {
     fn default() -> Self {
-        Self { events: Vec::new(), toggled: Vec::new(), outcome: Ok(()) }
+        Self { events: Vec::new(), signals: Vec::new(), outcome: Ok(()) }
     }
 }
 
 impl PageOutcome {
     fn and(mut self, later: Self) -> Self {
         self.events.extend(later.events);
-        self.toggled.extend(later.toggled);
+        self.signals.extend(later.signals);
         self.outcome = self.outcome.and(later.outcome);
         self
     }
@@ -70,17 +70,19 @@ impl ResidentTable {
                 let mut outcome = state.advance(self.character.clips(), seconds, body, &mut passed, layers);
                 changes.write(*revision, instance, state.instance());
                 if let Some(goals) = &state.goals {
-                    let append =
-                        |edits: &mut _| goals.ik.append_edits(&self.character, &state.transform, edits);
+                    let append = |edits: &mut _| {
+                        goals.ik.append_edits(&self.character, &state.transform, self.heights.as_ref(), edits)
+                    };
                     outcome = outcome.and(edits.append(index, append));
+                }
+                if let Some((steering, body)) = state.steering.zip(body) {
+                    let signals = state.signals(body, &passed);
+                    page.signals.extend(body.awaits(signals).then_some((steering.body, signals)));
                 }
                 if let Some(entity) = state.listener {
                     page.events.extend(passed.drain().map(|event| ResidentEvent { step, entity, event }));
                 }
-                let halts = state.animator.as_ref().is_some_and(|animator| animator.halts());
-                if body.is_some_and(|body| halts != (body.stretch & Body::HALTED != 0)) {
-                    page.toggled.extend(state.steering.map(|steering| steering.body));
-                }
+                passed.clear();
                 if outcome.is_err() {
                     page.outcome = page.outcome.and(outcome);
                 }
@@ -88,8 +90,8 @@ impl ResidentTable {
             page
         });
         let all = outcomes.reduce(PageOutcome::default, PageOutcome::and);
-        for body in all.toggled {
-            bodies[body as usize].stretch ^= Body::HALTED;
+        for (body, signals) in all.signals {
+            bodies[body as usize].take_signals(signals);
         }
         events.extend(all.events);
         all.outcome

@@ -228,7 +228,7 @@ fn order(steering: &mut SteeringState, goal: &Goal, flock: &mut Flock) {
 /// The goals as edits whose targets are still in the world. The resident has checked them.
 pub(super) fn world_edits(ik: &Ik, character: &Character) -> Vec<Edit> {
     let mut edits = Vec::new();
-    let checked = ik.append_edits(character, &Transform::IDENTITY, &mut edits);
+    let checked = ik.append_edits(character, &Transform::IDENTITY, None, &mut edits);
     debug_assert!(checked.is_ok());
     edits
 }

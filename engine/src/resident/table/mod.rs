@@ -18,6 +18,7 @@ use crate::animation::StateMachine;
 use crate::animation::program::clip_entries;
 use crate::base::shared_table::SharedTable;
 use crate::base::slots::{Move, fit_column};
+use crate::navigation::HeightMap;
 use crate::steering::records::Body;
 
 /// What the device must have room for.
@@ -62,6 +63,8 @@ impl TableStep {
 #[derive(Debug)]
 pub(crate) struct ResidentTable {
     character: Character,
+    /// Of the ground, as the last step saw them.
+    pub heights: Option<HeightMap>,
     /// What culling and posing read on the CPU paths. On the GPU path only its length and its fades are current.
     pub agents: AgentTable,
     pub states: Vec<Option<ResidentState>>,
@@ -97,6 +100,7 @@ impl ResidentTable {
         program.intern(&clip_entries(character.clips()));
         Self {
             character,
+            heights: None,
             agents: AgentTable::default(),
             states: Vec::new(),
             ids: ResidentIds::default(),
@@ -208,7 +212,8 @@ impl ResidentTable {
         }
         let state = self.states[slot as usize].as_ref()?;
         let body = state.body(bodies).copied().unwrap_or_default();
-        Some(Report::of(step, state, &self.character, self.agents.layers[slot as usize], body))
+        let inputs = ReportInputs::of(state, &self.character, self.heights.as_ref());
+        Some(Report::of(step, state, inputs, self.agents.layers[slot as usize], body))
     }
 
     /// The slot in the flock of a resident that is steered.
@@ -223,7 +228,14 @@ impl ResidentTable {
     /// The watched slots in rising order, each with what its report needs.
     pub fn watched(&self) -> impl Iterator<Item = (u32, ReportInputs)> {
         self.watched.keys().filter_map(|slot| {
-            Some((*slot, ReportInputs::of(self.states[*slot as usize].as_ref()?, &self.character)))
+            Some((
+                *slot,
+                ReportInputs::of(
+                    self.states[*slot as usize].as_ref()?,
+                    &self.character,
+                    self.heights.as_ref(),
+                ),
+            ))
         })
     }
 

@@ -35,6 +35,7 @@ impl Simulation {
         self.steps += 1;
         self.residents.events.append(&mut self.residents.arrived);
         self.close_gaps();
+        self.crowds.set_heights(self.steering.flock.navigator.ground.heights());
         if self.queue.steps.is_empty() {
             self.steering.flock.compact_table();
             self.crowds.iter_mut().for_each(|(_, crowd)| crowd.residents.compact_program());
@@ -48,7 +49,8 @@ impl Simulation {
         self.deliver_answers(world);
         ResidentEvent::sort(&mut self.residents.events);
         outcome = outcome.and(moved).and(self.place_entities(world, seconds));
-        outcome = outcome.and(self.particles.step(world, &self.crowds, &self.settings, seconds));
+        let strikes = cpu.map(|_| &*self.steering.flock.strikes);
+        outcome = outcome.and(self.particles.step(world, &self.crowds, strikes, &self.settings, seconds));
         let step = QueuedStep { number: self.steps, seconds, decides: true, flock, tables };
         self.queue.push(step, self.settings.particle_path == Path::Gpu && !self.particles.batches.is_empty());
 

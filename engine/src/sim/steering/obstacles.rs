@@ -15,7 +15,8 @@ use crate::steering::records::Capsule;
 
 /// Of those that every agent tests.
 const MOST_CAPSULES: usize = 4096;
-/// In seconds: an obstacle that has moved is a wall again after so long at rest.
+/// In seconds: an obstacle that has moved is a wall again after so long at rest. The time doubles whenever it sets off
+/// again, since each change to the walls costs the flow fields.
 const SETTLING: f64 = 1.0;
 
 #[derive(Clone, Copy)]
@@ -24,6 +25,8 @@ struct Seen {
     capsule: Capsule,
     /// The simulated time at which it last moved.
     moved_at: f64,
+    /// How long it must rest to be a wall.
+    settling: f64,
     /// `None` while it moves.
     wall: Option<Wall>,
 }
@@ -55,8 +58,11 @@ impl Obstacles {
             });
             let moved_at =
                 known.map_or(f64::MIN, |seen| if seen.capsule == capsule { seen.moved_at } else { clock });
-            let wall = Wall::segment(start, end, radius).ok().filter(|_| clock - moved_at >= SETTLING);
-            self.0.push(Seen { entity, capsule, moved_at, wall });
+            let sets_off = known.is_some_and(|seen| seen.wall.is_some() && seen.capsule != capsule);
+            let settling =
+                known.map_or(SETTLING / 2.0, |seen| seen.settling) * if sets_off { 2.0 } else { 1.0 };
+            let wall = Wall::segment(start, end, radius).ok().filter(|_| clock - moved_at >= settling);
+            self.0.push(Seen { entity, capsule, moved_at, settling, wall });
         }
         outcome
     }

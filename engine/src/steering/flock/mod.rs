@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::Goal;
 use super::avoid::Influence;
+use super::chase::Strike;
 use super::grid::{BATCH, Grid};
 use super::query::Query;
 use super::records::{Body, Capsule, Intent, IntentCommand};
@@ -64,6 +65,8 @@ pub struct Flock {
     pub(crate) table: SharedTable,
     /// Those that are not among the navigator's walls.
     pub(crate) obstacles: Vec<Capsule>,
+    /// Those of the last step on the CPU.
+    pub(crate) strikes: Vec<Strike>,
     grid: Grid,
     influences: Vec<Influence>,
     slots: Slots,
@@ -218,6 +221,7 @@ impl Flock {
         fit_column(&mut self.intents, self.slots.end());
         fit_column(&mut self.bodies, self.slots.end());
         if self.intents.is_empty() {
+            self.strikes.clear();
             // A device lets go of an empty flock, and of its ground with it.
             self.navigator.restart();
         }

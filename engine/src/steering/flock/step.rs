@@ -18,6 +18,7 @@ impl Flock {
     /// [planned](Self::plan_ways).
     pub(crate) fn answer_and_step(&mut self, cpu: Cpu, queries: &[Query], seconds: f32) -> Vec<Hit> {
         zone!(Steer, "steer");
+        self.strikes.clear();
         self.apply_changed_intents();
         self.navigator.solve(cpu, self.bodies.iter().map(|body| (body.position, body.radius)), seconds);
         let pieces = Self::pieces(seconds);
@@ -61,6 +62,7 @@ impl Flock {
         let Self { intents, bodies, table, obstacles, grid, influences, navigator, .. } = self;
         self.round = self.round.wrapping_add(1);
         if self.chasers > 0 {
+            chase::deliver_strikes(bodies, self.round, &mut self.strikes);
             chase::choose_quarries(grid, bodies, self.round);
         }
         influences.resize(grid.slots.len(), Influence::default());

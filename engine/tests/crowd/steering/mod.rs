@@ -3,16 +3,19 @@
 mod avoiding;
 #[cfg(feature = "gpu")]
 pub mod device;
+mod fighting;
 mod orders;
 mod queries;
 mod roles;
+mod slopes;
 mod ways;
 
 use throng::glam::{Quat, Vec2, Vec3};
 use throng::hecs::{Component, Entity, World};
 use throng::navigation::{Area, Wall, WallId};
+use throng::particles::{Effect, Particle};
 use throng::steering::Steer;
-use throng::{Path, Settings, Simulation, Transform};
+use throng::{Emitter, Path, Resident, Settings, Simulation, Transform};
 
 const STEP: f32 = 1.0 / 60.0;
 const RADIUS: f32 = 0.3;
@@ -83,6 +86,26 @@ impl Field {
             watch(&self.places());
         }
         steps as f32 * STEP
+    }
+
+    /// Has the particles run on the crowd's path.
+    fn play(&mut self, effect: &str) -> Entity {
+        self.simulation.set_particle_path(self.path()).unwrap();
+        self.world.spawn((Emitter::new(Effect::parse(effect).unwrap()),))
+    }
+
+    fn particles(&mut self, entity: Entity) -> Vec<Particle> {
+        #[cfg(feature = "gpu")]
+        if let Some(device) = &mut self.device {
+            device.renderer.read_particles(&mut self.simulation).unwrap();
+        }
+        let mut particles: Vec<_> = self.simulation.particles(entity, 0).unwrap().collect();
+        particles.sort_by_key(|particle| particle.id);
+        particles
+    }
+
+    fn report(&self, entity: Entity) -> throng::resident::Report {
+        self.simulation.report(&self.world.get::<&Resident>(entity).unwrap()).unwrap()
     }
 
     fn places(&mut self) -> Vec<Vec3> {

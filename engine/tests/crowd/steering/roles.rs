@@ -96,3 +96,17 @@ fn a_formation_turns_and_takes_its_members_round_a_wall() {
         }
     }
 }
+
+#[test]
+fn a_member_whose_place_is_behind_a_wall_says_so() {
+    for mut field in Field::all() {
+        field.wall([6.0, -9.0, 6.2, 9.0]);
+        let agent = field.send(Vec3::X * 3.0, Vec3::X * 5.0);
+        field.get::<Steer>(agent).keep_place(Formation::new(Vec3::X * 5.0, Vec3::X).unwrap(), Vec3::Z * 3.0);
+        field.run(3.0);
+        for _ in 0..4 {
+            field.step(0.25);
+            assert!(field.get::<Steer>(agent).goal_is_unreachable(), "{}", field.path());
+        }
+    }
+}

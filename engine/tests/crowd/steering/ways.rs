@@ -36,7 +36,9 @@ fn a_plain_goal_leads_out_of_a_trap_of_obstacles_by_a_short_way() {
         // One goal is on the grid, and one far off it.
         for (goal, shortest) in [(1.0, 9.9), (20.0, 27.0)] {
             let agent = field.send(vec3(0.2, 0.0, -1.0), Vec3::Z * goal);
-            let walked = length(&trail(&mut field, agent));
+            let places = trail(&mut field, agent);
+            assert!(field.place(agent).distance(Vec3::Z * goal) <= RADIUS, "{}", field.path());
+            let walked = length(&places);
             assert!((shortest - RADIUS..shortest + 3.5).contains(&walked), "{}: {walked}", field.path());
             field.world.despawn(agent).unwrap();
         }
@@ -91,7 +93,7 @@ fn each_takes_the_nearest_goal_by_path_that_it_fits_through_to() {
 }
 
 #[test]
-fn hundreds_of_own_goals_share_a_few_fields_and_are_all_reached() {
+fn more_own_goals_than_have_a_field_each_are_all_reached() {
     for mut field in Field::all() {
         field.wall([-6.0, -0.2, 6.0, 0.2]);
         for nth in 0..120_u8 {
@@ -205,6 +207,98 @@ fn a_ground_that_is_too_large_is_refused_and_far_obstacles_are_still_dodged() {
     field.wall([0.0, 0.0, 1e4, 1e4]);
     let error = field.simulation.step(&mut field.world, 0.1).unwrap_err().to_string();
     assert!(error.contains("give the ground a wider spacing"), "{error}");
+}
+
+#[test]
+fn a_slow_agent_walks_on_from_the_grids_edge_to_a_far_goal() {
+    for mut field in Field::all() {
+        field.world.spawn((Obstacle::circle(1.0), Transform::at(Vec3::Z * 2.0)));
+        let agent = field.send(Vec3::ZERO, Vec3::Z * 1000.0);
+        for _ in 0..100 {
+            field.step(0.1);
+            assert!(!field.get::<Steer>(agent).arrived(), "{}: {}", field.path(), field.place(agent));
+        }
+        assert!(field.place(agent).z > 11.0, "{}", field.path());
+    }
+}
+
+fn pen(field: &mut Field, half: f32) {
+    for side in [-half, half] {
+        field.wall([-half, side, half, side]);
+        field.wall([side, -half, side, half]);
+    }
+}
+
+#[test]
+fn walls_hold_when_a_tiny_agent_joins_or_an_obstacle_is_very_far() {
+    let mut field = Field::on(Path::Simd).unwrap();
+    pen(&mut field, 50.0);
+    field.world.spawn((Obstacle::circle(1.0), Transform::at(Vec3::Z * 1e8)));
+    let agents = [0.3, 0.02].map(|radius| {
+        let agent = field.send(vec3(radius * 9.0, 0.0, 48.0), Vec3::Z * 60.0);
+        field.get::<Steer>(agent).radius = radius;
+        agent
+    });
+    field.run(4.0);
+    assert!(agents.iter().all(|agent| (48.0..50.0).contains(&field.place(*agent).z)), "{:?}", field.places());
+
+    let mut field = Field::on(Path::Simd).unwrap();
+    field.world.spawn((Obstacle::circle(1.0), Transform::at(Vec3::Z * 1e8)));
+    let agent = field.send(Vec3::ZERO, Vec3::X * 2.0);
+    assert!(length(&trail(&mut field, agent)) < 2.0);
+}
+
+#[test]
+fn an_agent_walks_a_corridor_that_it_fits_and_says_so_of_one_that_it_does_not() {
+    for mut field in Field::all() {
+        for (width, fits) in [(2.5 * RADIUS, true), (1.4 * RADIUS, false)] {
+            *field.simulation.ground_mut() = Default::default();
+            field.wall([-5.0, -1.0, 5.0, 0.0]);
+            field.wall([-5.0, width, 5.0, 2.0]);
+            let agent = field.send(vec3(-3.0, 0.0, width / 2.0), vec3(3.0, 0.0, width / 2.0));
+            field.run(if fits { 8.0 } else { 1.0 });
+            let path = field.path();
+            let steer = field.get::<Steer>(agent);
+            assert_eq!([steer.arrived(), steer.goal_is_unreachable()], [fits, !fits], "{path}");
+            field.world.despawn(agent).unwrap();
+        }
+    }
+}
+
+#[test]
+fn an_agent_that_starts_inside_walls_that_touch_gets_out() {
+    for mut field in Field::all() {
+        for row in [-2.0, -1.0, 0.0, 1.0] {
+            field.wall([-4.0, row, 4.0, row + 1.0]);
+        }
+        let agent = field.send(vec3(0.5, 0.0, 0.2), Vec3::Z * 5.0);
+        assert!(length(&trail(&mut field, agent)) < 6.0, "{}", field.path());
+    }
+}
+
+#[test]
+fn a_destination_with_a_sealed_area_leads_to_its_far_one() {
+    for mut field in Field::all() {
+        pen(&mut field, 2.0);
+        let agent = field.send(Vec3::Z * 3.0, Vec3::Z * 9.0);
+        let areas = [area([-1.0, -1.0, 1.0, 1.0]), area([-1.0, 20.0, 1.0, 22.0])];
+        field.get::<Steer>(agent).head_for(Destination::new(&areas).unwrap());
+        assert!(trail(&mut field, agent).pop().unwrap().z >= 20.0, "{}", field.path());
+    }
+}
+
+#[test]
+fn a_goal_that_shares_a_field_is_still_reached_round_a_swamp() {
+    let mut field = Field::on(Path::Simd).unwrap();
+    field.simulation.ground_mut().set_cost(area([-3.0, -2.0, 3.0, 2.0]), 1000.0).unwrap();
+    field.simulation.ground_mut().cover(area([-9.0, -9.0, 40.0, 40.0]));
+    for nth in 0..36_u8 {
+        let place = vec3(f32::from(nth % 6), 0.0, f32::from(nth / 6)) * 4.0 + vec3(15.0, 0.0, 15.0);
+        field.send(place, place);
+    }
+    field.step(0.1);
+    let agent = field.send(vec3(0.5, 0.0, -5.0), vec3(0.5, 0.0, 5.0));
+    assert!(trail(&mut field, agent).iter().any(|place| place.x > 2.5));
 }
 
 /// A field over scattered walls, to the middle of a square of 200 m.

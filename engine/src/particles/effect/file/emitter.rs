@@ -16,7 +16,8 @@ pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<
         table.set("duration", &mut emitter.duration)?;
         table.set("bursts", &mut emitter.bursts)?;
         table.set("parent", &mut emitter.parent)?;
-        if emitter.bursts.is_empty() && emitter.parent.is_none() {
+        table.set("per_strike", &mut emitter.per_strike)?;
+        if emitter.bursts.is_empty() && emitter.births_per_event() == 0 {
             table.insist("rate");
         }
         table.insist("lifetime");
@@ -144,6 +145,7 @@ const SOLIDS: &[(&str, KindReader<Solid>)] = &[
         let rotation = Quat::from_euler(EulerRot::ZYX, z, y, x);
         Ok(Solid::Box { position: table.or("position", Vec3::ZERO)?, size: table.need("size")?, rotation })
     }),
+    ("ground", |_| Ok(Solid::Terrain)),
     ("capsule", |table| {
         Ok(Solid::Capsule { from: table.need("from")?, to: table.need("to")?, radius: table.need("radius")? })
     }),

@@ -39,7 +39,7 @@ impl EmitterRules {
             swirl: emitter.swirl,
             axis: Quat::from_rotation_arc(Vec3::Y, emitter.axis.normalize()),
             half_box: emitter.body.unwrap_or(Vec3::splat(1.0)) / 2.0,
-            births_per_event: emitter.parent.as_ref().map_or(0, |parent| parent.count),
+            births_per_event: emitter.births_per_event(),
             speed: range(emitter.speed),
             mass: range(emitter.mass),
             size: range(emitter.size),
@@ -57,13 +57,15 @@ impl EmitterRules {
         for (obstacle, collider) in rules.obstacles.iter_mut().zip(&emitter.colliders) {
             *obstacle = Obstacle::new(collider);
         }
-        let is_ring =
-            emitter.parent.is_none() && schedule.most_within(rules.longest_life()) <= emitter.capacity.into();
+        let is_ring = rules.births_per_event == 0
+            && schedule.most_within(rules.longest_life()) <= emitter.capacity.into();
         let own = [
             (HAS_BODY, emitter.body.is_some()),
             (HAS_MASS_RANGE, rules.mass.y > 0.0),
             (HAS_SPRING, rules.stiffness > 0.0),
-            (HAS_PARENT, emitter.parent.is_some()),
+            (HAS_PARENT, rules.births_per_event > 0),
+            (HAS_STRIKES, emitter.per_strike > 0),
+            (HAS_TERRAIN, rules.obstacles().iter().any(Obstacle::is_terrain)),
             (HAS_ATTACHED, emitter.colliders.iter().any(|collider| collider.attached)),
             (HAS_SLOT_SEARCH, !is_ring),
             (HAS_LINKS, !is_ring && matches!(emitter.look.draw, Draw::Ribbon(_))),
@@ -125,6 +127,7 @@ impl Obstacle {
         let level = Quat::IDENTITY;
         let (kind, position, extent, radius, rotation) = match collider.solid {
             Solid::Plane { position, normal } => (SOLID_PLANE, position, normal.normalize(), 0.0, level),
+            Solid::Terrain => (SOLID_PLANE, Vec3::ZERO, Vec3::Y, Self::TERRAIN_RADIUS, level),
             Solid::Sphere { position, radius } => (SOLID_CAPSULE, position, Vec3::ZERO, radius, level),
             Solid::Capsule { from, to, radius } => (SOLID_CAPSULE, from, to - from, radius, level),
             Solid::Box { position, size, rotation } => {

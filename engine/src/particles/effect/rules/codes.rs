@@ -33,6 +33,7 @@ codes! {
     HAS_DEATH_EVENTS = 8;
     /// A sub-emitter waits for this one's collisions.
     HAS_HIT_EVENTS = 16;
+    /// Its births follow events: a parent's, or strikes.
     HAS_PARENT = 32;
     /// Births look for free slots. Without this they take the slots in turn, as a ring, which the
     /// schedule has shown to be free in time.
@@ -41,6 +42,10 @@ codes! {
     HAS_LINKS = 128;
     /// An obstacle follows the entity.
     HAS_ATTACHED = 256;
+    /// An obstacle is the ground.
+    HAS_TERRAIN = 512;
+    /// Its events are the agents' strikes.
+    HAS_STRIKES = 1024;
 
     // Each of a particle's random numbers. Those that are vectors take three in a row.
     STREAM_LIFE = 0;

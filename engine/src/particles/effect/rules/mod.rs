@@ -60,6 +60,14 @@ pub(crate) struct Obstacle {
 }
 
 impl Obstacle {
+    /// Marks the plane that stands for the ground. Each particle meets the plane of the triangle under it instead.
+    const TERRAIN_RADIUS: f32 = -1.0;
+
+    #[inline(always)]
+    pub fn is_terrain(&self) -> bool {
+        self.radius == Self::TERRAIN_RADIUS
+    }
+
     /// Its own move, near a particle where what follows the entity moves by `drift`.
     #[inline(always)]
     pub fn drift(&self, drift: Vec3) -> Vec3 {

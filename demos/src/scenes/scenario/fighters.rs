@@ -1,0 +1,69 @@
+//! Groups with `health`: a state machine has them strike whom they have chased down, and fall.
+
+use throng::animation::{Condition, Fade, Motion, Region, State, StateMachine, Transition};
+use throng::asset::{BakeOptions, RawCharacter};
+use throng::curves::Repeat;
+use throng::{Character, ClipEvent, Error, LayerMode, Mask, Result};
+
+use crate::content::character;
+use crate::content::model::{Model, best_named};
+use crate::scenario::Fighting;
+
+/// The names of the copies of the two clips that are baked.
+const STRIKING: &str = "striking an enemy";
+const FALLING: &str = "falling in battle";
+
+/// How often a second one who has arrived starts to strike. It keeps a line from striking in step.
+const EAGERNESS: f32 = 4.0;
+
+/// Adds the two clips. A strike without an event of that name lands at its middle.
+pub(super) fn add_clips(model: &mut Model, fighting: &Fighting) -> Result<()> {
+    if model.is_generated() {
+        character::arm(&mut model.raw);
+    }
+    let raw = &model.raw;
+    let copy = |key: &str, given: &Option<String>, words: &[&str], name: &str| {
+        let guessed = || {
+            best_named(raw.clips.iter().map(|clip| &*clip.name), words).ok_or_else(|| {
+                Error::Invalid(format!(
+                    "no clip of {} is named like a {key}; name one with the key {key}",
+                    model.name
+                ))
+            })
+        };
+        let mut clip = raw.clips[given.as_ref().map_or_else(guessed, |given| raw.find_clip(given))?].clone();
+        clip.name = name.into();
+        Result::Ok(clip)
+    };
+    let mut strike = copy("strike", &fighting.strike, &["strike", "attack", "slash", "punch"], STRIKING)?;
+    let fall = copy("fall", &fighting.fall, &["death", "die", "dying", "fall"], FALLING)?;
+    if !strike.events.iter().any(|event| *event.name == *ClipEvent::STRIKE) {
+        strike.events.push(ClipEvent::new(ClipEvent::STRIKE, strike.duration() / 2.0));
+    }
+    model.raw.clips.extend([strike, fall]);
+    Ok(())
+}
+
+/// Has those clips baked, if the model has them.
+pub(super) fn prepare(raw: &mut RawCharacter, bake: &mut BakeOptions) {
+    let added = raw.clips.iter().enumerate().filter(|(_, clip)| [STRIKING, FALLING].contains(&&*clip.name));
+    bake.clips.get_or_insert_default().extend(added.map(|(index, _)| index));
+}
+
+/// It plays over the gaits.
+pub(super) fn machine(character: &Character, health: u16) -> Result<StateMachine> {
+    let fade = Fade::new(0.15);
+    let states = [
+        State::new("close", Motion::NOTHING),
+        State::new("strike", Motion::clip(character.clip(STRIKING)?)).halting(),
+        State::new("fallen", Motion::clip(character.clip(FALLING)?).with_repeat(Repeat::Once)).withdrawing(),
+    ];
+    let transitions = [
+        Transition::from_any("fallen", fade).when(Condition::Struck(health)),
+        Transition::new("close", "strike", fade)
+            .when(Condition::Arrived(true))
+            .when(Condition::Chance(EAGERNESS)),
+        Transition::new("strike", "close", fade).when(Condition::Arrived(false)),
+    ];
+    StateMachine::new(&[], [Region::new(states, transitions).layered(LayerMode::Cover, Mask::ALL)])
+}

@@ -1,0 +1,84 @@
+//! The ground's heights on the device. Steering, residents' feet, particles and the renderer read the one texture.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec2, Vec2};
+use wgpu::util::DeviceExt;
+
+use super::{Context, bind_group};
+use crate::navigation::HeightMap;
+
+/// Documented field by field in `heights.wgsl`.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct HeightShape {
+    origin: Vec2,
+    spacing: Vec2,
+    size: UVec2,
+    padding: UVec2,
+}
+
+/// Clones share the texture.
+#[derive(Clone, Debug)]
+pub(crate) struct GpuHeights {
+    /// `None` for a flat ground.
+    map: Option<HeightMap>,
+    shape: wgpu::Buffer,
+    texture: wgpu::TextureView,
+}
+
+impl GpuHeights {
+    pub(super) fn new(context: &Context, map: Option<&HeightMap>) -> Self {
+        let shape = map.map_or_else(HeightShape::default, |map| HeightShape {
+            origin: map.area().min(),
+            spacing: map.spacing,
+            size: map.size,
+            padding: UVec2::ZERO,
+        });
+        let size = shape.size.max(UVec2::ONE);
+        let descriptor = wgpu::TextureDescriptor {
+            label: Some("heights"),
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::R32Float,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        };
+        let values: &[f32] = map.map_or(&[0.0], |map| &map.heights);
+        let bytes = bytemuck::cast_slice(values);
+        let texture =
+            context.device.create_texture_with_data(&context.queue, &descriptor, Default::default(), bytes);
+        Self {
+            map: map.cloned(),
+            shape: context.buffer_with("height shape", &[shape], wgpu::BufferUsages::UNIFORM),
+            texture: texture.create_view(&Default::default()),
+        }
+    }
+
+    pub(super) fn is_of(&self, map: Option<&HeightMap>) -> bool {
+        HeightMap::are_same(self.map.as_ref(), map)
+    }
+
+    /// Binds whole buffers, and then its shape and its texture.
+    pub fn bind_after(
+        &self,
+        context: &Context,
+        layout: &wgpu::BindGroupLayout,
+        buffers: &[&wgpu::Buffer],
+    ) -> wgpu::BindGroup {
+        let buffers = buffers.iter().copied().chain([&self.shape]).map(wgpu::Buffer::as_entire_binding);
+        bind_group(context, layout, buffers.chain([wgpu::BindingResource::TextureView(&self.texture)]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::layout_check::assert_layout;
+
+    #[test]
+    fn the_layout_matches_the_shader() {
+        assert_layout!(throng_shaders::TERRAIN, HeightShape { origin, spacing, size, padding });
+    }
+}
