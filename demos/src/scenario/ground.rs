@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::path::PathBuf;
 
 use throng::asset::RawCharacter;
-use throng::glam::Vec2;
+use throng::glam::{Vec2, Vec3};
 use throng::internal::{Checked, Fault, TomlTable, list, require, within};
 use throng::navigation::{Area, Ground, HeightMap, Wall, WallMap};
 
@@ -25,6 +25,8 @@ pub(crate) struct GroundSpec {
     /// The walls to draw, and how high.
     pub solids: Vec<Area>,
     pub wall_height: f32,
+    /// In sRGB.
+    pub color: Option<Vec3>,
     /// Whether the floor shows how dense the crowd is.
     pub density_map: bool,
     /// They become the ground's heights once the scene knows how far its groups reach.
@@ -109,11 +111,13 @@ impl GroundSpec {
         ground.set_heights_with_steepest(heights.map(|file| file.load(folder)).transpose()?, steepest);
         at("spacing", ground.set_spacing(table.or("spacing", None)?))?;
         ground.set_crowding(table.or("crowding", true)?);
+        let color = super::color(table)?;
         let wall_height = number(table, "wall_height", 2.0, [0.01, 1000.0])?;
         Ok(Self {
             ground,
             solids,
             wall_height,
+            color,
             density_map: table.or("density_map", false)?,
             hills,
             feet: table.or("feet", None)?,

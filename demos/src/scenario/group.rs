@@ -33,7 +33,7 @@ pub struct Group {
     pub(crate) holds: bool,
     pub(crate) chases: bool,
     pub(crate) fighting: Option<Fighting>,
-    /// Whether its area grows when the scene is given more agents than the file has.
+    /// Whether its area follows the scene's count of agents, so that its density stays.
     pub(crate) grows: bool,
     /// Whether an agent is despawned when it arrives.
     pub leaves: bool,
@@ -94,11 +94,10 @@ impl Group {
             fighting: Fighting::read(table)?,
             grows: table.or("grow", false)?,
             leaves: table.or("leave", false)?,
-            color: table.or("color", None)?,
+            color: super::color(table)?,
         };
         group.rate.iter().try_for_each(|rate| within("rate", *rate, 1e-3, 1e6))?;
         group.radius.iter().try_for_each(|radius| within("radius", *radius, 0.01, 100.0))?;
-        group.color.iter().flat_map(Vec3::to_array).try_for_each(|part| within("color", part, 0.0, 1.0))?;
         let goals = group.goals.len();
         require(
             "goals",

@@ -138,7 +138,7 @@ impl Scenario {
     /// Gives the groups that grow as much room for each of `agents` as they have for each of the file's. The point of an
     /// area that is nearest to the origin stays.
     pub(crate) fn grow_to(&mut self, agents: usize) -> Result<()> {
-        let factor = (agents as f32 / self.agents().max(1) as f32).sqrt().max(1.0);
+        let factor = (agents as f32 / self.agents().max(1) as f32).sqrt();
         for group in self.groups.iter_mut().filter(|group| group.grows) {
             let fixed = Vec2::ZERO.clamp(group.area.min(), group.area.max());
             let [min, max] =
@@ -197,6 +197,13 @@ fn number(
 ) -> Checked<f32> {
     let value = table.or(key, default)?;
     within(key, value, least, most).map(|()| value)
+}
+
+/// Red, green and blue, if the table has the key `color`.
+fn color(table: &mut TomlTable<'_, '_>) -> Checked<Option<Vec3>> {
+    let color: Option<Vec3> = table.or("color", None)?;
+    color.iter().flat_map(Vec3::to_array).try_for_each(|part| within("color", part, 0.0, 1.0))?;
+    Ok(color)
 }
 
 fn coordinates<const N: usize>(value: &TomlValue<'_>) -> Checked<[f32; N]> {

@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2};
-use wgpu::util::DeviceExt;
 
 use super::{Context, bind_group};
 use crate::navigation::HeightMap;
@@ -46,9 +45,7 @@ impl GpuHeights {
             view_formats: &[],
         };
         let values: &[f32] = map.map_or(&[0.0], |map| &map.heights);
-        let bytes = bytemuck::cast_slice(values);
-        let texture =
-            context.device.create_texture_with_data(&context.queue, &descriptor, Default::default(), bytes);
+        let texture = context.texture_with(&descriptor, bytemuck::cast_slice(values));
         Self {
             map: map.cloned(),
             shape: context.buffer_with("height shape", &[shape], wgpu::BufferUsages::UNIFORM),

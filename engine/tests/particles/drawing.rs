@@ -365,3 +365,19 @@ fn tone_mapping_keeps_the_hue_of_bright_light_and_leaves_dim_light_alone() {
     assert!(r - g > 80, "{r} {g} {b}");
     assert!(g - b > 80, "{r} {g} {b}");
 }
+
+#[test]
+fn a_stretched_sprite_beside_the_camera_stays_out_of_the_picture() {
+    let Some(gpu) = GPU.as_ref() else { return };
+    let mut images = throng::embed::ImageRenderer::new(gpu).unwrap();
+    let camera = Camera::looking_at(Vec3::ZERO, Vec3::NEG_Z, [64, 64]);
+    let [empty, beside, ahead] = ["9, 9, 9", "6, 0, -0.2", "0.5, 0, -4"].map(|position| {
+        let keys = format!("size = 0.3\nposition = [{position}]\nvelocity = [0, 0, -1]");
+        let mut world = throng::hecs::World::new();
+        world.spawn((throng::Emitter::new(one(&keys, "texture = 'disc', stretch = 0.6")),));
+        let mut simulation = Simulation::default();
+        simulation.step(&mut world, 0.001).unwrap();
+        images.render(&mut simulation, &camera).unwrap().pixels
+    });
+    assert!(beside == empty && ahead != empty);
+}

@@ -88,7 +88,10 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         let corners = [min, max, min.with_x(max.x), max.with_x(min.x)].map(on_ground);
         Orbit::framing(on_ground(extent.center()), 0.0, 0.8, options.size, corners)
     });
-    scene.render.lighting.haze = scene.render.lighting.haze.min(0.15 / scene.orbit.distance);
+    if let Some(color) = scenario.ground.color {
+        scene.render.lighting.ground_color = color.powf(2.2);
+    }
+    scene.render.lighting.haze = scene.render.lighting.haze.min(0.06 / scene.orbit.distance);
     scene.script = Some(Box::new(move |scene, seconds| {
         crowd.update(scene)?;
         follow_paths(scene);

@@ -10,7 +10,7 @@ use crate::rigs::leg;
 
 /// A bowl whose lowest point is at the height 1.
 fn bowl() -> HeightMap {
-    HeightMap::new(area([-8.0, -8.0, 8.0, 8.0]), [65; 2], |point| 1.0 + 0.05 * point.length_squared())
+    HeightMap::new(area([-8.0, -8.0, 8.0, 8.0]), [65; 2], |point| 1.0 + 0.02 * point.length_squared())
         .unwrap()
 }
 
@@ -25,12 +25,12 @@ fn shower(more: &str) -> String {
 fn particles_come_to_rest_on_the_ground_at_the_same_places_on_every_path() {
     let point = "colliders = [{ kind = 'ground', bounce = 0, friction = 9 }]";
     let body = format!("{point}\nbody = [1, 1, 1]\nsize = 0.1");
-    for (more, height, gap) in [(point, 0.0..=0.0, 1e-3), (&*body, 0.04..=0.11, 0.5)] {
+    for (more, height, gap) in [(point, 0.0..=0.0, 1e-3), (&*body, 0.05..=0.054, 0.5)] {
         let mut reference = Vec::new();
         for mut field in Field::all() {
             field.simulation.ground_mut().set_heights(Some(bowl()));
             let emitter = field.play(&shower(more));
-            (0..60).for_each(|_| field.step(1.0 / 30.0));
+            (0..100).for_each(|_| field.step(1.0 / 30.0));
             let places = Vec::from_iter(field.particles(emitter).iter().map(|particle| particle.position));
             assert_eq!(places.len(), 300);
             for place in &places {

@@ -81,7 +81,9 @@ fn stretch_of(slot: u32, seen: Seen) -> vec2<f32> {
     }
     let clip = view.clip_from_world * vec4(seen.position, 1.0);
     let velocity = vector(VELOCITY, slot);
-    let receding = (view.clip_from_world * vec4(velocity, 0.0)).w / max(clip.w, 1e-6);
+    let deepening = (view.clip_from_world * vec4(velocity, 0.0)).w;
+    // A streak that reaches the camera's plane would be endless, and cross the picture from far beside it.
+    let receding = deepening / max(clip.w, abs(deepening) * paint.stretch + 1e-6);
     let apparent = velocity - (seen.position - view.eye) * receding;
     return vec2(dot(apparent, view.right), dot(apparent, view.up)) * paint.stretch;
 }
