@@ -1,11 +1,11 @@
 //! Emitting and updating particles at steady state, with nothing drawn.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use throng::embed::Gpu;
 use throng::glam::Vec3;
 use throng::hecs::Entity;
-use throng::particles::{Collider, Effect, Force, Particle, RawEmitter, Shape, Solid};
+use throng::particles::{Collider, Effect, Force, RawEmitter, Shape, Solid};
 use throng::{Emitter, Path, Result, Transform};
 use throng_demos::canvas::ParticleRunner;
 
@@ -79,7 +79,14 @@ struct Fountains {
 }
 
 /// Particles by the index of their emitter and their id.
-type Sample = HashMap<(usize, u32), Particle>;
+type Sample = BTreeMap<(u32, u32), Compared>;
+
+/// The parts of a particle that the check reads. Whole particles would take more memory than the workload itself.
+#[derive(Clone, Copy, Debug)]
+struct Compared {
+    position: Vec3,
+    velocity: Vec3,
+}
 
 fn prepare(recipe: Recipe, resources: &Resources) -> Result<Box<dyn Workload>> {
     let on_gpu = recipe.case.path == Path::Gpu;
@@ -144,7 +151,12 @@ impl Playing {
         for (index, entity) in self.entities.iter().enumerate() {
             let chosen =
                 self.runner.simulation.particles(*entity, 0)?.filter(|particle| particle.id % stride == 0);
-            sample.extend(chosen.map(|particle| ((index, particle.id), particle)));
+            sample.extend(chosen.map(|particle| {
+                (
+                    (index as u32, particle.id),
+                    Compared { position: particle.position, velocity: particle.velocity },
+                )
+            }));
         }
         Ok(sample)
     }
@@ -176,7 +188,7 @@ impl Fountains {
 
 /// Of a position over the extent, or of a velocity over the top speed. A particle that one side lacks is infinite.
 fn largest_error(expected: &Sample, found: &Sample) -> f64 {
-    let error = |(id, expected): (_, &Particle)| {
+    let error = |(id, expected): (_, &Compared)| {
         let Some(found) = found.get(id) else { return f64::INFINITY };
         let position = f64::from(expected.position.distance(found.position)) / EXTENT;
         let velocity = f64::from(expected.velocity.distance(found.velocity) / TOP_SPEED);
@@ -222,11 +234,14 @@ mod tests {
     #[test]
     fn the_sample_holds_every_age_and_one_wrong_old_particle_shows() {
         let case = Case { count: 3000, ..Case::new(&PARTICLES, Path::Simd) };
-        let expected = Recipe::new(&case, 1, false).start(None).unwrap().sample(10).unwrap();
+        let playing = Recipe::new(&case, 1, false).start(None).unwrap();
+        let expected = playing.sample(10).unwrap();
         assert_eq!(expected.len(), 300);
-        let (oldest, particle) = expected.iter().max_by(|a, b| a.1.age.total_cmp(&b.1.age)).unwrap();
-        assert!(particle.age > 0.99 * f64::from(LIFETIME), "{particle:?}");
-        assert!(expected.values().any(|particle| particle.age < 0.01 * f64::from(LIFETIME)));
+        let all = playing.runner.simulation.particles(playing.entities[0], 0).unwrap();
+        let mut sampled = Vec::from_iter(all.filter(|particle| expected.contains_key(&(0, particle.id))));
+        sampled.sort_by(|a, b| a.age.total_cmp(&b.age));
+        assert!(sampled[0].age < 0.01 * f64::from(LIFETIME) && sampled[299].age > 0.99 * f64::from(LIFETIME));
+        let oldest = &(0, sampled[299].id);
 
         let mut found = expected.clone();
         assert_eq!(largest_error(&expected, &found), 0.0);

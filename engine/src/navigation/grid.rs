@@ -198,7 +198,8 @@ impl NodeGrid {
 /// Four neighbouring nodes, and a point among them.
 #[derive(Clone, Copy)]
 pub(crate) struct Square {
-    first: usize,
+    /// The index of the first.
+    pub first: usize,
     row: usize,
     /// How far the point is from the first node to the last.
     pub share: Vec2,

@@ -56,6 +56,8 @@ pub struct Navigator {
     had_crowd: bool,
     /// Since the crowd was counted.
     seconds: f32,
+    /// Whether the planes may have changed. Whoever keeps values of theirs clears this.
+    pub(crate) planes_changed: bool,
     /// How often the last step on the CPU solved a tile.
     pub tiles_solved: usize,
 }
@@ -75,6 +77,7 @@ impl Navigator {
             return false;
         }
         zone!(Steer, "update ground");
+        self.planes_changed = true;
         let grid = self.choose_grid(radii);
         let same_heights = HeightMap::are_same(self.ground.heights(), self.planes.heights.as_ref());
         let wishes = (self.ground.covered, self.ground.spacing, self.ground.ignores_crowding);
@@ -252,6 +255,7 @@ impl Navigator {
         fields.resize_with(count, Vec::new);
         self.tiles_solved = 0;
         let is_due = !tiles.is_empty() || self.ways.all.iter().flatten().any(|way| way.restarts);
+        self.planes_changed |= is_due;
         if count > 0 && is_due {
             zone!(Steer, "flow fields");
             self.tiles_solved = self.solve_fields(cpu, &mut fields, &tiles);

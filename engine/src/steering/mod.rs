@@ -13,6 +13,7 @@ pub(crate) mod query;
 pub(crate) mod records;
 mod route;
 mod search;
+mod surroundings;
 pub(crate) mod traits;
 pub(crate) mod tuning;
 pub(crate) mod walk;

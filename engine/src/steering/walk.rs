@@ -4,8 +4,9 @@ use glam::Vec2;
 
 use super::avoid::{Influence, Other, meet};
 use super::records::{Body, Capsule, Intent};
+use super::surroundings::Surroundings;
 use super::tuning::*;
-use super::wish::{GoalTables, Surroundings, wish};
+use super::wish::{GoalTables, wish};
 use crate::navigation::planes::Flow;
 
 /// Takes over what the game has changed.

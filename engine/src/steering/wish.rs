@@ -3,18 +3,16 @@
 use glam::{Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
 
 use super::records::{Body, Entry, Intent};
+use super::surroundings::Surroundings;
 use super::traits::Traits;
 use super::tuning::*;
 use crate::navigation::costs::slowness;
 use crate::navigation::grid::NodeGrid;
-use crate::navigation::planes::{Flow, NearestWall, OPEN_WAY, Planes, SHUT_WAY};
+use crate::navigation::planes::{Flow, OPEN_WAY, Planes, SHUT_WAY};
 use crate::navigation::ways::{NEAR, WayRecord};
 
 /// In spacings beyond the clearance: no agent on a seed of an area is farther from it.
 pub(crate) const SEED_REACH: f32 = 3.0;
-
-/// The values of a field that give a straight way.
-const AT_GOAL: [f32; 4] = [-1.0; 4];
 
 /// What the goals of all agents refer to.
 #[derive(Clone, Copy)]
@@ -22,35 +20,6 @@ pub(super) struct GoalTables<'a> {
     pub routes: &'a [Entry],
     pub ways: &'a [Entry],
     pub planes: &'a Planes,
-}
-
-/// What the planes say where an agent is.
-#[derive(Clone, Copy)]
-pub(super) struct Surroundings {
-    pub wall: NearestWall,
-    /// Straight for one without a field.
-    pub flow: Flow,
-}
-
-impl Surroundings {
-    pub const OPEN: Self =
-        Self { wall: NearestWall { distance: 1e15, slope: Vec2::ZERO }, flow: Flow::Straight };
-
-    /// Those of each body. There is a grid.
-    #[inline(always)]
-    pub fn of_all(planes: &Planes, bodies: &[Body], intents: &[Intent]) -> Vec<Self> {
-        let squares = Vec::from_iter(bodies.iter().map(|body| planes.grid.square_at(body.position)));
-        // Fetched by a loop that decides nothing by them, the scattered reads overlap.
-        let fetched = Vec::from_iter(squares.iter().zip(intents).map(|(square, intent)| {
-            let field = intent.way().and_then(|way| planes.fields.get(way as usize));
-            (square.read(&planes.walls), field.map_or(AT_GOAL, |field| square.read(field)))
-        }));
-        let read = |(square, (walls, field))| Self {
-            wall: planes.wall_among(square, walls),
-            flow: planes.flow(square, field),
-        };
-        squares.iter().zip(fetched).map(read).collect()
-    }
 }
 
 /// Where an agent heads now.

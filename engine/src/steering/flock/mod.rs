@@ -13,6 +13,7 @@ use super::chase::Strike;
 use super::grid::{BATCH, Grid};
 use super::query::Query;
 use super::records::{Body, Capsule, Intent, IntentCommand};
+use super::surroundings::Corners;
 use super::traits::Traits;
 use super::tuning::LONGEST_STEP;
 use super::walk::apply_intent;
@@ -69,6 +70,8 @@ pub struct Flock {
     pub(crate) strikes: Vec<Strike>,
     grid: Grid,
     influences: Vec<Influence>,
+    /// By slot, while there is a grid.
+    corners: Vec<Corners>,
     slots: Slots,
     /// How many agents have each radius, by its bits.
     radii: BTreeMap<u32, usize>,
@@ -217,6 +220,7 @@ impl Flock {
         if self.slots.end() < self.influences.capacity() / 4 {
             self.grid = Grid::default();
             self.influences = Vec::new();
+            self.corners = Vec::new();
         }
         fit_column(&mut self.intents, self.slots.end());
         fit_column(&mut self.bodies, self.slots.end());

@@ -9,8 +9,9 @@ use crate::profile::zone;
 use crate::steering::avoid::{self, Influence};
 use crate::steering::grid::BATCH;
 use crate::steering::query::{Hit, Query};
+use crate::steering::surroundings::{Corners, Surroundings};
 use crate::steering::walk::{WalkInputs, walk};
-use crate::steering::wish::{GoalTables, Surroundings};
+use crate::steering::wish::GoalTables;
 use crate::steering::{avoid_simd, chase, search, walk_simd};
 
 impl Flock {
@@ -59,7 +60,7 @@ impl Flock {
 
     /// The grid is sorted.
     fn step_piece(&mut self, cpu: Cpu, seconds: f32) {
-        let Self { intents, bodies, table, obstacles, grid, influences, navigator, .. } = self;
+        let Self { intents, bodies, table, obstacles, grid, influences, corners, navigator, .. } = self;
         self.round = self.round.wrapping_add(1);
         if self.chasers > 0 {
             chase::deliver_strikes(bodies, self.round, &mut self.strikes);
@@ -73,11 +74,17 @@ impl Flock {
                 Some(level) => fearless_simd::dispatch!(level, lanes => avoid_simd::influences(lanes, grid, batch * BATCH, out)),
             }
         });
+        if std::mem::take(&mut navigator.planes_changed) {
+            corners.clear();
+        }
         let planes = &navigator.planes;
+        corners.resize(if planes.grid.exists() { bodies.len() } else { 0 }, Corners::UNKNOWN);
+        let mut known = Vec::from_iter(corners.chunks_mut(BATCH).map(Some));
+        known.resize_with(bodies.len().div_ceil(BATCH), || None);
         let tables = GoalTables { routes: &table.entries, ways: &navigator.ways.table, planes };
         let batches =
-            (bodies.par_chunks_mut(BATCH), intents.par_chunks(BATCH), grid.places.par_chunks(BATCH));
-        batches.into_par_iter().for_each(|(bodies, intents, places)| {
+            (bodies.par_chunks_mut(BATCH), intents.par_chunks(BATCH), grid.places.par_chunks(BATCH), known);
+        batches.into_par_iter().for_each(|(bodies, intents, places, known)| {
             zone!("walk batch");
             // Fetched by loops of their own, the scattered reads overlap.
             let mut fetched = [Influence::default(); BATCH];
@@ -85,7 +92,7 @@ impl Flock {
                 *influence = influences.get(*place as usize).copied().unwrap_or_default();
             }
             let surroundings =
-                if planes.grid.exists() { Surroundings::of_all(planes, bodies, intents) } else { Vec::new() };
+                known.map_or_else(Vec::new, |known| Surroundings::of_all(planes, bodies, intents, known));
             let inputs =
                 WalkInputs { intents, influences: &fetched, surroundings: &surroundings, tables, obstacles };
             if let Some(level) = cpu.level() {
