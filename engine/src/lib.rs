@@ -46,7 +46,7 @@ pub use base::names;
 pub use base::path::{InstructionSet, Path};
 pub use character::{
     Bounds, Character, ClipEvent, ClipInfo, Deviation, JointId, Layer, LayerMode, Layers, LevelInfo, Mask,
-    RootKey, SkinMatrix, Skinning,
+    RootKey, SkinMatrix, Skinning, Variant,
 };
 pub use components::{Opacity, Tint, Transform};
 pub use math::random;

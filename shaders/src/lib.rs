@@ -113,41 +113,41 @@ shaders! {
     /// Agents as meshes, and their shadows.
     AGENTS = [
         "crowd/instance", "crowd/matrices", "crowd/features_compiled", "crowd/skinning", "crowd/skinned",
-        "draw/view", "draw/dither", "draw/agents"
+        "draw/view", "draw/dither", "draw/variants", "draw/agents"
     ];
     /// Agents as impostors.
-    IMPOSTORS = ["crowd/instance", "draw/view", "draw/dither", "draw/impostors"];
+    IMPOSTORS = ["crowd/instance", "draw/view", "draw/dither", "draw/variants", "draw/impostors"];
     /// Clears the layers of far agents.
     FAR_CLEAR = ["draw/view", "draw/far/frame", "draw/far/clear"];
     /// Sums the coverage of the smallest far agents, and lists the others.
     FAR_SPLAT = [
         "common/dispatch", "crowd/instance", "crowd/jobs", "draw/view", "draw/depth", "draw/depth_single",
-        "draw/far/frame", "draw/far/agents", "draw/far/splat"
+        "draw/far/frame", "draw/variants", "draw/far/agents", "draw/far/splat"
     ];
     /// The same, for a multisampled depth target.
     FAR_SPLAT_MSAA = [
         "common/dispatch", "crowd/instance", "crowd/jobs", "draw/view", "draw/depth", "draw/depth_multi",
-        "draw/far/frame", "draw/far/agents", "draw/far/splat"
+        "draw/far/frame", "draw/variants", "draw/far/agents", "draw/far/splat"
     ];
     /// Rasterises those others.
     FAR_RASTERISE = [
         "crowd/instance", "draw/view", "draw/depth", "draw/depth_single", "draw/dither", "draw/far/frame",
-        "draw/far/agents", "draw/far/samples_32", "draw/far/rasterise"
+        "draw/variants", "draw/far/agents", "draw/far/samples_32", "draw/far/rasterise"
     ];
     /// The same, for a multisampled depth target.
     FAR_RASTERISE_MSAA = [
         "crowd/instance", "draw/view", "draw/depth", "draw/depth_multi", "draw/dither", "draw/far/frame",
-        "draw/far/agents", "draw/far/samples_32", "draw/far/rasterise"
+        "draw/variants", "draw/far/agents", "draw/far/samples_32", "draw/far/rasterise"
     ];
     /// The same in one pass, for a device with 64-bit atomics.
     FAR_RASTERISE_64 = [
         "crowd/instance", "draw/view", "draw/depth", "draw/depth_single", "draw/dither", "draw/far/frame",
-        "draw/far/agents", "draw/far/samples_64", "draw/far/rasterise"
+        "draw/variants", "draw/far/agents", "draw/far/samples_64", "draw/far/rasterise"
     ];
     /// That, for a multisampled depth target.
     FAR_RASTERISE_64_MSAA = [
         "crowd/instance", "draw/view", "draw/depth", "draw/depth_multi", "draw/dither", "draw/far/frame",
-        "draw/far/agents", "draw/far/samples_64", "draw/far/rasterise"
+        "draw/variants", "draw/far/agents", "draw/far/samples_64", "draw/far/rasterise"
     ];
     /// Shades the layers of far agents into the targets.
     FAR_SHADE = ["draw/view", "draw/far/frame", "draw/far/shade"];

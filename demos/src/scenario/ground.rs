@@ -111,7 +111,7 @@ impl GroundSpec {
         ground.set_heights_with_steepest(heights.map(|file| file.load(folder)).transpose()?, steepest);
         at("spacing", ground.set_spacing(table.or("spacing", None)?))?;
         ground.set_crowding(table.or("crowding", true)?);
-        let color = super::color(table)?;
+        let color = table.with("color", super::color)?;
         let wall_height = number(table, "wall_height", 2.0, [0.01, 1000.0])?;
         Ok(Self {
             ground,

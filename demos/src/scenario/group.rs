@@ -6,6 +6,7 @@ use throng::glam::{Vec3, Vec3Swizzles};
 use throng::internal::{Checked, Read, TomlTable, list, require, within};
 use throng::navigation::Area;
 
+use super::choices::Choices;
 use super::{Folder, number, rectangle};
 use crate::content::model::BUILT_IN;
 
@@ -39,6 +40,7 @@ pub struct Group {
     pub leaves: bool,
     /// In sRGB.
     pub(crate) color: Option<Vec3>,
+    pub(crate) choices: Choices,
 }
 
 /// How the agents of a group fight.
@@ -70,6 +72,12 @@ impl Group {
         arrived || self.goals.iter().any(|goal| goal.distance(position.xz()) == 0.0)
     }
 
+    /// Whether the two would bake the same characters.
+    pub(crate) fn shares_models_with(&self, other: &Self) -> bool {
+        (&self.model, &self.clips, &self.fighting, &self.choices)
+            == (&other.model, &other.clips, &other.fighting, &other.choices)
+    }
+
     pub(super) fn read(table: &mut TomlTable<'_, '_>, folder: &Folder) -> Checked<Self> {
         table.insist("area");
         let model = table.with("model", |value| {
@@ -94,7 +102,8 @@ impl Group {
             fighting: Fighting::read(table)?,
             grows: table.or("grow", false)?,
             leaves: table.or("leave", false)?,
-            color: super::color(table)?,
+            color: table.with("color", super::color)?,
+            choices: Choices::read(table)?,
         };
         group.rate.iter().try_for_each(|rate| within("rate", *rate, 1e-3, 1e6))?;
         group.radius.iter().try_for_each(|radius| within("radius", *radius, 0.01, 100.0))?;

@@ -1,5 +1,6 @@
 //! Scenario files: scenes that a user writes. `docs/scenarios.md` describes the format.
 
+mod choices;
 mod ground;
 mod group;
 pub(crate) mod placing;
@@ -199,10 +200,10 @@ fn number(
     within(key, value, least, most).map(|()| value)
 }
 
-/// Red, green and blue, if the table has the key `color`.
-fn color(table: &mut TomlTable<'_, '_>) -> Checked<Option<Vec3>> {
-    let color: Option<Vec3> = table.or("color", None)?;
-    color.iter().flat_map(Vec3::to_array).try_for_each(|part| within("color", part, 0.0, 1.0))?;
+/// Red, green and blue.
+fn color(value: &TomlValue<'_>) -> Checked<Vec3> {
+    let color = Vec3::read(value)?;
+    color.to_array().into_iter().try_for_each(|part| within("", part, 0.0, 1.0))?;
     Ok(color)
 }
 

@@ -30,6 +30,7 @@ impl Scene {
         }
         let mut builder = EntityBuilder::new();
         builder.add_bundle((Agent::new(character), spec.transform, spec.tint));
+        add(&mut builder, spec.variant);
         add(&mut builder, spec.playback);
         add(&mut builder, spec.locomotion);
         add(&mut builder, spec.animator);

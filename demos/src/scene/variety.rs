@@ -36,6 +36,7 @@ pub(crate) enum Stream {
     Heading,
     Activity,
     IdleAction,
+    Variant,
 }
 
 /// What an agent is doing.
@@ -132,6 +133,13 @@ impl Variety {
         let scale = 1.0 + self.jitter(Stream::Size, index, 0.08);
         let transform = Transform { position: place, rotation: Quat::from_rotation_y(heading), scale };
         (Agent::new(model.id), transform, self.tint(index, model.tints_only_clothes))
+    }
+
+    /// The variant of agent `index`, if its character has choices.
+    pub fn variant(&self, index: usize) -> Result<Option<throng::Variant>> {
+        let character = &self.model(index).character;
+        let seed = random::key(self.seed, Stream::Variant as u32) ^ index as u32;
+        character.choices().next().map(|_| character.variant(seed, &[])).transpose()
     }
 
     /// The controller that has agent `index` stand, walk or run.

@@ -237,3 +237,34 @@ fn a_device_that_is_destroyed_midway_leaves_the_frames_before() {
     assert_eq!(outcome.frame_ms.len(), 4);
     assert!(matches!(outcome.state_hash, Err(throng::Error::Device(_))));
 }
+
+#[test]
+fn the_eyes_stay_at_the_first_two_simpler_levels() {
+    use throng::embed::{Camera, ImageRenderer};
+    use throng::glam::Vec3;
+
+    let Some(gpu) = gpu() else { return };
+    let mut images = ImageRenderer::new(&gpu).unwrap();
+    images.renderer.options.shadows = false;
+    let character = throng_demos::character::humanoid().bake(&Default::default()).unwrap();
+    let levels = character.levels();
+    let mut simulation = throng::Simulation::default();
+    let mut world = throng::hecs::World::new();
+    world.spawn((throng::Agent::new(simulation.add_character(character)),));
+    simulation.step(&mut world, 0.0).unwrap();
+    // The picture holds the eyes and the nose, and no hair.
+    let camera = Camera::looking_at(Vec3::new(0.0, 1.635, 0.6), Vec3::new(0.0, 1.635, 0.0), [400, 400]);
+    let mut dark_by_level = [None; 3];
+    for step in 0..24 {
+        images.renderer.options.pixel_error = 0.2 * 1.3_f32.powi(step);
+        let pixels = images.render(&mut simulation, &camera).unwrap().pixels;
+        let face = (185..215).flat_map(|y| (160..240).map(move |x| y * 400 + x));
+        let level =
+            levels.iter().position(|level| level.triangles as u64 == images.renderer.counts().triangles);
+        if let Some(dark) = level.and_then(|level| dark_by_level.get_mut(level)) {
+            *dark = Some(face.filter(|index| pixels[*index][0] < 70).count());
+        }
+    }
+    let [full, first, second] = dark_by_level.map(Option::unwrap);
+    assert!(full > 50 && first.min(second) > full / 2, "{dark_by_level:?}");
+}

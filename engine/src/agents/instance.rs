@@ -3,13 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3, Vec4};
 
+use crate::character::variety::MOST_VARIANTS;
 use crate::math::color::pack_color;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct Instance {
     pub position: [f32; 3],
-    /// Zero for an agent that is hidden or gone.
+    /// Zero for an agent that is hidden or gone. If its character has choices, the lowest bits are its variant's index.
     pub scale: f32,
     /// A unit quaternion, as fractions of `i16::MAX`.
     pub rotation: [i16; 4],
@@ -30,6 +31,13 @@ impl Instance {
             tint: Self::pack_tint(tint, opacity),
             base,
         }
+    }
+
+    /// A scale with the index of a variant in its lowest bits, which changes it by at most one part in 2,048.
+    #[inline]
+    pub fn pack_scale(scale: f32, variant: Option<u16>) -> f32 {
+        let Some(index) = variant.filter(|_| scale > 0.0) else { return scale };
+        f32::from_bits(scale.to_bits() & !(MOST_VARIANTS as u32 - 1) | u32::from(index))
     }
 
     #[inline]

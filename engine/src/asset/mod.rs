@@ -3,6 +3,9 @@
 mod bake;
 #[cfg(feature = "import")]
 mod bvh;
+#[cfg(feature = "import")]
+mod cache;
+mod choices;
 mod combine;
 mod curve;
 mod difference;
@@ -19,12 +22,14 @@ mod sampling;
 pub use bake::BakeOptions;
 #[cfg(feature = "import")]
 pub use bvh::BvhPositions;
+#[cfg(feature = "import")]
+pub use cache::BakeCache;
 pub use difference::Base;
 #[cfg(feature = "import")]
 pub use load::LoadOptions;
 pub use raw::{
-    Filter, Interpolation, RawCharacter, RawClip, RawImage, RawJoint, RawMask, RawMaterial, RawMesh,
-    RawMorph, RawSkin, RawTrack, RawValues, Wrap,
+    Filter, Interpolation, RawCharacter, RawChoice, RawClip, RawImage, RawJoint, RawMask, RawMaterial,
+    RawMesh, RawMorph, RawOptions, RawSkin, RawTrack, RawValues, Wrap,
 };
 pub use retarget::{JointMap, RetargetOptions, Retargeted};
 pub use root_motion::RootAxes;

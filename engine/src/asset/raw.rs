@@ -7,7 +7,7 @@ use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use crate::{ClipEvent, RootKey};
 
 /// Everything that a model file says about a character.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct RawCharacter {
     /// The hierarchy, in any order. An imported joint has its glTF node's index.
@@ -22,6 +22,8 @@ pub struct RawCharacter {
     pub clips: Vec<RawClip>,
     /// What layers can be masked with.
     pub masks: Vec<RawMask>,
+    /// The ways in which its agents can differ. Each [`Variant`](crate::Variant) has one option of every choice.
+    pub choices: Vec<RawChoice>,
     /// What was lost or repaired on import, a line each.
     pub warnings: Vec<String>,
     /// The files that the model refers to, also the images that nothing draws.
@@ -29,7 +31,7 @@ pub struct RawCharacter {
 }
 
 /// A node of the hierarchy, with its rest transform relative to its parent.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub struct RawJoint {
     /// May be empty.
@@ -61,7 +63,7 @@ impl RawJoint {
 }
 
 /// The joints that a mesh is bound to.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct RawSkin {
     /// Indices into [`RawCharacter::joints`].
@@ -71,7 +73,7 @@ pub struct RawSkin {
 }
 
 /// Triangles of one material.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct RawMesh {
     /// The joint that holds the mesh. It moves the mesh only if there is no `skin`.
@@ -81,8 +83,10 @@ pub struct RawMesh {
     /// An index into [`RawCharacter::skins`], or `None` for a rigid part.
     pub skin: Option<usize>,
     /// One a vertex.
+    #[serde(with = "crate::base::pod_list")]
     pub positions: Vec<Vec3>,
     /// One a vertex, or empty to have them computed.
+    #[serde(with = "crate::base::pod_list")]
     pub normals: Vec<Vec3>,
     /// Whether each triangle is shaded by its own normal, whatever `normals` say.
     pub flat: bool,
@@ -101,20 +105,58 @@ pub struct RawMesh {
     pub morphs: Vec<RawMorph>,
     /// How the surface looks.
     pub material: RawMaterial,
+    /// May be empty.
+    pub material_name: String,
+}
+
+/// One way in which agents differ.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct RawChoice {
+    /// Unique in the character.
+    pub name: String,
+    /// From 1 to 32 of them.
+    pub options: RawOptions,
+}
+
+impl RawChoice {
+    /// A choice between `options`.
+    pub fn new(name: impl Into<String>, options: RawOptions) -> Self {
+        Self { name: name.into(), options }
+    }
+}
+
+/// What a choice is between. Meshes are indices into [`RawCharacter::meshes`].
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub enum RawOptions {
+    /// The meshes of each option.
+    Parts(Vec<Vec<usize>>),
+    /// Colours.
+    Palette {
+        /// Those whose colours are multiplied.
+        meshes: Vec<usize>,
+        /// Linear, from 0 to 1.
+        colors: Vec<Vec3>,
+    },
+    /// Factors on the drawn width. A character has at most one such choice.
+    Builds(Vec<f32>),
 }
 
 /// What a weight of one adds to a mesh, before skinning.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct RawMorph {
     /// One a vertex, or empty.
+    #[serde(with = "crate::base::pod_list")]
     pub positions: Vec<Vec3>,
     /// One a vertex, or empty.
+    #[serde(with = "crate::base::pod_list")]
     pub normals: Vec<Vec3>,
 }
 
 /// The look of a surface.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct RawMaterial {
     /// Linear base colour and opacity.
@@ -154,7 +196,7 @@ impl Default for RawMaterial {
 }
 
 /// How an image continues past an edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[non_exhaustive]
 pub enum Wrap {
     /// It starts again.
@@ -166,7 +208,7 @@ pub enum Wrap {
 }
 
 /// How an image is read between its texels, or between its mip levels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[non_exhaustive]
 pub enum Filter {
     /// The nearest alone.
@@ -176,7 +218,7 @@ pub enum Filter {
 }
 
 /// A decoded image.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct RawImage {
     /// In pixels.
@@ -184,11 +226,12 @@ pub struct RawImage {
     /// In pixels.
     pub height: u32,
     /// sRGB colour and linear opacity, row by row from the top.
+    #[serde(with = "crate::base::pod_list")]
     pub pixels: Vec<[u8; 4]>,
 }
 
 /// An animation. It starts at time zero and ends with its last key.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct RawClip {
     /// May be empty.
@@ -214,7 +257,7 @@ impl RawClip {
 }
 
 /// How much of a layer reaches each joint.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct RawMask {
     /// For [`Character::mask`](crate::Character::mask).
@@ -224,7 +267,7 @@ pub struct RawMask {
 }
 
 /// The keys of one property of one joint. Before the first key and after the last, it holds still.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub struct RawTrack {
     /// An index into [`RawCharacter::joints`].
@@ -252,7 +295,7 @@ impl RawTrack {
 }
 
 /// A track's values, and the property that they replace.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub enum RawValues {
     /// [`RawJoint::translation`].
@@ -266,7 +309,7 @@ pub enum RawValues {
 }
 
 /// The curve between two keys, as glTF defines it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub enum Interpolation {
     /// The earlier key holds.

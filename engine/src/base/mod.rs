@@ -5,6 +5,7 @@ pub(crate) mod fault;
 pub mod names;
 pub(crate) mod parallel;
 pub(crate) mod path;
+pub(crate) mod pod_list;
 pub(crate) mod shared_table;
 pub(crate) mod slots;
 pub(crate) mod text;

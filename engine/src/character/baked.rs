@@ -1,6 +1,7 @@
 //! A baked character: checked, immutable and shared.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{Vec2, Vec3, Vec4};
 
@@ -8,8 +9,10 @@ use super::bone::Bone;
 use super::clips::Clips;
 use super::mesh::{Image, Mesh};
 use super::rig::{Binding, Joint, Rig};
+use super::variety::{Variant, Variety};
 use super::{ClipInfo, JointId, Layer, Layers, Mask, MatrixBlock, Skinning};
 use crate::Result;
+use crate::base::error::ensure;
 
 /// The full mesh and at most five simpler ones.
 pub(crate) const MAX_LEVELS: usize = 6;
@@ -21,7 +24,7 @@ pub(crate) const MAX_LEVELS: usize = 6;
 pub struct Character(Arc<Baked>, Skinning);
 
 /// An axis-aligned box.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Bounds {
     /// The corner with the lowest coordinates.
     pub min: Vec3,
@@ -76,7 +79,7 @@ pub struct LevelInfo {
     pub error: f32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Level {
     pub joints: usize,
     pub rotation_tracks: usize,
@@ -89,7 +92,7 @@ pub(crate) struct Level {
 }
 
 /// A stack of elliptic slices that stands in for an agent a few pixels tall.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Impostor {
     /// In the mean pose, as is the rest.
     pub height: f32,
@@ -103,9 +106,10 @@ impl Impostor {
     pub const SLICES: usize = 8;
 }
 
-#[derive(Debug)]
+#[derive(Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Baked {
     /// Tells it from every other.
+    #[serde(skip, default = "Baked::new_serial")]
     pub serial: u64,
     pub clips: Clips,
     pub clip_infos: Vec<ClipInfo>,
@@ -113,6 +117,7 @@ pub(crate) struct Baked {
     /// For each raw joint.
     pub bones: Vec<Bone>,
     /// The joints that clips move and no skin follows, if there are any. It has the same clips and masks.
+    #[serde(with = "nested")]
     pub skinless: Option<Character>,
     /// Of the masks after [`Mask::ALL`].
     pub mask_names: Vec<String>,
@@ -130,10 +135,31 @@ pub(crate) struct Baked {
     pub vertex_lanes: Vec<Vec<u32>>,
     /// For each raw joint, the matrix that is its model transform; empty unless asked for.
     pub joint_matrices: Vec<u32>,
+    pub variety: Variety,
     pub warnings: Vec<String>,
 }
 
+/// How serde takes a character within another.
+mod nested {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Character;
+
+    pub fn serialize<S: Serializer>(character: &Option<Character>, serializer: S) -> Result<S::Ok, S::Error> {
+        character.as_ref().map(Character::baked).serialize(serializer)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Option<Character>, D::Error> {
+        Ok(Option::deserialize(deserializer)?.map(Character::new))
+    }
+}
+
 impl Baked {
+    pub fn new_serial() -> u64 {
+        static SERIALS: AtomicU64 = AtomicU64::new(0);
+        SERIALS.fetch_add(1, Ordering::Relaxed)
+    }
+
     pub fn rig(&self, level: usize) -> Rig<'_> {
         let level = &self.levels[level];
         Rig {
@@ -154,6 +180,16 @@ impl Baked {
     #[inline(always)]
     pub fn check_layer(&self, layer: &Layer) -> Result<()> {
         layer.check(&self.clip_infos, self.mask_names.len())
+    }
+
+    /// The index of an agent's variant, or `None` if the character has no choices.
+    #[inline]
+    pub fn variant_index(&self, variant: Option<Variant>) -> Result<Option<u16>> {
+        ensure!(
+            variant.is_none_or(|variant| variant.character == self.serial),
+            "its variant is one of another character"
+        );
+        Ok(self.variety.exists().then(|| variant.map_or(0, |variant| variant.index)))
     }
 
     /// The matrix blocks that hold an agent at any level.
@@ -212,6 +248,21 @@ impl Character {
     pub fn mask(&self, name: &str) -> Result<Mask> {
         let masks = self.0.mask_names.iter().zip(1..=u8::MAX);
         crate::base::names::choose("mask", name, masks.map(|(name, index)| (&**name, Mask(index))))
+    }
+
+    /// The name of each of its [choices](crate::asset::RawCharacter::choices), and how many options that has.
+    pub fn choices(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.0.variety.choices.iter().map(|choice| (&*choice.name, choice.options))
+    }
+
+    /// The variant with these options, each by its choice's name and its index. `seed` draws all the others.
+    ///
+    /// A character has up to 4,096 different variants. Once it has, a seed alone gives one of those.
+    ///
+    /// # Errors
+    /// If it has no such choice or option, or the options need one variant more than that.
+    pub fn variant(&self, seed: u32, options: &[(&str, usize)]) -> Result<Variant> {
+        Ok(Variant { character: self.0.serial, index: self.0.variety.find_or_add(seed, options)? })
     }
 
     /// The box around the mesh in the mean pose of the clips.

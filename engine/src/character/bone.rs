@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat};
 
 /// A joint of a character: its index in the raw data.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct JointId(pub(crate) u32);
 
 impl JointId {
@@ -14,7 +14,7 @@ impl JointId {
 }
 
 /// What baking made of one raw joint.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Bone {
     pub name: String,
     pub parent: Option<JointId>,

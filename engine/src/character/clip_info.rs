@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 /// One baked clip.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct ClipInfo {
     /// As in the raw data; may be empty.
@@ -35,7 +35,7 @@ impl ClipInfo {
 }
 
 /// A named moment of a clip, such as a footstep.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct ClipEvent {
     /// Need not be unique.
@@ -56,7 +56,7 @@ impl ClipEvent {
 }
 
 /// Where a clip has taken its character by some time. Between keys the way is straight.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct RootKey {
     /// In seconds.
@@ -75,7 +75,7 @@ impl RootKey {
 }
 
 /// The largest distance found between a baked clip and its raw curves, at the skin.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Deviation {
     /// The distance.

@@ -21,7 +21,7 @@ use crate::math::wide::{Row, column, load};
 pub(crate) type KeyBytes = [u8; u8::MAX as usize + size_of::<Window>()];
 
 /// How a block's keys are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Storage {
     /// One key of floats, whose rotations are unit.
     Still,
@@ -32,7 +32,7 @@ pub(crate) enum Storage {
 }
 
 /// Where one clip keeps one block.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Block {
     pub timeline: u32,
     pub storage: Storage,
@@ -63,7 +63,7 @@ impl Block {
 }
 
 /// Where a timeline's keys are in [`Clips::key_bytes`]. One key of all its blocks lies together.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct KeyLayout {
     pub first_byte: u32,
     pub stride: u32,
@@ -77,7 +77,7 @@ pub(crate) struct Cursor<'a> {
     fraction: f32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Clips {
     /// A clip's blocks are this many of rotations, then `vector_blocks` of translations and scales.
     pub rotation_blocks: usize,
@@ -90,6 +90,7 @@ pub(crate) struct Clips {
     pub still_rows: Vec<Row>,
     pub row_codes: Vec<RowCode>,
     /// If there are any, padding surrounds them, so that all lie in whole [`KeyBytes`].
+    #[serde(with = "crate::base::pod_list")]
     pub key_bytes: Vec<u8>,
     /// The rows that `key_bytes` stand for.
     pub coded_rows: usize,

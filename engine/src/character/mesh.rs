@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3, Vec4};
 use crate::math::wide::{LANES, Row, column};
 
 /// Consecutive blocks whose vertices use the same skinning matrices.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Group {
     /// In [`Mesh::matrices`].
     pub matrices: Range<usize>,
@@ -21,14 +21,14 @@ pub(crate) struct Group {
 }
 
 /// Triangles that one draw call covers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Part {
     pub indices: Range<u32>,
     pub surface: Surface,
 }
 
 /// What of a material cannot be kept in the vertices.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Surface {
     pub image: Option<usize>,
     /// Whether the image repeats, and whether it mirrors as it does, across and down.
@@ -45,7 +45,7 @@ pub(crate) struct Surface {
 }
 
 /// Which of an image's mip levels are read.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum MipLevels {
     #[default]
     Blended,
@@ -54,7 +54,7 @@ pub(crate) enum MipLevels {
 }
 
 /// What of a surface is cut away.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Cut {
     #[default]
     Nothing,
@@ -68,37 +68,46 @@ pub(crate) enum Cut {
 pub(crate) type Offsets = [Row; 6];
 
 /// A morph target.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Morph {
     /// Its weight is this component of the translation of this skinning matrix.
     pub matrix: usize,
     pub axis: usize,
-    /// The blocks that it changes, rising.
+    /// The blocks in which it changes many lanes, rising.
     pub blocks: Vec<(usize, Offsets)>,
+    /// The other lanes that it changes, rising.
+    pub lanes: Vec<(u32, [f32; 6])>,
 }
 
 /// sRGB texels, row by row from the top.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Image {
     pub width: u32,
     pub height: u32,
+    #[serde(with = "crate::base::pod_list")]
     pub texels: Vec<[u8; 4]>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Mesh {
     pub groups: Vec<Group>,
     /// Indices into an agent's skinning matrices.
     pub matrices: Vec<u16>,
     /// Block by block: position, normal, then a weight for each of the group's matrices.
+    #[serde(with = "crate::base::pod_list")]
     pub rows: Vec<Row>,
     /// How many blocks in a row differ only in their normals, as the vertices at a sharp corner do.
     pub runs: Vec<u8>,
     /// Linear colour, and the share of the agent's tint. One for each lane of each block.
+    #[serde(with = "crate::base::pod_list")]
     pub colors: Vec<Vec4>,
+    #[serde(with = "crate::base::pod_list")]
     pub uvs: Vec<Vec2>,
     /// Empty unless a part has [`Surface::vertex_opacity`].
     pub opacities: Vec<f32>,
+    /// Of the character's variety. Empty if all are the first.
+    pub sections: Vec<u8>,
+    #[serde(with = "crate::base::pod_list")]
     pub indices: Vec<u32>,
     pub parts: Vec<Part>,
     pub morphs: Vec<Morph>,
@@ -109,6 +118,10 @@ pub(crate) struct Mesh {
 impl Mesh {
     /// Rows of a block before its weights.
     pub const WEIGHTS: usize = 6;
+
+    pub fn section(&self, lane: usize) -> u8 {
+        self.sections.get(lane).copied().unwrap_or(0)
+    }
 
     pub fn blocks(&self) -> usize {
         self.colors.len() / LANES
@@ -136,9 +149,13 @@ impl Mesh {
     }
 
     pub fn bytes(&self) -> usize {
-        self.morphs.iter().map(|morph| size_of_val(&*morph.blocks)).sum::<usize>()
+        self.morphs
+            .iter()
+            .map(|morph| size_of_val(&*morph.blocks) + size_of_val(&*morph.lanes))
+            .sum::<usize>()
             + size_of_val(&*self.rows)
             + self.runs.len()
+            + self.sections.len()
             + size_of_val(&*self.colors)
             + size_of_val(&*self.uvs)
             + size_of_val(&*self.opacities)

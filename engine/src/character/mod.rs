@@ -12,6 +12,7 @@ pub(crate) mod row_code;
 mod skeleton;
 mod skinning;
 pub(crate) mod timeline;
+pub(crate) mod variety;
 
 pub(crate) use baked::{Baked, Impostor, Level, MAX_LEVELS};
 pub use baked::{Bounds, Character, LevelInfo};
@@ -21,3 +22,4 @@ pub use layers::{Layer, LayerMode, Layers, Mask};
 pub(crate) use matrix::MatrixBlock;
 pub use matrix::SkinMatrix;
 pub use skinning::Skinning;
+pub use variety::Variant;

@@ -9,7 +9,7 @@ use crate::math::affine::{Rows3x4, to_rows};
 use crate::math::wide::LANES;
 
 /// A constant transform, in the form that each CPU path multiplies by.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Constant {
     pub affine: Affine3A,
     pub rows: Rows3x4,
@@ -22,7 +22,7 @@ impl From<Affine3A> for Constant {
 }
 
 /// Where a joint's translation, rotation or scale comes from.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Source<T> {
     Fixed(T),
     /// Eight times the block, among those of its kind, plus the lane.
@@ -36,7 +36,7 @@ impl<T> Source<T> {
 }
 
 /// A driven joint. Its model transform is `parent * offset * translation * rotation * scale`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Joint {
     /// An [anchor](Binding::anchor) that comes before this joint.
     pub parent: u32,
@@ -50,7 +50,7 @@ pub(crate) struct Joint {
 }
 
 /// One skinning matrix: `anchor * transform`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Binding {
     /// Zero for the model's origin, or one more than the index of a driven joint.
     pub anchor: u32,

@@ -20,7 +20,7 @@ const INVERSE_OF_257: u16 = 0xff01;
 /// second side start, so one load brings each to its half of a register.
 pub(crate) type Window = [u8; 2 * SIDE];
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[repr(align(32))]
 pub(crate) struct RowCode {
     /// For each half, where the low and the high byte of its code are in its side of the [`Window`].

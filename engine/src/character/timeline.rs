@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 /// A table of even cells narrows the search to a key or two.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable, serde::Serialize, serde::Deserialize)]
 #[repr(C)]
 pub(crate) struct Timeline {
     pub first_key: u32,
@@ -12,7 +12,7 @@ pub(crate) struct Timeline {
     pub cells_per_second: f32,
 }
 
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable, serde::Serialize, serde::Deserialize)]
 #[repr(C)]
 pub(crate) struct Key {
     pub time: f32,
@@ -21,7 +21,7 @@ pub(crate) struct Key {
 }
 
 /// All the timelines of a character.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Timelines {
     pub all: Vec<Timeline>,
     pub keys: Vec<Key>,

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::target::depth_state;
+use super::variants::VariantTable;
 use super::view::{SHADOW_FORMAT, ViewBinding};
 use super::{TargetFormat, material};
 use crate::agents::Instance;
 use crate::character::Baked;
 use crate::character::mesh::{Cut, Image, Part};
-use crate::gpu::Binding::Read;
+use crate::gpu::Binding::{Read, Texture};
 use crate::gpu::crowd::{MeshBuffers, Vertex};
 use crate::gpu::{Context, bind_group, bind_group_layout, pipeline_layout};
 
@@ -72,12 +73,17 @@ impl PartDraw {
 impl AgentDraws {
     /// It can draw after [`prepare`](Self::prepare).
     pub fn new(context: &Context, baked: &Baked, meshes: &MeshBuffers, preskinned: bool) -> Self {
-        let source_layout = bind_group_layout(context, wgpu::ShaderStages::VERTEX, &[Read, Read, Read]);
+        let source_layout =
+            bind_group_layout(context, wgpu::ShaderStages::VERTEX, &[Read, Read, Read, Texture]);
         let material_layout = material::layout(context);
         let mut images = HashMap::new();
         let blank = material::texture(context, &Image { width: 1, height: 1, texels: vec![[255; 4]] }, None);
-        let opacities = Vec::from_iter(baked.levels.iter().map(|level| {
-            context.buffer_with("opacities", &level.mesh.opacities, wgpu::BufferUsages::STORAGE)
+        let of_vertices = Vec::from_iter(baked.levels.iter().map(|level| {
+            let sections = Vec::from_iter(level.mesh.sections.iter().copied().map(u32::from));
+            [
+                context.buffer_with("opacities", &level.mesh.opacities, wgpu::BufferUsages::STORAGE),
+                context.buffer_with("sections", &sections, wgpu::BufferUsages::STORAGE),
+            ]
         }));
         let mut part_draw = |level: usize, (Part { indices, surface }, &flat): (&Part, &bool)| {
             let fragment = if surface.cut != Cut::Nothing {
@@ -100,7 +106,7 @@ impl AgentDraws {
                     level,
                     surface,
                     image.unwrap_or(&blank),
-                    &opacities[level],
+                    &of_vertices[level],
                 ),
                 style: Style {
                     fragment,
@@ -118,7 +124,11 @@ impl AgentDraws {
                 level.mesh.parts.iter().zip(&meshes.flat[index]).map(|part| part_draw(index, part)).collect()
             })
             .collect();
-        let constants = [&meshes.constants[..], &[("PRESKINNED", f64::from(preskinned))]].concat();
+        let constants = [
+            &meshes.constants[..],
+            &[("PRESKINNED", f64::from(preskinned)), ("VARIED", f64::from(baked.variety.exists()))],
+        ]
+        .concat();
         Self { source_layout, material_layout, constants, parts, pipelines: HashMap::new(), faded: false }
     }
 
@@ -194,12 +204,16 @@ impl AgentDraws {
         &self,
         context: &Context,
         meshes: &MeshBuffers,
+        variants: &VariantTable,
         source: &wgpu::Buffer,
     ) -> wgpu::BindGroup {
         bind_group(
             context,
             &self.source_layout,
-            [source, &meshes.extras, source].map(wgpu::Buffer::as_entire_binding),
+            [source, &meshes.extras, source]
+                .map(wgpu::Buffer::as_entire_binding)
+                .into_iter()
+                .chain([wgpu::BindingResource::TextureView(&variants.view)]),
         )
     }
 

@@ -6,9 +6,10 @@ use glam::{Vec2, Vec4};
 use super::TargetFormat;
 use super::agents::Amount;
 use super::target::bare_vertices;
+use super::variants::VariantTable;
 use super::view::ViewBinding;
 use crate::character::Impostor;
-use crate::gpu::Binding::{Read, Uniform};
+use crate::gpu::Binding::{Read, Texture, Uniform};
 use crate::gpu::{Context, bind_group, resource_layout};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -16,7 +17,7 @@ use crate::gpu::{Context, bind_group, resource_layout};
 struct ImpostorShape {
     radii: Vec2,
     first_instance: u32,
-    padding: u32,
+    varied: u32,
     level_color: Vec4,
     slices: [[Vec4; 2]; Impostor::SLICES],
 }
@@ -35,7 +36,7 @@ impl ImpostorDraws {
         let layout = resource_layout(
             context,
             wgpu::ShaderStages::VERTEX_FRAGMENT,
-            [Uniform.ty(), Read.ty(), Read.ty()],
+            [Uniform.ty(), Read.ty(), Read.ty(), Texture.ty()],
         );
         let module = context.shader(throng_shaders::IMPOSTORS);
         let pipelines = ["slices", "faded_slices"].map(|fragment| {
@@ -55,6 +56,7 @@ impl ImpostorDraws {
         &self,
         context: &Context,
         impostor: &Impostor,
+        variants: &VariantTable,
         poses: &wgpu::Buffer,
         instances: &wgpu::Buffer,
         first_instance: usize,
@@ -63,12 +65,19 @@ impl ImpostorDraws {
         let shape = ImpostorShape {
             radii,
             first_instance: first_instance as u32,
-            padding: 0,
+            varied: variants.exists.into(),
             level_color: super::level_color(None).extend(0.0),
             slices,
         };
         let shape = context.buffer_with("impostor", &[shape], wgpu::BufferUsages::UNIFORM);
-        bind_group(context, &self.layout, [&shape, instances, poses].map(wgpu::Buffer::as_entire_binding))
+        bind_group(
+            context,
+            &self.layout,
+            [&shape, instances, poses]
+                .map(wgpu::Buffer::as_entire_binding)
+                .into_iter()
+                .chain([wgpu::BindingResource::TextureView(&variants.view)]),
+        )
     }
 
     pub fn draw(
@@ -100,7 +109,7 @@ mod tests {
     fn layouts_match_the_shader() {
         assert_layout!(
             throng_shaders::IMPOSTORS,
-            ImpostorShape { radii, first_instance, level_color, slices }
+            ImpostorShape { radii, first_instance, varied, level_color, slices }
         );
         assert_layout!(throng_shaders::IMPOSTORS, ImpostorPose { middle, height, spine, girth });
     }

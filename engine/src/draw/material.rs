@@ -1,4 +1,4 @@
-//! A mesh part's image, sampler, cut-off, opacities and level's colour as a bind group.
+//! A mesh part's image, sampler, cut-off, vertices' opacities and sections, and level's colour as a bind group.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -31,6 +31,7 @@ pub(super) fn layout(context: &Context) -> wgpu::BindGroupLayout {
             image,
             wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
             Binding::Read.ty(),
+            Binding::Read.ty(),
         ],
     )
 }
@@ -41,7 +42,7 @@ pub(super) fn bind(
     level: usize,
     surface: &Surface,
     image: &wgpu::TextureView,
-    opacities: &wgpu::Buffer,
+    [opacities, sections]: &[wgpu::Buffer; 2],
 ) -> wgpu::BindGroup {
     let [address_mode_u, address_mode_v] = surface.wrap.map(|wrap| match wrap {
         (true, false) => wgpu::AddressMode::Repeat,
@@ -83,6 +84,7 @@ pub(super) fn bind(
             wgpu::BindingResource::TextureView(image),
             wgpu::BindingResource::Sampler(&sampler),
             opacities.as_entire_binding(),
+            sections.as_entire_binding(),
         ],
     )
 }

@@ -16,6 +16,7 @@ pub(crate) mod pyramid;
 mod target;
 pub(crate) mod terrain;
 mod tone_map;
+pub(crate) mod variants;
 pub(crate) mod view;
 
 pub use camera::Camera;

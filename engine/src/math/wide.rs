@@ -8,7 +8,7 @@ use fearless_simd::{f32x8, prelude::*};
 pub(crate) const LANES: usize = 8;
 
 /// One value for each lane.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, serde::Serialize, serde::Deserialize)]
 #[repr(C, align(32))]
 pub(crate) struct Row(pub [f32; LANES]);
 

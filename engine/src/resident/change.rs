@@ -18,6 +18,7 @@ pub(crate) enum Change {
     Leave,
     Transform(Transform),
     Tint(Tint),
+    Variant(Option<u16>),
     Opacity(Opacity),
     Play(Playback),
     Rate(f32),

@@ -36,6 +36,8 @@ const WALKS: u32 = 4;
 const ROOT_MOTION: u32 = 8;
 const LISTENS: u32 = 16;
 const REPEAT_SHIFT: u32 = 8;
+/// The bits from here on are one more than the index of its variant, or zero if its character has no choices.
+const VARIANT_SHIFT: u32 = 16;
 
 /// One change to one resident on the device.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -112,7 +114,11 @@ impl CommandWriter<'_> {
         let listens = if state.listener.is_some() { LISTENS } else { 0 };
         let tint = u32::from_le_bytes(state.instance().tint);
         let body = state.steering.map_or(0, |steering| steering.body + 1);
-        self.write(LOOK_PLANE, [tint, state.generation, ALIVE | base | root_motion | listens, body]);
+        let variant = state.variant.map_or(0, |index| u32::from(index) + 1) << VARIANT_SHIFT;
+        self.write(
+            LOOK_PLANE,
+            [tint, state.generation, ALIVE | base | root_motion | listens | variant, body],
+        );
     }
 
     pub fn write_base(&mut self, state: &ResidentState) {
@@ -208,7 +214,7 @@ mod tests {
             ANIMATOR_PLANE,
             PARAMETER_PLANE
         );
-        same!(ALIVE, PLAYS, WALKS, ROOT_MOTION, LISTENS, REPEAT_SHIFT);
+        same!(ALIVE, PLAYS, WALKS, ROOT_MOTION, LISTENS, REPEAT_SHIFT, VARIANT_SHIFT);
         let actions = [
             ("WRITE", Action::Write),
             ("TRIGGER", Action::Trigger),

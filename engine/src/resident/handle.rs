@@ -70,6 +70,15 @@ impl Resident {
         Ok(())
     }
 
+    /// Changes its parts, its colours and its build.
+    ///
+    /// # Errors
+    /// If the variant is one of another character.
+    pub fn set_variant(&mut self, variant: crate::Variant) -> Result<()> {
+        self.send(Change::Variant(self.character.baked().variant_index(Some(variant))?));
+        Ok(())
+    }
+
     /// Fades it.
     ///
     /// # Errors

@@ -8,7 +8,7 @@ use crate::animation::{Animator, Locomotion};
 use crate::base::error::ensure;
 use crate::character::Baked;
 use crate::steering::Steer;
-use crate::{Layer, Opacity, Playback, Result, Tint, Transform};
+use crate::{Layer, Opacity, Playback, Result, Tint, Transform, Variant};
 
 /// How a [`Resident`](super::Resident) starts. Each field does what that component does beside an
 /// [`Agent`](crate::Agent). Without a controller it holds the start of its character's first clip.
@@ -19,6 +19,8 @@ pub struct ResidentSpec {
     pub transform: Transform,
     /// White at first.
     pub tint: Tint,
+    /// With `None`, as at first, it has the first option of each choice.
+    pub variant: Option<Variant>,
     /// One at first.
     pub opacity: Opacity,
     /// It goes with neither a locomotion nor an animator.
@@ -39,6 +41,7 @@ impl ResidentSpec {
         Self {
             transform,
             tint: Tint(Vec3::ONE),
+            variant: None,
             opacity: Opacity(1.0),
             playback: None,
             locomotion: None,
@@ -89,6 +92,7 @@ impl ResidentSpec {
         check_transform(&self.transform)?;
         self.tint.check()?;
         self.opacity.check()?;
+        baked.variant_index(self.variant)?;
         if let Some(playback) = &self.playback {
             ensure!(
                 self.locomotion.is_none() && self.animator.is_none(),

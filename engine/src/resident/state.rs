@@ -45,6 +45,8 @@ pub(crate) struct ResidentState {
     pub(super) transform: Transform,
     pub(super) tint: Tint,
     pub(super) opacity: Opacity,
+    /// The index of its variant, if its character has choices.
+    pub(super) variant: Option<u16>,
     /// Tells it from the residents that had its slot before.
     pub(super) generation: u32,
     pub(super) base: Base,
@@ -62,6 +64,7 @@ impl ResidentState {
     #[inline]
     pub(super) fn instance(&self) -> Instance {
         let Transform { position, rotation, scale } = self.transform;
+        let scale = Instance::pack_scale(scale, self.variant);
         Instance::new(position, rotation, scale, self.tint.0, self.opacity.0, self.generation)
     }
 

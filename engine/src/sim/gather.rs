@@ -17,11 +17,11 @@ use crate::character::Baked;
 use crate::kinematics::{Parent, Placement};
 use crate::profile::zone;
 use crate::steering::Steer;
-use crate::{Opacity, Result, Tint, Transform};
+use crate::{Opacity, Result, Tint, Transform, Variant};
 
 /// Any entity matches, since an agent can hang from one that is no agent.
 type Components<'a> = (Option<&'a Agent>, Placement<'a>, Appearance<'a>, Option<&'a Steer>);
-pub(super) type Appearance<'a> = (Option<&'a Tint>, Option<&'a Opacity>);
+pub(super) type Appearance<'a> = (Option<&'a Tint>, Option<&'a Opacity>, Option<&'a Variant>);
 
 /// Brings every character's table up to date. An invalid agent is hidden, and one such is reported.
 pub(super) fn gather(world: &mut World, crowds: &mut Crowds, steering: &Steering) -> Result<()> {
@@ -56,7 +56,7 @@ pub(super) fn gather(world: &mut World, crowds: &mut Crowds, steering: &Steering
 
 /// The tint and the opacity of an agent that may lack either.
 #[inline]
-pub(super) fn resolve_appearance((tint, opacity): Appearance<'_>) -> (Tint, Opacity) {
+pub(super) fn resolve_appearance((tint, opacity, _): Appearance<'_>) -> (Tint, Opacity) {
     (tint.copied().unwrap_or(Tint(Vec3::ONE)), opacity.copied().unwrap_or(Opacity(1.0)))
 }
 
@@ -160,9 +160,18 @@ impl GatherInputs<'_> {
         let transform =
             Parent::resolve(parent, own).unwrap_or(Transform { scale: 0.0, ..Transform::IDENTITY });
         let (tint, opacity) = resolve_appearance(appearance);
-        check(agent, &transform, tint, opacity, baked).inspect_err(|_| page.hide(row, generation))?;
+        let variant = check(agent, &transform, tint, opacity, baked)
+            .and_then(|()| baked.variant_index(appearance.2.copied()));
+        let variant = variant.inspect_err(|_| page.hide(row, generation))?;
         let Transform { position, rotation, scale } = transform;
-        let instance = Instance::new(position, rotation, scale, tint.0, opacity.0, generation);
+        let instance = Instance::new(
+            position,
+            rotation,
+            Instance::pack_scale(scale, variant),
+            tint.0,
+            opacity.0,
+            generation,
+        );
         page.write(row, instance, &agent.layers, self.link(steer, parent, &transform).unwrap_or_default());
         Ok(())
     }

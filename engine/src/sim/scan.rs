@@ -184,7 +184,7 @@ impl Scan<'_> {
             && let Some(link) = self.steering.own_link(steer, transform)
             && let Some(slot) = crowd.slot_of(entity, agent)
             && only_walks(crowd, slot, agent, link)
-            && looks_the_same(&crowd.table.instances[slot], transform, appearance)
+            && looks_the_same(crowd, slot, transform, appearance)
         {
             crowd.unchanged[slot].store(true, Ordering::Relaxed);
         }
@@ -204,9 +204,16 @@ fn only_walks(crowd: &CharacterAgents, slot: usize, agent: &Agent, link: Link) -
 }
 
 #[inline(always)]
-fn looks_the_same(instance: &Instance, transform: &Transform, appearance: Appearance<'_>) -> bool {
+fn looks_the_same(
+    crowd: &CharacterAgents,
+    slot: usize,
+    transform: &Transform,
+    appearance: Appearance<'_>,
+) -> bool {
     let (tint, opacity) = resolve_appearance(appearance);
-    instance.scale == transform.scale
+    let instance = &crowd.table.instances[slot];
+    let variant = crowd.character.baked().variant_index(appearance.2.copied());
+    variant.is_ok_and(|variant| instance.scale == Instance::pack_scale(transform.scale, variant))
         && instance.tint == Instance::pack_tint(tint.0, opacity.0)
         && tint.check().is_ok()
         && opacity.check().is_ok()

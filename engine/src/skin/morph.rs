@@ -6,6 +6,7 @@ use fearless_simd_macros::simd;
 use crate::base::path::Cpu;
 use crate::character::SkinMatrix;
 use crate::character::mesh::{Mesh, Morph, Offsets};
+use crate::math::wide::LANES;
 
 /// The targets that an agent uses, with their weights.
 #[inline(always)]
@@ -35,12 +36,18 @@ pub(super) fn with_offsets(
                     fearless_simd::dispatch!(set.level(), simd => add_wide(simd, morph, weight, scratch))
                 }
             }
+            for (lane, offsets) in &morph.lanes {
+                for (sum, offset) in scratch[*lane as usize / LANES].iter_mut().zip(offsets) {
+                    sum.0[*lane as usize % LANES] += offset * weight;
+                }
+            }
         }
         offsets = scratch;
     }
     skin(offsets);
-    for (block, _) in active(mesh, matrices).flat_map(|(morph, _)| &morph.blocks) {
-        scratch[*block] = Offsets::default();
+    for (morph, _) in active(mesh, matrices) {
+        morph.blocks.iter().for_each(|(block, _)| scratch[*block] = Offsets::default());
+        morph.lanes.iter().for_each(|(lane, _)| scratch[*lane as usize / LANES] = Offsets::default());
     }
 }
 

@@ -17,6 +17,7 @@ const SAMPLE_STRIDE: usize = 144;
 pub(crate) struct FarTriangle {
     pub corners: [u8; 4],
     pub color: [u8; 4],
+    pub section: u32,
 }
 
 /// `lanes` are those of the mesh's vertices that are used, rising.
@@ -26,7 +27,11 @@ pub(super) fn triangles_of(mesh: &Mesh, images: &[Image], lanes: &[u32]) -> Vec<
         indices.as_chunks::<3>().0.iter().map(|corners| {
             let (color, kept) = mean_look(mesh, &part.surface, images, corners.map(|lane| lane as usize));
             let [a, b, c] = corners.map(|lane| lanes.partition_point(|used| *used < lane) as u8);
-            FarTriangle { corners: [a, b, c, ((1.0 - kept) * 255.0).round() as u8], color: pack_color(color) }
+            FarTriangle {
+                corners: [a, b, c, ((1.0 - kept) * 255.0).round() as u8],
+                color: pack_color(color),
+                section: mesh.section(corners[0] as usize).into(),
+            }
         })
     });
     of_parts.collect()

@@ -1,6 +1,8 @@
 //! The crowd, through the engine's public interface, against values worked out independently.
 
 mod baking;
+#[cfg(feature = "import")]
+mod cache;
 mod chains;
 #[cfg(feature = "gpu")]
 mod clusters;
@@ -12,6 +14,7 @@ mod drawing;
 mod embedding;
 #[cfg(feature = "gpu")]
 mod far;
+mod fitting;
 mod graph;
 #[cfg(feature = "gpu")]
 mod host;
@@ -32,3 +35,4 @@ mod surfaces;
 mod terrain;
 mod tolerance;
 mod travel;
+mod variety;

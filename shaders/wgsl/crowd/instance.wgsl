@@ -1,6 +1,9 @@
+const MOST_VARIANTS: u32 = 4096u;
+
 // An agent as it is drawn.
 struct Instance {
     position: vec3<f32>,
+    // If its character has choices, the lowest bits are the index of its variant.
     scale: f32,
     // A quaternion in four 16-bit signed fractions.
     rotation: vec2<u32>,

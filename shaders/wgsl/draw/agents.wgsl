@@ -6,11 +6,14 @@ override PRESKINNED: bool = false;
 override FLAT: bool = false;
 // Whether `opacities` has one for each vertex.
 override VERTEX_OPACITY: bool = false;
+// Whether the character has choices.
+override VARIED: bool = false;
 
 // The first and last of these are one buffer.
 @group(1) @binding(0) var<storage, read> throng_matrices: array<vec4<f32>>;
 @group(1) @binding(1) var<storage, read> throng_extras: array<vec2<u32>>;
 @group(1) @binding(2) var<storage, read> throng_vertices: array<u32>;
+@group(1) @binding(3) var variants: texture_2d<f32>;
 
 struct Material {
     level_color: vec3<f32>,
@@ -27,6 +30,8 @@ struct Material {
 @group(2) @binding(1) var image: texture_2d<f32>;
 @group(2) @binding(2) var image_sampler: sampler;
 @group(2) @binding(3) var<storage, read> opacities: array<f32>;
+// Of each vertex. If all are the first section, it has only zeros and may be shorter.
+@group(2) @binding(4) var<storage, read> sections: array<u32>;
 
 struct Input {
     @builtin(vertex_index) index: u32,
@@ -63,13 +68,30 @@ struct Caster {
     @location(2) @interpolate(flat) dither: vec2<f32>,
 }
 
+// What the agent's variant multiplies the vertex's colour by, and one if it has the vertex.
+fn section_of(in: Input) -> vec4<f32> {
+    if VARIED {
+        return variant_section(in.position_scale.w, sections[min(in.index, arrayLength(&sections) - 1u)]);
+    }
+    return vec4(1.0);
+}
+
 // As the world is turned and scaled, but from the agent's own position.
-fn from_agent(in: Input) -> ThrongVertex {
+fn from_agent(in: Input, shows: bool) -> ThrongVertex {
     var model: ThrongVertex;
+    if VARIED && !shows {
+        // A triangle whose corners are all here has no area.
+        return model;
+    }
     if PRESKINNED {
         model = throng_skinned(in.base, in.index);
     } else {
         model = throng_skin(in.base, in.joints, in.weights, in.extra, in.position, in.normal);
+    }
+    if VARIED {
+        let width = variant_summary(in.position_scale.w).a;
+        model.position.x *= width;
+        model.normal.x /= width;
     }
     return ThrongVertex(rotate(in.rotation, model.position) * in.position_scale.w, rotate(in.rotation, model.normal));
 }
@@ -109,9 +131,10 @@ fn is_cut_away(pixel: vec2<f32>, uv: vec2<f32>, sampled: f32, opacity: f32, dith
 
 @vertex
 fn surface(in: Input) -> Surface {
-    let own = from_agent(in);
+    let section = section_of(in);
+    let own = from_agent(in, section.a != 0.0);
     let clip = view.clip_from_world * vec4(in.position_scale.xyz + own.position, 1.0);
-    let albedo = in.color.rgb * in.color.rgb * mix(vec3(1.0), in.tint.rgb * in.tint.rgb, in.color.a);
+    let albedo = section.rgb * in.color.rgb * in.color.rgb * mix(vec3(1.0), in.tint.rgb * in.tint.rgb, in.color.a);
     return Surface(clip, (in.position_scale.xyz - view.eye) + own.position, select(own.normal, vec3(0.0), FLAT), albedo, in.uv, opacity_of(in), dither_of(in));
 }
 
@@ -155,7 +178,7 @@ fn cut_out(in: Surface, @builtin(front_facing) front: bool) -> @location(0) vec4
 
 @vertex
 fn caster(in: Input) -> Caster {
-    return Caster(view.shadow_from_world * vec4(in.position_scale.xyz + from_agent(in).position, 1.0), in.uv, opacity_of(in), dither_of(in));
+    return Caster(view.shadow_from_world * vec4(in.position_scale.xyz + from_agent(in, section_of(in).a != 0.0).position, 1.0), in.uv, opacity_of(in), dither_of(in));
 }
 
 @fragment

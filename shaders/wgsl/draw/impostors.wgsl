@@ -7,6 +7,8 @@ const SLICES: u32 = 8u;
 struct ImpostorShape {
     radii: vec2<f32>,
     first_instance: u32,
+    // Whether the character has choices.
+    varied: u32,
     level_color: vec3<f32>,
     // For each slice from the base up, the colour that takes no tint and the colour that does.
     slices: array<array<vec4<f32>, 2>, SLICES>,
@@ -24,6 +26,7 @@ struct ImpostorPose {
 // An instance's `base` is two rows of `poses` in twelve bits each, and the second one's share in eight.
 @group(1) @binding(1) var<storage, read> instances: array<Instance>;
 @group(1) @binding(2) var<storage, read> poses: array<ImpostorPose>;
+@group(1) @binding(3) var variants: texture_2d<f32>;
 
 fn pose_of(agent: Instance) -> ImpostorPose {
     let a = poses[agent.base & 0xfffu];
@@ -60,8 +63,13 @@ fn card(@builtin(vertex_index) index: u32) -> Card {
     let across = normalize(cross(spine, to_eye) + view.right * 1e-3);
     let along = cross(to_eye, across);
     let sides = rotate(upright, rotate(vec4(-turn.xyz, turn.w), across)).xz * pose.girth;
-    let half_width = length(sides * shape.radii);
-    let half_depth = length(sides.yx * shape.radii);
+    var variant = vec4(1.0);
+    if shape.varied != 0u {
+        variant = variant_summary(agent.scale);
+    }
+    let radii = shape.radii * vec2(variant.a, 1.0);
+    let half_width = length(sides * radii);
+    let half_depth = length(sides.yx * radii);
     let half_height = max(pose.height / 2.0 * abs(dot(spine, along)), half_depth);
     let offset = (corner * 2.0 - 1.0) * vec2(half_width, half_height) * agent.scale;
     let clip = view.clip_from_world * vec4(middle + across * offset.x + along * offset.y, 1.0);
@@ -74,7 +82,7 @@ fn card(@builtin(vertex_index) index: u32) -> Card {
     if view.show_levels != 0u {
         return Card(clip, corner.y, vec3(0.0), shape.level_color, vec3(0.0), tint.a);
     }
-    return Card(clip, corner.y, tint.rgb * tint.rgb, dark, (left + right) / 2.0 - dark, tint.a);
+    return Card(clip, corner.y, tint.rgb * tint.rgb, dark, ((left + right) / 2.0 - dark) * variant.rgb, tint.a);
 }
 
 fn color(in: Card) -> vec4<f32> {

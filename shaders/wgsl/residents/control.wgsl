@@ -46,7 +46,7 @@ fn advance_base(flags: u32, steered: bool, pace: f32, scale: f32) {
         base.w = bitcast<u32>(played.phases.y);
     } else {
         let blend = Blend(vec3(base.x & 0xffffu, base.x >> 16u, 0u), vec3(1.0 - numbers.y, numbers.y, 0.0));
-        played = play_blend(blend, vec2(numbers.z, 0.0), numbers.w, flags >> REPEAT_SHIFT);
+        played = play_blend(blend, vec2(numbers.z, 0.0), numbers.w, (flags >> REPEAT_SHIFT) & 0xffu);
     }
     base.z = bitcast<u32>(played.phases.x);
     store(BASE_PLANE, base);
@@ -120,5 +120,7 @@ fn control(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) gri
     }
     store_layers(select(0u, EDITED, edited));
     places[resident] = PackedPlace(place.x, place.y, place.z, pack2x16snorm(rotation.xy), pack2x16snorm(rotation.zw));
-    looks[resident] = PackedLook(place.w, look.x, look.y);
+    let variant = flags >> VARIANT_SHIFT;
+    let with_variant = bitcast<f32>((bitcast<u32>(place.w) & ~(MOST_VARIANTS - 1u)) | (variant - 1u));
+    looks[resident] = PackedLook(select(place.w, with_variant, variant != 0u && place.w > 0.0), look.x, look.y);
 }

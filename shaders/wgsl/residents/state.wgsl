@@ -10,7 +10,7 @@ const LINKS_PLANE: u32 = 4u;
 const ANIMATOR_PLANE: u32 = 5u;
 const PARAMETER_PLANE: u32 = 6u;
 
-// The flags in the look plane. A playback's way of repeating is above them.
+// The flags in the look plane. A playback's way of repeating is above them, and then its variant.
 const ALIVE: u32 = 1u;
 const PLAYS: u32 = 2u;
 const WALKS: u32 = 4u;
@@ -19,6 +19,7 @@ const LISTENS: u32 = 16u;
 // The control kernel adds this one from the resident's body.
 const CHASER: u32 = 32u;
 const REPEAT_SHIFT: u32 = 8u;
+const VARIANT_SHIFT: u32 = 16u;
 
 // What one dispatch over a block needs to know.
 struct BlockStep {

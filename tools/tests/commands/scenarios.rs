@@ -95,6 +95,23 @@ fn a_mistake_names_its_line_and_the_near_spelling() {
 }
 
 #[test]
+fn a_group_varies_by_its_choices_and_a_wrong_name_has_its_line() {
+    let folder = Folder::new();
+    let group = "[[group]]\ncount = 9\narea = [0, 0, 9, 9]\nbuilds = [0.8, 1.2]\nparts = [['hair', '']]\n";
+    folder.write(
+        "varied.toml",
+        format!("{group}palettes = [{{ of = ['shirt'], colors = [[1, 0, 0], [0, 0, 1]] }}]"),
+    );
+    assert_eq!(
+        folder.json("simulate varied.toml --time 0.1")["groups"][0]["agents"].as_array().unwrap().len(),
+        9
+    );
+    folder.write("wrong.toml", format!("{group}palettes = [{{ of = 'shrit', colors = [[1, 0, 0]] }}]"));
+    folder.refuses("simulate wrong.toml", "line 6");
+    folder.refuses("simulate wrong.toml", "Shirt");
+}
+
+#[test]
 fn demo_and_bench_take_a_scenario_and_count_no_scenery() {
     if !has_gpu() {
         return;

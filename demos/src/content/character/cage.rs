@@ -10,7 +10,7 @@ use super::skeleton::{JOINT_COUNT, Side};
 /// The joints that move a vertex, with weights that sum to one.
 pub type Binding<'a> = &'a [(usize, f32)];
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Material {
     Skin,
     Shirt,

@@ -36,6 +36,7 @@ pub fn by_material(surface: &Cage) -> Vec<RawMesh> {
         mesh.skin = Some(0);
         mesh.material.color = color.extend(1.0);
         mesh.material.tint = tint;
+        mesh.material_name = format!("{material:?}");
         let mut indices = vec![None; surface.vertices.len()];
         for corner in triangles.iter().filter(|(_, of)| *of == material).flat_map(|(corners, _)| *corners) {
             mesh.indices.push(*indices[corner].get_or_insert_with(|| {

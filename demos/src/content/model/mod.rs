@@ -149,7 +149,9 @@ impl Model {
     pub fn bake(&self, options: &BakeOptions) -> Result<Character> {
         let mut options = options.clone();
         options.joint_matrices |= self.raw.meshes.is_empty();
-        self.raw.bake(&options).map_err(|error| self.with_file_name(error))
+        let cache = self.file.as_ref().and_then(|_| crate::system::cache::cache_for(&self.raw));
+        let baked = cache.map_or_else(|| self.raw.bake(&options), |cache| cache.bake(&self.raw, &options));
+        baked.map_err(|error| self.with_file_name(error))
     }
 
     fn with_file_name(&self, error: Error) -> Error {

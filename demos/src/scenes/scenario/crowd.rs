@@ -5,7 +5,7 @@ use throng::glam::{Vec2, Vec3};
 use throng::kinematics::Ik;
 use throng::navigation::{Area, Destination};
 use throng::steering::{Query, Steer};
-use throng::{Resident, ResidentSpec, Result, Tint, random};
+use throng::{Error, Resident, ResidentSpec, Result, Tint, random};
 
 use super::{feet, fighters};
 use crate::content::model::Model;
@@ -94,14 +94,10 @@ impl Crowd {
         let has_heights = scene.simulation.ground().heights().is_some();
         let has_feet = has_heights && scenario.ground.feet.unwrap_or(scene.agents <= MOST_WITH_FEET);
         for (nth, group) in scenario.groups.iter().enumerate() {
-            let known = loaded.iter().position(|other| {
-                (&other.model, &other.clips, &other.fighting) == (&group.model, &group.clips, &group.fighting)
-            });
+            let known = loaded.iter().position(|other| other.shares_models_with(group));
             if known.is_none() {
-                let variety = load_variety(scene, options, group);
-                crowd
-                    .varieties
-                    .push(variety.map_err(|error| scenario.error(&format!("group[{nth}].model"), error))?);
+                let at_key = |(key, error)| scenario.error(&format!("group[{nth}].{key}"), error);
+                crowd.varieties.push(load_variety(scene, options, group).map_err(at_key)?);
                 loaded.push(group);
             }
             let variety = known.unwrap_or(loaded.len() - 1);
@@ -131,6 +127,8 @@ impl Crowd {
                 scenario.error(&format!("group[{nth}].area"), cause)
             })?;
             let Group { color, leaves, rate, .. } = *group;
+            // A tint at random would spoil the colours that were chosen.
+            let color = color.or(group.choices.has_palettes().then_some(Vec3::ONE));
             let goals = group.goals.clone();
             crowd.sources.push(Source {
                 variety,
@@ -162,6 +160,7 @@ impl Crowd {
             .tinted(source.color.map_or(tint, |color| Tint(color.powf(2.2))))
             .walking(variety.locomotion(self.spawned))
             .steered(source.steer.clone());
+        spec.variant = variety.variant(self.spawned)?;
         let extras = &source.extras[variety.model_index(self.spawned)];
         spec.animator.clone_from(&extras.fighting);
         let entity = scene.spawn(NewAgent { character: agent.character(), spec })?;
@@ -223,25 +222,35 @@ fn towards_enemies(scenario: &Scenario, group: &Group) -> Vec2 {
     enemies.map_or(Vec2::Y, |enemies| enemies.area.center() - group.area.center())
 }
 
-/// A group without a model of its own has those of the options.
-fn load_variety(scene: &mut Scene, options: &SceneOptions, group: &Group) -> Result<Variety> {
+/// A group without a model of its own has those of the options. An error comes with the group's key that it is about.
+fn load_variety(
+    scene: &mut Scene,
+    options: &SceneOptions,
+    group: &Group,
+) -> std::result::Result<Variety, (String, Error)> {
+    let of_model = |error| ("model".to_owned(), error);
     let mut options = options.clone();
     if let Some(file) = &group.model {
-        let model = Model::open(Some(file))?;
+        let model = Model::open(Some(file)).map_err(of_model)?;
         scene.files.extend(model.files());
         options.models = vec![model];
         options.clips = Vec::new();
     }
+    if options.models.is_empty() {
+        options.models.push(Model::open(None).map_err(of_model)?);
+    }
     if !group.clips.is_empty() {
         options.clips.clone_from(&group.clips);
     }
-    if let Some(fighting) = &group.fighting {
-        if options.models.is_empty() {
-            options.models.push(Model::open(None)?);
-        }
-        options.models.iter_mut().try_for_each(|model| fighters::add_clips(model, fighting))?;
+    for model in &mut options.models {
+        group
+            .fighting
+            .iter()
+            .try_for_each(|fighting| fighters::add_clips(model, fighting))
+            .map_err(of_model)?;
+        group.choices.add_to(&mut model.raw)?;
     }
-    Variety::prepared(scene, &options, ClipSet::Everyday, fighters::prepare)
+    Variety::prepared(scene, &options, ClipSet::Everyday, fighters::prepare).map_err(of_model)
 }
 
 /// Groups with the same goals share one of the `destinations`, and so a flow field.

@@ -21,6 +21,8 @@ pub(super) struct Vertex {
     pub uv: Vec2,
     /// In a welded surface, the share of the triangles around it that is not cut away.
     pub opacity: f32,
+    /// Of the character's variety.
+    pub section: u8,
     /// As [`merge`] leaves them.
     pub influences: Vec<(u16, f32)>,
 }
@@ -52,16 +54,18 @@ pub(super) struct Geometry {
 }
 
 impl Geometry {
+    /// `sections` has one for each raw mesh.
     pub fn new(
         raw: &RawCharacter,
+        sections: &[u8],
         joint_matrices: bool,
         pose: &[Affine3A],
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
         let mut geometry = Self::default();
         let mut unbound = 0;
-        for mesh in &raw.meshes {
-            unbound += geometry.add(raw, mesh, pose)?;
+        for (mesh, section) in raw.meshes.iter().zip(sections) {
+            unbound += geometry.add(raw, mesh, *section, pose)?;
         }
         if unbound > 0 {
             warnings.push(format!(
@@ -76,7 +80,7 @@ impl Geometry {
     }
 
     /// Returns how many vertices had no weight.
-    fn add(&mut self, raw: &RawCharacter, mesh: &RawMesh, pose: &[Affine3A]) -> Result<usize> {
+    fn add(&mut self, raw: &RawCharacter, mesh: &RawMesh, section: u8, pose: &[Affine3A]) -> Result<usize> {
         let first = self.vertices.len();
         let mut unbound = 0;
         for (index, (&position, normal)) in mesh.positions.iter().zip(normals(mesh)).enumerate() {
@@ -112,6 +116,7 @@ impl Geometry {
                 color,
                 uv,
                 opacity,
+                section,
                 influences: merge(influences),
             });
         }

@@ -16,6 +16,7 @@ const LONGEST_RUN: usize = 8;
 pub(super) fn lay_out(vertices: &[Vertex], parts: Vec<(Surface, Vec<u32>)>) -> (Mesh, Vec<u32>) {
     let mut mesh = Mesh { vertices: vertices.len(), ..Default::default() };
     let any_opacity = parts.iter().any(|(surface, indices)| surface.vertex_opacity && !indices.is_empty());
+    let any_section = vertices.iter().any(|vertex| vertex.section != 0);
     let mut lanes = vec![0; vertices.len()];
     for (matrices, members) in groups(vertices).into_iter().filter(|(_, members)| !members.is_empty()) {
         let first_row = mesh.rows.len();
@@ -37,6 +38,7 @@ pub(super) fn lay_out(vertices: &[Vertex], parts: Vec<(Surface, Vec<u32>)>) -> (
                 mesh.colors.push(vertex.color);
                 mesh.uvs.push(vertex.uv);
                 mesh.opacities.extend(any_opacity.then_some(vertex.opacity));
+                mesh.sections.extend(any_section.then_some(vertex.section));
             }
         }
         let first_matrix = mesh.matrices.len();
@@ -130,6 +132,7 @@ mod tests {
             color: Vec4::ONE,
             uv: Vec2::ZERO,
             opacity: 1.0,
+            section: 0,
             influences: vec![(0, 1.0)],
         }));
         let mut runs = Vec::new();

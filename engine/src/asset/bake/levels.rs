@@ -125,16 +125,21 @@ pub(super) fn simple(
 
     let mut vertices = Vec::new();
     let mut renumbered = HashMap::new();
-    let indices = simpler.indices.iter().map(|index| {
-        *renumbered.entry(*index).or_insert_with(|| {
-            let vertex = &surface.vertices[*index as usize];
+    // A triangle that has come to span two sections goes to one, so that it shows or is left out whole.
+    let corners = simpler.indices.as_chunks::<3>().0.iter().flat_map(|triangle| {
+        let [a, b, c] = triangle.map(|index| surface.vertices[index as usize].section);
+        triangle.map(|index| (index, if b == c { b } else { a }))
+    });
+    let indices = corners.map(|(index, section)| {
+        *renumbered.entry((index, section)).or_insert_with(|| {
+            let vertex = &surface.vertices[index as usize];
             let mut influences =
                 merge(vertex.influences.iter().map(|&(joint, weight)| (matrix_of(joint), weight)).collect());
             influences.sort_by(|a, b| b.1.total_cmp(&a.1));
             influences.truncate(
                 influences.partition_point(|(_, weight)| *weight >= LEAST_WEIGHT).clamp(1, MOST_INFLUENCES),
             );
-            vertices.push(Vertex { influences: merge(influences), ..*vertex });
+            vertices.push(Vertex { influences: merge(influences), section, ..*vertex });
             vertices.len() as u32 - 1
         })
     });

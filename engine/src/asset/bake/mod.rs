@@ -1,7 +1,9 @@
 //! From raw data to a [`Character`].
 
 pub(super) mod check;
+mod features;
 mod fold;
+mod gaps;
 mod geometry;
 pub(super) mod hierarchy;
 mod impostor;
@@ -18,10 +20,9 @@ mod simplify;
 mod skinless;
 mod store;
 mod triangles;
+mod variety;
 mod weights;
 mod weld;
-
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec3;
 
@@ -39,7 +40,7 @@ use crate::profile::zone;
 use crate::{Error, Result};
 
 /// How to bake a character.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 #[non_exhaustive]
 pub struct BakeOptions {
     /// The raw clips to keep, by index and in this order; `None` keeps all. Posing costs what the
@@ -128,7 +129,8 @@ impl RawCharacter {
         );
         let owners = lowered.owners();
         let mean_pose = hierarchy.models(|joint| motion.mean_local(joint));
-        let mut geometry = Geometry::new(self, options.joint_matrices, &mean_pose, &mut warnings)?;
+        let (mut variety, sections) = variety::sections(self)?;
+        let mut geometry = Geometry::new(self, &sections, options.joint_matrices, &mean_pose, &mut warnings)?;
         morphs::add(&mut geometry, self, &lowered.carried, &motion)?;
         let gauge = measure::Gauge::new(&hierarchy, &motion, &geometry)?;
         let posed = geometry.posed(&mean_pose);
@@ -139,12 +141,16 @@ impl RawCharacter {
         let reach = Reach::new(&hierarchy, &motion, &geometry, extent);
         let sphere = Reach::stacked(&hierarchy, &motion, &geometry, extent)
             .sphere(&hierarchy, &motion, &mean_pose, bounds);
+        let widest = variety.widest();
+        let sphere =
+            (sphere.0, sphere.1 * widest + sphere.0.x.abs() * if variety.exists() { 0.5 } else { 0.0 });
         let finite = extent.is_finite()
             && sphere.1.is_finite()
             && posed.iter().all(|(position, _)| position.is_finite());
         ensure!(finite, "the joints' transforms multiply to more than a 32-bit float holds");
 
         let mut surface = weld::Welded::new(self, &geometry, &posed, extent);
+        variety::measure(&mut variety, &surface, extent);
         surface.error = surface.error.max(morphs::swing(&geometry, &motion));
         let simpler = if options.levels_of_detail {
             let extreme_pose = hierarchy.models(|joint| motion.extreme_local(joint));
@@ -169,9 +175,8 @@ impl RawCharacter {
                 .map(|(mesh, level)| levels::simple(&surface, mesh, level, &fold, &mean_pose)),
         );
 
-        static SERIALS: AtomicU64 = AtomicU64::new(0);
         let mut baked = Baked {
-            serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+            serial: Baked::new_serial(),
             clips: fold.empty_clips(&self.masks, |joint| owners[joint]),
             clip_infos: Vec::new(),
             joints: fold.joints.clone(),
@@ -186,6 +191,7 @@ impl RawCharacter {
             sphere,
             vertex_lanes,
             joint_matrices: geometry.joint_matrices.clone(),
+            variety,
             warnings,
         };
 

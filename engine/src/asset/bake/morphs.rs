@@ -1,7 +1,5 @@
 //! Morph targets as sparse offsets: first of vertices, then of the lanes that those went to.
 
-use std::collections::BTreeMap;
-
 use glam::Vec3;
 
 use super::geometry::{Geometry, Target};
@@ -13,6 +11,13 @@ use crate::asset::curve::Property;
 use crate::character::Bounds;
 use crate::character::mesh::{Morph, Offsets};
 use crate::math::wide::{LANES, set_column};
+
+/// Exporters fill a target's unmoved vertices with rounding errors. An offset is dropped if it is below this share of the
+/// target's largest, and changes the normal by less than the second number.
+const LEAST_MOVE: f32 = 1e-5;
+const LEAST_TURN: f32 = 1e-3;
+/// A block in which fewer lanes change takes less than half the memory as single lanes.
+const FEWEST_IN_BLOCK: usize = 4;
 
 /// Adds the targets, and widens the matrices' boxes to wherever the targets can take their vertices.
 pub(super) fn add(
@@ -33,9 +38,11 @@ pub(super) fn add(
                 .clone()
                 .zip(0..)
                 .map(|(vertex, own)| (vertex, at(&morph.positions, own), at(&morph.normals, own)));
-            let offsets: Vec<_> = offsets
-                .filter(|(_, position, normal)| (*position, *normal) != (Vec3::ZERO, Vec3::ZERO))
-                .collect();
+            let farthest = morph.positions.iter().map(|offset| offset.length()).fold(0.0, f32::max) / unit;
+            let matters = |(_, position, normal): &(usize, Vec3, Vec3)| {
+                position.length() > LEAST_MOVE * farthest || normal.length() * unit > LEAST_TURN
+            };
+            let offsets: Vec<_> = offsets.filter(matters).collect();
             let weights = motion.channel(carrier, Property::Translation);
             let largest = weights.largest + weights.stacking;
             offsets.iter().for_each(|(vertex, position, _)| slack[*vertex] += position.abs() * largest);
@@ -64,16 +71,23 @@ pub(super) fn swing(geometry: &Geometry, motion: &JointTracks<'_>) -> f32 {
 /// `lanes` says where each vertex went.
 pub(super) fn lay_out(targets: &[Target], lanes: &[u32]) -> Vec<Morph> {
     let morph = |target: &Target| {
-        let mut blocks: BTreeMap<usize, Offsets> = BTreeMap::new();
-        for (vertex, position, normal) in &target.offsets {
-            let lane = lanes[*vertex] as usize;
-            set_column(
-                blocks.entry(lane / LANES).or_default(),
-                lane,
-                [position.to_array(), normal.to_array()].as_flattened(),
-            );
+        let in_lane = |(vertex, position, normal): &(usize, Vec3, Vec3)| {
+            (lanes[*vertex], bytemuck::cast([*position, *normal]))
+        };
+        let mut changes: Vec<(u32, [f32; 6])> = target.offsets.iter().map(in_lane).collect();
+        changes.sort_unstable_by_key(|(lane, _)| *lane);
+        let mut morph =
+            Morph { matrix: target.matrix.into(), axis: target.axis, blocks: Vec::new(), lanes: Vec::new() };
+        for of_block in changes.chunk_by(|a, b| a.0 as usize / LANES == b.0 as usize / LANES) {
+            if of_block.len() < FEWEST_IN_BLOCK {
+                morph.lanes.extend(of_block);
+                continue;
+            }
+            let mut rows = Offsets::default();
+            of_block.iter().for_each(|(lane, offsets)| set_column(&mut rows, *lane as usize, offsets));
+            morph.blocks.push((of_block[0].0 as usize / LANES, rows));
         }
-        Morph { matrix: target.matrix.into(), axis: target.axis, blocks: blocks.into_iter().collect() }
+        morph
     };
     targets.iter().filter(|target| !target.offsets.is_empty()).map(morph).collect()
 }

@@ -88,8 +88,13 @@ impl Welded {
                     });
                     let heaviest = joints.clone().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(joint, _)| joint);
                     let patch = material.image.map(|image| (image, vertex.uv.to_array().map(f32::to_bits)));
-                    let key =
-                        (point_of(position), vertex.color.to_array().map(f32::to_bits), patch, heaviest);
+                    let key = (
+                        point_of(position),
+                        vertex.color.to_array().map(f32::to_bits),
+                        patch,
+                        heaviest,
+                        vertex.section,
+                    );
                     let index = *known.entry(key).or_insert_with(|| {
                         let influences = merge(joints.collect());
                         welded.vertices.push(Vertex {
@@ -98,6 +103,7 @@ impl Welded {
                             color: Vec4::ZERO,
                             uv: Vec2::ZERO,
                             opacity: coverage,
+                            section: vertex.section,
                             influences,
                         });
                         areas.push(0.0);

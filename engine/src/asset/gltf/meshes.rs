@@ -101,7 +101,7 @@ impl Reader<'_> {
         let root = self.buffers.root;
         let mut material = Material::default();
         if let Some(index) = vertices.source.material {
-            lookup(&root.materials, index, "material")?;
+            mesh.material_name = lookup(&root.materials, index, "material")?.name.clone().unwrap_or_default();
             material = self.materials[index.value()];
             if material.blended {
                 self.warnings.add(format_args!(

@@ -68,6 +68,7 @@ fn import(bytes: &[u8], folder: Option<&Path>, budget: &Budget) -> Result<RawCha
     let clips = clips::read(&buffers, &joints, &mut warnings)?;
     Ok(RawCharacter {
         masks: Vec::new(),
+        choices: Vec::new(),
         joints,
         skins,
         meshes,

@@ -10,7 +10,7 @@ use crate::draw::TargetFormat;
 use crate::draw::depth::SceneDepth;
 use crate::draw::target::{Covering, bare_vertices};
 use crate::draw::view::ViewBinding;
-use crate::gpu::Binding::{Read, Uniform, Write};
+use crate::gpu::Binding::{Read, Texture, Uniform, Write};
 use crate::gpu::{ATOMICS_64, Context, bind_group_layout, compute_pipeline};
 
 pub(super) struct FarKernels {
@@ -35,8 +35,8 @@ impl FarKernels {
     pub fn new(context: &Context, format: &TargetFormat, view: &ViewBinding, depth: &SceneDepth) -> Self {
         let of_kernels = |bindings: &[_]| bind_group_layout(context, ShaderStages::COMPUTE, bindings);
         let written_layout = of_kernels(&[Uniform, Write, Write, Write]);
-        let splat_layout = of_kernels(&[Uniform, Read, Read, Read, Write, Write]);
-        let rasterise_layout = of_kernels(&[Uniform, Read, Read, Read, Read]);
+        let splat_layout = of_kernels(&[Uniform, Read, Read, Texture, Read, Write, Write]);
+        let rasterise_layout = of_kernels(&[Uniform, Read, Read, Texture, Read, Read]);
         // A software adapter repeats an agent's set-up for each vector of threads, so there an agent gets only one.
         let is_software = context.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         let threads = [("AGENT_THREADS", if is_software { 8.0 } else { 64.0 })];

@@ -5,6 +5,7 @@ use wgpu::BufferUsages;
 
 use super::FarRaster;
 use crate::Character;
+use crate::draw::variants::VariantTable;
 use crate::gpu::crowd::PosePool;
 use crate::gpu::{Context, bind_group};
 use crate::visibility::far_poses::FarPoses;
@@ -19,6 +20,7 @@ struct FarShape {
     vertices: u32,
     triangles: u32,
     last_instance: u32,
+    varied: u32,
 }
 
 pub(crate) struct FarTable {
@@ -60,6 +62,7 @@ impl FarList {
         context: &Context,
         raster: &FarRaster,
         table: &FarTable,
+        variants: &VariantTable,
         pool: &PosePool,
         instances: &wgpu::Buffer,
     ) -> Self {
@@ -69,6 +72,7 @@ impl FarList {
             vertices: table.poses.vertices as u32,
             triangles: table.poses.triangles.len() as u32,
             last_instance: pool.instance_count() as u32 - 1,
+            varied: variants.exists.into(),
         };
         let shape = context.buffer_with("far shape", &[shape], BufferUsages::UNIFORM);
         let listed = context.storage("far agents to rasterise", 4 * (1 + pool.capacity.agents));
@@ -78,8 +82,13 @@ impl FarList {
             BufferUsages::STORAGE | BufferUsages::INDIRECT,
         );
         let bind = |layout, rest: &[&wgpu::Buffer]| {
-            let buffers = [&shape, &table.entries, instances].into_iter().chain(rest.iter().copied());
-            bind_group(context, layout, buffers.map(wgpu::Buffer::as_entire_binding))
+            let shared = [&shape, &table.entries, instances].map(wgpu::Buffer::as_entire_binding);
+            let own = rest.iter().map(|buffer| buffer.as_entire_binding());
+            bind_group(
+                context,
+                layout,
+                shared.into_iter().chain([wgpu::BindingResource::TextureView(&variants.view)]).chain(own),
+            )
         };
         Self {
             to_splat: bind(&raster.kernels.splat_layout, &[&pool.jobs, &listed, &workgroups]),
@@ -107,10 +116,17 @@ mod tests {
 
     #[test]
     fn layouts_match_the_shader() {
-        assert_layout!(FAR_RASTERISE, FarShape { size, double_sided, vertices, triangles, last_instance });
-        assert_layout!(FAR_RASTERISE, FarTriangle { corners, color });
+        assert_layout!(
+            FAR_RASTERISE,
+            FarShape { size, double_sided, vertices, triangles, last_instance, varied }
+        );
+        assert_layout!(FAR_RASTERISE, FarTriangle { corners, color, section });
         assert_eq!(wgsl_constant(FAR_RASTERISE, "SUMMARY_ENTRIES") as usize, SUMMARY_ENTRIES);
         assert_eq!(wgsl_constant(FAR_RASTERISE, "MOST_FAR_VERTICES") as usize, MOST_VERTICES);
+        assert_eq!(
+            wgsl_constant(FAR_RASTERISE, "MOST_VARIANTS") as usize,
+            crate::character::variety::MOST_VARIANTS
+        );
         assert_eq!(wgsl_constant(CULL, "MOST_FAR_CLIPS") as usize, MOST_CLIPS);
     }
 }

@@ -67,7 +67,7 @@ impl MeshBuffers {
                 BufferUsages::VERTEX | BufferUsages::STORAGE,
             ));
             indices.push(context.buffer_with("indices", &level.mesh.indices, BufferUsages::INDEX));
-            let fewer = facets::welded(&packed, &level.mesh.indices);
+            let fewer = facets::welded(&packed, &level.mesh.sections, &level.mesh.indices);
             welded.push(context.buffer_with("welded indices", &fewer, BufferUsages::INDEX));
             let is_flat = |Part { indices, .. }: &Part| {
                 // A morph target may bend normals that are flat without it.
@@ -100,11 +100,16 @@ impl MeshBuffers {
 fn pack(mesh: &Mesh, extras: &mut Vec<[u32; 2]>) -> Vec<Vertex> {
     let mut vertices = Vec::with_capacity(mesh.colors.len());
     let mut influences: Vec<(u16, f32)> = Vec::new();
-    let mut targets = vec![Vec::new(); mesh.blocks()];
+    let mut targets = vec![Vec::new(); mesh.colors.len()];
     for morph in &mesh.morphs {
-        morph.blocks.iter().for_each(|(block, offsets)| {
-            targets[*block].push(((morph.matrix * 3 + morph.axis) as u32, offsets))
-        });
+        let of_blocks = morph
+            .blocks
+            .iter()
+            .flat_map(|(block, rows)| (0..LANES).map(move |lane| (block * LANES + lane, column(rows, lane))));
+        let single = morph.lanes.iter().map(|(lane, offsets)| (*lane as usize, *offsets));
+        for (lane, offsets) in of_blocks.chain(single).filter(|(_, offsets)| *offsets != [0.0; 6]) {
+            targets[lane].push(((morph.matrix * 3 + morph.axis) as u32, offsets));
+        }
     }
     for (matrices, blocks) in mesh.groups() {
         for (block, lane) in blocks.flat_map(|block| (0..LANES).map(move |lane| (block, lane))) {
@@ -121,15 +126,10 @@ fn pack(mesh: &Mesh, extras: &mut Vec<[u32; 2]>) -> Vec<Vertex> {
             extras.extend(
                 influences[4..].iter().map(|(matrix, weight)| [u32::from(*matrix), weight.to_bits()]),
             );
-            let header = extras.len();
-            extras.push([0; 2]);
-            for (weight, offsets) in &targets[vertices.len() / LANES] {
-                let offsets: [f32; 6] = column(*offsets, lane);
-                if offsets != [0.0; 6] {
-                    extras[header][0] += 1;
-                    extras.push([*weight, 0]);
-                    extras.extend(bytemuck::cast::<_, [[u32; 2]; 3]>(offsets));
-                }
+            extras.push([targets[vertices.len()].len() as u32, 0]);
+            for (weight, offsets) in &targets[vertices.len()] {
+                extras.push([*weight, 0]);
+                extras.extend(bytemuck::cast::<_, [[u32; 2]; 3]>(*offsets));
             }
             let extra = if extras.len() == start + 1 {
                 extras.pop();

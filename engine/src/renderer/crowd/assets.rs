@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::draw::agents::AgentDraws;
 use crate::draw::far::FarTable;
+use crate::draw::variants::VariantTable;
 use crate::gpu::crowd::{MeshBuffers, RigBuffers, SkinKernel};
 use crate::renderer::SkinIn;
 use crate::renderer::frame::Frame;
@@ -20,6 +21,7 @@ pub(super) struct Assets {
     /// Of its skinned vertices, where those are stored.
     pub vertex_format: VertexFormat,
     pub draws: AgentDraws,
+    pub variants: VariantTable,
     pub rig: Option<Arc<RigBuffers>>,
     pub skin: Option<SkinKernel>,
     pub rows: PoseRows,
@@ -44,6 +46,7 @@ impl Assets {
         Ok(Self {
             character: character.clone(),
             draws: AgentDraws::new(context, baked, &meshes, skin_in != SkinIn::Vertex),
+            variants: VariantTable::new(context, &baked.variety),
             rig: frame
                 .cpu
                 .is_none()
@@ -62,6 +65,7 @@ impl Assets {
 
     pub fn prepare(&mut self, frame: &Frame<'_>, crowd: &CharacterAgents) {
         let faded = crowd.tables().iter().flat_map(|table| &table.pages).any(|page| page.faded > 0);
+        self.variants.update(frame.context, &self.character.baked().variety);
         self.draws.prepare(frame.context, frame.format, frame.view, faded);
     }
 }

@@ -75,9 +75,16 @@ impl DrawnChunk {
             poser,
             carry: None,
             far: None,
-            source: assets.draws.bind_source(context, &assets.meshes, gpu.pool.shapes()),
+            source: assets.draws.bind_source(context, &assets.meshes, &assets.variants, gpu.pool.shapes()),
             impostors: capacity.impostors.then(|| {
-                impostors.bind(context, &baked.impostor, &assets.impostor_poses, &instances, first_impostor)
+                impostors.bind(
+                    context,
+                    &baked.impostor,
+                    &assets.variants,
+                    &assets.impostor_poses,
+                    &instances,
+                    first_impostor,
+                )
             }),
             instances,
             gpu,
@@ -130,8 +137,9 @@ impl DrawnChunk {
 
     pub fn bind_far_agents(&mut self, context: &Context, raster: &FarRaster, assets: &Assets) {
         if let Some(table) = &assets.far {
-            self.far
-                .get_or_insert_with(|| FarList::new(context, raster, table, &self.gpu.pool, &self.instances));
+            self.far.get_or_insert_with(|| {
+                FarList::new(context, raster, table, &assets.variants, &self.gpu.pool, &self.instances)
+            });
         }
     }
 

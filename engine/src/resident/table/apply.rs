@@ -46,6 +46,7 @@ impl ResidentTable {
             transform: spec.transform,
             tint: spec.tint,
             opacity: spec.opacity,
+            variant: self.character.baked().variant_index(spec.variant).unwrap_or_default(),
             generation: self.generations,
             base: match (spec.playback, spec.locomotion) {
                 (Some(playback), _) => Base::Playback(playback),
@@ -133,6 +134,10 @@ impl ResidentTable {
             }
             Change::Tint(tint) => {
                 state.tint = tint;
+                writer.write_look(state);
+            }
+            Change::Variant(variant) => {
+                state.variant = variant;
                 writer.write_look(state);
             }
             Change::Opacity(opacity) => {

@@ -11,6 +11,8 @@ struct FarShape {
     triangles: u32,
     // The list starts here in `instances`, and goes down.
     last_instance: u32,
+    // Whether the character has choices.
+    varied: u32,
 }
 
 @group(1) @binding(1) var<storage, read_write> bands: array<atomic<u32>>;
@@ -19,6 +21,14 @@ struct FarShape {
 @group(3) @binding(1) var<storage, read> poses: array<vec4<u32>>;
 // An instance's `base` is two rows of `poses` in twelve bits each, and the second one's share in eight.
 @group(3) @binding(2) var<storage, read> instances: array<Instance>;
+@group(3) @binding(3) var variants: texture_2d<f32>;
+
+fn summary_of(agent: Instance) -> vec4<f32> {
+    if shape.varied != 0u {
+        return variant_summary(agent.scale);
+    }
+    return vec4(1.0);
+}
 
 fn row_start(row: u32) -> u32 {
     return (row & 0xfffu) * (SUMMARY_ENTRIES + shape.vertices);

@@ -17,10 +17,11 @@ struct FarTriangle {
     corners: u32,
     // The square roots of its colour, and its share of the agent's tint.
     color: u32,
+    section: u32,
 }
 
-@group(3) @binding(3) var<storage, read> triangles: array<FarTriangle>;
-@group(3) @binding(4) var<storage, read> listed: Listed;
+@group(3) @binding(4) var<storage, read> triangles: array<FarTriangle>;
+@group(3) @binding(5) var<storage, read> listed: Listed;
 
 // In samples, with the depth; and the clip-space w.
 var<workgroup> points: array<vec4<f32>, MOST_FAR_VERTICES>;
@@ -30,12 +31,12 @@ fn edge(a: vec2<f32>, b: vec2<f32>, point: vec2<f32>) -> f32 {
     return (b.y - a.y) * (point.x - a.x) - (b.x - a.x) * (point.y - a.y);
 }
 
-fn surface_of(agent: Instance, triangle: FarTriangle, corners: vec3<u32>, facing: f32) -> u32 {
+fn surface_of(agent: Instance, triangle: FarTriangle, corners: vec3<u32>, facing: f32, varied: vec3<f32>) -> u32 {
     let vertices = row_start(agent.base) + SUMMARY_ENTRIES + corners;
     let normal = unpack4x8snorm(poses[vertices.x].w) + unpack4x8snorm(poses[vertices.y].w) + unpack4x8snorm(poses[vertices.z].w);
     let color = unpack4x8unorm(triangle.color);
     let tint = unpack4x8unorm(agent.tint).rgb;
-    let albedo = color.rgb * color.rgb * mix(vec3(1.0), tint * tint, color.a);
+    let albedo = varied * color.rgb * color.rgb * mix(vec3(1.0), tint * tint, color.a);
     return pack_surface(albedo, rotate(unpack_rotation(agent.rotation), normal.xyz * facing));
 }
 
@@ -59,7 +60,14 @@ fn draw_triangle(agent: Instance, triangle: FarTriangle) {
     if !(faces_us && all(first <= last) && all(last - first < vec2(LARGEST_TRIANGLE)) && min(a.w, min(b.w, c.w)) > 0.0) {
         return;
     }
-    let surface = surface_of(agent, triangle, corners, sign(area));
+    var section = vec4(1.0);
+    if shape.varied != 0u {
+        section = variant_section(agent.scale, triangle.section);
+    }
+    if section.a == 0.0 {
+        return;
+    }
+    let surface = surface_of(agent, triangle, corners, sign(area), section.rgb);
     let fade = 1.0 - (1.0 - unpack4x8unorm(agent.tint).a) * (1.0 - unpack4x8unorm(triangle.corners).a);
     widen_band(0u, u32(first.y) / frame.samples_across, u32(last.y) / frame.samples_across);
     for (var y = u32(first.y); y <= u32(last.y); y++) {
@@ -78,7 +86,7 @@ fn draw_triangle(agent: Instance, triangle: FarTriangle) {
 fn clip_from_model_of(agent: Instance) -> mat4x4<f32> {
     let rotation = unpack_rotation(agent.rotation);
     let world_from_model = mat4x4(
-        vec4(rotate(rotation, vec3(agent.scale, 0.0, 0.0)), 0.0),
+        vec4(rotate(rotation, vec3(agent.scale * summary_of(agent).a, 0.0, 0.0)), 0.0),
         vec4(rotate(rotation, vec3(0.0, agent.scale, 0.0)), 0.0),
         vec4(rotate(rotation, vec3(0.0, 0.0, agent.scale)), 0.0),
         vec4(agent.position, 1.0),

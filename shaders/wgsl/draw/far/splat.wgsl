@@ -15,10 +15,10 @@ struct Listed {
 }
 
 @group(1) @binding(3) var<storage, read_write> coverage: array<atomic<u32>>;
-@group(3) @binding(3) var<storage, read> jobs: array<vec2<u32>>;
-@group(3) @binding(4) var<storage, read_write> listed: Listed;
+@group(3) @binding(4) var<storage, read> jobs: array<vec2<u32>>;
+@group(3) @binding(5) var<storage, read_write> listed: Listed;
 // The workgroups of `rasterise`.
-@group(3) @binding(5) var<storage, read_write> workgroups: array<atomic<u32>, 3>;
+@group(3) @binding(6) var<storage, read_write> workgroups: array<atomic<u32>, 3>;
 
 // The unit vector from a point to the camera, which may be orthographic.
 fn toward_eye(point: vec3<f32>) -> vec3<f32> {
@@ -80,7 +80,8 @@ fn splat(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid:
     // The silhouette's area and its mean normal are an ellipsoid's. Away from the middle of a perspective picture
     // it is stretched.
     let to_eye = toward_eye(middle);
-    let areas = bitcast<vec3<f32>>(poses[row + 2u].xyz);
+    let variant = summary_of(agent);
+    let areas = bitcast<vec3<f32>>(poses[row + 2u].xyz) * vec3(1.0, variant.aa);
     let seen_areas = areas * rotate(vec4(-rotation.xyz, rotation.w), to_eye);
     let stretch = 1.0 / max(dot(to_eye, cross(view.right, view.up)), 0.1);
     let tint = unpack4x8unorm(agent.tint);
@@ -91,7 +92,7 @@ fn splat(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid:
 
     // The mean light on a round body is that on its left and its right.
     let away = distance(middle, view.eye);
-    let light = (light_on(middle, ahead - view.right * 0.527, away) + light_on(middle, ahead + view.right * 0.527, away)) / 2.0;
+    let light = variant.rgb * (light_on(middle, ahead - view.right * 0.527, away) + light_on(middle, ahead + view.right * 0.527, away)) / 2.0;
     let colors = poses[row + 3u];
     let first_color = mix(view.horizon_color, albedo_of_half(colors.xy, tint.rgb) * light, clearness(away)) / brightest();
     let second_color = mix(view.horizon_color, albedo_of_half(colors.zw, tint.rgb) * light, clearness(away)) / brightest();
