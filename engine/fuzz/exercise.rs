@@ -1,4 +1,4 @@
-//! What both targets do with a file's outcome.
+//! What every target does with a file's outcome.
 
 use throng::asset::{BakeOptions, RawCharacter};
 use throng::{Agent, Playback, Result, Simulation, hecs::World};

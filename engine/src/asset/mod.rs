@@ -9,8 +9,12 @@ mod choices;
 mod combine;
 mod curve;
 mod difference;
+#[cfg(feature = "fbx")]
+mod fbx;
 #[cfg(feature = "import")]
 mod gltf;
+#[cfg(feature = "import")]
+mod import;
 #[cfg(feature = "import")]
 mod load;
 mod masks;

@@ -10,7 +10,7 @@ use crate::{ClipEvent, RootKey};
 #[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
 pub struct RawCharacter {
-    /// The hierarchy, in any order. An imported joint has its glTF node's index.
+    /// The hierarchy, in any order. A joint from glTF has its node's index.
     pub joints: Vec<RawJoint>,
     /// The sets of joints that meshes are bound to.
     pub skins: Vec<RawSkin>,
@@ -24,6 +24,12 @@ pub struct RawCharacter {
     pub masks: Vec<RawMask>,
     /// The ways in which its agents can differ. Each [`Variant`](crate::Variant) has one option of every choice.
     pub choices: Vec<RawChoice>,
+    /// The joint of each humanoid bone that the file names, as VRM and VRMA files do. Bones have their
+    /// names in VRM 1, such as `leftUpperLeg`.
+    pub humanoid: Vec<(String, usize)>,
+    /// The rotation that turns the file's up axis to +Y, for an agent's [`Transform`](crate::Transform).
+    /// Only an FBX file declares another axis. Baking does not apply it.
+    pub upright: Quat,
     /// What was lost or repaired on import, a line each.
     pub warnings: Vec<String>,
     /// The files that the model refers to, also the images that nothing draws.
@@ -78,7 +84,7 @@ pub struct RawSkin {
 pub struct RawMesh {
     /// The joint that holds the mesh. It moves the mesh only if there is no `skin`.
     pub joint: usize,
-    /// Which of that joint's glTF primitives this is.
+    /// Which of that joint's glTF primitives or FBX materials this is.
     pub primitive: usize,
     /// An index into [`RawCharacter::skins`], or `None` for a rigid part.
     pub skin: Option<usize>,
@@ -236,7 +242,7 @@ pub struct RawImage {
 pub struct RawClip {
     /// May be empty.
     pub name: String,
-    /// The time that its zero has in its file. It is negative if the file has keys before zero.
+    /// The time that its zero has in its file. It is negative if a glTF file has keys before zero.
     pub start: f32,
     /// What has no track keeps its rest value. Of two tracks for one property, the later counts.
     pub tracks: Vec<RawTrack>,

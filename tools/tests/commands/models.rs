@@ -36,7 +36,7 @@ fn a_bad_model_is_named_with_its_cause() {
         (good.replace(r#""mesh":0"#, r#""mesh":7"#), "node 0: mesh 7 does not exist"),
         (good.replace(r#""mesh":0"#, r#""mesh":0,"children":[0]"#), "joint 0 (\"body\") is its own ancestor"),
         (good.replace("data.bin", "nan.bin"), "primitive 0 of joint 0: a position is not finite"),
-        ("Kaydara FBX Binary".into(), "this is an FBX file"),
+        ("Kaydara FBX Binary".into(), "the FBX file is"),
         ("version https://git-lfs".into(), "this is a Git LFS pointer"),
         (good.replace("2.0", "1.0"), "this is glTF 1.0"),
     ] {

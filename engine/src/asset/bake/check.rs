@@ -9,9 +9,9 @@ pub(in crate::asset) const MAX_JOINTS: usize = 16_384;
 pub(super) const MAX_DRIVEN_JOINTS: usize = 4_096;
 pub(super) const MAX_MATRICES: usize = 32_768;
 pub(super) const MAX_VERTICES: usize = 2_000_000;
-const MAX_TRIANGLES: usize = 4_000_000;
+pub(in crate::asset) const MAX_TRIANGLES: usize = 4_000_000;
 const MAX_MESHES: usize = 16_384;
-pub(super) const MAX_INFLUENCES: usize = 64;
+pub(in crate::asset) const MAX_INFLUENCES: usize = 64;
 pub(super) const MAX_CLIPS: usize = 4_096;
 /// Values in the tracks of all baked clips. Three morph weights count as one.
 pub(in crate::asset) const MAX_KEYS: usize = 16_000_000;

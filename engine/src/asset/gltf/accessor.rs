@@ -7,9 +7,10 @@ use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index};
 
 use super::buffers::{Buffers, slice};
-use super::limits::MAX_UNBACKED_ELEMENTS;
-use super::report::{invalid, lookup, within};
+use super::json::lookup;
 use crate::Result;
+use crate::asset::import::limits::MAX_UNBACKED_ELEMENTS;
+use crate::asset::import::report::{invalid, within};
 use crate::base::error::ensure;
 
 /// What components are read as: `f32` for measures, `u32` for indices.

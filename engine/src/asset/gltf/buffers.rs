@@ -6,10 +6,11 @@ use gltf::json::buffer::{Buffer, View};
 use gltf::json::{Index, Root};
 
 use super::compression::Compressed;
-use super::files::{BUFFER_SUFFIXES, Files};
-use super::limits::Budget;
-use super::report::{invalid, lookup, within};
+use super::json::lookup;
 use crate::Result;
+use crate::asset::import::files::{BUFFER_SUFFIXES, Files};
+use crate::asset::import::limits::Budget;
+use crate::asset::import::report::{invalid, within};
 
 /// A document with its binary data. Each buffer is fetched, and each view decompressed, once and on
 /// first use: the fallback buffers of a compressed file need not exist.

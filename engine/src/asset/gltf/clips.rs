@@ -10,11 +10,11 @@ use serde_json::{Value, json};
 
 use super::accessor;
 use super::buffers::Buffers;
-use super::json::items;
-use super::report::{Warnings, invalid, lookup, within};
+use super::json::{items, lookup};
 use crate::Result;
 use crate::asset::bake::check;
 use crate::asset::curve::{self, Curve};
+use crate::asset::import::report::{Warnings, invalid, within};
 use crate::asset::{Interpolation, RawClip, RawJoint, RawTrack, RawValues, sampling};
 use crate::base::error::ensure;
 

@@ -5,9 +5,9 @@ use gltf::json::buffer::{Buffer, View};
 use meshopt::ffi;
 
 use super::json::whole_number;
-use super::limits::{Budget, MAX_MESHOPT_RATIO};
-use super::report::invalid;
 use crate::Result;
+use crate::asset::import::limits::{Budget, MAX_MESHOPT_RATIO};
+use crate::asset::import::report::invalid;
 use crate::base::error::ensure;
 
 /// The two share their fields. The second adds a codec version and the colour filter.

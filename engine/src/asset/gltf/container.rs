@@ -1,21 +1,11 @@
-//! Tells what a file is from its content, and splits a GLB into its chunks.
+//! Splits a GLB into its chunks.
 
-use super::report::invalid;
 use crate::Result;
+use crate::asset::import::formats::refuse_other_formats;
+use crate::asset::import::report::invalid;
 use crate::base::error::ensure;
 
 pub const VERSION_1: &str = "this is glTF 1.0; export it again as glTF 2.0, or upgrade it with gltf-pipeline";
-const FBX: &str = "this is an FBX file; convert it to glTF 2.0 with Blender or FBX2glTF";
-
-/// How the files that are most often mistaken for glTF begin.
-const OTHER_FORMATS: [(&[u8], &str); 6] = [
-    (b"Kaydara FBX", FBX),
-    (b"; FBX", FBX),
-    (b"version https://git-lfs", "this is a Git LFS pointer, not the file itself; run `git lfs pull`"),
-    (b"BLENDER", "this is a Blender file; export it as glTF 2.0"),
-    (b"PK\x03\x04", "this is a ZIP archive; unpack it and open the .gltf or .glb inside"),
-    (b"HIERARCHY", "this is a BVH motion file, not a glTF model"),
-];
 
 /// Returns the JSON and, if there is one, the GLB's binary chunk.
 pub fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
@@ -24,14 +14,6 @@ pub fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     }
     refuse_other_formats(bytes)?;
     Ok((bytes, None))
-}
-
-pub fn refuse_other_formats(bytes: &[u8]) -> Result<()> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    match OTHER_FORMATS.iter().find(|(magic, _)| bytes.starts_with(magic)) {
-        Some((_, message)) => Err(invalid(message)),
-        None => Ok(()),
-    }
 }
 
 fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {

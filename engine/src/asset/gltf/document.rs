@@ -6,27 +6,27 @@ use serde_json::{Value, json};
 
 use super::container::VERSION_1;
 use super::json::{items, whole_number};
-use super::limits::{MAX_JSON_OBJECTS, MAX_JSON_VALUES};
-use super::report::{excerpt, invalid};
-use super::{clips, compression, draco, instances, materials, nodes};
+use super::{clips, compression, draco, instances, materials, nodes, vrm};
+use crate::asset::import::limits::{MAX_JSON_OBJECTS, MAX_JSON_VALUES};
+use crate::asset::import::report::{excerpt, invalid};
 use crate::base::error::ensure;
 use crate::base::text::{decode_text, is_garbled};
 use crate::{Error, Result};
 
-/// The extensions that a file may require, beside those of materials, of which only the base colour
-/// is drawn. What the last two add is left out with a warning.
+/// The extensions that a file may require, beside those of VRM and those of materials, of which only the
+/// base colour is drawn. What the last one adds is left out with a warning.
 const SUPPORTED: [&str; 12] = [
     compression::EXTENSIONS[0],
     compression::EXTENSIONS[1],
     draco::EXTENSION,
     materials::WEBP,
+    materials::BASISU,
     instances::EXTENSION,
     nodes::VISIBILITY,
     clips::POINTER,
     "KHR_mesh_quantization",
     "KHR_texture_transform",
     "KHR_lights_punctual",
-    "KHR_texture_basisu",
     "EXT_texture_avif",
 ];
 
@@ -53,7 +53,9 @@ pub fn parse(bytes: &[u8]) -> Result<Root> {
     }
     for name in &root.extensions_required {
         ensure!(
-            SUPPORTED.contains(&name.as_str()) || name.starts_with("KHR_materials_"),
+            SUPPORTED.contains(&name.as_str())
+                || name.starts_with("KHR_materials_")
+                || vrm::is_extension(name),
             "the required extension {} is not supported; export the model without it",
             excerpt(name)
         );
@@ -113,6 +115,7 @@ fn parse_leniently(text: &str, strict_error: Option<&serde_json::Error>) -> Resu
     }
     make_integers(&mut tree);
     mend_letter_case(&mut tree);
+    vrm::remove_unset_indices(&mut tree);
     for scene in items(&mut tree, "scenes").filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(json!([]));
     }

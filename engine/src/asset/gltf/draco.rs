@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::accessor::Component;
 use super::buffers::Buffers;
 use super::json::whole_number;
-use super::limits::{Budget, DRACO_TRIANGLE_BYTES};
-use super::report::{excerpt, invalid};
 use crate::Result;
+use crate::asset::import::limits::{Budget, DRACO_TRIANGLE_BYTES};
+use crate::asset::import::report::{excerpt, invalid};
 use crate::base::error::ensure;
 
 pub const EXTENSION: &str = "KHR_draco_mesh_compression";

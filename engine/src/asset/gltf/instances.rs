@@ -6,9 +6,9 @@ use gltf::json::{Index, Node};
 use super::accessor;
 use super::buffers::Buffers;
 use super::json::whole_number;
-use super::limits::Budget;
-use super::report::invalid;
 use crate::Result;
+use crate::asset::import::limits::Budget;
+use crate::asset::import::report::invalid;
 use crate::asset::{RawMesh, RawMorph};
 use crate::base::error::ensure;
 

@@ -6,13 +6,14 @@ use gltf::json::texture::{Info, MagFilter, MinFilter, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Image, Index, Root, Texture};
 
-use super::json::whole_number;
-use super::report::{invalid, lookup};
+use super::json::{lookup, whole_number};
 use crate::Result;
+use crate::asset::import::report::invalid;
 use crate::asset::{Filter, RawMaterial, Wrap};
 
 const SPECULAR_GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 pub const WEBP: &str = "EXT_texture_webp";
+pub const BASISU: &str = "KHR_texture_basisu";
 
 /// A material whose texture has not been followed yet, since no mesh may use it.
 #[derive(Clone, Copy, Default)]
@@ -73,9 +74,9 @@ pub fn texture(root: &Root, index: Index<Texture>, material: &mut RawMaterial) -
     let texture = lookup(&root.textures, index, "texture")?;
     // This is how the parser marks a texture whose only image is in an extension.
     let plain = Some(texture.source).filter(|source| source.value() != u32::MAX as usize);
-    let webp = texture.extensions.as_ref().and_then(|all| whole_number(&all.others.get(WEBP)?["source"]));
-    let source =
-        plain.or(webp.map(Index::new)).ok_or_else(|| invalid("it has no PNG, JPEG or WebP image"))?;
+    let in_extension = |name: &str| whole_number(&texture.extensions.as_ref()?.others.get(name)?["source"]);
+    let extended = in_extension(WEBP).or(in_extension(BASISU)).map(Index::new);
+    let source = plain.or(extended).ok_or_else(|| invalid("it has no PNG, JPEG, WebP or KTX2 image"))?;
     let Some(sampler) = texture.sampler else { return Ok(source) };
     let sampler = lookup(&root.samplers, sampler, "sampler")?;
     material.wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {

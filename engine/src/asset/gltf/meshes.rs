@@ -11,10 +11,11 @@ use super::buffers::Buffers;
 use super::draco::Draco;
 use super::images::Images;
 use super::instances;
-use super::limits::MIN_CHARGE;
+use super::json::lookup;
 use super::materials::{self, Material};
-use super::report::{Warnings, invalid, lookup, within};
 use crate::Result;
+use crate::asset::import::limits::MIN_CHARGE;
+use crate::asset::import::report::{Warnings, invalid, within};
 use crate::asset::{RawImage, RawMesh, RawMorph};
 use crate::base::error::ensure;
 

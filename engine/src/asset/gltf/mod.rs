@@ -1,4 +1,4 @@
-//! Reads glTF 2.0 files into [`RawCharacter`]s.
+//! Reads glTF 2.0 files, VRM and VRMA among them, into [`RawCharacter`]s.
 //!
 //! The `gltf` crate only parses the JSON: its validation refuses quantised and compressed files, and
 //! its readers can panic. So every index, offset and count is checked here before it is followed.
@@ -11,42 +11,30 @@ mod compression;
 mod container;
 mod document;
 mod draco;
-mod files;
 mod images;
 mod instances;
 mod json;
-mod limits;
 mod materials;
 mod meshes;
 mod nodes;
-mod report;
 #[cfg(test)]
 mod tests;
+mod vrm;
 
 use std::path::Path;
 
 use super::RawCharacter;
+use super::import::files::Files;
+use super::import::limits::Budget;
+use super::import::report::Warnings;
 use crate::Result;
 use buffers::Buffers;
-use files::Files;
-use limits::Budget;
-use report::Warnings;
 
 impl RawCharacter {
     /// Relative URIs start from `folder`; without one, no file is opened.
     pub(super) fn from_gltf(bytes: &[u8], folder: Option<&Path>) -> Result<Self> {
         import(bytes, folder, &Budget::for_data())
     }
-}
-
-/// The contents of a model file, within the limit on its size.
-pub(super) fn read_file(path: &Path) -> Result<Vec<u8>> {
-    files::read_regular(path, &Budget::for_files())
-}
-
-/// Whether a file is a GLB, or of a format that gets advice of its own.
-pub(super) fn is_known_format(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"glTF") || container::refuse_other_formats(bytes).is_err()
 }
 
 fn import(bytes: &[u8], folder: Option<&Path>, budget: &Budget) -> Result<RawCharacter> {
@@ -74,6 +62,8 @@ fn import(bytes: &[u8], folder: Option<&Path>, budget: &Budget) -> Result<RawCha
         meshes,
         images,
         clips,
+        humanoid: vrm::humanoid(&root, &mut warnings),
+        upright: glam::Quat::IDENTITY,
         warnings: warnings.into_lines(),
         files: files.with_named(root.images.iter().filter_map(|image| image.uri.as_ref())),
     })

@@ -5,8 +5,9 @@ use gltf::json::{Index, Node, Root, Skin};
 
 use super::accessor;
 use super::buffers::Buffers;
-use super::report::{Warnings, lookup, within};
+use super::json::lookup;
 use crate::Result;
+use crate::asset::import::report::{Warnings, within};
 use crate::asset::{RawJoint, RawSkin};
 use crate::base::error::ensure;
 

@@ -1,6 +1,6 @@
 use super::super::import;
-use super::super::limits::Budget;
 use super::*;
+use crate::asset::import::limits::Budget;
 
 #[test]
 fn integers_are_normalised_only_when_marked() {

@@ -1,8 +1,8 @@
 use std::fs;
 
-use super::super::limits::{MAX_FILE_BYTES, MAX_JSON_OBJECTS};
 use super::*;
 use crate::Error;
+use crate::asset::import::limits::{MAX_FILE_BYTES, MAX_JSON_OBJECTS};
 
 #[test]
 fn text_loads_however_it_was_saved() {
@@ -25,8 +25,6 @@ fn text_loads_however_it_was_saved() {
 #[test]
 fn other_files_are_told_apart() {
     assert_refused(b"", "empty");
-    assert_refused(b"Kaydara FBX Binary  \0", "FBX file; convert");
-    assert_refused(b"; FBX 7.4.0 project file", "FBX file; convert");
     assert_refused(b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull");
     assert_refused(b"glTF\x01\0\0\0\x0c\0\0\0", "glTF 1.0");
     assert_refused(br#"{"nodes": {"a": {}}, "asset": {"version": "1.0"}}"#, "glTF 1.0");

@@ -1,5 +1,5 @@
-use super::super::limits::MAX_WARNINGS;
 use super::*;
+use crate::asset::import::limits::MAX_WARNINGS;
 
 #[test]
 fn every_mode_becomes_a_triangle_list() {

@@ -1,9 +1,9 @@
 use glam::Vec2;
 
-use super::super::limits::MAX_IMAGE_SIDE;
 use super::*;
 use crate::asset::Filter::{Linear, Nearest};
 use crate::asset::Wrap;
+use crate::asset::import::limits::MAX_IMAGE_SIDE;
 
 fn textured(image: &[u8]) -> Model {
     let mut model = Model::triangle();
@@ -108,8 +108,8 @@ fn a_bad_texture_is_a_warning_and_a_huge_one_an_error() {
     boastful[frame + 5..frame + 9].copy_from_slice(&[0x20, 0, 0x20, 0]);
     for (model, warning) in [
         (missing, "skin.png"),
-        (sourceless, "no PNG, JPEG or WebP image"),
-        (textured(b"GIF89a"), "not PNG, JPEG or WebP"),
+        (sourceless, "no PNG, JPEG, WebP or KTX2 image"),
+        (textured(b"GIF89a"), "not PNG, JPEG, WebP"),
         (textured(&png[..45]), "cannot be decoded"),
         (textured(&boastful), "cannot hold 8192 by 8192 pixels"),
     ] {

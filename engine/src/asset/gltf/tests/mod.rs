@@ -7,8 +7,10 @@ mod extensions;
 mod files;
 mod geometry;
 mod hierarchy;
+mod ktx2;
 mod materials;
 mod mutation;
+mod vrm;
 
 use std::io::Cursor;
 

@@ -48,6 +48,8 @@ fn full_model() -> Model {
         "samplers": [{ "input": times, "output": 0, "interpolation": "STEP" }],
         "channels": [{ "sampler": 0, "target": { "node": 1, "path": "translation" } }],
     }]);
+    model.json["extensions"] =
+        json!({ "VRM": { "humanoid": { "humanBones": [{ "bone": "hips", "node": 1 }] } } });
     model
 }
 

@@ -1,4 +1,4 @@
-//! How much a file may ask of the importer.
+//! How much a file may ask of an importer.
 
 use std::cell::Cell;
 
@@ -21,7 +21,7 @@ pub const MAX_UNBACKED_ELEMENTS: u64 = 1 << 20;
 pub const MAX_IMAGE_SIDE: u32 = 8192;
 /// All images, counting both their encoded bytes and four bytes a pixel.
 pub const MAX_IMAGE_BYTES: u64 = 512 * MIB;
-/// Deflate shrinks at most 1,032 times and a PNG pixel takes at least a bit; JPEG packs fewer.
+/// Deflate shrinks at most 1,032 times and a PNG pixel takes at least a bit; JPEG, BMP and TGA pack fewer.
 pub const MAX_PIXELS_PER_BYTE: u64 = 1032 * 8;
 /// Meshopt spends at least one control byte on four channels of a block of 256 vertices.
 pub const MAX_MESHOPT_RATIO: u64 = 1024;

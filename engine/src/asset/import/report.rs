@@ -2,10 +2,8 @@
 
 use std::fmt::Display;
 
-use gltf::json::Index;
-
 use super::limits::MAX_WARNINGS;
-use crate::{Error, Result};
+use crate::Error;
 
 pub fn invalid(cause: impl Display) -> Error {
     Error::Invalid(cause.to_string())
@@ -14,13 +12,6 @@ pub fn invalid(cause: impl Display) -> Error {
 /// For `map_err`: puts an item's kind and index before the cause.
 pub fn within(kind: &'static str, index: usize) -> impl Fn(Error) -> Error {
     move |cause| invalid(format_args!("{kind} {index}: {cause}"))
-}
-
-/// Follows an index that came from the file.
-pub fn lookup<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {
-    items
-        .get(index.value())
-        .ok_or_else(|| invalid(format_args!("{kind} {index} does not exist (there are {})", items.len())))
 }
 
 /// Text from the file, made fit for a one-line message.

@@ -1,4 +1,4 @@
-//! Resolves URIs to bytes: data URIs and regular files, nothing else.
+//! Resolves URIs and relative paths to bytes: data URIs and regular files, nothing else.
 
 use std::cell::RefCell;
 use std::fs::{self, File};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use data_url::{DataUrl, DataUrlError};
 use percent_encoding::percent_decode_str;
 
-use super::container::refuse_other_formats;
+use super::formats::refuse_other_formats;
 use super::limits::Budget;
 use super::report::{excerpt, invalid};
 use crate::base::error::ensure;
@@ -17,7 +17,7 @@ use crate::{Error, Result};
 /// Outside the model's folder a file must be named as what it is asked for. Otherwise a model
 /// could have any of the user's files read as its vertices.
 pub const BUFFER_SUFFIXES: &[&str] = &["bin", "glbin", "glbuf"];
-pub const IMAGE_SUFFIXES: &[&str] = &["png", "jpg", "jpeg", "webp"];
+pub const IMAGE_SUFFIXES: &[&str] = &["png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp"];
 
 pub struct Files<'a> {
     folder: Option<&'a Path>,
@@ -45,6 +45,12 @@ impl<'a> Files<'a> {
                 .read_relative(uri, suffixes)
                 .map_err(|cause| invalid(format_args!("{}: {cause}", excerpt(uri)))),
         }
+    }
+
+    /// Whether a relative path names a file.
+    #[cfg(feature = "fbx")]
+    pub fn has(&self, path: &str) -> bool {
+        self.find(path).is_ok_and(|(_, path)| path.is_file())
     }
 
     /// The files that were read, and those of these URIs that exist.
