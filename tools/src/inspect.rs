@@ -12,11 +12,11 @@ use throng_demos::content::model::{Placement, Roles};
 
 use crate::options::{Loading, Placing};
 use crate::outputs::{self, Json, Kind};
-use crate::{Status, console};
+use crate::{Status, console, progress};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
-    /// A glTF or BVH file, or "builtin"
+    /// A glTF, VRM, FBX or BVH file, or "builtin"
     file: PathBuf,
     /// The clips to bake, by name or index [default: all]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> Result<Status> {
     };
     let mut options = BakeOptions::default();
     options.clips = Some(clips.clone());
-    let baked = model.bake(&options)?;
+    let baked = progress::bake(&model, &options)?;
     let roles = model.roles(&args.clips)?;
     let in_scenes =
         if baked.levels()[0].triangles > 0 { Some((roles, model.placement(roles)?)) } else { None };

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use throng::{Error, Result};
-use throng_bench::cli::{Status, console, options, outputs, profiling, signals, values};
+use throng_bench::cli::{Status, console, options, outputs, profiling, progress, signals, values};
 use throng_bench::commands;
 
 #[cfg(feature = "tracy-memory")]

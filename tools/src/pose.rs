@@ -11,11 +11,11 @@ use throng_bench::table::Table;
 
 use crate::options::{Device, Loading, Threads};
 use crate::outputs::{self, Json, Kind};
-use crate::{Status, console, values};
+use crate::{Status, console, progress, values};
 
 #[derive(clap::Args, Debug)]
 pub struct Args {
-    /// A glTF or BVH file, or "builtin"
+    /// A glTF, VRM, FBX or BVH file, or "builtin"
     file: PathBuf,
     /// A clip, by name or index [default: the rest pose; a BVH file's motion]
     #[arg(long, value_name = "NAME|INDEX")]
@@ -96,7 +96,7 @@ pub fn run(args: &Args) -> Result<Status> {
     options.clips = Some([first].into_iter().chain(second).collect());
     options.levels_of_detail = false;
     options.joint_matrices = true;
-    let character = model.bake(&options)?.with_skinning(args.skinning);
+    let character = progress::bake(&model, &options)?.with_skinning(args.skinning);
     console::warn(character.warnings());
 
     // The matrices, the vertices, their copy here and their text.

@@ -6,14 +6,16 @@ use throng::Result;
 use throng::asset::{BvhPositions, JointMap, LoadOptions, RetargetOptions};
 use throng::embed::{Gpu, GpuOptions};
 use throng_demos::content::model::{BUILT_IN, Facing, Model};
+use throng_demos::system::status::LoadStatus;
 use throng_demos::system::workers;
 
 use crate::cli::console;
+use crate::cli::progress::while_loading;
 
 /// Which characters, and which of their clips.
 #[derive(clap::Args, Debug)]
 pub struct Models {
-    /// A glTF character, or "builtin"; may be repeated [default: builtin]
+    /// A glTF, VRM or FBX character, or "builtin"; may be repeated [default: builtin]
     #[arg(long = "model", value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The clips to play, by name or index [default: a walk and a run]
@@ -26,7 +28,7 @@ pub struct Models {
 impl Models {
     /// Loads the files that were given, and prints what their import lost.
     pub fn open(&self) -> Result<Vec<Model>> {
-        let models = self.load(&Loading::default(), false)?;
+        let models = while_loading(|status| self.load(&Loading::default(), false, status))?;
         for model in &models {
             console::warn(model.raw.warnings.iter().map(|warning| format!("{}: {warning}", model.name)));
         }
@@ -34,11 +36,11 @@ impl Models {
     }
 
     /// The same without printing. Empty for the built-in character as it is.
-    pub fn load(&self, loading: &Loading, in_place: bool) -> Result<Vec<Model>> {
-        let changed = self.placing.given() > 0 || loading.motion.is_some();
+    pub fn load(&self, loading: &Loading, in_place: bool, status: &LoadStatus) -> Result<Vec<Model>> {
+        let changed = self.placing.given() > 0 || !loading.motions.is_empty();
         let built_in = (self.files.is_empty() && changed).then_some(Path::new(BUILT_IN));
         let files = self.files.iter().map(|file| &**file).chain(built_in);
-        files.map(|file| Ok(self.placing.apply(loading.open(file, in_place)?))).collect()
+        files.map(|file| Ok(self.placing.apply(loading.open_with_status(file, in_place, status)?))).collect()
     }
 }
 
@@ -69,11 +71,11 @@ impl Placing {
 /// Another file's motion, and what a file does not say about itself.
 #[derive(clap::Args, Debug, Default)]
 pub struct Loading {
-    /// A BVH or glTF file, or "builtin", whose clips are retargeted and take the place of the model's own
-    #[arg(long, value_name = "FILE")]
-    pub motion: Option<PathBuf>,
+    /// A file or a folder of motions, or "builtin", whose clips are retargeted and take the place of the model's own; may be repeated
+    #[arg(long = "motion", value_name = "FILE|FOLDER")]
+    pub motions: Vec<PathBuf>,
     /// Says which joints are which for --motion, where their names do not
-    #[arg(long, value_name = "FILE", requires = "motion")]
+    #[arg(long, value_name = "FILE", requires = "motions")]
     joint_map: Option<PathBuf>,
     /// Whether a BVH file's position channels replace a joint's offset, or add to it; auto tells by the bones' lengths
     #[arg(long, value_name = "auto|replace|add", default_value = "auto", value_parser = bvh_positions)]
@@ -91,19 +93,24 @@ fn bvh_positions(text: &str) -> Result<BvhPositions> {
 impl Loading {
     /// `models`, and the files that these options name.
     pub fn inputs(&self, models: &[PathBuf]) -> Vec<PathBuf> {
-        models.iter().chain(&self.motion).chain(&self.joint_map).cloned().collect()
+        models.iter().chain(&self.motions).chain(&self.joint_map).cloned().collect()
     }
 
     /// With `in_place`, a motion does not travel.
     pub fn open(&self, file: &Path, in_place: bool) -> Result<Model> {
+        while_loading(|status| self.open_with_status(file, in_place, status))
+    }
+
+    fn open_with_status(&self, file: &Path, in_place: bool, status: &LoadStatus) -> Result<Model> {
+        status.reading(file);
         let mut options = LoadOptions::default();
         options.bvh_positions = self.bvh_positions;
         let mut model = Model::open_with(Some(file), &options)?;
-        if let Some(motion) = &self.motion {
+        if !self.motions.is_empty() {
             let mut retarget = RetargetOptions::default();
             retarget.map = self.joint_map.as_ref().map(JointMap::load).transpose()?.unwrap_or_default();
             retarget.in_place = in_place;
-            model.take_motion(&Model::open_with(Some(motion), &options)?, &retarget)?;
+            model.take_motions(&self.motions, &options, &retarget, status)?;
             model.raw.files.extend(self.joint_map.clone());
         }
         Ok(model)

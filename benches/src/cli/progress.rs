@@ -1,13 +1,23 @@
 //! How far a long command has come, on standard error.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use throng::asset::BakeOptions;
+use throng::{Character, Result};
+use throng_demos::content::model::Model;
+use throng_demos::system::status::LoadStatus;
 
 use super::console;
+use crate::table::one_line;
 
 /// Between two lines in a log.
 const PAUSE: Duration = Duration::from_secs(10);
+/// A load that ends sooner shows nothing.
+const SPINNER_DELAY: Duration = Duration::from_millis(500);
+const SPINNER_TICK: Duration = Duration::from_millis(100);
 
 /// A bar on a terminal. It draws only when it is told something, so it takes no time from a frame.
 pub struct Progress {
@@ -42,4 +52,42 @@ impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
     }
+}
+
+/// Runs `load`, which must print nothing. If it takes a while, a terminal shows its status meanwhile.
+pub fn while_loading<T>(load: impl FnOnce(&LoadStatus) -> T) -> T {
+    let status = LoadStatus::default();
+    let (running, ended) = mpsc::channel::<()>();
+    let spinner = spawn_spinner(status.clone(), ended);
+    let loaded = load(&status);
+    drop(running);
+    // The line must be cleared before anything else is printed.
+    if let Some(spinner) = spinner {
+        spinner.join().ok();
+    }
+    loaded
+}
+
+/// Bakes a model, and says so on a terminal if that takes a while.
+pub fn bake(model: &Model, options: &BakeOptions) -> Result<Character> {
+    while_loading(|status| {
+        status.set(format_args!("Baking {}", model.name));
+        model.bake(options)
+    })
+}
+
+/// The thread ends when the sender of `ended` is dropped. There is none unless standard error is a terminal.
+fn spawn_spinner(status: LoadStatus, ended: mpsc::Receiver<()>) -> Option<JoinHandle<()>> {
+    let style = ProgressStyle::with_template("{spinner} {elapsed:>4}  {wide_msg}").ok()?;
+    let bar = Some(ProgressBar::new_spinner().with_style(style)).filter(|bar| !bar.is_hidden())?;
+    let spin = move || {
+        let mut wait = SPINNER_DELAY;
+        while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+            bar.set_message(one_line(&status.get()));
+            bar.tick();
+            wait = SPINNER_TICK;
+        }
+        bar.finish_and_clear();
+    };
+    std::thread::Builder::new().name("spinner".into()).spawn(spin).ok()
 }

@@ -85,8 +85,14 @@ impl Panel {
                 if let Some(name) = viewer.loader.busy_with() {
                     ui.label(format!("Loading {name}…"));
                 }
+                if let Some((step, seconds)) = viewer.loader.progress() {
+                    ui.horizontal(|ui| {
+                        ui.spinner();
+                        ui.label(format!("{step} ({seconds:.0} s)"));
+                    });
+                }
                 if self.file_hovers {
-                    ui.label("Drop a model (.glb, .gltf), a motion (.bvh) or an effect (.toml)");
+                    ui.label("Drop a model (glTF, VRM, FBX), a motion, a folder of motions or an effect");
                 }
                 if viewer.notices.current().any(|notice| notice.severity == Severity::Error)
                     && ui.button("Dismiss").clicked()

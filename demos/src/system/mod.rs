@@ -1,7 +1,8 @@
-//! Files, memory and worker threads, and counts as text.
+//! Files, memory and worker threads, counts as text, and the status of a load.
 
 pub(crate) mod cache;
 pub mod counts;
 pub mod files;
 pub mod memory;
+pub mod status;
 pub mod workers;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
+use std::time::Instant;
 
 use throng::{Error, Result};
 
@@ -10,6 +11,7 @@ use crate::content::model::Model;
 use crate::scenario::Scenario;
 use crate::scene::{Scene, SceneInfo, SceneOptions};
 use crate::scenes::{self, model_viewer, particles};
+use crate::system::status::LoadStatus;
 use crate::system::workers;
 
 /// The scenes that show one model and one effect.
@@ -25,7 +27,7 @@ pub(crate) enum LoadRequest {
     BuiltInModel,
     /// The scenario file that is shown, after it has been saved.
     Scenario(&'static str),
-    /// A model, a BVH file, an effect or a scenario.
+    /// A model, a motion, a folder of motions, an effect or a scenario.
     File(PathBuf),
 }
 
@@ -51,6 +53,9 @@ pub(crate) struct Loader {
     staged: bool,
     waiting: VecDeque<LoadRequest>,
     under_way: Option<(LoadRequest, JoinHandle<Result<Loaded>>)>,
+    /// What the request under way is doing, and when it was started on.
+    status: LoadStatus,
+    started: Instant,
 }
 
 impl Loader {
@@ -59,7 +64,14 @@ impl Loader {
         let clips = if skeletons.is_empty() { options.clips.clone() } else { Vec::new() };
         let choices =
             Choices { models, clips, capture: skeletons.into_iter().next(), effect: options.effect.clone() };
-        Self { choices, staged, waiting: VecDeque::new(), under_way: None }
+        Self {
+            choices,
+            staged,
+            waiting: VecDeque::new(),
+            under_way: None,
+            status: LoadStatus::default(),
+            started: Instant::now(),
+        }
     }
 
     /// Requests are carried out in order, so a model and a motion can be dropped together.
@@ -91,6 +103,11 @@ impl Loader {
         })
     }
 
+    /// What the request under way is doing, and the seconds that it has taken.
+    pub fn progress(&self) -> Option<(String, f32)> {
+        self.under_way.as_ref().map(|_| (self.status.get(), self.started.elapsed().as_secs_f32()))
+    }
+
     /// Returns a request's outcome, or starts on the next. `shown` and `options` describe the scene that runs now.
     pub(super) fn poll(
         &mut self,
@@ -103,11 +120,14 @@ impl Loader {
             return Some(thread.join().unwrap_or_else(|_| Err(Error::Invalid("loading failed".into()))));
         }
         let request = self.waiting.pop_front()?;
+        self.status.set("Starting");
+        self.started = Instant::now();
         let job = LoadJob {
             info: shown,
             options: options.clone(),
             choices: self.choices.clone(),
             warnings: Vec::new(),
+            status: self.status.clone(),
         };
         let asked = request.clone();
         let staged = self.staged;
@@ -139,6 +159,7 @@ struct LoadJob {
     options: SceneOptions,
     choices: Choices,
     warnings: Vec<String>,
+    status: LoadStatus,
 }
 
 impl LoadJob {
@@ -156,6 +177,10 @@ impl LoadJob {
     }
 
     fn open(&mut self, file: &Path) -> Result<()> {
+        if file.is_dir() {
+            return self.take_motion_folder(file);
+        }
+        self.status.reading(file);
         if file.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("toml")) {
             let name = file
                 .to_str()
@@ -214,7 +239,9 @@ impl LoadJob {
     }
 
     /// The user's model plays it if it can. Otherwise it is shown on its own skeleton.
-    fn take_motion(&mut self, motion: Model) {
+    fn take_motion(&mut self, mut motion: Model) {
+        motion.replace_made_up_name();
+        self.status.set("Retargeting");
         let played = self.choices.models.first().cloned().and_then(|mut model| {
             let taken = model.take_motion(&motion, &Default::default());
             let refuse =
@@ -224,8 +251,18 @@ impl LoadJob {
         self.choices.capture = Some(played.unwrap_or(motion));
     }
 
+    /// They replace the clips of the user's model, or else of the built-in character, in the scene `viewer`.
+    fn take_motion_folder(&mut self, folder: &Path) -> Result<()> {
+        let mut model = self.choices.models.first().cloned().map_or_else(|| Model::open(None), Ok)?;
+        model.take_motions(&[folder.to_owned()], &Default::default(), &Default::default(), &self.status)?;
+        self.choices.capture = Some(model);
+        self.go_to(MODEL_SCENE);
+        Ok(())
+    }
+
     fn build(self) -> Result<Loaded> {
-        let Self { info, mut options, choices, warnings } = self;
+        let Self { info, mut options, choices, warnings, status } = self;
+        status.set("Baking and building the scene");
         let shows_one = info.name == MODEL_SCENE.name;
         options.models = choices.models.clone();
         options.clips = choices.clips.clone();

@@ -6,6 +6,7 @@ use throng::embed::{Gpu, Renderer, SkinIn};
 use throng::{Error, InstructionSet, Path, Result};
 use throng_demos::scene::{SceneInfo, SceneOptions};
 use throng_demos::scenes;
+use throng_demos::system::status::LoadStatus;
 
 use crate::options::{Device, Loading, Models, Threads};
 use crate::outputs::{self, Json, Kind, Output};
@@ -167,14 +168,14 @@ impl Args {
         }
     }
 
-    pub fn scene_options(&self, gpu: Option<&Gpu>) -> Result<SceneOptions> {
+    pub fn scene_options(&self, gpu: Option<&Gpu>, status: &LoadStatus) -> Result<SceneOptions> {
         let work = &self.work;
         let look = &self.look;
         let name = self.scene.name;
         let about_agents = self.agents.is_some_and(|agents| agents > 0)
             || !self.models.files.is_empty()
             || !self.models.clips.is_empty()
-            || self.loading.motion.is_some()
+            || !self.loading.motions.is_empty()
             || self.models.placing.given() > 0;
         let about_particles = self.particles.is_some_and(|particles| particles > 0) || self.effect.is_some();
         for (what, asked, has) in [
@@ -191,7 +192,7 @@ impl Args {
         let mut options = SceneOptions {
             agents: count(self.agents),
             particles: count(self.particles),
-            models: self.models.load(&self.loading, !self.scene.keeps_travel)?,
+            models: self.models.load(&self.loading, !self.scene.keeps_travel, status)?,
             clips: self.models.clips.clone(),
             effect: self.effect.clone(),
             skinning: work.skinning,

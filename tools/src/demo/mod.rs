@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use throng::Result;
 use throng::embed::Gpu;
+use throng_bench::cli::progress::while_loading;
 use throng_bench::report::{self, Summary};
 use throng_demos::canvas::{Offscreen, Outcome, Picture, Until};
 use throng_demos::content::effects;
@@ -28,8 +29,11 @@ pub fn run(args: &Args) -> Result<Status> {
     // A window must stay on the main thread, so its work cannot be installed in a pool of its own.
     args.work.threads.start_global_pool()?;
     let gpu = args.open_gpu()?;
-    let options = args.scene_options(gpu.as_ref())?;
-    let mut scene = Scene::new(args.scene, &options)?;
+    let (mut scene, options) = while_loading(|status| -> Result<_> {
+        let options = args.scene_options(gpu.as_ref(), status)?;
+        status.set("Baking and building the scene");
+        Ok((Scene::new(args.scene, &options)?, options))
+    })?;
     spare_inputs(args, &options, &scene)?;
     scene.simulation.set_staged(args.work.staged);
     console::warn(&scene.warnings);

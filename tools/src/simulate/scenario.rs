@@ -4,6 +4,7 @@ use serde::Serialize;
 use throng::embed::{Gpu, ImageRenderer};
 use throng::glam::{DVec3, Vec3};
 use throng::{Error, Resident, Result};
+use throng_bench::cli::progress::while_loading;
 use throng_bench::table::Table;
 use throng_demos::scenario::Scenario;
 use throng_demos::scene::{Scene, SceneInfo, SceneOptions};
@@ -53,7 +54,10 @@ pub(super) fn run(args: &Args, info: &'static SceneInfo, scenario: &Scenario) ->
     let mut state =
         State { format: 1, time: seconds(args.time), state_hash: String::new(), groups: groups.collect() };
     args.threads.pool()?.install(|| {
-        let mut scene = Scene::new(info, &options)?;
+        let mut scene = while_loading(|status| {
+            status.set("Building the scene");
+            Scene::new(info, &options)
+        })?;
         outputs::spare_inputs(&output, &scene.files)?;
         console::warn(&scene.warnings);
         play(args, scenario, &mut scene, gpu.as_ref(), &mut state.groups)?;

@@ -53,6 +53,37 @@ fn a_capture_keeps_each_limbs_direction_on_other_characters() {
 }
 
 #[test]
+fn each_file_of_a_folder_or_a_list_gives_a_clip_of_its_name() {
+    let folder = Folder::new();
+    let skeleton = "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Yrotation End Site { OFFSET 0 1 0 } }";
+    let turn = |degrees: i32| format!("{skeleton}\nMOTION\nFrames: 2\nFrame Time: 1\n0\n{degrees}\n");
+    for name in ["moves", "none"] {
+        std::fs::create_dir(folder.path().join(name)).unwrap();
+    }
+    folder.write("moves/Walk.bvh", turn(90));
+    folder.write("moves/Idle.BVH", turn(-90));
+    folder.write("moves/._Walk.bvh", "not a motion");
+    folder.write("moves/notes.txt", "not a motion");
+    folder.write("walk.bvh", turn(0));
+    folder.write("map.toml", "format = 1\n[motion]\nhips = 'a'\n");
+    let names = |motions: &str| {
+        let inspected = folder.json(&format!("inspect builtin --joint-map map.toml {motions}"));
+        Value::from_iter(inspected["clips"].as_array().unwrap().iter().map(|clip| clip["name"].clone()))
+    };
+    assert_eq!(names("--motion moves --motion walk.bvh"), serde_json::json!(["Idle", "Walk", "walk.bvh"]));
+    assert_eq!(names("--motion walk.bvh"), serde_json::json!(["motion"]));
+    let options = "builtin --joint-map map.toml --motion moves";
+    for (clip, left) in [("walk", Vec3::NEG_Z), ("idle", Vec3::Z)] {
+        let sample = &folder.json(&format!("pose {options} --clip {clip} --time 1"))["samples"][0];
+        let across = position(sample, "LeftUpLeg") - position(sample, "RightUpLeg");
+        assert!(across.normalize().distance(left) < 1e-4, "{clip}: {across}");
+    }
+    folder.refuses("inspect builtin --motion none", "none: the folder has no .fbx");
+    folder.write("moves/cut.fbx", "Kaydara FBX Binary");
+    folder.refuses(&format!("inspect {options}"), "cut.fbx: the FBX file is");
+}
+
+#[test]
 fn a_map_brings_a_motion_of_unknown_names_and_is_not_overwritten() {
     let folder = Folder::new();
     let text = "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Yrotation End Site { OFFSET 0 1 0 } }";

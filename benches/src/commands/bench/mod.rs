@@ -41,7 +41,7 @@ pub(super) fn run(args: &Args, catalogue: Catalogue<'_>) -> Result<Status> {
     if args.serve_round {
         // The parent has checked the outputs, and printed the warnings.
         let stop = signals::catch();
-        let resources = resources_with(args.models.load(&Default::default(), false)?)?;
+        let resources = resources_with(args.models.load(&Default::default(), false, &Default::default())?)?;
         run::serve_round(&sweep.plan(&resources)?.cases, &resources, args.method(), stop)?;
         return Ok(Status::Success);
     }

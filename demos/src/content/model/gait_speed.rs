@@ -1,6 +1,6 @@
 //! Samples a clip's skinned mesh, to measure its size and how fast it covers ground.
 
-use throng::glam::Vec3;
+use throng::glam::{Quat, Vec3};
 use throng::{Bounds, Character, Layer, Layers, Result};
 
 /// The steps in which a loop is sampled.
@@ -17,10 +17,12 @@ pub(super) struct GaitSample {
 }
 
 impl GaitSample {
-    pub fn measure(character: &Character, clip: usize) -> Result<Self> {
+    /// All is measured on the model turned by `upright`.
+    pub fn measure(character: &Character, clip: usize, upright: Quat) -> Result<Self> {
         let step = character.clips()[clip].duration / STEPS as f32;
-        let vertices_at = |index: usize| {
-            character.vertices_at(&Layers::new(&[Layer::new(clip as u16, index as f32 * step, 1.0)])?)
+        let vertices_at = |index: usize| -> Result<Vec<Vec3>> {
+            let layers = Layers::new(&[Layer::new(clip as u16, index as f32 * step, 1.0)])?;
+            Ok(character.vertices_at(&layers)?.into_iter().map(|vertex| upright * vertex).collect())
         };
         let mut before = vertices_at(0)?;
         if before.is_empty() {

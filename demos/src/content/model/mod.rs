@@ -3,6 +3,7 @@
 mod clip_roles;
 mod gait_speed;
 pub(crate) mod mean_pose;
+mod motions;
 mod placement;
 
 use std::collections::BTreeMap;
@@ -99,7 +100,8 @@ impl Model {
         crate::system::files::hash(&self.files())
     }
 
-    /// The raw clips that `names` mean. With no names: a walk and a run where the names tell, else the first two.
+    /// The raw clips that `names` mean. With no names: a walk and a run where the names tell, else the first two
+    /// that move anything.
     pub fn choose_clips(&self, names: &[String]) -> Result<Vec<usize>> {
         if !names.is_empty() {
             return names
@@ -109,7 +111,7 @@ impl Model {
         }
         let roles = self.roles_by_name(0..self.raw.clips.len());
         let gaits: Vec<usize> = roles.walk.into_iter().chain(roles.run).collect();
-        Ok(if gaits.is_empty() { (0..self.raw.clips.len().min(2)).collect() } else { gaits })
+        Ok(if gaits.is_empty() { self.playable_clips().take(2).collect() } else { gaits })
     }
 
     /// The raw clip for each role: among those that `names` mean, or with no names among all.
@@ -126,13 +128,18 @@ impl Model {
 
     /// Where no name tells a gait, all clips [together](TOGETHER) or else the first without a role is taken for the walk.
     fn guess_roles(&self) -> Roles {
-        let mut clips = 0..self.raw.clips.len();
-        let roles = self.roles_by_name(clips.clone());
+        let roles = self.roles_by_name(0..self.raw.clips.len());
         if roles.walk.or(roles.run).is_some() {
             return roles;
         }
-        let free = clips.find(|clip| ![roles.idle, roles.wave].contains(&Some(*clip)));
+        let free = self.playable_clips().find(|clip| ![roles.idle, roles.wave].contains(&Some(*clip)));
         Roles { walk: self.raw.find_clip(TOGETHER).ok().or(free), ..roles }
+    }
+
+    /// The clips that move anything, or all if none does. Many FBX files start with an empty take.
+    fn playable_clips(&self) -> impl Iterator<Item = usize> {
+        let all_empty = self.raw.clips.iter().all(|clip| clip.tracks.is_empty());
+        (0..self.raw.clips.len()).filter(move |clip| all_empty || !self.raw.clips[*clip].tracks.is_empty())
     }
 
     fn roles_by_name(&self, clips: impl Iterator<Item = usize>) -> Roles {

@@ -71,6 +71,8 @@ pub struct Placement {
     pub scale: f32,
     /// Its height at that scale.
     pub height: f32,
+    /// What turns its file's up axis to +Y. `foot` and `facing` are of the model so turned.
+    pub upright: Quat,
     /// The point of the model that stands on the ground, in its own units.
     pub foot: Vec3,
     /// The way that it faces in its file.
@@ -87,7 +89,8 @@ impl Placement {
     /// What stands the model on the origin, in metres, facing +Z.
     pub fn transform(&self) -> Transform {
         let rotation = Quat::from_rotation_y(-self.facing.radians);
-        Transform { position: rotation * self.foot * -self.scale, rotation, scale: self.scale }
+        let position = rotation * self.foot * -self.scale;
+        Transform { position, rotation: rotation * self.upright, scale: self.scale }
     }
 
     /// Hangs all of `raw` from a new joint with that transform.
@@ -119,6 +122,7 @@ impl Placement {
         Ok(Self {
             scale: guess.scale * growth,
             height: guess.height * growth,
+            upright: guess.upright,
             foot: guess.foot,
             facing: model.facing.unwrap_or(guess.facing),
             facing_from: model.facing.map_or(guess.facing_from, |_| "given"),
@@ -135,7 +139,17 @@ impl Placement {
         });
         let foot = Vec3::ZERO;
         let facing = Facing::default();
-        Self { scale: 1.0, height: HEIGHT, foot, facing, facing_from: "default", walk_speed, run_speed }
+        let upright = Quat::IDENTITY;
+        Self {
+            scale: 1.0,
+            height: HEIGHT,
+            upright,
+            foot,
+            facing,
+            facing_from: "default",
+            walk_speed,
+            run_speed,
+        }
     }
 
     /// Size and facing come from the gait that the names suggest, so that they do not change with `roles`.
@@ -152,7 +166,8 @@ impl Placement {
         options.tolerance = 1e-2;
         options.clips = Some(clips.clone());
         let character = model.bake(&options)?;
-        let seen = (0..clips.len().max(1)).map(|clip| GaitSample::measure(&character, clip));
+        let upright = model.raw.upright;
+        let seen = (0..clips.len().max(1)).map(|clip| GaitSample::measure(&character, clip, upright));
         let seen: Vec<GaitSample> = seen.collect::<Result<_>>()?;
 
         let bounds = seen[0].bounds;
@@ -175,15 +190,16 @@ impl Placement {
         });
         let height = size.y * scale;
         let facing = Facing::nearest(direction);
-        Ok(Self { scale, height, foot, facing, facing_from, walk_speed, run_speed })
+        Ok(Self { scale, height, upright, foot, facing, facing_from, walk_speed, run_speed })
     }
 }
 
 /// Where ahead is, from the rest positions of the joints that are named as a left and a right of one thing.
 fn ahead_of_sides(raw: &RawCharacter) -> Option<Vec3> {
     let mut pairs: HashMap<Vec<String>, [Option<usize>; 2]> = HashMap::new();
-    for (index, joint) in raw.joints.iter().enumerate() {
-        let mut name = words(&joint.name);
+    let bones = raw.humanoid.iter().map(|(bone, joint)| (*joint, bone));
+    for (index, name) in raw.joints.iter().map(|joint| &joint.name).enumerate().chain(bones) {
+        let mut name = words(name);
         let side =
             |word: &String| [["l", "left"], ["r", "right"]].iter().position(|side| side.contains(&&**word));
         if let Some((at, side)) = name.iter().enumerate().find_map(|(at, word)| Some((at, side(word)?))) {
@@ -208,7 +224,7 @@ fn ahead_of_sides(raw: &RawCharacter) -> Option<Vec3> {
         })
     };
     let lefts = pairs.iter().map(|[left, right]| (position(*left) - position(*right)).normalize_or_zero());
-    let ahead = lefts.sum::<Vec3>().cross(Vec3::Y);
+    let ahead = (raw.upright * lefts.sum::<Vec3>()).cross(Vec3::Y);
     (ahead.length() > 0.5 * pairs.len() as f32).then_some(ahead)
 }
 
@@ -262,6 +278,24 @@ mod tests {
             assert!(origin.y.abs() < 0.01, "{origin}");
             assert!((rotation * Quat::from_rotation_y(turn.to_radians()) * Vec3::Z).z > 0.999);
         }
+    }
+
+    #[test]
+    fn a_model_with_z_up_is_stood_upright() {
+        let level = placement_of(&exported(90.0));
+        let mut model = exported(90.0);
+        let lying = Quat::from_rotation_x(FRAC_PI_2);
+        let root = model.raw.joints.last_mut().unwrap();
+        root.rotation = lying * root.rotation;
+        root.translation = lying * root.translation;
+        model.raw.upright = lying.inverse();
+        let placement = placement_of(&model);
+        assert_eq!((placement.facing, placement.facing_from), (level.facing, "stride"));
+        assert!((placement.scale / level.scale - 1.0).abs() < 0.01, "{placement:?}");
+        assert!((placement.transform().rotation * Vec3::Z).y > 0.999, "{placement:?}");
+        assert!(placement.transform().position.distance(level.transform().position) < 0.02, "{placement:?}");
+        model.raw.clips.clear();
+        assert_eq!(placement_of(&model).facing, level.facing);
     }
 
     #[test]

@@ -87,16 +87,14 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
             placement.height.max(character.bounds().size().max_element() * placement.scale),
         )
     } else {
-        let (bounds, size) = measure(&mut skeleton, &character, clip)?;
+        let (bounds, size) = measure(&mut skeleton, &character, clip, model.raw.upright)?;
         let scale = Some(model.height.unwrap_or(SKELETON_SIZE) / size)
             .filter(|scale| scale.is_normal())
             .unwrap_or(1.0);
         let rotation =
             Quat::from_rotation_y(model.facing.map_or(0.0, |facing| -facing.degrees().to_radians()));
-        (
-            Transform { position: rotation * -bounds.center().with_y(bounds.min.y) * scale, rotation, scale },
-            size * scale,
-        )
+        let position = rotation * -bounds.center().with_y(bounds.min.y) * scale;
+        (Transform { position, rotation: rotation * model.raw.upright, scale }, size * scale)
     };
 
     let id = scene.simulation.add_character(character.clone());
@@ -137,7 +135,12 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
 }
 
 /// The box around the joints over a clip, and the longest side that it has at any one time.
-fn measure(skeleton: &mut PosedSkeleton, character: &Character, clip: usize) -> Result<(Bounds, f32)> {
+fn measure(
+    skeleton: &mut PosedSkeleton,
+    character: &Character,
+    clip: usize,
+    upright: Quat,
+) -> Result<(Bounds, f32)> {
     const SAMPLES: u8 = 32;
     let empty = Bounds { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
     let grow =
@@ -147,8 +150,9 @@ fn measure(skeleton: &mut PosedSkeleton, character: &Character, clip: usize) -> 
     for sample in 0..SAMPLES {
         skeleton
             .pose(layers(clip, character.clips()[clip].duration * f32::from(sample) / f32::from(SAMPLES))?)?;
-        all = skeleton.points().fold(all, grow);
-        size = size.max(skeleton.points().fold(empty, grow).size().max_element());
+        let points = || skeleton.points().map(|point| upright * point);
+        all = points().fold(all, grow);
+        size = size.max(points().fold(empty, grow).size().max_element());
     }
     Ok(if size > 0.0 && size.is_finite() {
         (all, size)

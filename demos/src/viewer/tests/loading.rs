@@ -90,6 +90,19 @@ fn a_dropped_motion_is_played_by_the_users_model_or_else_by_its_own_skeleton() {
 }
 
 #[test]
+fn a_dropped_folder_gives_a_clip_for_each_motion() {
+    let Some(mut viewer) = viewer("grid", |_| {}) else { return };
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["nod.bvh", "bow.bvh"] {
+        std::fs::write(folder.path().join(name), capture()).unwrap();
+    }
+    viewer.loader.request(LoadRequest::File(folder.path().into()));
+    assert!(finish_loading(&mut viewer), "{}", messages(&viewer));
+    assert_eq!(shown(&viewer), ("viewer", vec!["builtin with 2 clips"]), "{}", messages(&viewer));
+    assert_eq!(viewer.scene.clips, ["bow", "nod"]);
+}
+
+#[test]
 fn a_dropped_effect_plays_at_its_own_count_and_is_watched() {
     let Some(mut viewer) = viewer("morph", |_| {}) else { return };
     let folder = tempfile::tempdir().unwrap();
