@@ -1,6 +1,6 @@
 //! Takes as clips.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use glam::Vec4;
 use rayon::prelude::*;
@@ -64,11 +64,24 @@ impl<'a> Curves<'a> {
         Self(by_element)
     }
 
-    /// Those of some elements, or `None` if the take leaves them all alone.
+    /// Those of some elements and of the elements that drive them, or `None` if the take leaves them all alone.
     fn on(&self, elements: impl Iterator<Item = &'a Element>) -> Option<Vec<&'a AnimCurve>> {
-        let mut lists = elements.filter_map(|element| self.0.get(&element.element_id)).peekable();
-        lists.peek()?;
-        Some(lists.flatten().copied().collect())
+        let mut curves: Option<Vec<_>> = None;
+        let mut seen = HashSet::new();
+        let mut pending: Vec<&Element> = elements.collect();
+        while let Some(element) = pending.pop() {
+            if !seen.insert(element.element_id) {
+                continue;
+            }
+            if let Some(own) = self.0.get(&element.element_id) {
+                curves.get_or_insert_default().extend(own);
+            }
+            // A property may take its value from another element's.
+            let links = element.connections_dst.iter();
+            let links = links.filter(|link| !link.src_prop.is_empty() && !link.dst_prop.is_empty());
+            pending.extend(links.map(|link| &*link.src));
+        }
+        curves
     }
 
     /// From the first key to the last.

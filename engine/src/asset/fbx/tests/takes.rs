@@ -54,6 +54,18 @@ fn a_child_that_ignores_its_parents_scale_is_only_moved_by_it() {
 }
 
 #[test]
+fn a_property_follows_the_one_that_drives_it() {
+    let mut document = Document::default();
+    let [handle, flag] =
+        ["handle", "flag"].map(|name| document.node(0, name, &[("Lcl Translation", "0,0,0")]));
+    document.square(flag);
+    document.drive((handle, "Lcl Translation"), (flag, "Lcl Translation"));
+    let layer = document.take("pull", [0.0, 1.0]);
+    document.curve(layer, (handle, "Lcl Translation", "Z"), LINEAR, &[(0.0, 0.0), (1.0, 4.0)]);
+    assert_vertices(&load(&document), 0.5, &at_depth(2.0));
+}
+
+#[test]
 fn a_take_of_a_year_has_few_keys_and_too_many_keys_are_refused() {
     let mut document = Document::default();
     let layer = document.take("drift", [0.0, 3e7]);

@@ -54,7 +54,13 @@ impl Document {
         writeln!(self.connections, "C: \"OP\",{child},{owner},\"{property}\"").unwrap();
     }
 
-    /// A node that inherits its parent's whole transform, unless `list` says otherwise.
+    /// Has a property take its value from another object's.
+    pub fn drive(&mut self, driver: (u64, &str), driven: (u64, &str)) {
+        writeln!(self.connections, "C: \"PP\",{},{:?},{},{:?}", driver.0, driver.1, driven.0, driven.1)
+            .unwrap();
+    }
+
+    /// Adds a node with these properties.
     pub fn node(&mut self, parent: u64, name: &str, list: &[(&str, &str)]) -> u64 {
         self.child(parent, "Model", name, "Null", &properties(list))
     }
