@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use throng::asset::{BakeOptions, RawCharacter, RawMesh};
+use throng::asset::{BakeOptions, FoundBone, FoundBones, RawCharacter, RawMesh};
 use throng::{Character, Result};
 use throng_bench::table::{Table, one_line};
 use throng_bench::units::{count, figure, size};
@@ -24,6 +24,9 @@ pub struct Args {
     /// Also list every joint
     #[arg(long)]
     joints: bool,
+    /// Write the bones that were found as a joint map, to edit and give to --joint-map
+    #[arg(long, value_name = "FILE")]
+    write_joint_map: Option<PathBuf>,
     #[command(flatten)]
     placing: Placing,
     #[command(flatten)]
@@ -36,6 +39,7 @@ struct Inspection<'a> {
     name: &'a str,
     raw: &'a RawCharacter,
     follows: &'a BTreeMap<usize, String>,
+    bones: FoundBones,
     baked: Character,
     /// The raw index of each baked clip.
     clips: Vec<usize>,
@@ -44,7 +48,7 @@ struct Inspection<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let outputs = [args.json.of(Kind::Inspection)];
+    let outputs = [args.json.of(Kind::Inspection), (&args.write_joint_map, Kind::JointMap)];
     outputs::check(&outputs, &args.loading.inputs(std::slice::from_ref(&args.file)))?;
     let model = args.placing.apply(args.loading.open(&args.file, false)?);
     outputs::spare_inputs(&outputs, &model.raw.files)?;
@@ -59,9 +63,23 @@ pub fn run(args: &Args) -> Result<Status> {
     let roles = model.roles(&args.clips)?;
     let in_scenes =
         if baked.levels()[0].triangles > 0 { Some((roles, model.placement(roles)?)) } else { None };
-    let inspection =
-        Inspection { name: &model.name, raw: &model.raw, follows: &model.follows, baked, clips, in_scenes };
-    args.json.emit(&inspection.json(), || inspection.text(args.joints))?;
+    let bones = model.bones.clone().map_or_else(|| model.raw.find_bones(), Ok)?;
+    let inspection = Inspection {
+        name: &model.name,
+        raw: &model.raw,
+        follows: &model.follows,
+        bones,
+        baked,
+        clips,
+        in_scenes,
+    };
+    if let Some(file) = &args.write_joint_map {
+        outputs::write(file, &inspection.bones.joint_map)?;
+    }
+    args.json.save(&inspection.json())?;
+    if !outputs::take_stdout(&outputs) {
+        console::print(&inspection.text(args.joints))?;
+    }
     console::warn(inspection.baked.warnings());
     Ok(Status::Success)
 }
@@ -113,12 +131,19 @@ impl Inspection<'_> {
                 "run_speed": placement.run_speed,
             })
         });
+        let by_bone =
+            |found: &[FoundBone]| Value::from_iter(found.iter().map(|found| (&*found.bone, &*found.name)));
+        let bones = json!({
+            "character": by_bone(&self.bones.character), "motion": by_bone(&self.bones.motion),
+            "doubts": self.bones.doubts,
+        });
         let bounds = self.baked.bounds();
         json!({
             "format": 1, "model": self.name, "joints": Value::from_iter(joints), "meshes": Value::from_iter(meshes),
             "clips": Value::from_iter(clips), "levels": Value::from_iter(levels),
             "bounds": {"min": bounds.min.to_array(), "max": bounds.max.to_array()},
-            "in_scenes": in_scenes, "baked_bytes": self.baked.bytes(), "warnings": self.baked.warnings(),
+            "in_scenes": in_scenes, "bones": bones, "baked_bytes": self.baked.bytes(),
+            "warnings": self.baked.warnings(),
         })
     }
 
@@ -139,6 +164,22 @@ impl Inspection<'_> {
             placement.facing,
             placement.facing_from,
         )
+    }
+
+    /// Each bone of the character beside the motion's, and then what is in doubt.
+    fn bones(&self) -> String {
+        let FoundBones { character, motion, doubts, .. } = &self.bones;
+        let columns = if motion.is_empty() { 2 } else { 3 };
+        let mut table = Table::new(&["bone", "joint", "in the motion"][..columns]);
+        let lacking = motion.iter().filter(|found| character.iter().all(|own| own.bone != found.bone));
+        for FoundBone { bone, .. } in character.iter().chain(lacking) {
+            let name_in = |list: &[FoundBone]| {
+                list.iter().find(|found| found.bone == *bone).map_or("-".into(), |found| found.name.clone())
+            };
+            table.push([bone.clone(), name_in(character), name_in(motion)].into_iter().take(columns));
+        }
+        let doubts = String::from_iter(doubts.iter().map(|doubt| format!("Check: {doubt}\n")));
+        if table.is_empty() { String::new() } else { format!("\n{}{doubts}", table.text()) }
     }
 
     fn text(&self, with_joints: bool) -> String {
@@ -196,6 +237,6 @@ impl Inspection<'_> {
             );
         }
         let tables = [meshes, clips, details, joints].into_iter().filter(|table| !table.is_empty());
-        tables.fold(heading + &self.guesses(), |text, table| text + "\n" + &table.text())
+        tables.fold(heading + &self.guesses(), |text, table| text + "\n" + &table.text()) + &self.bones()
     }
 }

@@ -9,8 +9,8 @@ use throng_demos::content::model::{BUILT_IN, Facing, Model};
 use throng_demos::system::status::LoadStatus;
 use throng_demos::system::workers;
 
-use crate::cli::console;
 use crate::cli::progress::while_loading;
+use crate::cli::{console, values};
 
 /// Which characters, and which of their clips.
 #[derive(clap::Args, Debug)]
@@ -74,9 +74,12 @@ pub struct Loading {
     /// A file or a folder of motions, or "builtin", whose clips are retargeted and take the place of the model's own; may be repeated
     #[arg(long = "motion", value_name = "FILE|FOLDER")]
     pub motions: Vec<PathBuf>,
-    /// Says which joints are which for --motion, where their names do not
+    /// Says which joints are which for --motion, in place of what is found
     #[arg(long, value_name = "FILE", requires = "motions")]
     joint_map: Option<PathBuf>,
+    /// Whether --motion keeps planted feet in their place and on the ground [default: on]
+    #[arg(long, value_name = "on|off", requires = "motions", value_parser = values::switch)]
+    contacts: Option<bool>,
     /// Whether a BVH file's position channels replace a joint's offset, or add to it; auto tells by the bones' lengths
     #[arg(long, value_name = "auto|replace|add", default_value = "auto", value_parser = bvh_positions)]
     bvh_positions: BvhPositions,
@@ -110,6 +113,7 @@ impl Loading {
             let mut retarget = RetargetOptions::default();
             retarget.map = self.joint_map.as_ref().map(JointMap::load).transpose()?.unwrap_or_default();
             retarget.in_place = in_place;
+            retarget.contacts = self.contacts.unwrap_or(retarget.contacts);
             model.take_motions(&self.motions, &options, &retarget, status)?;
             model.raw.files.extend(self.joint_map.clone());
         }

@@ -35,5 +35,5 @@ pub use raw::{
     Filter, Interpolation, RawCharacter, RawChoice, RawClip, RawImage, RawJoint, RawMask, RawMaterial,
     RawMesh, RawMorph, RawOptions, RawSkin, RawTrack, RawValues, Wrap,
 };
-pub use retarget::{JointMap, RetargetOptions, Retargeted};
+pub use retarget::{FoundBone, FoundBones, JointMap, RetargetOptions, Retargeted};
 pub use root_motion::RootAxes;

@@ -25,7 +25,7 @@ pub struct RawCharacter {
     /// The ways in which its agents can differ. Each [`Variant`](crate::Variant) has one option of every choice.
     pub choices: Vec<RawChoice>,
     /// The joint of each humanoid bone that the file names, as VRM and VRMA files do. Bones have their
-    /// names in VRM 1, such as `leftUpperLeg`.
+    /// names in VRM 1, such as `leftUpperLeg`. Retargeting takes them in place of the bones that it would find.
     pub humanoid: Vec<(String, usize)>,
     /// The rotation that turns the file's up axis to +Y, for an agent's [`Transform`](crate::Transform).
     /// Only an FBX file declares another axis. Baking does not apply it.

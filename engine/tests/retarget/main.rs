@@ -1,8 +1,10 @@
 //! Retargeting, on small rigs whose poses can be worked out by hand.
 
+mod contacts;
 mod maps;
 mod names;
 mod poses;
+mod structure;
 
 use throng::asset::{RawCharacter, RawClip, RawJoint, RawTrack, RawValues};
 use throng::glam::{Quat, Vec3, vec3};
@@ -27,6 +29,14 @@ const UNREAL: Names = Names {
     leg: ["thigh_#", "calf_#", "foot_#", "ball_#"],
     arm: ["clavicle_#", "upperarm_#", "lowerarm_#", "hand_#"],
     sides: ["l", "r"],
+};
+
+/// Names that say nothing.
+const ODD: Names = Names {
+    trunk: ["t1", "t2", "t3", "t4", "t5"],
+    leg: ["#1", "#2", "#3", "#4"],
+    arm: ["#5", "#6", "#7", "#8"],
+    sides: ["x", "y"],
 };
 
 // The left side's joints; the right's are eight further on.

@@ -4,17 +4,13 @@ use throng::asset::{JointMap, RetargetOptions, Retargeted};
 
 use crate::*;
 
-const ODD: Names = Names {
-    trunk: ["t1", "t2", "t3", "t4", "t5"],
-    leg: ["#1", "#2", "#3", "#4"],
-    arm: ["#5", "#6", "#7", "#8"],
-    sides: ["x", "y"],
-};
-
 fn with(map: throng::Result<JointMap>) -> throng::Result<Retargeted> {
     let mut options = RetargetOptions::default();
     options.map = map?;
-    body(&ODD, 0.4, Vec3::X).retarget(&performer(&MIXAMO), &options)
+    // With one leg and one arm, its shape tells no more than its names.
+    let mut half = body(&ODD, 0.4, Vec3::X);
+    half.joints.truncate(HAND + 1);
+    half.retarget(&performer(&MIXAMO), &options)
 }
 
 #[test]
@@ -66,4 +62,22 @@ fn each_mistake_names_its_file_line_and_key() {
     let swapped =
         "format = 1\n[character]\nhips = 't1'\nleft_thigh = 'x1'\nleft_shin = 'x3'\nleft_foot = 'x2'";
     assert!(with(JointMap::parse(swapped)).unwrap_err().to_string().contains("not in the order of a body"));
+}
+
+#[test]
+fn the_map_that_was_found_reads_back_whatever_the_names() {
+    let mut character = body(&ODD, 0.4, Vec3::X * 0.3);
+    character.joints[THIGH].name = String::new();
+    character.joints[SHIN].name = "a \"knee\"\n\\".into();
+    character.joints[FOOT].name = "t1".into();
+    let mut options = RetargetOptions::default();
+    options.map = JointMap::parse("format = 1\ncharacter = { neck = '' }\npairs = { t2 = 'Neck' }").unwrap();
+    let first = character.retarget(&performer(&MIXAMO), &options).unwrap();
+    assert!(first.bones.joint_map.contains("\nleft_foot = \"node 7\"\n"), "{}", first.bones.joint_map);
+
+    options.map = JointMap::parse(&first.bones.joint_map).unwrap();
+    let second = character.retarget(&performer(&MIXAMO), &options).unwrap();
+    assert_eq!(second.bones.joint_map, first.bones.joint_map);
+    assert_eq!(second.pairs, first.pairs);
+    assert!(second.pairs.contains(&(1, 3)) && second.pairs.iter().all(|(joint, _)| *joint != 3));
 }

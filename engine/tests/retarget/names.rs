@@ -63,5 +63,5 @@ fn a_skinned_mesh_is_no_bone_whatever_its_name() {
     mesh.skin = Some(0);
     character.meshes.push(mesh);
     let made = character.retarget(&performer(&MIXAMO), &Default::default()).unwrap();
-    assert_eq!(made.warnings, ["the character has no joint known as left_hand; a joint map can name them"]);
+    assert!(made.pairs.contains(&(HAND, HAND)) && made.pairs.iter().all(|(joint, _)| *joint != 21));
 }

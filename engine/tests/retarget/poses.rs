@@ -8,7 +8,7 @@ use throng::{ClipEvent, Layer, Layers};
 use crate::*;
 
 /// Every joint's model transform.
-fn posed(
+pub fn posed(
     character: &RawCharacter,
     motion: &RawCharacter,
     options: &RetargetOptions,

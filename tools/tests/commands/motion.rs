@@ -36,7 +36,12 @@ fn a_capture_keeps_each_limbs_direction_on_other_characters() {
     let mannequin = corpus.join("gltf/characters/Quaternius_UAL/AnimationLibrary_Godot_Standard.gltf");
     for (model, naming) in [("builtin".as_ref(), 0), (mannequin.as_os_str(), 1)] {
         let mut worst = 0.0_f32;
-        for (wanted, found) in captured.iter().zip(pose(&[model, "--motion".as_ref(), capture.as_ref()])) {
+        for (wanted, found) in captured.iter().zip(pose(&[
+            model,
+            "--contacts=off".as_ref(),
+            "--motion".as_ref(),
+            capture.as_ref(),
+        ])) {
             for (limb, sides) in LIMBS.iter().flat_map(|limb| [(limb, ["Left", "L"]), (limb, ["Right", "R"])])
             {
                 let [wanted, found] = [(wanted, 0), (&found, naming)].map(|(sample, naming)| {
@@ -103,4 +108,21 @@ fn a_map_brings_a_motion_of_unknown_names_and_is_not_overwritten() {
             folder.refuses(&format!("{command} {options} --json {input}"), "input");
         }
     }
+}
+
+#[test]
+fn inspect_shows_the_bones_and_writes_a_map_that_can_be_edited() {
+    let folder = Folder::new();
+    let (text, _) = folder.run("inspect builtin --clips Wave --write-joint-map map.toml", 0);
+    assert!(text.lines().any(|line| line.split_whitespace().eq(["left_shin", "LeftLeg"])), "{text}");
+    let map = folder.read("map.toml");
+    assert_eq!(folder.run("inspect builtin --clips Wave --write-joint-map -", 0).0, map);
+
+    folder.write("map.toml", map.replace("left_toe = \"LeftToeBase\"", "left_toe = \"\""));
+    let line = "inspect builtin --clips Wave --motion builtin --joint-map map.toml";
+    let bones = &folder.json(line)["bones"];
+    assert!(bones["character"]["left_toe"].is_null());
+    assert_eq!(bones["character"]["right_toe"], "RightToeBase");
+    assert_eq!(bones["motion"]["left_toe"], "LeftToeBase");
+    folder.refuses(&format!("{line} --write-joint-map map.toml"), "is an input");
 }

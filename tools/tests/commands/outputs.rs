@@ -14,7 +14,7 @@ fn every_output() -> Vec<String> {
     let commands = [
         ("list", "json"),
         ("doctor", "json"),
-        ("inspect builtin --clips Idle", "json"),
+        ("inspect builtin --clips Idle", "json write-joint-map"),
         ("pose builtin", "json"),
         ("simulate rain --time 0", "json"),
         ("compare old.json old.json --threshold 5000%", "json markdown"),

@@ -6,6 +6,7 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use serde::de::IgnoredAny;
+use throng::asset::JointMap;
 
 /// Enough of a file's start to hold any of the signatures below.
 const HEAD_BYTES: u64 = 1024;
@@ -24,6 +25,7 @@ pub enum Kind {
     Csv,
     Markdown,
     Png,
+    JointMap,
 }
 
 impl Kind {
@@ -42,6 +44,7 @@ impl Kind {
             Self::Csv => "a CSV table of results",
             Self::Markdown => "a Markdown table of results",
             Self::Png => "a PNG image",
+            Self::JointMap => "a joint map",
         }
     }
 
@@ -68,6 +71,7 @@ impl Kind {
                 Ok(table || results || head.starts_with("\n- Failed: the files have no rows in common."))
             }
             Self::Png => Ok(bytes.starts_with(b"\x89PNG\r\n\x1a\n")),
+            Self::JointMap => Ok(JointMap::load(file).is_ok()),
         }
     }
 }

@@ -9,7 +9,7 @@ mod placement;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use throng::asset::{BakeOptions, LoadOptions, RawCharacter, RawClip, RetargetOptions};
+use throng::asset::{BakeOptions, FoundBones, LoadOptions, RawCharacter, RawClip, RetargetOptions};
 use throng::{Character, Error, Result};
 
 pub use self::clip_roles::Roles;
@@ -35,6 +35,8 @@ pub struct Model {
     pub facing: Option<Facing>,
     /// If its clips are retargeted: the name of the joint of the motion that each of its joints follows.
     pub follows: BTreeMap<usize, String>,
+    /// If its clips are retargeted: the bones that were found in it and in the motion.
+    pub bones: Option<FoundBones>,
     file: Option<PathBuf>,
 }
 
@@ -61,7 +63,15 @@ impl Model {
 
     /// A character made by code.
     pub fn generated(name: &str, raw: RawCharacter) -> Self {
-        Self { raw, name: name.to_owned(), height: None, facing: None, follows: BTreeMap::new(), file: None }
+        Self {
+            raw,
+            name: name.to_owned(),
+            height: None,
+            facing: None,
+            follows: BTreeMap::new(),
+            bones: None,
+            file: None,
+        }
     }
 
     /// Replaces its clips with those of `motion`, retargeted.
@@ -75,6 +85,7 @@ impl Model {
         self.raw.warnings.extend(lost.cloned().chain(made.warnings));
         self.raw.files.extend(motion.files());
         self.raw.clips = made.clips;
+        self.bones = Some(made.bones);
         self.name = name;
         Ok(())
     }

@@ -41,6 +41,10 @@ impl Part {
     /// The long bones of the arms and legs.
     pub const LIMBS: [Self; 4] = [Self::Thigh, Self::Shin, Self::UpperArm, Self::Forearm];
 
+    /// The upper bone, the lower bone and the end of each kind of limb.
+    pub const LEG: [Self; 3] = [Self::Thigh, Self::Shin, Self::Foot];
+    pub const ARM: [Self; 3] = [Self::UpperArm, Self::Forearm, Self::Hand];
+
     /// The part that it points at.
     pub fn next(self) -> Option<Self> {
         match self {
@@ -88,6 +92,32 @@ impl Bone {
     /// Its parent, and so on up to the hips.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(self.parent(), |bone| bone.parent())
+    }
+
+    /// Its names in VRM 1. Of several, the first that a file has counts.
+    pub fn vrm_names(self) -> Vec<String> {
+        let (part, side) = match self {
+            Self::Chest => return ["upperChest", "chest", "spine"].map(String::from).into(),
+            Self::Hips | Self::Neck | Self::Head => return vec![self.to_string()],
+            Self::Sided(part, side) => (part, if side == Side::Left { "left" } else { "right" }),
+        };
+        let part = match part {
+            Part::Thigh => "UpperLeg",
+            Part::Shin => "LowerLeg",
+            Part::Foot => "Foot",
+            Part::Toe => "Toes",
+            Part::Shoulder => "Shoulder",
+            Part::UpperArm => "UpperArm",
+            Part::Forearm => "LowerArm",
+            Part::Hand => "Hand",
+            Part::Finger(0, phalanx) => ["ThumbMetacarpal", "ThumbProximal", "ThumbDistal"][phalanx],
+            Part::Finger(finger, phalanx) => {
+                let finger = ["Index", "Middle", "Ring", "Little"][finger - 1];
+                let phalanx = ["Proximal", "Intermediate", "Distal"][phalanx];
+                return vec![format!("{side}{finger}{phalanx}")];
+            }
+        };
+        vec![format!("{side}{part}")]
     }
 
     pub fn is_limb(self) -> bool {

@@ -15,10 +15,10 @@ use crate::base::names::choose;
 use crate::base::text::{line_at, read_text};
 use crate::{Error, Result};
 
-const FORMAT: u8 = 1;
+pub(super) const FORMAT: u8 = 1;
 const MOST_BYTES: usize = 256 << 10;
 
-/// Says which joints are which, where their names do not. The default says nothing.
+/// Says which joints are which, in place of what retargeting would find. The default says nothing.
 ///
 /// ```
 /// let map = throng::asset::JointMap::parse(r#"
@@ -52,6 +52,7 @@ struct Entry {
 }
 
 /// A joint map for two given skeletons. `None` rules a bone or a joint out.
+#[derive(Default)]
 pub(super) struct Given {
     pub character: BTreeMap<Bone, Option<usize>>,
     pub motion: BTreeMap<Bone, Option<usize>>,
@@ -178,14 +179,25 @@ impl Entry {
         (!self.joint.is_empty()).then(|| self.find(&self.joint, whose, raw)).transpose()
     }
 
-    /// In any letter case, and with or without its namespace.
     fn find(&self, name: &str, whose: &str, raw: &RawCharacter) -> Result<usize> {
-        let names =
-            || raw.joints.iter().map(|joint| &*joint.name).zip(0..).filter(|(name, _)| !name.is_empty());
-        let what = format!("joint of the {whose}");
-        choose(&what, name, names()).or_else(|error| {
-            choose(&what, name, names().map(|(name, joint)| (without_namespace(name), joint)))
-                .map_err(|_| fault(self.line, &self.key, error))
-        })
+        find_joint(name, whose, raw).map_err(|error| fault(self.line, &self.key, error))
     }
+}
+
+/// By its name in any letter case, with or without its namespace, or by its index as in `node 12`.
+fn find_joint(name: &str, whose: &str, raw: &RawCharacter) -> Result<usize> {
+    let names = || raw.joints.iter().map(|joint| &*joint.name).zip(0..).filter(|(name, _)| !name.is_empty());
+    let what = format!("joint of the {whose}");
+    let index = name.strip_prefix("node ").and_then(|index| index.parse().ok());
+    choose(&what, name, names()).or_else(|error| {
+        let bare = choose(&what, name, names().map(|(name, joint)| (without_namespace(name), joint)));
+        bare.ok().or(index.filter(|index| *index < raw.joints.len())).ok_or(error)
+    })
+}
+
+/// What a joint map calls a joint: its name, or its index if that is empty or an earlier joint's too.
+pub(super) fn spelling(raw: &RawCharacter, joint: usize) -> String {
+    let name = &raw.joints[joint].name;
+    let is_own = !name.is_empty() && raw.joints[..joint].iter().all(|other| other.name != *name);
+    if is_own { name.clone() } else { format!("node {joint}") }
 }

@@ -1,17 +1,25 @@
 //! Moves clips from one skeleton to another, with other proportions, axes and rest pose.
 
+mod bind_pose;
 mod bone;
+mod contacts;
+mod found;
 mod map;
 mod names;
 mod plan;
+mod posing;
 mod recognise;
 mod rig;
+mod surface;
 mod transfer;
 
 use self::bone::{Bone, Part};
+pub use self::found::{FoundBone, FoundBones};
+use self::map::Given;
 pub use self::map::JointMap;
 use self::plan::Plan;
 use self::rig::Rig;
+use self::transfer::Transfer;
 use super::bake::check;
 use super::sampling::ClipSampler;
 use super::{RawCharacter, RawClip};
@@ -20,13 +28,22 @@ use crate::profile::zone;
 use crate::{Error, Result};
 
 /// How to retarget.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RetargetOptions {
-    /// Which joints are which, where their names do not tell.
+    /// Which joints are which, in place of what would be found.
     pub map: JointMap,
     /// Whether the hips stay over one spot, for an agent that something else moves. Off by default.
     pub in_place: bool,
+    /// Whether planted feet are kept in their place and on the ground, for which the legs bend a little
+    /// otherwise than the motion's. On by default.
+    pub contacts: bool,
+}
+
+impl Default for RetargetOptions {
+    fn default() -> Self {
+        Self { map: JointMap::default(), in_place: false, contacts: true }
+    }
 }
 
 /// What [`RawCharacter::retarget`] made.
@@ -37,13 +54,26 @@ pub struct Retargeted {
     pub clips: Vec<RawClip>,
     /// Each joint of the character that they turn, and the joint of the motion that it follows most.
     pub pairs: Vec<(usize, usize)>,
-    /// What could not be matched, a line each.
+    /// Which joints were taken for which bones.
+    pub bones: FoundBones,
+    /// What could not be matched or told for sure, a line each.
     pub warnings: Vec<String>,
 }
 
 impl RawCharacter {
+    /// The bones that [`retarget`](Self::retarget) would find in this character without a joint map.
+    ///
+    /// # Errors
+    /// If its joints or its [`humanoid`](Self::humanoid) are not valid.
+    pub fn find_bones(&self) -> Result<FoundBones> {
+        let mut rig = Rig::new(self)?;
+        let given = Given::default();
+        let doubts = recognise::recognise(&mut rig, &given.character)?;
+        Ok(FoundBones::new(&rig, None, &given, doubts))
+    }
+
     /// Makes clips for this character from those of `motion`, which may have other joints, proportions,
-    /// units, axes and rest pose. Each limb points where the motion's does.
+    /// units, axes and rest pose. Each limb points where the motion's does, and planted feet stay planted.
     ///
     /// ```no_run
     /// use throng::asset::{BakeOptions, RawCharacter, RetargetOptions};
@@ -71,17 +101,19 @@ impl RawCharacter {
             ensure!(!clip.additive, "the clip {:?} is additive; retarget it before it is made so", clip.name);
         }
         let given = options.map.resolve(self, motion)?;
+        let mut warnings = Vec::new();
         for (whose, rig, given) in
             [("character", &mut character, &given.character), ("motion", &mut source, &given.motion)]
         {
-            recognise::recognise(rig, given);
+            let doubts = recognise::recognise(rig, given).map_err(entity_error(whose))?;
+            warnings.extend(doubts.iter().map(|doubt| format!("in the {whose}, {doubt}")));
             ensure!(
                 rig.joint(Bone::Hips).is_some(),
-                "the names of the {whose}'s joints do not tell which is its hips; name its bones in a joint map, under [{whose}]"
+                "neither the shape nor the names of the {whose}'s joints tell which is its hips; name its bones in a joint map, under [{whose}]"
             );
         }
 
-        let mut warnings = Vec::new();
+        let bones = FoundBones::new(&character, Some(&source), &given, warnings.clone());
         let sampler = ClipSampler::new(motion, &motion.clips[0])?;
         let first_frame = source.hierarchy.models(|joint| sampler.local(joint, 0.0));
         if source.shrinks_in(&first_frame) {
@@ -113,13 +145,11 @@ impl RawCharacter {
         }
 
         let plan = Plan::new(&character, &source, &given.pairs)?;
-        let clips = motion
-            .clips
-            .iter()
-            .map(|clip| transfer::transfer(&character, &source, &plan, clip, options.in_place));
+        let transfer = Transfer::new(&character, &source, &plan, options.in_place, options.contacts);
+        let clips = motion.clips.iter().map(|clip| transfer.clip(clip));
         let pairs = plan.drives.iter().enumerate().filter_map(|(joint, drive)| {
             drive.map(|drive| (joint, drive.from[usize::from(drive.between > 0.5)]))
         });
-        Ok(Retargeted { clips: clips.collect::<Result<_>>()?, pairs: pairs.collect(), warnings })
+        Ok(Retargeted { clips: clips.collect::<Result<_>>()?, pairs: pairs.collect(), bones, warnings })
     }
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3};
 
-use super::bone::{Bone, Part};
+use super::bone::{Bone, Part, Side};
 use super::names::without_namespace;
 use super::rig::Rig;
 use crate::asset::RawJoint;
@@ -60,7 +60,8 @@ impl Plan {
         for (&bone, &joint) in &character.bones {
             let Some(source) = motion.joint(bone) else { continue };
             let offset = plan.offset(character, motion, bone, plan.inherited(joint));
-            let aim = character.direction(bone).zip(motion.tip(bone)).filter(|_| bone.is_limb());
+            let aim =
+                character.direction(bone).zip(aim_target(character, motion, bone)).filter(|_| bone.is_limb());
             plan.drives[joint] = Some(Drive { aim, ..Drive::copy(source, offset) });
         }
         for (from, to) in [(Bone::Hips, Bone::Chest), (Bone::Neck, Bone::Head)] {
@@ -83,18 +84,20 @@ impl Plan {
     /// Limbs and fingers are swung into line. The trunk, head and feet of two standing bodies are in
     /// the same pose however their joints are placed, so those are only turned to face the same way.
     fn offset(&self, character: &Rig<'_>, motion: &Rig<'_>, bone: Bone, inherited: Quat) -> Quat {
-        let level = |direction: Vec3| direction.reject_from_normalized(self.up).try_normalize();
-        let face = |own: Option<Vec3>, wanted: Option<Vec3>| {
-            let own = level(own?)?;
-            let wanted = level(wanted?)?;
-            Some(Quat::from_axis_angle(self.up, own.cross(wanted).dot(self.up).atan2(own.dot(wanted))))
-        };
+        let face = |own: Option<Vec3>, wanted: Option<Vec3>| twist(self.up, own?, wanted?);
         let wanted = |direction: Option<Vec3>| direction.map(|direction| self.space * direction);
         let across = |part| face(character.across(part), wanted(motion.across(part))).unwrap_or(inherited);
         match bone {
             Bone::Hips => across(Part::Thigh),
             Bone::Chest => across(Part::UpperArm),
-            Bone::Neck | Bone::Head | Bone::Sided(Part::Shoulder | Part::Toe, _) => inherited,
+            Bone::Neck | Bone::Head | Bone::Sided(Part::Toe, _) => inherited,
+            // Rigs start their collar bones anywhere, so only equal ones can be lined up.
+            Bone::Sided(Part::Shoulder, side) => match equal_collars(character, motion, side) {
+                Some([own, other]) => {
+                    Quat::from_rotation_arc(inherited * own, self.space * other) * inherited
+                }
+                None => inherited,
+            },
             Bone::Sided(Part::Foot, side) => {
                 // A captured skeleton's feet tilt with its legs, which CMU's spreads by 20 degrees.
                 let flatten = |rig: &Rig<'_>, leg: Option<Vec3>| {
@@ -109,12 +112,18 @@ impl Plan {
                 );
                 other.inverse() * toes.unwrap_or_default() * own
             }
-            Bone::Sided(..) => match character.direction(bone).zip(wanted(motion.direction(bone))) {
-                Some((own, wanted)) => {
-                    Quat::from_rotation_arc((inherited * own).normalize(), wanted) * inherited
-                }
-                None => inherited,
-            },
+            Bone::Sided(part, side) => {
+                let Some((own, along)) = character.direction(bone).zip(wanted(motion.direction(bone))) else {
+                    return inherited;
+                };
+                let swung = Quat::from_rotation_arc((inherited * own).normalize(), along) * inherited;
+                // The line of the knuckles tells which way a palm faces.
+                let lines = knuckles(character, side).zip(wanted(knuckles(motion, side)));
+                let roll = lines
+                    .filter(|_| part == Part::Hand)
+                    .and_then(|(own, other)| twist(along, swung * own, other));
+                roll.unwrap_or_default() * swung
+            }
         }
     }
 
@@ -141,6 +150,41 @@ impl Plan {
             });
         }
     }
+}
+
+/// The rotation about `axis` that brings one direction nearest to another.
+fn twist(axis: Vec3, from: Vec3, to: Vec3) -> Option<Quat> {
+    let from = from.reject_from_normalized(axis).try_normalize()?;
+    let to = to.reject_from_normalized(axis).try_normalize()?;
+    Some(Quat::from_axis_angle(axis, from.cross(to).dot(axis).atan2(from.dot(to))))
+}
+
+/// The joint of the motion that a limb points at. One without a knee or an elbow points at the foot or the hand.
+fn aim_target(character: &Rig<'_>, motion: &Rig<'_>, bone: Bone) -> Option<usize> {
+    let Bone::Sided(part @ (Part::Thigh | Part::UpperArm), side) = bone else { return motion.tip(bone) };
+    let lower = Bone::Sided(part.next()?, side);
+    motion.tip(lower).filter(|_| character.joint(lower).is_none()).or_else(|| motion.tip(bone))
+}
+
+/// From the little finger's knuckle to the index finger's.
+fn knuckles(rig: &Rig<'_>, side: Side) -> Option<Vec3> {
+    let [index, little] = [1, 4].map(|finger| rig.joint(Bone::Sided(Part::Finger(finger, 0), side)));
+    Some(rig.position(index?) - rig.position(little?))
+}
+
+/// The directions of two rigs' collar bones, if those are equally long and far apart for their arms.
+fn equal_collars(character: &Rig<'_>, motion: &Rig<'_>, side: Side) -> Option<[Vec3; 2]> {
+    let measure = |rig: &Rig<'_>| {
+        let [collar, arm, elbow] =
+            [Part::Shoulder, Part::UpperArm, Part::Forearm].map(|part| rig.joint(Bone::Sided(part, side)));
+        let [left, right] = rig.pair(Part::Shoulder)?;
+        let bone = rig.position(arm?) - rig.position(collar?);
+        let shape = glam::vec2(bone.length(), rig.distance(left, right)) / rig.distance(arm?, elbow?);
+        Some((bone.try_normalize()?, shape))
+    };
+    let (own, own_shape) = measure(character)?;
+    let (other, other_shape) = measure(motion)?;
+    own_shape.abs_diff_eq(other_shape, 0.005).then_some([own, other])
 }
 
 /// How far along a chain the middle of each joint's link is, from 0 to 1. The last joint is at 1.
@@ -177,22 +221,25 @@ fn namesakes(character: &Rig<'_>, motion: &Rig<'_>) -> impl Iterator<Item = (usi
     })
 }
 
-/// Rigs made for IK hang their feet from the root, and Rigify hangs its limbs from controls. Such a
-/// branch is led by the bone that it belongs to.
+/// Rigs made for IK hang their feet from the root, Rigify hangs its limbs from controls, and Biped hangs its thighs
+/// from the spine and its collar bones from the neck. Such a branch is led by the bone that it belongs to.
 fn leaders(rig: &Rig<'_>) -> Result<Hierarchy> {
     let mut leaders = rig.hierarchy.parents.clone();
+    let in_trunk = |joint: usize| {
+        [Bone::Chest, Bone::Head]
+            .iter()
+            .any(|top| rig.joint(*top).is_some_and(|top| rig.is_under(top, joint)))
+    };
     for (&bone, &joint) in &rig.bones {
         let Some(leader) = bone.ancestors().find_map(|bone| rig.joint(bone)) else { continue };
-        if !rig.is_under(joint, leader) {
-            let strangers = rig
-                .bones
-                .iter()
-                .filter(|(other, _)| **other != bone && !other.ancestors().any(|up| up == bone));
-            let mut shared = vec![false; leaders.len()];
-            strangers.for_each(|(_, joint)| shared[*joint] = true);
-            rig.hierarchy.raise_to_descendants(&mut shared);
-            leaders[rig.lineage(joint).take_while(|joint| !shared[*joint]).last().unwrap_or(joint)] =
-                Some(leader);
+        let strangers =
+            rig.bones.iter().filter(|(other, _)| **other != bone && !other.ancestors().any(|up| up == bone));
+        let strangers = Vec::from_iter(strangers.map(|(_, joint)| *joint));
+        let is_own = |joint: &usize| !strangers.iter().any(|stranger| rig.is_under(*stranger, *joint));
+        let branch = rig.lineage(joint).take_while(is_own).last().unwrap_or(joint);
+        let hangs_from_trunk = rig.hierarchy.parents[branch].is_some_and(in_trunk);
+        if !rig.is_under(joint, leader) || hangs_from_trunk && matches!(bone, Bone::Sided(..)) {
+            leaders[branch] = Some(leader);
         }
     }
     leaders[rig.bones[&Bone::Hips]] = None;

@@ -1,15 +1,16 @@
 //! Plays one clip through a plan, and writes down the character's tracks.
 
-use glam::{Affine3A, Mat3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3};
 
 use super::bone::Bone;
-use super::plan::{Drive, Plan};
-use super::rig::{Rig, rest_rotation, rotation_of};
+use super::contacts::{self, Fix, Footing, Stance};
+use super::plan::Plan;
+use super::posing::Poser;
+use super::rig::{Rig, saved_local, split};
 use crate::asset::curve::Property;
 use crate::asset::sampling::{ClipSampler, Moment, moments, settle};
 use crate::asset::{RawClip, RawTrack, RawValues};
 use crate::base::error::ensure;
-use crate::curves::slerp;
 use crate::{Result, RootKey};
 
 /// Two rigs' joints do not move alike between keys, so sparse keys are filled in up to this rate.
@@ -19,127 +20,185 @@ const MOST_BETWEEN_KEYS: f32 = 256.0;
 /// Of key times multiplied by joints.
 const MOST_KEYS: usize = 24 << 20;
 
-/// A captured body is taken to stand on the ground for at least this share of a clip.
-const GROUNDED: f32 = 0.1;
+/// A joint whose bind pose is this near to the file's own pose needs no track.
+const SAME_POSE: f32 = 1e-4;
 
-pub(super) fn transfer(
-    character: &Rig<'_>,
-    motion: &Rig<'_>,
-    plan: &Plan,
-    clip: &RawClip,
+pub(super) struct Transfer<'a> {
+    character: &'a Rig<'a>,
+    motion: &'a Rig<'a>,
+    plan: &'a Plan,
+    poser: Poser<'a>,
+    own_footing: Footing<'a>,
+    source_footing: Footing<'a>,
+    /// From the motion's lengths to the character's. It is the ratio of their legs.
+    scale: f32,
     in_place: bool,
-) -> Result<RawClip> {
-    let sampler = ClipSampler::new(motion.raw, clip)?;
-    let moments = key_moments(&sampler, motion.rest.len(), clip.duration());
-    let most = MOST_KEYS / character.rest.len().max(motion.rest.len());
-    let moments: Vec<Moment> = moments.take(most + 1).collect();
-    ensure!(
-        moments.len() <= most,
-        "the clip {:?} needs more than {most} keys a joint, the limit for these skeletons",
-        clip.name
-    );
-    let pose_at = |moment: &Moment| motion.hierarchy.models(|joint| sampler.local(joint, *moment));
-    let scale = character.leg_length(plan.up) / motion.leg_length(plan.space.inverse() * plan.up);
-    let scale = if scale.is_normal() { scale } else { 1.0 };
-    let travel = travel(character, motion, plan, scale, moments.iter().map(pose_at), in_place);
-    let from_rest: Vec<Mat3A> = motion.rest.iter().map(|rest| rest.matrix3.inverse()).collect();
+    contacts: bool,
+}
 
-    let hips = character.bones[&Bone::Hips];
-    let parents = &character.hierarchy.parents;
-    let carried = |joint: usize| joint == hips || plan.leaders.parents[joint] != parents[joint];
-    let keyed = (0..parents.len()).filter(|joint| plan.drives[*joint].is_some() || carried(*joint));
-    let mut keys: Vec<(usize, Vec<Quat>, Vec<Vec3>)> =
-        keyed.map(|joint| (joint, Vec::new(), Vec::new())).collect();
-    // Each takes its joint from the rest pose to the present one, in the model's space.
-    let mut moves = vec![Affine3A::IDENTITY; parents.len()];
-    for (moment, pelvis) in moments.iter().zip(travel) {
-        let pose = pose_at(moment);
-        for &joint in &plan.leaders.order {
-            let led = plan.leaders.parents[joint].map_or(Affine3A::IDENTITY, |leader| moves[leader]);
-            let turn = plan.drives[joint]
-                .map_or(led.matrix3, |drive| Mat3A::from_quat(turn(plan, &drive, &pose, &from_rest)));
-            let pivot =
-                if joint == hips { character.pelvis(&character.rest) } else { character.position(joint) };
-            let place = if joint == hips { pelvis } else { led.transform_point3(pivot) };
-            moves[joint] = Affine3A { matrix3: turn, translation: (place - turn * pivot).into() };
+/// The keys of one joint.
+struct Keys {
+    joint: usize,
+    rotations: Vec<Quat>,
+    /// `None` if it keeps its place on its parent.
+    translations: Option<Vec<Vec3>>,
+}
+
+impl<'a> Transfer<'a> {
+    pub fn new(
+        character: &'a Rig<'a>,
+        motion: &'a Rig<'a>,
+        plan: &'a Plan,
+        in_place: bool,
+        contacts: bool,
+    ) -> Self {
+        let own_footing = Footing::new(character);
+        let source_footing = Footing::new(motion);
+        let scale =
+            Some(own_footing.leg_length / source_footing.leg_length).filter(|scale| scale.is_normal());
+        let poser = Poser::new(character, motion, plan);
+        Self {
+            character,
+            motion,
+            plan,
+            poser,
+            own_footing,
+            source_footing,
+            scale: scale.unwrap_or(1.0),
+            in_place,
+            contacts,
         }
-        let model = |joint: usize| moves[joint] * character.rest[joint];
-        for (joint, rotations, translations) in &mut keys {
-            let rest = &character.raw.joints[*joint];
-            let local =
-                parents[*joint].map_or(Affine3A::IDENTITY, |parent| model(parent).inverse()) * model(*joint);
-            let linear = local.matrix3 * Mat3A::from_diagonal(rest.scale.recip());
-            // A joint that is scaled to nothing has no pose to find.
-            let sound = linear.is_finite() && local.is_finite();
-            let rotation = if sound { rotation_of(linear) } else { rest_rotation(rest) };
-            let flipped = rotations.last().is_some_and(|last| last.dot(rotation) < 0.0);
-            rotations.push(if flipped { -rotation } else { rotation });
-            if carried(*joint) {
-                translations.push(if sound { local.translation.into() } else { rest.translation });
+    }
+
+    pub fn clip(&self, clip: &RawClip) -> Result<RawClip> {
+        let Self { character, motion, plan, .. } = *self;
+        let sampler = ClipSampler::new(motion.raw, clip)?;
+        let most = MOST_KEYS / character.rest.len().max(motion.rest.len());
+        let moments: Vec<Moment> =
+            key_moments(&sampler, motion.rest.len(), clip.duration()).take(most + 1).collect();
+        ensure!(
+            moments.len() <= most,
+            "the clip {:?} needs more than {most} keys a joint, the limit for these skeletons",
+            clip.name
+        );
+        let times = Vec::from_iter(moments.iter().map(|moment| moment.time));
+        // All poses of a long clip could take a gigabyte, so each pass samples them again.
+        let source = |key: usize| motion.hierarchy.models(|joint| sampler.local(joint, moments[key]));
+
+        let stances = self.source_footing.measure((0..times.len()).map(source));
+        let path = self.path(&stances);
+        let pose = |key: usize, pelvis: Vec3, fix: &Fix| {
+            self.poser.pose(&source(key), pelvis + plan.up * fix.lift, &fix.corrections)
+        };
+        let detect = || contacts::detect(&self.source_footing, &times, &stances, plan.space, self.scale);
+        let fixes = match self.contacts.then(detect).flatten() {
+            Some(found) => contacts::keep(&self.own_footing, &found, |key, fix| pose(key, path[key], fix)),
+            None => vec![Fix::default(); times.len()],
+        };
+        let home = character.pelvis(&character.rest);
+        let mut keys = self.keyed_joints();
+        for (key, fix) in fixes.iter().enumerate() {
+            let pelvis = if self.in_place {
+                home + (path[key] - home).project_onto_normalized(plan.up)
+            } else {
+                path[key]
+            };
+            let pose = pose(key, pelvis, fix);
+            keys.iter_mut().for_each(|keys| keys.push(character, &pose));
+        }
+
+        let mut tracks = self.bind_pose_tracks(&keys);
+        for Keys { joint, rotations, translations } in keys {
+            tracks.push(RawTrack::new(joint, times.clone(), RawValues::Rotation(rotations)));
+            tracks.extend(
+                translations
+                    .map(|values| RawTrack::new(joint, times.clone(), RawValues::Translation(values))),
+            );
+        }
+        let root = clip
+            .root
+            .iter()
+            .map(|key| RootKey::new(key.time, plan.space * key.position * self.scale, key.yaw));
+        Ok(RawClip {
+            name: clip.name.clone(),
+            start: clip.start,
+            tracks,
+            additive: false,
+            events: clip.events.clone(),
+            root: root.collect(),
+        })
+    }
+
+    /// Where the character's pelvis is in each pose, before its feet are planted.
+    fn path(&self, stances: &[Stance]) -> Vec<Vec3> {
+        let Self { character, motion, plan, .. } = *self;
+        let start = if motion.is_modelled() { motion.pelvis(&motion.rest) } else { stances[0].pelvis };
+        let ground = self.source_footing.standing_level(stances, |stance| stance.lower_ankle);
+        let home = character.pelvis(&character.rest).reject_from_normalized(plan.up)
+            + plan.up * self.own_footing.at_rest.lower_ankle;
+        let place = |&Stance { pelvis, .. }: &Stance| {
+            let away = (plan.space * (pelvis - start)).reject_from_normalized(plan.up);
+            home + (away + plan.up * (pelvis.dot(self.source_footing.up) - ground)) * self.scale
+        };
+        stances.iter().map(place).collect()
+    }
+
+    fn keyed_joints(&self) -> Vec<Keys> {
+        let hips = self.character.bones[&Bone::Hips];
+        let parents = &self.character.hierarchy.parents;
+        let legs = if self.contacts { &self.own_footing.legs[..] } else { &[] };
+        let keys = |joint: usize| {
+            let slides = legs.iter().any(|leg| leg.thigh == joint && leg.shin.is_none());
+            let bends = legs
+                .iter()
+                .any(|leg| [Some(leg.thigh), leg.shin, Some(leg.last), leg.toe].contains(&Some(joint)));
+            let is_carried = joint == hips || slides || self.plan.leaders.parents[joint] != parents[joint];
+            let keys = Keys { joint, rotations: Vec::new(), translations: is_carried.then(Vec::new) };
+            (is_carried || bends || self.plan.drives[joint].is_some()).then_some(keys)
+        };
+        (0..parents.len()).filter_map(keys).collect()
+    }
+
+    /// One key for whatever `keys` do not move, and the file did not save in the bind pose.
+    fn bind_pose_tracks(&self, keys: &[Keys]) -> Vec<RawTrack> {
+        let rig = self.character;
+        let mut tracks = Vec::new();
+        for (joint, raw) in rig.raw.joints.iter().enumerate() {
+            let keyed = keys.binary_search_by_key(&joint, |keys| keys.joint).ok().map(|index| &keys[index]);
+            let (rotation, translation) = split(raw, local(rig, &rig.rest, joint));
+            let (saved, _) = split(raw, saved_local(raw));
+            if keyed.is_none()
+                && !rotation.abs_diff_eq(saved, SAME_POSE)
+                && !rotation.abs_diff_eq(-saved, SAME_POSE)
+            {
+                tracks.push(RawTrack::new(joint, vec![0.0], RawValues::Rotation(vec![rotation])));
+            }
+            let parent = raw.parent.map_or(Affine3A::IDENTITY, |parent| rig.rest[parent]);
+            let moved = parent.transform_vector3(translation - raw.translation).length();
+            if keyed.is_none_or(|keys| keys.translations.is_none())
+                && moved > SAME_POSE * self.own_footing.leg_length
+            {
+                tracks.push(RawTrack::new(joint, vec![0.0], RawValues::Translation(vec![translation])));
             }
         }
+        tracks
     }
+}
 
-    let times = Vec::from_iter(moments.iter().map(|moment| moment.time));
-    let mut tracks = Vec::new();
-    for (joint, rotations, translations) in keys {
-        tracks.push(RawTrack::new(joint, times.clone(), RawValues::Rotation(rotations)));
-        if !translations.is_empty() {
-            tracks.push(RawTrack::new(joint, times.clone(), RawValues::Translation(translations)));
+impl Keys {
+    fn push(&mut self, rig: &Rig<'_>, pose: &[Affine3A]) {
+        let (rotation, translation) = split(&rig.raw.joints[self.joint], local(rig, pose, self.joint));
+        let flipped = self.rotations.last().is_some_and(|last| last.dot(rotation) < 0.0);
+        self.rotations.push(if flipped { -rotation } else { rotation });
+        if let Some(translations) = &mut self.translations {
+            translations.push(translation);
         }
     }
-    let root = clip.root.iter().map(|key| RootKey::new(key.time, plan.space * key.position * scale, key.yaw));
-    Ok(RawClip {
-        name: clip.name.clone(),
-        start: clip.start,
-        tracks,
-        additive: false,
-        events: clip.events.clone(),
-        root: root.collect(),
-    })
 }
 
-fn turn(plan: &Plan, drive: &Drive, pose: &[Affine3A], from_rest: &[Mat3A]) -> Quat {
-    let [first, second] = drive.from.map(|joint| rotation_of(pose[joint].matrix3 * from_rest[joint]));
-    let turn = plan.space * slerp(first, second, drive.between) * plan.space.inverse() * drive.offset;
-    // Twist joints and position channels bend a limb away from where its own turn points it.
-    let aimed = drive.aim.and_then(|(direction, tip)| {
-        let wanted = plan.space * Vec3::from(pose[tip].translation - pose[drive.from[0]].translation);
-        let own = (turn * direction).normalize();
-        // The halfway form stays exact for the tiny angles that are usual here.
-        let halfway = (own + wanted.try_normalize()?).try_normalize()?;
-        Some(Quat::from_vec4(own.cross(halfway).extend(own.dot(halfway))) * turn)
-    });
-    aimed.unwrap_or(turn).normalize()
-}
-
-/// Where the character's pelvis is in each pose. Distances scale with the legs, so that feet stay planted.
-fn travel(
-    character: &Rig<'_>,
-    motion: &Rig<'_>,
-    plan: &Plan,
-    scale: f32,
-    poses: impl Iterator<Item = Vec<Affine3A>>,
-    in_place: bool,
-) -> Vec<Vec3> {
-    let up = plan.up;
-    let motion_up = plan.space.inverse() * plan.up;
-    let (path, mut footings): (Vec<Vec3>, Vec<f32>) =
-        poses.map(|pose| (motion.pelvis(&pose), motion.footing(&pose, motion_up))).unzip();
-    let (start, ground) = if motion.is_modelled() {
-        (motion.pelvis(&motion.rest), motion.footing(&motion.rest, motion_up))
-    } else {
-        footings.sort_by(f32::total_cmp);
-        (path[0], footings[(footings.len() as f32 * GROUNDED) as usize])
-    };
-    let home = character.pelvis(&character.rest).reject_from_normalized(up)
-        + up * character.footing(&character.rest, up);
-    let place = |pelvis: &Vec3| {
-        let away =
-            if in_place { Vec3::ZERO } else { (plan.space * (pelvis - start)).reject_from_normalized(up) };
-        home + (away + up * (pelvis.dot(motion_up) - ground)) * scale
-    };
-    path.iter().map(place).collect()
+/// A joint's transform to its parent in a pose.
+fn local(rig: &Rig<'_>, pose: &[Affine3A], joint: usize) -> Affine3A {
+    rig.hierarchy.parents[joint].map_or(Affine3A::IDENTITY, |parent| pose[parent].inverse()) * pose[joint]
 }
 
 /// Those of all keys, and more where they are sparse. Not empty.

@@ -1,0 +1,157 @@
+//! Finds when a motion's feet are planted, and how high they are otherwise.
+//!
+//! Lengths are in legs. The limits were tuned on optical captures of walking, jumping and boxing.
+
+use glam::{Quat, Vec3};
+
+use super::footing::{Footing, LegPose, Stance};
+use super::timeline::{Timeline, runs};
+
+/// A captured ankle or toe is planted while it is this near to its level on the ground, and this slow a second.
+const LOW: f32 = 0.07;
+const SLOW: f32 = 0.35;
+/// A planted foot is flat while its ankle is this near to its level, and moves this slowly against its toe.
+const FLAT: f32 = 0.03;
+const STILL: f32 = 0.15;
+/// Speeds are measured over this many seconds either way, which hides a capture's jitter.
+const SPEED_WINDOW: f32 = 0.025;
+/// A contact of fewer seconds is a foot that brushes the ground.
+const SHORTEST: f32 = 0.05;
+/// The seconds in which a captured foot is brought down to the ground before it is planted.
+const SETTLING: f32 = 0.1;
+
+/// The sole of a mesh touches the ground within this height.
+const TOUCHING: f32 = 0.02;
+
+/// A clip loops if its legs end this near to how they start.
+const SEAM: f32 = 0.01;
+
+/// What a motion's feet do at each time of a timeline, in the character's space and units.
+pub(in crate::asset::retarget) struct Contacts {
+    pub(super) timeline: Timeline,
+    pub(super) feet: [Foot; 2],
+    /// How far the rest of the body may sink into the ground, since the motion's own does.
+    pub(super) body_depth: Vec<f32>,
+}
+
+pub(super) struct Foot {
+    pub planted: Vec<bool>,
+    /// Whether it is planted with heel and toe, and should not turn at all.
+    pub flat: Vec<bool>,
+    /// The height of the sole over the ground.
+    pub clearance: Vec<f32>,
+    /// How far it should move from the time before, while it is planted.
+    pub slip: Vec<Vec3>,
+}
+
+/// `None` for a motion without two legs. `space` and `scale` take the motion's lengths to the character's.
+pub(in crate::asset::retarget) fn detect(
+    footing: &Footing<'_>,
+    times: &[f32],
+    stances: &[Stance],
+    space: Quat,
+    scale: f32,
+) -> Option<Contacts> {
+    let leg = footing.leg_length;
+    if footing.legs.is_empty() || !leg.is_normal() {
+        return None;
+    }
+    let [first, last] = [stances.first()?, stances.last()?];
+    let closes = |(start, end): (&LegPose, &LegPose)| {
+        let turned = (end.ankle - last.pelvis).distance(start.ankle - first.pelvis);
+        turned + footing.up.dot(end.ankle - start.ankle).abs() < SEAM * leg
+    };
+    let timeline = Timeline::new(times, first.legs.iter().zip(&last.legs).all(closes));
+    let mut feet = if footing.rig.is_modelled() {
+        [0, 1].map(|side| authored(footing, &timeline, stances, side))
+    } else {
+        captured(footing, &timeline, times, stances)
+    };
+    for foot in &mut feet {
+        foot.clearance.iter_mut().for_each(|clearance| *clearance *= scale);
+        foot.slip.iter_mut().for_each(|slip| *slip = space * *slip * scale);
+    }
+    let body_depth =
+        timeline.keys.iter().map(|key| (footing.ground() - stances[*key].body).max(0.0) * scale).collect();
+    Some(Contacts { timeline, feet, body_depth })
+}
+
+/// A clip that was made on a mesh is taken as it is meant, with any sliding and sinking.
+fn authored(footing: &Footing<'_>, timeline: &Timeline, stances: &[Stance], side: usize) -> Foot {
+    let legs = timeline.keys.iter().map(|key| &stances[*key].legs[side]);
+    let clearance = Vec::from_iter(legs.clone().map(|leg| leg.sole - footing.ground()));
+    let planted = clearance.iter().map(|height| *height < TOUCHING * footing.leg_length).collect();
+    Foot { planted, flat: vec![false; clearance.len()], clearance, slip: legs.map(|leg| leg.slip).collect() }
+}
+
+/// An ankle or a toe at one key.
+struct Marker {
+    /// Over its level on the ground.
+    height: f32,
+    velocity: Vec3,
+}
+
+/// A capture has no soles, and its feet jitter and drift. So they are planted wherever they nearly are.
+fn captured(footing: &Footing<'_>, timeline: &Timeline, times: &[f32], stances: &[Stance]) -> [Foot; 2] {
+    let up = footing.up;
+    let leg = footing.leg_length;
+    let places: [fn(&LegPose) -> Vec3; 2] = [|leg| leg.ankle, |leg| leg.toe];
+    let markers = places.map(|place| {
+        let lower = |stance: &Stance| up.dot(place(&stance.legs[0])).min(up.dot(place(&stance.legs[1])));
+        let level = footing.standing_level(stances, lower);
+        [0, 1].map(|side| {
+            let at = |key: usize| place(&stances[key].legs[side]);
+            Vec::from_iter((0..times.len()).map(|key| {
+                let from = times.partition_point(|time| *time <= times[key] - SPEED_WINDOW).saturating_sub(1);
+                let to = times.partition_point(|time| *time < times[key] + SPEED_WINDOW).min(times.len() - 1);
+                let velocity = (at(to) - at(from)) / (times[to] - times[from]).max(SPEED_WINDOW);
+                Marker { height: up.dot(at(key)) - level, velocity }
+            }))
+        })
+    });
+    let ground_velocity = ground_velocity(markers.iter().flatten().flatten(), up, leg);
+    // A foot on a moving ground rolls faster.
+    let slow = SLOW * leg + 0.15 * ground_velocity.length();
+
+    [0, 1].map(|side| {
+        let at = |key: &usize| [&markers[0][side][*key], &markers[1][side][*key]];
+        let is_planted =
+            |marker: &&Marker| marker.height < LOW * leg && marker.velocity.distance(ground_velocity) < slow;
+        let is_flat = |[ankle, toe]: [&Marker; 2]| {
+            let is_still = ankle.velocity.distance(toe.velocity) < STILL * leg;
+            is_planted(&ankle) && is_planted(&toe) && ankle.height < FLAT * leg && is_still
+        };
+        let planted =
+            lasting(timeline, timeline.keys.iter().map(|key| at(key).iter().any(is_planted)).collect());
+        let heights = timeline.keys.iter().map(at).map(|[ankle, toe]| ankle.height.min(toe.height).max(0.0));
+        let settled = heights.zip(timeline.fade(&planted, SETTLING));
+        Foot {
+            clearance: settled.map(|(height, weight)| height - height.min(LOW * leg) * weight).collect(),
+            slip: (0..planted.len()).map(|index| ground_velocity * timeline.step(index)).collect(),
+            flat: lasting(timeline, timeline.keys.iter().map(at).map(is_flat).collect()),
+            planted,
+        }
+    })
+}
+
+/// Clears the stretches that are too short to be contacts.
+fn lasting(timeline: &Timeline, mut flags: Vec<bool>) -> Vec<bool> {
+    for run in runs(&flags, |flag| *flag) {
+        let is_cut_off = run.start == 0 || run.end == flags.len();
+        if !is_cut_off && timeline.times[run.end] - timeline.times[run.start] < SHORTEST {
+            flags[run].fill(false);
+        }
+    }
+    flags
+}
+
+/// In a clip that plays in place, the ground moves as the lowest markers mostly do.
+fn ground_velocity<'a>(markers: impl Iterator<Item = &'a Marker>, up: Vec3, leg: f32) -> Vec3 {
+    let low = markers.filter(|marker| marker.height < TOUCHING * leg);
+    let mut velocities = Vec::from_iter(low.map(|marker| marker.velocity.reject_from_normalized(up)));
+    let median = Vec3::from([0, 1, 2].map(|axis| {
+        velocities.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+        velocities.get(velocities.len() / 2).map_or(0.0, |velocity| velocity[axis])
+    }));
+    if median.length() > SLOW * leg { median } else { Vec3::ZERO }
+}
