@@ -33,7 +33,10 @@ const HUMANOIDS: [(&str, &str); 9] = [
 
 const SAMPLES_A_SECOND: f32 = 30.0;
 
-/// The stride of an ordinary walk, in lengths of a leg. That of the corpus's CMU walk is 1.6.
+/// A foot stands on the vertices within this share of the body's height from its lowest.
+const TOUCHING: f32 = 0.005;
+
+/// The stride of an ordinary walk, in lengths of a leg.
 const STRIDE: f32 = 1.5;
 
 fn corpus() -> Option<PathBuf> {
@@ -141,6 +144,16 @@ impl<'a> Take<'a> {
     }
 }
 
+/// The least movement of any point between vertices that move so. It is zero for a sole that rolls or pivots.
+fn least(moves: &[Vec3]) -> Vec3 {
+    // Each step goes as far towards the most opposed vertex as shortens the movement.
+    (0..32).fold(moves[0], |least, _| {
+        let opposed = moves.iter().min_by(|a, b| a.dot(least).total_cmp(&b.dot(least))).unwrap();
+        let way = opposed - least;
+        least + way * (-least.dot(way) / way.length_squared().max(1e-30)).clamp(0.0, 1.0)
+    })
+}
+
 /// The most that a planted foot slides, in strides, and that it floats and any foot sinks, in heights of the body.
 /// Last comes the count of planted steps.
 fn footing(character: &RawCharacter, motion: &RawCharacter) -> ([f32; 3], usize) {
@@ -162,11 +175,17 @@ fn footing(character: &RawCharacter, motion: &RawCharacter) -> ([f32; 3], usize)
         sink = foot.iter().flatten().map(|vertex| -vertex.y / height).fold(sink, f32::max);
         let mut slid = Vec3::ZERO;
         for ([before, after], planted) in foot.array_windows().zip(source.planted(side)) {
-            let moves = before.iter().zip(after);
-            let (from, to) = moves.min_by(|a, b| (a.0.y + a.1.y).total_cmp(&(b.0.y + b.1.y))).unwrap();
-            slid = if planted { slid + (to - from).with_y(0.0) } else { Vec3::ZERO };
+            let moves =
+                before.iter().zip(after).map(|(from, to)| (from.y.midpoint(to.y), (to - from).with_y(0.0)));
+            let lowest = moves.clone().map(|(level, _)| level).fold(f32::INFINITY, f32::min);
+            let touching = moves.filter(|(level, _)| *level < lowest + TOUCHING * height);
+            slid = if planted {
+                slid + least(&Vec::from_iter(touching.map(|(_, moved)| moved)))
+            } else {
+                Vec3::ZERO
+            };
             slide = slide.max(slid.length() / stride);
-            float = float.max(if planted { from.y.min(to.y) / height } else { 0.0 });
+            float = float.max(if planted { lowest / height } else { 0.0 });
             steps += usize::from(planted);
         }
     }

@@ -3,6 +3,7 @@
 mod conventions;
 mod corpus;
 mod disguise;
+mod in_place;
 mod seeded;
 
 use throng::asset::{RawCharacter, RawClip, RawMesh, RawValues};
@@ -20,6 +21,7 @@ fn pose(raw: &RawCharacter, clip: &RawClip, time: f32) -> Vec<Affine3A> {
         match &track.values {
             RawValues::Rotation(values) => locals[track.joint].1 = values[key].slerp(values[next], share),
             RawValues::Translation(values) => locals[track.joint].2 = values[key].lerp(values[next], share),
+            RawValues::Scale(values) => locals[track.joint].0 = values[key].lerp(values[next], share),
             _ => {}
         }
     }

@@ -1,6 +1,6 @@
 //! A skeleton in the pose that its motion is measured from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
@@ -22,6 +22,8 @@ pub(super) struct Rig<'a> {
     pub hierarchy: Hierarchy,
     /// Each joint's transform to the model's space: in the bind pose, or without a skin in the file's own.
     pub rest: Vec<Affine3A>,
+    /// Each joint's own scale in that pose.
+    pub scales: Vec<Vec3>,
     /// For each joint, whether it moves a vertex itself.
     pub weighted: Vec<bool>,
     pub vertices: Vec<Vertex>,
@@ -39,14 +41,16 @@ impl<'a> Rig<'a> {
         let saved = hierarchy.models(|joint| saved_local(&raw.joints[joint]));
         let bound = bind_pose(raw, &hierarchy, &saved, &weighted);
         let mut rest = saved;
+        let mut scales = Vec::from_iter(raw.joints.iter().map(|joint| joint.scale));
         let mut starts = vec![0; rest.len()];
         for (place, &joint) in hierarchy.order.iter().enumerate() {
             let own = &raw.joints[joint];
             let parent = hierarchy.parents[joint].map_or(Affine3A::IDENTITY, |parent| rest[parent]);
-            // Clips key no scale, so a joint keeps the file's.
             let local = bound[joint].map_or(saved_local(own), |bound| {
-                let (rotation, translation) = split(own, parent.inverse() * bound);
-                Affine3A::from_scale_rotation_translation(own.scale, rotation, translation)
+                let local = parent.inverse() * bound;
+                scales[joint] = unstretched(own.scale, local.matrix3);
+                let (rotation, translation) = split(own, scales[joint], local);
+                Affine3A::from_scale_rotation_translation(scales[joint], rotation, translation)
             });
             rest[joint] = parent * local;
             starts[joint] = place;
@@ -55,7 +59,7 @@ impl<'a> Rig<'a> {
         hierarchy.raise_to_descendants(&mut lasts);
         let subtrees = starts.into_iter().zip(lasts).map(|(start, last)| start..last + 1).collect();
         let vertices = surface::vertices(raw, &rest);
-        Ok(Self { raw, hierarchy, rest, weighted, vertices, bones: BTreeMap::new(), subtrees })
+        Ok(Self { raw, hierarchy, rest, scales, weighted, vertices, bones: BTreeMap::new(), subtrees })
     }
 
     /// A joint's name in quotes, or its index, for a message.
@@ -123,9 +127,9 @@ impl<'a> Rig<'a> {
         let farthest = || {
             let children = (0..self.rest.len()).filter(|child| self.hierarchy.parents[*child] == Some(joint));
             // The node of a rigid part may lie anywhere along its bone.
-            let is_part = |child: &usize| self.raw.meshes.iter().any(|mesh| mesh.joint == *child);
+            let parts = BTreeSet::from_iter(self.raw.meshes.iter().map(|mesh| mesh.joint));
             children
-                .filter(|child| bone.is_limb() && !is_part(child))
+                .filter(|child| bone.is_limb() && !parts.contains(child))
                 .max_by(|a, b| reach(a).total_cmp(&reach(b)))
         };
         self.joint(Bone::Sided(part.next()?, side)).or_else(farthest).filter(|tip| reach(tip) > 0.0)
@@ -225,13 +229,20 @@ impl<'a> Rig<'a> {
 }
 
 /// A joint's transform to its parent in the file's own pose.
-pub(super) fn saved_local(joint: &RawJoint) -> Affine3A {
+fn saved_local(joint: &RawJoint) -> Affine3A {
     Affine3A::from_scale_rotation_translation(joint.scale, saved_rotation(joint), joint.translation)
 }
 
-/// The rotation and translation that give a joint the transform `local` to its parent.
-pub(super) fn split(joint: &RawJoint, local: Affine3A) -> (Quat, Vec3) {
-    let linear = local.matrix3 * Mat3A::from_diagonal(joint.scale.recip());
+/// A bone that the file's pose stretches gets its scale in `bound` back. An even scale is meant, and stays.
+fn unstretched(saved: Vec3, bound: Mat3A) -> Vec3 {
+    let scale = Vec3::from([0, 1, 2].map(|axis| bound.col(axis).length()));
+    let is_uneven = saved.max_element() > 1.001 * saved.min_element();
+    if is_uneven && (saved / scale).abs_diff_eq(Vec3::ONE, 0.5) { scale } else { saved }
+}
+
+/// The rotation and translation that give a joint of this scale the transform `local` to its parent.
+pub(super) fn split(joint: &RawJoint, scale: Vec3, local: Affine3A) -> (Quat, Vec3) {
+    let linear = local.matrix3 * Mat3A::from_diagonal(scale.recip());
     // A joint that is scaled to nothing has no pose to find.
     if linear.is_finite() && local.is_finite() {
         (rotation_of(linear), local.translation.into())

@@ -9,6 +9,9 @@ use crate::asset::{RawCharacter, RawMesh};
 /// A joint, its weight, and a point in that joint's space.
 type Influence = (usize, f32, Vec3);
 
+/// A hull of more points than this is thinned. A foot has a hundred or two.
+const MOST_POINTS: usize = 2048;
+
 pub(super) struct Vertex {
     /// In the rest pose.
     pub position: Vec3,
@@ -86,8 +89,10 @@ impl Hull {
         let mut kept = Vec::from_iter(outermost.values().flatten().map(|vertex| (vertex.mesh, vertex.index)));
         kept.sort_unstable();
         kept.dedup();
+        let stride = kept.len() / MOST_POINTS + 1;
         Self(
             kept.into_iter()
+                .step_by(stride)
                 .map(|(mesh, index)| influences(raw, &raw.meshes[mesh], index).collect())
                 .collect(),
         )

@@ -6,7 +6,7 @@ use super::bone::Bone;
 use super::contacts::{self, Fix, Footing, Stance};
 use super::plan::Plan;
 use super::posing::Poser;
-use super::rig::{Rig, saved_local, split};
+use super::rig::{Rig, saved_rotation, split};
 use crate::asset::curve::Property;
 use crate::asset::sampling::{ClipSampler, Moment, moments, settle};
 use crate::asset::{RawClip, RawTrack, RawValues};
@@ -165,8 +165,8 @@ impl<'a> Transfer<'a> {
         let mut tracks = Vec::new();
         for (joint, raw) in rig.raw.joints.iter().enumerate() {
             let keyed = keys.binary_search_by_key(&joint, |keys| keys.joint).ok().map(|index| &keys[index]);
-            let (rotation, translation) = split(raw, local(rig, &rig.rest, joint));
-            let (saved, _) = split(raw, saved_local(raw));
+            let (rotation, translation) = split(raw, rig.scales[joint], local(rig, &rig.rest, joint));
+            let saved = saved_rotation(raw);
             if keyed.is_none()
                 && !rotation.abs_diff_eq(saved, SAME_POSE)
                 && !rotation.abs_diff_eq(-saved, SAME_POSE)
@@ -180,6 +180,9 @@ impl<'a> Transfer<'a> {
             {
                 tracks.push(RawTrack::new(joint, vec![0.0], RawValues::Translation(vec![translation])));
             }
+            if rig.scales[joint] != raw.scale {
+                tracks.push(RawTrack::new(joint, vec![0.0], RawValues::Scale(vec![rig.scales[joint]])));
+            }
         }
         tracks
     }
@@ -187,7 +190,8 @@ impl<'a> Transfer<'a> {
 
 impl Keys {
     fn push(&mut self, rig: &Rig<'_>, pose: &[Affine3A]) {
-        let (rotation, translation) = split(&rig.raw.joints[self.joint], local(rig, pose, self.joint));
+        let (rotation, translation) =
+            split(&rig.raw.joints[self.joint], rig.scales[self.joint], local(rig, pose, self.joint));
         let flipped = self.rotations.last().is_some_and(|last| last.dot(rotation) < 0.0);
         self.rotations.push(if flipped { -rotation } else { rotation });
         if let Some(translations) = &mut self.translations {

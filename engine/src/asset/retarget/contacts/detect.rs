@@ -14,9 +14,11 @@ const SLOW: f32 = 0.35;
 const FLAT: f32 = 0.03;
 const STILL: f32 = 0.15;
 /// Speeds are measured over this many seconds either way, which hides a capture's jitter.
-const SPEED_WINDOW: f32 = 0.025;
+const SPEED_WINDOW: f32 = 0.03;
 /// A contact of fewer seconds is a foot that brushes the ground.
-const SHORTEST: f32 = 0.05;
+const SHORTEST_CONTACT: f32 = 0.05;
+/// A break of fewer seconds in a contact is jitter.
+const SHORTEST_STEP: f32 = 0.1;
 /// The seconds in which a captured foot is brought down to the ground before it is planted.
 const SETTLING: f32 = 0.1;
 
@@ -30,14 +32,17 @@ const SEAM: f32 = 0.01;
 pub(in crate::asset::retarget) struct Contacts {
     pub(super) timeline: Timeline,
     pub(super) feet: [Foot; 2],
-    /// How far the rest of the body may sink into the ground, since the motion's own does.
+    /// How far the body and the arms may sink into the ground, since the motion's own do.
     pub(super) body_depth: Vec<f32>,
+    pub(super) arm_depth: Vec<f32>,
 }
 
 pub(super) struct Foot {
     pub planted: Vec<bool>,
     /// Whether it is planted with heel and toe, and should not turn at all.
     pub flat: Vec<bool>,
+    /// Whether its toe is planted, and should lie on the ground.
+    pub on_toe: Vec<bool>,
     /// The height of the sole over the ground.
     pub clearance: Vec<f32>,
     /// How far it should move from the time before, while it is planted.
@@ -71,9 +76,15 @@ pub(in crate::asset::retarget) fn detect(
         foot.clearance.iter_mut().for_each(|clearance| *clearance *= scale);
         foot.slip.iter_mut().for_each(|slip| *slip = space * *slip * scale);
     }
-    let body_depth =
-        timeline.keys.iter().map(|key| (footing.ground() - stances[*key].body).max(0.0) * scale).collect();
-    Some(Contacts { timeline, feet, body_depth })
+    let depths = |height: fn(&Stance) -> f32| {
+        timeline.keys.iter().map(|key| (footing.ground() - height(&stances[*key])).max(0.0) * scale).collect()
+    };
+    Some(Contacts {
+        body_depth: depths(|stance| stance.body),
+        arm_depth: depths(|stance| stance.arms),
+        timeline,
+        feet,
+    })
 }
 
 /// A clip that was made on a mesh is taken as it is meant, with any sliding and sinking.
@@ -81,14 +92,28 @@ fn authored(footing: &Footing<'_>, timeline: &Timeline, stances: &[Stance], side
     let legs = timeline.keys.iter().map(|key| &stances[*key].legs[side]);
     let clearance = Vec::from_iter(legs.clone().map(|leg| leg.sole - footing.ground()));
     let planted = clearance.iter().map(|height| *height < TOUCHING * footing.leg_length).collect();
-    Foot { planted, flat: vec![false; clearance.len()], clearance, slip: legs.map(|leg| leg.slip).collect() }
+    let never = vec![false; clearance.len()];
+    Foot {
+        planted,
+        flat: never.clone(),
+        on_toe: never,
+        clearance,
+        slip: legs.map(|leg| leg.slip.centre).collect(),
+    }
 }
 
 /// An ankle or a toe at one key.
 struct Marker {
     /// Over its level on the ground.
     height: f32,
-    velocity: Vec3,
+    /// Just before the key, and just after it. A landing is still from its first key on.
+    velocities: [Vec3; 2],
+}
+
+impl Marker {
+    fn velocity(&self) -> Vec3 {
+        self.velocities[0].midpoint(self.velocities[1])
+    }
 }
 
 /// A capture has no soles, and its feet jitter and drift. So they are planted wherever they nearly are.
@@ -104,8 +129,12 @@ fn captured(footing: &Footing<'_>, timeline: &Timeline, times: &[f32], stances: 
             Vec::from_iter((0..times.len()).map(|key| {
                 let from = times.partition_point(|time| *time <= times[key] - SPEED_WINDOW).saturating_sub(1);
                 let to = times.partition_point(|time| *time < times[key] + SPEED_WINDOW).min(times.len() - 1);
-                let velocity = (at(to) - at(from)) / (times[to] - times[from]).max(SPEED_WINDOW);
-                Marker { height: up.dot(at(key)) - level, velocity }
+                // The clip's first and last keys have only one side.
+                let spans =
+                    [(from, if from == key { to } else { key }), (if to == key { from } else { key }, to)];
+                let velocities =
+                    spans.map(|(from, to)| (at(to) - at(from)) / (times[to] - times[from]).max(SPEED_WINDOW));
+                Marker { height: up.dot(at(key)) - level, velocities }
             }))
         })
     });
@@ -115,10 +144,12 @@ fn captured(footing: &Footing<'_>, timeline: &Timeline, times: &[f32], stances: 
 
     [0, 1].map(|side| {
         let at = |key: &usize| [&markers[0][side][*key], &markers[1][side][*key]];
-        let is_planted =
-            |marker: &&Marker| marker.height < LOW * leg && marker.velocity.distance(ground_velocity) < slow;
+        let is_planted = |marker: &&Marker| {
+            marker.height < LOW * leg
+                && marker.velocities.iter().any(|velocity| velocity.distance(ground_velocity) < slow)
+        };
         let is_flat = |[ankle, toe]: [&Marker; 2]| {
-            let is_still = ankle.velocity.distance(toe.velocity) < STILL * leg;
+            let is_still = ankle.velocity().distance(toe.velocity()) < STILL * leg;
             is_planted(&ankle) && is_planted(&toe) && ankle.height < FLAT * leg && is_still
         };
         let planted =
@@ -128,18 +159,21 @@ fn captured(footing: &Footing<'_>, timeline: &Timeline, times: &[f32], stances: 
         Foot {
             clearance: settled.map(|(height, weight)| height - height.min(LOW * leg) * weight).collect(),
             slip: (0..planted.len()).map(|index| ground_velocity * timeline.step(index)).collect(),
+            on_toe: lasting(timeline, timeline.keys.iter().map(|key| is_planted(&at(key)[1])).collect()),
             flat: lasting(timeline, timeline.keys.iter().map(at).map(is_flat).collect()),
             planted,
         }
     })
 }
 
-/// Clears the stretches that are too short to be contacts.
+/// Fills the gaps that are too short to be steps, and then clears the stretches that are too short to be contacts.
 fn lasting(timeline: &Timeline, mut flags: Vec<bool>) -> Vec<bool> {
-    for run in runs(&flags, |flag| *flag) {
-        let is_cut_off = run.start == 0 || run.end == flags.len();
-        if !is_cut_off && timeline.times[run.end] - timeline.times[run.start] < SHORTEST {
-            flags[run].fill(false);
+    for (value, shortest) in [(false, SHORTEST_STEP), (true, SHORTEST_CONTACT)] {
+        for run in runs(&flags, |flag| *flag == value) {
+            let is_cut_off = run.start == 0 || run.end == flags.len();
+            if !is_cut_off && timeline.times[run.end] - timeline.times[run.start] < shortest {
+                flags[run].fill(!value);
+            }
         }
     }
     flags
@@ -148,7 +182,7 @@ fn lasting(timeline: &Timeline, mut flags: Vec<bool>) -> Vec<bool> {
 /// In a clip that plays in place, the ground moves as the lowest markers mostly do.
 fn ground_velocity<'a>(markers: impl Iterator<Item = &'a Marker>, up: Vec3, leg: f32) -> Vec3 {
     let low = markers.filter(|marker| marker.height < TOUCHING * leg);
-    let mut velocities = Vec::from_iter(low.map(|marker| marker.velocity.reject_from_normalized(up)));
+    let mut velocities = Vec::from_iter(low.map(|marker| marker.velocity().reject_from_normalized(up)));
     let median = Vec3::from([0, 1, 2].map(|axis| {
         velocities.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
         velocities.get(velocities.len() / 2).map_or(0.0, |velocity| velocity[axis])

@@ -2,15 +2,14 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
+use super::arms::Arm;
+use super::slip::Slip;
 use crate::asset::retarget::bone::{Bone, Part, SIDES, Side};
 use crate::asset::retarget::rig::{Rig, rotation_of};
 use crate::asset::retarget::surface::Hull;
 
 /// A captured body is taken to stand on the ground for at least this share of a clip.
 const GROUNDED: f32 = 0.1;
-
-/// A point of a sole bears less by a factor of e for each such share of a leg that it is above the lowest.
-const SOFTNESS: f32 = 0.005;
 
 pub(in crate::asset::retarget) struct Leg {
     pub thigh: usize,
@@ -38,8 +37,8 @@ pub(super) struct LegPose {
     pub turns: [Quat; 2],
     /// The height of the lowest point of the sole.
     pub sole: f32,
-    /// How far the part of the sole that bears the weight has moved along the ground since the pose before.
-    pub slip: Vec3,
+    /// Since the pose before.
+    pub slip: Slip,
 }
 
 #[derive(Clone, Default)]
@@ -49,6 +48,8 @@ pub(in crate::asset::retarget) struct Stance {
     pub lower_ankle: f32,
     /// The height of the lowest point of the trunk, head and legs without the feet. It is infinite without a mesh.
     pub(super) body: f32,
+    /// The same for the arms.
+    pub(super) arms: f32,
     pub(super) legs: [LegPose; 2],
 }
 
@@ -61,6 +62,7 @@ pub(in crate::asset::retarget) struct Footing<'a> {
     pub leg_length: f32,
     pub at_rest: Stance,
     body: Hull,
+    pub(super) arms: Vec<Arm>,
 }
 
 impl<'a> Footing<'a> {
@@ -81,7 +83,8 @@ impl<'a> Footing<'a> {
         legs.iter().for_each(|leg| in_body[leg.last] = false);
         let body = Hull::around(rig.raw, rig.vertices.iter().filter(|vertex| in_body[vertex.joint]), 1);
 
-        let mut footing = Self { rig, up, legs, leg_length: 0.0, at_rest: Stance::default(), body };
+        let arms = SIDES.into_iter().filter_map(|side| Arm::new(rig, side)).collect();
+        let mut footing = Self { rig, up, legs, leg_length: 0.0, at_rest: Stance::default(), body, arms };
         footing.at_rest = footing.stance(&rig.rest);
         let rest = &footing.at_rest;
         footing.leg_length = if footing.legs.is_empty() {
@@ -94,12 +97,13 @@ impl<'a> Footing<'a> {
 
     /// The stance in each pose of a clip.
     pub fn measure(&self, poses: impl Iterator<Item = Vec<Affine3A>>) -> Vec<Stance> {
-        let mut soles: [Vec<Vec3>; 2] = Default::default();
+        let mut soles: [(Vec<Vec3>, Vec3); 2] = Default::default();
         let stances = poses.map(|pose| {
             let mut stance = self.stance(&pose);
-            for ((leg, posed), before) in self.legs.iter().zip(&mut stance.legs).zip(&mut soles) {
+            for ((leg, posed), (before, toe)) in self.legs.iter().zip(&mut stance.legs).zip(&mut soles) {
                 let now = Vec::from_iter(leg.sole.points(&pose));
-                posed.slip = self.slip(before, &now);
+                posed.slip = Slip::between(before, &now, posed.toe - *toe, self.up, self.leg_length);
+                *toe = posed.toe;
                 *before = now;
             }
             stance
@@ -114,8 +118,9 @@ impl<'a> Footing<'a> {
             stance.body = fixed.body - self.up.dot(fixed.pelvis - stance.pelvis);
             for ((leg, fixed), before) in stance.legs.iter_mut().zip(&fixed.legs).zip(&mut before) {
                 let moved = fixed.ankle - leg.ankle;
+                let step = (moved - *before).reject_from_normalized(self.up);
                 leg.sole = fixed.sole - self.up.dot(moved);
-                leg.slip = fixed.slip - (moved - *before).reject_from_normalized(self.up);
+                leg.slip = Slip { centre: fixed.slip.centre - step, toe: fixed.slip.toe - step };
                 *before = moved;
             }
         }
@@ -151,7 +156,7 @@ impl<'a> Footing<'a> {
                 turns: [leg.last, leg.toe.unwrap_or(leg.last)]
                     .map(|joint| rotation_of(pose[joint].matrix3 * self.rig.rest[joint].matrix3.inverse())),
                 sole: leg.sole.lowest(pose, self.up),
-                slip: Vec3::ZERO,
+                slip: Slip::default(),
             };
         }
         let lower_ankle = if self.legs.is_empty() {
@@ -159,25 +164,18 @@ impl<'a> Footing<'a> {
         } else {
             self.up.dot(legs[0].ankle).min(self.up.dot(legs[1].ankle))
         };
-        Stance { pelvis: self.rig.pelvis(pose), lower_ankle, body: self.body.lowest(pose, self.up), legs }
-    }
-
-    /// A sole that rolls from heel to toe does not slip, since its lowest points stand still.
-    fn slip(&self, before: &[Vec3], now: &[Vec3]) -> Vec3 {
-        let points = before.iter().zip(now).map(|(from, to)| (self.up.dot(from.midpoint(*to)), to - from));
-        let lowest = points.clone().map(|(height, _)| height).fold(f32::INFINITY, f32::min);
-        let bearing = |height: f32| ((lowest - height) / (SOFTNESS * self.leg_length)).exp();
-        let sum: glam::Vec4 = points.map(|(height, moved)| moved.extend(1.0) * bearing(height)).sum();
-        if sum.w > 0.0 { (sum.truncate() / sum.w).reject_from_normalized(self.up) } else { Vec3::ZERO }
+        let arms = self.arms.iter().map(|arm| arm.hull.lowest(pose, self.up)).fold(f32::INFINITY, f32::min);
+        Stance {
+            arms,
+            pelvis: self.rig.pelvis(pose),
+            lower_ankle,
+            body: self.body.lowest(pose, self.up),
+            legs,
+        }
     }
 }
 
 impl Leg {
-    /// The foot's own joint, if the leg has one.
-    pub(super) fn foot(&self) -> Option<usize> {
-        Some(self.last).filter(|last| *last != self.thigh && Some(*last) != self.shin)
-    }
-
     fn new(rig: &Rig<'_>, side: Side, up: Vec3) -> Option<Self> {
         let joint = |part| rig.joint(Bone::Sided(part, side));
         let thigh = joint(Part::Thigh)?;

@@ -1,4 +1,4 @@
-//! Lays a foot flat and holds it still while the motion's is so. A capture's feet wobble, and often rest askew.
+//! Lays a foot or its toe on the ground while the motion's is so. A capture's feet wobble, and often rest askew.
 
 use glam::{Quat, Vec3, Vec4};
 
@@ -6,32 +6,49 @@ use super::detect::Contacts;
 use super::footing::Stance;
 use super::timeline::runs;
 
-/// No foot is turned by more radians than this.
-const MOST_TURN: f32 = 0.35;
-/// The seconds in which a foot returns to the motion's rotation.
+/// The most radians that a foot and a toe are turned by. Many captures do not bend their toes at all.
+const MOST_TURN: [f32; 2] = [0.35, 1.0];
+/// The seconds in which they return to the motion's rotation.
 const RELEASE: f32 = 0.15;
 
 /// For each key, the rotations that level one foot and its toe.
 pub(super) fn level(contacts: &Contacts, stances: &[Stance], side: usize, up: Vec3) -> Vec<[Quat; 2]> {
     let timeline = &contacts.timeline;
-    let [foot, toe] = [0, 1].map(|joint| {
-        let turns = |index: usize| stances[timeline.keys[index]].legs[side].turns;
-        let mut held = vec![None; timeline.keys.len()];
-        for run in runs(&contacts.feet[side].flat, |flat| *flat) {
-            let first = turns(run.start)[0];
-            let aligned =
-                run.clone().map(|index| Vec4::from(turns(index)[0]) * turns(index)[0].dot(first).signum());
-            let mean: Vec4 = aligned.sum();
-            let heading = Quat::from_vec4(
-                mean.truncate().project_onto_normalized(up).extend(mean.w).normalize_or(Vec4::W),
-            );
-            for index in run {
-                let change = heading * turns(index)[joint].inverse();
-                let shortest = if change.w < 0.0 { -change } else { change };
-                held[index] = Some(shortest.to_scaled_axis().clamp_length_max(MOST_TURN));
-            }
+    let contact = &contacts.feet[side];
+    let turns = Vec::from_iter(timeline.keys.iter().map(|key| stances[*key].legs[side].turns));
+
+    let mut held = vec![None; turns.len()];
+    for run in runs(&contact.flat, |flat| *flat) {
+        let first = turns[run.start][0];
+        let sum =
+            turns[run.clone()].iter().map(|[foot, _]| Vec4::from(*foot) * foot.dot(first).signum()).sum();
+        for index in run {
+            held[index] = Some(change(turns[index][0], heading(sum, up), MOST_TURN[0]));
         }
-        timeline.bridge(&held, RELEASE)
-    });
-    timeline.clip.clone().map(|index| [foot[index], toe[index]].map(Quat::from_scaled_axis)).collect()
+    }
+    let foot = Vec::from_iter(timeline.bridge(&held, RELEASE).into_iter().map(Quat::from_scaled_axis));
+
+    // A toe points where its foot does, so a foot can still pivot on it.
+    let held = Vec::from_iter((0..turns.len()).map(|index| {
+        let [own, toe] = turns[index].map(|turn| foot[index] * turn);
+        contact.on_toe[index].then(|| change(toe, heading(own.into(), up), MOST_TURN[1]))
+    }));
+    let toe = timeline.bridge(&held, RELEASE);
+    timeline
+        .clip
+        .clone()
+        .map(|index| [foot[index], Quat::from_scaled_axis(toe[index]) * foot[index]])
+        .collect()
+}
+
+/// The part of a rotation that is about `up`.
+fn heading(rotation: Vec4, up: Vec3) -> Quat {
+    Quat::from_vec4(rotation.truncate().project_onto_normalized(up).extend(rotation.w).normalize_or(Vec4::W))
+}
+
+/// From one rotation towards another, as an axis times an angle.
+fn change(from: Quat, to: Quat, most: f32) -> Vec3 {
+    let change = to * from.inverse();
+    let shortest = if change.w < 0.0 { -change } else { change };
+    shortest.to_scaled_axis().clamp_length_max(most)
 }

@@ -1,10 +1,12 @@
 //! Finds when a motion's feet are planted, and keeps the character's feet planted then.
 
+mod arms;
 mod detect;
 mod footing;
 mod knee;
 mod level;
 mod plant;
+mod slip;
 mod timeline;
 
 use glam::{Affine3A, Quat, Vec3};
@@ -18,6 +20,9 @@ use super::rig::swing;
 
 /// A foot that is within this share of a leg from its place is left alone.
 const EXACT: f32 = 1e-5;
+
+/// An arm may be this share of a leg in the ground, so that rounding does not raise it.
+const GRAZING: f32 = 0.005;
 
 /// What changes in one pose.
 #[derive(Clone, Default)]
@@ -39,47 +44,80 @@ pub(super) fn keep(
     }
     let measure = |fixes: &[Fix]| footing.measure(fixes.iter().enumerate().map(|(key, fix)| pose(key, fix)));
     let mut stances = measure(&unfixed);
-    let levels = [0, 1].map(|side| level::level(contacts, &stances, side, footing.up));
-    let fix = |stance: &Stance, key: usize, lift: f32, offsets: [Vec3; 2]| {
-        let corrections = footing.legs.iter().enumerate().flat_map(|(side, leg)| {
-            let offset = offsets[side] - footing.up * lift;
-            let matters = offset.is_finite() && offset.length() > EXACT * footing.leg_length;
-            corrections(leg, &stance.legs[side], matters.then_some(offset), levels[side][key])
-        });
-        Fix { lift, corrections: corrections.collect() }
-    };
-    let mut fixes = Vec::from_iter(
-        stances.iter().enumerate().map(|(key, stance)| fix(stance, key, 0.0, [Vec3::ZERO; 2])),
-    );
-    // The first round sees the levelled feet. The second sees what bending the legs did to the mesh.
-    for _ in 0..2 {
-        footing.take_surface(&mut stances, &measure(&fixes));
-        let moves = plant::plant(footing, &stances, contacts).into_iter().enumerate();
-        fixes = moves.map(|(key, (lift, offsets))| fix(&stances[key], key, lift, offsets)).collect();
+    let mut turns = [0, 1].map(|side| level::level(contacts, &stances, side, footing.up));
+    let mut moves = vec![(0.0, [Vec3::ZERO; 2]); stances.len()];
+    // The first round sees the levelled feet. The second sees what the first did to the mesh.
+    for is_first in [true, false] {
+        let fixed = measure(&fixes(footing, &stances, &moves, &turns));
+        footing.take_surface(&mut stances, &fixed);
+        moves = plant::plant(footing, &stances, contacts);
+        // A leg without a knee points at its target. That tilts its sole, so the last round leaves it so.
+        for side in (0..2).filter(|side| is_first && footing.legs[*side].shin.is_none()) {
+            for ((turn, stance), (_, offsets)) in turns[side].iter_mut().zip(&stances).zip(&moves) {
+                let leg = stance.legs[side].ankle - stance.legs[side].hip;
+                turn[0] =
+                    swing(leg, leg + offsets[side].reject_from_normalized(footing.up)).unwrap_or_default();
+            }
+        }
     }
+    let mut fixes = fixes(footing, &stances, &moves, &turns);
+    raise_arms(footing, contacts, &stances, &mut fixes, pose);
     fixes
 }
 
-/// What moves an ankle by `offset` against the pelvis, and turns the foot and the toe by `level`.
-fn corrections(leg: &Leg, pose: &LegPose, offset: Option<Vec3>, level: [Quat; 2]) -> Vec<Correction> {
-    let turn = |joint: usize, rotation: Quat| Correction { joint, rotation, shift: Vec3::ZERO };
-    let mut corrections = Vec::new();
-    match (offset.map(|offset| pose.ankle + offset), leg.shin) {
-        (Some(target), Some(shin)) => {
-            let turns = knee::reach(pose, target).unwrap_or_default();
-            corrections.extend([turn(leg.thigh, turns[0]), turn(shin, turns[1])]);
+fn raise_arms(
+    footing: &Footing<'_>,
+    contacts: &Contacts,
+    stances: &[Stance],
+    fixes: &mut [Fix],
+    pose: impl Fn(usize, &Fix) -> Vec<Affine3A>,
+) {
+    for arm in &footing.arms {
+        let depths = &contacts.arm_depth[contacts.timeline.clip.clone()];
+        let floor = |key: usize| footing.ground() - depths[key] - GRAZING * footing.leg_length;
+        let is_low = |key: usize| stances[key].arms + fixes[key].lift < floor(key);
+        if (0..fixes.len()).any(is_low) {
+            let need = |(key, fix)| arm.need(&pose(key, fix), footing.up, floor(key));
+            let needs = Vec::from_iter(fixes.iter().enumerate().map(need));
+            for (fix, rotation) in fixes.iter_mut().zip(arms::raise(&contacts.timeline, &needs)) {
+                fix.corrections.push(Correction { joint: arm.joint, rotation, shift: Vec3::ZERO });
+            }
         }
-        // A leg without a knee points at its target, and slides in its socket to reach it.
-        (Some(target), None) => {
-            let rotation = swing(pose.ankle - pose.hip, target - pose.hip).unwrap_or_default();
-            let shift = target - pose.hip - rotation * (pose.ankle - pose.hip);
-            corrections.push(Correction { joint: leg.thigh, rotation, shift });
-        }
-        (None, _) => {}
     }
-    if let Some(foot) = leg.foot() {
-        corrections.push(turn(foot, level[0]));
-        corrections.extend(leg.toe.map(|toe| turn(toe, level[1])));
+}
+
+/// For each key, `moves` has the lift of the pelvis and the offsets of the ankles, and `turns` the rotations of each
+/// leg's last bone and toe.
+fn fixes(
+    footing: &Footing<'_>,
+    stances: &[Stance],
+    moves: &[(f32, [Vec3; 2])],
+    turns: &[Vec<[Quat; 2]>; 2],
+) -> Vec<Fix> {
+    let fix = |(key, &(lift, offsets)): (usize, &(f32, [Vec3; 2]))| {
+        let corrections = footing.legs.iter().enumerate().flat_map(|(side, leg)| {
+            let offset = offsets[side] - footing.up * lift;
+            let matters = offset.is_finite() && offset.length() > EXACT * footing.leg_length;
+            corrections(leg, &stances[key].legs[side], matters.then_some(offset), turns[side][key])
+        });
+        Fix { lift, corrections: corrections.collect() }
+    };
+    moves.iter().enumerate().map(fix).collect()
+}
+
+/// What moves an ankle by `offset` against the pelvis, and turns the leg's last bone and its toe.
+fn corrections(leg: &Leg, pose: &LegPose, offset: Option<Vec3>, turns: [Quat; 2]) -> Vec<Correction> {
+    let Some(shin) = leg.shin else {
+        // A leg without a knee slides in its socket.
+        let bone = pose.ankle - pose.hip;
+        let shift = bone + offset.unwrap_or_default() - turns[0] * bone;
+        return vec![Correction { joint: leg.thigh, rotation: turns[0], shift }];
+    };
+    let [upper, lower] = offset.and_then(|offset| knee::reach(pose, pose.ankle + offset)).unwrap_or_default();
+    let mut rotations = vec![(leg.thigh, upper), (shin, lower)];
+    if leg.last != shin {
+        rotations.push((leg.last, turns[0]));
+        rotations.extend(leg.toe.map(|toe| (toe, turns[1])));
     }
-    corrections
+    rotations.into_iter().map(|(joint, rotation)| Correction { joint, rotation, shift: Vec3::ZERO }).collect()
 }

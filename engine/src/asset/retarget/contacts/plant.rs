@@ -10,8 +10,9 @@ use super::timeline::{ease, runs};
 
 /// The seconds in which a foot that is lifted returns to the motion's way.
 const RELEASE: f32 = 0.25;
-/// A foot that is held further than this from where the motion has it is dragged along.
-const MOST_OFFSET: f32 = 0.3;
+/// A foot that is held further than this from where the motion has it is dragged along. Wide hips and long feet on
+/// short legs need much of it.
+const MOST_OFFSET: f32 = 0.8;
 /// Above this height a foot is left where the motion has it.
 const FREE_HEIGHT: f32 = 0.25;
 
@@ -22,6 +23,8 @@ const PELVIS_BLUR: f32 = 0.03;
 const PELVIS_SPEED: f32 = 0.5;
 /// A leg is stretched to no more than this share of its length, unless the motion does so.
 const STRETCH: f32 = 0.999;
+/// Nor is it folded further than to this distance from its shortest span.
+const FOLD: f32 = 0.1;
 
 /// For each key, how far the pelvis must rise and how far each foot must move.
 pub(super) fn plant(footing: &Footing<'_>, stances: &[Stance], contacts: &Contacts) -> Vec<(f32, [Vec3; 2])> {
@@ -48,12 +51,16 @@ impl Planter<'_> {
     fn offsets(&self, side: usize) -> Vec<Vec3> {
         let Footing { up, leg_length, .. } = *self.footing;
         let foot = &self.contacts.feet[side];
+        let has_toe = self.footing.legs[side].toe.is_some();
         let mut held = vec![None; self.stances.len()];
         for run in runs(&foot.planted, |planted| *planted) {
             let mut offset = Vec3::ZERO;
             let undo_slip = |index: usize| {
+                let leg = &self.stances[index].legs[side];
+                // A foot pivots on a toe that lies on the ground, and otherwise rolls on its sole.
+                let slip = if has_toe && foot.on_toe[index] { leg.slip.toe } else { leg.slip.centre };
                 if index > run.start {
-                    offset += foot.slip[index] - self.stances[index].legs[side].slip;
+                    offset += foot.slip[index] - slip;
                 }
                 offset
             };
@@ -107,9 +114,16 @@ impl Planter<'_> {
         }));
         timeline.limit_slope(&mut drops, PELVIS_SPEED * leg_length);
 
+        let has_knees = self.footing.legs.iter().all(|leg| leg.shin.is_some());
         let lift = |index: usize| {
             let floor = self.footing.ground() - self.contacts.body_depth[index];
-            (lifts[index] + drops[index]).max(floor - self.stances[index].body)
+            let lift = (lifts[index] + drops[index]).max(floor - self.stances[index].body);
+            let [left, right] = legs(index).map(|(leg, offset, load)| {
+                let folded = (leg.hip.distance(leg.knee) - leg.knee.distance(leg.ankle)).abs();
+                let least = (folded + FOLD * leg_length).min(leg.hip.distance(leg.ankle));
+                2.0 * load * (least - (leg.hip + up * lift).distance(leg.ankle + offset)).max(0.0)
+            });
+            if has_knees { lift + left.max(right) } else { lift }
         };
         indices.map(lift).collect()
     }
