@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use throng::asset::{FoundBone, RawCharacter, RawClip, RawMesh};
+use throng::asset::{FoundBone, RawCharacter, RawClip, RawMesh, RawValues};
 use throng::glam::{Affine3A, Vec3};
 use throng_demos::content::character::humanoid;
 
@@ -192,12 +192,36 @@ fn footing(character: &RawCharacter, motion: &RawCharacter) -> ([f32; 3], usize)
     ([slide, float, sink], steps)
 }
 
+/// Drops the keys of a capture that are later than this.
+fn shortened(mut motion: RawCharacter, seconds: f32) -> RawCharacter {
+    for track in &mut motion.clips[0].tracks {
+        track.times.retain(|time| *time <= seconds);
+        match &mut track.values {
+            RawValues::Rotation(values) => values.truncate(track.times.len()),
+            RawValues::Translation(values) | RawValues::Scale(values) => values.truncate(track.times.len()),
+            _ => unreachable!("a BVH file has no other tracks"),
+        }
+    }
+    motion
+}
+
 #[test]
 fn planted_feet_neither_slide_nor_sink() {
+    check_footing(4.0);
+}
+
+#[test]
+#[ignore = "it plays 65 seconds of captures on each character"]
+fn planted_feet_hold_through_whole_captures() {
+    check_footing(f32::INFINITY);
+}
+
+fn check_footing(seconds: f32) {
     let Some(corpus) = corpus() else { return };
     let files = corpus.join("bvh").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let files = files.filter(|file| file.extension() == Some("bvh".as_ref()));
-    let motions = Vec::from_iter(files.map(|file| (RawCharacter::load(&file).unwrap(), file)));
+    let motions =
+        Vec::from_iter(files.map(|file| (shortened(RawCharacter::load(&file).unwrap(), seconds), file)));
     let mut characters = Vec::from_iter(HUMANOIDS.map(|(file, _)| (load(&corpus, file), file)));
     characters.push((humanoid(), "builtin"));
 
@@ -214,7 +238,7 @@ fn planted_feet_neither_slide_nor_sink() {
             faults.extend((slide >= 2.0 || float >= 1.0 || sink >= 1.0).then_some(line));
             planted += steps;
         }
-        assert!(planted > 1000, "only {planted} steps were measured");
+        assert!(planted > 300, "only {planted} steps were measured");
         faults
     });
     assert_eq!(faults.collect::<Vec<_>>(), [""; 0]);

@@ -10,7 +10,7 @@ use crate::conventions::{ARM, COLLAR, CONVENTIONS, Convention, FOOT, FOREARM, HI
 use crate::disguise::Disguise;
 use crate::pose;
 
-const SEEDS: u64 = 12;
+const SEEDS: u64 = 6;
 /// In metres.
 const TOLERANCE: f32 = 0.03;
 

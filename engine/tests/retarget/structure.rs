@@ -93,3 +93,11 @@ fn the_largest_trees_are_searched_quickly_and_are_no_bodies() {
         assert!(start.elapsed().as_secs() < 10);
     }
 }
+
+#[test]
+fn a_stride_that_no_skin_can_undo_is_a_warning() {
+    let mut raw = nameless();
+    raw.joints[THIGH].rotation = Quat::from_rotation_x(-0.5);
+    let doubts = raw.find_bones().unwrap().doubts;
+    assert_eq!(doubts, ["\"x3\" and \"y3\" are not side by side, but that pose is taken for the rest pose"]);
+}

@@ -95,16 +95,7 @@ impl Placement {
 
     /// Hangs all of `raw` from a new joint with that transform.
     pub fn apply(&self, raw: &mut RawCharacter) {
-        let transform = self.transform();
-        let index = raw.joints.len();
-        if transform == Transform::IDENTITY {
-            return;
-        }
-        raw.joints.iter_mut().for_each(|joint| joint.parent = joint.parent.or(Some(index)));
-        let mut root = RawJoint::new("", None, transform.position);
-        root.rotation = transform.rotation;
-        root.scale = Vec3::splat(transform.scale);
-        raw.joints.push(root);
+        hang(raw, self.transform());
     }
 
     /// The speeds of the walk and the run, with the built-in character's for one that the feet do not show.
@@ -113,10 +104,12 @@ impl Placement {
     }
 
     pub(super) fn of(model: &Model, roles: Roles) -> Result<Self> {
+        // Retargeted clips stand as the rest pose does. A file's own clips may not.
+        let of_bones = model.bones.as_ref().map(|bones| Quat::from_rotation_arc(bones.up, Vec3::Y));
         let guess = if model.is_generated() && model.follows.is_empty() {
             Self::built_in(model, roles)
         } else {
-            Self::measure(model, roles)?
+            Self::measure(model, roles, of_bones.unwrap_or(model.raw.upright))?
         };
         let growth = model.height.filter(|_| guess.height > 0.0).map_or(1.0, |height| height / guess.height);
         Ok(Self {
@@ -153,7 +146,7 @@ impl Placement {
     }
 
     /// Size and facing come from the gait that the names suggest, so that they do not change with `roles`.
-    fn measure(model: &Model, roles: Roles) -> Result<Self> {
+    fn measure(model: &Model, roles: Roles, upright: Quat) -> Result<Self> {
         let guessed = model.guess_roles();
         let mut clips: Vec<usize> = guessed.walk.or(guessed.run).into_iter().collect();
         for clip in [roles.walk, roles.run].into_iter().flatten() {
@@ -166,7 +159,6 @@ impl Placement {
         options.tolerance = 1e-2;
         options.clips = Some(clips.clone());
         let character = model.bake(&options)?;
-        let upright = model.raw.upright;
         let seen = (0..clips.len().max(1)).map(|clip| GaitSample::measure(&character, clip, upright));
         let seen: Vec<GaitSample> = seen.collect::<Result<_>>()?;
 
@@ -179,7 +171,7 @@ impl Placement {
         let base = bounds.center().with_y(bounds.min.y);
         let foot = Vec3::select((base.abs() * scale).cmplt(Vec3::new(0.5, 0.1, 0.5)), Vec3::ZERO, base);
 
-        let (direction, facing_from) = match (seen[0].travel, ahead_of_sides(&model.raw)) {
+        let (direction, facing_from) = match (seen[0].travel, ahead_of_sides(&model.raw, upright)) {
             (Some(travel), _) => (travel, "stride"),
             (None, Some(ahead)) => (ahead, "joint names"),
             (None, None) => (Vec3::Z, "default"),
@@ -194,8 +186,21 @@ impl Placement {
     }
 }
 
+/// Hangs all of `raw` from a new joint, unless that would do nothing.
+fn hang(raw: &mut RawCharacter, transform: Transform) {
+    let index = raw.joints.len();
+    if transform == Transform::IDENTITY {
+        return;
+    }
+    raw.joints.iter_mut().for_each(|joint| joint.parent = joint.parent.or(Some(index)));
+    let mut root = RawJoint::new("", None, transform.position);
+    root.rotation = transform.rotation;
+    root.scale = Vec3::splat(transform.scale);
+    raw.joints.push(root);
+}
+
 /// Where ahead is, from the rest positions of the joints that are named as a left and a right of one thing.
-fn ahead_of_sides(raw: &RawCharacter) -> Option<Vec3> {
+fn ahead_of_sides(raw: &RawCharacter, upright: Quat) -> Option<Vec3> {
     let mut pairs: HashMap<Vec<String>, [Option<usize>; 2]> = HashMap::new();
     let bones = raw.humanoid.iter().map(|(bone, joint)| (*joint, bone));
     for (index, name) in raw.joints.iter().map(|joint| &joint.name).enumerate().chain(bones) {
@@ -224,7 +229,7 @@ fn ahead_of_sides(raw: &RawCharacter) -> Option<Vec3> {
         })
     };
     let lefts = pairs.iter().map(|[left, right]| (position(*left) - position(*right)).normalize_or_zero());
-    let ahead = (raw.upright * lefts.sum::<Vec3>()).cross(Vec3::Y);
+    let ahead = (upright * lefts.sum::<Vec3>()).cross(Vec3::Y);
     (ahead.length() > 0.5 * pairs.len() as f32).then_some(ahead)
 }
 
@@ -296,6 +301,16 @@ mod tests {
         assert!(placement.transform().position.distance(level.transform().position) < 0.02, "{placement:?}");
         model.raw.clips.clear();
         assert_eq!(placement_of(&model).facing, level.facing);
+    }
+
+    #[test]
+    fn a_model_with_z_up_stands_when_it_is_given_a_motion() {
+        let mut model = exported(0.0);
+        hang(&mut model.raw, Transform { rotation: Quat::from_rotation_x(FRAC_PI_2), ..Transform::IDENTITY });
+        model.take_motion(&Model::open(None).unwrap(), &Default::default()).unwrap();
+        let Transform { rotation, scale, .. } = placement_of(&model).transform();
+        assert!((rotation * Vec3::Z).y > 0.999 && (rotation * Vec3::NEG_Y).z > 0.999, "{rotation}");
+        assert!((scale - 0.01).abs() < 6e-4, "{scale}");
     }
 
     #[test]

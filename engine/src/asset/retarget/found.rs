@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use glam::Vec3;
+
 use super::bone::Bone;
 use super::map::{FORMAT, Given, spelling};
-use super::rig::Rig;
+use super::rig::{Rig, nearest_axis};
 
 /// One bone of a skeleton.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +28,8 @@ pub struct FoundBones {
     pub character: Vec<FoundBone>,
     /// The motion's, or empty if there is no motion.
     pub motion: Vec<FoundBone>,
+    /// The axis that is up for the character, in its file's space.
+    pub up: Vec3,
     /// What could not be told for sure, a line each.
     pub doubts: Vec<String>,
     /// The text of a [`JointMap`](super::JointMap) that says the same. The bones that were not found are comments.
@@ -51,7 +55,13 @@ impl FoundBones {
             }
         }
         let motion = motion.map(list).unwrap_or_default();
-        Self { character: list(character), motion, doubts, joint_map: lines.join("\n") + "\n" }
+        Self {
+            character: list(character),
+            motion,
+            up: nearest_axis(character.stance() * Vec3::Y),
+            doubts,
+            joint_map: lines.join("\n") + "\n",
+        }
     }
 }
 

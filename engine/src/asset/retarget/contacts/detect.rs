@@ -20,7 +20,7 @@ const SHORTEST_CONTACT: f32 = 0.05;
 /// A break of fewer seconds in a contact is jitter.
 const SHORTEST_STEP: f32 = 0.1;
 /// The seconds in which a captured foot is brought down to the ground before it is planted.
-const SETTLING: f32 = 0.1;
+const SETTLING: f32 = 0.2;
 
 /// The sole of a mesh touches the ground within this height.
 const TOUCHING: f32 = 0.02;
@@ -154,10 +154,11 @@ fn captured(footing: &Footing<'_>, timeline: &Timeline, times: &[f32], stances: 
         };
         let planted =
             lasting(timeline, timeline.keys.iter().map(|key| at(key).iter().any(is_planted)).collect());
-        let heights = timeline.keys.iter().map(at).map(|[ankle, toe]| ankle.height.min(toe.height).max(0.0));
-        let settled = heights.zip(timeline.fade(&planted, SETTLING));
+        let heights = timeline.keys.iter().map(at).map(|[ankle, toe]| ankle.height.min(toe.height));
+        let hovering = heights.clone().zip(&planted).map(|(height, planted)| planted.then_some(up * height));
+        let settled = heights.zip(timeline.bridge(&Vec::from_iter(hovering), SETTLING));
         Foot {
-            clearance: settled.map(|(height, weight)| height - height.min(LOW * leg) * weight).collect(),
+            clearance: settled.map(|(height, hovering)| (height - up.dot(hovering)).max(0.0)).collect(),
             slip: (0..planted.len()).map(|index| ground_velocity * timeline.step(index)).collect(),
             on_toe: lasting(timeline, timeline.keys.iter().map(|key| is_planted(&at(key)[1])).collect()),
             flat: lasting(timeline, timeline.keys.iter().map(at).map(is_flat).collect()),

@@ -3,16 +3,24 @@
 use glam::{Quat, Vec3, Vec4};
 
 use super::detect::Contacts;
-use super::footing::Stance;
-use super::timeline::runs;
+use super::footing::{Footing, Stance};
+use super::timeline::{ease, runs};
 
 /// The most radians that a foot and a toe are turned by. Many captures do not bend their toes at all.
-const MOST_TURN: [f32; 2] = [0.35, 1.0];
+const MOST_TURN: [f32; 2] = [0.35, 1.5];
 /// The seconds in which they return to the motion's rotation.
 const RELEASE: f32 = 0.15;
+/// A foot that tips up by this many radians stands on its heel alone.
+const TIPPED: f32 = 0.1;
 
 /// For each key, the rotations that level one foot and its toe.
-pub(super) fn level(contacts: &Contacts, stances: &[Stance], side: usize, up: Vec3) -> Vec<[Quat; 2]> {
+pub(super) fn level(
+    footing: &Footing<'_>,
+    contacts: &Contacts,
+    stances: &[Stance],
+    side: usize,
+) -> Vec<[Quat; 2]> {
+    let up = footing.up;
     let timeline = &contacts.timeline;
     let contact = &contacts.feet[side];
     let turns = Vec::from_iter(timeline.keys.iter().map(|key| stances[*key].legs[side].turns));
@@ -28,17 +36,18 @@ pub(super) fn level(contacts: &Contacts, stances: &[Stance], side: usize, up: Ve
     }
     let foot = Vec::from_iter(timeline.bridge(&held, RELEASE).into_iter().map(Quat::from_scaled_axis));
 
-    // A toe points where its foot does, so a foot can still pivot on it.
-    let held = Vec::from_iter((0..turns.len()).map(|index| {
+    // A toe points where its foot does, so a foot can still pivot on it. On a foot that tips up, it is straight.
+    let rest = footing.at_rest.legs[side];
+    let along = (rest.toe - rest.ankle).normalize_or_zero();
+    let weights = timeline.fade(&contact.on_toe, RELEASE);
+    let both = |index: usize| {
         let [own, toe] = turns[index].map(|turn| foot[index] * turn);
-        contact.on_toe[index].then(|| change(toe, heading(own.into(), up), MOST_TURN[1]))
-    }));
-    let toe = timeline.bridge(&held, RELEASE);
-    timeline
-        .clip
-        .clone()
-        .map(|index| [foot[index], Quat::from_scaled_axis(toe[index]) * foot[index]])
-        .collect()
+        let tipped = ease(up.dot(own * along - along) / TIPPED);
+        let wanted = heading(own.into(), up).slerp(own, tipped);
+        let bend = Quat::from_scaled_axis(change(toe, wanted, MOST_TURN[1]) * weights[index]);
+        [foot[index], bend * foot[index]]
+    };
+    timeline.clip.clone().map(both).collect()
 }
 
 /// The part of a rotation that is about `up`.

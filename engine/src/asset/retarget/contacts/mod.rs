@@ -44,7 +44,7 @@ pub(super) fn keep(
     }
     let measure = |fixes: &[Fix]| footing.measure(fixes.iter().enumerate().map(|(key, fix)| pose(key, fix)));
     let mut stances = measure(&unfixed);
-    let mut turns = [0, 1].map(|side| level::level(contacts, &stances, side, footing.up));
+    let mut turns = [0, 1].map(|side| level::level(footing, contacts, &stances, side));
     let mut moves = vec![(0.0, [Vec3::ZERO; 2]); stances.len()];
     // The first round sees the levelled feet. The second sees what the first did to the mesh.
     for is_first in [true, false] {

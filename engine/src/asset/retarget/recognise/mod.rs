@@ -27,9 +27,20 @@ pub(super) fn recognise(rig: &mut Rig<'_>, given: &BTreeMap<Bone, Option<usize>>
     } else {
         declared(rig, &mut found)?;
     }
-    let Findings { bones, doubts, .. } = found;
+    let Findings { bones, mut doubts, .. } = found;
     rig.bones = bones;
+    doubts.extend(uneven_feet(rig));
     Ok(doubts)
+}
+
+/// A file without a skin has only its own pose to rest in, and that may be a frame of a walk.
+fn uneven_feet(rig: &Rig<'_>) -> Option<String> {
+    let [left, right] = rig.pair(Part::Foot)?;
+    let apart = (rig.position(left) - rig.position(right)).reject_from_normalized(rig.across(Part::Thigh)?);
+    let leg = rig.distance(rig.pair(Part::Thigh)?[0], left);
+    let [left, right] = [left, right].map(|foot| rig.label(foot));
+    (apart.length() > 0.2 * leg)
+        .then(|| format!("{left} and {right} are not side by side, but that pose is taken for the rest pose"))
 }
 
 fn declared(rig: &Rig<'_>, found: &mut Findings<'_>) -> Result<()> {
