@@ -36,12 +36,7 @@ fn a_capture_keeps_each_limbs_direction_on_other_characters() {
     let mannequin = corpus.join("gltf/characters/Quaternius_UAL/AnimationLibrary_Godot_Standard.gltf");
     for (model, naming) in [("builtin".as_ref(), 0), (mannequin.as_os_str(), 1)] {
         let mut worst = 0.0_f32;
-        for (wanted, found) in captured.iter().zip(pose(&[
-            model,
-            "--contacts=off".as_ref(),
-            "--motion".as_ref(),
-            capture.as_ref(),
-        ])) {
+        for (wanted, found) in captured.iter().zip(pose(&[model, "--motion".as_ref(), capture.as_ref()])) {
             for (limb, sides) in LIMBS.iter().flat_map(|limb| [(limb, ["Left", "L"]), (limb, ["Right", "R"])])
             {
                 let [wanted, found] = [(wanted, 0), (&found, naming)].map(|(sample, naming)| {
@@ -108,6 +103,18 @@ fn a_map_brings_a_motion_of_unknown_names_and_is_not_overwritten() {
             folder.refuses(&format!("{command} {options} --json {input}"), "input");
         }
     }
+}
+
+#[test]
+fn a_motion_on_its_own_body_is_the_same_with_and_without_contacts() {
+    let folder = Folder::new();
+    let [own, on, off] = ["", "--motion builtin", "--motion builtin --contacts off"].map(|options| {
+        position(
+            &folder.json(&format!("pose builtin --clip Run --time 0.1 {options}"))["samples"][0],
+            "LeftLeg",
+        )
+    });
+    assert!(own.distance(on) < 2e-3 && own.distance(off) < 2e-3, "{own}, {on}, {off}");
 }
 
 #[test]

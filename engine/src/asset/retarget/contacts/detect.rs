@@ -25,6 +25,10 @@ const SETTLING: f32 = 0.2;
 /// The sole of a mesh touches the ground within this height.
 const TOUCHING: f32 = 0.02;
 
+/// A clip is cut where the legs move this far between two keys, and this many times as far as before and after.
+const CUT: f32 = 0.03;
+const ABRUPT: f32 = 8.0;
+
 /// A clip loops if its legs end this near to how they start.
 const SEAM: f32 = 0.01;
 
@@ -66,7 +70,7 @@ pub(in crate::asset::retarget) fn detect(
         let turned = (end.ankle - last.pelvis).distance(start.ankle - first.pelvis);
         turned + footing.up.dot(end.ankle - start.ankle).abs() < SEAM * leg
     };
-    let timeline = Timeline::new(times, first.legs.iter().zip(&last.legs).all(closes));
+    let timeline = Timeline::new(times, shots(stances, leg), first.legs.iter().zip(&last.legs).all(closes));
     let mut feet = if footing.rig.is_modelled() {
         [0, 1].map(|side| authored(footing, &timeline, stances, side))
     } else {
@@ -85,6 +89,23 @@ pub(in crate::asset::retarget) fn detect(
         timeline,
         feet,
     })
+}
+
+/// For each key, how many cuts it comes after. Many captures start with one frame of a T-pose.
+fn shots(stances: &[Stance], leg: f32) -> Vec<usize> {
+    let moved = |[from, to]: &[Stance; 2]| {
+        let legs = from.legs.iter().zip(&to.legs);
+        legs.map(|(from, to)| from.knee.distance(to.knee).max(from.toe.distance(to.toe))).fold(0.0, f32::max)
+    };
+    let steps = Vec::from_iter(stances.array_windows().map(moved));
+    let mut shots = vec![0];
+    for (index, step) in steps.iter().enumerate() {
+        let neighbours =
+            [index.checked_sub(1), Some(index + 1)].into_iter().filter_map(|other| steps.get(other?));
+        let is_abrupt = neighbours.copied().reduce(f32::max).is_some_and(|other| *step > ABRUPT * other);
+        shots.push(shots[index] + usize::from(*step > CUT * leg && is_abrupt));
+    }
+    shots
 }
 
 /// A clip that was made on a mesh is taken as it is meant, with any sliding and sinking.
@@ -129,7 +150,10 @@ fn captured(footing: &Footing<'_>, timeline: &Timeline, times: &[f32], stances: 
             Vec::from_iter((0..times.len()).map(|key| {
                 let from = times.partition_point(|time| *time <= times[key] - SPEED_WINDOW).saturating_sub(1);
                 let to = times.partition_point(|time| *time < times[key] + SPEED_WINDOW).min(times.len() - 1);
-                // The clip's first and last keys have only one side.
+                let shot = timeline.shots[key];
+                let from = from.max(timeline.shots.partition_point(|other| *other < shot));
+                let to = to.min(timeline.shots.partition_point(|other| *other <= shot) - 1);
+                // A key at an end of the clip or beside a cut has only one side.
                 let spans =
                     [(from, if from == key { to } else { key }), (if to == key { from } else { key }, to)];
                 let velocities =

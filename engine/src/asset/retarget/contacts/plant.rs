@@ -59,7 +59,7 @@ impl Planter<'_> {
                 let leg = &self.stances[index].legs[side];
                 // A foot pivots on a toe that lies on the ground, and otherwise rolls on its sole.
                 let slip = if has_toe && foot.on_toe[index] { leg.slip.toe } else { leg.slip.centre };
-                if index > run.start {
+                if index > run.start && !self.contacts.timeline.follows_cut(index) {
                     offset += foot.slip[index] - slip;
                 }
                 offset

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+/// The seconds that are put between the two sides of a cut, so that no filter reaches across.
+const CUT_SECONDS: f32 = 1.0;
+
 /// The keys of a clip. Those of a loop are laid out three times, so that a filter works across its seam.
 pub(super) struct Timeline {
     pub times: Vec<f32>,
@@ -11,10 +14,14 @@ pub(super) struct Timeline {
     pub keys: Vec<usize>,
     /// The times that are the clip itself.
     pub clip: Range<usize>,
+    /// For each key, how many cuts it comes after. A cut is a jump from one pose to another.
+    pub shots: Vec<usize>,
 }
 
 impl Timeline {
-    pub fn new(times: &[f32], loops: bool) -> Self {
+    pub fn new(times: &[f32], shots: Vec<usize>, loops: bool) -> Self {
+        let times =
+            Vec::from_iter(times.iter().zip(&shots).map(|(time, shot)| time + *shot as f32 * CUT_SECONDS));
         let last = times.len() - 1;
         let rounds = if loops { 3 } else { 1 };
         let keys = Vec::from_iter([0].into_iter().chain((0..rounds).flat_map(|_| 1..=last)));
@@ -22,7 +29,13 @@ impl Timeline {
         let times =
             keys.iter().enumerate().map(|(index, key)| times[*key] + round(index) * times[last]).collect();
         let start = if loops { last } else { 0 };
-        Self { times, keys, clip: start..start + last + 1 }
+        Self { times, keys, clip: start..start + last + 1, shots }
+    }
+
+    /// Whether there is a cut just before this time.
+    pub fn follows_cut(&self, index: usize) -> bool {
+        let key = self.keys[index];
+        self.shots[key] != self.shots[key.saturating_sub(1)]
     }
 
     /// The seconds since the time before.

@@ -40,8 +40,7 @@ pub(super) fn trunk(tree: &Tree<'_>, found: &mut Findings<'_>) {
     if let Some(hips) = found.joint(Bone::Hips) {
         let is_below_neck =
             |joint: usize| found.joint(Bone::Neck).is_none_or(|neck| !rig.is_under(joint, neck));
-        let spine =
-            named(&[Hint::Spine]).filter(|joint| rig.is_under(*joint, hips) && is_below_neck(*joint)).last();
+        let spine = named(&[Hint::Spine]).rfind(|joint| rig.is_under(*joint, hips) && is_below_neck(*joint));
         found.take(Bone::Chest, arms.filter(|fork| rig.is_under(*fork, hips)).or(spine));
     }
 }
