@@ -13,8 +13,8 @@ use crate::scene_row;
 use crate::workload::{Axis, Case, Items, Outcome, Spec, Workload};
 
 /// The scenes that spawn their crowd as residents, unless those are turned off.
-const WITH_RESIDENTS: [&str; 8] =
-    ["festival", "grid", "crowd", "crossing", "evacuation", "walker", "twist", "morph"];
+const WITH_RESIDENTS: [&str; 9] =
+    ["festival", "grid", "crowd", "crossing", "evacuation", "battle", "walker", "twist", "morph"];
 /// The scenes whose point is a way of skinning, which no option changes.
 const WITH_FIXED_SKINNING: [&str; 2] = ["twist", "morph"];
 
@@ -51,7 +51,7 @@ fn full_counts(scene: &str) -> &'static [u64] {
     match scene {
         "grid" => &[100, 1_000, 10_000],
         "crossing" | "festival" => &[1_000, 10_000, 100_000],
-        "crowd" => &[10_000, 100_000, 1_000_000],
+        "crowd" | "battle" => &[10_000, 100_000, 1_000_000],
         "particles" => &[100_000, 1_000_000, 10_000_000],
         "twist" | "morph" | "bounce" => &[600],
         "viewer" => &[4],

@@ -8,7 +8,7 @@ use super::target::bare_vertices;
 use super::view::ViewBinding;
 use super::{Camera, TargetFormat};
 use crate::gpu::Binding::{Read, Texture, Uniform};
-use crate::gpu::{Context, bind_group_layout};
+use crate::gpu::{Context, bind_group, bind_group_layout};
 use crate::navigation::HeightMap;
 use crate::visibility::rules::planes;
 
@@ -58,7 +58,7 @@ impl Terrain {
                 "terrain",
                 None,
             ),
-            group: context.heights(Some(heights)).bind_after(context, &layout, &[&patches]),
+            group: bind_group(context, &layout, context.heights(Some(heights)).after(&[&patches])),
             indices: context.buffer_with("terrain indices", &indices, BufferUsages::INDEX),
             patches,
             patch_count: 0,

@@ -84,7 +84,7 @@ impl Context {
         let mut both = self.heights.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let kept = &mut both[usize::from(map.is_some())];
         kept.take_if(|kept| !kept.is_of(map));
-        kept.get_or_insert_with(|| GpuHeights::new(self, map)).clone()
+        kept.get_or_insert_with(|| GpuHeights::new(&self.device, &self.queue, map)).clone()
     }
 
     /// The most bytes to put in one storage buffer.

@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2};
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
-use super::{Context, bind_group};
 use crate::navigation::HeightMap;
 
 /// Documented field by field in `heights.wgsl`.
@@ -26,7 +26,7 @@ pub(crate) struct GpuHeights {
 }
 
 impl GpuHeights {
-    pub(super) fn new(context: &Context, map: Option<&HeightMap>) -> Self {
+    pub(super) fn new(device: &wgpu::Device, queue: &wgpu::Queue, map: Option<&HeightMap>) -> Self {
         let shape = map.map_or_else(HeightShape::default, |map| HeightShape {
             origin: map.area().min(),
             spacing: map.spacing,
@@ -45,10 +45,20 @@ impl GpuHeights {
             view_formats: &[],
         };
         let values: &[f32] = map.map_or(&[0.0], |map| &map.heights);
-        let texture = context.texture_with(&descriptor, bytemuck::cast_slice(values));
+        let texture = device.create_texture_with_data(
+            queue,
+            &descriptor,
+            Default::default(),
+            bytemuck::cast_slice(values),
+        );
+        let shape = BufferInitDescriptor {
+            label: Some("height shape"),
+            contents: bytemuck::bytes_of(&shape),
+            usage: wgpu::BufferUsages::UNIFORM,
+        };
         Self {
             map: map.cloned(),
-            shape: context.buffer_with("height shape", &[shape], wgpu::BufferUsages::UNIFORM),
+            shape: device.create_buffer_init(&shape),
             texture: texture.create_view(&Default::default()),
         }
     }
@@ -57,15 +67,13 @@ impl GpuHeights {
         HeightMap::are_same(self.map.as_ref(), map)
     }
 
-    /// Binds whole buffers, and then its shape and its texture.
-    pub fn bind_after(
-        &self,
-        context: &Context,
-        layout: &wgpu::BindGroupLayout,
-        buffers: &[&wgpu::Buffer],
-    ) -> wgpu::BindGroup {
+    /// Whole buffers, and then its shape and its texture.
+    pub fn after<'a>(
+        &'a self,
+        buffers: &'a [&'a wgpu::Buffer],
+    ) -> impl Iterator<Item = wgpu::BindingResource<'a>> {
         let buffers = buffers.iter().copied().chain([&self.shape]).map(wgpu::Buffer::as_entire_binding);
-        bind_group(context, layout, buffers.chain([wgpu::BindingResource::TextureView(&self.texture)]))
+        buffers.chain([wgpu::BindingResource::TextureView(&self.texture)])
     }
 }
 

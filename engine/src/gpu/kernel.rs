@@ -62,7 +62,7 @@ impl Kernel {
         buffers: &[&wgpu::Buffer],
         heights: Option<&HeightMap>,
     ) -> wgpu::BindGroup {
-        context.heights(heights).bind_after(context, &self.layout, buffers)
+        bind_group(context, &self.layout, context.heights(heights).after(buffers))
     }
 
     /// Records one dispatch, unless it is known to be empty.

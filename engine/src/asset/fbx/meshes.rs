@@ -39,8 +39,9 @@ pub fn read<'a>(
             // Each node that shows a mesh may give it other materials.
             let source = node.materials.get(index).or(mesh.materials.get(index));
             let material = materials::read(source.map(AsRef::as_ref), mesh, textures, warnings)?;
-            let raw = primitive(mesh, part, &material, deformer, budget)
+            let mut raw = primitive(mesh, part, &material, deformer, budget)
                 .map_err(|cause| invalid(format_args!("{name}: {cause}")))?;
+            raw.material_name = source.map_or_else(String::new, |source| source.element.name.to_string());
             let skin = deformer.map(|_| skins.len() - 1);
             meshes.push(RawMesh { joint: node.element.typed_id as usize, primitive: index, skin, ..raw });
         }
