@@ -78,7 +78,7 @@ shaders! {
     /// The chasers' strikes, and their choice of whom to go for.
     STEER_CHASE = [
         "common/dispatch", "steering/records", "steering/tuning", "steering/vectors", "steering/neighbours",
-        "steering/chase"
+        "navigation/layout", "navigation/read", "steering/chase"
     ];
     /// Avoidance and walking.
     STEER = [

@@ -93,6 +93,17 @@ pub fn still(levels_of_detail: bool) -> BakeOptions {
     options
 }
 
+/// A still model from a file, turned so that its up is +Y.
+pub fn load_upright(file: &std::path::Path) -> throng::Result<RawCharacter> {
+    let mut raw = RawCharacter::load(file)?;
+    let upright = std::mem::take(&mut raw.upright);
+    for root in raw.joints.iter_mut().filter(|joint| joint.parent.is_none()) {
+        root.translation = upright * root.translation;
+        root.rotation = upright * root.rotation;
+    }
+    Ok(raw)
+}
+
 /// A sword that points up from the middle of its grip.
 pub fn sword() -> RawCharacter {
     let flattened = |outline: &[Vec2], sides, color, depth: f32| {

@@ -3,7 +3,6 @@
 use std::f32::consts::TAU;
 use std::path::PathBuf;
 
-use throng::asset::RawCharacter;
 use throng::glam::{Vec2, Vec3};
 use throng::internal::{Checked, Fault, TomlTable, list, require, within};
 use throng::navigation::{Area, Ground, HeightMap, Wall, WallMap};
@@ -47,8 +46,11 @@ pub(crate) struct Hills {
 
 impl Hills {
     /// Gives `ground` their heights in and around `area`.
-    pub fn raise(self, ground: &mut Ground, area: Area) -> throng::Result<()> {
-        let area = area.grown(3.0 * self.size);
+    pub fn raise(self, ground: &mut Ground, area: Area, has_walls: bool) -> throng::Result<()> {
+        /// In metres. Walls need a fine grid, which must cover the hills too.
+        const WIDEST_WITH_WALLS: f32 = 400.0;
+        let room = if has_walls { (WIDEST_WITH_WALLS - area.size().max_element()) / 2.0 } else { f32::MAX };
+        let area = area.grown((3.0 * self.size).min(room).max(0.0));
         let points = (area.size() * (HILL_POINTS / self.size)).as_uvec2().max([2; 2].into());
         let height = |point: Vec2| {
             let wave = |[x, z, phase]: [f32; 3]| (TAU * point.dot(Vec2::new(x, z)) / self.size + phase).sin();
@@ -150,7 +152,7 @@ impl HeightFile {
                 at("heights.image", HeightMap::load(image, area, height))
             }
             Self { image: None, mesh: Some(mesh), area: None, height: None } => {
-                let mut raw = at("heights.mesh", RawCharacter::load(mesh))?;
+                let mut raw = at("heights.mesh", crate::content::shapes::load_upright(&mesh))?;
                 folder.named.borrow_mut().append(&mut raw.files);
                 let model = at("heights.mesh", raw.bake(&crate::content::shapes::still(false)))?;
                 let spacing = model.bounds().size().with_y(0.0).max_element() / MESH_SAMPLES;

@@ -54,7 +54,8 @@ impl BakeCache {
         Ok(character)
     }
 
-    /// As [`RawCharacter::load`] and then [`RawCharacter::bake`]. A model that is in the cache is not even parsed.
+    /// As [`RawCharacter::load`] and then [`RawCharacter::bake`]. A model that is in the cache is not even parsed, unless
+    /// that gave warnings.
     ///
     /// # Errors
     /// As those.
@@ -66,6 +67,10 @@ impl BakeCache {
             return Ok(character);
         }
         let raw = RawCharacter::load(path)?;
+        if !raw.warnings.is_empty() {
+            // A file that was missing may be there the next time, and only parsing would find it.
+            return self.bake(&raw, options).map_err(|error| error.in_file(path));
+        }
         let absolute = raw.files.iter().filter_map(|file| std::path::absolute(file).ok());
         let sources = Sources::from_iter(absolute.map(|file| (file.clone(), hash_file(&file))));
         let character = raw.bake(options).map_err(|error| error.in_file(path))?;

@@ -11,6 +11,7 @@ use super::records::Body;
 use super::traits::Traits;
 use super::tuning::{CHASE_SAMPLES, STRIKE_REACH};
 use crate::math::random::hash;
+use crate::navigation::planes::{Planes, SHUT_WAY};
 
 /// So many strikes of a step can have particles, or on the device so many of a frame.
 pub(crate) const MOST_STRIKES: usize = 1 << 14;
@@ -26,8 +27,8 @@ pub(crate) struct Strike {
     pub id: u32,
 }
 
-/// Marks the quarries that are within reach of a strike, and lists those strikes. `round` differs from step to step.
-pub(super) fn deliver_strikes(bodies: &mut [Body], round: u32, strikes: &mut Vec<Strike>) {
+/// Marks the quarries that are within reach of a strike and behind no wall, and lists those strikes. `round` differs from step to step.
+pub(super) fn deliver_strikes(bodies: &mut [Body], planes: &Planes, round: u32, strikes: &mut Vec<Strike>) {
     let slots = bodies.par_iter().enumerate().with_min_len(BATCH).filter(|(_, body)| body.is(Body::STRIKES));
     let slots: Vec<usize> = slots.map(|(slot, _)| slot).collect();
     for slot in slots {
@@ -37,7 +38,12 @@ pub(super) fn deliver_strikes(bodies: &mut [Body], round: u32, strikes: &mut Vec
         let (direction, distance) = (other.position - own.position).normalize_and_length();
         let reaches =
             own.radius.min(other.radius) > 0.0 && distance <= STRIKE_REACH * own.radius + other.radius;
-        if reaches && own.traits.is_against(other.traits) {
+        let radius = own.radius.min(other.radius);
+        let is_open = || {
+            !planes.grid.exists()
+                || planes.narrowest(own.position, other.position, radius) >= SHUT_WAY * radius
+        };
+        if reaches && own.traits.is_against(other.traits) && is_open() {
             other.set(Body::STRUCK, true);
             let direction =
                 if distance > 0.0 { Vec3::new(direction.x, 0.0, direction.y) } else { Vec3::ZERO };

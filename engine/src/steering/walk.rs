@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::avoid::{Influence, Other, meet};
 use super::records::{Body, Capsule, Intent};
 use super::surroundings::Surroundings;
+use super::traits::Traits;
 use super::tuning::*;
 use super::wish::{GoalTables, wish};
 use crate::navigation::planes::Flow;
@@ -16,6 +17,8 @@ pub(crate) fn apply_intent(body: &mut Body, intent: &Intent) {
     body.stamps = intent.stamps;
     let is_withdrawn = body.is_withdrawn() && changed & Intent::JOINED == 0;
     body.radius = if is_withdrawn { -intent.radius } else { intent.radius };
+    // A chaser that is told to chase keeps its quarry, and the strike that is under way.
+    let goes_on_chasing = body.traits.has(Traits::CHASES) && intent.traits.has(Traits::CHASES);
     body.traits = intent.traits;
     if changed & Intent::JOINED != 0 {
         body.velocity = intent.facing * intent.pace;
@@ -29,7 +32,7 @@ pub(crate) fn apply_intent(body: &mut Body, intent: &Intent) {
     if changed & (Intent::JOINED | Intent::TURNED) != 0 {
         body.facing = intent.facing;
     }
-    if changed & (Intent::JOINED | Intent::ORDERED) != 0 {
+    if changed & Intent::JOINED != 0 || (changed & Intent::ORDERED != 0 && !goes_on_chasing) {
         let kept =
             if changed & Intent::JOINED == 0 { body.stretch & (Body::HALTED | Body::ON_GROUND) } else { 0 };
         body.stretch = kept | Body::NO_STRETCH;

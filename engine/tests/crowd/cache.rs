@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use throng::Character;
-use throng::asset::{BakeCache, BakeOptions};
+use throng::asset::{BakeCache, BakeOptions, RawImage};
 use throng::glam::Vec3;
 
 use crate::rigs::{bake, tangle};
@@ -74,4 +74,25 @@ fn a_loaded_model_is_read_from_the_cache_until_one_of_its_files_changes() {
     }
     fs::remove_file(folder.path().join("card.bin")).unwrap();
     assert!(load().unwrap_err().to_string().contains("card.bin"));
+}
+
+#[test]
+fn an_image_that_was_missing_is_found_once_it_is_there() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = folder.path().join("card.gltf");
+    let text = r#"{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}], "textures": [{"source": 0}],
+        "images": [{"uri": "card.png"}], "buffers": [{"uri": "card.bin", "byteLength": 36}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [1, 1, 1]},
+            {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC2"}]}"#;
+    fs::write(&model, text).unwrap();
+    fs::write(folder.path().join("card.bin"), bytemuck::bytes_of(&Vec3::AXES)).unwrap();
+    let load = || BakeCache::new(folder.path().join("bakes")).load(&model, &BakeOptions::default()).unwrap();
+    assert!(load().warnings()[0].contains("card.png"));
+    let mut image = RawImage::default();
+    (image.width, image.height, image.pixels) = (1, 1, vec![[9; 4]]);
+    fs::write(folder.path().join("card.png"), image.to_png().unwrap()).unwrap();
+    assert!(load().warnings().is_empty());
 }

@@ -23,6 +23,13 @@ struct StrikeList {
 // The ranks of the sort, which has no more use for them.
 @group(0) @binding(5) var<storage, read_write> marks: array<u32>;
 @group(0) @binding(6) var<storage, read_write> strikes: StrikeList;
+@group(0) @binding(7) var<uniform> ground: GroundLayout;
+@group(0) @binding(8) var<storage, read> planes: array<f32>;
+
+fn is_open(own: Body, other: Body) -> bool {
+    let radius = min(own.radius, other.radius);
+    return ground.size.x == 0u || narrowest(own.position, other.position, radius) >= SHUT_WAY * radius;
+}
 
 fn is_against(own: u32, other: u32) -> bool {
     return (other & TEAM) != 0u && (other & TEAM) != (own & TEAM);
@@ -40,7 +47,7 @@ fn strike(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid
     let other = bodies[quarry];
     let offset = other.position - own.position;
     let reaches = min(own.radius, other.radius) > 0.0 && length(offset) <= STRIKE_REACH * own.radius + other.radius;
-    if reaches && is_against(own.traits, other.traits) {
+    if reaches && is_against(own.traits, other.traits) && is_open(own, other) {
         marks[quarry] = STRUCK_MARK;
         let place = atomicAdd(&strikes.count, 1u);
         let direction = unit_or_zero(offset);

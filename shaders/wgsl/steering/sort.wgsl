@@ -34,10 +34,11 @@ fn enlist(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid
         }
         body.stamps = intent.stamps;
         body.radius = select(intent.radius, -intent.radius, body.radius < 0.0);
+        let new_goal = select(JOINED | ORDERED, JOINED, (body.traits & intent.traits & CHASES) != 0u);
         body.traits = intent.traits;
         body.position = select(body.position, intent.position, (changed & (JOINED | MOVED)) != 0u);
         body.facing = select(body.facing, intent.facing, (changed & (JOINED | TURNED)) != 0u);
-        body.stretch = select(body.stretch, (body.stretch & (HALTED | ON_GROUND)) | NO_STRETCH, (changed & (JOINED | ORDERED)) != 0u);
+        body.stretch = select(body.stretch, (body.stretch & (HALTED | ON_GROUND)) | NO_STRETCH, (changed & new_goal) != 0u);
         bodies[slot] = body;
     }
     if body.radius > 0.0 {

@@ -129,3 +129,25 @@ fn demo_and_bench_take_a_scenario_and_count_no_scenery() {
         assert!(row["settings"]["scenario_hash"].is_string(), "{row}");
     }
 }
+
+#[test]
+fn a_fighter_fells_an_enemy_who_walks_away() {
+    let folder = Folder::new();
+    let group = |name: &str, x: u8, rest: &str| {
+        format!("[[group]]\nname = \"{name}\"\ncount = 1\narea = [{x}, 0, {x}, 0]\nhealth = 1\n{rest}\n")
+    };
+    let chaser = group("chaser", 0, "team = 1\nchase = true\nspeed = 2.8");
+    folder.write("flight.toml", chaser + &group("walker", 3, "team = 2\ngoals = [[60, -1, 62, 1]]"));
+    let walker = &folder.json("simulate flight.toml --time 15 --step 1/30")["groups"][1]["agents"][0];
+    assert!(number(&walker["walked"]) < 12.0, "{walker}");
+}
+
+#[test]
+fn wide_hills_can_have_walls() {
+    let folder = Folder::new();
+    folder.write(
+        "hills.toml",
+        WALK.replace("map = \"rooms.map\"", "hills = { size = 120 }\nwalls = [[0, 2, 3, 3]]"),
+    );
+    assert!(number(&first_agent(&folder, "simulate hills.toml --time 0.5 --step 1/4")["walked"]) > 0.0);
+}

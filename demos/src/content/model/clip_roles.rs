@@ -1,5 +1,7 @@
 //! Which clip is for what, told from the clips' names.
 
+use std::cmp::Reverse;
+
 use throng::names::words;
 
 /// The raw clips that a scene gives its agents. A model may lack any of them.
@@ -72,15 +74,9 @@ const OTHER: [&str; 24] = [
 impl Roles {
     /// For each role, the most plainly named of `clips`, which are indices and names.
     pub(super) fn by_name<'a>(clips: impl IntoIterator<Item = (usize, &'a str)>) -> Self {
-        // Exporters put the armature's name before a bar, and a layer's after another.
-        let names: Vec<(usize, Vec<String>)> = clips
-            .into_iter()
-            .flat_map(|(clip, name)| name.split('|').map(move |part| (clip, words(part))))
-            .collect();
-        let [idle, walk, run, wave] = WORDS.map(|role| {
-            let ranked = names.iter().filter_map(|(clip, words)| Some((oddness(words, role)?, *clip)));
-            ranked.min().map(|(_, clip)| clip)
-        });
+        let (indices, names): (Vec<usize>, Vec<&str>) = clips.into_iter().unzip();
+        let [idle, walk, run, wave] =
+            WORDS.map(|role| Some(indices[best_named(names.iter().copied(), role)?]));
         Self { idle, walk, run, wave }
     }
 
@@ -105,10 +101,12 @@ impl Roles {
 
 /// Among `clips`, the most plainly named of those whose name has one of the words in `role`. The first word is the best.
 pub(crate) fn best_named<'a>(clips: impl IntoIterator<Item = &'a str>, role: &[&str]) -> Option<usize> {
+    // The name of the armature or the file comes before a bar, and a layer's after another. Of equal parts the later wins.
     let ranked = clips.into_iter().zip(0..).flat_map(|(name, clip)| {
-        name.split('|').filter_map(move |part| Some((oddness(&words(part), role)?, clip)))
+        let parts = name.split('|').enumerate();
+        parts.filter_map(move |(nth, part)| Some((oddness(&words(part), role)?, Reverse(nth), clip)))
     });
-    ranked.min().map(|(_, clip)| clip)
+    ranked.min().map(|(.., clip)| clip)
 }
 
 /// How far a name is from the role's plain one, or `None` if it is not of that role.
@@ -127,6 +125,11 @@ mod tests {
     fn found<'a>(names: &[&'a str]) -> [&'a str; 4] {
         let roles = Roles::by_name(names.iter().copied().enumerate());
         roles.named().map(|(_, clip)| clip.map_or("", |clip| names[clip]))
+    }
+
+    #[test]
+    fn a_clips_own_name_counts_before_that_of_its_file() {
+        assert_eq!(found(&["Walk|Idle", "Walk|Walk"]), ["Walk|Idle", "Walk|Walk", "", ""]);
     }
 
     #[test]

@@ -85,6 +85,13 @@ pub struct Placement {
     pub run_speed: Option<f32>,
 }
 
+impl Model {
+    /// The rotation that stands it up. Retargeted clips stand as the rest pose does, and a file's own may not.
+    pub(crate) fn upright(&self) -> Quat {
+        self.bones.as_ref().map_or(self.raw.upright, |bones| Quat::from_rotation_arc(bones.up, Vec3::Y))
+    }
+}
+
 impl Placement {
     /// What stands the model on the origin, in metres, facing +Z.
     pub fn transform(&self) -> Transform {
@@ -104,12 +111,10 @@ impl Placement {
     }
 
     pub(super) fn of(model: &Model, roles: Roles) -> Result<Self> {
-        // Retargeted clips stand as the rest pose does. A file's own clips may not.
-        let of_bones = model.bones.as_ref().map(|bones| Quat::from_rotation_arc(bones.up, Vec3::Y));
         let guess = if model.is_generated() && model.follows.is_empty() {
             Self::built_in(model, roles)
         } else {
-            Self::measure(model, roles, of_bones.unwrap_or(model.raw.upright))?
+            Self::measure(model, roles, model.upright())?
         };
         let growth = model.height.filter(|_| guess.height > 0.0).map_or(1.0, |height| height / guess.height);
         Ok(Self {

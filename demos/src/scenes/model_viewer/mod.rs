@@ -87,14 +87,14 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
             placement.height.max(character.bounds().size().max_element() * placement.scale),
         )
     } else {
-        let (bounds, size) = measure(&mut skeleton, &character, clip, model.raw.upright)?;
+        let (bounds, size) = measure(&mut skeleton, &character, clip, model.upright())?;
         let scale = Some(model.height.unwrap_or(SKELETON_SIZE) / size)
             .filter(|scale| scale.is_normal())
             .unwrap_or(1.0);
         let rotation =
             Quat::from_rotation_y(model.facing.map_or(0.0, |facing| -facing.degrees().to_radians()));
         let position = rotation * -bounds.center().with_y(bounds.min.y) * scale;
-        (Transform { position, rotation: rotation * model.raw.upright, scale }, size * scale)
+        (Transform { position, rotation: rotation * model.upright(), scale }, size * scale)
     };
 
     let id = scene.simulation.add_character(character.clone());

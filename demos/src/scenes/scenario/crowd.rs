@@ -243,11 +243,7 @@ fn load_variety(
         options.clips.clone_from(&group.clips);
     }
     for model in &mut options.models {
-        group
-            .fighting
-            .iter()
-            .try_for_each(|fighting| fighters::add_clips(model, fighting))
-            .map_err(of_model)?;
+        group.fighting.iter().try_for_each(|fighting| fighters::add_clips(model, fighting))?;
         group.choices.add_to(&mut model.raw)?;
     }
     Variety::prepared(scene, &options, ClipSet::Everyday, fighters::prepare).map_err(of_model)

@@ -16,8 +16,8 @@ const FALLING: &str = "falling in battle";
 /// How often a second one who has arrived starts to strike. It keeps a line from striking in step.
 const EAGERNESS: f32 = 4.0;
 
-/// Adds the two clips. A strike without an event of that name lands at its middle.
-pub(super) fn add_clips(model: &mut Model, fighting: &Fighting) -> Result<()> {
+/// Adds the two clips. A strike without an event of that name lands at its middle. An error comes with its key.
+pub(super) fn add_clips(model: &mut Model, fighting: &Fighting) -> std::result::Result<(), (String, Error)> {
     if model.is_generated() {
         character::arm(&mut model.raw);
     }
@@ -31,9 +31,15 @@ pub(super) fn add_clips(model: &mut Model, fighting: &Fighting) -> Result<()> {
                 ))
             })
         };
-        let mut clip = raw.clips[given.as_ref().map_or_else(guessed, |given| raw.find_clip(given))?].clone();
-        clip.name = name.into();
-        Result::Ok(clip)
+        let found = match given {
+            Some(given) => raw.find_clip(given).map_err(|error| (key.to_owned(), error)),
+            None => guessed().map_err(|error| ("health".to_owned(), error)),
+        };
+        found.map(|index| {
+            let mut clip = raw.clips[index].clone();
+            clip.name = name.into();
+            clip
+        })
     };
     let mut strike = copy("strike", &fighting.strike, &["strike", "attack", "slash", "punch"], STRIKING)?;
     let fall = copy("fall", &fighting.fall, &["death", "die", "dying", "fall"], FALLING)?;
@@ -55,7 +61,7 @@ pub(super) fn machine(character: &Character, health: u16) -> Result<StateMachine
     let fade = Fade::new(0.15);
     let states = [
         State::new("close", Motion::NOTHING),
-        State::new("strike", Motion::clip(character.clip(STRIKING)?)).halting(),
+        State::new("strike", Motion::clip(character.clip(STRIKING)?)),
         State::new("fallen", Motion::clip(character.clip(FALLING)?).with_repeat(Repeat::Once)).withdrawing(),
     ];
     let transitions = [
@@ -63,7 +69,8 @@ pub(super) fn machine(character: &Character, health: u16) -> Result<StateMachine
         Transition::new("close", "strike", fade)
             .when(Condition::Arrived(true))
             .when(Condition::Chance(EAGERNESS)),
-        Transition::new("strike", "close", fade).when(Condition::Arrived(false)),
+        // A fighter follows its enemy while it strikes, and always finishes the first blow.
+        Transition::new("strike", "close", fade).when(Condition::Arrived(false)).when(Condition::Played(1.0)),
     ];
     StateMachine::new(&[], [Region::new(states, transitions).layered(LayerMode::Cover, Mask::ALL)])
 }

@@ -66,7 +66,11 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let Some(mut scenario) = scenario_of(scene.info)? else { return Ok(()) };
     scenario.grow_to(scene.agents)?;
     let extent = extent(&scenario);
-    scenario.ground.hills.map_or(Ok(()), |hills| hills.raise(&mut scenario.ground.ground, extent))?;
+    let has_walls = !scenario.ground.solids.is_empty();
+    scenario
+        .ground
+        .hills
+        .map_or(Ok(()), |hills| hills.raise(&mut scenario.ground.ground, extent, has_walls))?;
     scene.files = scenario.files();
     scene.simulation.ground_mut().clone_from(&scenario.ground.ground);
     let mut crowd = Crowd::new(scene, options, &scenario)?;

@@ -1,6 +1,5 @@
 //! What a scenario shows that does not move: its walls and its models.
 
-use throng::asset::RawCharacter;
 use throng::glam::{Vec3, Vec3Swizzles};
 use throng::{Result, Transform};
 
@@ -31,7 +30,7 @@ pub(super) fn add_walls(scene: &mut Scene, spec: &GroundSpec) -> Result<()> {
 
 pub(super) fn add_models(scene: &mut Scene, scenario: &Scenario) -> Result<()> {
     for (nth, scenery) in scenario.scenery.iter().enumerate() {
-        let model = RawCharacter::load(&scenery.model).and_then(|mut raw| {
+        let model = shapes::load_upright(&scenery.model).and_then(|mut raw| {
             scene.files.append(&mut raw.files);
             scene
                 .warnings

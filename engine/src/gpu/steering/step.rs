@@ -143,10 +143,11 @@ impl GpuFlock {
             }
             if pieces > 0 {
                 if step.chase_round.is_some() {
-                    let compile = |entry| kernel(context, STEER_CHASE, entry, &[Write, Write]);
+                    let compile = |entry| kernel(context, STEER_CHASE, entry, &[Write, Write, Uniform, Read]);
                     let both = kernels.chase.get_or_insert_with(|| ["strike", "chase"].map(compile));
                     let strikes = self.strikes.get_or_insert_with(|| StrikeList::new(context));
-                    let bound = both[0].bind(context, &[shared, &[ranks, &strikes.buffer]].concat());
+                    let own = [ranks, &strikes.buffer, &ground.layout_buffer, &ground.planes];
+                    let bound = both[0].bind(context, &[shared, &own].concat());
                     for kernel in &*both {
                         work.dispatch(Stage::Steer, "steer", kernel, &bound, groups(step.agents));
                     }

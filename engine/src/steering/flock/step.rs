@@ -63,7 +63,7 @@ impl Flock {
         let Self { intents, bodies, table, obstacles, grid, influences, corners, navigator, .. } = self;
         self.round = self.round.wrapping_add(1);
         if self.chasers > 0 {
-            chase::deliver_strikes(bodies, self.round, &mut self.strikes);
+            chase::deliver_strikes(bodies, &navigator.planes, self.round, &mut self.strikes);
             chase::choose_quarries(grid, bodies, self.round);
         }
         influences.resize(grid.slots.len(), Influence::default());

@@ -105,6 +105,25 @@ fn a_chaser_fells_one_enemy_after_another_and_each_strike_sprays() {
 }
 
 #[test]
+fn an_order_to_chase_cancels_no_strike_but_a_wall_stops_it() {
+    for (walled, expected) in [(false, "fallen"), (true, "close")] {
+        for mut field in Field::all() {
+            let character = fighter(&mut field);
+            let [chaser, enemy] = [(1, -1.4 * RADIUS), (2, 1.4 * RADIUS)]
+                .map(|(team, z)| enlist(&mut field, character, team, z));
+            if walled {
+                field.wall([-20.0, -0.1 * RADIUS, 20.0, 0.1 * RADIUS]);
+            }
+            for _ in 0..32 {
+                field.get::<throng::Resident>(chaser).chase().unwrap();
+                field.step(0.125);
+            }
+            assert_eq!(state(&field, enemy), expected, "{}", field.path());
+        }
+    }
+}
+
+#[test]
 fn what_only_a_resident_or_only_the_device_can_do_is_refused_elsewhere() {
     let mut field = Field::on(Path::Simd).unwrap();
     let agent = Agent::new(fighter(&mut field));
