@@ -1,6 +1,6 @@
 //! A scene's run as a row of results, the same from `demo` and from `bench`.
 
-use throng::embed::{Occlusion, Raster};
+use throng::embed::{Occlusion, Raster, RenderOptions, Shading};
 use throng::{Path, Result};
 use throng_demos::canvas;
 use throng_demos::content::model::{BUILT_IN, Model};
@@ -49,6 +49,9 @@ pub fn settings(
         if render.occlusion != Occlusion::default() && samples.is_some() {
             set("occlusion", render.occlusion.name().into());
         }
+        if let Some(torches) = options.torches {
+            set("torches", torches.into());
+        }
         if !options.resident {
             set("resident", false.into());
         }
@@ -75,6 +78,25 @@ pub fn settings(
     if let Some(samples) = samples {
         set("size", format!("{}x{}", size[0], size[1]).into());
         set("samples", samples.into());
+        let RenderOptions { shading, shading_lod, blending, lights, cascades, bloom, tone_map, .. } =
+            scene.render;
+        set("shading", shading.map(Shading::name).into());
+        // The others are settings only where they add work to a plain picture, or take some away.
+        let has_lights = lights && scene.simulation.light_count() > 0;
+        for (name, on, plain) in [
+            ("shading_lod", shading_lod, true),
+            ("blending", blending, true),
+            ("lights", has_lights, false),
+            ("bloom", bloom, false),
+            ("tone_map", tone_map, true),
+        ] {
+            if on != plain {
+                set(name, on.into());
+            }
+        }
+        if cascades > 1 && render.shadows {
+            set("cascades", cascades.into());
+        }
     }
     Ok(settings)
 }

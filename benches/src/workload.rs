@@ -5,7 +5,7 @@ use std::time::Duration;
 use throng::embed::{Occlusion, Raster, SkinIn};
 use throng::internal::Cpu;
 use throng::{InstructionSet, Path, Result};
-use throng_demos::scene::{SceneOptions, View};
+use throng_demos::scene::{PictureOptions, SceneOptions, View};
 
 use crate::device::Frame;
 use crate::resources::{CharacterSource, Resources};
@@ -97,7 +97,9 @@ pub enum Axis {
     Resident,
     /// `--view`.
     View,
-    /// `--size`.
+    /// `--torches`.
+    Torches,
+    /// `--size`, and the options of a picture's shading and light.
     Size,
     /// `--effect`, and the count and path of a scene's particles.
     Effect,
@@ -250,13 +252,17 @@ pub struct SceneCase {
     pub occlusion: Occlusion,
     /// Whether agents cast shadows.
     pub shadows: bool,
+    /// Those of the scene `festival`.
+    pub torches: Option<usize>,
+    /// The shading and the light.
+    pub picture: PictureOptions,
     /// The picture's width and height.
     pub size: [u32; 2],
 }
 
 impl Default for SceneCase {
     fn default() -> Self {
-        let SceneOptions { render, size, resident, view, .. } = SceneOptions::default();
+        let SceneOptions { render, size, resident, view, torches, picture, .. } = SceneOptions::default();
         Self {
             particles: None,
             particle_path: None,
@@ -269,6 +275,8 @@ impl Default for SceneCase {
             cull: render.cull,
             occlusion: render.occlusion,
             shadows: render.shadows,
+            torches,
+            picture,
             size,
         }
     }

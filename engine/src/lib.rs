@@ -51,7 +51,7 @@ pub use character::{
 pub use components::{Opacity, Tint, Transform};
 pub use math::random;
 pub use resident::{Resident, ResidentSpec};
-pub use sim::{Agent, CharacterId, Emitter, Settings, Simulation};
+pub use sim::{Agent, CharacterId, Emitter, Light, Settings, Simulation};
 pub use {glam, hecs};
 
 /// Everything that names a wgpu type: running and drawing on a host's device.
@@ -62,7 +62,7 @@ pub mod embed {
     pub use crate::draw::{Camera, Lighting, Lines, Pen, TargetFormat, Targets, ToneMapper, level_color};
     pub use crate::gpu::{Gpu, GpuOptions, Traffic, device_descriptor};
     pub use crate::renderer::{
-        AgentBatch, Counts, ImageRenderer, Occlusion, ParticleBatch, Raster, RenderOptions, Renderer, SkinIn,
-        read_texture,
+        AgentBatch, Counts, ImageRenderer, Occlusion, ParticleBatch, Raster, RenderOptions, Renderer,
+        Shading, SkinIn, read_texture,
     };
 }

@@ -113,48 +113,71 @@ shaders! {
     /// Agents as meshes, and their shadows.
     AGENTS = [
         "crowd/instance", "crowd/matrices", "crowd/features_compiled", "crowd/skinning", "crowd/skinned",
-        "draw/view", "draw/dither", "draw/variants", "draw/agents"
+        "draw/view", "draw/casting", "draw/lights/layout", "draw/lights/arrivals",
+        "draw/reflectance", "draw/matt", "draw/pbr", "draw/dither", "draw/variants", "draw/agents/vertices",
+        "draw/agents/material", "draw/agents/plain", "draw/agents/finished", "draw/agents/casters"
     ];
-    /// Agents as impostors.
-    IMPOSTORS = ["crowd/instance", "draw/view", "draw/dither", "draw/variants", "draw/impostors"];
+    /// Lays the agents' translucent parts over the picture.
+    BLENDING = ["draw/view", "draw/blending"];
+    /// Lists the lights that reach each cluster of the view.
+    LIGHT_CLUSTERS = ["common/dispatch", "draw/view", "draw/lights/layout", "draw/lights/clusters"];
+    /// Agents as impostors, and the shadows of those and of far agents.
+    IMPOSTORS = [
+        "crowd/instance", "draw/view", "draw/casting", "draw/lights/layout", "draw/lights/arrivals",
+        "draw/reflectance", "draw/matt", "draw/dither", "draw/variants", "draw/impostors"
+    ];
     /// Clears the layers of far agents.
     FAR_CLEAR = ["draw/view", "draw/far/frame", "draw/far/clear"];
     /// Sums the coverage of the smallest far agents, and lists the others.
     FAR_SPLAT = [
         "common/dispatch", "crowd/instance", "crowd/jobs", "draw/view", "draw/depth", "draw/depth_single",
-        "draw/far/frame", "draw/variants", "draw/far/agents", "draw/far/splat"
+        "draw/lights/layout", "draw/lights/arrivals", "draw/reflectance", "draw/matt", "draw/far/frame",
+        "draw/variants", "draw/far/agents", "draw/far/splat"
     ];
     /// The same, for a multisampled depth target.
     FAR_SPLAT_MSAA = [
         "common/dispatch", "crowd/instance", "crowd/jobs", "draw/view", "draw/depth", "draw/depth_multi",
-        "draw/far/frame", "draw/variants", "draw/far/agents", "draw/far/splat"
+        "draw/lights/layout", "draw/lights/arrivals", "draw/reflectance", "draw/matt", "draw/far/frame",
+        "draw/variants", "draw/far/agents", "draw/far/splat"
     ];
     /// Rasterises those others.
     FAR_RASTERISE = [
         "crowd/instance", "draw/view", "draw/depth", "draw/depth_single", "draw/dither", "draw/far/frame",
+        "draw/lights/layout", "draw/lights/arrivals", "draw/reflectance", "draw/matt", "draw/far/surface",
         "draw/variants", "draw/far/agents", "draw/far/samples_32", "draw/far/rasterise"
     ];
     /// The same, for a multisampled depth target.
     FAR_RASTERISE_MSAA = [
         "crowd/instance", "draw/view", "draw/depth", "draw/depth_multi", "draw/dither", "draw/far/frame",
+        "draw/lights/layout", "draw/lights/arrivals", "draw/reflectance", "draw/matt", "draw/far/surface",
         "draw/variants", "draw/far/agents", "draw/far/samples_32", "draw/far/rasterise"
     ];
     /// The same in one pass, for a device with 64-bit atomics.
     FAR_RASTERISE_64 = [
         "crowd/instance", "draw/view", "draw/depth", "draw/depth_single", "draw/dither", "draw/far/frame",
+        "draw/lights/layout", "draw/lights/arrivals", "draw/reflectance", "draw/matt", "draw/far/surface",
         "draw/variants", "draw/far/agents", "draw/far/samples_64", "draw/far/rasterise"
     ];
     /// That, for a multisampled depth target.
     FAR_RASTERISE_64_MSAA = [
         "crowd/instance", "draw/view", "draw/depth", "draw/depth_multi", "draw/dither", "draw/far/frame",
+        "draw/lights/layout", "draw/lights/arrivals", "draw/reflectance", "draw/matt", "draw/far/surface",
         "draw/variants", "draw/far/agents", "draw/far/samples_64", "draw/far/rasterise"
     ];
     /// Shades the layers of far agents into the targets.
-    FAR_SHADE = ["draw/view", "draw/far/frame", "draw/far/shade"];
+    FAR_SHADE = [
+        "draw/view", "draw/lights/layout", "draw/lights/arrivals", "draw/reflectance", "draw/matt",
+        "draw/far/frame", "draw/far/surface", "draw/far/shade"
+    ];
     /// The ground and the sky.
-    BACKDROP = ["draw/view", "draw/backdrop"];
+    BACKDROP = [
+        "draw/view", "draw/lights/layout", "draw/lights/arrivals", "draw/reflectance", "draw/matt", "draw/backdrop"
+    ];
     /// A ground with heights.
-    TERRAIN = ["draw/view", "navigation/heights", "draw/terrain"];
+    TERRAIN = [
+        "draw/view", "draw/lights/layout", "draw/lights/arrivals", "draw/reflectance", "draw/matt",
+        "navigation/heights", "draw/terrain"
+    ];
     /// Debug lines.
     LINES = ["draw/view", "draw/lines"];
     /// Moves particles through a step, and gives birth.
@@ -185,7 +208,13 @@ shaders! {
     /// Lists the sprites, ribbons and meshes to draw.
     PARTICLE_GATHER = [
         "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
-        "particles/rotation", "draw/particles/look", "draw/particles/records", "draw/particles/gather"
+        "particles/rotation", "draw/lights/layout", "draw/lights/arrivals", "draw/particles/look",
+        "draw/particles/records", "draw/particles/gather"
+    ];
+    /// Makes lights of particles.
+    PARTICLE_LIGHTS = [
+        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
+        "draw/lights/layout", "draw/particles/look", "draw/particles/lights"
     ];
     /// Sprites and ribbons.
     PARTICLE_QUADS = [
@@ -200,17 +229,22 @@ shaders! {
     /// Particles as points of light.
     PARTICLE_POINTS = [
         "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
-        "draw/particles/look", "draw/depth", "draw/depth_single", "draw/particles/points"
+        "draw/particles/look", "draw/depth", "draw/depth_single", "draw/particles/smoke", "draw/particles/points"
     ];
     /// The same, for a multisampled depth target.
     PARTICLE_POINTS_MSAA = [
         "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
-        "draw/particles/look", "draw/depth", "draw/depth_multi", "draw/particles/points"
+        "draw/particles/look", "draw/depth", "draw/depth_multi", "draw/particles/smoke", "draw/particles/points"
     ];
     /// Adds the points' light to the picture.
     PARTICLE_GLOW = ["draw/view", "draw/particles/glow"];
     /// Particles as meshes, and their shadows.
-    PARTICLE_MESHES = ["draw/view", "particles/rotation", "draw/particles/records", "draw/particles/meshes"];
+    PARTICLE_MESHES = [
+        "draw/view", "draw/casting", "draw/lights/layout", "draw/lights/arrivals", "draw/reflectance", "draw/matt",
+        "particles/rotation", "draw/particles/records", "draw/particles/meshes"
+    ];
+    /// Spreads the brightest light.
+    BLOOM = ["draw/bloom"];
     /// From unbounded light to a display's range.
     TONE = ["draw/tone_map"];
 }

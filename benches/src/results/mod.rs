@@ -132,7 +132,13 @@ impl Results {
             )));
         }
         encoding?;
-        let results: Self = serde_json::from_str(&text).map_err(explain)?;
+        let mut results: Self = serde_json::from_str(&text).map_err(explain)?;
+        // A drawn scene that names no shading is from before there was a choice.
+        for settings in results.results.iter_mut().map(|row| &mut row.key.settings) {
+            if settings.contains_key("size") && settings.contains_key("samples") {
+                settings.entry("shading".into()).or_insert("matt".into());
+            }
+        }
         for row in &results.results {
             let mut times = row
                 .samples_ms

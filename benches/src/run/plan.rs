@@ -193,6 +193,16 @@ impl Sweep {
 
     fn vary_scene(&self, spec: &Spec, cases: &mut Vec<Case>) {
         vary(cases, &self.sizes, |case, size| case.scene.size = size);
+        vary(cases, &self.shading, |case, shading| case.scene.picture.shading = Some(shading));
+        vary(cases, &self.shading_lod, |case, on| case.scene.picture.shading_lod = on);
+        vary(cases, &self.blending, |case, on| case.scene.picture.blending = on);
+        vary(cases, &self.lights, |case, on| case.scene.picture.lights = on);
+        vary(cases, &self.cascades, |case, count| case.scene.picture.cascades = Some(count as u32));
+        vary(cases, &self.bloom, |case, on| case.scene.picture.bloom = Some(on));
+        vary(cases, &self.tone_map, |case, on| case.scene.picture.tone_map = on);
+        if spec.uses(Axis::Torches) {
+            vary(cases, &self.torches, |case, count| case.scene.torches = Some(count));
+        }
         if spec.uses(Axis::Effect) {
             vary(cases, &self.effects, |case, effect| case.scene.effect = Some(effect));
         }

@@ -32,6 +32,7 @@ pub(super) fn spec(scene: &'static SceneInfo, kernels: &[&Spec]) -> Spec {
         (Axis::AgentDrawing, has_agents),
         (Axis::Resident, WITH_RESIDENTS.contains(&scene.name) || (has_agents && scene.file.is_some())),
         (Axis::View, scene.name == "crowd"),
+        (Axis::Torches, scene.has_torches),
         (Axis::Effect, scene.particles.is_some()),
     ];
     let is_taken = kernels.iter().any(|kernel| kernel.name == scene.name);
@@ -78,6 +79,8 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
         skinning: case.skinning,
         resident: asked.resident,
         view: asked.view,
+        torches: asked.torches,
+        picture: asked.picture,
         size: asked.size,
         modest: gpu.is_software(),
         most_steered: Renderer::most_steered(&gpu.device),

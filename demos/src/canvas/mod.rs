@@ -4,6 +4,7 @@ mod offscreen;
 mod particle_runner;
 mod picture;
 mod pixels;
+mod recording;
 mod run;
 mod targets;
 
@@ -16,6 +17,7 @@ use throng::{Error, Result};
 pub use self::offscreen::Offscreen;
 pub use self::particle_runner::ParticleRunner;
 pub use self::picture::Picture;
+pub use self::recording::{Recording, RecordingFormat};
 pub(crate) use self::run::FrameClock;
 pub use self::run::{Outcome, RunObserver, Times, Until};
 pub(crate) use self::targets::check_size;
@@ -41,8 +43,8 @@ pub(crate) struct Canvas {
 }
 
 impl Canvas {
-    /// `samples` is by default four on hardware, and one on a software adapter. Particles need `hdr`,
-    /// or their light clips.
+    /// `samples` is by default four on hardware, and one on a software adapter. Without `hdr`, bright
+    /// light clips and nothing blooms.
     pub fn new(
         gpu: &Gpu,
         color: wgpu::TextureFormat,
@@ -89,6 +91,10 @@ impl Canvas {
 
     pub fn size(&self) -> [u32; 2] {
         self.size
+    }
+
+    pub fn is_hdr(&self) -> bool {
+        self.tone.is_some()
     }
 
     /// Another canvas for the same targets.
@@ -138,7 +144,7 @@ impl Canvas {
         targets.clear = Some(wgpu::Color::BLACK);
         self.renderer.draw(&targets, &mut encoder)?;
         if let Some((tone, source)) = &self.tone {
-            tone.apply(source, color, &mut encoder)?;
+            self.renderer.post_process(tone, source, color, &mut encoder)?;
         }
         zone!(Wait, "submit");
         Ok(self.gpu.queue.submit([encoder.finish()]))

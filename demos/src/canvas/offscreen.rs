@@ -4,13 +4,15 @@ use throng::Result;
 use throng::embed::{Counts, Gpu, Renderer, wgpu};
 use throng::profile::{frame_mark, zone};
 
-use super::{Canvas, FrameClock, Outcome, Picture, RunObserver, Times, Until};
+use super::{Canvas, FrameClock, Outcome, Picture, Recording, RunObserver, Times, Until};
 use crate::scene::{STEP, Scene};
 
 /// A scene and the picture that it is drawn into.
 pub struct Offscreen {
     /// The scene.
     pub scene: Scene,
+    /// Takes every frame of a [`run`](Self::run).
+    pub recording: Option<Recording>,
     drawing: Option<(Canvas, wgpu::TextureView)>,
 }
 
@@ -22,14 +24,14 @@ impl Offscreen {
     pub fn new(scene: Scene, gpu: Option<&Gpu>, size: [u32; 2], samples: Option<u32>) -> Result<Self> {
         let canvas = gpu
             .map(|gpu| {
-                Canvas::new(gpu, wgpu::TextureFormat::Rgba8UnormSrgb, size, samples, scene.particles > 0)
+                Canvas::new(gpu, wgpu::TextureFormat::Rgba8UnormSrgb, size, samples, scene.needs_hdr())
             })
             .transpose()?;
         let drawing = canvas.map(|canvas| {
             let color = canvas.readable_target();
             (canvas, color)
         });
-        let mut host = Self { scene, drawing };
+        let mut host = Self { scene, recording: None, drawing };
         host.present()?;
         host.wait()?;
         Ok(host)
@@ -106,6 +108,9 @@ impl Offscreen {
         while !until.reached(clock) && until != Until::Frames(submitted) {
             let mut times = Times::default();
             times.stages.measure(|| self.frame())?;
+            if let (Some(recording), Some((canvas, color))) = (&mut self.recording, &self.drawing) {
+                recording.add(|| Picture::read(&canvas.gpu, color.texture()))?;
+            }
             submitted += 1;
             if submitted > lag {
                 clock.tick();

@@ -30,6 +30,12 @@ pub fn lathe(outline: &[Vec2], sides: u32, color: Vec3) -> RawMesh {
     mesh
 }
 
+fn polished(mut mesh: RawMesh, metallic: f32, roughness: f32) -> RawMesh {
+    mesh.material.metallic = metallic;
+    mesh.material.roughness = roughness;
+    mesh
+}
+
 /// Each point twice, but the first and last.
 pub fn sharp(outline: &[Vec2]) -> Vec<Vec2> {
     outline.windows(2).flatten().copied().collect()
@@ -119,7 +125,11 @@ pub fn sword() -> RawCharacter {
         flattened(&[vec2(0.0, -0.12), vec2(0.03, -0.09), vec2(0.0, -0.06)], 12, brass, 1.0),
         flattened(&[vec2(0.015, -0.08), vec2(0.015, 0.07)], 12, leather, 1.0),
         flattened(&[vec2(0.0, 0.06), vec2(0.12, 0.07), vec2(0.12, 0.09), vec2(0.0, 0.1)], 12, brass, 0.2),
-        flattened(&[vec2(0.038, 0.09), vec2(0.032, 0.8), vec2(0.0, 0.92)], 4, steel, 0.25),
+        polished(
+            flattened(&[vec2(0.038, 0.09), vec2(0.032, 0.8), vec2(0.0, 0.92)], 4, steel, 0.25),
+            1.0,
+            0.35,
+        ),
     ])
 }
 
@@ -132,7 +142,7 @@ pub fn basin(radius: f32) -> RawCharacter {
     rigid([
         lathe(&sharp(&rim), 64, stone),
         lathe(&sharp(&spout), 24, stone),
-        lathe(&[vec2(inner, 0.02), vec2(0.0, 0.02)], 64, Vec3::new(0.05, 0.2, 0.35)),
+        polished(lathe(&[vec2(inner, 0.02), vec2(0.0, 0.02)], 64, Vec3::new(0.05, 0.2, 0.35)), 0.0, 0.15),
     ])
 }
 
@@ -154,7 +164,9 @@ pub fn brazier() -> RawCharacter {
 pub fn torch() -> RawCharacter {
     let stick = [vec2(0.0, -0.14), vec2(0.014, -0.14), vec2(0.02, 0.4)];
     let head = [vec2(0.02, 0.38), vec2(0.045, 0.5), vec2(0.0, 0.52)];
-    rigid([lathe(&sharp(&stick), 8, Vec3::new(0.3, 0.16, 0.07)), lathe(&sharp(&head), 8, Vec3::splat(0.05))])
+    let mut embers = lathe(&sharp(&head), 8, Vec3::splat(0.05));
+    embers.material.emission = Vec3::new(3.0, 0.8, 0.1);
+    rigid([lathe(&sharp(&stick), 8, Vec3::new(0.3, 0.16, 0.07)), embers])
 }
 
 /// A tapering arm that stands on the origin, with joints called "0" at its foot to `bones` at its tip.

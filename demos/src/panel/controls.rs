@@ -1,12 +1,13 @@
 //! The controls.
 
 use egui::{Button, Color32, ComboBox, Rgba, RichText, Slider, SliderClamping, Ui};
-use throng::embed::{SkinIn, level_color};
+use throng::embed::{Shading, SkinIn, level_color};
 use throng::{Path, Skinning};
 
 use super::shortcuts::{self, SPEEDS};
 use super::widgets::{row, section};
 use crate::content::effects::EFFECTS;
+use crate::scene::PictureOptions;
 use crate::scenes::SCENES;
 use crate::system::{counts, workers};
 use crate::viewer::{LoadRequest, MOST_OUTLINED, Viewer};
@@ -44,6 +45,7 @@ impl ControlsCard {
                 row(ui, "path", |ui| paths(ui, &mut controls.particle_path));
             });
         }
+        section(ui, "Picture", |ui| picture(ui, &mut viewer.controls.picture));
         section(ui, "Host", |ui| {
             let controls = &mut viewer.controls;
             row(ui, "threads", |ui| {
@@ -139,6 +141,42 @@ fn pickers(ui: &mut Ui, viewer: &mut Viewer) {
     if let Some(status) = &scene.status {
         ui.add(egui::Label::new(status).truncate());
     }
+}
+
+fn picture(ui: &mut Ui, picture: &mut PictureOptions) {
+    row(ui, "shading", |ui| {
+        for (shading, about) in [
+            (Shading::Matt, "Every surface only scatters light"),
+            (Shading::Pbr, "glTF's metallic-roughness model"),
+        ] {
+            choice(ui, &mut picture.shading, Some(shading), shading.name(), about, None);
+        }
+        ui.checkbox(&mut picture.shading_lod, "LOD")
+            .on_hover_text("A cheaper form of pbr for distant agents");
+    });
+    row(ui, "cascades", |ui| {
+        for count in 1..=4 {
+            choice(
+                ui,
+                &mut picture.cascades,
+                Some(count),
+                &count.to_string(),
+                "The layers of the shadow map",
+                None,
+            );
+        }
+    });
+    ui.columns_const(|[left, right]| {
+        left.checkbox(&mut picture.lights, "lights").on_hover_text("Point and spot lights");
+        right
+            .checkbox(&mut picture.blending, "blending")
+            .on_hover_text("Blend glass, and order sparks against smoke");
+        left.checkbox(picture.bloom.get_or_insert_default(), "bloom")
+            .on_hover_text("Spread the light that is brighter than white");
+        right
+            .checkbox(&mut picture.tone_map, "tone map")
+            .on_hover_text("Compress that light, and do not clip it");
+    });
 }
 
 fn clock(ui: &mut Ui, viewer: &mut Viewer) {

@@ -23,6 +23,8 @@ pub struct SceneInfo {
     pub props: bool,
     /// Whether it has every [`View`](super::View), and not only the default.
     pub has_views: bool,
+    /// Whether it takes a number of torches.
+    pub has_torches: bool,
     /// Whether a retargeted clip keeps its travel. Most scenes move their agents themselves.
     pub keeps_travel: bool,
     /// The keys that it uses, and what each does.
@@ -42,6 +44,7 @@ impl SceneInfo {
             particles: None,
             props: false,
             has_views: false,
+            has_torches: false,
             keeps_travel: false,
             key_help: &[],
             file: None,

@@ -7,18 +7,20 @@ mod idle_actions;
 mod info;
 pub(crate) mod layout;
 mod options;
+mod picture;
 mod population;
 pub(crate) mod prop_rows;
 pub(crate) mod routes;
 pub(crate) mod spawn;
 pub(crate) mod variety;
 
-use throng::embed::{Lines, RenderOptions};
+use throng::embed::{Lines, RenderOptions, Shading};
 use throng::hecs::World;
 use throng::{Result, Simulation};
 
 pub use self::info::SceneInfo;
 pub use self::options::{SceneOptions, View};
+pub use self::picture::PictureOptions;
 use crate::content::effect_watch::EffectWatch;
 use crate::input::{Keys, Orbit};
 
@@ -91,10 +93,17 @@ impl Scene {
                 info.name
             )));
         }
+        if options.torches.is_some() && !info.has_torches {
+            return Err(throng::Error::Invalid(format!(
+                "only the scene festival has torches, not {}",
+                info.name
+            )));
+        }
         let count = |defaults: Option<[usize; 2]>, asked: Option<usize>| {
             defaults.map_or(0, |defaults| asked.unwrap_or(defaults[usize::from(options.modest)]))
         };
         let mut render = options.render;
+        options.picture.apply_to(&mut render, options.modest);
         render.ground = true;
         render.sky = true;
         if options.modest {
@@ -148,6 +157,25 @@ impl Scene {
         throng::Error::Invalid(format!("the scene {} cannot change its {what} while it runs", self.info.name))
     }
 
+    /// Whether it is drawn in unbounded light, and then post-processed.
+    pub fn needs_hdr(&self) -> bool {
+        let RenderOptions { shading, lights, bloom, tone_map, .. } = self.render;
+        let can_be_bright = shading == Some(Shading::Pbr) || (lights && self.simulation.light_count() > 0);
+        self.particles > 0 || bloom || (tone_map && can_be_bright)
+    }
+
+    fn shadow_distance(&self) -> f32 {
+        /// In metres: where the haze has taken most of a shadow's contrast.
+        const HORIZON: f32 = 500.0;
+        let near = self.orbit.distance + self.shadow_margin;
+        if self.render.cascades == 1 {
+            return near;
+        }
+        let far = (near * self.render.cascades.pow(2) as f32 / 2.0).min(HORIZON).max(near);
+        // The texels' size follows this distance, so in steps it keeps the shadows still while the camera zooms.
+        ((far.log2() * 3.0).ceil() / 3.0).exp2()
+    }
+
     /// Advances everything by `seconds`.
     pub fn step(&mut self, seconds: f32) -> Result<()> {
         self.seconds += f64::from(seconds);
@@ -160,7 +188,7 @@ impl Scene {
             outcome?;
         }
         self.keys.end_step();
-        self.render.lighting.shadow_distance = self.orbit.distance + self.shadow_margin;
+        self.render.lighting.shadow_distance = self.shadow_distance();
         self.simulation.step(&mut self.world, seconds)
     }
 }

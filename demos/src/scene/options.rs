@@ -4,6 +4,7 @@ use throng::embed::{RenderOptions, SkinIn};
 use throng::glam::Vec3;
 use throng::{Character, Path, Settings, SkinMatrix};
 
+use super::PictureOptions;
 use crate::content::model::Model;
 
 /// An agent's components and its places in the engine's arrays, with room for their growth. It is set by the
@@ -66,11 +67,15 @@ pub struct SceneOptions {
     pub view: View,
     /// The paths and the seed.
     pub settings: Settings,
-    /// The scene replaces the lighting, and turns on the ground and the sky.
+    /// How many of the crowd of the scene `festival` bear torches, spread over all of it. `None` for some near the fountain.
+    pub torches: Option<usize>,
+    /// The scene replaces the lighting and what `picture` says, and turns on the ground and the sky.
     pub render: RenderOptions,
+    /// Its shading and its light.
+    pub picture: PictureOptions,
     /// The picture's width and height.
     pub size: [u32; 2],
-    /// Whether the default counts, and the shadow map, are those for a software adapter.
+    /// Whether the default counts, the shading and the shadow map are those for a software adapter.
     pub modest: bool,
     /// Whether it will be drawn. If not, every agent is posed in full, which takes more memory.
     pub drawn: bool,
@@ -90,7 +95,9 @@ impl Default for SceneOptions {
             resident: true,
             view: View::default(),
             settings: Settings::default(),
+            torches: None,
             render: RenderOptions::default(),
+            picture: PictureOptions::default(),
             size: [1280, 720],
             modest: false,
             drawn: true,

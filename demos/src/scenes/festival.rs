@@ -1,4 +1,4 @@
-//! A square at dusk: a fountain, fires and fireworks, and rings of people, some with torches.
+//! A square at dusk: a fountain, fires and fireworks, and rings of people, some with torches that light them.
 //!
 //! The basin, the braziers and the torches are among the agents asked for, so that the count is what is simulated.
 
@@ -7,9 +7,10 @@ use std::f32::consts::{PI, TAU};
 use throng::embed::Lighting;
 use throng::glam::{Quat, Vec3, vec3};
 use throng::hecs::Entity;
+use throng::kinematics::Parent;
 use throng::particles::Effect;
 use throng::steering::{Obstacle, Route};
-use throng::{Agent, Result, Transform};
+use throng::{Agent, Light, Result, Transform};
 
 use crate::content::effects::EffectSource;
 use crate::content::shapes;
@@ -25,6 +26,7 @@ use crate::scene::{Scene, SceneInfo, SceneOptions};
 pub(super) const SCENE: SceneInfo = SceneInfo {
     agents: Some([30_000, 150]),
     particles: Some([1_000_000, 20_000]),
+    has_torches: true,
     ..SceneInfo::new(
         "festival",
         "A square at dusk: people with torches, a fountain, smoke and fireworks",
@@ -45,15 +47,18 @@ const LAUNCH: Vec3 = vec3(6.0, 0.0, -42.0);
 
 /// The number of the agent that is the basin. The braziers follow it.
 const SCENERY: usize = 12;
-/// Every so manyth agent is a torch in the hand of the one before, up to this number.
+/// By default every so manyth agent is a torch in the hand of the one before, up to this number.
 const TORCH_EVERY: usize = 11;
 const TORCHES_UNTIL: usize = 3000;
+/// A torch's light, and where that is above its grip.
+const TORCH_LIGHT: Light = Light::point(vec3(1.1, 0.55, 0.2), 4.0);
+const FLAME: Vec3 = vec3(0.0, 0.65, 0.0);
 
 fn dusk(lighting: &mut Lighting) {
     lighting.to_sun = vec3(-0.85, 0.2, 0.45);
-    lighting.sun_color = vec3(0.75, 0.36, 0.15);
-    lighting.sky_color = vec3(0.008, 0.018, 0.085);
-    lighting.horizon_color = vec3(0.27, 0.17, 0.2);
+    lighting.sun_color = vec3(0.34, 0.17, 0.09);
+    lighting.sky_color = vec3(0.012, 0.025, 0.09);
+    lighting.horizon_color = vec3(0.17, 0.12, 0.17);
     lighting.haze = 0.005;
 }
 
@@ -66,12 +71,15 @@ struct Square {
     rings: Vec<Route>,
     /// Which of the scene's secondary effects the torches play.
     flames: usize,
+    /// Every so manyth agent is a torch, up to a number.
+    torch_every: usize,
+    torches_until: usize,
 }
 
 impl Square {
     /// How agent `index` holds a torch, if the next one is that torch.
     fn grip_of(&self, variety: &Variety, index: usize) -> Option<&Grip> {
-        let bears = (index + 2).is_multiple_of(TORCH_EVERY) && index + 1 < TORCHES_UNTIL;
+        let bears = (index + 2).is_multiple_of(self.torch_every) && index + 1 < self.torches_until;
         self.grips.iter().find(|(id, _)| bears && *id == variety.model(index).id).map(|(_, grip)| grip)
     }
 
@@ -85,6 +93,7 @@ impl Square {
             let _ = scene.world.insert_one(spawned[index - 1], mixer);
             let torch = scene.world.spawn((self.torch, parent, transform));
             scene.play_secondary_effect(self.flames, torch);
+            scene.world.spawn((TORCH_LIGHT, Parent::new(torch), Transform::at(FLAME)));
             return Ok(torch);
         }
 
@@ -127,6 +136,18 @@ impl Square {
     }
 }
 
+/// Lets each torch's light waver, and despawns those whose torch is gone.
+fn flicker(scene: &mut Scene) -> Result<()> {
+    let mut orphans = Vec::new();
+    for (entity, light, parent) in scene.world.query::<(Entity, &mut Light, &Parent)>().iter() {
+        let wave = |rate: f64| (scene.seconds * rate + f64::from(entity.id())).sin() as f32;
+        light.color = TORCH_LIGHT.color * (1.0 + 0.1 * wave(13.0) + 0.07 * wave(29.0));
+        orphans.extend((!scene.world.contains(parent.entity())).then_some(entity));
+    }
+    orphans.into_iter().for_each(|orphan| _ = scene.world.despawn(orphan));
+    Ok(())
+}
+
 fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let variety = Variety::prepared(scene, options, ClipSet::Crowd, grip::prepare)?;
     let mut grips = Vec::new();
@@ -157,12 +178,27 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         scenery.push((brazier, Transform::at(fire)));
     }
 
-    let mut square =
-        Square { scenery, torch: scene.add_prop(&shapes::torch())?, grips, rings: Vec::new(), flames };
+    let [torch_every, torches_until] = match options.torches {
+        Some(torches) if torches > scene.agents / 2 => {
+            let agents = scene.agents;
+            return Err(throng::Error::Invalid(format!(
+                "{agents} agents have at most {} torches, since each torch and its bearer are two of them",
+                agents / 2
+            )));
+        }
+        Some(torches) => {
+            let every = scene.agents / torches.max(1);
+            [every, every * torches]
+        }
+        None => [TORCH_EVERY, TORCHES_UNTIL],
+    };
+    let torch = scene.add_prop(&shapes::torch())?;
+    let mut square = Square { scenery, torch, grips, rings: Vec::new(), flames, torch_every, torches_until };
     scene.populate(variety, move |scene, variety, spawned| square.spawn(scene, variety, spawned))?;
     scene.start_effects(options)?;
 
     scene.orbit = Orbit { target: Vec3::Y * 3.4, yaw: 0.0, pitch: 0.06, distance: 21.0 };
+    scene.script = Some(Box::new(|scene, _| flicker(scene)));
     scene.shadow_margin = 25.0;
     dusk(&mut scene.render.lighting);
     Ok(())

@@ -10,20 +10,49 @@ use throng::{Error, Result};
 
 /// Replaces `path` with `bytes`, whole or not at all.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || match draft_for(path)? {
-        Some((mut draft, target)) => {
-            draft.write_all(bytes)?;
-            draft.as_file().sync_all()?;
-            draft.persist(target).map(drop).map_err(|failure| failure.error)
+    match Draft::new(path)? {
+        Some(draft) => {
+            draft.file().write_all(bytes).map_err(|cause| unwritable(path, &cause))?;
+            draft.commit()
         }
-        None => std::fs::write(path, bytes),
-    };
-    write().map_err(|cause| unwritable(path, &cause))
+        None => std::fs::write(path, bytes).map_err(|cause| unwritable(path, &cause)),
+    }
+}
+
+/// A file that is being written, and replaces another only once it is whole.
+pub(crate) struct Draft {
+    file: NamedTempFile,
+    /// As the user gave it, and behind any links.
+    name: PathBuf,
+    target: PathBuf,
+}
+
+impl Draft {
+    /// `None` for a pipe or a device.
+    pub fn new(path: &Path) -> Result<Option<Self>> {
+        let draft = draft_for(path).map_err(|cause| unwritable(path, &cause))?;
+        Ok(draft.map(|(file, target)| Self { file, name: path.into(), target }))
+    }
+
+    pub fn file(&self) -> &std::fs::File {
+        self.file.as_file()
+    }
+
+    /// Its own absolute name, until it is committed.
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let synced = self.file().sync_all();
+        let persisted = synced.and_then(|()| self.file.persist(self.target).map_err(|failure| failure.error));
+        persisted.map(drop).map_err(|cause| unwritable(&self.name, &cause))
+    }
 }
 
 /// Fails now if [`write_whole`] would fail later for want of a folder or of permission.
 pub fn check_writable(path: &Path) -> Result<()> {
-    draft_for(path).map(drop).map_err(|cause| unwritable(path, &cause))
+    Draft::new(path).map(drop)
 }
 
 /// The absolute name behind any links, also of a file that does not exist yet.

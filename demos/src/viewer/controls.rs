@@ -7,7 +7,7 @@ use super::debug_views::DebugViews;
 use super::notices::Severity;
 use super::{Viewer, ViewerOptions, in_pool};
 
-use crate::scene::{Scene, SceneOptions};
+use crate::scene::{PictureOptions, Scene, SceneOptions};
 use crate::system::{memory, workers};
 
 /// The viewer's settings. Each of them changes the work of a frame.
@@ -24,6 +24,7 @@ pub struct Controls {
     pub lod: bool,
     pub cull: bool,
     pub shadows: bool,
+    pub picture: PictureOptions,
     pub vsync: bool,
     pub panel: bool,
     /// The debug views.
@@ -49,6 +50,7 @@ impl Controls {
             lod: render.lod,
             cull: render.cull,
             shadows: render.shadows,
+            picture: PictureOptions::of(render),
             vsync: viewer.vsync,
             panel: viewer.panel,
             views: DebugViews::default(),
@@ -61,6 +63,7 @@ impl Controls {
         options.settings.crowd_path = self.crowd_path;
         options.settings.particle_path = self.particle_path;
         options.skinning = self.skinning;
+        options.picture = self.picture;
         self.set_drawing(&mut options.render);
     }
 
@@ -80,6 +83,7 @@ impl Controls {
             scene.simulation.set_skinning(self.skinning);
         }
         self.set_drawing(&mut scene.render);
+        self.picture.apply_to(&mut scene.render, options.modest);
         self.describe(options);
         Ok(())
     }
@@ -154,6 +158,9 @@ impl Viewer {
             applied.particles = scene.particles;
             Result::Ok(())
         })?;
+        if Self::needs_hdr(&self.scene) != self.canvas.is_hdr() {
+            self.canvas = self.canvas.with_same_targets(Self::needs_hdr(&self.scene))?;
+        }
         self.warm_up()
     }
 }

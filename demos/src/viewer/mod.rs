@@ -101,7 +101,7 @@ pub(crate) struct Update {
 impl Viewer {
     /// Also where particles could be added later, or the colours would jump then.
     pub fn needs_hdr(scene: &Scene) -> bool {
-        scene.particles > 0 || scene.can_set_particles()
+        scene.needs_hdr() || scene.can_set_particles()
     }
 
     pub fn new(canvas: Canvas, scene: Scene, options: SceneOptions, start: &ViewerOptions) -> Result<Self> {

@@ -44,6 +44,9 @@ fn small(agents: usize, particles: usize) -> SceneOptions {
         ..Default::default()
     };
     options.render.shadow_map_size = 512;
+    options.picture.shading = Some(throng::embed::Shading::Matt);
+    options.picture.cascades = Some(1);
+    options.picture.bloom = Some(false);
     options
 }
 

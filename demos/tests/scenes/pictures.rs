@@ -1,11 +1,11 @@
 //! The scenes off screen, checked by what is in their pictures.
 
-use throng::embed::{Counts, Gpu, Occlusion, Raster, SkinIn};
+use throng::embed::{Counts, Gpu, Occlusion, Raster, Shading, SkinIn};
 use throng::steering::Steer;
 use throng::{Path, Resident};
 use throng_demos::canvas::{Offscreen, Picture, RunObserver, Times, Until};
 use throng_demos::content::model::Model;
-use throng_demos::scene::{STEP, SceneInfo, SceneOptions, View};
+use throng_demos::scene::{PictureOptions, STEP, SceneInfo, SceneOptions, View};
 use throng_demos::scenes::SCENES;
 
 use crate::{build, for_each_case, gpu, host, small};
@@ -69,6 +69,37 @@ fn assert_shows_its_content_alike(gpu: &Gpu, scene: &SceneInfo) {
         let share = other.picture.share_differing(&picture, 8);
         assert!(share < 0.002, "{name}: {share}");
         assert_eq!(other.counts, counts, "{name}");
+    }
+}
+
+#[test]
+fn the_full_picture_is_alike_on_every_path_and_each_switch_changes_it() {
+    let Some(gpu) = gpu() else { return };
+    let full = SceneOptions { picture: PictureOptions::default(), ..small(60, 8000) };
+    let mut hosts = Path::ALL.map(|path| {
+        let mut options = full.clone();
+        options.settings.crowd_path = path;
+        options.settings.particle_path = path;
+        host(&gpu, "festival", &options)
+    });
+    let [first, others @ ..] = hosts.each_mut().map(|host| after(host, 1).picture);
+    for other in others {
+        assert!(other.share_differing(&first, 8) < 0.002, "{}", other.share_differing(&first, 8));
+    }
+    let switches: [fn(&mut PictureOptions); 6] = [
+        |picture| picture.shading = Some(Shading::Matt),
+        |picture| picture.blending = false,
+        |picture| picture.lights = false,
+        |picture| picture.cascades = Some(1),
+        |picture| picture.bloom = Some(false),
+        |picture| picture.tone_map = false,
+    ];
+    for (index, switch) in switches.into_iter().enumerate() {
+        let mut options = full.clone();
+        options.settings = *hosts[0].scene.simulation.settings();
+        switch(&mut options.picture);
+        hosts[0].scene = build("festival", &options);
+        assert!(after(&mut hosts[0], 1).picture.share_differing(&first, 2) > 0.0005, "switch {index}");
     }
 }
 

@@ -18,6 +18,7 @@ mod import;
 #[cfg(feature = "import")]
 mod load;
 mod masks;
+mod material;
 mod raw;
 mod retarget;
 mod root_motion;
@@ -31,9 +32,10 @@ pub use cache::BakeCache;
 pub use difference::Base;
 #[cfg(feature = "import")]
 pub use load::LoadOptions;
+pub use material::{Filter, RawMap, RawMaterial, Wrap};
 pub use raw::{
-    Filter, Interpolation, RawCharacter, RawChoice, RawClip, RawImage, RawJoint, RawMask, RawMaterial,
-    RawMesh, RawMorph, RawOptions, RawSkin, RawTrack, RawValues, Wrap,
+    Interpolation, RawCharacter, RawChoice, RawClip, RawImage, RawJoint, RawMask, RawMesh, RawMorph,
+    RawOptions, RawSkin, RawTrack, RawValues,
 };
 pub use retarget::{FoundBone, FoundBones, JointMap, RetargetOptions, Retargeted};
 pub use root_motion::RootAxes;

@@ -4,6 +4,7 @@
 
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 
+use super::RawMaterial;
 use crate::{ClipEvent, RootKey};
 
 /// Everything that a model file says about a character.
@@ -98,6 +99,10 @@ pub struct RawMesh {
     pub flat: bool,
     /// Coordinates in the material's image: one a vertex, or empty.
     pub uvs: Vec<Vec2>,
+    /// Other coordinates, for the [maps](super::RawMap) that ask for them: one a vertex, or empty.
+    pub second_uvs: Vec<Vec2>,
+    /// For a normal map, as in glTF: `w` is the sign of the bitangent. One a vertex, or empty for those of MikkTSpace.
+    pub tangents: Vec<Vec4>,
     /// Linear colours that multiply the material's: one a vertex, or empty.
     pub colors: Vec<Vec3>,
     /// Opacities that multiply the material's: one a vertex, or empty.
@@ -161,68 +166,6 @@ pub struct RawMorph {
     pub normals: Vec<Vec3>,
 }
 
-/// The look of a surface.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-#[non_exhaustive]
-pub struct RawMaterial {
-    /// Linear base colour and opacity.
-    pub color: Vec4,
-    /// An index into [`RawCharacter::images`]. The image multiplies `color`.
-    pub image: Option<usize>,
-    /// How the image continues past its edges, across and down.
-    pub wrap: [Wrap; 2],
-    /// How the image is read where its texels are larger than pixels.
-    pub mag_filter: Filter,
-    /// How it is read where they are smaller.
-    pub min_filter: Filter,
-    /// How its mip levels are read. With `None` only the full image is.
-    pub mip_filter: Option<Filter>,
-    /// The surface is cut away where its opacity is below this. `None` is opaque.
-    pub alpha_cutoff: Option<f32>,
-    /// Whether the backs of triangles are drawn.
-    pub double_sided: bool,
-    /// How much of an agent's tint the surface takes, from 0 (skin) to 1 (a shirt).
-    pub tint: f32,
-}
-
-impl Default for RawMaterial {
-    fn default() -> Self {
-        Self {
-            color: Vec4::ONE,
-            image: None,
-            wrap: [Wrap::Repeat; 2],
-            mag_filter: Filter::Linear,
-            min_filter: Filter::Linear,
-            mip_filter: Some(Filter::Linear),
-            alpha_cutoff: None,
-            double_sided: false,
-            tint: 1.0,
-        }
-    }
-}
-
-/// How an image continues past an edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-#[non_exhaustive]
-pub enum Wrap {
-    /// It starts again.
-    Repeat,
-    /// It runs backwards.
-    Mirror,
-    /// The edge's colour goes on.
-    Clamp,
-}
-
-/// How an image is read between its texels, or between its mip levels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-#[non_exhaustive]
-pub enum Filter {
-    /// The nearest alone.
-    Nearest,
-    /// A blend of the nearest.
-    Linear,
-}
-
 /// A decoded image.
 #[derive(Clone, Debug, Default, serde::Serialize)]
 #[non_exhaustive]
@@ -231,7 +174,7 @@ pub struct RawImage {
     pub width: u32,
     /// In pixels.
     pub height: u32,
-    /// sRGB colour and linear opacity, row by row from the top.
+    /// Row by row from the top. Colours are sRGB, and opacities and the values of other maps are linear.
     #[serde(with = "crate::base::pod_list")]
     pub pixels: Vec<[u8; 4]>,
 }

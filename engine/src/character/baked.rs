@@ -7,8 +7,9 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::bone::Bone;
 use super::clips::Clips;
-use super::mesh::{Image, Mesh};
+use super::mesh::Mesh;
 use super::rig::{Binding, Joint, Rig};
+use super::surface::{Finish, Image};
 use super::variety::{Variant, Variety};
 use super::{ClipInfo, JointId, Layer, Layers, Mask, MatrixBlock, Skinning};
 use crate::Result;
@@ -100,6 +101,8 @@ pub(crate) struct Impostor {
     pub radii: Vec2,
     /// From the base up: the mean colour of what takes no tint, and of what does.
     pub slices: [[Vec4; 2]; Self::SLICES],
+    /// The mean of all that is seen.
+    pub finish: Finish,
 }
 
 impl Impostor {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::surface::{PackedFinish, Surface};
 use crate::math::wide::{LANES, Row, column};
 
 /// Consecutive blocks whose vertices use the same skinning matrices.
@@ -27,43 +28,6 @@ pub(crate) struct Part {
     pub surface: Surface,
 }
 
-/// What of a material cannot be kept in the vertices.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Surface {
-    pub image: Option<usize>,
-    /// Whether the image repeats, and whether it mirrors as it does, across and down.
-    pub wrap: [(bool, bool); 2],
-    /// Whether the nearest texel alone is read, when it is magnified and when it is minified.
-    pub nearest: [bool; 2],
-    pub mip_levels: MipLevels,
-    pub cut: Cut,
-    /// Whether [`Mesh::opacities`] count.
-    pub vertex_opacity: bool,
-    pub double_sided: bool,
-    /// Whether it is shaded flat whatever its normals are.
-    pub flat: bool,
-}
-
-/// Which of an image's mip levels are read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) enum MipLevels {
-    #[default]
-    Blended,
-    Nearest,
-    OnlyFirst,
-}
-
-/// What of a surface is cut away.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) enum Cut {
-    #[default]
-    Nothing,
-    /// All that is less opaque than this.
-    Below(f32),
-    /// A share of the pixels: the vertices' opacity is the share that stays.
-    Dithered,
-}
-
 /// Changes to one block's positions and normals.
 pub(crate) type Offsets = [Row; 6];
 
@@ -77,15 +41,6 @@ pub(crate) struct Morph {
     pub blocks: Vec<(usize, Offsets)>,
     /// The other lanes that it changes, rising.
     pub lanes: Vec<(u32, [f32; 6])>,
-}
-
-/// sRGB texels, row by row from the top.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Image {
-    pub width: u32,
-    pub height: u32,
-    #[serde(with = "crate::base::pod_list")]
-    pub texels: Vec<[u8; 4]>,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -103,6 +58,13 @@ pub(crate) struct Mesh {
     pub colors: Vec<Vec4>,
     #[serde(with = "crate::base::pod_list")]
     pub uvs: Vec<Vec2>,
+    #[serde(with = "crate::base::pod_list")]
+    pub finishes: Vec<PackedFinish>,
+    /// Empty unless a part has a map that reads them, as are the tangents.
+    #[serde(with = "crate::base::pod_list")]
+    pub second_uvs: Vec<Vec2>,
+    #[serde(with = "crate::base::pod_list")]
+    pub tangents: Vec<Vec4>,
     /// Empty unless a part has [`Surface::vertex_opacity`].
     pub opacities: Vec<f32>,
     /// Of the character's variety. Empty if all are the first.
@@ -121,6 +83,15 @@ impl Mesh {
 
     pub fn section(&self, lane: usize) -> u8 {
         self.sections.get(lane).copied().unwrap_or(0)
+    }
+
+    /// Both pairs of a lane's coordinates.
+    pub fn uv_pairs(&self, lane: usize) -> [Vec2; 2] {
+        [self.uvs[lane], self.second_uvs.get(lane).copied().unwrap_or_default()]
+    }
+
+    pub fn indices_of(&self, part: &Part) -> &[u32] {
+        &self.indices[part.indices.start as usize..part.indices.end as usize]
     }
 
     pub fn blocks(&self) -> usize {
@@ -158,6 +129,9 @@ impl Mesh {
             + self.sections.len()
             + size_of_val(&*self.colors)
             + size_of_val(&*self.uvs)
+            + size_of_val(&*self.finishes)
+            + size_of_val(&*self.second_uvs)
+            + size_of_val(&*self.tangents)
             + size_of_val(&*self.opacities)
             + size_of_val(&*self.indices)
     }

@@ -11,6 +11,7 @@ pub(crate) mod rig;
 pub(crate) mod row_code;
 mod skeleton;
 mod skinning;
+pub(crate) mod surface;
 pub(crate) mod timeline;
 pub(crate) mod variety;
 

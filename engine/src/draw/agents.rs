@@ -3,16 +3,17 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::target::depth_state;
+use super::material::{self, Materials};
+use super::shadows::caster_pipeline;
+use super::style::{MeshShading, Purpose, Style};
 use super::variants::VariantTable;
-use super::view::{SHADOW_FORMAT, ViewBinding};
-use super::{TargetFormat, material};
+use super::view::ViewBinding;
+use super::{TargetFormat, blending};
 use crate::agents::Instance;
 use crate::character::Baked;
-use crate::character::mesh::{Cut, Image, Part};
 use crate::gpu::Binding::{Read, Texture};
-use crate::gpu::crowd::{MeshBuffers, Vertex};
-use crate::gpu::{Context, bind_group, bind_group_layout, pipeline_layout};
+use crate::gpu::crowd::{Detail, MeshBuffers, Vertex};
+use crate::gpu::{Context, bind_group, bind_group_layout};
 
 /// How many of a list to draw.
 #[derive(Clone, Copy, Debug)]
@@ -32,19 +33,6 @@ impl Amount<'_> {
     }
 }
 
-/// What sets one part's pipelines apart from another's.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Style {
-    fragment: &'static str,
-    cull_mode: Option<wgpu::Face>,
-    /// Whether the fragment shader finds the normals.
-    flat: bool,
-    vertex_opacity: bool,
-}
-
-/// The only fragment shader that discards, and so the only one that can fade.
-const CUT_OUT: &str = "cut_out";
-
 struct PartDraw {
     indices: Range<u32>,
     image: Option<wgpu::TextureView>,
@@ -59,71 +47,32 @@ pub(crate) struct AgentDraws {
     constants: Vec<(&'static str, f64)>,
     /// By level.
     parts: Vec<Vec<PartDraw>>,
-    /// For the camera and for the sun.
-    pipelines: HashMap<Style, [wgpu::RenderPipeline; 2]>,
+    pipelines: HashMap<(Style, Purpose), wgpu::RenderPipeline>,
     faded: bool,
-}
-
-impl PartDraw {
-    fn style(&self, faded: bool) -> Style {
-        if faded { Style { fragment: CUT_OUT, ..self.style } } else { self.style }
-    }
 }
 
 impl AgentDraws {
     /// It can draw after [`prepare`](Self::prepare).
-    pub fn new(context: &Context, baked: &Baked, meshes: &MeshBuffers, preskinned: bool) -> Self {
+    pub fn new(
+        context: &Context,
+        baked: &Baked,
+        meshes: &MeshBuffers,
+        preskinned: bool,
+        shading: MeshShading,
+    ) -> Self {
         let source_layout =
             bind_group_layout(context, wgpu::ShaderStages::VERTEX, &[Read, Read, Read, Texture]);
         let material_layout = material::layout(context);
-        let mut images = HashMap::new();
-        let blank = material::texture(context, &Image { width: 1, height: 1, texels: vec![[255; 4]] }, None);
-        let of_vertices = Vec::from_iter(baked.levels.iter().map(|level| {
-            let sections = Vec::from_iter(level.mesh.sections.iter().copied().map(u32::from));
-            [
-                context.buffer_with("opacities", &level.mesh.opacities, wgpu::BufferUsages::STORAGE),
-                context.buffer_with("sections", &sections, wgpu::BufferUsages::STORAGE),
-            ]
-        }));
-        let mut part_draw = |level: usize, (Part { indices, surface }, &flat): (&Part, &bool)| {
-            let fragment = if surface.cut != Cut::Nothing {
-                CUT_OUT
-            } else {
-                surface.image.map_or("plain", |_| "textured")
-            };
-            let image = surface.image.map(|image| {
-                let least = material::least_opacity(surface);
-                &*images
-                    .entry((image, least))
-                    .or_insert_with(|| material::texture(context, &baked.images[image], least))
-            });
-            PartDraw {
-                indices: indices.clone(),
-                image: image.cloned(),
-                material: material::bind(
-                    context,
-                    &material_layout,
-                    level,
-                    surface,
-                    image.unwrap_or(&blank),
-                    &of_vertices[level],
-                ),
-                style: Style {
-                    fragment,
-                    cull_mode: (!surface.double_sided).then_some(wgpu::Face::Back),
-                    flat: flat || surface.flat,
-                    vertex_opacity: surface.vertex_opacity,
-                },
-            }
+        let mut materials = Materials::new(context, &material_layout, baked);
+        let of_level = |level: usize| {
+            let parts = baked.levels[level].mesh.parts.iter().zip(&meshes.flat[level]);
+            Vec::from_iter(parts.map(|(part, flat)| {
+                let (style, surface) = Style::of(baked, level, part, *flat, shading);
+                let (material, image) = materials.bind(level, &surface);
+                PartDraw { indices: part.indices.clone(), image, material, style }
+            }))
         };
-        let parts = baked
-            .levels
-            .iter()
-            .enumerate()
-            .map(|(index, level)| {
-                level.mesh.parts.iter().zip(&meshes.flat[index]).map(|part| part_draw(index, part)).collect()
-            })
-            .collect();
+        let parts = (0..baked.levels.len()).map(of_level).collect();
         let constants = [
             &meshes.constants[..],
             &[("PRESKINNED", f64::from(preskinned)), ("VARIED", f64::from(baked.variety.exists()))],
@@ -137,10 +86,13 @@ impl AgentDraws {
     pub fn prepare(&mut self, context: &Context, format: &TargetFormat, view: &ViewBinding, faded: bool) {
         self.faded = faded;
         let mut module = None;
-        for style in self.parts.iter().flatten().map(|part| part.style(faded)) {
-            if !self.pipelines.contains_key(&style) {
-                let module = module.get_or_insert_with(|| context.shader(throng_shaders::AGENTS));
-                self.pipelines.insert(style, self.compile(context, format, view, module, style));
+        for purpose in [Purpose::Opaque, Purpose::Shadow, Purpose::Translucent] {
+            for style in self.parts.iter().flatten().filter_map(|part| part.style.used_for(purpose, faded)) {
+                if !self.pipelines.contains_key(&(style, purpose)) {
+                    let module = module.get_or_insert_with(|| context.shader(throng_shaders::AGENTS));
+                    let pipeline = self.compile(context, format, view, module, (style, purpose));
+                    self.pipelines.insert((style, purpose), pipeline);
+                }
             }
         }
     }
@@ -151,48 +103,50 @@ impl AgentDraws {
         format: &TargetFormat,
         view: &ViewBinding,
         module: &wgpu::ShaderModule,
-        Style { fragment, cull_mode, flat, vertex_opacity }: Style,
-    ) -> [wgpu::RenderPipeline; 2] {
+        (style, purpose): (Style, Purpose),
+    ) -> wgpu::RenderPipeline {
+        use wgpu::VertexStepMode::{Instance as EachInstance, Vertex as EachVertex};
         let instance_attributes =
             wgpu::vertex_attr_array![7 => Float32x4, 8 => Snorm16x4, 9 => Unorm8x4, 10 => Uint32];
         let buffers = [
-            wgpu::VertexBufferLayout {
-                array_stride: size_of::<Vertex>() as u64,
-                step_mode: wgpu::VertexStepMode::Vertex,
-                attributes: &Vertex::ATTRIBUTES,
-            },
-            wgpu::VertexBufferLayout {
-                array_stride: size_of::<Instance>() as u64,
-                step_mode: wgpu::VertexStepMode::Instance,
-                attributes: &instance_attributes,
-            },
+            (size_of::<Vertex>(), EachVertex, &Vertex::ATTRIBUTES[..]),
+            (size_of::<Instance>(), EachInstance, &instance_attributes),
+            (size_of::<Detail>(), EachVertex, &Detail::ATTRIBUTES),
         ]
-        .map(Some);
-        let constants = [
-            &self.constants[..],
-            &[("FLAT", f64::from(flat)), ("VERTEX_OPACITY", f64::from(vertex_opacity))],
-        ]
-        .concat();
-        let vertex = |entry| wgpu::VertexState {
+        .map(|(stride, step_mode, attributes)| {
+            Some(wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes })
+        });
+        let constants = [&self.constants[..], &style.constants()].concat();
+        let [vertex, fragment] = style.entry_points(purpose);
+        let vertex = wgpu::VertexState {
             module,
-            entry_point: Some(entry),
+            entry_point: Some(vertex),
             compilation_options: wgpu::PipelineCompilationOptions {
                 constants: &constants,
                 ..Default::default()
             },
-            buffers: &buffers,
+            buffers: &buffers[..if style.finished { 3 } else { 2 }],
         };
-        let groups = |first| [first, &self.source_layout, &self.material_layout];
-        [
-            format.opaque_pipeline(context, &groups(&view.layout), vertex("surface"), fragment, cull_mode),
-            caster_pipeline(
+        let first = if purpose == Purpose::Shadow { &view.caster_layout } else { &view.layout };
+        let groups = [first, &self.source_layout, &self.material_layout];
+        match purpose {
+            Purpose::Opaque => format.opaque_pipeline(context, &groups, vertex, fragment, style.cull_mode),
+            Purpose::Shadow => {
+                caster_pipeline(context, &groups, vertex, style.discards.then_some(fragment), style.cull_mode)
+            }
+            Purpose::Translucent => format.pipeline_for(
                 context,
-                &groups(&view.caster_layout),
-                vertex("caster"),
-                fragment == CUT_OUT,
-                cull_mode,
+                &groups,
+                vertex,
+                (fragment, &blending::color_targets()),
+                style.cull_mode,
+                false,
             ),
-        ]
+        }
+    }
+
+    pub fn has_translucent_parts(&self) -> bool {
+        self.parts.iter().flatten().any(|part| part.style.blended)
     }
 
     pub fn faded(&self) -> bool {
@@ -229,52 +183,21 @@ impl AgentDraws {
         pass: &mut wgpu::RenderPass<'_>,
         meshes: &MeshBuffers,
         level: usize,
-        casting: bool,
+        purpose: Purpose,
         amount_of: impl Fn(usize) -> Amount<'a>,
     ) {
         pass.set_vertex_buffer(0, meshes.vertices[level].slice(..));
+        pass.set_vertex_buffer(2, meshes.details[level].slice(..));
         for (index, part) in self.parts[level].iter().enumerate() {
             let amount = amount_of(index);
-            if matches!(amount, Amount::Count(0)) {
-                continue;
-            }
-            pass.set_pipeline(&self.pipelines[&part.style(self.faded)][usize::from(casting)]);
-            // Welding ignores opacities.
-            let welded = (casting || part.style.flat) && !part.style.vertex_opacity;
-            let indices = if welded { &meshes.welded } else { &meshes.indices };
+            let style = part.style.used_for(purpose, self.faded);
+            let Some(style) = style.filter(|_| !matches!(amount, Amount::Count(0))) else { continue };
+            pass.set_pipeline(&self.pipelines[&(style, purpose)]);
+            let indices = if style.takes_welded(purpose) { &meshes.welded } else { &meshes.indices };
             pass.set_index_buffer(indices[level].slice(..), wgpu::IndexFormat::Uint32);
             pass.set_bind_group(2, &part.material, &[]);
             amount.draw_indexed(pass, part.indices.clone());
             context.count_draw();
         }
     }
-}
-
-fn caster_pipeline(
-    context: &Context,
-    groups: &[&wgpu::BindGroupLayout],
-    vertex: wgpu::VertexState<'_>,
-    cut_out: bool,
-    cull_mode: Option<wgpu::Face>,
-) -> wgpu::RenderPipeline {
-    let bias = wgpu::DepthBiasState { slope_scale: 1.0, ..Default::default() };
-    context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some("caster"),
-        layout: Some(&pipeline_layout(context, groups)),
-        fragment: cut_out.then(|| wgpu::FragmentState {
-            module: vertex.module,
-            entry_point: Some("cut_out_caster"),
-            compilation_options: vertex.compilation_options.clone(),
-            targets: &[],
-        }),
-        vertex,
-        primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
-        depth_stencil: Some(wgpu::DepthStencilState {
-            bias,
-            ..depth_state(SHADOW_FORMAT, wgpu::CompareFunction::Less)
-        }),
-        multisample: Default::default(),
-        multiview_mask: None,
-        cache: None,
-    })
 }

@@ -1,10 +1,11 @@
 //! Draws the agents that are too small, or too many, for meshes.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::TargetFormat;
 use super::agents::Amount;
+use super::shadows::caster_pipeline;
 use super::target::bare_vertices;
 use super::variants::VariantTable;
 use super::view::ViewBinding;
@@ -18,7 +19,10 @@ struct ImpostorShape {
     radii: Vec2,
     first_instance: u32,
     varied: u32,
-    level_color: Vec4,
+    level_color: Vec3,
+    last_instance: u32,
+    factors: Vec4,
+    emission: Vec4,
     slices: [[Vec4; 2]; Impostor::SLICES],
 }
 
@@ -26,6 +30,8 @@ pub(crate) struct ImpostorDraws {
     layout: wgpu::BindGroupLayout,
     /// For solid agents alone, and for lists with faded ones.
     pipelines: [wgpu::RenderPipeline; 2],
+    /// For the shadows of impostors, and for those of far agents. They are compiled for the first cascades.
+    casters: Option<[wgpu::RenderPipeline; 2]>,
 }
 
 impl ImpostorDraws {
@@ -48,10 +54,19 @@ impl ImpostorDraws {
                 None,
             )
         });
-        Self { layout, pipelines }
+        Self { layout, pipelines, casters: None }
     }
 
-    /// Group 1, over the list that starts at `first_instance` of `instances`.
+    pub fn prepare_casters(&mut self, context: &Context, view: &ViewBinding) {
+        self.casters.get_or_insert_with(|| {
+            let module = context.shader(throng_shaders::IMPOSTORS);
+            let groups = [&view.caster_layout, &self.layout];
+            ["impostor_caster", "far_caster"]
+                .map(|entry| caster_pipeline(context, &groups, bare_vertices(&module, entry), None, None))
+        });
+    }
+
+    /// Group 1, over the `listed` entries of `instances`: the impostors from their start, and the far agents from their end.
     pub fn bind(
         &self,
         context: &Context,
@@ -59,14 +74,17 @@ impl ImpostorDraws {
         variants: &VariantTable,
         poses: &wgpu::Buffer,
         instances: &wgpu::Buffer,
-        first_instance: usize,
+        listed: std::ops::Range<usize>,
     ) -> wgpu::BindGroup {
-        let Impostor { radii, slices, .. } = *impostor;
+        let Impostor { radii, slices, finish, .. } = *impostor;
         let shape = ImpostorShape {
             radii,
-            first_instance: first_instance as u32,
+            first_instance: listed.start as u32,
+            last_instance: listed.end as u32 - 1,
             varied: variants.exists.into(),
-            level_color: super::level_color(None).extend(0.0),
+            level_color: super::level_color(None),
+            factors: finish.factors,
+            emission: finish.emission.extend(0.0),
             slices,
         };
         let shape = context.buffer_with("impostor", &[shape], wgpu::BufferUsages::UNIFORM);
@@ -88,15 +106,38 @@ impl ImpostorDraws {
         faded: bool,
         amount: Amount<'_>,
     ) {
-        pass.set_pipeline(&self.pipelines[usize::from(faded)]);
-        pass.set_bind_group(1, list, &[]);
-        match amount {
-            Amount::Count(0) => return,
-            Amount::Count(count) => pass.draw(0..count * 3 * Self::TRIANGLES, 0..1),
-            Amount::Indirect(buffer, offset) => pass.draw_indirect(buffer, offset),
-        }
-        context.count_draw();
+        draw_rectangles(context, pass, &self.pipelines[usize::from(faded)], list, amount);
     }
+
+    /// `amounts` are of the list's impostors, and of its far agents.
+    pub fn cast(
+        &self,
+        context: &Context,
+        pass: &mut wgpu::RenderPass<'_>,
+        list: &wgpu::BindGroup,
+        amounts: [Amount<'_>; 2],
+    ) {
+        for (pipeline, amount) in self.casters.iter().flatten().zip(amounts) {
+            draw_rectangles(context, pass, pipeline, list, amount);
+        }
+    }
+}
+
+fn draw_rectangles(
+    context: &Context,
+    pass: &mut wgpu::RenderPass<'_>,
+    pipeline: &wgpu::RenderPipeline,
+    list: &wgpu::BindGroup,
+    amount: Amount<'_>,
+) {
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(1, list, &[]);
+    match amount {
+        Amount::Count(0) => return,
+        Amount::Count(count) => pass.draw(0..count * 3 * ImpostorDraws::TRIANGLES, 0..1),
+        Amount::Indirect(buffer, offset) => pass.draw_indirect(buffer, offset),
+    }
+    context.count_draw();
 }
 
 #[cfg(test)]
@@ -109,7 +150,16 @@ mod tests {
     fn layouts_match_the_shader() {
         assert_layout!(
             throng_shaders::IMPOSTORS,
-            ImpostorShape { radii, first_instance, varied, level_color, slices }
+            ImpostorShape {
+                radii,
+                first_instance,
+                varied,
+                level_color,
+                last_instance,
+                factors,
+                emission,
+                slices
+            }
         );
         assert_layout!(throng_shaders::IMPOSTORS, ImpostorPose { middle, height, spine, girth });
     }

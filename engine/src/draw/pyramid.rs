@@ -57,7 +57,7 @@ impl DepthPyramid {
         };
         let kernel = |entry, bindings: &[wgpu::BindingType]| {
             let layout = resource_layout(context, ShaderStages::COMPUTE, bindings.iter().copied());
-            let groups = [&view.caster_layout, &layout, &depth.layout];
+            let groups = [&view.bare_layout, &layout, &depth.layout];
             (compute_pipeline(context, &module, entry, &groups, &[]), layout)
         };
         Self {
@@ -126,7 +126,7 @@ impl DepthPyramid {
     ) -> Option<&wgpu::BindGroup> {
         let levels = self.levels.as_ref()?;
         context.compute_pass(encoder, Stage::Cull, "depth pyramid", |pass| {
-            pass.set_bind_group(0, &view.caster_group, &[]);
+            pass.set_bind_group(0, &view.bare_group, &[]);
             pass.set_bind_group(2, depth, &[]);
             for (level, written) in levels.written.iter().enumerate() {
                 let [columns, rows] =

@@ -24,6 +24,8 @@ pub(crate) enum Covering {
     /// By alpha, without writing depth.
     Blended,
     BlendedWithDepth,
+    /// As `Blended`, with colours that are already multiplied by alpha.
+    Premultiplied,
 }
 
 impl TargetFormat {
@@ -80,7 +82,26 @@ impl TargetFormat {
     ) -> wgpu::RenderPipeline {
         let features = self.color.guaranteed_format_features(context.device.features());
         let can_blend = features.flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE);
-        let blend = (covering != Covering::Opaque && can_blend).then_some(wgpu::BlendState::ALPHA_BLENDING);
+        let blend = match covering {
+            Covering::Opaque => None,
+            Covering::Blended | Covering::BlendedWithDepth => Some(wgpu::BlendState::ALPHA_BLENDING),
+            Covering::Premultiplied => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        };
+        let target = wgpu::ColorTargetState { blend: blend.filter(|_| can_blend), ..self.color.into() };
+        let writes_depth = matches!(covering, Covering::Opaque | Covering::BlendedWithDepth);
+        self.pipeline_for(context, groups, vertex, (fragment, &[Some(target)]), cull_mode, writes_depth)
+    }
+
+    /// A pipeline that tests against such a depth target, and has colour targets of its own.
+    pub(crate) fn pipeline_for(
+        &self,
+        context: &Context,
+        groups: &[&wgpu::BindGroupLayout],
+        vertex: wgpu::VertexState<'_>,
+        (fragment, targets): (&str, &[Option<wgpu::ColorTargetState>]),
+        cull_mode: Option<wgpu::Face>,
+        writes_depth: bool,
+    ) -> wgpu::RenderPipeline {
         context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(fragment),
             layout: Some(&pipeline_layout(context, groups)),
@@ -88,12 +109,12 @@ impl TargetFormat {
                 module: vertex.module,
                 entry_point: Some(fragment),
                 compilation_options: vertex.compilation_options.clone(),
-                targets: &[Some(wgpu::ColorTargetState { blend, ..self.color.into() })],
+                targets,
             }),
             vertex,
             primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
             depth_stencil: Some(wgpu::DepthStencilState {
-                depth_write_enabled: Some(covering != Covering::Blended),
+                depth_write_enabled: Some(writes_depth),
                 ..depth_state(self.depth, self.depth_compare())
             }),
             multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
@@ -116,6 +137,44 @@ pub(crate) fn depth_state(
         bias: Default::default(),
     }
 }
+
+/// A pipeline without depth, whose vertex shader takes no buffer. Its entry points are those of the two stages.
+pub(crate) fn flat_pipeline(
+    device: &wgpu::Device,
+    layout: &wgpu::PipelineLayout,
+    module: &wgpu::ShaderModule,
+    [vertex, fragment]: [&str; 2],
+    constants: &[(&str, f64)],
+    target: wgpu::ColorTargetState,
+) -> wgpu::RenderPipeline {
+    let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(fragment),
+        layout: Some(layout),
+        vertex: wgpu::VertexState {
+            compilation_options: compilation_options.clone(),
+            ..bare_vertices(module, vertex)
+        },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: Some(fragment),
+            compilation_options,
+            targets: &[Some(target)],
+        }),
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+/// Blending that adds to what a target holds.
+pub(crate) const ADDING: wgpu::BlendComponent = wgpu::BlendComponent {
+    src_factor: wgpu::BlendFactor::One,
+    dst_factor: wgpu::BlendFactor::One,
+    operation: wgpu::BlendOperation::Add,
+};
 
 /// A vertex stage that takes no vertex buffer.
 pub(crate) fn bare_vertices<'a>(module: &'a wgpu::ShaderModule, entry: &'a str) -> wgpu::VertexState<'a> {

@@ -31,7 +31,8 @@ struct Patch {
 
 pub(crate) struct Terrain {
     heights: HeightMap,
-    pipeline: wgpu::RenderPipeline,
+    /// For its depth alone, and for its picture.
+    pipelines: [wgpu::RenderPipeline; 2],
     group: wgpu::BindGroup,
     indices: wgpu::Buffer,
     patches: wgpu::Buffer,
@@ -51,13 +52,15 @@ impl Terrain {
         );
         Self {
             heights: heights.clone(),
-            pipeline: format.opaque_pipeline(
-                context,
-                &[&view.layout, &layout],
-                bare_vertices(&module, "corner"),
-                "terrain",
-                None,
-            ),
+            pipelines: ["unshaded", "terrain"].map(|fragment| {
+                format.opaque_pipeline(
+                    context,
+                    &[&view.layout, &layout],
+                    bare_vertices(&module, "corner"),
+                    fragment,
+                    None,
+                )
+            }),
             group: bind_group(context, &layout, context.heights(Some(heights)).after(&[&patches])),
             indices: context.buffer_with("terrain indices", &indices, BufferUsages::INDEX),
             patches,
@@ -116,8 +119,8 @@ impl Terrain {
     }
 
     /// Group 0 must be set.
-    pub fn draw(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_pipeline(&self.pipeline);
+    pub fn draw(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>, shaded: bool) {
+        pass.set_pipeline(&self.pipelines[usize::from(shaded)]);
         pass.set_bind_group(1, &self.group, &[]);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.draw_indexed(0..6 * (PATCH_VERTICES - 1).pow(2), 0, 0..self.patch_count);

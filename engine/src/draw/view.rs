@@ -1,13 +1,20 @@
-//! Bind group 0 of every draw: the camera, the light and the sun's shadow map.
+//! Bind group 0 of every draw: the camera, and all the light that falls on a scene.
+
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
+use wgpu::BindingResource::{Sampler, TextureView};
 
-use super::{Camera, Lighting, TargetFormat};
+use super::lights::LightLists;
+use super::shadows::{self, Cascade, MOST_CASCADES, ShadowLayout, ShadowMap};
+use super::{Camera, Lighting, TargetFormat, reflectance, textures};
+use crate::Result;
 use crate::gpu::{Binding, Context, bind_group, bind_group_layout, resource_layout};
 use crate::profile::Stage;
 
-pub(super) const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+/// The pixels along the side of a texel of the smoke map.
+const SMOKE_TEXEL: u32 = 4;
 
 /// Documented field by field in `view.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -15,7 +22,7 @@ pub(super) const SHADOW_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth
 struct View {
     clip_from_world: Mat4,
     direction_from_clip: Mat4,
-    shadow_from_world: Mat4,
+    cascades: [Cascade; MOST_CASCADES as usize],
     eye: Vec3,
     haze: f32,
     right: Vec3,
@@ -25,67 +32,120 @@ struct View {
     to_sun: Vec3,
     shadow_distance: f32,
     sun_color: Vec3,
-    shadow_texel: f32,
+    cascade_count: u32,
     sky_color: Vec3,
     ground_height: f32,
     horizon_color: Vec3,
     far_depth: f32,
-    ground_color: Vec4,
+    ground_color: Vec3,
+    pbr: u32,
     viewport: Vec2,
     show_levels: u32,
-    padding: u32,
+    light_count: u32,
+    first_slice: f32,
+    smoke: u32,
+    padding: [u32; 2],
+}
+
+/// What a frame's view is made from.
+pub(crate) struct ViewInputs<'a> {
+    pub camera: &'a Camera,
+    pub lighting: &'a Lighting,
+    pub shadows: ShadowLayout,
+    pub pbr: bool,
+    pub show_levels: bool,
+    pub light_count: usize,
+    pub first_slice: f32,
+    /// Whether there is a smoke map.
+    pub smoke: bool,
 }
 
 pub(crate) struct ViewBinding {
     pub layout: wgpu::BindGroupLayout,
     pub group: wgpu::BindGroup,
-    /// Without the shadow map, for the pass that draws it.
+    /// The uniform alone, for the passes that write the rest.
+    pub bare_layout: wgpu::BindGroupLayout,
+    pub bare_group: wgpu::BindGroup,
+    /// The uniform and the number of a cascade.
     pub caster_layout: wgpu::BindGroupLayout,
-    pub caster_group: wgpu::BindGroup,
+    caster_groups: Vec<wgpu::BindGroup>,
+    pub resources: Resources,
+}
+
+/// What the group binds.
+pub(crate) struct Resources {
     uniform: wgpu::Buffer,
-    shadow_map: wgpu::TextureView,
+    shadow_map: ShadowMap,
+    pub lights: LightLists,
+    reflectance: wgpu::TextureView,
+    /// `particles/smoke.wgsl` describes it.
+    pub smoke_map: wgpu::TextureView,
 }
 
 impl ViewBinding {
     pub fn new(context: &Context) -> Self {
+        use Binding::{Image, Read, Uniform};
         let stages = wgpu::ShaderStages::VERTEX_FRAGMENT | wgpu::ShaderStages::COMPUTE;
         let depth = wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Depth,
-            view_dimension: wgpu::TextureViewDimension::D2,
+            view_dimension: wgpu::TextureViewDimension::D2Array,
             multisampled: false,
         };
-        let layout = resource_layout(
-            context,
-            stages,
-            [Binding::Uniform.ty(), depth, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)],
-        );
-        let caster_layout = bind_group_layout(context, stages, &[Binding::Uniform]);
-        let uniform = context.buffer("view", size_of::<View>() as u64, wgpu::BufferUsages::UNIFORM);
-        let caster_group = bind_group(context, &caster_layout, [uniform.as_entire_binding()]);
-        let (shadow_map, group) = bind_with_shadow_map(context, &layout, &uniform, 1);
-        Self { layout, group, caster_layout, caster_group, uniform, shadow_map }
+        let first = [Uniform.ty(), depth, wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)];
+        let rest = [Read, Image, Binding::Sampler, Image].map(Binding::ty);
+        let layout = resource_layout(context, stages, first.into_iter().chain(rest));
+        let bare_layout = bind_group_layout(context, stages, &[Uniform]);
+        let caster_layout = bind_group_layout(context, stages, &[Uniform; 2]);
+        let resources = Resources {
+            uniform: context.buffer("view", size_of::<View>() as u64, wgpu::BufferUsages::UNIFORM),
+            shadow_map: ShadowMap::new(context, ShadowLayout::NONE),
+            lights: LightLists::new(context),
+            reflectance: reflectance::texture(context),
+            smoke_map: textures::light_target(&context.device, "smoke map", [1; 2]),
+        };
+        let caster_groups = (0..MOST_CASCADES).map(|cascade| {
+            let cascade = context.buffer_with("cascade", &[cascade], wgpu::BufferUsages::UNIFORM);
+            bind_group(
+                context,
+                &caster_layout,
+                [resources.uniform.as_entire_binding(), cascade.as_entire_binding()],
+            )
+        });
+        Self {
+            group: resources.bind(context, &layout),
+            bare_group: bind_group(context, &bare_layout, [resources.uniform.as_entire_binding()]),
+            caster_groups: caster_groups.collect(),
+            layout,
+            bare_layout,
+            caster_layout,
+            resources,
+        }
     }
 
-    /// `shadow_size` is the side of the shadow map; `None` draws no shadows.
+    /// Drops all that a frame has allocated, which a failure may have left invalid.
+    pub fn forget(&mut self, context: &Context) {
+        self.resources.shadow_map = ShadowMap::new(context, ShadowLayout::NONE);
+        self.resources.lights = LightLists::new(context);
+        self.resources.smoke_map = textures::light_target(&context.device, "smoke map", [1; 2]);
+        self.group = self.resources.bind(context, &self.layout);
+    }
+
     pub fn update(
         &mut self,
         context: &Context,
         format: &TargetFormat,
-        camera: &Camera,
-        lighting: &Lighting,
-        shadow_size: Option<u32>,
-        show_levels: bool,
-    ) {
-        let size = shadow_size.unwrap_or(1);
-        if self.shadow_map.texture().width() != size {
-            (self.shadow_map, self.group) = bind_with_shadow_map(context, &self.layout, &self.uniform, size);
+        inputs: &ViewInputs<'_>,
+    ) -> Result<()> {
+        if self.resources.fit(context, inputs)? {
+            self.group = self.resources.bind(context, &self.layout);
         }
+        self.resources.lights.compile(context, &self.bare_layout);
+        let ViewInputs { camera, lighting, shadows, .. } = *inputs;
         let world_from_view = camera.view.inverse();
-        let (shadow_from_world, shadow_texel) = shadow_projection(camera, lighting, size);
         let view = View {
             clip_from_world: camera.projection * camera.view,
             direction_from_clip: Mat4 { w_axis: Vec4::W, ..world_from_view } * camera.projection.inverse(),
-            shadow_from_world,
+            cascades: shadows::cascades(camera, lighting, shadows),
             eye: world_from_view.w_axis.xyz(),
             haze: lighting.haze,
             right: world_from_view.x_axis.xyz(),
@@ -93,102 +153,91 @@ impl ViewBinding {
             up: world_from_view.y_axis.xyz(),
             encode_srgb: (!format.takes_linear_color()).into(),
             to_sun: lighting.to_sun.normalize(),
-            shadow_distance: shadow_size.map_or(0.0, |_| lighting.shadow_distance),
+            shadow_distance: if shadows.cascades > 0 { lighting.shadow_distance } else { 0.0 },
             sun_color: lighting.sun_color,
-            shadow_texel: shadow_size.map_or(0.0, |_| shadow_texel),
+            cascade_count: shadows.cascades,
             sky_color: lighting.sky_color,
             ground_height: lighting.ground_height,
             horizon_color: lighting.horizon_color,
             far_depth: format.far_depth(),
-            ground_color: lighting.ground_color.extend(0.0),
+            ground_color: lighting.ground_color,
+            pbr: inputs.pbr.into(),
             viewport: Vec2::from(camera.viewport.map(|side| side as f32)),
-            show_levels: show_levels.into(),
-            padding: 0,
+            show_levels: inputs.show_levels.into(),
+            light_count: inputs.light_count as u32,
+            first_slice: inputs.first_slice,
+            smoke: inputs.smoke.into(),
+            padding: [0; 2],
         };
-        context.upload(&self.uniform, 0, &[view]);
+        context.upload(&self.resources.uniform, 0, &[view]);
+        Ok(())
     }
 
-    /// Records the pass `shadows`, with group 0 set. Unless it `clears` the map, it adds to it.
-    pub fn shadow_pass(
+    /// It follows all that writes lights, and comes before all that is lit.
+    pub fn list_lights(&self, context: &Context, encoder: &mut wgpu::CommandEncoder) {
+        self.resources.lights.list(context, encoder, &self.bare_group);
+    }
+
+    /// Records a pass for each of some `cascades`, with group 0 set. Unless it `clears` a layer, it adds to it.
+    pub fn shadow_passes(
         &self,
         context: &Context,
         encoder: &mut wgpu::CommandEncoder,
+        cascades: Range<u32>,
         clears: bool,
-        record: impl FnOnce(&mut wgpu::RenderPass<'_>),
+        record: impl Fn(&mut wgpu::RenderPass<'_>, u32),
     ) {
         let load = if clears { wgpu::LoadOp::Clear(1.0) } else { wgpu::LoadOp::Load };
         let depth_ops = Some(wgpu::Operations { load, store: wgpu::StoreOp::Store });
-        let depth =
-            wgpu::RenderPassDepthStencilAttachment { view: &self.shadow_map, depth_ops, stencil_ops: None };
-        let descriptor = wgpu::RenderPassDescriptor {
-            label: Some("shadows"),
-            depth_stencil_attachment: Some(depth),
-            ..Default::default()
-        };
-        context.render_pass(encoder, Stage::Shadows, descriptor, |pass| {
-            pass.set_bind_group(0, &self.caster_group, &[]);
-            record(pass);
-        });
+        for cascade in cascades {
+            let view = &self.resources.shadow_map.layers[cascade as usize];
+            let descriptor = wgpu::RenderPassDescriptor {
+                label: Some(if cascade == 0 { "shadows" } else { "cascades" }),
+                depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                    view,
+                    depth_ops,
+                    stencil_ops: None,
+                }),
+                ..Default::default()
+            };
+            context.render_pass(encoder, Stage::Shadows, descriptor, |pass| {
+                pass.set_bind_group(0, &self.caster_groups[cascade as usize], &[]);
+                record(pass, cascade);
+            });
+        }
     }
 }
 
-fn bind_with_shadow_map(
-    context: &Context,
-    layout: &wgpu::BindGroupLayout,
-    uniform: &wgpu::Buffer,
-    size: u32,
-) -> (wgpu::TextureView, wgpu::BindGroup) {
-    let texture = context.device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("shadow map"),
-        size: wgpu::Extent3d { width: size, height: size, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format: SHADOW_FORMAT,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    });
-    let map = texture.create_view(&Default::default());
-    let sampler = context.device.create_sampler(&wgpu::SamplerDescriptor {
-        mag_filter: wgpu::FilterMode::Linear,
-        min_filter: wgpu::FilterMode::Linear,
-        compare: Some(wgpu::CompareFunction::LessEqual),
-        ..Default::default()
-    });
-    let group = bind_group(
-        context,
-        layout,
-        [
-            uniform.as_entire_binding(),
-            wgpu::BindingResource::TextureView(&map),
-            wgpu::BindingResource::Sampler(&sampler),
-        ],
-    );
-    (map, group)
-}
+impl Resources {
+    /// Returns whether any is new.
+    fn fit(&mut self, context: &Context, inputs: &ViewInputs<'_>) -> Result<bool> {
+        let mut any_new = self.lights.fit(context, inputs.light_count)?;
+        if self.shadow_map.layout != inputs.shadows {
+            self.shadow_map = ShadowMap::new(context, inputs.shadows);
+            any_new = true;
+        }
+        let smoke_size = inputs.camera.viewport.map(|side| side.div_ceil(SMOKE_TEXEL));
+        if inputs.smoke && textures::size_of_view(&self.smoke_map) != smoke_size {
+            self.smoke_map = textures::light_target(&context.device, "smoke map", smoke_size);
+            any_new = true;
+        }
+        Ok(any_new)
+    }
 
-/// The sun's view of what the camera sees within the shadow distance, and the size of a texel.
-fn shadow_projection(camera: &Camera, lighting: &Lighting, size: u32) -> (Mat4, f32) {
-    let to_sun = lighting.to_sun.normalize();
-    let (center, radius) = camera.sphere_within(lighting.shadow_distance);
-    let texel = 2.0 * radius / size as f32;
-    let turn = glam::camera::rh::view::look_to_mat4(Vec3::ZERO, -to_sun, to_sun.any_orthonormal_vector());
-    // Moving by whole texels keeps the shadows' edges from crawling as the camera moves.
-    let at = (turn.transform_point3(center) / texel).round() * texel;
-    // Casters stand between the sun and the sphere too.
-    let near = -at.z - 4.0 * radius;
-    let far = -at.z + radius;
-    (
-        glam::camera::rh::proj::directx::orthographic(
-            at.x - radius,
-            at.x + radius,
-            at.y - radius,
-            at.y + radius,
-            near,
-            far,
-        ) * turn,
-        texel,
-    )
+    fn bind(&self, context: &Context, layout: &wgpu::BindGroupLayout) -> wgpu::BindGroup {
+        let [comparing, filtering] = [Some(wgpu::CompareFunction::LessEqual), None]
+            .map(|compare| textures::linear_sampler(&context.device, compare));
+        let resources = [
+            self.uniform.as_entire_binding(),
+            TextureView(&self.shadow_map.whole),
+            Sampler(&comparing),
+            self.lights.buffer.as_entire_binding(),
+            TextureView(&self.reflectance),
+            Sampler(&filtering),
+            TextureView(&self.smoke_map),
+        ];
+        bind_group(context, layout, resources)
+    }
 }
 
 #[cfg(test)]
@@ -203,7 +252,7 @@ mod tests {
             View {
                 clip_from_world,
                 direction_from_clip,
-                shadow_from_world,
+                cascades,
                 eye,
                 haze,
                 right,
@@ -213,14 +262,19 @@ mod tests {
                 to_sun,
                 shadow_distance,
                 sun_color,
-                shadow_texel,
+                cascade_count,
                 sky_color,
                 ground_height,
                 horizon_color,
                 far_depth,
                 ground_color,
+                pbr,
                 viewport,
-                show_levels
+                show_levels,
+                light_count,
+                first_slice,
+                smoke,
+                padding
             }
         );
     }

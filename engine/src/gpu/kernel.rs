@@ -14,6 +14,10 @@ pub enum Binding {
     Write,
     /// A `texture_2d<f32>` that is only loaded from.
     Texture,
+    /// A `texture_2d<f32>` that is filtered.
+    Image,
+    /// The `sampler` for such a texture.
+    Sampler,
 }
 
 /// How many workgroups to run.
@@ -168,9 +172,10 @@ impl Binding {
             Self::Uniform => wgpu::BufferBindingType::Uniform,
             Self::Read => wgpu::BufferBindingType::Storage { read_only: true },
             Self::Write => wgpu::BufferBindingType::Storage { read_only: false },
-            Self::Texture => {
+            Self::Sampler => return wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            Self::Texture | Self::Image => {
                 return wgpu::BindingType::Texture {
-                    sample_type: wgpu::TextureSampleType::Float { filterable: false },
+                    sample_type: wgpu::TextureSampleType::Float { filterable: matches!(self, Self::Image) },
                     view_dimension: wgpu::TextureViewDimension::D2,
                     multisampled: false,
                 };

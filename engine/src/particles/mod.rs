@@ -13,7 +13,7 @@ pub(crate) mod state;
 pub use effect::Effect;
 pub use effect::collider::{Collider, Solid};
 pub use effect::force::Force;
-pub use effect::look::{Blend, Curve, Draw, Look, Mesh, Sprite, Texture};
+pub use effect::look::{Blend, Curve, Draw, Look, Mesh, ParticleLight, Sprite, Texture};
 pub use effect::raw::{Between, Burst, ParentEmitter, RawEmitter, Shape, Trigger};
 pub use runtime::read::Particle;
 pub use runtime::tally::Tally;

@@ -18,12 +18,16 @@ pub enum Stage {
     Particles,
     /// Sending agents to the device.
     Upload,
+    /// Listing the lights that reach each cluster of the view.
+    Lights,
     /// Drawing the shadow map.
     Shadows,
     /// Recording the frame, and drawing the agents, the ground and the sky.
     Draw,
     /// Listing, sorting and drawing particles.
     DrawParticles,
+    /// Bloom and tone mapping.
+    PostProcess,
     /// The host's own logic.
     Script,
     /// The host's calls that submit, present or wait for the GPU.
@@ -43,9 +47,11 @@ impl Stage {
             Self::Skin => "skin",
             Self::Particles => "particles",
             Self::Upload => "upload",
+            Self::Lights => "lights",
             Self::Shadows => "shadows",
             Self::Draw => "draw",
             Self::DrawParticles => "draw particles",
+            Self::PostProcess => "post-process",
             Self::Script => "script",
             Self::Wait => "submit, wait",
             Self::Other => "other",

@@ -1,6 +1,7 @@
 //! How many agents and particles a frame simulated, posed and drew.
 
 use crate::draw::impostors::ImpostorDraws;
+use crate::draw::shadows::ShadowLayout;
 use crate::visibility::pose_slots::CullCounts;
 
 /// How much of a frame's crowd and particles reached each stage.
@@ -27,16 +28,18 @@ pub struct Counts {
 
 impl Counts {
     /// Adds one chunk, whose character has so many `triangles` at each level.
-    pub(super) fn add(&mut self, chunk: &CullCounts, triangles: &[u64]) {
+    pub(super) fn add(&mut self, chunk: &CullCounts, triangles: &[u64], shadows: ShadowLayout) {
         for (level, triangles) in triangles.iter().enumerate() {
             self.posed += u64::from(chunk.posed[level]);
             self.drawn += u64::from(chunk.seen[level]);
-            self.triangles += u64::from(chunk.seen[level] + chunk.casting[level]) * triangles;
+            self.triangles +=
+                u64::from(chunk.seen[level] + chunk.casting[level] * shadows.cascades) * triangles;
         }
         self.drawn += u64::from(chunk.impostors + chunk.far);
         self.rasterised += u64::from(chunk.far);
         self.impostors += u64::from(chunk.impostors);
         self.overflowed += u64::from(chunk.overflowed);
-        self.triangles += u64::from(chunk.impostors * ImpostorDraws::TRIANGLES);
+        let far_casters = (chunk.impostors + chunk.far) * (shadows.cascades - shadows.first_far_cascade());
+        self.triangles += u64::from((chunk.impostors + far_casters) * ImpostorDraws::TRIANGLES);
     }
 }

@@ -2,6 +2,7 @@
 
 use super::RenderOptions;
 use crate::base::path::Cpu;
+use crate::draw::shadows::ShadowLayout;
 use crate::draw::view::ViewBinding;
 use crate::draw::{Camera, TargetFormat, Targets};
 use crate::gpu::Context;
@@ -14,6 +15,10 @@ pub(super) struct Frame<'a> {
     pub options: &'a RenderOptions,
     pub viewpoint: Viewpoint,
     pub camera: &'a Camera,
+    pub shadows: ShadowLayout,
+    pub pbr: bool,
+    /// Whether additive particles are ordered against those that cover.
+    pub smoke: bool,
     /// `None` on the GPU path.
     pub cpu: Option<Cpu>,
     /// Whether posing runs with its stages apart.

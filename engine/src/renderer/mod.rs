@@ -8,6 +8,8 @@ mod frame;
 mod offscreen;
 mod options;
 mod particles;
+mod post_process;
+mod shading;
 
 use std::fmt;
 
@@ -19,11 +21,16 @@ use self::frame::{Frame, Output};
 pub use self::offscreen::{ImageRenderer, read_texture};
 pub use self::options::{Occlusion, Raster, RenderOptions, SkinIn};
 use self::particles::ParticleRenderer;
+pub use self::shading::Shading;
 use crate::base::error::ensure;
 use crate::draw::backdrop::Backdrop;
+use crate::draw::bloom::Bloom;
+use crate::draw::lights::first_slice;
 use crate::draw::lines::LineDraws;
+use crate::draw::shadows::ShadowLayout;
+use crate::draw::style::Purpose;
 use crate::draw::terrain::Terrain;
-use crate::draw::view::ViewBinding;
+use crate::draw::view::{ViewBinding, ViewInputs};
 use crate::draw::{Camera, Lines, TargetFormat, Targets};
 use crate::gpu::crowd::List;
 use crate::gpu::{Context, Traffic};
@@ -50,6 +57,8 @@ pub struct Renderer {
     crowd: CrowdRenderer,
     particles: ParticleRenderer,
     line_draws: LineDraws,
+    bloom: Option<Bloom>,
+    usual_shading: Shading,
 }
 
 impl Renderer {
@@ -75,11 +84,18 @@ impl Renderer {
                 crowd: CrowdRenderer::new(&context, &format, &view),
                 particles: ParticleRenderer::default(),
                 line_draws: LineDraws::default(),
+                bloom: None,
+                usual_shading: Shading::usual(device.adapter_info().device_type == wgpu::DeviceType::Cpu),
                 context,
                 format,
                 view,
             })
         })
+    }
+
+    /// How it lights surfaces: as the options ask, or else as is usual on its device.
+    pub fn shading(&self) -> Shading {
+        self.options.shading.unwrap_or(self.usual_shading)
     }
 
     /// How many agents can be steered on a device. They share one buffer.
@@ -167,14 +183,26 @@ impl Renderer {
             prefer_compute: options.raster == Raster::Compute,
         };
         let context = &self.context;
-        let shadow_map = shadows.then_some(options.shadow_map_size);
-        let outcome = Context::guard(&context.device, || {
-            self.view.update(context, &self.format, camera, lighting, shadow_map, options.show_levels);
-            Ok(())
-        });
+        let ranges =
+            simulation.lights.iter().map(|light| (1, light.range)).chain(simulation.particle_lights());
+        let inputs = ViewInputs {
+            camera,
+            lighting,
+            shadows: if shadows {
+                ShadowLayout { size: options.shadow_map_size, cascades: options.cascades }
+            } else {
+                ShadowLayout::NONE
+            },
+            pbr: self.shading() == Shading::Pbr,
+            show_levels: options.show_levels,
+            light_count: if options.lights { simulation.light_count() } else { 0 },
+            first_slice: first_slice(ranges),
+            smoke: options.blending && options.draw_particles && simulation.particles.any_covers(),
+        };
+        let outcome = Context::guard(&context.device, || self.view.update(context, &self.format, &inputs));
         let outcome = outcome.and_then(|()| {
             self.with_state(simulation, |renderer, state, simulation| {
-                renderer.record_frame(state, simulation, camera, viewpoint, encoder)
+                renderer.record_frame(state, simulation, &inputs, viewpoint, encoder)
             })
         });
         if outcome.is_err() {
@@ -183,6 +211,12 @@ impl Renderer {
             self.terrain = None;
             self.particles.forget();
             self.line_draws = LineDraws::default();
+            // The frame's own error says more than one of this.
+            Context::guard(&self.context.device, || {
+                self.view.forget(&self.context);
+                Ok(())
+            })
+            .ok();
         }
         self.context.resolve_times(encoder);
         outcome
@@ -193,7 +227,7 @@ impl Renderer {
         &mut self,
         state: &mut DeviceState,
         simulation: &mut Simulation,
-        camera: &Camera,
+        &ViewInputs { camera, shadows, pbr, smoke, .. }: &ViewInputs<'_>,
         viewpoint: Viewpoint,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<()> {
@@ -205,6 +239,9 @@ impl Renderer {
             options: &self.options,
             viewpoint,
             camera,
+            shadows,
+            pbr,
+            smoke,
             cpu: simulation.crowd_cpu(),
             staged: simulation.staged,
         };
@@ -222,12 +259,10 @@ impl Renderer {
         Context::guard(&context.device, || {
             state.agents.record_steps(context, encoder, &mut simulation.queue, plan);
             self.crowd.record(&frame, encoder);
-            if viewpoint.shadows.is_some() {
-                self.view.shadow_pass(context, encoder, true, |pass| {
-                    self.crowd.draw_meshes(context, pass, List::Casting);
-                    self.particles.draws.draw_opaque(context, pass, true);
-                });
-            }
+            self.view.shadow_passes(context, encoder, 0..shadows.cascades, true, |pass, cascade| {
+                self.crowd.cast_shadows(context, pass, cascade);
+                self.particles.draws.draw_opaque(context, pass, true);
+            });
             Ok(())
         })
     }
@@ -235,7 +270,7 @@ impl Renderer {
     /// Draws what the last [`prepare`](Self::prepare) made ready.
     ///
     /// # Errors
-    /// If the targets are not of the renderer's format.
+    /// If the targets are not of the renderer's format, or the device runs out of memory.
     pub fn draw(&mut self, targets: &Targets<'_>, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         zone!(Draw, "draw");
         let color = targets.color.texture();
@@ -251,7 +286,8 @@ impl Renderer {
             self.format
         );
         let context = &self.context;
-        // Hills go first, so that occlusion culling finds the agents behind them.
+        // The depth of hills goes first, so that occlusion culling finds the agents behind them. They are shaded later, when
+        // all shadows are known.
         if let Some(terrain) = &self.terrain {
             Targets { resolve: None, ..*targets }.pass(
                 context,
@@ -261,7 +297,7 @@ impl Renderer {
                 "terrain",
                 |pass| {
                     pass.set_bind_group(0, &self.view.group, &[]);
-                    terrain.draw(context, pass);
+                    terrain.draw(context, pass, false);
                 },
             );
         }
@@ -273,11 +309,12 @@ impl Renderer {
         rest.pass(context, encoder, &self.format, Stage::Draw, "draw", |pass| {
             pass.set_bind_group(0, &self.view.group, &[]);
             if meshes && !meshes_are_drawn {
-                self.crowd.draw_meshes(context, pass, List::Seen);
+                self.crowd.draw_meshes(context, pass, List::Seen, Purpose::Opaque);
             }
             self.crowd.draw_impostors(context, pass);
             self.crowd.far_raster().into_iter().for_each(|raster| raster.draw_solid(context, pass));
             self.particles.draws.draw_opaque(context, pass, false);
+            self.terrain.iter().for_each(|terrain| terrain.draw(context, pass, true));
             self.backdrop.draw(
                 context,
                 pass,
@@ -287,6 +324,9 @@ impl Renderer {
             self.crowd.far_raster().into_iter().for_each(|raster| raster.draw_translucent(context, pass));
             self.line_draws.draw(context, pass);
         });
+        if meshes {
+            self.crowd.record_translucent(&output, encoder)?;
+        }
         self.particles.draws.draw_translucent(context, encoder, &self.view, targets);
         self.context.resolve_times(encoder);
         Ok(())

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::Shading;
 use crate::base::error::ensure;
 use crate::draw::Lighting;
+use crate::draw::shadows::MOST_CASCADES;
 use crate::{Error, Path, Result};
 
 /// Where a drawn mesh is skinned. All three give the same picture.
@@ -171,10 +173,26 @@ pub struct RenderOptions {
     pub matrix_budget: usize,
     /// With `lod`, who draws the smallest agents.
     pub raster: Raster,
+    /// How surfaces are lit. By default it is the [usual](Shading::usual) way for the device.
+    pub shading: Option<Shading>,
+    /// With [`Shading::Pbr`], whether coarse meshes take a cheaper form of the same mean colour. On by default.
+    pub shading_lod: bool,
+    /// Whether translucent parts are blended, and additive particles are ordered against those that cover. Otherwise the
+    /// parts are dithered, and additive particles show through all others. On by default.
+    pub blending: bool,
+    /// Whether [point and spot lights](crate::Light) shine. On by default.
+    pub lights: bool,
     /// Whether agents cast shadows. On by default.
     pub shadows: bool,
-    /// The side of the shadow map, in texels. 2,048 by default.
+    /// The layers of the shadow map, from 1 to 4. The last reaches [`Lighting::shadow_distance`], and each other a third as
+    /// far as the next. With several, far agents cast shadows too. One by default.
+    pub cascades: u32,
+    /// The side of a layer, in texels. 2,048 by default.
     pub shadow_map_size: u32,
+    /// Whether [`post_process`](super::Renderer::post_process) spreads the light that is brighter than white. On by default.
+    pub bloom: bool,
+    /// Whether it compresses such light, or clips it. On by default.
+    pub tone_map: bool,
     /// Whether the renderer draws agents' meshes. A host that [does so itself](super::AgentBatch) turns
     /// it off, and leaves the renderer their shadows and the smallest agents. On by default.
     pub draw_meshes: bool,
@@ -201,7 +219,14 @@ impl Default for RenderOptions {
             matrix_budget: 128 << 20,
             raster: Raster::default(),
             show_levels: false,
+            shading: None,
+            shading_lod: true,
+            blending: true,
+            lights: true,
             shadows: true,
+            cascades: 1,
+            bloom: true,
+            tone_map: true,
             shadow_map_size: 2048,
             draw_meshes: true,
             draw_particles: true,
@@ -224,6 +249,11 @@ impl RenderOptions {
             (1..=largest).contains(&self.shadow_map_size),
             "the shadow map's size must be 1 to {largest}, not {}",
             self.shadow_map_size
+        );
+        ensure!(
+            (1..=MOST_CASCADES).contains(&self.cascades),
+            "the shadow map has 1 to {MOST_CASCADES} cascades, not {}",
+            self.cascades
         );
         self.lighting.check()
     }

@@ -2,8 +2,9 @@
 
 use super::device_copy::DeviceState;
 use super::frame::Frame;
-use crate::draw::particles::{ParticleDraws, Source};
+use crate::draw::particles::{EmitterLights, ParticleDraws, Source};
 use crate::gpu::particles::SharedCounts;
+use crate::particles::ParticleLight;
 use crate::particles::runtime::batch::Holder;
 use crate::{Result, Simulation};
 
@@ -30,18 +31,34 @@ impl ParticleRenderer {
         let on_device = particles.batches.iter().any(|batch| batch.holder == Holder::Device);
         self.alive = particles.tally().alive;
         self.counts = on_device.then(|| device.counts.clone());
-        let sources = particles.batches.iter().flat_map(|batch| {
-            let pools = device.pools(batch).iter().zip(batch.effect.emitters()).enumerate();
-            pools.map(|(index, (pool, emitter))| Source {
-                name: (batch.serial, index),
-                pool,
-                look: &emitter.look,
-            })
-        });
-        let sources: Vec<_> = sources
-            .filter(|source| frame.options.draw_particles && source.pool.used_chunks().next().is_some())
-            .collect();
-        self.draws.prepare(frame.context, encoder, frame.format, frame.view, frame.camera, &sources);
+        let Frame { context, view, options, .. } = *frame;
+        let placed = if options.lights { &simulation.lights[..] } else { &[] };
+        view.resources.lights.begin(context, encoder, placed);
+        let mut next_light = placed.len() as u32;
+        let mut sources = Vec::new();
+        for batch in &particles.batches {
+            for (index, (pool, emitter)) in
+                device.pools(batch).iter().zip(batch.effect.emitters()).enumerate()
+            {
+                let lights = emitter.look.light.filter(|_| options.lights).map(|light| {
+                    let total = batch.instances.len() as u32 * light.count;
+                    next_light += total;
+                    let ParticleLight { count, intensity, range } = light;
+                    EmitterLights { first: next_light - total, total, count, intensity, range }
+                });
+                let is_drawn = options.draw_particles;
+                if (is_drawn || lights.is_some()) && pool.used_chunks().next().is_some() {
+                    sources.push(Source {
+                        name: (batch.serial, index),
+                        pool,
+                        look: &emitter.look,
+                        is_drawn,
+                        lights,
+                    });
+                }
+            }
+        }
+        self.draws.prepare(context, encoder, frame.format, view, frame.camera, (&sources, frame.smoke));
         Ok(())
     }
 

@@ -6,6 +6,7 @@ pub(crate) mod crowd;
 mod emitter;
 mod gather;
 pub(crate) mod ik_goals;
+pub(crate) mod lights;
 mod particles;
 mod residents;
 mod scan;
@@ -17,5 +18,6 @@ pub(crate) mod step_queue;
 
 pub use agent::{Agent, CharacterId};
 pub use emitter::Emitter;
+pub use lights::Light;
 pub use settings::Settings;
 pub use simulation::Simulation;

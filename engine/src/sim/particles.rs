@@ -182,6 +182,10 @@ impl Particles {
         emitters.any(|emitter| matches!(emitter.look.draw, crate::particles::Draw::Mesh(_)))
     }
 
+    pub fn any_covers(&self) -> bool {
+        self.batches.iter().flat_map(|batch| batch.effect.emitters()).any(|emitter| emitter.look.covers())
+    }
+
     pub fn tally(&self) -> Tally {
         let pools = self.batches.iter().flat_map(|batch| &batch.pools);
         pools.map(|pool| pool.tally).chain([Tally { alive: 0, dropped: self.dropped }]).sum()

@@ -3,7 +3,7 @@
 use hecs::{Archetype, World};
 
 use super::crowd::Crowds;
-use super::{Agent, CharacterId, Emitter};
+use super::{Agent, CharacterId, Emitter, Light};
 use crate::animation::{Animator, Events, Locomotion, Mixer, RootMotion};
 use crate::base::parallel::entity_error;
 use crate::curves::{Follower, Tracks};
@@ -79,7 +79,7 @@ pub(super) fn check_neighbours(world: &World) -> Result<()> {
     let clash = |archetype: &Archetype| {
         let component = first_of!(
             archetype, Agent, Transform, Tint, Opacity, Playback, Locomotion, Mixer, Animator, Events,
-            RootMotion, Steer, Obstacle, Ik, Parent, Emitter, Follower, Tracks
+            RootMotion, Steer, Obstacle, Ik, Parent, Emitter, Light, Follower, Tracks
         );
         Some((*archetype.ids().first()?, component?))
     };

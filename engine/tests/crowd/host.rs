@@ -3,12 +3,13 @@
 #[path = "../../../demos/src/canvas/pixels.rs"]
 pub mod pixels;
 
+use throng::asset::RawCharacter;
 use throng::embed::{Camera, Counts, RenderOptions, Renderer, TargetFormat, Targets, wgpu};
 use throng::glam::Vec3;
 use throng::glam::camera::rh::{proj::directx, view};
 use throng::hecs::World;
 use throng::internal::{Context, Goals, GpuCrowd, Skinned, VertexFormat};
-use throng::{Character, CharacterId, Layers, Path, Settings, Simulation};
+use throng::{Agent, Character, CharacterId, Layers, Path, Settings, Simulation, Transform};
 
 pub const SIDE: u32 = 128;
 
@@ -130,6 +131,24 @@ impl<'a> Game<'a> {
         }
     }
 
+    /// One at the origin with no sun, no sky and no haze.
+    pub fn in_the_dark(host: &'a Host, path: Path) -> Self {
+        let mut game = Self::new(host, path);
+        game.eye = Vec3::ZERO;
+        let lighting = &mut game.renderer.options.lighting;
+        lighting.sun_color = Vec3::ZERO;
+        lighting.sky_color = Vec3::ZERO;
+        lighting.horizon_color = Vec3::ZERO;
+        lighting.haze = 0.0;
+        game
+    }
+
+    /// Bakes a model, and puts one of it at each place.
+    pub fn add(&mut self, raw: &RawCharacter, places: impl IntoIterator<Item = Vec3>) {
+        let agent = Agent::new(self.simulation.add_character(crate::rigs::bake(raw)));
+        self.world.extend(places.into_iter().map(|place| (agent, Transform::at(place))));
+    }
+
     /// A right angle wide, so that a unit at distance d covers 64 / d pixels.
     pub fn camera(&self) -> Camera {
         let (near, far) = if self.format.reversed_z { (1000.0, 0.1) } else { (0.1, 1000.0) };
@@ -199,6 +218,18 @@ impl<'a> Game<'a> {
 }
 
 impl Shot {
+    /// A pixel's linear colour.
+    pub fn light(&self, x: u32, y: u32) -> Vec3 {
+        let [r, g, b, _] = self.pixels[(y * SIDE + x) as usize].map(|byte| f32::from(byte) / 255.0);
+        Vec3::new(r, g, b)
+            .map(|part| if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4) })
+    }
+
+    /// Those of a square of pixels.
+    pub fn lights(&self, [left, top]: [u32; 2], side: u32) -> impl Iterator<Item = Vec3> {
+        (0..side * side).map(move |at| self.light(left + at % side, top + at / side))
+    }
+
     /// How many pixels are a ball's red, and the mean of their x.
     pub fn red(&self) -> (usize, f32) {
         let red = self.pixels.iter().enumerate().filter(|(_, [r, g, b, _])| *r / 2 > *g && *r / 2 > *b);

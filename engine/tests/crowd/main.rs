@@ -19,6 +19,8 @@ mod graph;
 #[cfg(feature = "gpu")]
 mod host;
 mod layering;
+#[cfg(feature = "gpu")]
+mod lights;
 mod limbs;
 mod limits;
 #[cfg(feature = "gpu")]
@@ -26,6 +28,10 @@ mod occlusion;
 mod paths;
 mod residents;
 mod rigs;
+#[cfg(feature = "gpu")]
+mod shading;
+#[cfg(feature = "gpu")]
+mod shadows;
 mod simulation;
 mod springs;
 mod steering;

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use throng::Path;
 use throng::asset::{Filter, RawCharacter, RawImage};
 use throng::embed::Raster;
 use throng::glam::{Vec2, Vec3};
-use throng::{Agent, Path, Transform};
 
 use crate::host::{Game, Host, Shot};
-use crate::rigs::{bake, tripod};
+use crate::rigs::tripod;
 
 const RED: [u8; 4] = [255, 0, 0, 255];
 
 /// A white square of side 2 about the origin, which faces +Z and has `cells` squares a side.
-fn card(cells: u32) -> RawCharacter {
+pub fn card(cells: u32) -> RawCharacter {
     let mut raw = tripod([]);
     let mesh = &mut raw.meshes[0];
     let side = cells + 1;
@@ -27,7 +27,7 @@ fn card(cells: u32) -> RawCharacter {
     raw
 }
 
-fn paint(raw: &mut RawCharacter, side: u32, texel: impl Fn(u32, u32) -> [u8; 4]) {
+pub fn paint(raw: &mut RawCharacter, side: u32, texel: impl Fn(u32, u32) -> [u8; 4]) {
     let mut image = RawImage::default();
     image.width = side;
     image.height = side;
@@ -49,8 +49,7 @@ fn shoot(
     game.renderer.options.raster = raster;
     game.eye = Vec3::ZERO;
     game.renderer.options.pixel_error = pixel_error;
-    let agent = Agent::new(game.simulation.add_character(bake(raw)));
-    game.world.extend(places.iter().map(|place| (agent, Transform::at(*place))));
+    game.add(raw, places.iter().copied());
     game.frame(0.0)
 }
 

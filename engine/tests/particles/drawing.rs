@@ -166,6 +166,43 @@ fn alpha_sprites_of_different_effects_cover_each_other_by_depth() {
 }
 
 #[test]
+fn smoke_hides_the_additive_light_behind_it_and_none_in_front() {
+    let smoke = one("size = 8", "texture = 'disc', blend = 'alpha', opacity = 0.75, color = [0, 0, 0]");
+    let glowing = |x: f32, y: f32, z: f32, look: &str| {
+        let size = if look.contains("points") { 1.0 / 16.0 } else { 0.6 };
+        one(&format!("size = {size}\nposition = [{x}, {y}, {z}]"), &format!("{look}, color = [0.8, 0, 0]"))
+    };
+    let places = [(-1.03, 1.03, -1.0), (1.03, 1.03, 1.0), (-1.03, -1.03, -1.0), (1.03, -1.03, 1.0)];
+    let looks = ["texture = 'disc'", "texture = 'disc'", "kind = 'points'", "kind = 'points'"];
+    let mut effects =
+        Vec::from_iter(places.iter().zip(looks).map(|(&(x, y, z), look)| glowing(x, y, z, look)));
+    effects.push(smoke);
+    for studio in
+        paths().map(|path| Studio { path, ..USUAL }).chain([Studio { readable_depth: false, ..USUAL }])
+    {
+        let Some(picture) = studio.shoot(&effects) else { return };
+        for (x, y, z) in places {
+            picture.assert(x, y, [if z < 0.0 { 51 } else { 204 }, 0, 0]);
+        }
+    }
+}
+
+#[test]
+fn a_lit_sprite_takes_the_light_that_reaches_it() {
+    let puff = |x: f32, lit: bool| {
+        let look = format!("texture = 'disc', blend = 'alpha', color = [0.5, 0.5, 0.5], lit = {lit}");
+        one(&format!("size = 0.8\nposition = [{x}, 0, 0]"), &look)
+    };
+    let lamp = one("position = [1.5, 0, 1]", "kind = 'hidden', color = [1, 0, 0], light = { range = 2 }");
+    let Some(picture) = USUAL.shoot(&[puff(-1.5, true), puff(0.0, false), puff(1.5, true), lamp]) else {
+        return;
+    };
+    picture.assert(-1.5, 0.0, [89; 3]);
+    picture.assert(0.0, 0.0, [127; 3]);
+    picture.assert(1.5, 0.0, [173, 89, 89]);
+}
+
+#[test]
 fn alpha_sprites_at_one_depth_are_drawn_in_the_order_of_their_slots() {
     // Only the youngest few hundred, which have the last slots, are green.
     let pile = effect(

@@ -35,7 +35,7 @@ fn ground(in: Point) -> @location(0) vec4<f32> {
 // One triangle over the whole target, behind everything.
 @vertex
 fn sky_corner(@builtin(vertex_index) index: u32) -> Point {
-    let corner = vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
+    let corner = screen_corner(index);
     return Point(vec4(corner, view.far_depth, 1.0), (view.direction_from_clip * vec4(corner, 0.5, 1.0)).xyz);
 }
 
@@ -45,6 +45,6 @@ fn sky(in: Point) -> @location(0) vec4<f32> {
     let height = max(direction.y, 0.0);
     let sunward = max(dot(direction, view.to_sun), 0.0);
     let glow = 0.12 * pow(sunward, 24.0) + smoothstep(0.9997, 0.9999, sunward);
-    let color = mix(view.sky_color, view.horizon_color, exp(-5.0 * height));
+    let color = sky_at(height);
     return vec4(to_target(color + view.sun_color * glow * saturate(height * 20.0)), 1.0);
 }

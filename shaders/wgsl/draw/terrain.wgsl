@@ -16,7 +16,7 @@ struct Patch {
 @group(1) @binding(2) var height_texture: texture_2d<f32>;
 
 struct Point {
-    @builtin(position) clip: vec4<f32>,
+    @builtin(position) @invariant clip: vec4<f32>,
     @location(0) place: vec3<f32>,
     @location(1) slope: vec2<f32>,
 }
@@ -43,6 +43,12 @@ fn corner(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: 
     let behind = vec2(height_at(point - vec2(step, 0)), height_at(point - vec2(0, step)));
     let slope = select((ahead - behind) / (2.0 * f32(step) * height_shape.spacing), vec2(0.0), (point == vec2(0)) | (point == last));
     return Point(view.clip_from_world * vec4(place, 1.0), place, slope);
+}
+
+// For the pass that is drawn for its depth alone.
+@fragment
+fn unshaded() -> @location(0) vec4<f32> {
+    return vec4(0.0, 0.0, 0.0, 1.0);
 }
 
 @fragment

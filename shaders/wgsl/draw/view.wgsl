@@ -1,10 +1,24 @@
-// Group 0 of every draw: the camera and the light, and how they shade a surface.
+// The first binding of every draw: the camera and the light.
+
+const MOST_CASCADES: u32 = 4u;
+
+// One layer of the shadow map.
+struct Cascade {
+    from_world: mat4x4<f32>,
+    // It holds all that is seen within this distance of the eye.
+    reach: f32,
+    // The size of a texel in the world, and half the size of the whole layer.
+    texel: f32,
+    radius: f32,
+    padding: f32,
+}
 
 struct View {
     clip_from_world: mat4x4<f32>,
     // For directions: the camera's position is left out, which keeps them precise far from the origin.
     direction_from_clip: mat4x4<f32>,
-    shadow_from_world: mat4x4<f32>,
+    // From the nearest out.
+    cascades: array<Cascade, MOST_CASCADES>,
     eye: vec3<f32>,
     // The share of light that one unit of air takes.
     haze: f32,
@@ -18,65 +32,45 @@ struct View {
     // Zero without shadows.
     shadow_distance: f32,
     sun_color: vec3<f32>,
-    // The size of a texel of the shadow map, in the world.
-    shadow_texel: f32,
+    cascade_count: u32,
     sky_color: vec3<f32>,
     ground_height: f32,
     horizon_color: vec3<f32>,
     // One, or zero with reversed Z.
     far_depth: f32,
     ground_color: vec3<f32>,
+    // Non-zero if surfaces reflect, and zero if all are matt.
+    pbr: u32,
     viewport: vec2<f32>,
     // Non-zero if agents take the colour of their level of detail.
     show_levels: u32,
+    light_count: u32,
+    // The depth at which the first slice of the lights' clusters ends.
+    first_slice: f32,
+    // Non-zero if the smoke map is drawn.
+    smoke: u32,
+    padding: vec2<u32>,
 }
 
 @group(0) @binding(0) var<uniform> view: View;
-@group(0) @binding(1) var shadow_map: texture_depth_2d;
-@group(0) @binding(2) var shadow_sampler: sampler_comparison;
 
-// The share of the sun that reaches a point.
-fn sunlight(position: vec3<f32>, away: f32) -> f32 {
-    if away >= view.shadow_distance {
-        return 1.0;
-    }
-    let at = (view.shadow_from_world * vec4(position, 1.0)).xyz;
-    let uv = at.xy * vec2(0.5, -0.5) + 0.5;
-    let spread = 0.5 / f32(textureDimensions(shadow_map).x);
-    let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + vec2(spread, spread), at.z)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + vec2(-spread, spread), at.z)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + vec2(spread, -spread), at.z)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + vec2(-spread, -spread), at.z);
-    return mix(lit / 4.0, 1.0, smoothstep(0.75, 1.0, away / view.shadow_distance));
+// How far a point is in front of the camera.
+fn view_depth(point: vec3<f32>) -> f32 {
+    return dot(view.eye - point, cross(view.right, view.up));
+}
+
+fn is_orthographic() -> bool {
+    return all(vec3(view.clip_from_world[0].w, view.clip_from_world[1].w, view.clip_from_world[2].w) == vec3(0.0));
+}
+
+// The unit vector from a point to the camera.
+fn toward_eye(point: vec3<f32>) -> vec3<f32> {
+    return select(normalize(view.eye - point), cross(view.right, view.up), is_orthographic());
 }
 
 // The share of a colour that is left after `away` units of air.
 fn clearness(away: f32) -> f32 {
     return exp(-view.haze * away);
-}
-
-// The linear colour of a matt surface in sun, sky and haze. `normal` is unit.
-fn shade(albedo: vec3<f32>, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
-    // Looking the shadow up a little off the surface keeps it from shadowing itself.
-    return shade_exactly(albedo, position + normal * (1.2 * view.shadow_texel), normal);
-}
-
-// The same for a surface that casts no shadow, so that shadows on it start right at the feet.
-fn shade_exactly(albedo: vec3<f32>, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
-    let away = distance(position, view.eye);
-    return mix(view.horizon_color, albedo * light_on(position, normal, away), clearness(away));
-}
-
-// From the sun, the sky and the ground. The surface is `away` from the eye.
-fn light_on(position: vec3<f32>, normal: vec3<f32>, away: f32) -> vec3<f32> {
-    let sky = (view.sky_color + view.horizon_color) * 0.35;
-    let bounce = view.ground_color * (sky + view.sun_color * max(view.to_sun.y, 0.0));
-    var light = mix(bounce, sky, normal.y * 0.5 + 0.5);
-    let facing = dot(normal, view.to_sun);
-    if facing > 0.0 {
-        light += view.sun_color * facing * sunlight(position, away);
-    }
-    return light;
 }
 
 // What to write to the target for a linear colour.
@@ -86,4 +80,9 @@ fn to_target(color: vec3<f32>) -> vec3<f32> {
     }
     let linear = saturate(color);
     return select(1.055 * pow(linear, vec3(1.0 / 2.4)) - 0.055, linear * 12.92, linear <= vec3(0.0031308));
+}
+
+// One triangle over the whole target.
+fn screen_corner(index: u32) -> vec2<f32> {
+    return vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
 }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use throng::embed::{Gpu, Renderer, SkinIn};
 use throng::{Error, InstructionSet, Path, Result};
-use throng_demos::scene::{SceneInfo, SceneOptions};
+use throng_demos::scene::{PictureOptions, SceneInfo, SceneOptions};
 use throng_demos::scenes;
 use throng_demos::system::status::LoadStatus;
 
+use super::record::Record;
 use crate::options::{Device, Loading, Models, Threads};
 use crate::outputs::{self, Json, Kind, Output};
 use crate::profiling::Profiling;
@@ -33,6 +34,9 @@ pub struct Args {
     /// A built-in effect or an effect file [default: fountain]
     #[arg(long, value_name = "NAME|FILE")]
     effect: Option<String>,
+    /// Torches that are spread over the whole crowd of the scene festival [default: some near the fountain]
+    #[arg(long, value_name = "N", value_parser = values::count_in(0..=usize::MAX))]
+    torches: Option<usize>,
     /// The random seed
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -96,6 +100,27 @@ pub struct Look {
     /// The agents' shadows
     #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
     shadows: bool,
+    /// The layers of the shadow map, 1 to 4 [default: 4, but 1 on a software adapter]
+    #[arg(long, value_name = "N", value_parser = values::count_in(1..=4))]
+    cascades: Option<usize>,
+    /// How surfaces are lit [default: pbr, but matt on a software adapter]
+    #[arg(long, value_name = "matt|pbr")]
+    shading: Option<throng::embed::Shading>,
+    /// A cheaper form of pbr for distant agents
+    #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
+    shading_lod: bool,
+    /// Blend translucent surfaces, and order additive particles against smoke
+    #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
+    blending: bool,
+    /// Point and spot lights
+    #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
+    lights: bool,
+    /// Spread the light that is brighter than white [default: on, but off on a software adapter]
+    #[arg(long, value_name = "on|off", value_parser = values::switch)]
+    bloom: Option<bool>,
+    /// Compress that light, and do not clip it
+    #[arg(long, value_name = "on|off", default_value = "on", action = clap::ArgAction::Set, value_parser = values::switch)]
+    tone_map: bool,
     /// Anti-aliasing, with four samples a pixel [default: on, but off on a software adapter]
     #[arg(long, value_name = "on|off", value_parser = values::switch)]
     pub msaa: Option<bool>,
@@ -122,6 +147,8 @@ pub struct Run {
     #[arg(long, value_name = "FILE.png")]
     pub screenshot: Option<PathBuf>,
     #[command(flatten)]
+    pub record: Record,
+    #[command(flatten)]
     pub json: Json,
     #[command(flatten)]
     pub profiling: Profiling,
@@ -142,7 +169,9 @@ impl Args {
 
     /// Fails before the work is done if one of them could not be written, or would replace a user's file.
     pub fn check_outputs(&self) -> Result<()> {
-        outputs::check(&self.outputs(), &self.loading.inputs(&self.models.files))?;
+        let inputs = self.loading.inputs(&self.models.files);
+        outputs::check(&self.outputs(), &inputs)?;
+        self.run.record.check(self.run.frames, &self.outputs(), &inputs)?;
         match &self.run.screenshot {
             Some(file) if !file.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("png")) => {
                 Err(Error::Invalid("a screenshot's name must end in .png".into()).in_file(file))
@@ -158,7 +187,8 @@ impl Args {
         let needed = paths.contains(&Some(Path::Gpu))
             || work.device.adapter.is_some()
             || work.skin_in == SkinIn::Compute
-            || self.run.screenshot.is_some();
+            || self.run.screenshot.is_some()
+            || self.run.record.record.is_some();
         match work.device.open() {
             Err(Error::NoAdapter(advice)) if !needed => {
                 console::note(format_args!("nothing will be drawn, only simulated on the CPU: {advice}"));
@@ -198,6 +228,16 @@ impl Args {
             skinning: work.skinning,
             resident: work.resident,
             view: look.view,
+            torches: self.torches,
+            picture: PictureOptions {
+                shading: look.shading,
+                shading_lod: look.shading_lod,
+                blending: look.blending,
+                lights: look.lights,
+                cascades: look.cascades.map(|count| count as u32),
+                bloom: look.bloom,
+                tone_map: look.tone_map,
+            },
             size: look.size.unwrap_or(USUAL_SIZE),
             modest: gpu.is_none_or(Gpu::is_software),
             drawn: gpu.is_some(),

@@ -1,7 +1,8 @@
 //! `throng demo`.
 
 mod args;
-mod recorder;
+mod measurements;
+mod record;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use throng::Result;
 use throng::embed::Gpu;
 use throng_bench::cli::progress::while_loading;
 use throng_bench::report::{self, Summary};
-use throng_demos::canvas::{Offscreen, Outcome, Picture, Until};
+use throng_demos::canvas::{Offscreen, Outcome, Picture, Recording, Until};
 use throng_demos::content::effects;
 use throng_demos::content::model::Model;
 use throng_demos::scene::{Scene, SceneOptions};
@@ -18,7 +19,7 @@ use throng_demos::viewer::{Controls, FinalState, ViewerOptions};
 use throng_demos::window::{Display, WindowOptions};
 
 pub use self::args::Args;
-use self::recorder::Recorder;
+use self::measurements::Measurements;
 use crate::{Status, console, outputs, signals};
 
 /// How long a run without a window lasts, unless it is told.
@@ -39,13 +40,14 @@ pub fn run(args: &Args) -> Result<Status> {
     console::warn(&scene.warnings);
 
     args.run.profiling.run(|| {
-        let mut recorder = Recorder::start();
-        let played = play(args, gpu.as_ref(), scene, options, &mut recorder)?;
+        let mut measurements = Measurements::start();
+        let played = play(args, gpu.as_ref(), scene, options, &mut measurements)?;
         // A file that was dropped on the window is an input too.
         let saved = spare_inputs(args, &played.options, &played.scene).and_then(|()| played.save_picture());
         let failure = played.outcome.state_hash.clone().err();
-        let panel_ms = played.controls.is_some_and(|controls| controls.panel).then(|| recorder.panel_ms());
-        let results = recorder.results(args, gpu.as_ref(), played)?;
+        let panel_ms =
+            played.controls.is_some_and(|controls| controls.panel).then(|| measurements.panel_ms());
+        let results = measurements.results(args, gpu.as_ref(), played)?;
 
         let trace_printed = args.run.profiling.trace.as_deref().is_some_and(outputs::is_stdout);
         args.run
@@ -69,7 +71,9 @@ fn spare_inputs(args: &Args, options: &SceneOptions, scene: &Scene) -> Result<()
     let mut inputs = effects::files_of(options.effect.as_slice());
     inputs.extend(options.models.iter().flat_map(Model::files));
     inputs.extend_from_slice(&scene.files);
-    outputs::spare_inputs(&args.outputs(), &inputs)
+    outputs::spare_inputs(&args.outputs(), &inputs)?;
+    // Once it is written, a recording is of its own kind and passes again.
+    args.run.record.check(args.run.frames, &args.outputs(), &inputs)
 }
 
 /// The end of a run.
@@ -99,13 +103,13 @@ fn play(
     gpu: Option<&Gpu>,
     scene: Scene,
     options: SceneOptions,
-    recorder: &mut Recorder,
+    measurements: &mut Measurements,
 ) -> Result<Played> {
     let size = options.size;
     let samples = args.look.msaa.map(|on| if on { 4 } else { 1 });
-    let frames = args.run.frames.map(|frames| Until::Frames(frames as u64));
+    let frames = args.run.record.frames(args.run.frames).map(|frames| Until::Frames(frames as u64));
     let mut screenshot = args.run.screenshot.clone();
-    if let Some(gpu) = gpu.filter(|_| !args.run.headless) {
+    if let Some(gpu) = gpu.filter(|_| !args.run.headless && args.run.record.record.is_none()) {
         match Display::open() {
             Ok(display) => {
                 console::note("H shows the keys, Tab shows or hides the panel, and Escape quits");
@@ -123,7 +127,7 @@ fn play(
                     },
                 };
                 let FinalState { scene, options, controls, outcome } =
-                    display.run(gpu, scene, options, window, recorder)?;
+                    display.run(gpu, scene, options, window, measurements)?;
                 return Ok(Played { scene, options, outcome, screenshot, controls: Some(controls) });
             }
             Err(cause) => console::note(format_args!("{cause}, so this runs off screen")),
@@ -131,7 +135,14 @@ fn play(
         screenshot = screenshot.or_else(Picture::unused_name);
     }
     let mut host = Offscreen::new(scene, gpu, size, samples)?;
-    let mut outcome = host.run(frames.unwrap_or(Until::Elapsed(OFF_SCREEN)), recorder)?;
+    host.recording = args.run.record.start(args.run.frames, size)?;
+    let outcome = host.run(frames.unwrap_or(Until::Elapsed(OFF_SCREEN)), measurements);
+    // What was recorded before a failure is kept.
+    let recorded = host.recording.take().map(Recording::finish).transpose();
+    let mut outcome = outcome?;
+    if let Some((pictures, file)) = recorded?.zip(args.run.record.record.as_ref()) {
+        console::note(format_args!("recorded {pictures} pictures as {}", file.display()));
+    }
     if screenshot.is_some() && outcome.state_hash.is_ok() {
         outcome.picture = host.picture()?;
     }

@@ -95,7 +95,7 @@ fn every_kernel_runs_its_exact_count_and_moves_its_bytes() {
 /// An option, and a change that gives it two values.
 type Variation = (&'static str, fn(&mut Sweep));
 
-const VARIATIONS: [Variation; 15] = [
+const VARIATIONS: [Variation; 23] = [
     ("--joints", |sweep| sweep.joints = vec![5, 9]),
     ("--vertices", |sweep| sweep.vertices = vec![64, 128]),
     ("--influences", |sweep| sweep.influences = vec![1, 3]),
@@ -110,6 +110,14 @@ const VARIATIONS: [Variation; 15] = [
     ("--occlusion", |sweep| sweep.occlusion = vec![Default::default(), throng::embed::Occlusion::Off]),
     ("--skin-in", |sweep| sweep.skin_in = vec![SkinIn::Vertex, SkinIn::Compute]),
     ("--size", |sweep| sweep.sizes = vec![[8, 8], [16, 16]]),
+    ("--torches", |sweep| sweep.torches = vec![0, 2]),
+    ("--shading", |sweep| sweep.shading = vec![throng::embed::Shading::Matt, throng::embed::Shading::Pbr]),
+    ("--shading-lod", |sweep| sweep.shading_lod = vec![true, false]),
+    ("--blending", |sweep| sweep.blending = vec![true, false]),
+    ("--lights", |sweep| sweep.lights = vec![true, false]),
+    ("--cascades", |sweep| sweep.cascades = vec![1, 2]),
+    ("--bloom", |sweep| sweep.bloom = vec![true, false]),
+    ("--tone-map", |sweep| sweep.tone_map = vec![true, false]),
     ("--effect", |sweep| sweep.effects = vec!["rain".into(), "embers".into()]),
 ];
 

@@ -10,6 +10,7 @@ mod motion;
 mod mutation;
 mod outputs;
 mod pedestrians;
+mod recording;
 mod reports;
 mod scenarios;
 mod simulate;

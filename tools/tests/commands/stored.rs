@@ -76,6 +76,15 @@ fn assert_kept(stored: &Value, read: &Value, path: &str) {
 }
 
 #[test]
+fn a_drawn_scene_that_names_no_shading_was_matt() {
+    let mut stored: Value = serde_json::from_str(include_str!("stored/results-1.json")).unwrap();
+    stored["results"][0]["settings"] = serde_json::json!({ "size": "1280x720", "samples": 1 });
+    let rows = Results::parse(stored.to_string().as_bytes()).unwrap().results;
+    assert_eq!(rows[0].key.settings["shading"], "matt");
+    assert!(!rows[1].key.settings.contains_key("shading"));
+}
+
+#[test]
 fn results_of_format_1_lose_nothing_and_can_be_compared() {
     let folder = Folder::new();
     let text = include_str!("stored/results-1.json");

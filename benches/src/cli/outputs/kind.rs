@@ -25,6 +25,8 @@ pub enum Kind {
     Csv,
     Markdown,
     Png,
+    Gif,
+    Video,
     JointMap,
 }
 
@@ -44,6 +46,8 @@ impl Kind {
             Self::Csv => "a CSV table of results",
             Self::Markdown => "a Markdown table of results",
             Self::Png => "a PNG image",
+            Self::Gif => "a GIF image",
+            Self::Video => "a video",
             Self::JointMap => "a joint map",
         }
     }
@@ -71,6 +75,9 @@ impl Kind {
                 Ok(table || results || head.starts_with("\n- Failed: the files have no rows in common."))
             }
             Self::Png => Ok(bytes.starts_with(b"\x89PNG\r\n\x1a\n")),
+            Self::Gif => Ok(bytes.starts_with(b"GIF8")),
+            // The first is that of Matroska and WebM, and the second that of MP4 and QuickTime.
+            Self::Video => Ok(bytes.starts_with(b"\x1a\x45\xdf\xa3") || bytes.get(4..8) == Some(b"ftyp")),
             Self::JointMap => Ok(JointMap::load(file).is_ok()),
         }
     }

@@ -132,6 +132,30 @@ struct Sweeps {
     /// A scene's shadows [default: on]
     #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
     shadows: Vec<bool>,
+    /// How a scene's surfaces are lit: matt, pbr [default: pbr, but matt on a software adapter]
+    #[arg(long, value_name = "HOW", value_delimiter = ',')]
+    shading: Vec<throng::embed::Shading>,
+    /// A cheaper form of pbr for a scene's distant agents [default: on]
+    #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
+    shading_lod: Vec<bool>,
+    /// A scene's blended surfaces, and the order of its sparks and its smoke [default: on]
+    #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
+    blending: Vec<bool>,
+    /// A scene's point and spot lights [default: on]
+    #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
+    lights: Vec<bool>,
+    /// The layers of a scene's shadow map, 1 to 4 [default: 4, but 1 on a software adapter]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::count_in(1..=4))]
+    cascades: Vec<usize>,
+    /// A scene's bloom [default: on, but off on a software adapter]
+    #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
+    bloom: Vec<bool>,
+    /// A scene's tone mapping [default: on]
+    #[arg(long, value_name = "on|off", value_delimiter = ',', value_parser = values::switch)]
+    tone_map: Vec<bool>,
+    /// Torches that are spread over the whole crowd of the scene festival
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = values::count_in(0..=usize::MAX))]
+    torches: Vec<usize>,
     /// A scene's picture size [default: 1280x720]
     #[arg(long, value_name = "WxH", value_delimiter = ',', value_parser = values::size)]
     size: Vec<[u32; 2]>,
@@ -194,6 +218,14 @@ impl Args {
             occlusion: sweeps.occlusion.clone(),
             cull: sweeps.cull.clone(),
             shadows: sweeps.shadows.clone(),
+            shading: sweeps.shading.clone(),
+            shading_lod: sweeps.shading_lod.clone(),
+            blending: sweeps.blending.clone(),
+            lights: sweeps.lights.clone(),
+            cascades: sweeps.cascades.clone(),
+            bloom: sweeps.bloom.clone(),
+            tone_map: sweeps.tone_map.clone(),
+            torches: sweeps.torches.clone(),
             sizes: sweeps.size.clone(),
             effects: sweeps.effect.clone(),
             staged: self.staged,

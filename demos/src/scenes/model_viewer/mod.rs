@@ -122,7 +122,8 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         clip,
         time: 0.0,
         playing: true,
-        shows_skeleton: true,
+        // The nodes of a prop are no skeleton.
+        shows_skeleton: !has_mesh || !model.raw.skins.is_empty() || !model.raw.clips.is_empty(),
         shows_skins: true,
         shows_mesh: true,
         followed: Vec3::ZERO,
@@ -228,7 +229,7 @@ impl ModelViewer {
                 // The camera moves only once the model is 0.3 m away, so that it follows travel and not sway.
                 let pull = spot - self.followed;
                 let pull = Some(pull - pull.clamp_length_max(0.3))
-                    .filter(|pull| pull.is_finite())
+                    .filter(|pull| pull.is_finite() && (self.duration() > 0.0 || !self.has_mesh))
                     .unwrap_or_default();
                 scene.orbit.target += pull;
                 self.followed += pull;

@@ -1,6 +1,8 @@
 //! The rules that raw data must keep, and the limits on its size.
 
-use crate::asset::{Interpolation, RawCharacter, RawClip, RawMask, RawMesh, RawTrack, RawValues};
+use crate::asset::{
+    Interpolation, RawCharacter, RawClip, RawMask, RawMaterial, RawMesh, RawTrack, RawValues,
+};
 use crate::base::error::ensure;
 use crate::{Error, Result, RootKey};
 
@@ -142,13 +144,18 @@ fn mesh(raw: &RawCharacter, mesh: &RawMesh) -> Result<()> {
     for (what, len) in [
         ("normals", mesh.normals.len()),
         ("uvs", mesh.uvs.len()),
+        ("second uvs", mesh.second_uvs.len()),
+        ("tangents", mesh.tangents.len()),
         ("colours", mesh.colors.len()),
         ("opacities", mesh.opacities.len()),
     ] {
         ensure!(len == 0 || len == count, "{len} {what} for {count} positions");
     }
     ensure!(mesh.positions.iter().all(|position| position.is_finite()), "a position is not finite");
-    ensure!(mesh.uvs.iter().all(|uv| uv.is_finite()), "a texture coordinate is not finite");
+    ensure!(
+        mesh.uvs.iter().chain(&mesh.second_uvs).all(|uv| uv.is_finite()),
+        "a texture coordinate is not finite"
+    );
     ensure!(mesh.colors.iter().all(|color| color.is_finite()), "a colour is not finite");
     ensure!(mesh.opacities.iter().all(|opacity| opacity.is_finite()), "an opacity is not finite");
     ensure!(
@@ -181,11 +188,18 @@ fn mesh(raw: &RawCharacter, mesh: &RawMesh) -> Result<()> {
     }
 
     let material = &mesh.material;
+    let RawMaterial { tint, metallic, roughness, normal_scale, occlusion_strength, transmission, .. } =
+        *material;
+    let maps = || material.maps().into_iter().flatten().chain(material.base_map());
     let finite = material.color.is_finite()
-        && material.tint.is_finite()
-        && material.alpha_cutoff.is_none_or(f32::is_finite);
+        && material.emission.is_finite()
+        && [tint, metallic, roughness, normal_scale, occlusion_strength, transmission]
+            .iter()
+            .all(|value| value.is_finite())
+        && material.alpha_cutoff.is_none_or(f32::is_finite)
+        && maps().all(|map| map.transform.is_finite());
     ensure!(finite, "its material has a value that is not finite");
-    ensure!(material.image.is_none_or(|image| image < raw.images.len()), "its image does not exist");
+    ensure!(maps().all(|map| map.image < raw.images.len()), "its image does not exist");
 
     let Some(skin) = mesh.skin.filter(|_| count > 0) else { return Ok(()) };
     ensure!(skin < raw.skins.len(), "skin {skin} does not exist");

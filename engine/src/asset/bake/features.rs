@@ -60,9 +60,9 @@ impl Pieces {
         for indices in small {
             let middle = middle(&indices);
             let distance = |index: &&u32| vertex(index).position.distance_squared(middle).to_bits();
-            let color = indices.iter().map(|index| vertex(index).color).sum::<Vec4>() / indices.len() as f32;
-            let contrast =
-                |base: &u32| perceived(color).truncate().distance(perceived(vertex(base).color).truncate());
+            let shown = |index: &u32| perceived(vertex(index).color, &vertex(index).finish);
+            let color = indices.iter().map(shown).sum::<Vec4>() / indices.len() as f32;
+            let contrast = |base: &u32| color.truncate().distance(shown(base).truncate());
             match large.iter().min_by_key(distance).filter(|base| contrast(base) >= LEAST_CONTRAST) {
                 Some(base) => features.push(Feature { indices, base: *base }),
                 None => rest.extend(indices),

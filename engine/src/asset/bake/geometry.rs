@@ -7,10 +7,12 @@ use glam::{Affine3A, Mat3A, Vec2, Vec3, Vec4};
 
 use super::check::MAX_MATRICES;
 use super::motion::UNIFORM_SCALE;
+use super::surfaces::finish_of;
 use crate::Result;
 use crate::asset::{RawCharacter, RawMesh};
 use crate::base::error::ensure;
 use crate::character::Bounds;
+use crate::character::surface::Finish;
 
 #[derive(Clone, Debug)]
 pub(super) struct Vertex {
@@ -18,7 +20,10 @@ pub(super) struct Vertex {
     pub normal: Vec3,
     /// Linear colour, and the share of the agent's tint.
     pub color: Vec4,
-    pub uv: Vec2,
+    pub finish: Finish,
+    pub uvs: [Vec2; 2],
+    /// Zero without a normal map.
+    pub tangent: Vec4,
     /// In a welded surface, the share of the triangles around it that is not cut away.
     pub opacity: f32,
     /// Of the character's variety.
@@ -40,6 +45,8 @@ pub(super) struct Piece {
     pub vertices: Range<usize>,
     /// Into all vertices, counter-clockwise once posed.
     pub indices: Vec<u32>,
+    /// Whether that took turning them round.
+    pub is_reversed: bool,
 }
 
 #[derive(Default)]
@@ -108,13 +115,19 @@ impl Geometry {
             }
             let color = mesh.material.color.truncate() * mesh.colors.get(index).unwrap_or(&Vec3::ONE);
             let color = color.extend(mesh.material.tint).clamp(Vec4::ZERO, Vec4::ONE);
-            let uv = mesh.uvs.get(index).copied().unwrap_or_default();
+            let uvs = [&mesh.uvs, &mesh.second_uvs].map(|uvs| uvs.get(index).copied().unwrap_or_default());
+            let tangent = mesh.tangents.get(index).filter(|_| mesh.material.normal_map.is_some());
+            let tangent = tangent.map_or(Vec4::ZERO, |tangent| {
+                tangent.truncate().normalize_or_zero().extend(1_f32.copysign(tangent.w))
+            });
             let opacity = mesh.opacities.get(index).map_or(1.0, |opacity| opacity.clamp(0.0, 1.0));
             self.vertices.push(Vertex {
                 position,
                 normal,
                 color,
-                uv,
+                finish: finish_of(&mesh.material),
+                uvs,
+                tangent,
                 opacity,
                 section,
                 influences: merge(influences),
@@ -122,14 +135,14 @@ impl Geometry {
         }
 
         let mut indices: Vec<u32> = mesh.indices.iter().map(|index| index + first as u32).collect();
-        if self
+        let is_reversed = self
             .vertices
             .get(first)
-            .is_some_and(|vertex| self.skinning(vertex, pose).matrix3.determinant() < 0.0)
-        {
+            .is_some_and(|vertex| self.skinning(vertex, pose).matrix3.determinant() < 0.0);
+        if is_reversed {
             indices.reverse();
         }
-        self.pieces.push(Piece { vertices: first..self.vertices.len(), indices });
+        self.pieces.push(Piece { vertices: first..self.vertices.len(), indices, is_reversed });
         Ok(unbound)
     }
 

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::simplify::Simpler;
 use super::weld::Welded;
+use crate::character::surface::Finish;
 use crate::character::{Bounds, Impostor};
 
 /// The side of the pictures that are measured, in pixels.
@@ -21,6 +22,8 @@ pub(super) fn make(surface: &Welded, simpler: &[Simpler], bounds: Bounds) -> Imp
     let size = bounds.size().max(Vec3::splat(f32::MIN_POSITIVE));
     let mut slices = [[Vec4::ZERO; 2]; Impostor::SLICES];
     let mut radii = Vec2::ZERO;
+    let mut finishes = Finish::default();
+    let mut covered = f32::MIN_POSITIVE;
     for (axis, width) in [size.x, size.z].into_iter().enumerate() {
         for depth_sign in [1.0, -1.0] {
             let project = |position: Vec3| {
@@ -28,7 +31,9 @@ pub(super) fn make(surface: &Welded, simpler: &[Simpler], bounds: Bounds) -> Imp
                 (if axis == 0 { unit } else { unit.zyx() }) * Vec3::new(SIDE as f32, SIDE as f32, depth_sign)
             };
             for (pixel, seen) in picture(surface, indices, project).into_iter().enumerate() {
-                let Some(Seen { color, coverage, .. }) = seen else { continue };
+                let Some(Seen { color, finish, coverage, .. }) = seen else { continue };
+                finishes = finishes + finish * coverage;
+                covered += coverage;
                 let [plain, tinted] = &mut slices[pixel / SIDE * Impostor::SLICES / SIDE];
                 *plain += (color * (1.0 - color.w)).with_w(1.0) * coverage;
                 *tinted += (color * color.w).with_w(1.0) * coverage;
@@ -38,15 +43,16 @@ pub(super) fn make(surface: &Welded, simpler: &[Simpler], bounds: Bounds) -> Imp
         }
     }
     let slices = slices.map(|sums| sums.map(|sum| sum / sum.w.max(f32::MIN_POSITIVE)));
-    Impostor { height: size.y, radii, slices }
+    Impostor { height: size.y, radii, slices, finish: finishes * covered.recip() }
 }
 
 /// A pixel that some triangle lies over.
 #[derive(Clone, Copy)]
 struct Seen {
-    /// Of the nearest triangle, as is the colour.
+    /// Of the nearest triangle, as are the colour and the finish.
     depth: f32,
     color: Vec4,
+    finish: Finish,
     /// The share of it that all of them cover together, which is less than one for cut-outs.
     coverage: f32,
 }
@@ -69,10 +75,12 @@ fn picture(surface: &Welded, indices: &[u32], project: impl Fn(Vec3) -> Vec3) ->
             if shares.cmpge(Vec3::ZERO).all() {
                 let color =
                     corners[0].color * shares.x + corners[1].color * shares.y + corners[2].color * shares.z;
-                let pixel = pixels[y * SIDE + x].get_or_insert(Seen { depth, color, coverage: 0.0 });
+                let finish = corners[0].finish * shares.x
+                    + corners[1].finish * shares.y
+                    + corners[2].finish * shares.z;
+                let pixel = pixels[y * SIDE + x].get_or_insert(Seen { depth, color, finish, coverage: 0.0 });
                 if depth < pixel.depth {
-                    pixel.depth = depth;
-                    pixel.color = color;
+                    *pixel = Seen { depth, color, finish, ..*pixel };
                 }
                 pixel.coverage +=
                     (1.0 - pixel.coverage) * shares.dot(corners.map(|vertex| vertex.opacity).into());

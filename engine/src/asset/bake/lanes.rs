@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::geometry::Vertex;
-use crate::character::mesh::{Group, Mesh, Part, Surface};
+use crate::character::mesh::{Group, Mesh, Part};
+use crate::character::surface::{MapKind, Surface};
 use crate::math::wide::{LANES, Row, set_column};
 
 /// How many groups to ask for spare lanes before a remainder is padded instead.
@@ -16,6 +17,8 @@ const LONGEST_RUN: usize = 8;
 pub(super) fn lay_out(vertices: &[Vertex], parts: Vec<(Surface, Vec<u32>)>) -> (Mesh, Vec<u32>) {
     let mut mesh = Mesh { vertices: vertices.len(), ..Default::default() };
     let any_opacity = parts.iter().any(|(surface, indices)| surface.vertex_opacity && !indices.is_empty());
+    let any_second_uvs = parts.iter().any(|(surface, _)| surface.all_maps().any(|map| map.second_uvs));
+    let any_tangent = parts.iter().any(|(surface, _)| surface.map(MapKind::Normal).is_some());
     let any_section = vertices.iter().any(|vertex| vertex.section != 0);
     let mut lanes = vec![0; vertices.len()];
     for (matrices, members) in groups(vertices).into_iter().filter(|(_, members)| !members.is_empty()) {
@@ -36,7 +39,10 @@ pub(super) fn lay_out(vertices: &[Vertex], parts: Vec<(Surface, Vec<u32>)>) -> (
                     rows[Mesh::WEIGHTS + matrices.partition_point(|other| other < matrix)].0[lane] = *weight;
                 }
                 mesh.colors.push(vertex.color);
-                mesh.uvs.push(vertex.uv);
+                mesh.uvs.push(vertex.uvs[0]);
+                mesh.finishes.push(vertex.finish.packed());
+                mesh.second_uvs.extend(any_second_uvs.then_some(vertex.uvs[1]));
+                mesh.tangents.extend(any_tangent.then_some(vertex.tangent));
                 mesh.opacities.extend(any_opacity.then_some(vertex.opacity));
                 mesh.sections.extend(any_section.then_some(vertex.section));
             }
@@ -130,7 +136,9 @@ mod tests {
             position: Vec3::X * (vertex % 9) as f32,
             normal: Vec3::AXES[vertex / 9],
             color: Vec4::ONE,
-            uv: Vec2::ZERO,
+            finish: Default::default(),
+            uvs: [Vec2::ZERO; 2],
+            tangent: Vec4::ZERO,
             opacity: 1.0,
             section: 0,
             influences: vec![(0, 1.0)],

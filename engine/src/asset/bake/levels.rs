@@ -11,10 +11,12 @@ use super::lanes::lay_out;
 use super::motion::JointTracks;
 use super::reach::Reach;
 use super::simplify::Simpler;
+use super::surfaces::surface_of;
 use super::weld::Welded;
-use crate::asset::{Filter, RawCharacter, Wrap};
-use crate::character::mesh::{Cut, Image, Mesh, MipLevels, Surface};
+use crate::asset::RawCharacter;
+use crate::character::mesh::Mesh;
 use crate::character::rig::Binding;
+use crate::character::surface::{Cut, Image, Surface};
 use crate::character::{Level, MatrixBlock};
 
 /// A simpler mesh keeps this many of a vertex's influences, if they weigh at least this much.
@@ -59,32 +61,13 @@ pub(super) fn full(
     let mut images = Vec::new();
     let mut image_indices = HashMap::new();
     for (mesh, piece) in raw.meshes.iter().zip(&geometry.pieces) {
-        let material = &mesh.material;
-        if material.alpha_cutoff.is_some_and(|cutoff| material.color.w < cutoff) {
-            continue;
-        }
-        let mut surface =
-            Surface { double_sided: material.double_sided, flat: mesh.flat, ..Default::default() };
-        if let Some(cutoff) = material.alpha_cutoff.filter(|cutoff| *cutoff > 0.0) {
-            surface.vertex_opacity = mesh.opacities.iter().any(|opacity| *opacity < 1.0);
-            if surface.vertex_opacity || material.image.is_some() {
-                surface.cut = Cut::Below(cutoff / material.color.w);
-            }
-        }
-        if let Some(index) = material.image {
-            surface.image = Some(*image_indices.entry(index).or_insert_with(|| {
-                let image = &raw.images[index];
+        let Some(mut surface) = surface_of(mesh) else { continue };
+        for map in surface.base.iter_mut().chain(surface.maps.iter_mut().flatten()) {
+            map.image = *image_indices.entry(map.image).or_insert_with(|| {
+                let image = &raw.images[map.image];
                 images.push(Image { width: image.width, height: image.height, texels: image.pixels.clone() });
                 images.len() - 1
-            }));
-            surface.wrap = material.wrap.map(|wrap| (wrap != Wrap::Clamp, wrap == Wrap::Mirror));
-            surface.nearest =
-                [material.mag_filter, material.min_filter].map(|filter| filter == Filter::Nearest);
-            surface.mip_levels = match material.mip_filter {
-                Some(Filter::Linear) => MipLevels::Blended,
-                Some(Filter::Nearest) => MipLevels::Nearest,
-                None => MipLevels::OnlyFirst,
-            };
+            });
         }
         match parts.iter_mut().find(|(other, _)| *other == surface) {
             Some((_, indices)) => indices.extend(&piece.indices),
@@ -148,8 +131,10 @@ pub(super) fn simple(
         |triangle: &[u32; 3]| triangle.iter().all(|index| vertices[*index as usize].opacity >= SOLID);
     let (solid, cut): (Vec<_>, Vec<_>) = indices.as_chunks::<3>().0.iter().copied().partition(is_solid);
     let whole = Surface { double_sided: surface.double_sided, ..Default::default() };
-    let dithered = Surface { cut: Cut::Dithered, vertex_opacity: true, ..whole };
-    let parts = vec![(whole, solid.into_flattened()), (dithered, cut.into_flattened())];
+    let blended = Cut::Blended { opacity: Some(1.0), transmission: 0.0 };
+    let partial =
+        Surface { cut: if surface.blended { blended } else { Cut::Dithered }, vertex_opacity: true, ..whole };
+    let parts = vec![(whole, solid.into_flattened()), (partial, cut.into_flattened())];
     finish(fold, level, bindings, lay_out(&vertices, parts).0, simpler.error)
 }
 

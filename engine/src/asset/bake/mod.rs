@@ -19,6 +19,8 @@ mod reduce;
 mod simplify;
 mod skinless;
 mod store;
+mod surfaces;
+mod tangents;
 mod triangles;
 mod variety;
 mod weights;
@@ -132,6 +134,7 @@ impl RawCharacter {
         let (mut variety, sections) = variety::sections(self)?;
         let mut geometry = Geometry::new(self, &sections, options.joint_matrices, &mean_pose, &mut warnings)?;
         morphs::add(&mut geometry, self, &lowered.carried, &motion)?;
+        tangents::add(&mut geometry, self, &mut warnings);
         let gauge = measure::Gauge::new(&hierarchy, &motion, &geometry)?;
         let posed = geometry.posed(&mean_pose);
         let bounds = Bounds::around(posed.iter().map(|(position, _)| *position))

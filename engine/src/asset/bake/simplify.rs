@@ -64,7 +64,8 @@ pub(super) fn chain(surface: &Welded, moves: &[Affine3A]) -> Result<Vec<Simpler>
         let shift = Some((moved.sum::<Vec3>() - vertex.position) / scale)
             .filter(|shift| shift.is_finite())
             .unwrap_or_default();
-        let look = vertex.normal.to_array().into_iter().chain(perceived(vertex.color).to_array());
+        let look =
+            vertex.normal.to_array().into_iter().chain(perceived(vertex.color, &vertex.finish).to_array());
         look.chain(shift.to_array()).chain([vertex.opacity])
     });
     let attributes: Vec<f32> = attributes.collect();

@@ -8,8 +8,9 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::geometry::{Geometry, Vertex, merge};
-use crate::asset::{RawCharacter, RawMaterial, Wrap};
-use crate::math::color::srgb_to_linear;
+use super::surfaces::surface_of;
+use crate::asset::RawCharacter;
+use crate::character::surface::{Cut, Finish, Surface};
 
 /// Positions closer than this share of the model's size are one.
 const GRID: f32 = 1e-5;
@@ -28,12 +29,15 @@ pub(super) struct Welded {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
     pub double_sided: bool,
+    /// Whether some of it is blended.
+    pub blended: bool,
     /// The size of the detail lost with the textures and the flat shading.
     pub error: f32,
 }
 
 /// One corner of a raw triangle.
 struct Corner {
+    /// As [`perceived`].
     color: Vec4,
     normal: Vec3,
     area: f32,
@@ -57,17 +61,17 @@ impl Welded {
         let mut sample_points = even_points();
 
         for (mesh, piece) in raw.meshes.iter().zip(&geometry.pieces) {
-            let material = &mesh.material;
-            welded.double_sided |= material.double_sided;
+            let Some(surface) = &surface_of(mesh) else { continue };
+            welded.double_sided |= surface.double_sided;
+            welded.blended |= surface.is_blended();
             for triangle in piece.indices.as_chunks::<3>().0 {
                 let [a, b, c] = triangle.map(|index| posed[index as usize].0);
                 let across = ((b - a) / extent).cross((c - a) / extent);
                 let area = across.length() / 2.0 + f32::MIN_POSITIVE;
-                let middle =
-                    triangle.iter().map(|index| geometry.vertices[*index as usize].uv).sum::<Vec2>() / 3.0;
                 let vertices = triangle.map(|index| &geometry.vertices[index as usize]);
+                let middle = uvs_at(vertices, Vec2::splat(1.0 / 3.0));
                 let (coverage, kept_color) =
-                    cut_out(raw, material, vertices, most_samples, &mut sample_points);
+                    cut_out(raw, surface, vertices, most_samples, &mut sample_points);
                 if coverage == 0.0 {
                     continue;
                 }
@@ -75,9 +79,13 @@ impl Welded {
                     let vertex = &geometry.vertices[index as usize];
                     let (position, normal) = posed[index as usize];
                     // Inside the triangle, since a corner often lies on the edge of a patch of colour.
-                    let texels =
-                        [0.25, 0.5, 0.75].map(|inward| texel(raw, material, vertex.uv.lerp(middle, inward)));
+                    let places = [0.25, 0.5, 0.75]
+                        .map(|inward| [0, 1].map(|set| vertex.uvs[set].lerp(middle[set], inward)));
+                    let texels = places.map(|uvs| surface.texel(&raw.images, uvs));
                     let texel = if coverage < 1.0 { kept_color } else { texels.iter().sum::<Vec4>() / 3.0 };
+                    let [first, second, third] =
+                        places.map(|uvs| surface.finish(&raw.images, uvs, vertex.finish));
+                    let finish = (first + second + third) * (1.0 / 3.0);
                     let color = vertex.color * texel.with_w(1.0);
                     let normal = if mesh.flat { across.normalize_or(normal) } else { normal };
                     let point = points.entry(point_of(position)).or_insert((position, Vec3::ZERO));
@@ -87,10 +95,14 @@ impl Welded {
                         (geometry.matrices[usize::from(matrix)].joint as u16, weight)
                     });
                     let heaviest = joints.clone().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(joint, _)| joint);
-                    let patch = material.image.map(|image| (image, vertex.uv.to_array().map(f32::to_bits)));
+                    let first_map = surface.all_maps().next();
+                    let patch =
+                        first_map.map(|map| (map.image, map.place(vertex.uvs).to_array().map(f32::to_bits)));
                     let key = (
                         point_of(position),
                         vertex.color.to_array().map(f32::to_bits),
+                        bytemuck::cast::<_, [u32; 4]>(vertex.finish.packed()),
+                        surface.is_blended(),
                         patch,
                         heaviest,
                         vertex.section,
@@ -101,7 +113,9 @@ impl Welded {
                             position: point.0,
                             normal,
                             color: Vec4::ZERO,
-                            uv: Vec2::ZERO,
+                            finish: Finish::default(),
+                            uvs: [Vec2::ZERO; 2],
+                            tangent: Vec4::ZERO,
                             opacity: coverage,
                             section: vertex.section,
                             influences,
@@ -113,9 +127,10 @@ impl Welded {
                     let mean = &mut welded.vertices[index];
                     let share = area / areas[index];
                     mean.color = mean.color.lerp(color, share);
+                    mean.finish = mean.finish * (1.0 - share) + finish * share;
                     mean.opacity += (coverage - mean.opacity) * share;
                     welded.indices.push(index as u32);
-                    corners.push(Corner { color, normal, area, coverage });
+                    corners.push(Corner { color: perceived(color, &finish), normal, area, coverage });
                 }
             }
         }
@@ -133,7 +148,7 @@ impl Welded {
         let mut total = f32::MIN_POSITIVE;
         for (corner, index) in corners.iter().zip(&self.indices) {
             let vertex = &self.vertices[*index as usize];
-            let change = perceived(vertex.color).distance(perceived(corner.color))
+            let change = perceived(vertex.color, &vertex.finish).distance(corner.color)
                 + NORMAL_WEIGHT * vertex.normal.distance(corner.normal)
                 // How far the holes and the rest are from their mean.
                 + (corner.coverage * (1.0 - corner.coverage)).sqrt();
@@ -144,9 +159,9 @@ impl Welded {
     }
 }
 
-/// A colour on a scale whose equal steps look about equal.
-pub(super) fn perceived(color: Vec4) -> Vec4 {
-    color.map(f32::sqrt)
+/// A colour and the light that it gives off, on a scale whose equal steps look about equal.
+pub(super) fn perceived(color: Vec4, finish: &Finish) -> Vec4 {
+    (color + finish.emission.min(Vec3::ONE).extend(0.0)).map(f32::sqrt)
 }
 
 /// Roberts's R2 sequence in the unit square, which spreads evenly and falls in step with no stripes.
@@ -155,42 +170,35 @@ fn even_points() -> impl Iterator<Item = Vec2> {
     std::iter::successors(Some(STEP), |point| Some((point + STEP).fract()))
 }
 
-/// The share of a triangle that its material does not cut away, and if that is not all, its mean texel.
+/// At a point that is so far along the edges from the first corner to each of the others.
+fn uvs_at([a, b, c]: [&Vertex; 3], along: Vec2) -> [Vec2; 2] {
+    [0, 1].map(|set| a.uvs[set] + (b.uvs[set] - a.uvs[set]) * along.x + (c.uvs[set] - a.uvs[set]) * along.y)
+}
+
+/// The share of what is behind a triangle that it hides, and if that is not all, its mean texel.
 fn cut_out(
     raw: &RawCharacter,
-    material: &RawMaterial,
-    [a, b, c]: [&Vertex; 3],
+    surface: &Surface,
+    corners @ [a, b, c]: [&Vertex; 3],
     most_samples: usize,
     points: &mut impl Iterator<Item = Vec2>,
 ) -> (f32, Vec4) {
-    let Some(cutoff) = material.alpha_cutoff else { return (1.0, Vec4::ONE) };
-    let texels = material.image.map_or(0, |image| raw.images[image].pixels.len()) as f32;
-    let samples = ((b.uv - a.uv).perp_dot(c.uv - a.uv).abs() / 2.0 * texels) as usize;
+    if surface.cut == Cut::Nothing {
+        return (1.0, Vec4::ONE);
+    }
+    let texels = surface.base.map_or(0, |map| raw.images[map.image].pixels.len()) as f32;
+    let samples = ((b.uvs[0] - a.uvs[0]).perp_dot(c.uvs[0] - a.uvs[0]).abs() / 2.0 * texels) as usize;
     let samples = samples.clamp(FEWEST_SAMPLES, most_samples);
     let mut kept = 0.0;
     let mut sum = Vec4::ZERO;
     for point in points.take(samples) {
-        let Vec2 { x, y } = if point.element_sum() > 1.0 { 1.0 - point } else { point };
-        let texel = texel(raw, material, a.uv + (b.uv - a.uv) * x + (c.uv - a.uv) * y);
-        let opacity = a.opacity + (b.opacity - a.opacity) * x + (c.opacity - a.opacity) * y;
-        if texel.w * opacity * material.color.w >= cutoff {
-            kept += 1.0;
-            sum += texel;
-        }
+        let along = if point.element_sum() > 1.0 { 1.0 - point } else { point };
+        let uvs = uvs_at(corners, along);
+        let texel = surface.texel(&raw.images, uvs);
+        let opacity = a.opacity + (b.opacity - a.opacity) * along.x + (c.opacity - a.opacity) * along.y;
+        let coverage = surface.coverage(&raw.images, uvs, texel.w * opacity);
+        kept += coverage;
+        sum += texel * coverage;
     }
-    (kept / samples as f32, sum / f32::max(kept, 1.0))
-}
-
-/// The linear colour and opacity of a material's image.
-fn texel(raw: &RawCharacter, material: &RawMaterial, uv: Vec2) -> Vec4 {
-    let Some(image) = material.image.map(|image| &raw.images[image]) else { return Vec4::ONE };
-    let [x, y] = [(0, image.width), (1, image.height)].map(|(axis, size)| {
-        let along = match material.wrap[axis] {
-            Wrap::Repeat => uv[axis].rem_euclid(1.0),
-            Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-            Wrap::Clamp => uv[axis],
-        };
-        ((along * size as f32) as u32).min(size - 1)
-    });
-    srgb_to_linear(image.pixels[(y * image.width + x) as usize])
+    (kept / samples as f32, sum / kept.max(f32::MIN_POSITIVE))
 }

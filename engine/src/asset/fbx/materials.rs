@@ -1,4 +1,4 @@
-//! Base colours and opacity maps, and how their textures are mapped.
+//! Materials, and how their textures are mapped.
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 use ufbx::{MaterialMap, Mesh, Texture, VertexVec2, WrapMode};
@@ -7,7 +7,7 @@ use super::convert;
 use super::textures::Textures;
 use crate::Result;
 use crate::asset::import::report::{Warnings, excerpt};
-use crate::asset::{RawMaterial, Wrap};
+use crate::asset::{RawMap, RawMaterial, Wrap};
 
 /// A material as one mesh uses it.
 #[derive(Default)]
@@ -40,6 +40,14 @@ pub fn read<'a>(
     let name = excerpt(&source.element.name);
     material.raw.color = base_color(source);
     material.raw.double_sided = source.features.double_sided.enabled;
+    let pbr = &source.pbr;
+    // Where a texture gives a property, its value means nothing.
+    let uniform =
+        |map: &MaterialMap| value(map).filter(|value| value.is_finite() && file_texture(map).is_none());
+    material.raw.metallic = uniform(&pbr.metalness).map_or(0.0, |value| value.x);
+    material.raw.roughness = uniform(&pbr.roughness).map_or(material.raw.roughness, |value| value.x);
+    let emission_factor = uniform(&pbr.emission_factor).map_or(1.0, |factor| factor.x);
+    material.raw.emission = uniform(&pbr.emission_color).unwrap_or_default() * emission_factor;
     let texture = file_texture(&source.pbr.base_color).or(file_texture(&source.fbx.diffuse_color));
     let Some(texture) = texture else { return Ok(material) };
     material.textured = true;
@@ -53,15 +61,12 @@ pub fn read<'a>(
 
     let opacity_maps = [&source.pbr.opacity, &source.fbx.transparency_color, &source.fbx.transparency_factor];
     if let Some(opacity) = opacity_maps.into_iter().find_map(file_texture)
-        && let Some(cut_out) = textures.with_opacity(image, opacity, warnings)?
+        && let Some(combined) = textures.with_opacity(image, opacity, warnings)?
     {
-        image = cut_out;
-        material.raw.alpha_cutoff = Some(0.5);
+        image = combined;
+        material.raw.blended = true;
         // These are mostly cards of hair, and FBX does not say which sides are drawn.
         material.raw.double_sided = true;
-        warnings.add(format_args!(
-            "material {name}: blending is not supported, so it is cut out at half opacity"
-        ));
     }
     // In FBX a texture takes the place of the colour.
     material.raw.color = Vec4::ONE;
@@ -70,17 +75,31 @@ pub fn read<'a>(
         WrapMode::Repeat => Wrap::Repeat,
         WrapMode::Clamp => Wrap::Clamp,
     });
+    // These are read where the colour's image is, and none fails a model.
+    let mut map_of = |map| {
+        let image = textures.image(file_texture(map)?, warnings).unwrap_or_else(|cause| {
+            warnings.add(format_args!("a map is left out: {cause}"));
+            None
+        });
+        Some(RawMap { wrap: material.raw.wrap, ..RawMap::new(image?) })
+    };
+    let maps = [&pbr.normal_map, &pbr.ambient_occlusion, &pbr.emission_color].map(&mut map_of);
+    [material.raw.normal_map, material.raw.occlusion_map, material.raw.emission_map] = maps;
+    if material.raw.emission_map.is_some() {
+        material.raw.emission = Vec3::splat(emission_factor);
+    }
     if texture.has_uv_transform {
         material.uv_transform = convert::matrix(&texture.uv_to_texture);
     }
     Ok(material)
 }
 
+fn value(map: &MaterialMap) -> Option<Vec3> {
+    let value = map.value_vec4;
+    map.has_value.then(|| Vec3::new(value.x as f32, value.y as f32, value.z as f32))
+}
+
 fn base_color(source: &ufbx::Material) -> Vec4 {
-    let value = |map: &MaterialMap| {
-        let value = map.value_vec4;
-        map.has_value.then(|| Vec3::new(value.x as f32, value.y as f32, value.z as f32))
-    };
     let color = value(&source.pbr.base_color).or(value(&source.fbx.diffuse_color)).unwrap_or(Vec3::ONE);
     let factor = value(&source.pbr.base_factor).map_or(1.0, |factor| factor.x);
     (color * factor).extend(1.0)

@@ -91,11 +91,15 @@ impl<'a> Textures<'a> {
     pub fn into_images(mut self, meshes: &mut [RawMesh]) -> Vec<RawImage> {
         let mut kept = Vec::new();
         let mut places = HashMap::new();
-        for image in meshes.iter_mut().filter_map(|mesh| mesh.material.image.as_mut()) {
+        let mut keep = |image: &mut usize| {
             *image = *places.entry(*image).or_insert_with(|| {
                 kept.push(std::mem::take(&mut self.decoded.images[*image]));
                 kept.len() - 1
             });
+        };
+        for material in meshes.iter_mut().map(|mesh| &mut mesh.material) {
+            material.image.iter_mut().for_each(&mut keep);
+            material.maps_mut().into_iter().flatten().for_each(|map| keep(&mut map.image));
         }
         kept
     }

@@ -13,8 +13,8 @@ use crate::base::error::ensure;
 use crate::base::text::{decode_text, is_garbled};
 use crate::{Error, Result};
 
-/// The extensions that a file may require, beside those of VRM and those of materials, of which only the
-/// base colour is drawn. What the last one adds is left out with a warning.
+/// The extensions that a file may require, beside those of VRM and those of materials, of which
+/// `materials.rs` reads a few. What the last one adds is left out with a warning.
 const SUPPORTED: [&str; 12] = [
     compression::EXTENSIONS[0],
     compression::EXTENSIONS[1],

@@ -56,8 +56,8 @@ pub fn read(buffers: &Buffers, node: &Node) -> Result<Option<Vec<Affine3A>>> {
 /// A mesh without a skin, once for each instance. The vertices are in the order of the instances.
 pub fn repeat(mesh: &RawMesh, instances: &[Affine3A], budget: &Budget) -> Result<RawMesh> {
     let offsets = mesh.morphs.iter().map(|morph| 1 + morph.positions.len() + morph.normals.len());
-    // A vertex has at most four vectors' worth of attributes.
-    let vectors = 1 + 4 * mesh.positions.len() + mesh.indices.len() / 3 + offsets.sum::<usize>();
+    // A vertex has at most six vectors' worth of attributes.
+    let vectors = 1 + 6 * mesh.positions.len() + mesh.indices.len() / 3 + offsets.sum::<usize>();
     budget.spend(instances.len() as u64, vectors * size_of::<Vec3>())?;
 
     let each = |vectors: &[Vec3], transform: fn(&Affine3A, Vec3) -> Vec3| -> Vec<Vec3> {
@@ -77,10 +77,18 @@ pub fn repeat(mesh: &RawMesh, instances: &[Affine3A], budget: &Budget) -> Result
         let corners = triangles.flat_map(move |&[a, b, c]| if mirrored { [a, c, b] } else { [a, b, c] });
         corners.map(move |index| index.saturating_add(first))
     });
+    let tangents = instances.iter().flat_map(|instance| {
+        let handedness = instance.matrix3.determinant().signum();
+        mesh.tangents
+            .iter()
+            .map(move |tangent| instance.transform_vector3(tangent.truncate()).extend(tangent.w * handedness))
+    });
     Ok(RawMesh {
         positions: each(&mesh.positions, Affine3A::transform_point3),
         normals: each(&mesh.normals, transform_normal),
         uvs: mesh.uvs.repeat(instances.len()),
+        second_uvs: mesh.second_uvs.repeat(instances.len()),
+        tangents: tangents.collect(),
         colors: mesh.colors.repeat(instances.len()),
         opacities: mesh.opacities.repeat(instances.len()),
         indices: indices.collect(),

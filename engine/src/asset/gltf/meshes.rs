@@ -1,6 +1,6 @@
 //! Primitives: their vertices, influences and triangles.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 use gltf::json::accessor::Type;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
@@ -12,6 +12,7 @@ use super::draco::Draco;
 use super::images::Images;
 use super::instances;
 use super::json::lookup;
+use super::maps;
 use super::materials::{self, Material};
 use crate::Result;
 use crate::asset::import::limits::MIN_CHARGE;
@@ -51,6 +52,7 @@ pub fn read(
             meshes.push(RawMesh { joint, primitive, ..mesh });
         }
     }
+    maps::decode_maps(&mut meshes, &mut reader.images, reader.warnings);
     Ok((meshes, reader.images.into_decoded()))
 }
 
@@ -97,33 +99,19 @@ impl Reader<'_> {
         Ok(Some(mesh))
     }
 
-    /// Sets the material and the coordinates in its image.
+    /// Sets the material and what its images need of the vertices.
     fn dress(&mut self, mesh: &mut RawMesh, vertices: &Vertices, place: &str) -> Result<()> {
         let root = self.buffers.root;
-        let mut material = Material::default();
+        let mut material = materials::read(&Default::default());
         if let Some(index) = vertices.source.material {
             mesh.material_name = lookup(&root.materials, index, "material")?.name.clone().unwrap_or_default();
             material = self.materials[index.value()];
-            if material.blended {
-                self.warnings.add(format_args!(
-                    "material {index}: blending is not supported, so it is cut out at half opacity"
-                ));
-            }
         }
-        mesh.material = material.raw;
-        mesh.uvs = vertices.attribute(Semantic::TexCoords(material.uv_set), |uv| {
-            material.uv_transform.transform_point2(Vec2::from_array(uv))
-        })?;
-
-        let Some(index) = material.texture else { return Ok(()) };
-        if mesh.uvs.is_empty() {
-            let set = material.uv_set;
-            self.warnings.add(format_args!("{place} has no TEXCOORD_{set}, so its texture is left out"));
-            return Ok(());
-        }
-        match materials::texture(root, index, &mut mesh.material) {
-            Ok(image) => mesh.material.image = self.images.get(image, self.warnings)?,
-            Err(cause) => self.warnings.add(format_args!("texture {index} is left out: {cause}")),
+        let read_uvs = |set| vertices.attribute(Semantic::TexCoords(set), Vec2::from_array);
+        maps::dress(mesh, (root, &material), read_uvs, &mut self.images, (self.warnings, place))?;
+        // The specification has tangents ignored where there are no normals.
+        if mesh.material.normal_map.is_some() && !mesh.flat {
+            mesh.tangents = vertices.attribute(Semantic::Tangents, Vec4::from_array)?;
         }
         Ok(())
     }

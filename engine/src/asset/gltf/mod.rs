@@ -14,6 +14,7 @@ mod draco;
 mod images;
 mod instances;
 mod json;
+mod maps;
 mod materials;
 mod meshes;
 mod nodes;

@@ -17,6 +17,8 @@ pub(super) struct FarKernels {
     /// Of group 1, in the kernels and in the draws.
     pub written_layout: wgpu::BindGroupLayout,
     pub read_layout: wgpu::BindGroupLayout,
+    /// The same without the samples, for `splat`, which has no storage binding to spare.
+    pub coverage_layout: wgpu::BindGroupLayout,
     /// Of group 3.
     pub splat_layout: wgpu::BindGroupLayout,
     pub rasterise_layout: wgpu::BindGroupLayout,
@@ -35,13 +37,14 @@ impl FarKernels {
     pub fn new(context: &Context, format: &TargetFormat, view: &ViewBinding, depth: &SceneDepth) -> Self {
         let of_kernels = |bindings: &[_]| bind_group_layout(context, ShaderStages::COMPUTE, bindings);
         let written_layout = of_kernels(&[Uniform, Write, Write, Write]);
+        let coverage_layout = of_kernels(&[Uniform, Write, Write]);
         let splat_layout = of_kernels(&[Uniform, Read, Read, Texture, Read, Write, Write]);
         let rasterise_layout = of_kernels(&[Uniform, Read, Read, Texture, Read, Read]);
         // A software adapter repeats an agent's set-up for each vector of threads, so there an agent gets only one.
         let is_software = context.device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         let threads = [("AGENT_THREADS", if is_software { 8.0 } else { 64.0 })];
-        let kernel = |shader: Shader, entry, list: Option<&wgpu::BindGroupLayout>, constants| {
-            let shared = [&view.layout, &written_layout, &depth.layout];
+        let kernel = |shader: Shader, entry, layers, list: Option<&wgpu::BindGroupLayout>, constants| {
+            let shared = [&view.layout, layers, &depth.layout];
             let groups = Vec::from_iter(shared.into_iter().chain(list));
             compute_pipeline(context, &context.shader(shader), entry, &groups, constants)
         };
@@ -64,10 +67,10 @@ impl FarKernels {
             ("resolved", Covering::BlendedWithDepth)
         };
         Self {
-            clear_rows: kernel(FAR_CLEAR, "clear_rows", None, &[]),
-            clear_bands: kernel(FAR_CLEAR, "clear_bands", None, &[]),
-            splat: kernel(splat, "splat", Some(&splat_layout), &[]),
-            rasterise: kernel(rasterise, "rasterise", Some(&rasterise_layout), &threads),
+            clear_rows: kernel(FAR_CLEAR, "clear_rows", &written_layout, None, &[]),
+            clear_bands: kernel(FAR_CLEAR, "clear_bands", &written_layout, None, &[]),
+            splat: kernel(splat, "splat", &coverage_layout, Some(&splat_layout), &[]),
+            rasterise: kernel(rasterise, "rasterise", &written_layout, Some(&rasterise_layout), &threads),
             phases: if atomics_64 { 1 } else { 2 },
             samples: format.pipeline(
                 context,
@@ -85,6 +88,7 @@ impl FarKernels {
             ),
             written_layout,
             read_layout,
+            coverage_layout,
             splat_layout,
             rasterise_layout,
         }

@@ -1,10 +1,12 @@
 //! A character's table of far poses on the device, and one chunk's list of far agents.
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec4;
 use wgpu::BufferUsages;
 
 use super::FarRaster;
 use crate::Character;
+use crate::character::surface::Finish;
 use crate::draw::variants::VariantTable;
 use crate::gpu::crowd::PosePool;
 use crate::gpu::{Context, bind_group};
@@ -21,11 +23,16 @@ struct FarShape {
     triangles: u32,
     last_instance: u32,
     varied: u32,
+    luminous: u32,
+    padding: u32,
+    factors: Vec4,
+    emission: Vec4,
 }
 
 pub(crate) struct FarTable {
     poses: FarPoses,
     size: f32,
+    finish: Finish,
     entries: wgpu::Buffer,
     triangles: wgpu::Buffer,
 }
@@ -33,10 +40,11 @@ pub(crate) struct FarTable {
 impl FarTable {
     /// `None` if the character has no [`FarPoses`], or they do not fit a buffer.
     pub fn new(context: &Context, character: &Character, skinned: &SkinnedRows) -> Option<Self> {
-        let poses = FarPoses::new(character, skinned)
-            .filter(|poses| poses.entries.len() <= context.most::<glam::Vec4>());
+        let poses =
+            FarPoses::new(character, skinned).filter(|poses| poses.entries.len() <= context.most::<Vec4>());
         poses.map(|mut poses| Self {
             size: character.bounds().size().length(),
+            finish: character.baked().impostor.finish,
             entries: context.buffer_with(
                 "far poses",
                 &std::mem::take(&mut poses.entries),
@@ -73,6 +81,10 @@ impl FarList {
             triangles: table.poses.triangles.len() as u32,
             last_instance: pool.instance_count() as u32 - 1,
             varied: variants.exists.into(),
+            luminous: table.finish.is_luminous().into(),
+            padding: 0,
+            factors: table.finish.factors,
+            emission: table.finish.emission.extend(0.0),
         };
         let shape = context.buffer_with("far shape", &[shape], BufferUsages::UNIFORM);
         let listed = context.storage("far agents to rasterise", 4 * (1 + pool.capacity.agents));
@@ -118,9 +130,20 @@ mod tests {
     fn layouts_match_the_shader() {
         assert_layout!(
             FAR_RASTERISE,
-            FarShape { size, double_sided, vertices, triangles, last_instance, varied }
+            FarShape {
+                size,
+                double_sided,
+                vertices,
+                triangles,
+                last_instance,
+                varied,
+                luminous,
+                padding,
+                factors,
+                emission
+            }
         );
-        assert_layout!(FAR_RASTERISE, FarTriangle { corners, color, section });
+        assert_layout!(FAR_RASTERISE, FarTriangle { corners, color, section, factors, emission });
         assert_eq!(wgsl_constant(FAR_RASTERISE, "SUMMARY_ENTRIES") as usize, SUMMARY_ENTRIES);
         assert_eq!(wgsl_constant(FAR_RASTERISE, "MOST_FAR_VERTICES") as usize, MOST_VERTICES);
         assert_eq!(

@@ -36,7 +36,8 @@ struct FarLayers {
     size: [u32; 2],
     /// Group 1 of the kernels, for each phase.
     written: [wgpu::BindGroup; 2],
-    /// The same for the draws.
+    /// The same for `splat`, and for the draws.
+    covered: wgpu::BindGroup,
     read: wgpu::BindGroup,
 }
 
@@ -74,20 +75,24 @@ impl FarRaster {
         let sample_bytes = pixels(size) * u64::from(samples_across * samples_across) * SAMPLE_BYTES;
         let sample_layer = context.storage("far samples", sample_bytes as usize);
         let coverage = context.storage("far coverage", (pixels(size) * 4 * COVERAGE_WORDS) as usize);
-        let bind = |layout, phase| {
+        let bind = |layout, phase, bindings| {
             let frame =
                 FarFrame { level_color: super::level_color(None), samples_across, size, phase, padding: 0 };
             let frame = context.buffer_with("far frame", &[frame], wgpu::BufferUsages::UNIFORM);
             bind_group(
                 context,
                 layout,
-                [&frame, &bands, &sample_layer, &coverage].map(wgpu::Buffer::as_entire_binding),
+                [&frame, &bands, &coverage, &sample_layer]
+                    .map(wgpu::Buffer::as_entire_binding)
+                    .into_iter()
+                    .take(bindings),
             )
         };
         self.layers = Some(FarLayers {
             size,
-            written: [0, 1].map(|phase| bind(&self.kernels.written_layout, phase)),
-            read: bind(&self.kernels.read_layout, 0),
+            written: [0, 1].map(|phase| bind(&self.kernels.written_layout, phase, 4)),
+            covered: bind(&self.kernels.coverage_layout, 0, 3),
+            read: bind(&self.kernels.read_layout, 0, 4),
         });
     }
 
@@ -113,6 +118,7 @@ impl FarRaster {
                 context.count_dispatch();
             }
             pass.set_pipeline(&kernels.splat);
+            pass.set_bind_group(1, &layers.covered, &[]);
             for (list, groups) in lists {
                 pass.set_bind_group(3, &list.to_splat, &[]);
                 groups.dispatch(context, pass);

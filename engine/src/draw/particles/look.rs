@@ -13,6 +13,7 @@ const RAMP: usize = 128;
 const WIDEST_SPECK: f32 = 2.5;
 const STYLE_ALPHA: u32 = 1 << 10;
 const STYLE_RIBBON: u32 = 1 << 11;
+const STYLE_LIT: u32 = 1 << 12;
 
 /// Documented field by field in `look.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -49,8 +50,13 @@ impl Paint {
             let [columns, rows] = sprite.sheet;
             let alpha = if sprite.blend == Blend::Alpha { STYLE_ALPHA } else { 0 };
             let ribbon = if matches!(look.draw, Draw::Ribbon(_)) { STYLE_RIBBON } else { 0 };
-            paint.style =
-                (columns - 1) | (rows - 1) << 5 | alpha | ribbon | atlas.index_of(&sprite.texture) << 12;
+            let lit = if sprite.lit { STYLE_LIT } else { 0 };
+            paint.style = (columns - 1)
+                | (rows - 1) << 5
+                | alpha
+                | ribbon
+                | lit
+                | atlas.index_of(&sprite.texture) << 13;
             paint.frames = (columns * rows) as f32;
             paint.frame_rate = sprite.frame_rate.unwrap_or(-1.0);
             paint.stretch = sprite.stretch;
@@ -91,9 +97,9 @@ mod tests {
                 widest_speck
             }
         );
-        let constants =
-            ["RAMP", "STYLE_ALPHA", "STYLE_RIBBON"].map(|name| wgsl_constant(PARTICLE_GATHER, name));
-        assert_eq!(constants, [RAMP as u32, STYLE_ALPHA, STYLE_RIBBON]);
+        let constants = ["RAMP", "STYLE_ALPHA", "STYLE_RIBBON", "STYLE_LIT"]
+            .map(|name| wgsl_constant(PARTICLE_GATHER, name));
+        assert_eq!(constants, [RAMP as u32, STYLE_ALPHA, STYLE_RIBBON, STYLE_LIT]);
         assert_eq!(
             ["Quad", "Piece"].map(|name| wgsl_struct(PARTICLE_GATHER, name).0 as u64),
             [DRAWN_BYTES; 2]

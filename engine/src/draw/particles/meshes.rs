@@ -5,10 +5,11 @@ use wgpu::BufferUsages;
 
 use super::layouts::{Layouts, bind, over_slots};
 use super::{Job, Name};
-use crate::draw::target::{bare_vertices, depth_state};
-use crate::draw::view::{SHADOW_FORMAT, ViewBinding};
+use crate::draw::shadows::caster_pipeline;
+use crate::draw::target::bare_vertices;
+use crate::draw::view::ViewBinding;
 use crate::gpu::particles::pool::DRAWN_BYTES;
-use crate::gpu::{Binding, Context, bind_group_layout, pipeline_layout};
+use crate::gpu::{Binding, Context, bind_group_layout};
 use crate::particles::{Draw, Mesh};
 use crate::profile::Stage;
 
@@ -41,17 +42,7 @@ impl Meshes {
             attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
         })];
         let vertex = |entry| wgpu::VertexState { buffers, ..bare_vertices(&module, entry) };
-        let caster = context.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("particle shadows"),
-            layout: Some(&pipeline_layout(context, &[&view.caster_layout, &layout])),
-            vertex: vertex("caster"),
-            fragment: None,
-            primitive: Default::default(),
-            depth_stencil: Some(depth_state(SHADOW_FORMAT, wgpu::CompareFunction::LessEqual)),
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
+        let caster = caster_pipeline(context, &[&view.caster_layout, &layout], vertex("caster"), None, None);
         let lit = layouts.format.opaque_pipeline(
             context,
             &[&view.layout, &layout],

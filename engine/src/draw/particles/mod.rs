@@ -1,10 +1,11 @@
 //! Draws particles from their chunks, whichever path computed them.
 //!
-//! Meshes are opaque and go with the agents. Then come the alpha-blended quads of all effects, in one
-//! order from far to near; then the additive ones and the points.
+//! Meshes are opaque and go with the agents. Then come the quads of all effects, in one order from far to near if any
+//! of them covers; then the light that a compute shader has summed.
 
 mod atlas;
 mod layouts;
+mod lights;
 mod look;
 mod meshes;
 mod points;
@@ -15,6 +16,8 @@ use std::collections::HashMap;
 
 use self::atlas::Atlas;
 use self::layouts::Layouts;
+pub(crate) use self::lights::EmitterLights;
+use self::lights::ParticleLights;
 use self::look::Paint;
 use self::meshes::Meshes;
 use self::points::{Points, Summed};
@@ -35,6 +38,9 @@ pub(crate) struct Source<'a> {
     pub name: Name,
     pub pool: &'a EmitterBuffers,
     pub look: &'a Look,
+    pub is_drawn: bool,
+    /// If some of its particles are lights.
+    pub lights: Option<EmitterLights>,
 }
 
 impl Source<'_> {
@@ -46,8 +52,10 @@ impl Source<'_> {
         match &self.look.draw {
             Draw::Points => Some(Summed::Points),
             Draw::Sprites(sprite) => {
-                let is_plain =
-                    sprite.blend == Blend::Additive && sprite.sheet == [1, 1] && sprite.softness == 0.0;
+                let is_plain = sprite.blend == Blend::Additive
+                    && sprite.sheet == [1, 1]
+                    && sprite.softness == 0.0
+                    && !sprite.lit;
                 let summed = if sprite.stretch > 0.0 {
                     can_sum.then_some(Summed::Streaks)
                 } else {
@@ -76,6 +84,7 @@ pub(crate) struct ParticleDraws {
     atlas: Atlas,
     /// Also by whether any of it is summed.
     paints: HashMap<(Name, bool), wgpu::Buffer>,
+    lights: Option<ParticleLights>,
     quads: Option<Quads>,
     points: Option<Points>,
     meshes: Option<Meshes>,
@@ -88,7 +97,8 @@ pub(crate) struct ParticleDraws {
 }
 
 impl ParticleDraws {
-    /// Lists and sorts what `sources` show.
+    /// Adds the lights of `sources` to the view's, and lists all those. Then it lists and sorts what `sources` show. With
+    /// `smoke`, additive light is ordered against the sprites that cover.
     pub fn prepare(
         &mut self,
         context: &Context,
@@ -96,12 +106,12 @@ impl ParticleDraws {
         format: &TargetFormat,
         view: &ViewBinding,
         camera: &Camera,
-        sources: &[Source<'_>],
+        (sources, smoke): (&[Source<'_>], bool),
     ) {
         zone!(DrawParticles, "paint particles");
         self.viewport = camera.viewport;
         if sources.is_empty() && self.layouts.is_none() {
-            return;
+            return view.list_lights(context, encoder);
         }
         let layouts = self.layouts.get_or_insert_with(|| Layouts::new(context, format, view));
         layouts.depth.aim(context, camera);
@@ -113,12 +123,14 @@ impl ParticleDraws {
         let mut quads = Vec::new();
         let mut points = Vec::new();
         let mut meshes = Vec::new();
+        let mut lights = Vec::new();
         for source in sources {
-            let jobs = match source.look.draw {
-                Draw::Hidden => continue,
-                Draw::Points => &mut points,
-                Draw::Sprites(_) | Draw::Ribbon(_) => &mut quads,
-                Draw::Mesh(_) => &mut meshes,
+            let mut jobs = match source.look.draw {
+                Draw::Points if source.is_drawn => Some(&mut points),
+                Draw::Sprites(_) | Draw::Ribbon(_) if source.is_drawn => Some(&mut quads),
+                Draw::Mesh(_) if source.is_drawn => Some(&mut meshes),
+                _ if source.lights.is_some() => None,
+                _ => continue,
             };
             let summed = source.summed_as(self.can_sum);
             let key = (source.name, summed.is_some());
@@ -132,22 +144,30 @@ impl ParticleDraws {
             let pool = source.pool;
             for (chunk, slots) in pool.used_chunks() {
                 let buffers = [&pool.rules_buffer, &chunk.info, &chunk.buffer, &pool.instances, &paint];
-                jobs.push(Job {
-                    source,
-                    group: layouts::bind(context, &layouts.slots, &buffers),
-                    slots,
-                    summed,
-                });
+                let job =
+                    Job { source, group: layouts::bind(context, &layouts.slots, &buffers), slots, summed };
+                lights.extend(source.lights.map(|_| job.clone()));
+                jobs.iter_mut().for_each(|jobs| jobs.push(job.clone()));
             }
             paints.insert(key, paint);
         }
         self.paints = paints;
+        if let Some(part) = needed(&mut self.lights, &lights, || ParticleLights::new(context, layouts, view))
+        {
+            part.record(context, encoder, view, &lights);
+        }
+        view.list_lights(context, encoder);
         points.extend(quads.iter().filter(|job| job.summed.is_some()).cloned());
         if let Some(part) = needed(&mut self.quads, &quads, || Quads::new(context, layouts)) {
-            part.prepare(context, encoder, layouts, view, &quads);
+            part.prepare(context, encoder, layouts, view, &quads, smoke);
         }
         if let Some(part) = needed(&mut self.meshes, &meshes, || Meshes::new(context, layouts, view)) {
             part.prepare(context, encoder, layouts, view, &meshes);
+        }
+        if smoke && !points.is_empty() {
+            let depth = layouts.depth.bind_stand_in(context);
+            let quads = self.quads.get_or_insert_with(|| Quads::new(context, layouts));
+            quads.draw_smoke_map(context, encoder, layouts, view, (&depth, self.atlas.group.as_ref()));
         }
         if let Some(part) = needed(&mut self.points, &points, || Points::new(context, layouts)) {
             part.prepare(context, camera, points);

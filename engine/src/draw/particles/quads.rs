@@ -1,4 +1,4 @@
-//! Sprites and ribbons: listed by a compute pass, sorted if they cover, and drawn indirectly.
+//! Sprites and ribbons: listed by a compute pass, sorted if any covers, and drawn indirectly.
 
 use std::collections::HashMap;
 
@@ -7,14 +7,18 @@ use wgpu::BufferUsages;
 
 use super::Job;
 use super::layouts::{Layouts, bind, over_slots};
+use crate::draw::target::{ADDING, flat_pipeline};
+use crate::draw::textures;
 use crate::draw::view::ViewBinding;
 use crate::gpu::particles::pool::DRAWN_BYTES;
 use crate::gpu::particles::sort::{SortBuffers, Sorter};
-use crate::gpu::{Binding, Context, bind_group_layout};
-use crate::particles::{Blend, Draw};
+use crate::gpu::{Binding, Context, bind_group_layout, pipeline_layout};
+use crate::particles::Draw;
 use crate::profile::Stage;
 
 const QUAD_VERTICES: u32 = 6;
+/// As in `gather.wgsl`.
+const UNSORTED: u32 = u32::MAX;
 
 pub(super) struct Quads {
     sprites: wgpu::ComputePipeline,
@@ -26,11 +30,14 @@ pub(super) struct Quads {
     entry_groups: HashMap<u32, wgpu::BindGroup>,
     /// In the order of drawing.
     layers: [Layer; 2],
+    module: wgpu::ShaderModule,
+    /// Compiled for the first smoke map.
+    smoke: Option<wgpu::RenderPipeline>,
 }
 
-/// All quads of one blend.
+/// All quads that are sorted, or all others.
 struct Layer {
-    blend: Blend,
+    sorted: bool,
     pipeline: wgpu::RenderPipeline,
     sorter: Option<Sorter>,
     /// Several only when one binding is too small. Each is sorted on its own.
@@ -52,8 +59,8 @@ impl Quads {
         let module =
             context.shader(if layouts.format.samples > 1 { PARTICLE_QUADS_MSAA } else { PARTICLE_QUADS });
         let layout = bind_group_layout(context, wgpu::ShaderStages::VERTEX, &[Binding::Read; 2]);
-        let layers = [Blend::Alpha, Blend::Additive].map(|blend| {
-            let constants = [("SORTED", f64::from(blend == Blend::Alpha))];
+        let layers = [true, false].map(|sorted| {
+            let constants = [("SORTED", f64::from(sorted))];
             let groups = [&layout, &layouts.depth.layout, &layouts.atlas];
             let pipeline = layouts.translucent(
                 context,
@@ -63,7 +70,7 @@ impl Quads {
                 &groups,
                 Default::default(),
             );
-            Layer { blend, pipeline, sorter: None, lists: Vec::new() }
+            Layer { sorted, pipeline, sorter: None, lists: Vec::new() }
         });
         let entry_layout = bind_group_layout(context, wgpu::ShaderStages::COMPUTE, &[Binding::Uniform]);
         Self {
@@ -73,6 +80,8 @@ impl Quads {
             entry_groups: HashMap::new(),
             layout,
             layers,
+            module,
+            smoke: None,
         }
     }
 
@@ -80,6 +89,7 @@ impl Quads {
         self.layers.iter().all(|layer| layer.lists.is_empty())
     }
 
+    /// With `sorts_all`, additive quads are sorted too if there is one that covers.
     pub fn prepare(
         &mut self,
         context: &Context,
@@ -87,12 +97,14 @@ impl Quads {
         layouts: &Layouts,
         view: &ViewBinding,
         jobs: &[Job<'_>],
+        sorts_all: bool,
     ) {
+        let sorts_all = sorts_all && jobs.iter().any(covers);
         let fits = (context.binding_bytes() / DRAWN_BYTES) as u32;
         let mut earlier_groups = std::mem::take(&mut self.entry_groups);
         for layer in &mut self.layers {
             let mut batches: Vec<(u32, Vec<&Job<'_>>)> = Vec::new();
-            for job in jobs.iter().filter(|job| blend_of(job) == Some(layer.blend)) {
+            for job in jobs.iter().filter(|job| (sorts_all || covers(job)) == layer.sorted) {
                 match batches.last_mut().filter(|(slots, _)| slots + job.slots <= fits) {
                     Some((slots, jobs)) => {
                         *slots += job.slots;
@@ -117,7 +129,7 @@ impl Quads {
                 context.compute_pass(encoder, Stage::DrawParticles, "list sprites", |pass| {
                     pass.set_bind_group(0, &view.group, &[]);
                     pass.set_bind_group(2, &list.written, &[]);
-                    let mut first_entry = 0;
+                    let mut first_entry = if layer.sorted { 0 } else { UNSORTED };
                     for job in jobs {
                         let group = self.entry_groups.entry(first_entry).or_insert_with(|| {
                             earlier_groups.remove(&first_entry).unwrap_or_else(|| {
@@ -127,7 +139,7 @@ impl Quads {
                             })
                         });
                         pass.set_bind_group(3, &*group, &[]);
-                        first_entry += if list.order.is_some() { job.slots } else { 0 };
+                        first_entry += if layer.sorted { job.slots } else { 0 };
                         let ribbon = matches!(job.source.look.draw, Draw::Ribbon(_));
                         pass.set_pipeline(if ribbon { &self.ribbons } else { &self.sprites });
                         over_slots(context, pass, &job.group, job.slots);
@@ -140,6 +152,46 @@ impl Quads {
                 }
             }
         }
+    }
+
+    /// Records the pass that draws the sorted lists into the view's smoke map. The groups are 2 and 3.
+    pub fn draw_smoke_map(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        layouts: &Layouts,
+        view: &ViewBinding,
+        (depth, atlas): (&wgpu::BindGroup, Option<&wgpu::BindGroup>),
+    ) {
+        let pipeline = self.smoke.get_or_insert_with(|| {
+            let groups = pipeline_layout(
+                context,
+                &[&view.bare_layout, &self.layout, &layouts.depth.layout, &layouts.atlas],
+            );
+            let greatest = wgpu::BlendComponent { operation: wgpu::BlendOperation::Max, ..ADDING };
+            let blend = Some(wgpu::BlendState { color: greatest, alpha: ADDING });
+            let target = wgpu::ColorTargetState { blend, ..textures::HALF_FLOATS.into() };
+            flat_pipeline(&context.device, &groups, &self.module, ["smoke_corner", "smoke"], &[], target)
+        });
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some("smoke map"),
+            color_attachments: &[Some(textures::attachment(
+                &view.resources.smoke_map,
+                Some(wgpu::Color::TRANSPARENT),
+            ))],
+            ..Default::default()
+        };
+        context.render_pass(encoder, Stage::DrawParticles, descriptor, |pass| {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &view.bare_group, &[]);
+            pass.set_bind_group(2, depth, &[]);
+            pass.set_bind_group(3, atlas, &[]);
+            for list in &self.layers[0].lists {
+                pass.set_bind_group(1, &list.read, &[]);
+                pass.draw_indirect(&list.arguments, 0);
+                context.count_draw();
+            }
+        });
     }
 
     /// Groups 0, 2 and 3 must be set.
@@ -155,11 +207,8 @@ impl Quads {
     }
 }
 
-fn blend_of(job: &Job<'_>) -> Option<Blend> {
-    match &job.source.look.draw {
-        Draw::Sprites(sprite) | Draw::Ribbon(sprite) => Some(sprite.blend),
-        _ => None,
-    }
+fn covers(job: &Job<'_>) -> bool {
+    job.source.look.covers()
 }
 
 impl Layer {
@@ -174,7 +223,7 @@ impl Layer {
             context.buffer_with("quad count", &[0_u32, 1], BufferUsages::STORAGE | BufferUsages::INDIRECT);
         let quads = context.buffer("quads", u64::from(capacity) * DRAWN_BYTES, BufferUsages::STORAGE);
         let span = context.buffer("listed slots", 4, BufferUsages::STORAGE);
-        let order = (self.blend == Blend::Alpha).then(|| {
+        let order = self.sorted.then(|| {
             self.sorter.get_or_insert_with(|| Sorter::new(context)).buffers(
                 context,
                 capacity,

@@ -6,18 +6,19 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::Vertex;
+use super::{Detail, Vertex};
 
 /// The cosine of the angle, one degree, within which a vertex's normal counts as its triangle's.
 const FLAT: f32 = 0.999_85;
 
-/// `indices`, with each vertex replaced by the first that has all but the normal in common with it. `sections`
-/// has one for each vertex, or none.
-pub(super) fn welded(vertices: &[Vertex], sections: &[u8], indices: &[u32]) -> Vec<u32> {
+/// `indices`, with each vertex replaced by the first that has all but the normal in common with it. `details`
+/// and `sections` have one for each vertex, or none.
+pub(super) fn welded(vertices: &[Vertex], details: &[Detail], sections: &[u8], indices: &[u32]) -> Vec<u32> {
     let mut firsts = HashMap::new();
     let first_like = |(index, vertex): (u32, &Vertex)| {
         let key: [u32; size_of::<Vertex>() / 4] = bytemuck::cast(Vertex { normal: Vec3::ZERO, ..*vertex });
-        *firsts.entry((key, sections.get(index as usize))).or_insert(index)
+        let detail = details.get(index as usize).map(bytemuck::bytes_of);
+        *firsts.entry((key, detail, sections.get(index as usize))).or_insert(index)
     };
     let stand_ins: Vec<u32> = (0..).zip(vertices).map(first_like).collect();
     indices.iter().map(|index| stand_ins[*index as usize]).collect()
@@ -58,10 +59,10 @@ mod tests {
     #[test]
     fn only_normals_may_differ_between_welded_vertices() {
         let mut vertices = fold();
-        assert_eq!(welded(&vertices, &[], &INDICES), [0, 1, 2, 1, 0, 5]);
+        assert_eq!(welded(&vertices, &[], &[], &INDICES), [0, 1, 2, 1, 0, 5]);
         vertices[3].weights[0] = 1.0;
         vertices[4].uv.x = 1.0;
-        assert_eq!(welded(&vertices, &[], &INDICES), INDICES);
+        assert_eq!(welded(&vertices, &[], &[], &INDICES), INDICES);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use wgpu::BufferUsages;
 
-use super::{Vertex, facets};
+use super::{Detail, Vertex, facets};
 use crate::character::mesh::{Mesh, Part};
 use crate::gpu::Context;
 use crate::math::color::pack_color;
@@ -23,6 +23,7 @@ const PACKED_VERTICES: u32 = 16;
 pub(crate) struct MeshBuffers {
     /// By level, in the order of the CPU's lanes.
     pub vertices: Vec<wgpu::Buffer>,
+    pub details: Vec<wgpu::Buffer>,
     pub indices: Vec<wgpu::Buffer>,
     /// The same triangles on fewer vertices, for draws that read no normals.
     pub welded: Vec<wgpu::Buffer>,
@@ -49,6 +50,7 @@ impl MeshBuffers {
         let features: u32 = features.iter().filter(|(_, on)| *on).map(|(bit, _)| bit).sum();
         let room = context.binding_bytes();
         let mut vertices = Vec::new();
+        let mut details = Vec::new();
         let mut indices = Vec::new();
         let mut extras = vec![[0, features]];
         let mut welded = Vec::new();
@@ -67,15 +69,13 @@ impl MeshBuffers {
                 BufferUsages::VERTEX | BufferUsages::STORAGE,
             ));
             indices.push(context.buffer_with("indices", &level.mesh.indices, BufferUsages::INDEX));
-            let fewer = facets::welded(&packed, &level.mesh.sections, &level.mesh.indices);
+            let rest = Vec::from_iter((0..packed.len()).map(|lane| Detail::of(&level.mesh, lane)));
+            details.push(context.buffer_with("vertex details", &rest, BufferUsages::VERTEX));
+            let fewer = facets::welded(&packed, &rest, &level.mesh.sections, &level.mesh.indices);
             welded.push(context.buffer_with("welded indices", &fewer, BufferUsages::INDEX));
-            let is_flat = |Part { indices, .. }: &Part| {
+            let is_flat = |part: &Part| {
                 // A morph target may bend normals that are flat without it.
-                !morphs
-                    && facets::are_flat(
-                        &packed,
-                        &level.mesh.indices[indices.start as usize..indices.end as usize],
-                    )
+                !morphs && facets::are_flat(&packed, level.mesh.indices_of(part))
             };
             flat.push(level.mesh.parts.iter().map(is_flat).collect());
         }
@@ -87,6 +87,7 @@ impl MeshBuffers {
         )?;
         Ok(Self {
             vertices,
+            details,
             indices,
             welded,
             flat,

@@ -31,4 +31,4 @@ pub(crate) use pose::{PoseGroups, PosePass};
 pub(crate) use rig::RigBuffers;
 pub(crate) use skin::{SkinKernel, SkinPass};
 pub use unculled::GpuCrowd;
-pub(crate) use vertex::Vertex;
+pub(crate) use vertex::{Detail, Vertex};

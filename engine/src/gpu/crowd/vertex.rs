@@ -3,6 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
+use crate::character::mesh::Mesh;
+use crate::character::surface::PackedFinish;
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Vertex {
@@ -31,4 +34,27 @@ impl Vertex {
         attributes[6].shader_location = 10;
         attributes
     };
+}
+
+/// The rest of a vertex, which only the parts that do more than scatter light read.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Detail {
+    finish: PackedFinish,
+    tangent: [i16; 4],
+    second_uv: Vec2,
+}
+
+impl Detail {
+    pub const ATTRIBUTES: [wgpu::VertexAttribute; 4] =
+        wgpu::vertex_attr_array![11 => Float32x3, 12 => Unorm8x4, 13 => Snorm16x4, 14 => Float32x2];
+
+    pub(super) fn of(mesh: &Mesh, lane: usize) -> Self {
+        let tangent = mesh.tangents.get(lane).copied().unwrap_or_default() * f32::from(i16::MAX);
+        Self {
+            finish: mesh.finishes[lane],
+            tangent: tangent.round().to_array().map(|part| part as i16),
+            second_uv: mesh.uv_pairs(lane)[1],
+        }
+    }
 }

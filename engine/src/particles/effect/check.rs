@@ -213,6 +213,11 @@ fn look(look: &Look) -> Checked {
     curve("opacity", &look.opacity, |opacity| within("opacity", opacity, 0.0, 1.0))?;
     curve("scale", &look.scale, |scale| within("scale", scale, 0.0, LARGE))?;
     each("palette", &look.palette, MOST_COLORS, |_, color| vector("", *color, 0.0))?;
+    if let Some(light) = look.light {
+        within("light.intensity", light.intensity, 0.0, LARGE)?;
+        within("light.range", light.range, 1e-3, LARGE)?;
+        within("light.count", light.count, 1, 256)?;
+    }
     match &look.draw {
         Draw::Hidden | Draw::Points => Ok(()),
         Draw::Sprites(surface) | Draw::Ribbon(surface) => sprite(surface),

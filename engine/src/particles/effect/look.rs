@@ -54,6 +54,26 @@ pub struct Look {
     /// Up to eight colours, of which each particle takes one to multiply `color`. The children of
     /// one parent take the same.
     pub palette: Vec<Vec3>,
+    /// Has some of the particles light what is around them.
+    pub light: Option<ParticleLight>,
+}
+
+/// The [point lights](crate::Light) that some of an emitter's particles are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ParticleLight {
+    /// A light's colour is its particle's colour and opacity, times this.
+    pub intensity: f32,
+    /// Of each light.
+    pub range: f32,
+    /// The most lights of each entity, from 1 to 256. They are spread evenly over the emitter's capacity.
+    pub count: u32,
+}
+
+impl Default for ParticleLight {
+    fn default() -> Self {
+        Self { intensity: 1.0, range: 5.0, count: 8 }
+    }
 }
 
 impl Default for Look {
@@ -64,7 +84,15 @@ impl Default for Look {
             opacity: 1.0.into(),
             scale: 1.0.into(),
             palette: Vec::new(),
+            light: None,
         }
+    }
+}
+
+impl Look {
+    /// Whether it hides what is behind it by its opacity.
+    pub(crate) fn covers(&self) -> bool {
+        matches!(&self.draw, Draw::Sprites(sprite) | Draw::Ribbon(sprite) if sprite.blend == Blend::Alpha)
     }
 }
 
@@ -100,6 +128,8 @@ pub struct Sprite {
     pub stretch: f32,
     /// Fades it out over this distance in front of geometry.
     pub softness: f32,
+    /// Whether its colour is multiplied by the light that reaches it, as that of smoke is.
+    pub lit: bool,
 }
 
 impl Default for Sprite {
@@ -111,6 +141,7 @@ impl Default for Sprite {
             frame_rate: None,
             stretch: 0.0,
             softness: 0.0,
+            lit: false,
         }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::draw::agents::AgentDraws;
 use crate::draw::far::FarTable;
+use crate::draw::style::MeshShading;
 use crate::draw::variants::VariantTable;
 use crate::gpu::crowd::{MeshBuffers, RigBuffers, SkinKernel};
 use crate::renderer::SkinIn;
@@ -33,7 +34,7 @@ pub(super) struct Assets {
 }
 
 impl Assets {
-    pub fn new(frame: &Frame<'_>, character: &Character, far: bool) -> Result<Self> {
+    pub fn new(frame: &Frame<'_>, character: &Character, far: bool, shading: MeshShading) -> Result<Self> {
         let context = frame.context;
         let baked = character.baked();
         let skin_in = frame.options.skin_in;
@@ -45,7 +46,7 @@ impl Assets {
         let poses = skinned.as_ref().map(|skinned| impostor_poses(character, skinned)).unwrap_or_default();
         Ok(Self {
             character: character.clone(),
-            draws: AgentDraws::new(context, baked, &meshes, skin_in != SkinIn::Vertex),
+            draws: AgentDraws::new(context, baked, &meshes, skin_in != SkinIn::Vertex, shading),
             variants: VariantTable::new(context, &baked.variety),
             rig: frame
                 .cpu

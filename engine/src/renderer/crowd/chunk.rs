@@ -10,6 +10,7 @@ use crate::base::path::Cpu;
 use crate::draw::agents::Amount;
 use crate::draw::far::{FarList, FarRaster};
 use crate::draw::impostors::ImpostorDraws;
+use crate::draw::style::Purpose;
 use crate::gpu::crowd::{
     AgentSource, CullKernels, CullPass, Deferred, FAR_THREADS, GpuChunk, JobCounts, Jobs, LayerChanges, List,
     PlaceUpload,
@@ -83,7 +84,7 @@ impl DrawnChunk {
                     &assets.variants,
                     &assets.impostor_poses,
                     &instances,
-                    first_impostor,
+                    first_impostor..gpu.pool.instance_count(),
                 )
             }),
             instances,
@@ -225,12 +226,12 @@ impl DrawnChunk {
         assets: &Assets,
         level: usize,
         list: List,
+        purpose: Purpose,
     ) {
         if level < self.gpu.pool.capacity.levels {
-            let casting = matches!(list, List::Casting(_));
             pass.set_vertex_buffer(1, self.listed(list));
             pass.set_bind_group(1, &self.source, &[]);
-            assets.draws.draw(context, pass, &assets.meshes, level, casting, |part| self.amount(list, part));
+            assets.draws.draw(context, pass, &assets.meshes, level, purpose, |part| self.amount(list, part));
         }
     }
 
@@ -244,6 +245,19 @@ impl DrawnChunk {
         if let Some(list) = &self.impostors {
             draws.draw(context, pass, list, assets.draws.faded(), self.amount(List::Impostors, 0));
         }
+    }
+
+    /// Draws the shadows of its impostors and its far agents.
+    pub fn cast_unposed(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>, draws: &ImpostorDraws) {
+        let Some(list) = &self.impostors else { return };
+        let far = match &self.poser {
+            Poser::Cpu(poser) => Amount::Count(poser.counts.far),
+            Poser::Gpu(poser) => {
+                let (buffer, offset) = poser.cull.commands.far_rectangles();
+                Amount::Indirect(buffer, offset)
+            }
+        };
+        draws.cast(context, pass, list, [self.amount(List::Impostors, 0), far]);
     }
 
     /// What [`draw_level`](Self::draw_level) draws for the camera, at every level.

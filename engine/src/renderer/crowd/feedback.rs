@@ -1,5 +1,6 @@
 //! The counts of the GPU's culling, which come back frames later.
 
+use crate::draw::shadows::ShadowLayout;
 use crate::gpu::crowd::{CullPass, Deferred, PhaseCounts};
 use crate::gpu::{Context, Readback};
 use crate::renderer::Counts;
@@ -12,6 +13,7 @@ struct Note {
     /// The samples of the depth target.
     samples: u64,
     deferred: Deferred,
+    shadows: ShadowLayout,
 }
 
 #[derive(Default)]
@@ -29,17 +31,18 @@ impl Feedback {
         chunks: Vec<(&CullPass, Option<Vec<u64>>)>,
         samples: u64,
         deferred: Deferred,
+        shadows: ShadowLayout,
     ) {
         let (sources, triangles): (Vec<_>, _) =
             chunks.into_iter().map(|(cull, triangles)| (&cull.work, triangles)).unzip();
-        self.readback.request(context, encoder, &sources, Note { triangles, samples, deferred });
+        self.readback.request(context, encoder, &sources, Note { triangles, samples, deferred, shadows });
     }
 
     /// The newest counts that have arrived since the last call. The payoff learns from all of them.
     pub fn latest(&mut self) -> Option<Counts> {
         let mut latest = None;
         while self.readback.take_oldest(|chunks, note| {
-            let (counts, hidden) = sum(chunks, &note.triangles);
+            let (counts, hidden) = sum(chunks, &note.triangles, note.shadows);
             self.payoff.observe(DrawLoad {
                 samples: note.samples,
                 drawn_agents: counts.drawn,
@@ -53,7 +56,7 @@ impl Feedback {
 }
 
 /// A frame's counts, and the triangles that it found hidden.
-fn sum(chunks: &[[PhaseCounts; 2]], triangles: &[Option<Vec<u64>>]) -> (Counts, u64) {
+fn sum(chunks: &[[PhaseCounts; 2]], triangles: &[Option<Vec<u64>>], shadows: ShadowLayout) -> (Counts, u64) {
     let mut counts = Counts::default();
     let mut hidden = 0;
     let is_redrawn = chunks.iter().any(|[_, late]| late.tally.casting.iter().any(|casters| *casters > 0));
@@ -62,8 +65,8 @@ fn sum(chunks: &[[PhaseCounts; 2]], triangles: &[Option<Vec<u64>>]) -> (Counts, 
         let triangles_of = |agents: &[u32]| -> u64 {
             agents.iter().zip(triangles).map(|(agents, each)| u64::from(*agents) * each).sum()
         };
-        counts.add(&early.tally, triangles);
-        counts.add(&late.tally, triangles);
+        counts.add(&early.tally, triangles, shadows);
+        counts.add(&late.tally, triangles, shadows);
         if is_redrawn {
             counts.triangles += triangles_of(&early.tally.seen);
         }

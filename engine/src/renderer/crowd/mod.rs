@@ -16,10 +16,13 @@ use super::frame::Frame;
 use super::{AgentBatch, Counts, Occlusion, Raster, SkinIn};
 use crate::Result;
 use crate::draw::TargetFormat;
+use crate::draw::blending::Blending;
 use crate::draw::depth::SceneDepth;
 use crate::draw::far::FarRaster;
 use crate::draw::impostors::ImpostorDraws;
 use crate::draw::pyramid::DepthPyramid;
+use crate::draw::shadows::ShadowLayout;
+use crate::draw::style::MeshShading;
 use crate::draw::view::ViewBinding;
 use crate::gpu::Context;
 use crate::gpu::crowd::{CullKernels, Deferred, PoolLimits};
@@ -38,6 +41,7 @@ struct Setup {
     on_gpu: bool,
     /// Whether the compute rasteriser draws far agents.
     far: bool,
+    shading: MeshShading,
 }
 
 /// All that the device has for one character.
@@ -60,7 +64,7 @@ struct Passes {
     /// Whether posing runs with its stages apart.
     staged: bool,
     skins: bool,
-    shadows: bool,
+    shadows: ShadowLayout,
     /// Whether the compute rasteriser has agents to draw.
     any_far: bool,
 }
@@ -75,6 +79,8 @@ pub(super) struct CrowdRenderer {
     raster: Option<FarRaster>,
     /// Made when a frame first has a late phase.
     pyramid: Option<DepthPyramid>,
+    /// While some character has translucent parts.
+    blending: Option<Blending>,
     depth: SceneDepth,
     /// Whether the last frame was drawn, into a depth target that shaders can read.
     depth_was_readable: bool,
@@ -97,6 +103,7 @@ impl CrowdRenderer {
             cull: None,
             raster: None,
             pyramid: None,
+            blending: None,
             depth: SceneDepth::new(context, format.samples),
             depth_was_readable: false,
             lent_batches: AtomicBool::new(false),
@@ -112,6 +119,7 @@ impl CrowdRenderer {
         self.characters.clear();
         self.raster = None;
         self.pyramid = None;
+        self.blending = None;
         self.passes = None;
         self.feedback = Feedback::default();
         self.counts = Counts::default();
@@ -142,7 +150,7 @@ impl CrowdRenderer {
                         (Some(cpu), _) => {
                             let counts = chunk.update_on_cpu(frame, cpu, &buffers.assets, table, &rules)?;
                             if !buffers.is_scenery {
-                                self.counts.add(&counts, &buffers.assets.triangles);
+                                self.counts.add(&counts, &buffers.assets.triangles, frame.shadows);
                             }
                         }
                         (None, Some(kernels)) => {
@@ -167,9 +175,12 @@ impl CrowdRenderer {
                 .saturating_mul(frame.format.samples.into()),
             staged: frame.staged,
             skins: frame.options.skin_in == SkinIn::Compute,
-            shadows: frame.viewpoint.shadows.is_some(),
+            shadows: frame.shadows,
             any_far,
         });
+        if frame.shadows.cascades > 1 {
+            self.impostors.prepare_casters(frame.context, frame.view);
+        }
         if any_far {
             let new = || FarRaster::new(frame.context, frame.format, frame.view, &self.depth);
             let raster = self.raster.get_or_insert_with(new);
@@ -217,7 +228,9 @@ impl CrowdRenderer {
         let far = options.lod
             && options.raster != Raster::Hardware
             && FarRaster::fits(context, frame.format, frame.camera.viewport);
-        let setup = Setup { limits, far, skin_in: options.skin_in, on_gpu: frame.cpu.is_none() };
+        let shading =
+            MeshShading { pbr: frame.pbr, by_distance: options.shading_lod, blending: options.blending };
+        let setup = Setup { limits, far, shading, skin_in: options.skin_in, on_gpu: frame.cpu.is_none() };
         if self.setup.replace(setup) != Some(setup) {
             self.forget();
         }
@@ -228,7 +241,7 @@ impl CrowdRenderer {
             .retain(|buffers| crowds.get(buffers.id).is_some_and(|crowd| crowd.serial == buffers.serial));
         for (index, (id, crowd)) in crowds.iter().enumerate() {
             if self.characters.get(index).is_none_or(|buffers| buffers.id != id) {
-                let assets = Assets::new(frame, &crowd.character, far)?;
+                let assets = Assets::new(frame, &crowd.character, far, shading)?;
                 self.characters.insert(
                     index,
                     CharacterBuffers {

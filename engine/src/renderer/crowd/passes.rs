@@ -1,10 +1,13 @@
 //! The order of the crowd's passes in a frame.
 
 use super::{CrowdRenderer, Passes};
+use crate::Result;
 use crate::character::MAX_LEVELS;
 use crate::draw::Targets;
+use crate::draw::blending::Blending;
 use crate::draw::depth::SceneDepth;
 use crate::draw::far::FarRaster;
+use crate::draw::style::Purpose;
 use crate::gpu::Context;
 use crate::gpu::crowd::{CullPass, Deferred, GpuChunk, List, RigBuffers};
 use crate::profile::{Stage, zone};
@@ -55,7 +58,14 @@ impl CrowdRenderer {
             let culls = buffers.chunks.iter().flatten().filter_map(|chunk| chunk.cull_pass());
             culls.map(|cull| (cull, (!buffers.is_scenery).then(|| buffers.assets.triangles.clone())))
         });
-        self.feedback.request(context, encoder, chunks.collect(), passes.depth_samples, passes.deferred);
+        self.feedback.request(
+            context,
+            encoder,
+            chunks.collect(),
+            passes.depth_samples,
+            passes.deferred,
+            passes.shadows,
+        );
     }
 
     /// Records the late phase of culling and the compute rasteriser, which read the depth target. If the frame has
@@ -79,6 +89,10 @@ impl CrowdRenderer {
         if passes.deferred != Deferred::Nothing {
             self.record_late_culling(output, encoder, &depth);
             self.request_counts(context, encoder, passes);
+            let far_cascades = passes.shadows.first_far_cascade()..passes.shadows.cascades;
+            view.shadow_passes(context, encoder, far_cascades, false, |pass, _| {
+                self.cast_unposed(context, pass)
+            });
         }
         if passes.deferred == Deferred::All {
             self.record_late_meshes(output, encoder, passes, meshes);
@@ -101,12 +115,15 @@ impl CrowdRenderer {
         let Output { context, view, .. } = *output;
         self.record_pose(context, encoder, passes);
         self.record_skin(context, encoder, passes);
-        if passes.shadows {
-            view.shadow_pass(context, encoder, false, |pass| self.draw_meshes(context, pass, List::Casting));
-        }
+        view.shadow_passes(context, encoder, 0..passes.shadows.cascades, false, |pass, _| {
+            self.draw_meshes(context, pass, List::Casting, Purpose::Shadow);
+        });
         if meshes {
-            let lists: &[Lists] =
-                if passes.shadows { &[List::Redrawn, List::LateSeen] } else { &[List::LateSeen] };
+            let lists: &[Lists] = if passes.shadows.cascades > 0 {
+                &[List::Redrawn, List::LateSeen]
+            } else {
+                &[List::LateSeen]
+            };
             self.mesh_pass(output, encoder, None, lists);
         }
     }
@@ -141,17 +158,65 @@ impl CrowdRenderer {
             "draw",
             |pass| {
                 pass.set_bind_group(0, &view.group, &[]);
-                lists.iter().for_each(|lists| self.draw_meshes(context, pass, *lists));
+                lists.iter().for_each(|lists| self.draw_meshes(context, pass, *lists, Purpose::Opaque));
             },
         );
     }
 
     /// Nearer levels go first, to hide the others.
-    pub fn draw_meshes(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>, lists: Lists) {
+    pub fn draw_meshes(
+        &self,
+        context: &Context,
+        pass: &mut wgpu::RenderPass<'_>,
+        lists: Lists,
+        purpose: Purpose,
+    ) {
         for level in 0..MAX_LEVELS {
-            self.chunks()
-                .for_each(|(assets, chunk)| chunk.draw_level(context, pass, assets, level, lists(level)));
+            self.chunks().for_each(|(assets, chunk)| {
+                chunk.draw_level(context, pass, assets, level, lists(level), purpose)
+            });
         }
+    }
+
+    /// Draws all that is known to cast into one cascade before the late phase.
+    pub fn cast_shadows(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>, cascade: u32) {
+        self.draw_meshes(context, pass, List::Casting, Purpose::Shadow);
+        let has_unposed = |passes: Passes| {
+            passes.deferred == Deferred::Nothing && cascade >= passes.shadows.first_far_cascade()
+        };
+        if self.passes.is_some_and(has_unposed) {
+            self.cast_unposed(context, pass);
+        }
+    }
+
+    fn cast_unposed(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>) {
+        self.chunks().for_each(|(_, chunk)| chunk.cast_unposed(context, pass, &self.impostors));
+    }
+
+    /// Records the passes that blend the meshes' translucent parts in, if there are any.
+    pub fn record_translucent(
+        &mut self,
+        output: &Output<'_>,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<()> {
+        let Output { context, format, view, targets } = *output;
+        let earlier = self.blending.take();
+        let any = self.chunks().any(|(assets, _)| assets.draws.has_translucent_parts());
+        let Some(passes) = self.passes.filter(|_| any) else { return Ok(()) };
+        // Of a texture with several levels, it is not known which the view shows.
+        let depth = targets.depth.texture();
+        let size =
+            if depth.mip_level_count() == 1 { [depth.width(), depth.height()] } else { passes.viewport };
+        let blending =
+            Context::guard(&context.device, || Ok(Blending::fitted(earlier, context, format, view, size)))?;
+        blending.record(context, encoder, (format, view, targets), |pass| {
+            self.draw_meshes(context, pass, List::Seen, Purpose::Translucent);
+            if passes.deferred == Deferred::All {
+                self.draw_meshes(context, pass, List::LateSeen, Purpose::Translucent);
+            }
+        });
+        self.blending = Some(blending);
+        Ok(())
     }
 
     pub fn draw_impostors(&self, context: &Context, pass: &mut wgpu::RenderPass<'_>) {

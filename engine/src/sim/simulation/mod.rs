@@ -13,6 +13,7 @@ use hecs::Entity;
 
 use self::device::DeviceCopy;
 use super::crowd::{CharacterAgents, Crowds};
+use super::lights::PlacedLight;
 use super::particles::Particles;
 use super::residents::Residents;
 use super::scene_graph::SceneGraph;
@@ -39,6 +40,8 @@ pub struct Simulation {
     pub(crate) residents: Residents,
     pub(crate) staged: bool,
     pub(crate) particles: Particles,
+    /// Those of the components, as of the last step.
+    pub(crate) lights: Vec<PlacedLight>,
     pub(crate) steering: Steering,
     /// Who had each slot of the flock when an answer last needed to know.
     entities_by_body: Vec<Option<Entity>>,
@@ -59,6 +62,7 @@ impl Simulation {
             residents: Residents::default(),
             staged: false,
             particles: Particles::default(),
+            lights: Vec::new(),
             steering: Steering::default(),
             entities_by_body: Vec::new(),
             graph: SceneGraph::default(),
@@ -195,6 +199,19 @@ impl Simulation {
     /// On the GPU path, if a renderer has not read them back (`read_particles`) since that step.
     pub fn particles(&self, entity: Entity, emitter: usize) -> Result<impl Iterator<Item = Particle>> {
         self.particles.of(entity, emitter)
+    }
+
+    /// How many lights the last step saw: those of its components, and the most that its particles can be.
+    pub fn light_count(&self) -> usize {
+        self.lights.len() + self.particle_lights().map(|(count, _)| count).sum::<usize>()
+    }
+
+    /// For each emitter that gives light, the most lights over all its entities, and their range.
+    pub(crate) fn particle_lights(&self) -> impl Iterator<Item = (usize, f32)> {
+        self.particles.batches.iter().flat_map(|batch| {
+            let lights = batch.effect.emitters().iter().filter_map(|emitter| emitter.look.light);
+            lights.map(|light| (batch.instances.len() * light.count as usize, light.range))
+        })
     }
 
     /// How many agents and residents the last step saw, without scenery.

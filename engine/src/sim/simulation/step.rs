@@ -12,7 +12,7 @@ use crate::sim::residents::{self, ANIMATOR_SEEDS};
 use crate::sim::scan::Scan;
 use crate::sim::steering::Steering;
 use crate::sim::step_queue::QueuedStep;
-use crate::sim::{control, gather, ik_goals};
+use crate::sim::{control, gather, ik_goals, lights};
 use crate::steering::flock::FlockStep;
 use crate::{Path, Result};
 
@@ -49,6 +49,7 @@ impl Simulation {
         self.deliver_answers(world);
         ResidentEvent::sort(&mut self.residents.events);
         outcome = outcome.and(moved).and(self.place_entities(world, seconds));
+        outcome = outcome.and(lights::gather(world, &mut self.lights));
         let strikes = cpu.map(|_| &*self.steering.flock.strikes);
         outcome = outcome.and(self.particles.step(world, &self.crowds, strikes, &self.settings, seconds));
         let step = QueuedStep { number: self.steps, seconds, decides: true, flock, tables };

@@ -20,6 +20,7 @@ const BY_JOINT_COMMAND: u32 = 5u;
 const FAR_COMMAND: u32 = 6u;
 const LATE_SEEN_COMMAND: u32 = 7u;
 const REDRAWN_COMMAND: u32 = 8u;
+const FAR_CASTING_COMMAND: u32 = 9u;
 
 @group(0) @binding(3) var<storage, read_write> jobs: array<vec2<u32>>;
 @group(0) @binding(4) var<storage, read_write> commands: array<Command>;
@@ -70,6 +71,9 @@ fn finish(@builtin(local_invocation_index) thread: u32) {
             }
             case IMPOSTOR_COMMAND: {
                 commands[index].words[0] = 6u * atomicLoad(&work.phases[PHASE].tally.impostors);
+            }
+            case FAR_CASTING_COMMAND: {
+                commands[index].words[0] = 6u * jobs[FAR_HEADER].x;
             }
             case BY_AGENT_COMMAND: {
                 set_dispatch(index, jobs[level].x);

@@ -13,6 +13,12 @@ struct FarShape {
     last_instance: u32,
     // Whether the character has choices.
     varied: u32,
+    // Whether some of it gives off light or is unlit.
+    luminous: u32,
+    padding: u32,
+    // Of its mean `Finish`.
+    factors: vec4<f32>,
+    emission: vec4<f32>,
 }
 
 @group(1) @binding(1) var<storage, read_write> bands: array<atomic<u32>>;

@@ -1,8 +1,8 @@
 // Clears the rows that the last frame wrote, and then its bands.
 
 @group(1) @binding(1) var<storage, read_write> bands: array<vec2<u32>>;
-@group(1) @binding(2) var<storage, read_write> samples: array<vec2<u32>>;
-@group(1) @binding(3) var<storage, read_write> coverage: array<u32>;
+@group(1) @binding(2) var<storage, read_write> coverage: array<u32>;
+@group(1) @binding(3) var<storage, read_write> samples: array<vec2<u32>>;
 
 fn was_written(layer: u32, row: u32) -> bool {
     let rows = rows_of(bands[layer]);

@@ -18,6 +18,9 @@ struct FarTriangle {
     // The square roots of its colour, and its share of the agent's tint.
     color: u32,
     section: u32,
+    // Of its `Finish`.
+    factors: u32,
+    emission: array<f32, 3>,
 }
 
 @group(3) @binding(4) var<storage, read> triangles: array<FarTriangle>;
@@ -31,13 +34,19 @@ fn edge(a: vec2<f32>, b: vec2<f32>, point: vec2<f32>) -> f32 {
     return (b.y - a.y) * (point.x - a.x) - (b.x - a.x) * (point.y - a.y);
 }
 
-fn surface_of(agent: Instance, triangle: FarTriangle, corners: vec3<u32>, facing: f32, varied: vec3<f32>) -> u32 {
+fn surface_of(agent: Instance, triangle: u32, corners: vec3<u32>, facing: f32, varied: vec3<f32>) -> u32 {
     let vertices = row_start(agent.base) + SUMMARY_ENTRIES + corners;
     let normal = unpack4x8snorm(poses[vertices.x].w) + unpack4x8snorm(poses[vertices.y].w) + unpack4x8snorm(poses[vertices.z].w);
-    let color = unpack4x8unorm(triangle.color);
+    let color = unpack4x8unorm(triangles[triangle].color);
     let tint = unpack4x8unorm(agent.tint).rgb;
     let albedo = varied * color.rgb * color.rgb * mix(vec3(1.0), tint * tint, color.a);
-    return pack_surface(albedo, rotate(unpack_rotation(agent.rotation), normal.xyz * facing));
+    let turned = rotate(unpack_rotation(agent.rotation), normal.xyz * facing);
+    if view.pbr == 0u && shape.luminous == 0u {
+        return pack_surface(albedo, turned, 0u);
+    }
+    let emission = triangles[triangle].emission;
+    let matt = matt_of(albedo, unpack4x8unorm(triangles[triangle].factors), vec3(emission[0], emission[1], emission[2]));
+    return pack_matt(matt, turned / max(length(turned), 1e-20));
 }
 
 // A target of one sample tests only the nearest of a pixel's samples, so the hidden ones must stay out of it.
@@ -45,8 +54,9 @@ fn is_behind_scene(sample: vec2<u32>, depth: f32) -> bool {
     return depth_info.samples == 1u && nearness_of(depth) < least_nearness(sample >> vec2(frame.samples_across - 1u));
 }
 
-fn draw_triangle(agent: Instance, triangle: FarTriangle) {
-    let corners = (vec3(triangle.corners) >> vec3(0u, 8u, 16u)) & vec3(255u);
+fn draw_triangle(agent: Instance, triangle: u32) {
+    let packed = triangles[triangle].corners;
+    let corners = (vec3(packed) >> vec3(0u, 8u, 16u)) & vec3(255u);
     let a = points[corners.x];
     let b = points[corners.y];
     let c = points[corners.z];
@@ -62,13 +72,13 @@ fn draw_triangle(agent: Instance, triangle: FarTriangle) {
     }
     var section = vec4(1.0);
     if shape.varied != 0u {
-        section = variant_section(agent.scale, triangle.section);
+        section = variant_section(agent.scale, triangles[triangle].section);
     }
     if section.a == 0.0 {
         return;
     }
     let surface = surface_of(agent, triangle, corners, sign(area), section.rgb);
-    let fade = 1.0 - (1.0 - unpack4x8unorm(agent.tint).a) * (1.0 - unpack4x8unorm(triangle.corners).a);
+    let fade = 1.0 - (1.0 - unpack4x8unorm(agent.tint).a) * (1.0 - unpack4x8unorm(packed).a);
     widen_band(0u, u32(first.y) / frame.samples_across, u32(last.y) / frame.samples_across);
     for (var y = u32(first.y); y <= u32(last.y); y++) {
         for (var x = u32(first.x); x <= u32(last.x); x++) {
@@ -112,7 +122,7 @@ fn rasterise(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) g
         }
         workgroupBarrier();
         for (var triangle = thread; triangle < shape.triangles; triangle += AGENT_THREADS) {
-            draw_triangle(agent, triangles[triangle]);
+            draw_triangle(agent, triangle);
         }
         workgroupBarrier();
     }

@@ -1,8 +1,8 @@
 // Shades the two layers of far agents into the targets, within their bands.
 
 @group(1) @binding(1) var<storage, read> bands: array<vec2<u32>>;
-@group(1) @binding(2) var<storage, read> samples: array<vec2<u32>>;
-@group(1) @binding(3) var<storage, read> coverage: array<u32>;
+@group(1) @binding(2) var<storage, read> coverage: array<u32>;
+@group(1) @binding(3) var<storage, read> samples: array<vec2<u32>>;
 
 fn band_corner(layer: u32, index: u32) -> vec4<f32> {
     let corner = (vec2(0x16u, 0x34u) >> vec2(index)) & vec2(1u);
@@ -50,6 +50,10 @@ fn coverage_color(word: u32) -> vec3<f32> {
     return sums / f32(max(coverage[word + 3u], 1u)) * brightest();
 }
 
+fn seen_color(matt: Matt, position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
+    return hazed(matt_color(matt, position, normal, normal), position);
+}
+
 fn shaded(color: vec3<f32>, opacity: f32, key: u32) -> Shaded {
     return Shaded(vec4(to_target(select(frame.level_color, color, view.show_levels == 0u)), opacity), depth_of(key));
 }
@@ -62,31 +66,35 @@ fn solid(@builtin(position) pixel: vec4<f32>, @builtin(sample_index) nth: u32) -
     if sample.y == 0u {
         discard;
     }
-    return shaded(shade(albedo_of(sample.x), position_at(pixel.xy, depth_of(sample.y)), normal_of(sample.x)), 1.0, sample.y);
+    return shaded(seen_color(matt_in(sample.x), position_at(pixel.xy, depth_of(sample.y)), normal_in(sample.x)), 1.0, sample.y);
 }
 
 // For any other target. It shades the mean of a pixel's samples, and blends that in by their share.
 @fragment
 fn resolved(@builtin(position) pixel: vec4<f32>) -> Shaded {
-    var albedo = vec4(0.0);
+    var sum = Matt();
+    var count = 0.0;
     var normal = vec3(0.0, 1e-6, 0.0);
     var key = 0u;
     for (var nth = 0u; nth < 4u; nth++) {
         let sample = sample_at(pixel.xy, nth);
         if sample.y != 0u {
-            albedo += vec4(albedo_of(sample.x), 1.0);
-            normal += normal_of(sample.x);
+            let matt = matt_in(sample.x);
+            sum = Matt(sum.diffuse + matt.diffuse, sum.sheen + matt.sheen, sum.emission + matt.emission);
+            count += 1.0;
+            normal += normal_in(sample.x);
             key = max(key, sample.y);
         }
     }
     if key == 0u {
         discard;
     }
-    let color = shade(albedo.rgb / albedo.a, position_at(pixel.xy, depth_of(key)), normalize(normal));
+    let mean = Matt(sum.diffuse / count, sum.sheen / count, sum.emission / count);
+    let color = seen_color(mean, position_at(pixel.xy, depth_of(key)), normalize(normal));
     // The tiny agents are in the target already. Those that are nearer must also cover this agent's share.
     let word = first_word(pixel.xy);
     let uncovered = select(1.0, transmittance(word), coverage[word + 4u] > key);
-    return shaded(mix(coverage_color(word), color, uncovered), albedo.a / 4.0, key);
+    return shaded(mix(coverage_color(word), color, uncovered), count / 4.0, key);
 }
 
 @fragment

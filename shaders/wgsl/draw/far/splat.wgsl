@@ -8,23 +8,19 @@ const NARROWEST_SPLAT: f32 = 0.25;
 const WIDEST_SPLAT: f32 = 3.0;
 // The most of a pixel that one agent covers, which keeps its optical depth finite.
 const MOST_COVERED: f32 = 0.98;
+// No agent adds more than this many times `brightest`, so that many thousands fit a word.
+const BRIGHTEST_SHARE: f32 = 32.0;
 
 struct Listed {
     count: atomic<u32>,
     agents: array<u32>,
 }
 
-@group(1) @binding(3) var<storage, read_write> coverage: array<atomic<u32>>;
+@group(1) @binding(2) var<storage, read_write> coverage: array<atomic<u32>>;
 @group(3) @binding(4) var<storage, read> jobs: array<vec2<u32>>;
 @group(3) @binding(5) var<storage, read_write> listed: Listed;
 // The workgroups of `rasterise`.
 @group(3) @binding(6) var<storage, read_write> workgroups: array<atomic<u32>, 3>;
-
-// The unit vector from a point to the camera, which may be orthographic.
-fn toward_eye(point: vec3<f32>) -> vec3<f32> {
-    let perspective = vec3(view.clip_from_world[0].w, view.clip_from_world[1].w, view.clip_from_world[2].w);
-    return select(normalize(view.eye - point), cross(view.right, view.up), all(perspective == vec3(0.0)));
-}
 
 // `colors` are those of half of a pose: what takes no tint, and what does.
 fn albedo_of_half(colors: vec2<u32>, tint: vec3<f32>) -> vec3<f32> {
@@ -88,14 +84,11 @@ fn splat(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid:
     let area = length(seen_areas) * pixels_per_unit * pixels_per_unit * stretch * (1.0 - tint.a);
     let densities = vec2(middle_and_share.w, 1.0 - middle_and_share.w) * (area / (4.0 * radii.x * radii.y));
     let facing = rotate(rotation, areas * seen_areas / max(length(seen_areas), 1e-20));
-    let ahead = facing * (0.85 / max(length(facing), 1e-20));
-
-    // The mean light on a round body is that on its left and its right.
-    let away = distance(middle, view.eye);
-    let light = variant.rgb * (light_on(middle, ahead - view.right * 0.527, away) + light_on(middle, ahead + view.right * 0.527, away)) / 2.0;
+    let body = shade_body(middle, facing / max(length(facing), 1e-20), view.right, shape.factors, shape.emission.rgb);
+    let light = body.light * variant.rgb;
     let colors = poses[row + 3u];
-    let first_color = mix(view.horizon_color, albedo_of_half(colors.xy, tint.rgb) * light, clearness(away)) / brightest();
-    let second_color = mix(view.horizon_color, albedo_of_half(colors.zw, tint.rgb) * light, clearness(away)) / brightest();
+    let first_color = min((body.dark + albedo_of_half(colors.xy, tint.rgb) * light) / brightest(), vec3(BRIGHTEST_SHARE));
+    let second_color = min((body.dark + albedo_of_half(colors.zw, tint.rgb) * light) / brightest(), vec3(BRIGHTEST_SHARE));
 
     // Rounding at random keeps the sum right when each agent gives less than one step.
     let rounding = fract(dot(agent.position.xz, vec2(12.9898, 7.8233)));

@@ -9,8 +9,16 @@
 // The entry of the chunk's first slot.
 @group(3) @binding(0) var<uniform> first_entry: u32;
 
-fn backwards() -> vec3<f32> {
-    return cross(view.right, view.up);
+// The `first_entry` of a list that is not sorted.
+const UNSORTED: u32 = 0xffffffffu;
+// The share of a light that white smoke shows, where a white surface that faces it shows all.
+const SMOKE_SCATTERING: f32 = 0.7;
+
+fn light_on_sprite(position: vec3<f32>) -> vec3<f32> {
+    if (paint.style & STYLE_LIT) == 0u {
+        return vec3(1.0);
+    }
+    return whole_sky() + ground_bounce() / 2.0 + direct_light(position) * SMOKE_SCATTERING;
 }
 
 // The size of a pixel at `position`.
@@ -35,9 +43,9 @@ fn frame_of(seen: Seen) -> f32 {
 fn append(slot: u32, quad: Quad) {
     let place = atomicAdd(&arguments[0], 6u) / 6u;
     quads[place] = quad;
-    if (paint.style & STYLE_ALPHA) != 0u {
+    if first_entry != UNSORTED {
         // The bits of a float that is not negative rise with it, so their complement puts the farthest first.
-        order[first_entry + slot] = vec2(~bitcast<u32>(abs(dot(view.eye - quad.center, backwards()))), place);
+        order[first_entry + slot] = vec2(~bitcast<u32>(abs(view_depth(quad.center))), place);
     }
 }
 
@@ -80,7 +88,7 @@ fn sprites(
         pack_halves(vec4(along, frame_of(seen))),
         pack_halves(vec4(side, paint.softness)),
         pack_halves(vec4(side, opacity)),
-        pack_halves(vec4(seen.color.rgb, opacity)),
+        pack_halves(vec4(seen.color.rgb * light_on_sprite(seen.position), opacity)),
     ));
 }
 
@@ -139,7 +147,7 @@ fn ribbons(
         pack_halves(vec4(piece * 0.5, frame_of(first))),
         pack_halves(vec4(near.xyz, paint.softness)),
         pack_halves(rib(slot, second, piece)),
-        pack_halves(vec4((first.color.rgb + second.color.rgb) * 0.5, near.w)),
+        pack_halves(vec4((first.color.rgb + second.color.rgb) * 0.5 * light_on_sprite(second.position), near.w)),
     ));
 }
 

@@ -7,7 +7,7 @@ const GLOW_UNIT: u32 = 4096u;
 
 @vertex
 fn corner(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
-    return vec4(vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0, 1.0 - view.far_depth, 1.0);
+    return vec4(screen_corner(index), 1.0 - view.far_depth, 1.0);
 }
 
 @fragment

@@ -29,7 +29,7 @@ fn corner(in: Vertex) -> Corner {
 
 @vertex
 fn caster(in: Vertex) -> @builtin(position) vec4<f32> {
-    return view.shadow_from_world * vec4(place(in), 1.0);
+    return cast_clip(place(in));
 }
 
 @fragment

@@ -20,7 +20,7 @@ struct Point {
 fn point_of(seen: Seen) -> Point {
     let clip = view.clip_from_world * vec4(seen.position, 1.0);
     let width = seen.size * view.pixels_per_unit / max(clip.w, 1e-6);
-    let light = seen.color.rgb * select(vec3(1.0), paint.speck_sums[SPECK_ROWS].rgb, SPECKS) * (seen.color.a * width * width * clearness(distance(seen.position, view.eye)));
+    let light = seen.color.rgb * select(vec3(1.0), paint.speck_sums[SPECK_ROWS].rgb, SPECKS) * (seen.color.a * width * width * light_left(seen.position));
     return Point(clip, light * min(BRIGHTEST / max(max(light.r, light.g), max(light.b, TINY)), 1.0));
 }
 
@@ -77,7 +77,7 @@ fn add_streak(seen: Seen, middle: vec3<f32>, width: f32, stretch: vec2<f32>) {
     let added = length(stretch);
     let heading = select(vec2(0.0, -1.0), stretch / added, added > 1e-6);
     let drawn_length = max(width + added, LEAST_WIDTH);
-    let light = seen.color.rgb * (seen.color.a * width * (width + added) * clearness(distance(seen.position, view.eye)));
+    let light = seen.color.rgb * (seen.color.a * width * (width + added) * light_left(seen.position));
     // From here on x is that axis.
     let is_steep = abs(heading.y) > abs(heading.x);
     let center = select(middle.xy, middle.yx, is_steep);

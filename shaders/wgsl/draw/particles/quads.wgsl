@@ -12,13 +12,12 @@ struct Corner {
     @location(0) color: vec4<f32>,
     // In this frame, and in the next.
     @location(1) uv: vec4<f32>,
-    // The next frame's share, and the softness.
-    @location(2) @interpolate(flat) blend: vec2<f32>,
+    // The next frame's share, the softness, one if it covers what is behind it, and its depth in the view.
+    @location(2) @interpolate(flat) blend: vec4<f32>,
     @location(3) @interpolate(flat) picture: u32,
 }
 
-@vertex
-fn corner(@builtin(vertex_index) vertex: u32) -> Corner {
+fn corner_of(vertex: u32) -> Corner {
     var place = vertex / 6u;
     if SORTED {
         place = order[place].y;
@@ -40,9 +39,22 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Corner {
         view.clip_from_world * vec4(position, 1.0),
         vec4(color.rgb, side.w),
         (cells + uv.xyxy) / vec2<f32>(sheet).xyxy,
-        vec2(fract(along.w), near_side.w),
-        quad.style >> 12u,
+        vec4(fract(along.w), near_side.w, f32((quad.style & STYLE_ALPHA) != 0u), view_depth(quad.center)),
+        quad.style >> 13u,
     );
+}
+
+@vertex
+fn corner(@builtin(vertex_index) vertex: u32) -> Corner {
+    return corner_of(vertex);
+}
+
+// An additive quad gets no area.
+@vertex
+fn smoke_corner(@builtin(vertex_index) vertex: u32) -> Corner {
+    var out = corner_of(vertex);
+    out.clip = select(vec4(2.0, 2.0, 2.0, 1.0), out.clip, out.blend.z > 0.0);
+    return out;
 }
 
 // Each layer of the atlas is a grid of pictures, with one texel for each in the smallest level.
@@ -58,14 +70,27 @@ fn sample_picture(picture: u32, uv: vec2<f32>, dx: vec2<f32>, dy: vec2<f32>) -> 
     return textureSampleLevel(atlas, atlas_sampler, place, picture / (grid * grid), level);
 }
 
-@fragment
-fn cover(in: Corner) -> @location(0) vec4<f32> {
+fn texel_of(in: Corner) -> vec4<f32> {
     let dx = dpdx(in.uv.xy);
     let dy = dpdy(in.uv.xy);
     var texel = sample_picture(in.picture, in.uv.xy, dx, dy);
     if in.blend.x > 0.0 {
         texel = mix(texel, sample_picture(in.picture, in.uv.zw, dx, dy), in.blend.x);
     }
+    return texel;
+}
+
+// The texel of the map that `smoke.wgsl` reads.
+@fragment
+fn smoke(in: Corner) -> @location(0) vec4<f32> {
+    let opacity = min(texel_of(in).a * in.color.a, 0.999);
+    let depth = clamp(in.blend.w, 1e-3, 6e4);
+    return select(vec4(0.0), vec4(1.0 / depth, depth, 0.0, -log(1.0 - opacity)), opacity > 0.002);
+}
+
+@fragment
+fn cover(in: Corner) -> @location(0) vec4<f32> {
+    let texel = texel_of(in);
     var opacity = in.color.a;
     if in.blend.y > 0.0 {
         let behind = depth_behind(vec2<u32>(in.clip.xy));
@@ -74,5 +99,5 @@ fn cover(in: Corner) -> @location(0) vec4<f32> {
         }
     }
     let color = to_target(in.color.rgb * texel.rgb / max(texel.a, 1e-4));
-    return vec4(color, f32(SORTED)) * (texel.a * opacity);
+    return vec4(color, in.blend.z) * (texel.a * opacity);
 }

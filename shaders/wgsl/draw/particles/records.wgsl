@@ -2,11 +2,12 @@
 
 const STYLE_ALPHA: u32 = 0x400u;
 const STYLE_RIBBON: u32 = 0x800u;
+const STYLE_LIT: u32 = 0x1000u;
 
 // A sprite, or a piece of ribbon. Its ends are at `center - along` and `center + along`.
 struct Quad {
     center: vec3<f32>,
-    // From the low bits up: five each for the sheet's last column and row, two flags, and the picture's number.
+    // From the low bits up: five each for the sheet's last column and row, three flags, and the picture's number.
     style: u32,
     // With the frame.
     along: vec2<u32>,

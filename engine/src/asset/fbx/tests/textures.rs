@@ -55,7 +55,7 @@ fn an_embedded_texture_takes_the_place_of_the_colour() {
 }
 
 #[test]
-fn an_opacity_map_cuts_the_surface_out() {
+fn an_opacity_map_blends_the_surface() {
     let (mut document, material) = painted();
     let colors = picture(&[ORANGE; 4], ImageFormat::Png);
     let opacity = picture(&[[0; 3], [255; 3]], ImageFormat::Png);
@@ -63,7 +63,7 @@ fn an_opacity_map_cuts_the_surface_out() {
     add_texture(&mut document, (material, "TransparentColor"), "strands.png", Some(&opacity));
     let raw = from_bytes(document.text().as_bytes()).unwrap();
     let material = raw.meshes[0].material;
-    assert_eq!((material.alpha_cutoff, raw.images.len()), (Some(0.5), 1));
+    assert_eq!((material.blended, raw.images.len()), (true, 1));
     assert_eq!(
         raw.images[material.image.unwrap()].pixels,
         [0, 0, 255, 255].map(|alpha| [200, 100, 0, alpha])
@@ -109,4 +109,14 @@ fn an_absolute_path_is_not_opened_and_a_huge_image_is_refused() {
     assert_one_warning(&load().unwrap(), "image skin.png is left out");
     fs::write(here.path().join("skin.png"), picture(&[ORANGE; 8193], ImageFormat::Png)).unwrap();
     assert!(load().unwrap_err().to_string().contains("image skin.png is 8193 by 1 pixels"));
+}
+
+#[test]
+fn a_normal_map_goes_with_the_colours_image() {
+    let (mut document, material) = painted();
+    let [colors, normals] = [ORANGE, [128, 128, 255]].map(|texel| picture(&[texel], ImageFormat::Png));
+    add_texture(&mut document, (material, "NormalMap"), "normals.png", Some(&normals));
+    add_texture(&mut document, (material, "DiffuseColor"), "skin.png", Some(&colors));
+    let raw = from_bytes(document.text().as_bytes()).unwrap();
+    assert_eq!(raw.images[raw.meshes[0].material.normal_map.unwrap().image].pixels, [[128, 128, 255, 255]]);
 }

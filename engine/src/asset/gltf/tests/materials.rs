@@ -79,10 +79,12 @@ fn diffuse_stands_in_for_a_missing_base_colour() {
 }
 
 #[test]
-fn alpha_modes_become_cutoffs() {
+fn alpha_modes_cut_or_blend() {
     let mut model = Model::triangle();
     model.primitive()["material"] = 0.into();
-    for (mode, cutoff, warnings) in [("OPAQUE", None, 0), ("MASK", Some(0.25), 0), ("BLEND", Some(0.5), 1)] {
+    for (mode, cutoff, blended) in
+        [("OPAQUE", None, false), ("MASK", Some(0.25), false), ("BLEND", None, true)]
+    {
         model.json["materials"] = json!([{
             "alphaMode": mode,
             "alphaCutoff": 0.25,
@@ -91,7 +93,7 @@ fn alpha_modes_become_cutoffs() {
         }]);
         let character = model.load();
         let material = character.meshes[0].material;
-        assert_eq!((material.alpha_cutoff, character.warnings.len()), (cutoff, warnings));
+        assert_eq!((material.alpha_cutoff, material.blended, character.warnings.len()), (cutoff, blended, 0));
         assert_eq!((material.color.to_array(), material.double_sided), ([1., 0., 0., 0.75], true));
     }
 }
@@ -118,4 +120,34 @@ fn a_bad_texture_is_a_warning_and_a_huge_one_an_error() {
         assert_eq!(character.meshes[0].material.image, None);
     }
     textured(&picture(MAX_IMAGE_SIDE + 1, ImageFormat::Png)).assert_refused("image 0 is 8193 by 1 pixels");
+}
+
+#[test]
+fn each_map_has_its_own_coordinates_and_a_lost_one_takes_its_factor_along() {
+    let mut model = textured(&picture(1, ImageFormat::Png));
+    model.attribute("TEXCOORD_1", "VEC2", F32, &[Vec2::ONE; 3]);
+    let scaled = |scale: u8| json!({ "index": 0, "extensions": { "KHR_texture_transform": { "scale": [scale, scale] } } });
+    model.json["materials"][0] = json!({
+        "pbrMetallicRoughness": { "baseColorTexture": scaled(2), "roughnessFactor": 0.25 },
+        "normalTexture": scaled(8),
+        "occlusionTexture": { "index": 0, "texCoord": 1, "strength": 0.5 },
+        "emissiveFactor": [1, 0.5, 0],
+        "emissiveTexture": scaled(2),
+        "extensions": {
+            "KHR_materials_emissive_strength": { "emissiveStrength": 4 },
+            "KHR_materials_transmission": { "transmissionFactor": 0.75 },
+        },
+    });
+    let character = model.load();
+    let material = character.meshes[0].material;
+    assert_eq!((character.images.len(), &*character.meshes[0].second_uvs), (1, &[Vec2::ONE; 3][..]));
+    let placed =
+        |map: Option<crate::asset::RawMap>| map.map(|map| (map.second_uvs, map.transform.matrix2.x_axis.x));
+    let maps = [material.normal_map, material.occlusion_map, material.emission_map];
+    assert_eq!(maps.map(placed), [Some((false, 4.)), Some((true, 1.)), Some((false, 1.))]);
+    let factors = [material.metallic, material.roughness, material.occlusion_strength, material.transmission];
+    assert_eq!((factors, material.emission.to_array()), ([1., 0.25, 0.5, 0.75], [4., 2., 0.]));
+
+    model.json["images"][0] = json!({ "uri": "lost.png" });
+    assert_eq!(model.load().meshes[0].material.emission.to_array(), [0.; 3]);
 }

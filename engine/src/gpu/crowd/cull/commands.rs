@@ -32,6 +32,7 @@ enum Kind {
     Far,
     LateSeen,
     Redrawn,
+    FarCasting,
 }
 
 /// A level has these commands, and then the draws for each of its parts.
@@ -49,6 +50,7 @@ impl Commands {
         let mut commands = vec![
             Command { words: [0, 1, 0, 0, 0], kind: Kind::Impostor as u32, ..Default::default() },
             Command { kind: Kind::Far as u32, group_size: FAR_THREADS, ..Default::default() },
+            Command { words: [0, 1, 0, 0, 0], kind: Kind::FarCasting as u32, ..Default::default() },
         ];
         let mut firsts = Vec::new();
         for (level, index) in levels.iter().zip(0..) {
@@ -85,6 +87,11 @@ impl Commands {
     /// The workgroups that have a thread for each far agent.
     pub fn far_groups(&self) -> Groups<'_> {
         Groups::Indirect(&self.buffer, offset(1))
+    }
+
+    /// The indirect arguments that draw a rectangle for each.
+    pub fn far_rectangles(&self) -> (&wgpu::Buffer, u64) {
+        (&self.buffer, offset(2))
     }
 
     fn groups(&self, level: usize, command: usize) -> Groups<'_> {

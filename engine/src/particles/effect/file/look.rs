@@ -6,7 +6,7 @@ use super::assets;
 use super::assets::Folder;
 use crate::base::fault::Checked;
 use crate::base::toml_table::{Read, TomlTable, word};
-use crate::particles::{Blend, Draw, Look, Mesh, Sprite, Texture};
+use crate::particles::{Blend, Draw, Look, Mesh, ParticleLight, Sprite, Texture};
 
 pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<Look> {
     TomlTable::read(value, |table| {
@@ -29,7 +29,18 @@ pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<
         table.set("opacity", &mut look.opacity)?;
         table.set("scale", &mut look.scale)?;
         table.set("palette", &mut look.palette)?;
+        look.light = table.with("light", light)?;
         Ok(look)
+    })
+}
+
+fn light(value: &DeValue<'_>) -> Checked<ParticleLight> {
+    TomlTable::read(value, |table| {
+        let mut light = ParticleLight::default();
+        table.set("intensity", &mut light.intensity)?;
+        table.set("range", &mut light.range)?;
+        table.set("count", &mut light.count)?;
+        Ok(light)
     })
 }
 
@@ -46,6 +57,7 @@ fn sprite(table: &mut TomlTable<'_, '_>, folder: Option<&Folder<'_>>) -> Checked
     table.set("blend", &mut sprite.blend)?;
     table.set("frame_rate", &mut sprite.frame_rate)?;
     table.set("softness", &mut sprite.softness)?;
+    sprite.lit = table.or("lit", sprite.texture == Texture::Smoke && sprite.blend == Blend::Alpha)?;
     Ok(sprite)
 }
 

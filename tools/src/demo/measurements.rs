@@ -32,14 +32,14 @@ impl Mean {
 }
 
 /// Gathers each frame's stages and passes, and stops on a signal.
-pub struct Recorder {
+pub struct Measurements {
     log: FrameLog,
     panel_cpu_ms: Mean,
     panel_gpu_ms: Mean,
     interrupted: &'static AtomicBool,
 }
 
-impl RunObserver for Recorder {
+impl RunObserver for Measurements {
     fn measured(&mut self, times: &Times) {
         self.log.stages.add(&times.stages);
         times.passes.iter().for_each(|passes| self.log.add_passes(passes));
@@ -62,7 +62,7 @@ impl RunObserver for Recorder {
     }
 }
 
-impl Recorder {
+impl Measurements {
     pub fn start() -> Self {
         Self {
             log: FrameLog::default(),
@@ -83,6 +83,7 @@ impl Recorder {
         // The time between frames in flight is another measure than `bench`'s, and must not pair with it.
         settings.insert("host".into(), "headless".into());
         settings.extend(controls.iter().flat_map(window_settings));
+        settings.extend(args.run.record.record.as_ref().map(|_| ("record".into(), true.into())));
         settings.extend(args.work.staged.then(|| ("staged".into(), true.into())));
         if gpu.is_some() && args.work.device.options().webgpu_limits {
             settings.insert("limits".into(), "webgpu".into());
