@@ -31,6 +31,8 @@ mod manual {
     struct Steering;
     #[doc = include_str!("../../docs/navigation.md")]
     struct Navigation;
+    #[doc = include_str!("../../docs/shading.md")]
+    struct Shading;
     #[doc = include_str!("../../docs/variety.md")]
     struct Variety;
     #[doc = include_str!("../../docs/residents.md")]

@@ -96,11 +96,16 @@ fn uses_in(modules: &BTreeMap<ItemPath, String>) -> Uses {
     }
     let mut uses = Uses::new();
     for (module, mut path) in named {
+        let mut followed = BTreeSet::new();
         // A name that a module imports or exports stands for the item where it is defined.
         while let Some(end) = (1..=path.len())
             .find(|end| !modules.contains_key(&path[..*end]))
             .filter(|end| imports.get(&path[..*end]).is_some_and(|import| *import != path[..*end]))
         {
+            assert!(
+                followed.insert(path.clone()),
+                "{path:?} leads to itself; does an inline module name `super`?"
+            );
             path = [&imports[&path[..end]], &path[end..]].concat();
         }
         let shared = module.iter().zip(&path).take_while(|(a, b)| a == b).count();

@@ -146,7 +146,7 @@ pub(crate) struct Baked {
 mod nested {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use super::Character;
+    use crate::character::baked::Character;
 
     pub fn serialize<S: Serializer>(character: &Option<Character>, serializer: S) -> Result<S::Ok, S::Error> {
         character.as_ref().map(Character::baked).serialize(serializer)

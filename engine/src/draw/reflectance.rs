@@ -13,7 +13,7 @@ const SIDE: usize = 32;
 const SAMPLES: usize = 233;
 const SAMPLE_STRIDE: usize = 144;
 
-static TABLE: LazyLock<Vec<[u8; 4]>> = LazyLock::new(|| (0..SIDE).flat_map(row).collect());
+static TABLE: LazyLock<Vec<[u16; 4]>> = LazyLock::new(|| (0..SIDE).flat_map(row).collect());
 
 pub(super) fn texture(context: &Context) -> wgpu::TextureView {
     let descriptor = wgpu::TextureDescriptor {
@@ -22,14 +22,14 @@ pub(super) fn texture(context: &Context) -> wgpu::TextureView {
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: wgpu::TextureFormat::Rgba8Unorm,
+        format: wgpu::TextureFormat::Rgba16Float,
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
     };
-    context.texture_with(&descriptor, TABLE.as_flattened()).create_view(&Default::default())
+    context.texture_with(&descriptor, bytemuck::cast_slice(&TABLE)).create_view(&Default::default())
 }
 
-fn row(index: usize) -> [[u8; 4]; SIDE] {
+fn row(index: usize) -> [[u16; 4]; SIDE] {
     let share = |index: usize| index as f32 / (SIDE - 1) as f32;
     let terms: [Vec2; SIDE] =
         std::array::from_fn(|column| terms(share(column).powi(2).max(1e-3), share(index)));
@@ -37,7 +37,7 @@ fn row(index: usize) -> [[u8; 4]; SIDE] {
     let weights = (0..SIDE).map(|column| share(column).powi(3) * if column == SIDE - 1 { 0.5 } else { 1.0 });
     let weighted = terms.iter().zip(weights.clone()).map(|(terms, weight)| terms * weight);
     let mean = weighted.sum::<Vec2>() / weights.sum::<f32>();
-    terms.map(|own| [own.x, own.y, mean.x, mean.y].map(|term| (term * 255.0).round() as u8))
+    terms.map(|own| [own.x, own.y, mean.x, mean.y].map(|term| half::f16::from_f32(term).to_bits()))
 }
 
 /// What multiplies the reflectance head on, and what is added. It samples the normals that the eye sees, by the spherical

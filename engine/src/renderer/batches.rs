@@ -159,7 +159,7 @@ impl Renderer {
     /// The slots of the entity's effect's emitter number `emitter`, between a
     /// [`prepare`](Self::prepare) and the next step. Any `prepare` may replace the buffers.
     ///
-    /// The CPU paths do not upload an emitter that is [`Hidden`](crate::particles::Draw::Hidden).
+    /// The CPU paths do not upload an emitter that is [`Hidden`](crate::particles::Draw::Hidden) and gives no light.
     pub fn particle_batches<'a>(
         &self,
         simulation: &'a Simulation,

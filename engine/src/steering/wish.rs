@@ -232,8 +232,9 @@ pub(super) fn wish(
         return Vec2::ZERO;
     }
     let direction = aim.direction.normalize_or_zero();
-    let mut speed =
-        if aim.tolerance > 0.0 { speed.min(aim.remaining / BRAKING + body.radius) } else { speed };
+    // A chaser that slowed down would never catch one who walks away.
+    let brakes = aim.tolerance > 0.0 && !intent.traits.has(Traits::CHASES);
+    let mut speed = if brakes { speed.min(aim.remaining / BRAKING + body.radius) } else { speed };
     if let Some(heights) = &tables.planes.heights {
         speed /= slowness(heights.height_and_slope(body.position).1.dot(direction));
     }

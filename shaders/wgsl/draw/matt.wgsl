@@ -16,7 +16,9 @@ struct Matt {
 fn matt_of(albedo: vec3<f32>, factors: vec4<f32>, emission: vec3<f32>) -> Matt {
     var matt = Matt(albedo * (1.0 - factors.w), vec3(0.0), emission + albedo * factors.w);
     if view.pbr != 0u {
-        let whole = reflectance_of(albedo, albedo, factors.x, reflectance_terms(1.0, factors.y).zw);
+        // The sky is reflected at all angles, and the sun mostly near head on.
+        let terms = reflectance_terms(1.0, factors.y);
+        let whole = reflectance_of(albedo, albedo, factors.x, vec2(terms.z + terms.w / 2.0, terms.w / 2.0));
         let spread = spread_of(factors.y);
         // Occlusion takes only from the sky's light, which is about half of all.
         let share = (1.0 - factors.w) * (0.5 + 0.5 * factors.z);

@@ -220,7 +220,7 @@ fn wish_of(intent: Intent, level_speed: f32, around: Surroundings) -> vec2<f32> 
     let arrived = aim.remaining <= aim.tolerance + select(0.0, 2.0 * body.radius, has_flag(ARRIVED));
     set_flag(ARRIVED, arrived);
     let direction = unit_or_zero(aim.direction);
-    var speed = select(level_speed, min(level_speed, aim.remaining / BRAKING + body.radius), aim.tolerance > 0.0);
+    var speed = select(level_speed, min(level_speed, aim.remaining / BRAKING + body.radius), aim.tolerance > 0.0 && (intent.traits & CHASES) == 0u);
     if has_heights() {
         speed /= slowness(dot(slope_and_height(body.position).xy, direction));
     }

@@ -272,7 +272,8 @@ impl BatchBuffers {
         };
         self.mirrored = batch.steps;
         for (emitter, (pool, orders)) in self.pools.iter_mut().zip(orders).enumerate() {
-            if batch.effect.emitters()[emitter].look.draw != Draw::Hidden {
+            let look = &batch.effect.emitters()[emitter].look;
+            if look.draw != Draw::Hidden || look.light.is_some() {
                 pool.reserve(context, encoder, orders);
                 pool.mirror(context, orders, &batch.pools[emitter].store);
             }

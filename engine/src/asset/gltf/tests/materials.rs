@@ -12,14 +12,14 @@ fn textured(image: &[u8]) -> Model {
 }
 
 #[test]
-fn only_base_colour_images_are_decoded_and_each_once() {
+fn only_images_that_are_drawn_are_decoded_and_each_once() {
     for format in [ImageFormat::Png, ImageFormat::Jpeg] {
         let mut model = textured(&picture(2, format));
         model.push("nodes", json!({ "mesh": 0 }));
         model.push("images", json!({ "uri": "missing.png" }));
         model.json["samplers"] = json!([{ "wrapS": 33071, "wrapT": 33648 }]);
         model.json["textures"] = json!([{ "source": 0, "sampler": 0 }, { "source": 1 }]);
-        model.json["materials"][0]["normalTexture"] = json!({ "index": 1 });
+        model.json["materials"][0]["emissiveTexture"] = json!({ "index": 1 });
         let character = model.load();
         assert!(character.warnings.is_empty());
         let [image] = &character.images[..] else { panic!("{:?}", character.images) };
