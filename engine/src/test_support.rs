@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use crate::gpu::adapter::instance;
 use crate::gpu::{Gpu, GpuOptions};
 pub use crate::renderer::limit_particle_chunks;
+pub use crate::renderer::particles::compiled_particle_programs;
 
 /// The device of a test, or `None` after a visible note that the test is skipped.
 ///

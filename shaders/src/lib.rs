@@ -14,6 +14,9 @@ pub struct Shader {
 /// Functions for a host's shaders to read particles with. It is not a complete module.
 pub const PARTICLE_HOST: &str = include_str!("../wgsl/particles/host.wgsl");
 
+/// The end of [`PARTICLE_STEP`], which the engine replaces for an emitter with formulas.
+pub const PARTICLE_NO_FORMULAS: &str = include_str!("../wgsl/particles/no_formulas.wgsl");
+
 macro_rules! shaders {
     ($($(#[$doc:meta])+ $name:ident = [$($file:literal),+];)*) => {
         $($(#[$doc])+ pub const $name: Shader = Shader {
@@ -162,7 +165,7 @@ shaders! {
         "common/dispatch", "particles/data", "particles/slots", "particles/random", "particles/rotation",
         "particles/prefix", "particles/marks", "particles/flight", "particles/touch", "particles/collide",
         "particles/contact", "particles/body", "particles/update", "particles/vacancies", "particles/emit",
-        "navigation/heights"
+        "navigation/heights", "particles/values", "particles/formulas", "particles/no_formulas"
     ];
     /// Lists the deaths or collisions that have children.
     PARTICLE_EVENTS = [

@@ -74,6 +74,17 @@ pub fn list<T>(value: &DeValue<'_>, read: impl Fn(&DeValue<'_>) -> Checked<T>) -
         .collect()
 }
 
+/// Reads each entry of a table whose keys are a user's own names.
+pub(crate) fn entries<T>(
+    value: &DeValue<'_>,
+    read: impl Fn(&str, &DeValue<'_>) -> Checked<T>,
+) -> Checked<Vec<T>> {
+    let entries = value.as_table().ok_or_else(|| expected("a table", value))?.iter();
+    entries
+        .map(|(key, value)| read(key.get_ref(), value.get_ref()).map_err(|fault| fault.under(key.get_ref())))
+        .collect()
+}
+
 impl<T: Read> Read for Vec<T> {
     fn read(value: &DeValue<'_>) -> Checked<Self> {
         list(value, T::read)

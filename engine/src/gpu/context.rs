@@ -292,11 +292,16 @@ impl Context {
 
     /// Bounds are checked as usual. Loops get no guard against running for ever, which would cost a
     /// counter in each and keep it from being unrolled.
-    #[allow(unsafe_code)]
     pub(crate) fn shader(&self, shader: throng_shaders::Shader) -> wgpu::ShaderModule {
+        self.printed_shader(shader.name, shader.source)
+    }
+
+    /// The same for one of them to which the engine has added formulas. Those have no loops.
+    #[allow(unsafe_code)]
+    pub(crate) fn printed_shader(&self, name: &str, source: &str) -> wgpu::ShaderModule {
         let descriptor = wgpu::ShaderModuleDescriptor {
-            label: Some(shader.name),
-            source: wgpu::ShaderSource::Wgsl(shader.source.into()),
+            label: Some(name),
+            source: wgpu::ShaderSource::Wgsl(source.into()),
         };
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
         // SAFETY: these are the engine's own shaders, in which every loop counts to an integer, halves a

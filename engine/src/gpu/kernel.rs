@@ -45,8 +45,18 @@ impl Kernel {
         bindings: &[Binding],
         constants: &[(&str, f64)],
     ) -> Self {
+        Self::of_module(context, &context.shader(shader), entry, bindings, constants)
+    }
+
+    pub(crate) fn of_module(
+        context: &Context,
+        module: &wgpu::ShaderModule,
+        entry: &str,
+        bindings: &[Binding],
+        constants: &[(&str, f64)],
+    ) -> Self {
         let layout = bind_group_layout(context, wgpu::ShaderStages::COMPUTE, bindings);
-        let pipeline = compute_pipeline(context, &context.shader(shader), entry, &[&layout], constants);
+        let pipeline = compute_pipeline(context, module, entry, &[&layout], constants);
         Self { pipeline, layout }
     }
 

@@ -5,6 +5,7 @@
 
 pub(crate) mod clock;
 pub(crate) mod effect;
+pub(crate) mod formula;
 pub(crate) mod runtime;
 mod scalar;
 mod simd;
@@ -14,6 +15,7 @@ pub use effect::Effect;
 pub use effect::collider::{Collider, Solid};
 pub use effect::force::Force;
 pub use effect::look::{Blend, Curve, Draw, Look, Mesh, Sprite, Texture};
-pub use effect::raw::{Between, Burst, ParentEmitter, RawEmitter, Shape, Trigger};
+pub use effect::parameter::Parameter;
+pub use effect::raw::{Between, Burst, Formulas, ParentEmitter, RawEmitter, Shape, Trigger};
 pub use runtime::read::Particle;
 pub use runtime::tally::Tally;

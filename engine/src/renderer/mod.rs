@@ -7,7 +7,7 @@ mod device_copy;
 mod frame;
 mod offscreen;
 mod options;
-mod particles;
+pub(crate) mod particles;
 
 use std::fmt;
 

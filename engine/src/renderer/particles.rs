@@ -54,3 +54,9 @@ impl ParticleRenderer {
         self.draws = ParticleDraws::default();
     }
 }
+
+/// How many sets of shaders have been compiled for the steps of a simulation's particles.
+#[cfg(feature = "test-support")]
+pub fn compiled_particle_programs(simulation: &Simulation) -> usize {
+    DeviceState::of(simulation).map_or(0, |state| state.particles.compiled())
+}

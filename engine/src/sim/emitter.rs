@@ -1,6 +1,7 @@
 //! The component that plays a particle effect.
 
-use crate::particles::Effect;
+use crate::Result;
+use crate::particles::{Effect, Parameter};
 
 /// Plays an effect at its entity's [`Transform`](crate::Transform). Spawn, move and despawn it in
 /// any frame, as any hecs entity. With a [`Parent`](crate::kinematics::Parent) it follows that, and stops when that is gone.
@@ -31,18 +32,56 @@ pub struct Emitter {
     pub warm_start: bool,
     pub(super) teleports: u32,
     pub(super) restarts: u32,
+    /// The parameters that have been set, by name, so that they outlast a change of the effect.
+    values: Vec<(String, f32)>,
 }
 
 impl Emitter {
     /// An emitter that is playing.
     pub fn new(effect: Effect) -> Self {
-        Self { effect, playing: true, linger: true, warm_start: false, teleports: 0, restarts: 0 }
+        Self {
+            effect,
+            playing: true,
+            linger: true,
+            warm_start: false,
+            teleports: 0,
+            restarts: 0,
+            values: Vec::new(),
+        }
     }
 
     /// The same, with [`warm_start`](Self::warm_start).
     #[must_use]
     pub fn warmed_up(self) -> Self {
         Self { warm_start: true, ..self }
+    }
+
+    /// Sets one of the effect's [parameters](Effect::parameters) for this entity, from the next step on. It also acts on
+    /// the particles that are alive. Another effect with a parameter of that name takes the value over, within its range.
+    ///
+    /// # Errors
+    /// If the effect has no such parameter, or the value is out of its range.
+    pub fn set(&mut self, name: &str, value: f32) -> Result<()> {
+        let parameter = self.effect.parameter(name)?;
+        parameter.check(value)?;
+        match self.values.iter_mut().find(|(name, _)| *name == parameter.name) {
+            Some((_, known)) => *known = value,
+            None => self.values.push((parameter.name.clone(), value)),
+        }
+        Ok(())
+    }
+
+    /// The value of one of the effect's parameters.
+    ///
+    /// # Errors
+    /// If the effect has no such parameter.
+    pub fn get(&self, name: &str) -> Result<f32> {
+        self.effect.parameter(name).map(|parameter| self.value_of(parameter))
+    }
+
+    pub(super) fn value_of(&self, parameter: &Parameter) -> f32 {
+        let set = self.values.iter().find(|(name, _)| *name == parameter.name);
+        set.map_or(parameter.default, |(_, value)| value.clamp(parameter.min, parameter.max))
     }
 
     /// Makes the next step's move a jump, which leaves no trail and passes on no velocity.

@@ -41,8 +41,8 @@ pub(crate) struct Particles {
     addresses: Vec<Option<Address>>,
     /// How many instances there have been, which keys their random numbers.
     admitted: u32,
-    /// By batches that are gone.
-    dropped: u64,
+    /// Of the batches that are gone.
+    retired: Tally,
     /// For each character that something has emitted from.
     surfaces: Vec<Option<Surface>>,
 }
@@ -140,6 +140,8 @@ impl Particles {
             instance.wanted = true;
             instance.linger = emitter.linger;
             instance.playing = emitter.playing && known.is_some();
+            instance.parameters.clear();
+            instance.parameters.extend(emitter.effect.parameters().iter().map(|each| emitter.value_of(each)));
             instance.after = known.unwrap_or(instance.after);
             if std::mem::replace(&mut address.teleports, emitter.teleports) != emitter.teleports {
                 instance.before = instance.after;
@@ -166,8 +168,9 @@ impl Particles {
     /// Frees the batches that have no instances left.
     fn retire(&mut self) {
         while let Some(index) = self.batches.iter().position(|batch| batch.instances.is_empty()) {
-            self.dropped +=
-                self.batches.remove(index).pools.iter().map(|pool| pool.tally.dropped).sum::<u64>();
+            let pools = self.batches.remove(index).pools;
+            self.retired =
+                Tally { alive: 0, ..pools.iter().map(|pool| pool.tally).chain([self.retired]).sum() };
             for address in &mut self.addresses {
                 *address = address.filter(|address| address.batch != index).map(|address| Address {
                     batch: address.batch - usize::from(address.batch > index),
@@ -184,7 +187,7 @@ impl Particles {
 
     pub fn tally(&self) -> Tally {
         let pools = self.batches.iter().flat_map(|batch| &batch.pools);
-        pools.map(|pool| pool.tally).chain([Tally { alive: 0, dropped: self.dropped }]).sum()
+        pools.map(|pool| pool.tally).chain([self.retired]).sum()
     }
 
     /// Of one emitter of the entity's effect, over all the entities that play that effect.

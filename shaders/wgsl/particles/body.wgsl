@@ -41,6 +41,9 @@ fn advance_body(
     for (var done = 1u; done <= parts && !hit.kill; done++) {
         let before = *state;
         fly(frame, glide, state);
+        if is_invalid(*state) {
+            break;
+        }
         tumble(state, mobility, glide.dt);
         let gain = (*state).velocity - before.velocity;
         let part = Part(before, half_box, mobility, gain, glide.dt, drift / f32(parts), f32(parts - done));

@@ -29,6 +29,12 @@ const HAS_LINKS: u32 = 128u;
 const HAS_ATTACHED: u32 = 256u;
 const HAS_TERRAIN: u32 = 512u;
 const HAS_STRIKES: u32 = 1024u;
+const HAS_FORMULAS: u32 = 2048u;
+const HAS_KILL_FORMULA: u32 = 4096u;
+const HAS_VARYING_FORCES: u32 = 8192u;
+
+const FORCE_WORDS: u32 = 11u;
+const ID_MASK: u32 = 0xffffffu;
 
 const STREAM_LIFE: u32 = 0u;
 const STREAM_MASS: u32 = 1u;
@@ -119,6 +125,14 @@ struct EmitterRules {
     obstacles: array<Obstacle, 8>,
     // The most slots of one entity that births can come to in this step.
     birth_width: u32,
+    value_words: u32,
+    first_force: u32,
+    first_value: u32,
+    color_column: u32,
+    opacity_column: u32,
+    scale_column: u32,
+    size_column: u32,
+    look_columns: u32,
 }
 
 struct Frame {
@@ -172,6 +186,7 @@ struct ChunkInfo {
 struct Counters {
     alive: atomic<u32>,
     dropped: atomic<u32>,
+    invalid: atomic<u32>,
     // For a ribbon with links, the slot of each entity's latest birth.
     newest: array<u32>,
 }

@@ -58,6 +58,8 @@ fn fill(member: u32, slot: u32, birth: u32) {
     if has(HAS_HIT_EVENTS) {
         put(hits_column(), slot, 0u);
     }
+    find_values(member);
+    set_subject(member, slot, event.tick, end);
     if live(member, slot, start_state(instance, random, event), event.tick, end, true) {
         atomicAdd(&counters.alive, 1u);
     }
@@ -68,13 +70,13 @@ fn run_of(instance: InstanceStep, birth: u32) -> Run {
     var high = low + instance.run_count;
     while high - low > 1u {
         let middle = (low + high) / 2u;
-        if runs[middle].first <= birth {
+        if run_at(middle).first <= birth {
             low = middle;
         } else {
             high = middle;
         }
     }
-    return runs[low];
+    return run_at(low);
 }
 
 fn tick_of(run: Run, birth: u32) -> u32 {
@@ -89,7 +91,7 @@ fn start_state(instance: InstanceStep, random: u32, event: Event) -> State {
         site = Site(event.position, event.velocity);
     }
     let around = cross(turn(rules.axis, UP), site.offset);
-    let velocity = rules.velocity + site.heading * within(random, STREAM_SPEED, rules.speed)
+    var velocity = rules.velocity + site.heading * within(random, STREAM_SPEED, rules.speed)
         + around * (rules.swirl / max(length(around), TINY));
 
     let before = instance.before;
@@ -107,7 +109,14 @@ fn start_state(instance: InstanceStep, random: u32, event: Event) -> State {
         carried = event.velocity;
     }
     var state: State;
-    state.position = frame_point(frame, rules.position + site.offset);
+    var local = rules.position + site.offset;
+    if has(HAS_FORMULAS) {
+        local += vector_of(position_formula(Motion()));
+    }
+    state.position = frame_point(frame, local);
+    if has(HAS_FORMULAS) {
+        velocity += vector_of(velocity_formula(Motion(state.position, vec3(0.0), vec3(0.0), 0.0)));
+    }
     state.velocity = turn(frame.rotation, velocity) + carried * rules.inherit;
     if has(HAS_BODY) {
         let spin = direction(random, STREAM_SPIN_AXIS) * within(random, STREAM_SPIN, rules.spin);

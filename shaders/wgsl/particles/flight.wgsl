@@ -10,7 +10,7 @@ struct Glide {
 
 fn glide_of(mass: f32, dt: f32) -> Glide {
     let inverse_mass = 1.0 / mass;
-    let rate = rules.drag * inverse_mass;
+    let rate = own_forces().drag * inverse_mass;
     let x = rate * dt;
     var second = 1.0 / 120.0 - x * (1.0 / 720.0 - x * (1.0 / 5040.0 - x * (1.0 / 40320.0)));
     second = 0.5 - x * (1.0 / 6.0 - x * (1.0 / 24.0 - x * second));
@@ -27,20 +27,33 @@ fn frame_point(frame: Frame, local: vec3<f32>) -> vec3<f32> {
 }
 
 fn fly(frame: Frame, glide: Glide, state: ptr<function, State>) {
+    let forces = own_forces();
     let velocity = (*state).velocity;
     let middle = (*state).position + velocity * (glide.reach * 0.5);
-    var force = rules.push;
+    var force = forces.push;
     for (var index = 0u; index < FIELD_COUNT; index++) {
-        force += field_force(frame, rules.fields[index], middle);
+        force += field_force(frame, own_field(index), middle);
     }
-    var acceleration = rules.gravity + force * glide.inverse_mass;
-    if has(HAS_SPRING) {
-        let tension = rules.stiffness * glide.inverse_mass;
-        let pulled = acceleration + (frame_point(frame, rules.anchor) - middle) * tension;
-        acceleration = pulled / (1.0 + tension * glide.fall * 0.5);
+    var acceleration = forces.gravity + force * glide.inverse_mass;
+    if has(HAS_FORMULAS) {
+        let built_in = with_spring(frame, glide, middle, acceleration) - velocity * glide.rate;
+        acceleration += vector_of(acceleration_formula(Motion((*state).position, velocity, built_in, glide.dt * 0.5)));
+        subject.age += glide.dt;
+        subject.time += glide.dt;
     }
+    acceleration = with_spring(frame, glide, middle, acceleration);
     (*state).position += velocity * glide.reach + acceleration * glide.fall;
     (*state).velocity += (acceleration - velocity * glide.rate) * glide.reach;
+}
+
+fn with_spring(frame: Frame, glide: Glide, middle: vec3<f32>, acceleration: vec3<f32>) -> vec3<f32> {
+    if !has(HAS_SPRING) {
+        return acceleration;
+    }
+    let forces = own_forces();
+    let tension = forces.stiffness * glide.inverse_mass;
+    let pulled = acceleration + (frame_point(frame, forces.anchor) - middle) * tension;
+    return pulled / (1.0 + tension * glide.fall * 0.5);
 }
 
 fn field_force(frame: Frame, field: Field, at: vec3<f32>) -> vec3<f32> {

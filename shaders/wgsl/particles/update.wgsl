@@ -1,12 +1,13 @@
 // Takes one chunk's living particles through a step. The twin of the engine's `particles::scalar`.
 
 // What the emitter uses, so that the compiler drops the rest.
-override FEATURES: u32 = 1023u;
+override FEATURES: u32 = 0xffffffu;
 override FIELD_COUNT: u32 = 2u;
 override FIELD_KINDS: u32 = 7u;
 override OBSTACLE_COUNT: u32 = 2u;
 override SOLID_KINDS: u32 = 7u;
 override STEADY_AXES: u32 = 0u;
+override LOOK_COLUMNS: u32 = 6u;
 // Threads of a workgroup of `update`. Its slots all belong to one entity.
 override UPDATE_GROUP: u32 = 256u;
 
@@ -14,7 +15,8 @@ override UPDATE_GROUP: u32 = 256u;
 @group(0) @binding(1) var<uniform> chunk: ChunkInfo;
 @group(0) @binding(2) var<storage, read_write> slots: array<u32>;
 @group(0) @binding(3) var<storage, read> instances: array<InstanceStep>;
-@group(0) @binding(4) var<storage, read> runs: array<Run>;
+// See `values.wgsl`.
+@group(0) @binding(4) var<storage, read> table: array<u32>;
 @group(0) @binding(5) var<storage, read> events: array<Event>;
 @group(0) @binding(6) var<storage, read_write> counters: Counters;
 // The slots that hold such an event. See `events.wgsl`.
@@ -70,8 +72,12 @@ fn link_column() -> u32 {
     return select(ORIENTATION, AFTER_BODY, has(HAS_BODY));
 }
 
-fn hits_column() -> u32 {
+fn look_column() -> u32 {
     return link_column() + u32(has(HAS_LINKS));
+}
+
+fn hits_column() -> u32 {
+    return look_column() + LOOK_COLUMNS;
 }
 
 // Whether the CPU knows that the slot's particle outlives the step, so that its stamp need not be read.
@@ -118,7 +124,11 @@ fn update(
         state.orientation = orientation_of(slot);
         state.momentum = vector(MOMENTUM, slot);
     }
-    if !live(member, slot, state, 0u, u32(end), false) {
+    find_values(member);
+    set_subject(member, slot, 0u, u32(end));
+    // A young particle may have been discarded in an earlier step.
+    let was_discarded = has(HAS_FORMULAS) && !is_finite(state.position.x);
+    if !was_discarded && !live(member, slot, state, 0u, u32(end), false) {
         atomicSub(&counters.alive, 1u);
     }
 }
@@ -129,6 +139,13 @@ fn live(member: u32, slot: u32, before: State, start: u32, due: u32, newborn: bo
     var end = due;
     let ticks = min(end, rules.ticks) - start;
     let hit = advance(member, slot, &state, ticks);
+    if is_invalid(state) {
+        // The CPU does not move one that dies in this step and can have no children, so it cannot count that.
+        if end >= rules.ticks || has(HAS_DEATH_EVENTS | HAS_HIT_EVENTS) {
+            discard_particle(member, slot);
+        }
+        return false;
+    }
     let mark = 2u * (chunk.first + slot) + u32(newborn);
     let record = u32(newborn) * EVENT_COLUMNS;
     if hit.found {
@@ -144,6 +161,17 @@ fn live(member: u32, slot: u32, before: State, start: u32, due: u32, newborn: bo
             state.position = hit.position;
             state.velocity = hit.velocity;
             end = tick;
+            put(DEATH, slot, stamp(instances[member].now + end));
+        }
+    }
+    if (has(HAS_KILL_FORMULA) || LOOK_COLUMNS > 0u) && end >= rules.ticks {
+        let fate = end_step(member, slot, state, end);
+        if fate.invalid {
+            discard_particle(member, slot);
+            return false;
+        }
+        if fate.killed {
+            end = rules.ticks - 1u;
             put(DEATH, slot, stamp(instances[member].now + end));
         }
     }
@@ -183,6 +211,9 @@ fn advance(member: u32, slot: u32, state: ptr<function, State>, ticks: u32) -> H
     let glide = glide_of(mass, seconds(ticks));
     let before = *state;
     fly(frame, glide, state);
+    if is_invalid(*state) {
+        return Hit();
+    }
     find_terrain((*state).position);
     return sweep(frame, before, state, glide, drift);
 }

@@ -7,6 +7,9 @@ use crate::gpu::{Context, Readback};
 /// A batch's serial, and one of its emitters.
 type PoolName = (u64, usize);
 
+/// The living, the dropped and the invalid. All wrap.
+pub(super) type Counters = [u32; 3];
+
 /// A renderer keeps a handle, so that it can count without the simulation.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SharedCounts(Arc<Mutex<CountReadback>>);
@@ -18,14 +21,14 @@ impl SharedCounts {
 
     /// The particles alive in the latest frame that the device has finished.
     pub fn alive(&self) -> u64 {
-        self.lock().latest().iter().map(|(_, [alive, _])| u64::from(*alive)).sum()
+        self.lock().latest().iter().map(|(_, [alive, ..])| u64::from(*alive)).sum()
     }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct CountReadback {
-    readback: Readback<[u32; 2], Vec<PoolName>>,
-    latest: Vec<(PoolName, [u32; 2])>,
+    readback: Readback<Counters, Vec<PoolName>>,
+    latest: Vec<(PoolName, Counters)>,
     /// Whether [`news`](Self::news) has yet to return `latest`.
     fresh: bool,
 }
@@ -41,8 +44,8 @@ impl CountReadback {
         self.readback.request(context, encoder, &buffers, pools);
     }
 
-    /// The living and the dropped of each pool, in the latest sample to have arrived.
-    pub fn latest(&mut self) -> &[(PoolName, [u32; 2])] {
+    /// The counters of each pool, in the latest sample to have arrived.
+    pub fn latest(&mut self) -> &[(PoolName, Counters)] {
         if let Some((counters, pools)) = self.readback.latest() {
             self.latest = pools.into_iter().zip(counters).collect();
             self.fresh = true;
@@ -51,13 +54,13 @@ impl CountReadback {
     }
 
     /// The same, but each sample only once.
-    pub fn news(&mut self) -> &[(PoolName, [u32; 2])] {
+    pub fn news(&mut self) -> &[(PoolName, Counters)] {
         self.latest();
         if std::mem::take(&mut self.fresh) { &self.latest } else { &[] }
     }
 
     /// Takes these for the counters of a pool that has just come to the device, whatever older samples say.
-    pub fn assume(&mut self, pool: PoolName, counters: [u32; 2]) {
+    pub fn assume(&mut self, pool: PoolName, counters: Counters) {
         self.discount();
         self.latest.retain(|(name, _)| *name != pool);
         self.latest.push((pool, counters));

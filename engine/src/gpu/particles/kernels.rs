@@ -1,4 +1,4 @@
-//! The particle compute shaders, compiled once for each combination of features that is used.
+//! The particle compute shaders, compiled once for each combination of features and formulas that is used.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,9 +7,11 @@ use throng_shaders::{
     PARTICLE_ADOPT, PARTICLE_EVENTS, PARTICLE_STEP, PARTICLE_STRIKES, PARTICLE_SURVEY, Shader,
 };
 
+use super::formulas;
 use crate::gpu::Binding::{Read, Texture, Uniform, Write};
 use crate::gpu::{Binding, Context, Kernel};
 use crate::particles::Trigger;
+use crate::particles::effect::Baked;
 use crate::particles::effect::rules::{EmitterRules, HAS_PARENT, HAS_SLOT_SEARCH, HAS_STRIKES};
 
 /// What takes one emitter through a step.
@@ -33,31 +35,52 @@ pub(super) struct Ranker {
     pub each_chunk: Kernel,
 }
 
+/// Past this many programs, those that nothing uses are dropped. Each edit of a formula leaves one behind.
+const MOST_KEPT: usize = 256;
+
+/// The values of the shader's `override` constants, and its formulas.
+type Variant = ([(&'static str, u32); 8], String);
+
 #[derive(Debug, Default)]
-pub(super) struct Programs(HashMap<[(&'static str, u32); 7], Arc<Program>>);
+pub(super) struct Programs {
+    kept: HashMap<Variant, Arc<Program>>,
+    /// How many it has compiled.
+    pub compiled: usize,
+}
 
 impl Programs {
-    pub fn get(&mut self, context: &Context, rules: &EmitterRules) -> Arc<Program> {
+    pub fn get(&mut self, context: &Context, baked: &Baked) -> Arc<Program> {
+        if self.kept.len() > MOST_KEPT {
+            self.kept.retain(|_, program| Arc::strong_count(program) > 1);
+        }
+        let rules = &baked.rules;
         let variant = [
             ("FEATURES", rules.features),
             ("UPDATE_GROUP", rules.slot_group()),
             ("STEADY_AXES", rules.steady_axes()),
+            ("LOOK_COLUMNS", rules.look_columns),
             ("FIELD_COUNT", rules.field_count),
             ("FIELD_KINDS", rules.fields().iter().fold(0, |kinds, field| kinds | field.kind)),
             ("OBSTACLE_COUNT", rules.obstacle_count),
             ("SOLID_KINDS", rules.obstacles().iter().fold(0, |kinds, obstacle| kinds | obstacle.kind)),
         ];
         let constants = variant.map(|(name, value)| (name, f64::from(value)));
-        self.0.entry(variant).or_insert_with(|| Arc::new(Program::new(context, rules, &constants))).clone()
+        let entry = self.kept.entry((variant, formulas::print(&baked.of_particles)));
+        let program = entry.or_insert_with_key(|(_, formulas)| {
+            self.compiled += 1;
+            Arc::new(Program::new(context, rules, &constants, formulas))
+        });
+        program.clone()
     }
 }
 
 impl Program {
-    fn new(context: &Context, rules: &EmitterRules, constants: &[(&str, f64)]) -> Self {
+    fn new(context: &Context, rules: &EmitterRules, constants: &[(&str, f64)], formulas: &str) -> Self {
+        let module = context.printed_shader(PARTICLE_STEP.name, &formulas::step_shader(formulas));
         let bindings =
             [Uniform, Uniform, Write, Read, Read, Read, Write, Write, Write, Read, Uniform, Texture];
         let [update, emit] =
-            ["update", "emit"].map(|entry| Kernel::new(context, PARTICLE_STEP, entry, &bindings, constants));
+            ["update", "emit"].map(|entry| Kernel::of_module(context, &module, entry, &bindings, constants));
         let take_strikes = rules
             .has(HAS_STRIKES)
             .then(|| Kernel::new(context, PARTICLE_STRIKES, "take_strikes", &[Uniform, Read, Write], &[]));

@@ -2,6 +2,7 @@
 //! computed, for drawing.
 
 mod counts;
+mod formulas;
 mod kernels;
 pub(crate) mod pool;
 pub(crate) mod sort;
@@ -13,6 +14,7 @@ mod undo;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use self::counts::Counters;
 pub(crate) use self::counts::SharedCounts;
 use self::kernels::{Program, Programs};
 use self::pool::EmitterBuffers;
@@ -147,8 +149,15 @@ impl DeviceParticles {
             for step in undo.take_steps(batch) {
                 for (pool, orders) in buffers.pools.iter_mut().zip(&step.orders) {
                     pool.reserve(context, encoder, orders);
-                    let targets = [&pool.rules_buffer, &pool.instances, &pool.runs, &pool.sites];
-                    for (part, target) in
+                    let after_runs = size_of_val(&*orders.runs) as u64;
+                    let targets = [
+                        (&pool.rules_buffer, 0),
+                        (&pool.instances, 0),
+                        (&pool.table, 0),
+                        (&pool.table, after_runs),
+                        (&pool.sites, 0),
+                    ];
+                    for (part, (target, offset)) in
                         parts(orders).into_iter().zip(targets).filter(|(part, _)| !part.is_empty())
                     {
                         let size = part.len() as u64;
@@ -158,7 +167,7 @@ impl DeviceParticles {
                             staged = 0;
                         }
                         context.upload(&self.staging, staged, part);
-                        encoder.copy_buffer_to_buffer(&self.staging, staged, target, 0, size);
+                        encoder.copy_buffer_to_buffer(&self.staging, staged, target, offset, size);
                         staged += size;
                     }
                 }
@@ -216,11 +225,17 @@ impl DeviceParticles {
             let Some(buffers) = self.buffers.get(&batch.serial) else { continue };
             for (pool, own) in buffers.pools.iter().zip(&mut batch.pools) {
                 pool.download(context, own)?;
-                count(&mut own.tally, context.read(&pool.counters, 0..8)?[0]);
+                count(&mut own.tally, context.read(&pool.counters, 0..pool::COUNTER_BYTES)?[0]);
             }
             batch.holder = Holder::Both;
         }
         Ok(())
+    }
+
+    /// How many sets of shaders it has compiled.
+    #[cfg(feature = "test-support")]
+    pub fn compiled(&self) -> usize {
+        self.programs.compiled
     }
 
     /// The memory that slots take on the device.
@@ -229,17 +244,19 @@ impl DeviceParticles {
     }
 }
 
-fn count(tally: &mut Tally, [alive, dropped]: [u32; 2]) {
+fn count(tally: &mut Tally, [alive, dropped, invalid]: Counters) {
     tally.alive = alive.into();
     tally.dropped += u64::from(dropped.wrapping_sub(tally.dropped as u32));
+    tally.invalid += u64::from(invalid.wrapping_sub(tally.invalid as u32));
 }
 
-fn parts(orders: &EmitterStep) -> [&[u8]; 4] {
+fn parts(orders: &EmitterStep) -> [&[u8]; 5] {
     use bytemuck::{bytes_of, cast_slice};
     [
         bytes_of(&orders.rules),
         cast_slice(&orders.instances),
         cast_slice(&orders.runs),
+        cast_slice(&orders.values),
         cast_slice(&orders.sites),
     ]
 }
@@ -257,7 +274,7 @@ impl BatchBuffers {
                 chunk_bytes,
             )
         });
-        let programs = baked.iter().filter(|_| simulated).map(|baked| programs.get(context, &baked.rules));
+        let programs = baked.iter().filter(|_| simulated).map(|baked| programs.get(context, baked));
         Self { pools: pools.collect(), programs: programs.collect(), mirrored: 0, strikes_taken: 0 }
     }
 

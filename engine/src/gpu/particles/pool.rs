@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
+use super::counts::Counters;
 use crate::Result;
 use crate::gpu::Context;
 use crate::gpu::growth::grown;
@@ -20,8 +21,7 @@ pub(crate) const SCAN_GROUP: u32 = 256;
 pub(super) const SLOTS_PER_WORD: u32 = 16;
 /// The words of a block of marks.
 const MARK_BLOCK: u32 = 2 * SCAN_GROUP + 1;
-/// The living and the dropped.
-const COUNTER_BYTES: u64 = 8;
+pub(super) const COUNTER_BYTES: u64 = size_of::<Counters>() as u64;
 pub(super) const EVENT_COLUMNS: u32 = (size_of::<Event>() / 4) as u32;
 /// A chunk holds no more slots than a binding holds records of this size, so that one buffer takes
 /// all that is drawn for it.
@@ -64,11 +64,12 @@ pub(crate) struct EmitterBuffers {
     chunk_slots: u32,
     /// On the CPU paths, only the columns that drawing reads are here.
     simulated: bool,
-    pub(super) runs: wgpu::Buffer,
+    /// The runs, and then the values.
+    pub(super) table: wgpu::Buffer,
     pub(super) sites: wgpu::Buffer,
     /// The marks of the free slots, if births look for them.
     pub(super) vacancies: wgpu::Buffer,
-    /// The living and the dropped, both wrapping. A ribbon's [newest](cpu::ParticlePool::newest) slots follow.
+    /// The [`Counters`]. A ribbon's [newest](cpu::ParticlePool::newest) slots follow.
     pub(super) counters: wgpu::Buffer,
     pub(super) events: [EventBuffers; 2],
 }
@@ -94,7 +95,7 @@ impl EmitterBuffers {
             chunks: Vec::new(),
             chunk_slots: 0,
             simulated,
-            runs: empty("particle runs"),
+            table: empty("particle table"),
             sites: empty("particle sites"),
             vacancies: empty("free slots"),
             counters: empty("particle counters"),
@@ -114,10 +115,10 @@ impl EmitterBuffers {
         self.rules.columns() as u32 + triggers * self.events_per_slot() * EVENT_COLUMNS
     }
 
-    /// Of each trigger. A particle has an event in the step of its birth only by meeting an obstacle, and
+    /// Of each trigger. A particle has an event in the step of its birth only by an obstacle or a formula, and
     /// the one that left the slot in that step may have had one too.
     fn events_per_slot(&self) -> u32 {
-        if self.rules.obstacles().is_empty() { 1 } else { 2 }
+        if self.rules.obstacles().is_empty() && !self.rules.has(HAS_KILL_FORMULA) { 1 } else { 2 }
     }
 
     /// The blocks that a set of marks takes, with room for a word past the last.
@@ -161,7 +162,11 @@ impl EmitterBuffers {
         if !self.simulated {
             return;
         }
-        context.grow(&mut self.runs, "particle runs", size_of_val(&*orders.runs));
+        context.grow(
+            &mut self.table,
+            "particle table",
+            size_of_val(&*orders.runs) + size_of_val(&*orders.values),
+        );
         context.grow(&mut self.sites, "particle sites", size_of_val(&*orders.sites));
         let counter_bytes = self.newest_bytes().end as usize;
         if let Some(old) = context.grow(&mut self.counters, "particle counters", counter_bytes) {
@@ -266,8 +271,8 @@ impl EmitterBuffers {
 }
 
 /// What [`EmitterBuffers::counters`] holds for a tally.
-pub(super) fn counters(tally: Tally) -> [u32; 2] {
-    [tally.alive as u32, tally.dropped as u32]
+pub(super) fn counters(tally: Tally) -> Counters {
+    [tally.alive, tally.dropped, tally.invalid].map(|count| count as u32)
 }
 
 impl ParticleChunk {

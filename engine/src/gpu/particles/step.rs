@@ -48,7 +48,7 @@ pub(super) fn record(
             &chunk.info,
             &chunk.buffer,
             &pool.instances,
-            &pool.runs,
+            &pool.table,
             events,
             &pool.counters,
             &pool.events[Trigger::Death as usize].marks,

@@ -8,6 +8,7 @@ use crate::particles::clock::TICKS_PER_SECOND;
 use crate::particles::effect::rules::column;
 use crate::particles::effect::rules::*;
 use crate::particles::effect::schedule::Run;
+use crate::particles::formula::NOISE_CELLS;
 use crate::particles::state::step::*;
 use crate::profile::Stage;
 
@@ -22,7 +23,8 @@ fn records_have_one_layout() {
     assert_layout!(PARTICLE_STEP, EmitterRules {
         position, shape, velocity, inherit, extent, swirl, axis, gravity, drag, push, stiffness, anchor, features,
         half_box, births_per_event, speed, mass, size, spin, least_life, life_choices, capacity, stride, field_count,
-        obstacle_count, ticks, members, fields, obstacles, birth_width,
+        obstacle_count, ticks, members, fields, obstacles, birth_width, value_words, first_force, first_value,
+        color_column, opacity_column, scale_column, size_column, look_columns,
     });
     assert_layout!(PARTICLE_STEP, Frame { position, scale, rotation });
     #[rustfmt::skip]
@@ -45,6 +47,7 @@ fn constants_have_one_value() {
     let others = named![
         SLOT_GROUP,
         NOISE_PERIOD,
+        NOISE_CELLS,
         TICKS_PER_SECOND,
         MODE_SKIP,
         SLOTS_PER_WORD,
@@ -54,7 +57,32 @@ fn constants_have_one_value() {
     for (name, value) in CODES.iter().chain(&columns).chain(&others) {
         assert_eq!(wgsl_constant(PARTICLE_STEP, name), *value, "{name}");
     }
+    let words = ["RUN_WORDS", "FIELD_WORDS"].map(|name| wgsl_constant(PARTICLE_STEP, name) as usize * 4);
+    assert_eq!(words, [size_of::<Run>(), size_of::<Field>()]);
     assert_eq!(wgsl_constant(PARTICLE_EVENTS, "SCAN_GROUP"), SCAN_GROUP);
+}
+
+#[test]
+fn a_printed_shader_is_valid_and_has_none_of_the_formula_s_words() {
+    let effect = crate::particles::Effect::parse(
+        r#"parameters.my_knob = { default = 1, range = [0, 2] }
+        [[emitter]]
+        capacity = 1
+        rate = 1
+        lifetime = 1
+        position = "vec3(1 / 0, sqrt(-1), 1e-44) + origin"
+        velocity = "my_local = noise3(position); my_local * random() + tan(id) + exp(log(lifetime))"
+        kill = "atan2(age, time) <= -my_knob || velocity.x == 3e38"
+        forces = [{ kind = "gravity" }, { kind = "formula", acceleration = "abs(velocity) % 2" }]"#,
+    );
+    let printed = super::formulas::print(&effect.unwrap().baked()[0].of_particles);
+    assert!(!printed.contains("my_"), "{printed}");
+    let source = super::formulas::step_shader(&printed);
+    let module = naga::front::wgsl::parse_str(&source)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+    naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default())
+        .validate(&module)
+        .unwrap();
 }
 
 /// WGSL has no exhaustive match, so this stands in for one.

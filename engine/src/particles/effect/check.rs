@@ -16,6 +16,7 @@ pub(crate) const MOST_BURST: u32 = 100_000_000;
 pub(crate) const MOST_RIBBON: u32 = 1 << 16;
 pub(crate) const MOST_COLORS: usize = 8;
 const MOST_EMITTERS: usize = 64;
+const MOST_FORMULA_FORCES: usize = 4;
 /// Products of two or three such values stay finite in 32 bits.
 pub(crate) const LARGE: f32 = 1e6;
 pub(crate) const SMALL: f32 = 1e-6;
@@ -64,7 +65,9 @@ fn births(emitter: &RawEmitter, earlier: &[RawEmitter]) -> Checked {
     require("name", !taken(&emitter.name), format_args!("{:?} is already used", emitter.name))?;
     let ribbon = matches!(emitter.look.draw, Draw::Ribbon(_));
     within("capacity", emitter.capacity, 1, if ribbon { MOST_RIBBON } else { MOST_CAPACITY })?;
-    if emitter.rate != 0.0 {
+    if emitter.formulas.rate.is_some() {
+        within("rate", emitter.rate, 0.0, MOST_RATE)?;
+    } else if emitter.rate != 0.0 {
         within("rate", emitter.rate, LEAST_RATE, MOST_RATE)?;
     }
     within("delay", emitter.delay, 0.0, LARGE)?;
@@ -91,7 +94,11 @@ fn births(emitter: &RawEmitter, earlier: &[RawEmitter]) -> Checked {
     } else if emitter.per_strike == 0 {
         return Ok(());
     }
-    require("rate", emitter.rate == 0.0, "a sub-emitter has no rate of its own")?;
+    require(
+        "rate",
+        emitter.rate == 0.0 && emitter.formulas.rate.is_none(),
+        "a sub-emitter has no rate of its own",
+    )?;
     require("delay", emitter.delay == 0.0, "a sub-emitter has no delay of its own")?;
     require("duration", emitter.duration.is_none(), "a sub-emitter has no duration of its own")?;
     require("bursts", emitter.bursts.is_empty(), "a sub-emitter has no bursts of its own")?;
@@ -117,11 +124,20 @@ fn motion(emitter: &RawEmitter) -> Checked {
     )?;
     between("spin", emitter.spin, -1000.0, 1000.0)?;
     vector("body", emitter.body.unwrap_or(Vec3::ONE), 0.001)?;
+    let is_resized = emitter.formulas.size.is_some() && emitter.body.is_some();
+    require("size", !is_resized, "a rigid body keeps its size, so that cannot be a formula; look.scale can")?;
     each("forces", &emitter.forces, 64, |_, each| force(each))?;
-    let fields = emitter.forces.iter().map(|force| match *force {
+    let formulas = emitter.forces.iter().filter(|force| matches!(force, Force::Formula { .. }));
+    require(
+        "forces",
+        formulas.count() <= MOST_FORMULA_FORCES,
+        format_args!("at most {MOST_FORMULA_FORCES} may be of the kind formula"),
+    )?;
+    let fields = emitter.forces.iter().map(|force| match *force.base() {
         Force::Attractor { .. } | Force::Vortex { .. } => 1,
         Force::Curl { octaves, .. } => octaves as usize,
         Force::Gravity { .. } | Force::Drag { .. } | Force::Wind { .. } | Force::Spring { .. } => 0,
+        Force::Formula { .. } | Force::Varying { .. } => 0,
     });
     require(
         "forces",
@@ -146,8 +162,14 @@ fn shape(shape: &Shape) -> Checked {
     }
 }
 
-fn force(force: &Force) -> Checked {
+/// Formulas, and the numbers that they give, are checked when they are compiled.
+pub(super) fn force(force: &Force) -> Checked {
     match *force {
+        Force::Formula { .. } => Ok(()),
+        Force::Varying { ref force, .. } => {
+            let is_built_in = !matches!(**force, Force::Formula { .. } | Force::Varying { .. });
+            require("kind", is_built_in, "only a built-in force can vary")
+        }
         Force::Gravity { acceleration } => place("acceleration", acceleration),
         Force::Drag { coefficient } => within("coefficient", coefficient, 0.0, LARGE),
         Force::Wind { velocity, coefficient } => {

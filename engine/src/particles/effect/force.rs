@@ -63,4 +63,53 @@ pub enum Force {
         /// The velocity of the pattern.
         drift: Vec3,
     },
+    /// An acceleration that a formula works out for each particle, whatever its mass.
+    Formula {
+        /// A vector in the world.
+        acceleration: String,
+    },
+    /// One of the forces from `Gravity` to `Curl`, with some of its numbers taken from formulas in each step.
+    Varying {
+        /// It gives the other numbers.
+        force: Box<Force>,
+        /// Each names a field of that force, and has a formula of the parameters and the time.
+        formulas: Vec<(String, String)>,
+    },
+}
+
+/// A field of a force that a formula can give.
+pub(super) enum Key<'a> {
+    /// With the least that it may be.
+    Float(&'a mut f32, f32),
+    Vector(&'a mut Vec3),
+}
+
+impl Force {
+    /// Itself, or for one that varies the force inside.
+    pub(super) fn base(&self) -> &Self {
+        match self {
+            Self::Varying { force, .. } => force,
+            _ => self,
+        }
+    }
+
+    pub(super) fn key_mut(&mut self, key: &str) -> Option<Key<'_>> {
+        use Force::*;
+        Some(match (self, key) {
+            (Gravity { acceleration: vector }, "acceleration")
+            | (Wind { velocity: vector, .. }, "velocity")
+            | (Spring { position: vector, .. }, "position")
+            | (Attractor { position: vector, .. } | Vortex { position: vector, .. }, "position")
+            | (Vortex { axis: vector, .. }, "axis")
+            | (Curl { drift: vector, .. }, "drift") => Key::Vector(vector),
+            (Drag { coefficient: float } | Wind { coefficient: float, .. }, "coefficient")
+            | (Spring { stiffness: float, .. }, "stiffness") => Key::Float(float, 0.0),
+            (Attractor { radius: float, .. } | Vortex { radius: float, .. }, "radius")
+            | (Curl { size: float, .. }, "size") => Key::Float(float, 0.001),
+            (Attractor { strength: float, .. } | Vortex { strength: float, .. }, "strength")
+            | (Curl { strength: float, .. }, "strength")
+            | (Vortex { pull: float, .. }, "pull") => Key::Float(float, f32::MIN),
+            _ => return None,
+        })
+    }
 }

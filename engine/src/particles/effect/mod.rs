@@ -5,18 +5,28 @@ pub(crate) mod collider;
 pub(crate) mod file;
 pub(crate) mod force;
 pub(crate) mod look;
+pub(crate) mod parameter;
+pub(crate) mod programs;
 pub(crate) mod raw;
 pub(crate) mod rules;
 pub(crate) mod schedule;
+pub(crate) mod varying;
 
 use std::sync::Arc;
 
 use self::check::{LARGE, LEAST_RATE, MOST_BURST, MOST_CAPACITY, MOST_RIBBON, SMALL};
-use self::rules::{EmitterRules, HAS_BODY, HAS_DEATH_EVENTS, HAS_HIT_EVENTS, HAS_SLOT_SEARCH};
+use self::parameter::Parameter;
+use self::programs::ParticlePrograms;
+use self::rules::{
+    EmitterRules, HAS_BODY, HAS_DEATH_EVENTS, HAS_HIT_EVENTS, HAS_KILL_FORMULA, HAS_SLOT_SEARCH,
+};
 use self::schedule::Schedule;
+use self::varying::{EntityInputs, EntityPrograms};
 use super::clock::TICKS_PER_SECOND;
 use super::{Draw, RawEmitter, Trigger};
 use crate::base::error::ensure;
+use crate::base::fault::{Checked, Fault};
+use crate::base::names::choose;
 use crate::{Error, Result};
 
 /// One or more emitters that play together. It is immutable, and cheap to clone.
@@ -40,6 +50,7 @@ pub struct Effect(Arc<Inner>);
 #[derive(Debug)]
 struct Inner {
     emitters: Vec<RawEmitter>,
+    parameters: Vec<Parameter>,
     baked: Vec<Baked>,
     span: u64,
     longest_step: u32,
@@ -50,11 +61,16 @@ pub(crate) struct Baked {
     pub rules: EmitterRules,
     pub schedule: Schedule,
     pub parent: Option<(usize, Trigger)>,
+    pub of_particles: ParticlePrograms,
+    pub of_entities: EntityPrograms,
+    /// Its births a second at the start, with the parameters' defaults.
+    usual_rate: f64,
 }
 
 impl PartialEq for Effect {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0.emitters == other.0.emitters
+        Arc::ptr_eq(&self.0, &other.0)
+            || (self.0.emitters == other.0.emitters && self.0.parameters == other.0.parameters)
     }
 }
 
@@ -64,11 +80,23 @@ impl Effect {
     /// # Errors
     /// [`Error::Invalid`], naming the emitter and field that break a rule.
     pub fn new(emitters: Vec<RawEmitter>) -> Result<Self> {
-        Self::checked(emitters).map_err(|fault| Error::Invalid(fault.to_string()))
+        Self::with_parameters(emitters, Vec::new())
     }
 
-    pub(crate) fn checked(emitters: Vec<RawEmitter>) -> crate::base::fault::Checked<Self> {
+    /// The same, with parameters that their formulas can read.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`], naming the emitter or the parameter that breaks a rule.
+    pub fn with_parameters(emitters: Vec<RawEmitter>, parameters: Vec<Parameter>) -> Result<Self> {
+        Self::checked(emitters, parameters).map_err(|fault| Error::Invalid(fault.to_string()))
+    }
+
+    pub(crate) fn checked(emitters: Vec<RawEmitter>, parameters: Vec<Parameter>) -> Checked<Self> {
+        parameter::check_all(&parameters)?;
         check::effect(&emitters)?;
+        let names = Vec::from_iter(parameters.iter().map(|parameter| &*parameter.name));
+        let defaults = Vec::from_iter(parameters.iter().map(|parameter| parameter.default));
+        let start = EntityInputs { time: 0.0, parameters: &defaults };
         let parent_of = |emitter: &RawEmitter| {
             let parent = emitter.parent.as_ref()?;
             Some((emitters.iter().position(|other| other.name == parent.name)?, parent.on))
@@ -78,15 +106,23 @@ impl Effect {
         let mut longest_step = TICKS_PER_SECOND;
         for (index, emitter) in emitters.iter().enumerate() {
             let children = emitters.iter().filter_map(parent_of).filter(|(parent, _)| *parent == index);
+            let in_emitter = |fault: Fault| fault.under(&format!("emitter[{index}]"));
+            let of_particles = ParticlePrograms::new(emitter, &names).map_err(in_emitter)?;
+            let of_entities = EntityPrograms::new(emitter, &names, start).map_err(in_emitter)?;
+            let usual_rate = of_entities.rate(start).unwrap_or(emitter.rate);
             let schedule = Schedule::new(emitter);
-            let rules = EmitterRules::new(emitter, &schedule, children.map(|(_, on)| on));
+            let rules = EmitterRules::new(emitter, &schedule, children.map(|(_, on)| on), parameters.len());
             let parent = parent_of(emitter);
             spans.push(u64::from(rules.longest_life()) + parent.map_or(0, |(parent, _)| spans[parent]));
-            longest_step = longest_step.min(longest_step_of(&rules, steady_rate(emitter)));
-            baked.push(Baked { rules, schedule, parent });
+            longest_step = longest_step.min(longest_step_of(
+                &rules,
+                &of_particles,
+                usual_rate + rate_of_bursts(emitter),
+            ));
+            baked.push(Baked { rules, schedule, parent, of_particles, of_entities, usual_rate });
         }
         let span = spans.into_iter().max().unwrap_or(0);
-        Ok(Self(Arc::new(Inner { emitters, baked, span, longest_step })))
+        Ok(Self(Arc::new(Inner { emitters, parameters, baked, span, longest_step })))
     }
 
     /// What it was made from. To change an effect, edit a copy of these and make another.
@@ -94,8 +130,22 @@ impl Effect {
         &self.0.emitters
     }
 
+    /// What can be set for each entity that plays it.
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.0.parameters
+    }
+
+    /// The parameter with this name, in any letter case.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`], with the names that it has.
+    pub fn parameter(&self, name: &str) -> Result<&Parameter> {
+        choose("parameter", name, self.parameters().iter().map(|parameter| (&*parameter.name, parameter)))
+    }
+
     /// About how many particles one entity has alive once it has played for long, or with only single
-    /// bursts, just after them. It takes every particle to live out its time and to collide once.
+    /// bursts, just after them. It takes every particle to live out its time and to collide once, and a
+    /// rate that is a formula to stay as it starts.
     pub fn steady_count(&self) -> u64 {
         self.expected().round() as u64
     }
@@ -114,8 +164,12 @@ impl Effect {
                 }
                 // Nothing tells how often agents strike, so its capacity is taken to be right.
                 _ if emitter.per_strike > 0 => (f64::from(emitter.capacity) / life, 0.0),
-                (None, Some(duration)) => (0.0, emitter.rate * life.min(duration.into())),
-                (None, None) => (emitter.rate, 0.0),
+                // Likewise for a formula that starts at zero.
+                _ if baked.usual_rate == 0.0 && emitter.rate > 0.0 => {
+                    (f64::from(emitter.capacity) / life, 0.0)
+                }
+                (None, Some(duration)) => (0.0, baked.usual_rate * life.min(duration.into())),
+                (None, None) => (baked.usual_rate, 0.0),
             };
             for burst in &emitter.bursts {
                 match burst.every {
@@ -166,7 +220,7 @@ impl Effect {
             let least = emitter.births_per_event().clamp(1, emitter.capacity);
             emitter.capacity = (capacity as u32).max(least);
             emitter.rate *= factor;
-            if emitter.rate < LEAST_RATE {
+            if emitter.rate < LEAST_RATE && emitter.formulas.rate.is_none() {
                 emitter.rate = 0.0;
             }
             for burst in &mut emitter.bursts {
@@ -177,7 +231,7 @@ impl Effect {
                 burst.count = (count as u32).min(MOST_BURST + 1);
             }
         }
-        Self::new(emitters)
+        Self::with_parameters(emitters, self.0.parameters.clone())
     }
 
     /// The bytes of particle state that each entity playing it needs, on any path.
@@ -209,15 +263,15 @@ impl Effect {
     }
 }
 
-/// The births a second of its `rate` and its repeated bursts.
-fn steady_rate(emitter: &RawEmitter) -> f64 {
+/// The births a second of its repeated bursts.
+fn rate_of_bursts(emitter: &RawEmitter) -> f64 {
     let of_bursts =
         emitter.bursts.iter().filter_map(|burst| Some(f64::from(burst.count) / f64::from(burst.every?)));
-    emitter.rate + of_bursts.sum::<f64>()
+    of_bursts.sum()
 }
 
 /// The most ticks that one emitter can take in one step.
-fn longest_step_of(rules: &EmitterRules, rate: f64) -> u32 {
+fn longest_step_of(rules: &EmitterRules, programs: &ParticlePrograms, rate: f64) -> u32 {
     // A particle that dies in the step of its birth still takes a slot for that step. Steps are kept so
     // short that there are no such particles, or so few that they fill about a 500th of the slots.
     let brief_lives = rules.least_life.max(rules.longest_life() / 16);
@@ -231,6 +285,8 @@ fn longest_step_of(rules: &EmitterRules, rate: f64) -> u32 {
         (rules.has(HAS_DEATH_EVENTS), rules.least_life),
         // A ring skips the births that it overwrites within a step, which would lose their collisions.
         (rules.has(HAS_HIT_EVENTS), rules.longest_life()),
+        // A formula is taken once in a step, and one that damps the velocity is stable only in short ones.
+        (programs.acceleration.is_some() || rules.has(HAS_KILL_FORMULA), TICKS_PER_SECOND / 30),
         // Bodies loop over parts of a step, and no shader may loop for long.
         (rules.has(HAS_BODY), TICKS_PER_SECOND / 10),
     ];

@@ -81,6 +81,30 @@ pub struct RawEmitter {
     pub body: Option<Vec3>,
     /// How it is drawn.
     pub look: Look,
+    /// What formulas work out.
+    pub formulas: Formulas,
+}
+
+/// An emitter's formulas, in the language that `docs/formulas.md` describes. Its forces have their own.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Formulas {
+    /// A float of the parameters and the time, which multiplies the emitter's `rate`.
+    pub rate: Option<String>,
+    /// A vector that is added to the emitter's `position` at each birth.
+    pub position: Option<String>,
+    /// A vector that is added to its `velocity` then.
+    pub velocity: Option<String>,
+    /// A condition. A particle dies if it holds at the end of a step.
+    pub kill: Option<String>,
+    /// A float that multiplies a particle's `size`. This and the rest are worked out at the end of each step.
+    pub size: Option<String>,
+    /// A vector that multiplies the look's `color`.
+    pub color: Option<String>,
+    /// A float that multiplies the look's `opacity`.
+    pub opacity: Option<String>,
+    /// A float that multiplies the look's `scale`.
+    pub scale: Option<String>,
 }
 
 impl RawEmitter {
@@ -110,6 +134,7 @@ impl RawEmitter {
             colliders: Vec::new(),
             body: None,
             look: Look::default(),
+            formulas: Formulas::default(),
         }
     }
 

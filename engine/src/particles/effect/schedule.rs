@@ -2,6 +2,7 @@
 //! gives the same births in the same order.
 
 use std::cell::Cell;
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -15,7 +16,7 @@ thread_local! {
 
 #[derive(Debug)]
 pub(crate) struct Schedule {
-    /// Ticks between steady births, with 32 bits of fraction. Zero for none.
+    /// Ticks between steady births, with 32 bits of fraction. Zero for none, or if the rate is a formula.
     period: u64,
     start: u64,
     end: u64,
@@ -40,19 +41,24 @@ impl Repeat {
 pub(crate) struct Cursor {
     /// The time from the schedule's `start` to the next steady birth, with 32 bits of fraction.
     next: u128,
+    /// Where the rate is a formula: the same from the end of the last step, in periods.
+    wait: f64,
     pub id: u32,
     /// The next birth's slot in the ring.
     pub head: u32,
 }
 
+fn period_of(rate: f64) -> u64 {
+    // Rounded up, so that a lifetime never holds more births than rate times lifetime.
+    if rate > 0.0 { (f64::from(TICKS_PER_SECOND) * 2_f64.powi(32) / rate).ceil() as u64 } else { 0 }
+}
+
 impl Schedule {
     pub fn new(emitter: &RawEmitter) -> Self {
-        // Rounded up, so that a lifetime never holds more births than rate times lifetime.
-        let period = (f64::from(TICKS_PER_SECOND) * 2_f64.powi(32) / emitter.rate).ceil();
         let start = ticks(emitter.delay);
         let bursts = emitter.bursts.iter().filter(|burst| burst.count > 0);
         Self {
-            period: if emitter.rate > 0.0 { period as u64 } else { 0 },
+            period: if emitter.formulas.rate.is_some() { 0 } else { period_of(emitter.rate) },
             start,
             end: emitter.duration.map_or(u64::MAX, |duration| start + ticks(duration)),
             bursts: bursts
@@ -86,8 +92,34 @@ impl Schedule {
     }
 
     /// Appends the runs of the `length` ticks after `played`, and returns how many births they hold.
-    pub fn take(&self, cursor: &mut Cursor, played: u64, length: u32, runs: &mut Vec<Run>) -> u32 {
+    /// `rate` is what its formula gives for them, if it has one.
+    pub fn take(
+        &self,
+        cursor: &mut Cursor,
+        played: u64,
+        length: u32,
+        rate: Option<f64>,
+        runs: &mut Vec<Run>,
+    ) -> u32 {
         let until = played + u64::from(length);
+        let Some(period) = rate.map(period_of) else {
+            return self.take_at(self.period, cursor, played..until, runs);
+        };
+        cursor.next = self.running_time(played) + (cursor.wait * period as f64).round() as u128;
+        let births = self.take_at(period, cursor, played..until, runs);
+        if period > 0 {
+            cursor.wait = cursor.next.saturating_sub(self.running_time(until)) as f64 / period as f64;
+        }
+        births
+    }
+
+    /// How long the steady births have been going on at a tick, with 32 bits of fraction.
+    fn running_time(&self, tick: u64) -> u128 {
+        u128::from(tick.min(self.end).saturating_sub(self.start)) << 32
+    }
+
+    fn take_at(&self, period: u64, cursor: &mut Cursor, ticks: Range<u64>, runs: &mut Vec<Run>) -> u32 {
+        let Range { start: played, end: until } = ticks;
         let mut due = DUE.take();
         for burst in &self.bursts {
             let every = burst.every.unwrap_or(u64::MAX / 2);
@@ -98,29 +130,36 @@ impl Schedule {
         due.sort_by_key(|(tick, _)| *tick);
         let mut births = 0;
         for (tick, count) in due.drain(..) {
-            births += self.steady(cursor, played, tick, births, runs);
+            births += self.steady(period, cursor, played..tick, births, runs);
             let tick = (tick - played) as u32;
             runs.push(Run { first: births, tick, tick_fraction: 0, period: 0, period_fraction: 0 });
             births += count;
         }
         DUE.set(due);
-        births + self.steady(cursor, played, until, births, runs)
+        births + self.steady(period, cursor, played..until, births, runs)
     }
 
-    fn steady(&self, cursor: &mut Cursor, played: u64, until: u64, first: u32, runs: &mut Vec<Run>) -> u32 {
-        let limit = u128::from(until.min(self.end).saturating_sub(self.start)) << 32;
-        if self.period == 0 || cursor.next >= limit {
+    fn steady(
+        &self,
+        period: u64,
+        cursor: &mut Cursor,
+        ticks: Range<u64>,
+        first: u32,
+        runs: &mut Vec<Run>,
+    ) -> u32 {
+        let limit = self.running_time(ticks.end);
+        if period == 0 || cursor.next >= limit {
             return 0;
         }
-        let count = ((limit - cursor.next) as u64).div_ceil(self.period);
+        let count = ((limit - cursor.next) as u64).div_ceil(period);
         runs.push(Run {
             first,
-            tick: ((cursor.next >> 32) as u64 + self.start - played) as u32,
+            tick: ((cursor.next >> 32) as u64 + self.start - ticks.start) as u32,
             tick_fraction: cursor.next as u32,
-            period: (self.period >> 32) as u32,
-            period_fraction: self.period as u32,
+            period: (period >> 32) as u32,
+            period_fraction: period as u32,
         });
-        cursor.next += u128::from(count) * u128::from(self.period);
+        cursor.next += u128::from(count) * u128::from(period);
         count as u32
     }
 }

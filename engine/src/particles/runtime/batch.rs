@@ -24,6 +24,8 @@ const MOST_PARTS: u64 = 1 << 18;
 
 /// Their records fit one binding of 128 MiB.
 const MOST_INSTANCES: u32 = 1 << 20;
+/// The same holds for their values, with room for the runs beside them.
+const MOST_VALUE_WORDS: u32 = 1 << 24;
 /// Warming up takes steps of this many ticks, or longer ones if it would take more than [`WARM_STEPS`].
 const WARM_TICKS: u64 = TICKS_PER_SECOND as u64 / 10;
 const WARM_STEPS: u64 = 100;
@@ -94,8 +96,10 @@ impl EffectBatch {
 
     /// Gives `instance` the first free slot.
     pub fn admit(&mut self, instance: EffectInstance) -> Result<usize> {
-        let strides = self.effect.baked().iter().map(|baked| baked.rules.stride);
-        let fits = strides.map(|stride| MOST_CAPACITY / stride).fold(MOST_INSTANCES, u32::min);
+        let all_rules = self.effect.baked().iter().map(|baked| &baked.rules);
+        let fits = all_rules
+            .map(|rules| (MOST_CAPACITY / rules.stride).min(MOST_VALUE_WORDS / rules.value_words.max(1)))
+            .fold(MOST_INSTANCES, u32::min);
         Error::check_fit(
             "emitters",
             "the buffers of one effect",
@@ -191,6 +195,7 @@ impl EffectBatch {
             orders.rules = baked.rules.for_step(self.time, ticks, self.instances.len());
             orders.instances.clear();
             orders.runs.clear();
+            orders.values.clear();
             orders.sites.clear();
             orders.sites.extend(around.strikes.filter(|_| baked.rules.has(HAS_STRIKES)).unwrap_or_default());
         }
@@ -203,6 +208,7 @@ impl EffectBatch {
                 for (emitter, orders) in orders.iter_mut().enumerate() {
                     let key = slot.as_ref().map_or(0, |instance| instance.key_of(emitter));
                     orders.instances.push(InstanceStep { key, ..shared });
+                    orders.values.extend(std::iter::repeat_n(0, orders.rules.value_words as usize));
                 }
                 continue;
             };
@@ -217,11 +223,14 @@ impl EffectBatch {
             for (emitter, ((orders, baked), cursor)) in orders.iter_mut().zip(baked).zip(cursors).enumerate()
             {
                 let mut record = InstanceStep { key: instance.key_of(emitter), ..shared };
+                instance.write_values(baked, self.time, ticks, &mut orders.values);
                 if instance.playing {
+                    let rate = baked.of_entities.rate(instance.inputs(ticks / 2));
                     record.head = cursor.head;
                     record.first_id = cursor.id;
                     record.first_run = orders.runs.len() as u32;
-                    record.births = baked.schedule.take(cursor, instance.played, ticks, &mut orders.runs);
+                    record.births =
+                        baked.schedule.take(cursor, instance.played, ticks, rate, &mut orders.runs);
                     record.run_count = orders.runs.len() as u32 - record.first_run;
                     // Only the GPU's kernel uses it.
                     record.young = if cpu.is_none() { instance.young(baked, ticks) } else { 0 };
@@ -253,6 +262,9 @@ impl EffectBatch {
                 *slot = None;
                 self.slots.give_back(index as u32);
             }
+        }
+        for orders in &mut orders {
+            orders.rules.first_value = (size_of_val(&*orders.runs) / 4) as u32;
         }
         self.steps += 1;
         let step = Step { orders, heights: around.heights.cloned() };

@@ -8,7 +8,8 @@ use crate::base::parallel::spread;
 use crate::base::path::Cpu;
 use crate::navigation::HeightMap;
 use crate::particles::clock::seconds;
-use crate::particles::effect::rules::{HAS_BODY, HAS_LINKS, HAS_SLOT_SEARCH, HAS_TERRAIN, MOST_EVENTS};
+use crate::particles::effect::programs::ParticlePrograms;
+use crate::particles::effect::rules::*;
 use crate::particles::scalar::{Glide, Outcome, Span};
 use crate::particles::state::step::{EmitterStep, Event, MODE_CLEAR, MODE_SKIP, Step};
 use crate::particles::state::store::{Batch, Store};
@@ -67,6 +68,7 @@ struct Part {
 struct Job<'a> {
     cpu: Cpu,
     orders: &'a EmitterStep,
+    programs: &'a ParticlePrograms,
     events: &'a [Event],
     /// `None` unless the ground has heights and is one of its obstacles.
     heights: Option<&'a HeightMap>,
@@ -86,7 +88,7 @@ pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [ParticlePool], step: 
             None => &orders.sites,
         };
         let heights = step.heights.as_ref().filter(|_| orders.rules.has(HAS_TERRAIN));
-        let job = Job { cpu, orders, events, heights };
+        let job = Job { cpu, orders, programs: &effect.baked()[index].of_particles, events, heights };
         pool.update(job);
         if orders.rules.has(HAS_SLOT_SEARCH) && orders.instances.iter().any(|instance| instance.births > 0) {
             pool.fill_vacancies(job);
@@ -177,6 +179,7 @@ impl ParticlePool {
         }
         for (batch, Report { outcome, .. }) in self.reports.iter().enumerate() {
             self.tally.alive = self.tally.alive + outcome.born - outcome.died;
+            self.tally.invalid += outcome.invalid;
             for (all, found) in self.events.iter_mut().zip(&outcome.events) {
                 all.slots.extend(found.iter().map(|(slot, ..)| batch * BATCH + slot));
                 all.list.extend(found.iter().map(|(.., event)| event));
@@ -218,7 +221,7 @@ impl Job<'_> {
         mut work: impl FnMut(&mut Span<'_, '_>, &Part),
     ) {
         let mut rules = self.orders.rules;
-        let glide = Glide::new(&rules, rules.mass.x, seconds(rules.ticks));
+        let mut glide = Glide::new(&rules, rules.mass.x, seconds(rules.ticks));
         let stride = rules.stride as usize;
         let all = batch.slots.clone();
         for member in all.start / stride..all.end.div_ceil(stride) {
@@ -231,12 +234,23 @@ impl Job<'_> {
             let end = all.end.min(first + stride);
             let slots = start - all.start..end - all.start;
             let part = Part { member, slots, own: (start - first) as u32..(end - first) as u32 };
-            rules.place(&self.orders.rules, &instance.after);
+            let values = self.orders.values_of(member);
+            if rules.has(HAS_VARYING_FORCES) {
+                let mut own = self.orders.rules;
+                own.read_forces(values);
+                rules = own;
+                rules.place(&own, &instance.after);
+                glide = Glide::new(&rules, rules.mass.x, seconds(rules.ticks));
+            } else {
+                rules.place(&self.orders.rules, &instance.after);
+            }
             let turn = instance.turn(&rules);
             work(
                 &mut Span {
                     rules: &rules,
                     instance,
+                    programs: self.programs,
+                    values,
                     turn,
                     heights: self.heights,
                     glide: &glide,
@@ -252,12 +266,25 @@ impl Job<'_> {
         let slots = part.slots.clone();
         match self.cpu {
             _ if span.instance.mode == MODE_CLEAR => span.clear(slots),
-            _ if span.heights.is_some() && span.rules.has(HAS_BODY) => span.update(slots),
+            _ if span.rules.has(HAS_BODY)
+                && (span.heights.is_some() || span.programs.acceleration.is_some()) =>
+            {
+                span.update(slots)
+            }
             Cpu::Scalar => span.update(slots),
             Cpu::Simd(set) => {
-                fearless_simd::dispatch!(set.level(), simd => simd::update(simd, span, slots, aside));
+                fearless_simd::dispatch!(set.level(), simd => simd::update(simd, span, slots.clone(), aside));
                 aside.drain(..).for_each(|slot| span.update_slot(slot));
+                self.end_step(span, &mut std::iter::once(slots));
             }
+        }
+    }
+
+    /// Works out the formulas of a step's end for the `stretches` that wide kernels have moved. The scalar kernel does
+    /// that itself.
+    fn end_step(self, span: &mut Span<'_, '_>, stretches: &mut dyn Iterator<Item = Range<usize>>) {
+        if let (Cpu::Simd(set), Some(ending)) = (self.cpu, &self.programs.ending) {
+            fearless_simd::dispatch!(set.level(), simd => simd::formulas::end_step(simd, span, ending, stretches));
         }
     }
 
@@ -279,6 +306,7 @@ impl Job<'_> {
                 Cpu::Simd(set) if simd::birth::suits(span) => {
                     let run = &runs[span.instance.first_run as usize];
                     fearless_simd::dispatch!(set.level(), simd => simd::birth::fill_ring(simd, span, slots.clone(), first, run, aside));
+                    self.end_step(span, &mut std::iter::once(slots.clone()));
                 }
                 _ => aside.extend(slots.clone()),
             }
@@ -294,6 +322,8 @@ impl Job<'_> {
             Cpu::Simd(set) if simd::birth::suits(span) => {
                 let run = &runs[span.instance.first_run as usize];
                 fearless_simd::dispatch!(set.level(), simd => simd::birth::fill_places(simd, span, places, run, aside));
+                let neighbours = places.chunk_by(|(a, _), (b, _)| (1..=16).contains(&b.wrapping_sub(*a)));
+                self.end_step(span, &mut neighbours.map(|near| near[0].0..near[near.len() - 1].0 + 1));
             }
             _ => aside.extend(0..places.len()),
         }

@@ -3,7 +3,9 @@
 use hecs::Entity;
 
 use crate::math::random::hash;
-use crate::particles::effect::rules::{Frame, GOLDEN, HAS_SLOT_SEARCH};
+use crate::particles::clock::TICKS_PER_SECOND;
+use crate::particles::effect::rules::{Frame, GOLDEN, HAS_FORMULAS, HAS_SLOT_SEARCH, HAS_VARYING_FORCES};
+use crate::particles::effect::varying::EntityInputs;
 use crate::particles::effect::{Baked, Effect};
 
 /// It outlasts its entity until its particles have died.
@@ -19,6 +21,10 @@ pub(crate) struct EffectInstance {
     idle: u64,
     /// The ticks for which it has been playing since it last was not.
     unbroken: u64,
+    /// The ticks since it started, whether it has been playing or not.
+    elapsed: u64,
+    /// One for each of the effect's.
+    pub parameters: Vec<f32>,
     pub before: Frame,
     pub after: Frame,
     pub playing: bool,
@@ -39,6 +45,8 @@ impl EffectInstance {
             played: 0,
             idle: 0,
             unbroken: 0,
+            elapsed: 0,
+            parameters: Vec::new(),
             before: frame,
             after: frame,
             playing: true,
@@ -54,17 +62,36 @@ impl EffectInstance {
 
     /// How many of the latest births in a ring are sure to outlive a step of `ticks`.
     pub fn young(&self, baked: &Baked, ticks: u32) -> u32 {
-        if baked.rules.has(HAS_SLOT_SEARCH) || baked.rules.kills() {
+        if baked.rules.has(HAS_SLOT_SEARCH) || baked.rules.kills() || baked.of_particles.reads_age() {
             return 0;
         }
         let oldest = u64::from(baked.rules.least_life.saturating_sub(ticks)).min(self.unbroken);
         baked.schedule.fewest_before(self.played, oldest as u32) as u32
     }
 
+    /// What its formulas read, so many ticks into the coming step.
+    pub fn inputs(&self, ticks: u32) -> EntityInputs<'_> {
+        let time = (self.elapsed + u64::from(ticks)) as f64 / f64::from(TICKS_PER_SECOND);
+        EntityInputs { time: time as f32, parameters: &self.parameters }
+    }
+
+    /// Appends its values for one emitter's step of `ticks`, which starts at the batch's tick `time`.
+    pub fn write_values(&self, baked: &Baked, time: u64, ticks: u32, values: &mut Vec<u32>) {
+        if baked.rules.has(HAS_FORMULAS) {
+            values.push(self.inputs(0).time.to_bits());
+            values.extend(self.parameters.iter().map(|value| value.to_bits()));
+        }
+        if baked.rules.has(HAS_VARYING_FORCES) {
+            let forces = baked.of_entities.forces(self.inputs(ticks / 2));
+            baked.rules.with_forces(forces).for_step(time, ticks, 1).write_forces(values);
+        }
+    }
+
     /// Moves its clocks on by a step, at whose end it is at `frame`.
     pub fn advance(&mut self, ticks: u32, frame: Frame) {
         self.before = frame;
         self.now = self.now.wrapping_add(ticks);
+        self.elapsed += u64::from(ticks);
         if self.playing {
             self.played += u64::from(ticks);
             self.unbroken += u64::from(ticks);

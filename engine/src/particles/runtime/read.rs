@@ -27,6 +27,8 @@ pub struct Particle {
     pub mass: f32,
     /// In metres, before the look's scale.
     pub size: f32,
+    /// What the formula for its colour gave, if there is one.
+    pub color: Option<Vec3>,
     /// A rigid body's.
     pub orientation: Option<Quat>,
     /// A rigid body's, about its centre, in kg m²/s.
@@ -56,6 +58,7 @@ impl EffectBatch {
             let life = random.life(rules);
             let mass = random.within(STREAM_MASS, rules.mass);
             let body = rules.has(HAS_BODY);
+            let filled = |column: u32| (column > 0).then_some(column as usize);
             Particle {
                 id,
                 age: f64::from(life - left) / f64::from(TICKS_PER_SECOND),
@@ -63,7 +66,8 @@ impl EffectBatch {
                 position: vector(column::POSITION),
                 velocity: vector(column::VELOCITY),
                 mass,
-                size: random.within(STREAM_SIZE, rules.size),
+                size: random.within(STREAM_SIZE, rules.size) * filled(rules.size_column).map_or(1.0, float),
+                color: filled(rules.color_column).map(vector),
                 orientation: body.then(|| {
                     Quat::from_vec4(vector(column::ORIENTATION).extend(float(column::ORIENTATION + 3)))
                 }),

@@ -62,10 +62,12 @@ impl Span<'_, '_> {
             self.batch.columns[rules.visible_columns()][slot] = 0;
         }
         self.outcome.born += 1;
-        self.live(slot, self.start(random, tick, event), tick, end);
+        self.live(slot, self.start(slot, random, tick..end, event), tick, end);
     }
 
-    fn start(&self, random: ParticleRandom, tick: u32, event: Option<&Event>) -> State {
+    /// `life` is in the step's ticks.
+    fn start(&self, slot: usize, random: ParticleRandom, life: Range<u32>, event: Option<&Event>) -> State {
+        let tick = life.start;
         let rules = self.rules;
         let instance = self.instance;
         let (offset, heading) = match event {
@@ -83,8 +85,16 @@ impl Span<'_, '_> {
             frame.position = event.position;
             carried = event.velocity;
         }
+        let mut local = rules.position + offset;
+        if let Some(formula) = &self.programs.position {
+            local += self.subject(slot, tick, life.end).start(formula, Vec3::ZERO);
+        }
+        let position = frame.point(local);
+        if let Some(formula) = &self.programs.velocity {
+            velocity += self.subject(slot, tick, life.end).start(formula, position);
+        }
         let mut state = State {
-            position: frame.point(rules.position + offset),
+            position,
             velocity: frame.rotation * velocity + carried * rules.inherit,
             orientation: Quat::IDENTITY,
             momentum: Vec3::ZERO,

@@ -6,6 +6,7 @@ use glam::{Quat, Vec3};
 
 use super::contact::{Contact, Sweep};
 use super::flight::fly;
+use super::formulas::FormulaForce;
 use super::touch::surface;
 use super::{Glide, Hit, IMPACT_SPEED, LEAST_GIVE, State, TINY};
 use crate::particles::clock::seconds;
@@ -47,10 +48,10 @@ pub(super) fn advance(
     rules: &EmitterRules,
     obstacles: &[Obstacle],
     state: &mut State,
-    mass: f32,
-    half_box: Vec3,
+    (mass, half_box): (f32, Vec3),
     length: u32,
     drift: Vec3,
+    mut formula: FormulaForce<'_>,
 ) -> Option<Hit> {
     let parts = length.div_ceil(BODY_TICKS).max(1);
     let glide = Glide::new(rules, mass, seconds(length) / parts as f32);
@@ -59,7 +60,11 @@ pub(super) fn advance(
     let mut hit = None;
     for done in 1..=parts {
         let before = *state;
-        fly(rules, &glide, state);
+        let added = formula.as_mut().map(|(compiled, subject)| subject.accelerate(compiled, &glide, state));
+        fly(rules, &glide, state, added);
+        if rules.has(HAS_FORMULAS) && !state.is_finite() {
+            return None;
+        }
         tumble(state, mobility, glide.dt);
         let gain = state.velocity - before.velocity;
         let later = (parts - done) as f32;

@@ -48,21 +48,37 @@ impl Glide {
     }
 }
 
+/// `formula` is the acceleration that formulas add.
 #[inline(always)]
-pub(super) fn fly(rules: &EmitterRules, glide: &Glide, state: &mut State) {
+pub(super) fn fly(rules: &EmitterRules, glide: &Glide, state: &mut State, formula: Option<Vec3>) {
+    let acceleration = acceleration(rules, glide, state, formula);
+    state.position += state.velocity * glide.reach + acceleration * glide.fall;
+    state.velocity += (acceleration - state.velocity * glide.rate) * glide.reach;
+}
+
+/// Of all but drag, over the move that follows.
+#[inline(always)]
+pub(super) fn acceleration(
+    rules: &EmitterRules,
+    glide: &Glide,
+    state: &State,
+    formula: Option<Vec3>,
+) -> Vec3 {
     let middle = state.position + state.velocity * (glide.reach * 0.5);
     let mut force = rules.push;
     for field in rules.fields() {
         force += field_force(field, middle);
     }
     let mut acceleration = rules.gravity + force * glide.inverse_mass;
+    if let Some(formula) = formula {
+        acceleration += formula;
+    }
     if rules.has(HAS_SPRING) {
         let tension = rules.stiffness * glide.inverse_mass;
         acceleration =
             (acceleration + (rules.anchor - middle) * tension) / (1.0 + tension * glide.fall * 0.5);
     }
-    state.position += state.velocity * glide.reach + acceleration * glide.fall;
-    state.velocity += (acceleration - state.velocity * glide.rate) * glide.reach;
+    acceleration
 }
 
 fn field_force(field: &Field, at: Vec3) -> Vec3 {

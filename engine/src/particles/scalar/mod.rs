@@ -7,6 +7,7 @@ mod body;
 mod collide;
 mod contact;
 mod flight;
+mod formulas;
 mod touch;
 
 use std::ops::Range;
@@ -17,10 +18,13 @@ pub(super) use body::{BOUNCE_SPEED, CONTACT_PASSES, REST_SPEED, inertia};
 pub(super) use collide::{IMPACT_SPEED, LEAST_GIVE};
 pub(super) use contact::{SKIN, corner};
 pub(super) use flight::{Glide, LATTICE, SERIES, SERIES_LIMIT, TINY};
+pub(super) use formulas::entity_input;
 pub(super) use touch::{LEAST_TOLERANCE, ROUNDING};
 
+use self::formulas::{Fate, FormulaForce};
 use super::Trigger;
 use super::clock::{seconds, stamp, ticks_left};
+use super::effect::programs::ParticlePrograms;
 use super::effect::rules::column;
 use super::effect::rules::*;
 use super::state::random::ParticleRandom;
@@ -54,6 +58,8 @@ struct Hit {
 pub(super) struct Outcome {
     pub born: u64,
     pub died: u64,
+    /// Those of the dead that had a NaN or an infinity.
+    pub invalid: u64,
     /// For each [`Trigger`], with the slot in the batch and how many came before.
     pub events: [Vec<(usize, usize, Event)>; 2],
 }
@@ -63,6 +69,7 @@ impl Outcome {
     pub fn clear(&mut self) {
         self.born = 0;
         self.died = 0;
+        self.invalid = 0;
         self.events.iter_mut().for_each(Vec::clear);
     }
 
@@ -77,6 +84,9 @@ pub(super) struct Span<'a, 'b> {
     /// Placed at the entity.
     pub rules: &'a EmitterRules,
     pub instance: &'a InstanceStep,
+    pub programs: &'a ParticlePrograms,
+    /// The entity's time and parameters, if there are formulas.
+    pub values: &'a [u32],
     /// See [`InstanceStep::turn`].
     pub turn: Option<Quat>,
     /// `None` unless the ground has heights and is one of the obstacles.
@@ -146,7 +156,13 @@ impl Span<'_, '_> {
             return;
         }
         let length = end.min(rules.ticks) - start;
-        if let Some(hit) = self.advance(slot, &mut state, length) {
+        let formula =
+            self.programs.acceleration.as_ref().map(|compiled| (compiled, self.subject(slot, start, end)));
+        let hit = self.advance(slot, &mut state, length, formula);
+        if rules.has(HAS_FORMULAS) && !state.is_finite() {
+            return self.discard(slot);
+        }
+        if let Some(hit) = hit {
             let tick = start + ((hit.share * length as f32) as u32).min(length.saturating_sub(1));
             if rules.has(HAS_HIT_EVENTS) {
                 let hits = &mut self.batch.columns[rules.visible_columns()][slot];
@@ -177,10 +193,15 @@ impl Span<'_, '_> {
             self.batch.set(column::ORIENTATION, slot, state.orientation.to_array());
             self.batch.set(column::MOMENTUM, slot, state.momentum.to_array());
         }
+        match self.programs.ending.as_ref().map(|ending| self.end_step(ending, slot, &state, end)) {
+            Some(Fate::Killed) => self.kill(slot),
+            Some(Fate::Invalid) => self.discard(slot),
+            Some(Fate::Lives) | None => {}
+        }
     }
 
     #[inline(always)]
-    fn advance(&self, slot: usize, state: &mut State, length: u32) -> Option<Hit> {
+    fn advance(&self, slot: usize, state: &mut State, length: u32, formula: FormulaForce<'_>) -> Option<Hit> {
         let rules = self.rules;
         let random = || ParticleRandom::new(self.instance.key, self.id(slot));
         let mass =
@@ -193,14 +214,18 @@ impl Span<'_, '_> {
             let placed = self.obstacles_over(state.position + state.velocity * seconds(length));
             let obstacles =
                 placed.as_ref().map_or(rules.obstacles(), |placed| &placed[..rules.obstacles().len()]);
-            let hit = body::advance(rules, obstacles, &mut body, mass, half_box, length, drift);
+            let hit = body::advance(rules, obstacles, &mut body, (mass, half_box), length, drift, formula);
             *state = body;
             return hit;
         }
         let usual = length == rules.ticks && !rules.has(HAS_MASS_RANGE);
         let glide = if usual { *self.glide } else { Glide::new(rules, mass, seconds(length)) };
         let before = *state;
-        flight::fly(rules, &glide, state);
+        let added = formula.map(|(compiled, mut subject)| subject.accelerate(compiled, &glide, &before));
+        flight::fly(rules, &glide, state, added);
+        if rules.has(HAS_FORMULAS) && !state.is_finite() {
+            return None;
+        }
         match self.obstacles_over(state.position) {
             None => collide::sweep(rules.obstacles(), &before, state, &glide, drift),
             Some(placed) => collide::sweep(&placed[..rules.obstacles().len()], &before, state, &glide, drift),

@@ -9,6 +9,7 @@ use glam::{Vec2, Vec3};
 
 use super::collide::Setting;
 use super::flight::{Glide, fly};
+use super::formulas::BirthFormulas;
 use super::vector::*;
 use super::{WideRandom, WideState, collide, set_aside};
 use crate::particles::clock::seconds;
@@ -52,6 +53,7 @@ pub(in crate::particles) fn fill_ring<S: Simd>(
     aside: &mut Vec<usize>,
 ) {
     let setting = Setting::new(span);
+    let mut formulas = BirthFormulas::new(span);
     let width = Words::<S>::LEN;
     let [x, y, z, vx, vy, vz, deaths, ids, ..] = &mut span.batch.columns;
     let mut positions = [&mut **x, y, z];
@@ -61,7 +63,7 @@ pub(in crate::particles) fn fill_ring<S: Simd>(
         let offsets = lanes + (slot as u32).wrapping_sub(slots.start as u32);
         let due = offsets.simd_lt(slots.len() as u32);
         let births = offsets.min(slots.len() as u32 - 1) + first;
-        let Newborn { done, motion, stamp, id } = bear(simd, &setting, run, due, births);
+        let Newborn { done, motion, stamp, id } = bear(simd, &setting, &mut formulas, run, due, births);
         Vectors::select(done, motion.position, Vectors::load(simd, &positions, slot))
             .store(&mut positions, slot);
         Vectors::select(done, motion.velocity, Vectors::load(simd, &velocities, slot))
@@ -83,12 +85,13 @@ pub(in crate::particles) fn fill_places<S: Simd>(
     aside: &mut Vec<usize>,
 ) {
     let setting = Setting::new(span);
+    let mut formulas = BirthFormulas::new(span);
     let width = Words::<S>::LEN;
     let lanes = Words::<S>::from_fn(simd, |lane| lane as u32);
     for (vector, places) in places.chunks(width).enumerate() {
         let due = lanes.simd_lt(places.len() as u32);
         let births = Words::<S>::from_fn(simd, |lane| places[lane.min(places.len() - 1)].1);
-        let Newborn { done, motion, stamp, id } = bear(simd, &setting, run, due, births);
+        let Newborn { done, motion, stamp, id } = bear(simd, &setting, &mut formulas, run, due, births);
         let WideState { position, velocity } = motion;
         let complete = done.to_bitmask();
         for (lane, &(slot, _)) in places.iter().enumerate().filter(|(lane, _)| complete >> lane & 1 != 0) {
@@ -103,7 +106,14 @@ pub(in crate::particles) fn fill_places<S: Simd>(
 }
 
 #[inline(always)]
-fn bear<S: Simd>(simd: S, setting: &Setting<'_>, run: &Run, due: Mask<S>, births: Words<S>) -> Newborn<S> {
+fn bear<S: Simd>(
+    simd: S,
+    setting: &Setting<'_>,
+    formulas: &mut Option<BirthFormulas<'_>>,
+    run: &Run,
+    due: Mask<S>,
+    births: Words<S>,
+) -> Newborn<S> {
     let Setting { rules, instance, .. } = *setting;
     let id = births + instance.first_id;
     let random = WideRandom::<S>::new(instance.key, id);
@@ -113,13 +123,24 @@ fn bear<S: Simd>(simd: S, setting: &Setting<'_>, run: &Run, due: Mask<S>, births
         tick[lane] = run.tick_of(births[lane]);
         end[lane] = tick[lane] + rules.life(end[lane]);
     }
-    let living = due & end.simd_ge(rules.ticks);
-    let before = start(simd, rules, instance, random, tick);
+    let mut living = due & end.simd_ge(rules.ticks);
+    let stamp = (end + instance.now) << 1 | 1;
+    if let Some(formulas) = formulas {
+        formulas.begin::<S>(id, tick, stamp);
+    }
+    let before = start(simd, rules, instance, formulas, random, tick);
     let dt = to_floats::<S>(Words::<S>::splat(simd, rules.ticks) - tick) * seconds(1);
     let glide = Glide::new(simd, rules, random.within(STREAM_MASS, rules.mass), dt);
-    let mut motion = fly(simd, rules, &glide, before);
+    let added = match formulas {
+        Some(formulas) => formulas.acceleration(simd, rules, &glide, before),
+        None => None,
+    };
+    let mut motion = fly(simd, rules, &glide, before, added);
+    if formulas.is_some() {
+        living &= motion.is_finite();
+    }
     let eventful = collide::sweep::<S, false>(simd, setting, living, &before, &mut motion, &glide, dt);
-    Newborn { done: living & !eventful, motion, stamp: (end + instance.now) << 1 | 1, id }
+    Newborn { done: living & !eventful, motion, stamp, id }
 }
 
 #[inline(always)]
@@ -127,6 +148,7 @@ fn start<S: Simd>(
     simd: S,
     rules: &EmitterRules,
     instance: &InstanceStep,
+    formulas: &mut Option<BirthFormulas<'_>>,
     random: WideRandom<S>,
     tick: Words<S>,
 ) -> WideState<S> {
@@ -142,9 +164,20 @@ fn start<S: Simd>(
     let rotation = Rotations::splat(simd, frame.rotation);
     let origin = Vectors::splat(simd, frame.position)
         .plus(Vectors::splat(simd, way), to_floats::<S>(tick) / rules.ticks as f32);
+    let mut local = Vectors::splat(simd, rules.position) + offset;
+    if let Some(formulas) = formulas
+        && let Some(added) = formulas.position(simd)
+    {
+        local = local + added;
+    }
+    let position = origin.plus(rotation.turn(local), splat(simd, frame.scale));
+    if let Some(formulas) = formulas
+        && let Some(added) = formulas.velocity(simd, position)
+    {
+        velocity = velocity + added;
+    }
     WideState {
-        position: origin
-            .plus(rotation.turn(Vectors::splat(simd, rules.position) + offset), splat(simd, frame.scale)),
+        position,
         velocity: rotation.turn(velocity) + Vectors::splat(simd, way / seconds(rules.ticks) * rules.inherit),
     }
 }

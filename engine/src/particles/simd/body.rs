@@ -77,7 +77,7 @@ pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usi
             let mut body = start;
             for _ in 0..parts {
                 let before = body;
-                body.motion = fly(simd, rules, &glide, body.motion);
+                body.motion = fly(simd, rules, &glide, body.motion, None);
                 tumble(simd, &mut body, dt);
                 let gain = body.motion.velocity - before.motion.velocity;
                 moving &= !collide(simd, rules, moving, &before, &mut body, gain, carried);

@@ -79,19 +79,34 @@ pub(super) fn fly<S: Simd>(
     rules: &EmitterRules,
     glide: &Glide<S>,
     motion: WideState<S>,
+    formula: Option<Vectors<S>>,
 ) -> WideState<S> {
+    coast(glide, motion, acceleration(simd, rules, glide, motion, formula))
+}
+
+#[inline(always)]
+pub(super) fn acceleration<S: Simd>(
+    simd: S,
+    rules: &EmitterRules,
+    glide: &Glide<S>,
+    motion: WideState<S>,
+    formula: Option<Vectors<S>>,
+) -> Vectors<S> {
     let middle = motion.position.plus(motion.velocity, glide.reach * 0.5);
     let mut force = Vectors::splat(simd, rules.push);
     for field in rules.fields() {
         force = force + field_force(simd, field, middle);
     }
     let mut acceleration = Vectors::splat(simd, rules.gravity).plus(force, glide.inverse_mass);
+    if let Some(formula) = formula {
+        acceleration = acceleration + formula;
+    }
     if rules.has(HAS_SPRING) {
         let tension = glide.inverse_mass * rules.stiffness;
         let pulled = acceleration.plus(Vectors::splat(simd, rules.anchor) - middle, tension);
         acceleration = pulled.scale(splat(simd, 1.0) / (tension * glide.fall * 0.5 + 1.0));
     }
-    coast(glide, motion, acceleration)
+    acceleration
 }
 
 #[simd]

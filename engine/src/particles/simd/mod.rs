@@ -5,6 +5,9 @@ pub(super) mod birth;
 mod body;
 mod collide;
 mod flight;
+pub(super) mod formulas;
+mod functions;
+mod interpreter;
 mod touch;
 mod vector;
 
@@ -15,6 +18,8 @@ use fearless_simd_macros::simd;
 use glam::Vec2;
 
 use self::flight::Glide;
+use self::formulas::FormulaForce;
+use self::interpreter::BLOCK;
 use self::vector::*;
 use super::effect::rules::column;
 use super::effect::rules::*;
@@ -36,28 +41,51 @@ impl<S: Simd> WideState<S> {
             velocity: Vectors::select(mask, yes.velocity, no.velocity),
         }
     }
-}
 
-/// Takes the particles in `slots`, a whole number of vectors, through the step. Those that die or
-/// have children in it are left as they were, and their slots added to `aside`.
-pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usize>, aside: &mut Vec<usize>) {
-    let rules = span.rules;
-    if rules.has(HAS_BODY) {
-        body::update(simd, span, slots, aside);
-    } else if collide::is_simple(span) && rules.field_count == 0 && !rules.has(HAS_MASS_RANGE | HAS_SPRING) {
-        update_points::<S, true>(simd, span, slots, aside);
-    } else {
-        update_points::<S, false>(simd, span, slots, aside);
+    #[inline(always)]
+    fn is_finite(self) -> Mask<S> {
+        let sum = self.position + self.velocity;
+        (sum.x + sum.y + sum.z).is_finite()
     }
 }
 
-/// `PLAIN` promises one acceleration for all and no obstacle but one still plane, which leaves a loop that
-/// is short enough to keep up with memory.
+/// Takes the particles in `slots`, a whole number of vectors, through the step. Those that die or
+/// have children in it are left as they were, and their slots added to `aside`. A rigid body has no formula
+/// among its forces.
+pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usize>, aside: &mut Vec<usize>) {
+    let rules = span.rules;
+    let is_plain =
+        collide::is_simple(span) && rules.field_count == 0 && !rules.has(HAS_MASS_RANGE | HAS_SPRING);
+    if rules.has(HAS_BODY) {
+        body::update(simd, span, slots, aside);
+    } else if let Some(mut force) = FormulaForce::new(span, BLOCK.min(slots.len())) {
+        for slots in formulas::blocks(slots) {
+            if formulas::is_vacant(span, slots.clone()) {
+                continue;
+            }
+            formulas::accelerate(simd, &mut force, span, slots.clone());
+            let added = force.interpreter.vector();
+            if is_plain {
+                update_points::<S, true, true>(simd, span, slots, added, aside);
+            } else {
+                update_points::<S, false, true>(simd, span, slots, added, aside);
+            }
+        }
+    } else if is_plain {
+        update_points::<S, true, false>(simd, span, slots, [&[]; 3], aside);
+    } else {
+        update_points::<S, false, false>(simd, span, slots, [&[]; 3], aside);
+    }
+}
+
+/// `PLAIN` promises that the built-in forces are the same for all, and no obstacle but one still plane. That leaves a
+/// loop that is short enough to keep up with memory. With `FORMULA`, each slot has an acceleration in `added`.
 #[simd]
-fn update_points<S: Simd, const PLAIN: bool>(
+fn update_points<S: Simd, const PLAIN: bool, const FORMULA: bool>(
     simd: S,
     span: &mut Span<'_, '_>,
     slots: Range<usize>,
+    added: [&[u32]; 3],
     aside: &mut Vec<usize>,
 ) {
     align_stack();
@@ -75,6 +103,7 @@ fn update_points<S: Simd, const PLAIN: bool>(
     let mut velocities = [&mut vx[first..][..count], &mut vy[first..][..count], &mut vz[first..][..count]];
     let deaths = &deaths[first..][..count];
     let ids = &ids[first..][..count];
+    let added = added.map(|part| if FORMULA { &part[..count] } else { part });
 
     for vector in 0..count / Words::<S>::LEN {
         let slot = vector * Words::<S>::LEN;
@@ -90,11 +119,15 @@ fn update_points<S: Simd, const PLAIN: bool>(
             } else {
                 usual
             };
-            let mut motion = if PLAIN {
-                flight::coast(&glide, before, steady)
-            } else {
-                flight::fly(simd, rules, &glide, before)
+            let formula = if FORMULA { Some(Vectors::read(simd, &added, slot)) } else { None };
+            let mut motion = match formula {
+                _ if !PLAIN => flight::fly(simd, rules, &glide, before, formula),
+                Some(formula) => flight::coast(&glide, before, steady + formula),
+                None => flight::coast(&glide, before, steady),
             };
+            if FORMULA {
+                moving &= motion.is_finite();
+            }
             moving &= !collide::sweep::<S, PLAIN>(simd, &setting, moving, &before, &mut motion, &glide, dt);
             if moving.any_false() {
                 motion = WideState::select(moving, motion, before);

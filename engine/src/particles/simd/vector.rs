@@ -52,6 +52,16 @@ impl<S: Simd> Vectors<S> {
         Self { x: load_floats(simd, x, slot), y: load_floats(simd, y, slot), z: load_floats(simd, z, slot) }
     }
 
+    /// From the first three of `columns`.
+    #[inline(always)]
+    pub(super) fn read(simd: S, columns: &[&[u32]], slot: usize) -> Self {
+        Self {
+            x: load_floats(simd, columns[0], slot),
+            y: load_floats(simd, columns[1], slot),
+            z: load_floats(simd, columns[2], slot),
+        }
+    }
+
     #[inline(always)]
     pub(super) fn store(self, [x, y, z]: &mut [&mut [u32]; 3], slot: usize) {
         store::<S>(self.x, x, slot);

@@ -71,6 +71,16 @@ pub(crate) struct EmitterStep {
     pub instances: Vec<InstanceStep>,
     pub runs: Vec<Run>,
     pub sites: Vec<Event>,
+    /// For each instance, as many as the rules' `value_words`.
+    pub values: Vec<u32>,
+}
+
+impl EmitterStep {
+    #[inline]
+    pub fn values_of(&self, member: usize) -> &[u32] {
+        let words = self.rules.value_words as usize;
+        &self.values[member * words..][..words]
+    }
 }
 
 /// One step of all the entities that play an effect.

@@ -57,6 +57,11 @@ fn scale_at(index: u32) -> f32 {
     return paint.scales[index / 4u][index % 4u];
 }
 
+// What a formula has left in a column, or one if there is no such formula.
+fn formula_factor(column: u32, slot: u32) -> f32 {
+    return select(max(bitcast<f32>(word(column, slot)), 0.0), 1.0, column == 0u);
+}
+
 fn see(slot: u32, left: i32) -> Seen {
     let key = instances[(chunk.first + slot) / rules.stride].key;
     let id = word(ID, slot);
@@ -70,7 +75,14 @@ fn see(slot: u32, left: i32) -> Seen {
     if paint.colors > 0u {
         color *= paint.palette[hash((id / (rules.births_per_event | 1u)) ^ key) % paint.colors];
     }
-    let size = within(random, STREAM_SIZE, rules.size) * mix(scale_at(index), scale_at(index + 1u), share);
+    var size = within(random, STREAM_SIZE, rules.size) * mix(scale_at(index), scale_at(index + 1u), share);
+    if rules.look_columns > 0u {
+        if rules.color_column > 0u {
+            color *= vec4(max(vector(rules.color_column, slot), vec3(0.0)), 1.0);
+        }
+        color.a *= min(formula_factor(rules.opacity_column, slot), 1.0);
+        size *= formula_factor(rules.scale_column, slot) * formula_factor(rules.size_column, slot);
+    }
     return Seen(vector(POSITION, slot), size, color, random, seconds(ticks - u32(left)), life);
 }
 

@@ -4,13 +4,18 @@ use glam::{EulerRot, Quat, Vec3};
 use toml::de::DeValue;
 
 use super::assets::Folder;
+use super::values::set_or_formula;
 use crate::base::fault::Checked;
 use crate::base::toml_table::{KindReader, Read, TomlTable, word};
-use crate::particles::{Between, Burst, Collider, Force, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
+use crate::particles::{Between, Burst, Collider, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
 
 pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<RawEmitter> {
     TomlTable::read(value, |table| {
-        let mut emitter = RawEmitter::new(table.need("capacity")?, table.or("rate", 0.0)?, 0.0);
+        let mut emitter = RawEmitter::new(table.need("capacity")?, 0.0, 0.0);
+        emitter.formulas.rate = set_or_formula(table, "rate", &mut emitter.rate)?;
+        if emitter.formulas.rate.is_some() {
+            emitter.rate = 1.0;
+        }
         table.set("name", &mut emitter.name)?;
         table.set("delay", &mut emitter.delay)?;
         table.set("duration", &mut emitter.duration)?;
@@ -22,21 +27,26 @@ pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<
         }
         table.insist("lifetime");
         table.set("lifetime", &mut emitter.lifetime)?;
-        table.set("position", &mut emitter.position)?;
+        table.set("kill", &mut emitter.formulas.kill)?;
+        emitter.formulas.position = set_or_formula(table, "position", &mut emitter.position)?;
         table.set("shape", &mut emitter.shape)?;
         table.set("axis", &mut emitter.axis)?;
-        table.set("velocity", &mut emitter.velocity)?;
+        emitter.formulas.velocity = set_or_formula(table, "velocity", &mut emitter.velocity)?;
         table.set("speed", &mut emitter.speed)?;
         table.set("swirl", &mut emitter.swirl)?;
         table.set("inherit", &mut emitter.inherit)?;
         table.set("mass", &mut emitter.mass)?;
-        table.set("size", &mut emitter.size)?;
+        emitter.formulas.size = set_or_formula(table, "size", &mut emitter.size)?;
+        if emitter.formulas.size.is_some() {
+            emitter.size = 1.0.into();
+        }
         let Between { min, max } = table.or("spin", emitter.spin)?;
         emitter.spin = [min, max].map(f32::to_radians).into();
         table.set("forces", &mut emitter.forces)?;
         table.set("colliders", &mut emitter.colliders)?;
         table.set("body", &mut emitter.body)?;
-        emitter.look = table.with("look", |value| super::look::read(value, folder))?.unwrap_or_default();
+        let look = table.with("look", |value| super::look::read(value, folder, &mut emitter.formulas))?;
+        emitter.look = look.unwrap_or_default();
         Ok(emitter)
     })
 }
@@ -89,47 +99,6 @@ const SHAPES: &[(&str, KindReader<Shape>)] = &[
 impl Read for Shape {
     fn read(value: &DeValue<'_>) -> Checked<Self> {
         TomlTable::read(value, |table| table.by_kind("shape", SHAPES))
-    }
-}
-
-const FORCES: &[(&str, KindReader<Force>)] = &[
-    ("gravity", |table| Ok(Force::Gravity { acceleration: table.or("acceleration", Vec3::NEG_Y * 9.81)? })),
-    ("drag", |table| Ok(Force::Drag { coefficient: table.need("coefficient")? })),
-    ("wind", |table| {
-        Ok(Force::Wind { velocity: table.need("velocity")?, coefficient: table.need("coefficient")? })
-    }),
-    ("spring", |table| {
-        Ok(Force::Spring { position: table.or("position", Vec3::ZERO)?, stiffness: table.need("stiffness")? })
-    }),
-    ("attractor", |table| {
-        Ok(Force::Attractor {
-            position: table.or("position", Vec3::ZERO)?,
-            strength: table.need("strength")?,
-            radius: table.or("radius", 0.5)?,
-        })
-    }),
-    ("vortex", |table| {
-        Ok(Force::Vortex {
-            position: table.or("position", Vec3::ZERO)?,
-            axis: table.or("axis", Vec3::Y)?,
-            strength: table.or("strength", 0.0)?,
-            pull: table.or("pull", 0.0)?,
-            radius: table.or("radius", 0.5)?,
-        })
-    }),
-    ("curl", |table| {
-        Ok(Force::Curl {
-            strength: table.need("strength")?,
-            size: table.or("size", 1.0)?,
-            octaves: table.or("octaves", 1)?,
-            drift: table.or("drift", Vec3::ZERO)?,
-        })
-    }),
-];
-
-impl Read for Force {
-    fn read(value: &DeValue<'_>) -> Checked<Self> {
-        TomlTable::read(value, |table| table.by_kind("force", FORCES))
     }
 }
 

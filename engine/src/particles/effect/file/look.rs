@@ -4,11 +4,16 @@ use toml::de::DeValue;
 
 use super::assets;
 use super::assets::Folder;
+use super::values::set_or_formula;
 use crate::base::fault::Checked;
 use crate::base::toml_table::{Read, TomlTable, word};
-use crate::particles::{Blend, Draw, Look, Mesh, Sprite, Texture};
+use crate::particles::{Blend, Draw, Formulas, Look, Mesh, Sprite, Texture};
 
-pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<Look> {
+pub(super) fn read(
+    value: &DeValue<'_>,
+    folder: Option<&Folder<'_>>,
+    formulas: &mut Formulas,
+) -> Checked<Look> {
     TomlTable::read(value, |table| {
         let kinds = ["sprites", "points", "ribbon", "mesh", "hidden"].map(|kind| (kind, kind));
         let draw = match table.with("kind", |value| word(value, "look", kinds))?.unwrap_or("sprites") {
@@ -25,9 +30,9 @@ pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<
             _ => Draw::Hidden,
         };
         let mut look = Look { draw, ..Look::default() };
-        table.set("color", &mut look.color)?;
-        table.set("opacity", &mut look.opacity)?;
-        table.set("scale", &mut look.scale)?;
+        formulas.color = set_or_formula(table, "color", &mut look.color)?;
+        formulas.opacity = set_or_formula(table, "opacity", &mut look.opacity)?;
+        formulas.scale = set_or_formula(table, "scale", &mut look.scale)?;
         table.set("palette", &mut look.palette)?;
         Ok(look)
     })

@@ -2,6 +2,7 @@
 
 mod assets;
 mod emitter;
+mod force;
 mod look;
 mod values;
 
@@ -53,9 +54,10 @@ fn parse(text: &str, folder: Option<&Folder<'_>>) -> Result<Effect> {
 }
 
 fn effect(root: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<Effect> {
-    let emitters = TomlTable::read(root, |table| {
+    let (parameters, emitters) = TomlTable::read(root, |table| {
         table.format(FORMAT)?;
-        table.with("emitter", |value| list(value, |value| emitter::read(value, folder)))
+        let parameters = table.with("parameters", values::parameters)?;
+        Ok((parameters, table.with("emitter", |value| list(value, |value| emitter::read(value, folder)))?))
     })?;
-    Effect::checked(emitters.unwrap_or_default())
+    Effect::checked(emitters.unwrap_or_default(), parameters.unwrap_or_default())
 }

@@ -1,10 +1,32 @@
-//! Reads the ranges and the curves of an effect file.
+//! Reads the ranges, the curves, the formulas and the parameters of an effect file.
 
 use toml::de::DeValue;
 
 use crate::base::fault::{Checked, Fault};
-use crate::base::toml_table::{Read, list};
-use crate::particles::{Between, Curve};
+use crate::base::toml_table::{Read, TomlTable, entries, list};
+use crate::particles::{Between, Curve, Parameter};
+
+/// Returns the key's formula if it is a string. Any other value overwrites `field`.
+pub(super) fn set_or_formula<T: Read>(
+    table: &mut TomlTable<'_, '_>,
+    key: &'static str,
+    field: &mut T,
+) -> Checked<Option<String>> {
+    let formula = table.with(key, |value| {
+        if !value.is_str() {
+            *field = T::read(value)?;
+        }
+        Ok(value.as_str().map(str::to_owned))
+    });
+    formula.map(Option::flatten)
+}
+
+/// A table with an entry for each name.
+pub(super) fn parameters(value: &DeValue<'_>) -> Checked<Vec<Parameter>> {
+    entries(value, |name, value| {
+        TomlTable::read(value, |table| Ok(Parameter::new(name, table.need("default")?, table.need("range")?)))
+    })
+}
 
 impl Read for Between {
     fn read(value: &DeValue<'_>) -> Checked<Self> {

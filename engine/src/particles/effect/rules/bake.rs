@@ -7,11 +7,16 @@ use super::{EmitterRules, Field, LARGE_SLOT_GROUP, MANY_SLOTS, Obstacle, SLOT_GR
 use crate::math::random::hash;
 use crate::particles::clock::ticks;
 use crate::particles::effect::schedule::Schedule;
-use crate::particles::{Between, Collider, Draw, Force, RawEmitter, Shape, Solid, Trigger};
+use crate::particles::{Between, Collider, Draw, Force, Formulas, RawEmitter, Shape, Solid, Trigger};
 
 impl EmitterRules {
     /// Bakes a checked emitter, whose sub-emitters wait for `triggers`.
-    pub fn new(emitter: &RawEmitter, schedule: &Schedule, triggers: impl Iterator<Item = Trigger>) -> Self {
+    pub fn new(
+        emitter: &RawEmitter,
+        schedule: &Schedule,
+        triggers: impl Iterator<Item = Trigger>,
+        parameters: usize,
+    ) -> Self {
         let range = |value: Between| Vec2::new(value.min, value.max - value.min);
         let share = |inner: f32, outer: f32| if outer > 0.0 { inner / outer } else { 0.0 };
         let (shape, extent) = match emitter.shape {
@@ -57,12 +62,23 @@ impl EmitterRules {
         for (obstacle, collider) in rules.obstacles.iter_mut().zip(&emitter.colliders) {
             *obstacle = Obstacle::new(collider);
         }
+        let formulas = &emitter.formulas;
+        let has_force = |is_kind: fn(&Force) -> bool| emitter.forces.iter().any(is_kind);
+        let has_formulas = has_force(|force| matches!(force, Force::Formula { .. }))
+            || Formulas { rate: None, ..formulas.clone() } != Formulas::default();
+        let has_varying_spring = has_force(
+            |force| matches!(force, Force::Varying { force, .. } if matches!(**force, Force::Spring { .. })),
+        );
         let is_ring = rules.births_per_event == 0
+            && formulas.rate.is_none()
             && schedule.most_within(rules.longest_life()) <= emitter.capacity.into();
         let own = [
             (HAS_BODY, emitter.body.is_some()),
             (HAS_MASS_RANGE, rules.mass.y > 0.0),
-            (HAS_SPRING, rules.stiffness > 0.0),
+            (HAS_SPRING, rules.stiffness > 0.0 || has_varying_spring),
+            (HAS_FORMULAS, has_formulas),
+            (HAS_KILL_FORMULA, formulas.kill.is_some()),
+            (HAS_VARYING_FORCES, has_force(|force| matches!(force, Force::Varying { .. }))),
             (HAS_PARENT, rules.births_per_event > 0),
             (HAS_STRIKES, emitter.per_strike > 0),
             (HAS_TERRAIN, rules.obstacles().iter().any(Obstacle::is_terrain)),
@@ -72,11 +88,48 @@ impl EmitterRules {
         ];
         let features = own.into_iter().filter(|(_, has)| *has).map(|(feature, _)| feature);
         rules.features = features.chain(triggers.map(Trigger::feature)).fold(0, |all, one| all | one);
+        rules.lay_out(formulas, parameters as u32);
+        rules
+    }
+
+    /// Finds room for the columns that formulas fill, and for the values that they read.
+    fn lay_out(&mut self, formulas: &Formulas, parameters: u32) {
+        let first = self.look_column() as u32;
+        let columns = [
+            (&mut self.color_column, &formulas.color, 3),
+            (&mut self.opacity_column, &formulas.opacity, 1),
+            (&mut self.scale_column, &formulas.scale, 1),
+            (&mut self.size_column, &formulas.size, 1),
+        ];
+        for (column, _, count) in columns.into_iter().filter(|(_, formula, _)| formula.is_some()) {
+            *column = first + self.look_columns;
+            self.look_columns += count;
+        }
+        self.first_force = if self.has(HAS_FORMULAS) { 1 + parameters } else { 0 };
+        let forces = FORCE_WORDS + (size_of_val(self.fields()) / 4) as u32;
+        self.value_words = self.first_force + if self.has(HAS_VARYING_FORCES) { forces } else { 0 };
+    }
+
+    /// The same rules with other numbers for their built-in forces.
+    pub fn with_forces(&self, forces: impl Iterator<Item = Force>) -> Self {
+        let none = Vec3::ZERO;
+        let mut rules = Self {
+            gravity: none,
+            drag: 0.0,
+            push: none,
+            stiffness: 0.0,
+            anchor: none,
+            field_count: 0,
+            ..*self
+        };
+        forces.for_each(|force| rules.add_force(&force));
         rules
     }
 
     fn add_force(&mut self, force: &Force) {
         match *force {
+            Force::Formula { .. } => {}
+            Force::Varying { ref force, .. } => self.add_force(force),
             Force::Gravity { acceleration } => self.gravity += acceleration,
             Force::Drag { coefficient } => self.drag += coefficient,
             Force::Wind { velocity, coefficient } => {

@@ -46,6 +46,16 @@ codes! {
     HAS_TERRAIN = 512;
     /// Its events are the agents' strikes.
     HAS_STRIKES = 1024;
+    /// A formula is worked out for each particle.
+    HAS_FORMULAS = 2048;
+    HAS_KILL_FORMULA = 4096;
+    /// Each entity has built-in forces of its own, among its values.
+    HAS_VARYING_FORCES = 8192;
+
+    /// The words of an entity's values that precede its fields: gravity, drag, push, stiffness and anchor.
+    FORCE_WORDS = 11;
+    /// Formulas see only so many of an id's bits, which a float holds exactly.
+    ID_MASK = 0x00ff_ffff;
 
     // Each of a particle's random numbers. Those that are vectors take three in a row.
     STREAM_LIFE = 0;

@@ -10,5 +10,7 @@ pub const ORIENTATION: usize = 8;
 /// Angular momentum over mass, in the world. Rigid bodies only.
 pub const MOMENTUM: usize = 12;
 pub const AFTER_BODY: usize = 15;
+/// The most that formulas fill: colour, opacity, scale and size.
+pub const MOST_OF_LOOK: usize = 6;
 /// With a ribbon's link and a count of collisions.
-pub const MOST: usize = AFTER_BODY + 2;
+pub const MOST: usize = AFTER_BODY + MOST_OF_LOOK + 2;

@@ -5,6 +5,7 @@ mod codes;
 pub(crate) mod column;
 mod frame;
 mod kinds;
+mod values;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec2, Vec3};
@@ -122,6 +123,18 @@ pub(crate) struct EmitterRules {
     pub obstacles: [Obstacle; MOST_OBSTACLES],
     /// The most slots of one entity that births can come to in the step in hand.
     pub birth_width: u32,
+    /// The words of one entity's values, and how many of them precede its forces.
+    pub value_words: u32,
+    pub first_force: u32,
+    /// The word of the device's table at which the values of the step in hand start, after its runs.
+    pub first_value: u32,
+    /// The columns that formulas fill. Each is zero if there is no such formula.
+    pub color_column: u32,
+    pub opacity_column: u32,
+    pub scale_column: u32,
+    pub size_column: u32,
+    /// How many those are.
+    pub look_columns: u32,
     pub unused: [u32; 3],
 }
 
@@ -169,14 +182,15 @@ impl EmitterRules {
 
     /// A bit for each axis along which no particle's velocity ever changes.
     pub fn steady_axes(&self) -> u32 {
-        let only_gravity =
-            self.drag == 0.0 && !self.has(HAS_SPRING) && self.field_count + self.obstacle_count == 0;
+        let only_gravity = self.drag == 0.0
+            && !self.has(HAS_SPRING | HAS_FORMULAS | HAS_VARYING_FORCES)
+            && self.field_count + self.obstacle_count == 0;
         if only_gravity { self.gravity.cmpeq(Vec3::ZERO).bitmask() } else { 0 }
     }
 
-    /// Whether an obstacle may end a life early.
+    /// Whether an obstacle or a formula may end a life early.
     pub fn kills(&self) -> bool {
-        self.obstacles().iter().any(|obstacle| obstacle.kill != 0)
+        self.has(HAS_KILL_FORMULA) || self.obstacles().iter().any(|obstacle| obstacle.kill != 0)
     }
 
     /// Where a ribbon's links are, if it has them: after the columns that say where a particle is.
@@ -184,9 +198,14 @@ impl EmitterRules {
         if self.has(HAS_BODY) { column::AFTER_BODY } else { column::ORIENTATION }
     }
 
+    /// The first of those that formulas fill.
+    pub fn look_column(&self) -> usize {
+        self.link_column() + usize::from(self.has(HAS_LINKS))
+    }
+
     /// All that drawing reads.
     pub fn visible_columns(&self) -> usize {
-        self.link_column() + usize::from(self.has(HAS_LINKS))
+        self.look_column() + self.look_columns as usize
     }
 
     /// All that last from step to step. A count of collisions may follow the visible ones.
