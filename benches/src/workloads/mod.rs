@@ -45,6 +45,8 @@ static KERNELS: &[&Spec] = &[
     &skin::DUAL,
     &particles::PARTICLES,
     &particles::CURL,
+    &particles::FORMULA,
+    &particles::ATTRACTOR,
     &particles::MANY,
     &sort::SORT,
     &layout::LAYOUT,

@@ -8,6 +8,7 @@ use throng::hecs::Entity;
 use throng::particles::{Collider, Effect, Force, RawEmitter, Shape, Solid};
 use throng::{Emitter, Path, Result, Transform};
 use throng_demos::canvas::ParticleRunner;
+use throng_demos::content::effects::EffectSource;
 
 use crate::device::Frame;
 use crate::resources::Resources;
@@ -38,7 +39,7 @@ const USUAL: Spec = Spec {
 pub(super) static PARTICLES: Spec = Spec {
     name: "particles",
     about: "emit and update a fountain at steady state: gravity, drag, a ground bounce",
-    prepare: |case, resources| prepare(Recipe::new(case, 1, false), resources),
+    prepare: |case, resources| prepare(Recipe::new(case, 1, Motion::BuiltIn), resources),
     ..USUAL
 };
 
@@ -46,7 +47,25 @@ pub(super) static CURL: Spec = Spec {
     name: "particles-curl",
     about: "as particles, with curl noise, where arithmetic is the limit",
     full_counts: &[10_000, 100_000, 1_000_000, 10_000_000],
-    prepare: |case, resources| prepare(Recipe::new(case, 1, true), resources),
+    prepare: |case, resources| prepare(Recipe::new(case, 1, Motion::Curl), resources),
+    ..USUAL
+};
+
+pub(super) static FORMULA: Spec = Spec {
+    name: "particles-formula",
+    about: "as particles, with gravity and drag written as a formula",
+    full_counts: &[10_000, 1_000_000, 10_000_000],
+    prepare: |case, resources| prepare(Recipe::new(case, 1, Motion::Formula), resources),
+    ..USUAL
+};
+
+pub(super) static ATTRACTOR: Spec = Spec {
+    name: "particles-attractor",
+    about: "the effect attractor at steady state: formulas for births, force and colour",
+    count: 100_000,
+    full_counts: &[10_000, 100_000, 1_000_000],
+    check_count: 2003,
+    prepare: |case, resources| prepare(Recipe::new(case, 1, Motion::Attractor), resources),
     ..USUAL
 };
 
@@ -54,15 +73,24 @@ pub(super) static MANY: Spec = Spec {
     name: "emitters",
     about: "as particles, shared among 2,000 emitters",
     full_counts: &[100_000, 1_000_000, 10_000_000],
-    prepare: |case, resources| prepare(Recipe::new(case, EMITTERS, false), resources),
+    prepare: |case, resources| prepare(Recipe::new(case, EMITTERS, Motion::BuiltIn), resources),
     ..USUAL
 };
+
+/// What moves the particles.
+#[derive(Clone, Copy, PartialEq)]
+enum Motion {
+    BuiltIn,
+    Curl,
+    Formula,
+    Attractor,
+}
 
 /// All that the fountains depend on.
 struct Recipe {
     case: Case,
     emitters: u64,
-    curl: bool,
+    motion: Motion,
 }
 
 /// Fountains that play.
@@ -97,12 +125,15 @@ fn prepare(recipe: Recipe, resources: &Resources) -> Result<Box<dyn Workload>> {
 }
 
 impl Recipe {
-    fn new(case: &Case, emitters: u64, curl: bool) -> Self {
-        Self { case: case.clone(), emitters: emitters.min(case.count), curl }
+    fn new(case: &Case, emitters: u64, motion: Motion) -> Self {
+        Self { case: case.clone(), emitters: emitters.min(case.count), motion }
     }
 
     /// A fountain that keeps so many particles alive.
     fn fountain(&self, alive: u64) -> Result<Emitter> {
+        if self.motion == Motion::Attractor {
+            return Ok(Emitter::new(EffectSource::find("attractor")?.load()?.scaled_to(alive)?).warmed_up());
+        }
         let mut fountain = RawEmitter::new(
             alive.try_into().unwrap_or(u32::MAX),
             alive as f64 / f64::from(LIFETIME),
@@ -110,9 +141,12 @@ impl Recipe {
         );
         fountain.shape = Shape::Cone { angle: 0.25, radius: 0.1 };
         fountain.speed = [7.0, TOP_SPEED].into();
-        fountain.forces =
-            vec![Force::Gravity { acceleration: Vec3::NEG_Y * 9.81 }, Force::Drag { coefficient: 0.1 }];
-        fountain.forces.extend(self.curl.then_some(Force::Curl {
+        fountain.forces = if self.motion == Motion::Formula {
+            vec![Force::Formula { acceleration: "vec3(0, -9.81, 0) - 0.1 * velocity".into() }]
+        } else {
+            vec![Force::Gravity { acceleration: Vec3::NEG_Y * 9.81 }, Force::Drag { coefficient: 0.1 }]
+        };
+        fountain.forces.extend((self.motion == Motion::Curl).then_some(Force::Curl {
             strength: 2.0,
             size: 2.0,
             octaves: 1,
@@ -234,7 +268,7 @@ mod tests {
     #[test]
     fn the_sample_holds_every_age_and_one_wrong_old_particle_shows() {
         let case = Case { count: 3000, ..Case::new(&PARTICLES, Path::Simd) };
-        let playing = Recipe::new(&case, 1, false).start(None).unwrap();
+        let playing = Recipe::new(&case, 1, Motion::BuiltIn).start(None).unwrap();
         let expected = playing.sample(10).unwrap();
         assert_eq!(expected.len(), 300);
         let all = playing.runner.simulation.particles(playing.entities[0], 0).unwrap();

@@ -36,6 +36,7 @@ pub const EFFECTS: &[EffectInfo] = effects! {
     "swarm", false, "Insects as meshes that face their velocity";
     "debris", false, "Rigid bricks that tumble and come to rest";
     "embers", false, "Sparks from the skin of a running character, and a ribbon";
+    "attractor", true, "Lorenz's strange attractor: a force and a colour from formulas, with parameters";
 };
 
 /// The [files](EffectSource::files) of the effects that `names` mean.
