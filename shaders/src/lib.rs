@@ -165,7 +165,8 @@ shaders! {
         "common/dispatch", "particles/data", "particles/slots", "particles/random", "particles/rotation",
         "particles/prefix", "particles/marks", "particles/flight", "particles/touch", "particles/collide",
         "particles/contact", "particles/body", "particles/update", "particles/vacancies", "particles/emit",
-        "navigation/heights", "particles/values", "particles/formulas", "particles/no_formulas"
+        "navigation/heights", "steering/tuning", "particles/nearby", "particles/values",
+        "particles/formulas", "particles/no_formulas"
     ];
     /// Lists the deaths or collisions that have children.
     PARTICLE_EVENTS = [

@@ -36,17 +36,20 @@ pub(crate) const MOST_REGIONS: usize = 8;
 /// The largest rate, speed or parameter of a resident, which keeps the kernel's arithmetic finite.
 pub(crate) const LARGEST_INPUT: f32 = 1e6;
 
+/// What the device knows an event's name by: a hash that a float holds exactly, and that is not zero.
+pub(crate) fn name_code(name: &str) -> f32 {
+    (1 + twox_hash::XxHash3_64::oneshot(name.as_bytes()) % (1 << 24)) as f32
+}
+
 /// Two entries for each clip: its duration and its events, then its root keys. Each list is an offset and a
-/// count. An event is its phase and whether it is a strike, and a root key is its time and then its position and yaw.
+/// count. An event is its phase, whether it is a strike, and its name's code. A root key is its time and then its position and yaw.
 pub(crate) fn clip_entries(clips: &[ClipInfo]) -> Vec<Entry> {
     let mut entries = vec![Entry::default(); 2 * clips.len()];
     for (index, clip) in clips.iter().enumerate() {
         entries[2 * index] = [clip.duration, entries.len() as f32, clip.events.len() as f32, 0.0];
-        entries.extend(
-            clip.events
-                .iter()
-                .map(|event| [clip.phase_of(event), (*event.name == *ClipEvent::STRIKE).into(), 0.0, 0.0]),
-        );
+        entries.extend(clip.events.iter().map(|event| {
+            [clip.phase_of(event), (*event.name == *ClipEvent::STRIKE).into(), name_code(&event.name), 0.0]
+        }));
         entries[2 * index + 1] = [entries.len() as f32, clip.root.len() as f32, 0.0, 0.0];
         for key in &clip.root {
             entries.push([key.time, 0.0, 0.0, 0.0]);

@@ -14,6 +14,8 @@ pub enum Binding {
     Write,
     /// A `texture_2d<f32>` that is only loaded from.
     Texture,
+    /// A `texture_2d<u32>`.
+    Words,
 }
 
 /// How many workgroups to run.
@@ -73,6 +75,15 @@ impl Kernel {
         heights: Option<&HeightMap>,
     ) -> wgpu::BindGroup {
         bind_group(context, &self.layout, context.heights(heights).after(buffers))
+    }
+
+    /// Binds any resources.
+    pub(crate) fn bind_resources<'a>(
+        &self,
+        context: &Context,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        bind_group(context, &self.layout, resources)
     }
 
     /// Records one dispatch, unless it is known to be empty.
@@ -178,9 +189,14 @@ impl Binding {
             Self::Uniform => wgpu::BufferBindingType::Uniform,
             Self::Read => wgpu::BufferBindingType::Storage { read_only: true },
             Self::Write => wgpu::BufferBindingType::Storage { read_only: false },
-            Self::Texture => {
+            Self::Texture | Self::Words => {
+                let floats = wgpu::TextureSampleType::Float { filterable: false };
                 return wgpu::BindingType::Texture {
-                    sample_type: wgpu::TextureSampleType::Float { filterable: false },
+                    sample_type: if matches!(self, Self::Words) {
+                        wgpu::TextureSampleType::Uint
+                    } else {
+                        floats
+                    },
                     view_dimension: wgpu::TextureViewDimension::D2,
                     multisampled: false,
                 };

@@ -19,6 +19,7 @@ use crate::navigation::HeightMap;
 use crate::pose::edit::Edit;
 use crate::profile::Stage;
 use crate::resident::command::MOST_PLANES;
+use crate::resident::cue::MOST_CUE_NAMES;
 use crate::resident::table::{Needs, ResidentTable, TableStep};
 use crate::{Layers, Result};
 
@@ -42,6 +43,9 @@ pub(crate) struct BlockStep {
     pub origin: u32,
     pub event_capacity: u32,
     pub first_report: u32,
+    pub cue_codes: [f32; MOST_CUE_NAMES],
+    pub cue_seed: u32,
+    pub padding: [u32; 3],
 }
 
 #[derive(Clone)]
@@ -367,8 +371,23 @@ mod tests {
     fn layouts_match_the_shader() {
         assert_layout!(
             RESIDENT_CONTROL,
-            BlockStep { first, used, capacity, seconds, decides, origin, event_capacity, first_report }
+            BlockStep {
+                first,
+                used,
+                capacity,
+                seconds,
+                decides,
+                origin,
+                event_capacity,
+                first_report,
+                cue_codes,
+                cue_seed
+            }
         );
         assert_eq!(wgsl_constant(RESIDENT_CONTROL, "RESIDENT_THREADS") as usize, RESIDENT_THREADS);
+        assert_eq!(
+            wgsl_constant(RESIDENT_CONTROL, "MOST_CUES") as usize,
+            crate::steering::chase::MOST_STRIKES
+        );
     }
 }

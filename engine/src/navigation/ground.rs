@@ -36,7 +36,7 @@ pub(super) struct CostArea {
 #[derive(Clone, Debug, Default)]
 pub struct Ground {
     /// That of the last change.
-    pub(super) revision: u64,
+    pub(crate) revision: u64,
     pub(super) added_walls: BTreeMap<WallId, Wall>,
     pub(super) map: Option<WallMap>,
     heights: Option<HeightMap>,
@@ -146,10 +146,12 @@ impl Ground {
 
     /// All its walls: those that were added, those of its map, and its steep slopes.
     pub fn walls(&self) -> impl Iterator<Item = Wall> {
+        self.solid_walls().chain(self.steep_areas.iter().copied().map(Wall::rectangle))
+    }
+
+    /// The same without the slopes.
+    pub(crate) fn solid_walls(&self) -> impl Iterator<Item = Wall> {
         let of_map = self.map.iter().flat_map(WallMap::rectangles);
-        self.added_walls
-            .values()
-            .copied()
-            .chain(of_map.chain(&self.steep_areas).copied().map(Wall::rectangle))
+        self.added_walls.values().copied().chain(of_map.copied().map(Wall::rectangle))
     }
 }

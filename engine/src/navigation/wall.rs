@@ -10,12 +10,12 @@ use crate::base::error::ensure;
 /// A solid on the ground, which no agent passes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wall {
-    center: Vec2,
+    pub(crate) center: Vec2,
     /// The unit vector along its first side.
-    axis: Vec2,
+    pub(crate) axis: Vec2,
     /// Of a rectangle. The wall is all that is within `rounding` of that.
-    half_size: Vec2,
-    rounding: f32,
+    pub(crate) half_size: Vec2,
+    pub(crate) rounding: f32,
 }
 
 impl Wall {

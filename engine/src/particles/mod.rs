@@ -16,6 +16,7 @@ pub use effect::collider::{Collider, Solid};
 pub use effect::force::Force;
 pub use effect::look::{Blend, Curve, Draw, Look, Mesh, Sprite, Texture};
 pub use effect::parameter::Parameter;
-pub use effect::raw::{Between, Burst, Formulas, ParentEmitter, RawEmitter, Shape, Trigger};
+pub use effect::raw::{Between, Burst, EventBirths, Formulas, ParentEmitter, RawEmitter, Shape, Trigger};
+pub use runtime::hit::Hit;
 pub use runtime::read::Particle;
 pub use runtime::tally::Tally;

@@ -97,12 +97,7 @@ impl Renderer {
         self.context.end_frame()?;
         self.with_state(simulation, |Self { context, .. }, state, simulation| {
             let plan = state.agents.plan_steps(context, simulation)?;
-            let outcome = state.particles.record(
-                context,
-                encoder,
-                &mut simulation.particles.batches,
-                state.agents.strikes(),
-            );
+            let outcome = state.record_particles(context, encoder, simulation);
             if outcome.is_ok() {
                 state.agents.record_steps(context, encoder, &mut simulation.queue, plan);
             }
@@ -316,7 +311,7 @@ impl Renderer {
     /// If the device fails, or the particles do not fit in memory.
     pub fn read_particles(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.with_state(simulation, |Self { context, .. }, state, simulation| {
-            state.particles.download(context, &mut simulation.particles.batches, state.agents.strikes())
+            state.download_particles(context, simulation)
         })
     }
 

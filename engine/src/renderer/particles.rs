@@ -24,16 +24,16 @@ impl ParticleRenderer {
         simulation: &mut Simulation,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<()> {
-        let particles = &mut simulation.particles;
-        let device = &mut state.particles;
-        device.record(frame.context, encoder, &mut particles.batches, state.agents.strikes())?;
+        state.record_particles(frame.context, encoder, simulation)?;
+        let particles = &simulation.particles;
+        let device = &state.particles;
         let on_device = particles.batches.iter().any(|batch| batch.holder == Holder::Device);
         self.alive = particles.tally().alive;
         self.counts = on_device.then(|| device.counts.clone());
         let sources = particles.batches.iter().flat_map(|batch| {
             let pools = device.pools(batch).iter().zip(batch.effect.emitters()).enumerate();
             pools.map(|(index, (pool, emitter))| Source {
-                name: (batch.serial, index),
+                name: (batch.revision, index),
                 pool,
                 look: &emitter.look,
             })

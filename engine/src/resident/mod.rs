@@ -5,6 +5,7 @@
 
 pub(crate) mod change;
 pub(crate) mod command;
+pub(crate) mod cue;
 mod goal_ranges;
 mod handle;
 pub(crate) mod report;

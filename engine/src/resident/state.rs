@@ -73,14 +73,14 @@ impl ResidentState {
         self.steering.map(|steering| &bodies[steering.body as usize])
     }
 
-    /// Follows its body, and runs its controllers. If it has a listener or chases, they add to `events`.
+    /// Follows its body, and runs its controllers. If it has a listener or chases, or with `is_heard`, they add to `events`.
     #[inline]
     pub(super) fn advance(
         &mut self,
         clips: &[ClipInfo],
         seconds: f32,
         body: Option<&Body>,
-        events: &mut Events,
+        (events, is_heard): (&mut Events, bool),
         layers: &mut Layers,
     ) -> Result<()> {
         if let Some(body) = body {
@@ -95,7 +95,7 @@ impl ResidentState {
             identity: self.generation,
             arrived: body.is_some_and(|body| body.is(Body::ARRIVED)),
             struck: Some(body.is_some_and(|body| body.is(Body::STRUCK))),
-            events: (self.listener.is_some() || chases(body)).then_some(events),
+            events: (is_heard || self.listener.is_some() || chases(body)).then_some(events),
             root: root.as_mut(),
         };
         match &mut self.base {

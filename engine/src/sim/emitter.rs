@@ -21,7 +21,8 @@ use crate::particles::{Effect, Parameter};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Emitter {
-    /// Assigning a different one starts that. The old one's particles [`linger`](Self::linger).
+    /// Assigning a different one starts that. The old one's particles [`linger`](Self::linger). To have
+    /// them go on under the new one, use [`Simulation::reload_effect`](crate::Simulation::reload_effect).
     pub effect: Effect,
     /// Stopping pauses the births and their clock. The particles live on.
     pub playing: bool,
@@ -79,7 +80,12 @@ impl Emitter {
         self.effect.parameter(name).map(|parameter| self.value_of(parameter))
     }
 
-    pub(super) fn value_of(&self, parameter: &Parameter) -> f32 {
+    /// One for each of the effect's parameters.
+    pub(super) fn values(&self) -> impl Iterator<Item = f32> {
+        self.effect.parameters().iter().map(|parameter| self.value_of(parameter))
+    }
+
+    fn value_of(&self, parameter: &Parameter) -> f32 {
         let set = self.values.iter().find(|(name, _)| *name == parameter.name);
         set.map_or(parameter.default, |(_, value)| value.clamp(parameter.min, parameter.max))
     }

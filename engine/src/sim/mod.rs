@@ -5,6 +5,7 @@ mod control;
 pub(crate) mod crowd;
 mod emitter;
 mod gather;
+pub(crate) mod hits;
 pub(crate) mod ik_goals;
 mod particles;
 mod residents;

@@ -5,12 +5,15 @@ use hecs::{Archetype, World};
 use super::crowd::Crowds;
 use super::{Agent, CharacterId, Emitter};
 use crate::animation::{Animator, Events, Locomotion, Mixer, RootMotion};
+use crate::base::error::ensure;
 use crate::base::parallel::entity_error;
 use crate::curves::{Follower, Tracks};
 use crate::kinematics::{Ik, Parent};
 use crate::math::random;
+use crate::particles::effect::rules::HAS_STRIKES;
 use crate::profile::zone;
 use crate::resident::change::{Address, Change, ChangeQueue};
+use crate::resident::cue::{Cue, MOST_CUE_NAMES};
 use crate::resident::table::TableStep;
 use crate::resident::{Resident, ResidentEvent};
 use crate::steering::flock::Flock;
@@ -31,6 +34,9 @@ pub(crate) struct Residents {
     pub arrived: Vec<ResidentEvent>,
     /// How many did not fit the device's list, since a step last said so.
     pub lost_events: usize,
+    /// The names of the clip events that particles wait for, and those that this step has passed on the CPU.
+    pub cue_names: Vec<String>,
+    pub cues: Vec<Cue>,
     /// The changes that the last step carried out.
     pub changed: usize,
 }
@@ -45,6 +51,30 @@ impl Residents {
             self.changes.extend(taken);
         }
         self.changes.iter().any(|(_, change)| matches!(change, Change::Join(spec) if spec.steer.is_some()))
+    }
+
+    /// Finds the clip events that the world's emitters wait for.
+    pub fn watch_for_cues(&mut self, world: &mut World, crowds: &Crowds) -> Result<()> {
+        self.cues.clear();
+        self.cue_names.clear();
+        if crowds.iter().all(|(_, crowd)| crowd.residents.states.is_empty()) {
+            return Ok(());
+        }
+        let waiting =
+            world.query_mut::<&Emitter>().into_iter().filter(|emitter| emitter.effect.has(HAS_STRIKES));
+        for births in
+            waiting.flat_map(|emitter| emitter.effect.emitters()).flat_map(|emitter| &emitter.on_event)
+        {
+            if !self.cue_names.contains(&births.name) {
+                ensure!(
+                    self.cue_names.len() < MOST_CUE_NAMES,
+                    "the effects can wait for clip events of {MOST_CUE_NAMES} names, so {:?} has no births",
+                    births.name
+                );
+                self.cue_names.push(births.name.clone());
+            }
+        }
+        Ok(())
     }
 
     /// Carries out the changes taken. Returns the steps of the tables that a device follows.

@@ -38,11 +38,11 @@ impl Cells {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Grid {
+pub(crate) struct Grid {
     /// The largest radius of all.
     pub widest: f32,
     /// A bit for each size class that has agents.
-    classes: u32,
+    pub classes: u32,
     pub cells: Cells,
     /// For each cell its first place, and then the number of places.
     starts: Vec<u32>,
@@ -61,7 +61,7 @@ pub(super) struct Grid {
 
 /// The cells of one size class.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Class {
+pub(crate) struct Class {
     pub index: u32,
     /// The side of a cell, and how far away an agent of the class is seen.
     pub range: f32,

@@ -381,3 +381,19 @@ fn a_stretched_sprite_beside_the_camera_stays_out_of_the_picture() {
     });
     assert!(beside == empty && ahead != empty);
 }
+
+#[test]
+fn formulas_give_colour_opacity_and_size() {
+    let effect = effect(
+        "capacity = 2\nbursts = [{ count = 2 }]\nlifetime = 9\nposition = 'vec3(2 * id - 1, 0, 0)'\nsize = '1 + 2 * id * age'\n\
+         [emitter.look]\ntexture = 'disc'\nscale = '0.8'\nopacity = '1 - id / 2'\n\
+         color = 'position.x < 0 ? vec3(1, -1, 0) : vec3(0, 0, 1)'",
+    );
+    for path in paths() {
+        let Some(picture) = (Studio { path, ..USUAL }).shoot(std::slice::from_ref(&effect)) else { return };
+        picture.assert(-1.0, 0.2, [255, 0, 0]);
+        picture.assert(-1.0, 0.6, [0; 3]);
+        picture.assert(1.0, 0.6, [0, 0, 127]);
+        picture.assert(1.0, 0.95, [0; 3]);
+    }
+}

@@ -4,6 +4,7 @@
 mod bodies;
 mod capacity;
 mod collisions;
+mod crowd;
 mod drawing;
 mod edges;
 mod emitters;
@@ -12,13 +13,16 @@ mod formula_mistakes;
 mod formulas;
 mod host_shader;
 mod motion;
+mod one_shots;
 mod parameters;
 mod paths;
 mod queue;
 mod random_formulas;
+mod reloading;
 mod runner;
 mod subemitters;
 mod switching;
+mod walls;
 
 use std::sync::LazyLock;
 

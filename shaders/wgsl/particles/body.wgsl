@@ -19,6 +19,8 @@ struct Outcome {
     // The fastest approach, or a negative number if no point touches.
     approach: f32,
     kill: bool,
+    // The index of the obstacle that did either.
+    obstacle: u32,
 }
 
 fn inertia(half_box: vec3<f32>) -> vec3<f32> {
@@ -49,7 +51,7 @@ fn advance_body(
         let part = Part(before, half_box, mobility, gain, glide.dt, drift / f32(parts), f32(parts - done));
         let outcome = collide_body(frame, part, state);
         if outcome.kill || (outcome.approach > IMPACT_SPEED && !hit.found) {
-            hit = Hit(true, outcome.kill, f32(done) / f32(parts), (*state).position, (*state).velocity);
+            hit = Hit(true, outcome.kill, f32(done) / f32(parts), (*state).position, (*state).velocity, outcome.obstacle);
         }
     }
     return hit;
@@ -90,7 +92,7 @@ fn sweep_against(part: Part, obstacle: Obstacle, state: State) -> Sweep {
 
 fn collide_body(frame: Frame, part: Part, state: ptr<function, State>) -> Outcome {
     let several = OBSTACLE_COUNT > 1u;
-    var outcome = Outcome(-1.0, false);
+    var outcome = Outcome(-1.0, false, 0u);
     var acted = 0u;
     // The last contact's normal, and in `w` how far along it the box's centre must stay.
     var support = vec4(0.0);
@@ -128,7 +130,8 @@ fn collide_body(frame: Frame, part: Part, state: ptr<function, State>) -> Outcom
             }
             support = vec4(contact.normal, level);
             (*state).velocity += carried;
-            outcome = Outcome(max(outcome.approach, approach), obstacle.kill != 0u && approach >= 0.0);
+            let kill = obstacle.kill != 0u && approach >= 0.0;
+            outcome = Outcome(max(outcome.approach, approach), kill, select(outcome.obstacle, met, kill || approach > outcome.approach));
             goes_on = !outcome.kill;
         }
     }

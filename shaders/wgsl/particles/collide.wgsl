@@ -98,7 +98,7 @@ fn meet(
     let kill = obstacle.kill != 0u;
     leg.velocity += touch.normal * blow;
     if kill || approach > IMPACT_SPEED {
-        (*progress).hit = Hit(true, kill, leg.share, leg.position, leg.velocity);
+        (*progress).hit = Hit(true, kill, leg.share, leg.position, leg.velocity, met);
     }
     if kill || (several && turn_number == MOST_TURNS) {
         (*state).position = touch.point;

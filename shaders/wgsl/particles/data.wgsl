@@ -32,6 +32,14 @@ const HAS_STRIKES: u32 = 1024u;
 const HAS_FORMULAS: u32 = 2048u;
 const HAS_KILL_FORMULA: u32 = 4096u;
 const HAS_VARYING_FORCES: u32 = 8192u;
+const HAS_WALLS: u32 = 16384u;
+const HAS_CROWD: u32 = 32768u;
+const HAS_REPORTS: u32 = 65536u;
+const NOTES_HITS: u32 = 65552u;
+
+const NO_AGENT: u32 = 0xffffffffu;
+const MOST_HITS: u32 = 16384u;
+const FARTHEST_CELLS: u32 = 8u;
 
 const FORCE_WORDS: u32 = 11u;
 const ID_MASK: u32 = 0xffffffu;
@@ -133,6 +141,10 @@ struct EmitterRules {
     scale_column: u32,
     size_column: u32,
     look_columns: u32,
+    wall_height: f32,
+    agent_height: f32,
+    teams: u32,
+    serial: u32,
 }
 
 struct Frame {
@@ -187,6 +199,9 @@ struct Counters {
     alive: atomic<u32>,
     dropped: atomic<u32>,
     invalid: atomic<u32>,
-    // For a ribbon with links, the slot of each entity's latest birth.
-    newest: array<u32>,
+    // It also counts those that did not fit.
+    hits: atomic<u32>,
+    // The records of the hits, if they are reported. For a ribbon with links, the slot of each entity's latest birth
+    // follows.
+    rest: array<u32>,
 }

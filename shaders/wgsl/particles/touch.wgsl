@@ -18,8 +18,19 @@ fn find_terrain(over: vec3<f32>) {
 
 fn placed(frame: Frame, local: Obstacle) -> Obstacle {
     var obstacle = local;
-    // A negative radius marks the ground.
-    if has(HAS_TERRAIN) && local.radius < 0.0 {
+    // A negative radius marks the ground, one of two walls, or an agent.
+    if has(HAS_WALLS) && (local.radius == FIRST_WALL || local.radius == SECOND_WALL) {
+        let is_first = local.radius == FIRST_WALL;
+        if is_first && wall_orders.x < HUGE {
+            obstacle = wall_obstacle(first_wall, local);
+        } else if !is_first && wall_orders.y < HUGE {
+            obstacle = wall_obstacle(second_wall, local);
+        }
+    }
+    if has(HAS_CROWD) && local.radius == AGENT && agent_slot != NO_AGENT {
+        obstacle = agent_obstacle(agent_place, local);
+    }
+    if has(HAS_TERRAIN) && local.radius == TERRAIN {
         obstacle.position = terrain_point;
         obstacle.extent = terrain_normal;
     }

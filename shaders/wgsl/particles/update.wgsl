@@ -40,6 +40,7 @@ struct Hit {
     share: f32,
     position: vec3<f32>,
     velocity: vec3<f32>,
+    obstacle: u32,
 }
 
 fn has(features: u32) -> bool {
@@ -141,7 +142,7 @@ fn live(member: u32, slot: u32, before: State, start: u32, due: u32, newborn: bo
     let hit = advance(member, slot, &state, ticks);
     if is_invalid(state) {
         // The CPU does not move one that dies in this step and can have no children, so it cannot count that.
-        if end >= rules.ticks || has(HAS_DEATH_EVENTS | HAS_HIT_EVENTS) {
+        if end >= rules.ticks || has(HAS_DEATH_EVENTS | NOTES_HITS) {
             discard_particle(member, slot);
         }
         return false;
@@ -149,6 +150,9 @@ fn live(member: u32, slot: u32, before: State, start: u32, due: u32, newborn: bo
     let mark = 2u * (chunk.first + slot) + u32(newborn);
     let record = u32(newborn) * EVENT_COLUMNS;
     if hit.found {
+        if has(HAS_REPORTS) {
+            report_hit(member, slot, hit, before.velocity);
+        }
         let tick = start + min(u32(hit.share * f32(ticks)), max(ticks, 1u) - 1u);
         if has(HAS_HIT_EVENTS) {
             let earlier = word(hits_column(), slot);
@@ -205,8 +209,10 @@ fn advance(member: u32, slot: u32, state: ptr<function, State>, ticks: u32) -> H
     let mass = select(rules.mass.x, within(random, STREAM_MASS, rules.mass), has(HAS_MASS_RANGE));
     let drift = drift_of(member, (*state).position, ticks);
     if has(HAS_BODY) {
-        find_terrain((*state).position + (*state).velocity * seconds(ticks));
-        return advance_body(frame, state, mass, rules.half_box * within(random, STREAM_SIZE, rules.size), ticks, drift);
+        let half_box = rules.half_box * within(random, STREAM_SIZE, rules.size);
+        let fall = length(own_forces().gravity) * seconds(ticks) * seconds(ticks);
+        find_nearby(Way((*state).position, (*state).position + (*state).velocity * seconds(ticks), length(half_box) + fall));
+        return advance_body(frame, state, mass, half_box, ticks, drift);
     }
     let glide = glide_of(mass, seconds(ticks));
     let before = *state;
@@ -214,7 +220,7 @@ fn advance(member: u32, slot: u32, state: ptr<function, State>, ticks: u32) -> H
     if is_invalid(*state) {
         return Hit();
     }
-    find_terrain((*state).position);
+    find_nearby(Way(before.position, (*state).position, 0.0));
     return sweep(frame, before, state, glide, drift);
 }
 

@@ -49,12 +49,13 @@ fn admitted_birth(births: u32, free: vec2<u32>, rank: u32) -> u32 {
 
 // Points a ribbon's birth of `rank`, one of `count`, to the one before it.
 fn link(member: u32, slot: u32, rank: u32, count: u32) {
-    // The first birth alone reads and writes `newest`, so no other thread races with it.
+    // The first birth alone reads and writes the newest slot, so no other thread races with it.
     var previous = free_slot(member, select(rank, count, rank == 0u) - 1u);
     if rank == 0u {
         let last = previous;
-        previous = counters.newest[member];
-        counters.newest[member] = last;
+        let newest = select(0u, MOST_HITS * HIT_WORDS, has(HAS_REPORTS)) + member;
+        previous = counters.rest[newest];
+        counters.rest[newest] = last;
     }
     put(link_column(), slot, previous);
 }

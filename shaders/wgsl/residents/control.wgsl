@@ -114,6 +114,10 @@ fn control(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) gri
         store_floats(ROTATION_PLANE, rotation);
     }
 
+    if any(cues) {
+        list_cues(place.xyz, rotate(rotation, vec3(0.0, 0.0, 1.0)));
+    }
+
     let edited = links.z != 0u && place.w > 0.0;
     if edited {
         resolve_goals(links.z, place, rotation);

@@ -15,7 +15,10 @@ struct EventRecord {
 struct EventList {
     // It also counts those that did not fit.
     count: atomic<u32>,
-    padding: array<u32, 7>,
+    // The same for each name that particles wait for.
+    cue_counts: array<atomic<u32>, 4>,
+    padding: array<u32, 3>,
+    // After the listeners' events come `MOST_CUES` for each of those names.
     records: array<EventRecord>,
 }
 
@@ -25,6 +28,32 @@ const STRIKING_WEIGHT: f32 = 0.5;
 
 // Whether this thread's resident chases, and has passed a strike.
 var<private> strikes: bool;
+
+const MOST_CUES: u32 = 16384u;
+
+// Which of the names that particles wait for it has passed.
+var<private> cues: vec4<bool>;
+
+fn mix_bits(value: u32) -> u32 {
+    var bits = (value ^ (value >> 16u)) * 0x7feb352du;
+    bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;
+    return bits ^ (bits >> 16u);
+}
+
+// The twin of resident/cue.rs. Particles read the words of each record as a position, a tick, a velocity and a family.
+fn list_cues(position: vec3<f32>, facing: vec3<f32>) {
+    let place = bitcast<vec3<u32>>(position);
+    let id = mix_bits(mix_bits(block.first + resident) + block.cue_seed);
+    for (var name = 0u; name < 4u; name++) {
+        if cues[name] {
+            let index = atomicAdd(&events.cue_counts[name], 1u);
+            if index < MOST_CUES {
+                events.records[block.event_capacity + name * MOST_CUES + index] =
+                    EventRecord(place.x, place.y, place.z, 0u, facing.x, bitcast<u32>(facing.y), facing.z, id);
+            }
+        }
+    }
+}
 
 // How often a span passes `phase` and every phase that is whole periods from it, and how far the first is.
 // A step's end is rounded as the next step's start is, so no event is lost or doubled between them.
@@ -61,6 +90,9 @@ fn hear_events(clip: u32, weight: f32, span: Span, flags: u32) {
         let event = table[FIRST_CLIP + list.x + index];
         let passed = passes_at(span, direction, event.x);
         strikes |= passed.x > 0.0 && event.y != 0.0 && weight >= STRIKING_WEIGHT && (flags & CHASER) != 0u;
+        if passed.x > 0.0 && weight >= STRIKING_WEIGHT {
+            cues |= block.cue_codes == vec4(event.z);
+        }
         if passed.x > 0.0 && (flags & LISTENS) != 0u {
             let place = atomicAdd(&events.count, 1u);
             if place < block.event_capacity {

@@ -116,7 +116,7 @@ fn show(played: Played, weight: f32, layer_bits: u32, flags: u32) {
             let clip = played.clips[index];
             let time = min(span.end, 2.0 - span.end) * duration_of(clip);
             let layer = LayerRecord(clip | layer_bits, time, played.weights[index] * weight);
-            if (flags & (LISTENS | CHASER)) != 0u {
+            if (flags & (LISTENS | CHASER)) != 0u || block.cue_codes.x != 0.0 {
                 hear_events(clip, layer.weight, span, flags);
             }
             if (flags & ROOT_MOTION) != 0u {

@@ -35,6 +35,9 @@ struct BlockStep {
     event_capacity: u32,
     // The index of the block's first report.
     first_report: u32,
+    // The codes of the events' names that particles wait for, and zeros after them.
+    cue_codes: vec4<f32>,
+    cue_seed: u32,
 }
 
 @group(0) @binding(0) var<uniform> block: BlockStep;

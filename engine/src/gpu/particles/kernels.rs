@@ -8,11 +8,13 @@ use throng_shaders::{
 };
 
 use super::formulas;
-use crate::gpu::Binding::{Read, Texture, Uniform, Write};
+use crate::gpu::Binding::{Read, Texture, Uniform, Words, Write};
 use crate::gpu::{Binding, Context, Kernel};
 use crate::particles::Trigger;
 use crate::particles::effect::Baked;
-use crate::particles::effect::rules::{EmitterRules, HAS_PARENT, HAS_SLOT_SEARCH, HAS_STRIKES};
+use crate::particles::effect::rules::{
+    EmitterRules, HAS_PARENT, HAS_SLOT_SEARCH, HAS_STRIKES, HAS_WALLS, SOLID_CAPSULE,
+};
 
 /// What takes one emitter through a step.
 #[derive(Debug)]
@@ -54,6 +56,8 @@ impl Programs {
             self.kept.retain(|_, program| Arc::strong_count(program) > 1);
         }
         let rules = &baked.rules;
+        // A pillar is a capsule.
+        let of_walls = if rules.has(HAS_WALLS) { SOLID_CAPSULE } else { 0 };
         let variant = [
             ("FEATURES", rules.features),
             ("UPDATE_GROUP", rules.slot_group()),
@@ -62,7 +66,7 @@ impl Programs {
             ("FIELD_COUNT", rules.field_count),
             ("FIELD_KINDS", rules.fields().iter().fold(0, |kinds, field| kinds | field.kind)),
             ("OBSTACLE_COUNT", rules.obstacle_count),
-            ("SOLID_KINDS", rules.obstacles().iter().fold(0, |kinds, obstacle| kinds | obstacle.kind)),
+            ("SOLID_KINDS", rules.obstacles().iter().fold(of_walls, |kinds, obstacle| kinds | obstacle.kind)),
         ];
         let constants = variant.map(|(name, value)| (name, f64::from(value)));
         let entry = self.kept.entry((variant, formulas::print(&baked.of_particles)));
@@ -79,6 +83,7 @@ impl Program {
         let module = context.printed_shader(PARTICLE_STEP.name, &formulas::step_shader(formulas));
         let bindings =
             [Uniform, Uniform, Write, Read, Read, Read, Write, Write, Write, Read, Uniform, Texture];
+        let bindings = [&bindings[..], &[Uniform, Words, Words, Words, Words]].concat();
         let [update, emit] =
             ["update", "emit"].map(|entry| Kernel::of_module(context, &module, entry, &bindings, constants));
         let take_strikes = rules

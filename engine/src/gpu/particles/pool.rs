@@ -11,7 +11,7 @@ use crate::gpu::Context;
 use crate::gpu::growth::grown;
 use crate::particles::effect::rules::*;
 use crate::particles::runtime::cpu;
-use crate::particles::state::step::{EmitterStep, Event};
+use crate::particles::state::step::{EmitterStep, Event, HitRecord};
 use crate::particles::state::store::Store;
 use crate::particles::{Tally, Trigger};
 
@@ -22,6 +22,8 @@ pub(super) const SLOTS_PER_WORD: u32 = 16;
 /// The words of a block of marks.
 const MARK_BLOCK: u32 = 2 * SCAN_GROUP + 1;
 pub(super) const COUNTER_BYTES: u64 = size_of::<Counters>() as u64;
+/// The count of the hits that are to be reported follows the counters.
+pub(super) const HIT_COUNT_BYTES: Range<u64> = COUNTER_BYTES..COUNTER_BYTES + 4;
 pub(super) const EVENT_COLUMNS: u32 = (size_of::<Event>() / 4) as u32;
 /// A chunk holds no more slots than a binding holds records of this size, so that one buffer takes
 /// all that is drawn for it.
@@ -69,9 +71,11 @@ pub(crate) struct EmitterBuffers {
     pub(super) sites: wgpu::Buffer,
     /// The marks of the free slots, if births look for them.
     pub(super) vacancies: wgpu::Buffer,
-    /// The [`Counters`]. A ribbon's [newest](cpu::ParticlePool::newest) slots follow.
+    /// The [`Counters`], the hits that are to be reported, and a ribbon's [newest](cpu::ParticlePool::newest) slots.
     pub(super) counters: wgpu::Buffer,
     pub(super) events: [EventBuffers; 2],
+    /// The step of the last list of the crowd's events that it took.
+    pub(super) list_taken: u64,
 }
 
 impl EmitterBuffers {
@@ -99,6 +103,7 @@ impl EmitterBuffers {
             sites: empty("particle sites"),
             vacancies: empty("free slots"),
             counters: empty("particle counters"),
+            list_taken: 0,
             events: Trigger::ALL.map(|_| EventBuffers { marks: empty("event marks"), list: empty("events") }),
         };
         let fits = (chunk_bytes / (u64::from(pool.columns()) * 4).max(DRAWN_BYTES)) as u32;
@@ -112,13 +117,7 @@ impl EmitterBuffers {
             return self.rules.visible_columns() as u32;
         }
         let triggers = (self.rules.features & (HAS_DEATH_EVENTS | HAS_HIT_EVENTS)).count_ones();
-        self.rules.columns() as u32 + triggers * self.events_per_slot() * EVENT_COLUMNS
-    }
-
-    /// Of each trigger. A particle has an event in the step of its birth only by an obstacle or a formula, and
-    /// the one that left the slot in that step may have had one too.
-    fn events_per_slot(&self) -> u32 {
-        if self.rules.obstacles().is_empty() && !self.rules.has(HAS_KILL_FORMULA) { 1 } else { 2 }
+        self.rules.columns() as u32 + triggers * self.rules.events_per_slot() * EVENT_COLUMNS
     }
 
     /// The blocks that a set of marks takes, with room for a word past the last.
@@ -129,7 +128,9 @@ impl EmitterBuffers {
     /// Where the ribbon's newest slots are in the counters.
     fn newest_bytes(&self) -> Range<u64> {
         let members = if self.rules.has(HAS_LINKS) { self.rules.members } else { 0 };
-        COUNTER_BYTES..COUNTER_BYTES + u64::from(members) * 4
+        let hits = if self.rules.has(HAS_REPORTS) { MOST_HITS } else { 0 };
+        let start = HIT_COUNT_BYTES.end + u64::from(hits) * size_of::<HitRecord>() as u64;
+        start..start + u64::from(members) * 4
     }
 
     /// The slots of the latest step's entities.
@@ -176,7 +177,7 @@ impl EmitterBuffers {
         if self.rules.has(HAS_SLOT_SEARCH) {
             context.grow(&mut self.vacancies, "free slots", mark_bytes);
         }
-        let most_events = (slots * self.events_per_slot()).min(MOST_EVENTS);
+        let most_events = (slots * self.rules.events_per_slot()).min(MOST_EVENTS);
         for trigger in Trigger::ALL.into_iter().filter(|trigger| orders.rules.has(trigger.feature())) {
             let events = &mut self.events[trigger as usize];
             context.grow(&mut events.marks, "event marks", mark_bytes);
@@ -199,7 +200,7 @@ impl EmitterBuffers {
         let slots = slots.next_multiple_of(SLOT_GROUP);
         let first = index as u32 * self.chunk_slots;
         let death_column = self.rules.columns() as u32;
-        let deaths = if self.rules.has(HAS_DEATH_EVENTS) { self.events_per_slot() } else { 0 };
+        let deaths = if self.rules.has(HAS_DEATH_EVENTS) { self.rules.events_per_slot() } else { 0 };
         let hit_column = death_column + deaths * EVENT_COLUMNS;
         let info = [ChunkInfo { first, slots, death_column, hit_column }];
         let chunk = ParticleChunk {
@@ -235,7 +236,7 @@ impl EmitterBuffers {
     pub(super) fn seed(&self, context: &Context, own: &cpu::ParticlePool) {
         self.upload_columns(context, &own.store, self.rules.columns());
         let newest = &own.newest[..own.newest.len().min(self.rules.members as usize)];
-        context.upload(&self.counters, COUNTER_BYTES, newest);
+        context.upload(&self.counters, self.newest_bytes().start, newest);
         context.upload(&self.counters, 0, &counters(own.tally));
     }
 

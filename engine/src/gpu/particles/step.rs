@@ -15,7 +15,9 @@ fn groups(threads: u32) -> Groups<'static> {
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a> {
     pub heights: Option<&'a HeightMap>,
-    /// The device's list of strikes, if this step is to take it.
+    /// The shape and the textures of `nearby.wgsl`.
+    pub nearby: &'a (wgpu::Buffer, [&'a wgpu::TextureView; 4]),
+    /// The device's list of the crowd's events, if this step is to take it.
     pub strikes: Option<&'a wgpu::Buffer>,
 }
 
@@ -42,6 +44,8 @@ pub(super) fn record(
         take.dispatch(context, pass, &buffers, groups(rules.members));
         events = strikes;
     }
+    let heights = context.heights(around.heights);
+    let (shape, textures) = around.nearby;
     let bind = |chunk: &ParticleChunk| {
         let buffers = [
             &pool.rules_buffer,
@@ -55,7 +59,9 @@ pub(super) fn record(
             &pool.events[Trigger::Collision as usize].marks,
             &pool.vacancies,
         ];
-        program.update.bind_with_heights(context, &buffers, around.heights)
+        let nearby =
+            [shape.as_entire_binding()].into_iter().chain(textures.map(wgpu::BindingResource::TextureView));
+        program.update.bind_resources(context, heights.after(&buffers).chain(nearby))
     };
     let chunks: Vec<_> = pool.used_chunks().map(|(chunk, used)| (chunk.first, used, bind(chunk))).collect();
     for (_, used, buffers) in &chunks {

@@ -2,15 +2,18 @@
 
 use throng_shaders::{PARTICLE_EVENTS, PARTICLE_STEP};
 
+use super::nearby::{NearbyShape, ROW_TEXELS};
 use super::pool::{ChunkInfo, EVENT_COLUMNS, SCAN_GROUP, SLOTS_PER_WORD};
-use crate::gpu::layout_check::{assert_layout, wgsl_constant};
+use crate::gpu::layout_check::{assert_floats, assert_layout, wgsl_constant};
 use crate::particles::clock::TICKS_PER_SECOND;
 use crate::particles::effect::rules::column;
 use crate::particles::effect::rules::*;
 use crate::particles::effect::schedule::Run;
 use crate::particles::formula::NOISE_CELLS;
 use crate::particles::state::step::*;
+use crate::particles::state::walls::{WALL_DEPTH, WallSolid};
 use crate::profile::Stage;
+use crate::steering::tuning::{CLASS_STRIDE, MOST_IN_CELL};
 
 #[test]
 fn records_have_one_layout() {
@@ -24,7 +27,7 @@ fn records_have_one_layout() {
         position, shape, velocity, inherit, extent, swirl, axis, gravity, drag, push, stiffness, anchor, features,
         half_box, births_per_event, speed, mass, size, spin, least_life, life_choices, capacity, stride, field_count,
         obstacle_count, ticks, members, fields, obstacles, birth_width, value_words, first_force, first_value,
-        color_column, opacity_column, scale_column, size_column, look_columns,
+        color_column, opacity_column, scale_column, size_column, look_columns, wall_height, agent_height, teams, serial,
     });
     assert_layout!(PARTICLE_STEP, Frame { position, scale, rotation });
     #[rustfmt::skip]
@@ -34,6 +37,11 @@ fn records_have_one_layout() {
     });
     assert_layout!(PARTICLE_STEP, Run { first, tick, tick_fraction, period, period_fraction });
     assert_layout!(PARTICLE_STEP, Event { position, tick, velocity, family });
+    #[rustfmt::skip]
+    assert_layout!(PARTICLE_STEP, NearbyShape {
+        cell_mask, cell_width, widest, highest_ground, wall_origin, wall_size, wall_cell, highest_foot,
+    });
+    assert_layout!(PARTICLE_STEP, WallSolid { center, axis, half_size, foot, radius });
     assert_layout!(PARTICLE_STEP, ChunkInfo { first, slots, death_column, hit_column });
 }
 
@@ -48,6 +56,9 @@ fn constants_have_one_value() {
         SLOT_GROUP,
         NOISE_PERIOD,
         NOISE_CELLS,
+        ROW_TEXELS,
+        MOST_IN_CELL,
+        CLASS_STRIDE,
         TICKS_PER_SECOND,
         MODE_SKIP,
         SLOTS_PER_WORD,
@@ -57,8 +68,10 @@ fn constants_have_one_value() {
     for (name, value) in CODES.iter().chain(&columns).chain(&others) {
         assert_eq!(wgsl_constant(PARTICLE_STEP, name), *value, "{name}");
     }
-    let words = ["RUN_WORDS", "FIELD_WORDS"].map(|name| wgsl_constant(PARTICLE_STEP, name) as usize * 4);
-    assert_eq!(words, [size_of::<Run>(), size_of::<Field>()]);
+    let words =
+        ["RUN_WORDS", "FIELD_WORDS", "HIT_WORDS"].map(|name| wgsl_constant(PARTICLE_STEP, name) as usize * 4);
+    assert_eq!(words, [size_of::<Run>(), size_of::<Field>(), size_of::<HitRecord>()]);
+    assert_floats!(PARTICLE_STEP, WALL_DEPTH);
     assert_eq!(wgsl_constant(PARTICLE_EVENTS, "SCAN_GROUP"), SCAN_GROUP);
 }
 

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::BatchBuffers;
+use super::batch::BatchBuffers;
 use crate::gpu::Submission;
 use crate::particles::runtime::batch::{EffectBatch, Holder};
 use crate::particles::state::step::Step;

@@ -21,7 +21,7 @@ use crate::steering::records::{Body, Intent};
 use crate::{Error, Result};
 
 const STEER_THREADS: u32 = 64;
-const NEIGHBOUR_BYTES: usize = 32;
+pub(crate) const NEIGHBOUR_BYTES: usize = 32;
 /// Also of the header of their list.
 const STRIKE_BYTES: usize = 32;
 
@@ -39,6 +39,7 @@ pub struct GpuFlock {
     move_kernels: MoveKernels,
     /// Of the last step.
     agents: usize,
+    widest: f32,
     buffers: FlockBuffers,
     table: TableBuffer,
     ground: GpuGround,
@@ -49,7 +50,7 @@ pub struct GpuFlock {
     report_list: Option<(Arc<[u32]>, wgpu::Buffer)>,
 }
 
-/// The strikes of the last frame that had steps, as `chase.wgsl` lists them.
+/// The strikes of the last frame that had steps, as `chase.wgsl` lists them. Clip events are listed in the same way.
 #[derive(Clone, Debug)]
 pub(crate) struct StrikeList {
     pub buffer: wgpu::Buffer,
@@ -57,8 +58,18 @@ pub(crate) struct StrikeList {
     pub step: u64,
 }
 
+/// The agents by their cells, as the last step that was recorded has sorted them.
+#[derive(Clone, Copy)]
+pub(crate) struct DeviceGrid<'a> {
+    /// Both as `neighbours.wgsl` has them.
+    pub cells: &'a wgpu::Buffer,
+    pub sorted: &'a wgpu::Buffer,
+    pub agents: usize,
+    pub widest: f32,
+}
+
 impl StrikeList {
-    fn new(context: &Context) -> Self {
+    pub fn new(context: &Context) -> Self {
         Self { buffer: context.storage("strikes", (1 + MOST_STRIKES) * STRIKE_BYTES), step: 0 }
     }
 }
@@ -109,6 +120,7 @@ impl GpuFlock {
             carry_kernel: CarryPass::kernel(context),
             move_kernels: MoveKernels::new(context),
             agents: 0,
+            widest: 0.0,
             buffers: FlockBuffers::new(context, 0),
             table: TableBuffer::new(context),
             ground: GpuGround::new(context),
@@ -138,6 +150,11 @@ impl GpuFlock {
             self.reported = context.storage("reported bodies", 0);
         }
         Ok(())
+    }
+
+    pub(crate) fn grid(&self) -> DeviceGrid<'_> {
+        let FlockBuffers { cells, sorted, .. } = &self.buffers;
+        DeviceGrid { cells, sorted, agents: self.agents, widest: self.widest }
     }
 
     pub(crate) fn strikes(&self) -> Option<&StrikeList> {

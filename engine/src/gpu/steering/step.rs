@@ -92,6 +92,7 @@ impl GpuFlock {
         seconds: f32,
     ) -> Result<Option<wgpu::Buffer>> {
         self.agents = step.agents;
+        self.widest = step.widest;
         self.list_changes(context, work, step);
         let pieces = Flock::pieces(seconds);
         let cells = Cells::for_agents(step.agents);

@@ -7,6 +7,7 @@ use crate::base::fault::{Checked, require, within};
 use crate::particles::{
     Between, Collider, Curve, Draw, Force, Look, Mesh, RawEmitter, Shape, Solid, Sprite, Texture,
 };
+use crate::steering::traits::Traits;
 
 /// Also the most slots of one emitter over all the entities that play it.
 pub(crate) const MOST_CAPACITY: u32 = 1_000_000_000;
@@ -83,6 +84,11 @@ fn births(emitter: &RawEmitter, earlier: &[RawEmitter]) -> Checked {
     });
     require("bursts", in_a_second.sum::<f64>() <= MOST_RATE, "give more than 1e9 births a second")?;
     within("per_strike", emitter.per_strike, 0, 1000)?;
+    if let Some(births) = &emitter.on_event {
+        within("on_event.count", births.count, 1, 1000)?;
+        let is_alone = emitter.parent.is_none() && emitter.per_strike == 0;
+        require("on_event", is_alone, "an emitter follows only one of a parent, strikes and clip events")?;
+    }
     if let Some(parent) = &emitter.parent {
         require(
             "parent.name",
@@ -91,7 +97,7 @@ fn births(emitter: &RawEmitter, earlier: &[RawEmitter]) -> Checked {
         )?;
         within("parent.count", parent.count, 1, 1000)?;
         require("per_strike", emitter.per_strike == 0, "an emitter follows a parent or strikes, not both")?;
-    } else if emitter.per_strike == 0 {
+    } else if !emitter.follows_crowd() {
         return Ok(());
     }
     require(
@@ -144,7 +150,17 @@ fn motion(emitter: &RawEmitter) -> Checked {
         fields.sum::<usize>() <= MOST_FIELDS,
         format_args!("attractors, vortices and octaves of curl may number {MOST_FIELDS} in all"),
     )?;
-    each("colliders", &emitter.colliders, MOST_OBSTACLES, |_, each| collider(each))
+    each("colliders", &emitter.colliders, MOST_OBSTACLES, |_, each| collider(each))?;
+    let count =
+        |is_kind: fn(&Solid) -> bool| emitter.colliders.iter().filter(|each| is_kind(&each.solid)).count();
+    let walls = count(|solid| matches!(solid, Solid::Walls { .. }));
+    let crowds = count(|solid| matches!(solid, Solid::Crowd { .. }));
+    require("colliders", walls.max(crowds) <= 1, "the walls and the crowd may each be listed once")?;
+    require(
+        "colliders",
+        emitter.colliders.len() + walls <= MOST_OBSTACLES,
+        format_args!("the limit is {MOST_OBSTACLES}, and the walls count as two"),
+    )
 }
 
 fn shape(shape: &Shape) -> Checked {
@@ -206,6 +222,15 @@ fn collider(collider: &Collider) -> Checked {
     within("friction", collider.friction, 0.0, 100.0)?;
     match collider.solid {
         Solid::Terrain => require("attached", !collider.attached, "the ground cannot follow an entity"),
+        Solid::Walls { height } => {
+            require("attached", !collider.attached, "the walls cannot follow an entity")?;
+            within("height", height, 0.001, 10_000.0)
+        }
+        Solid::Crowd { height, ref teams } => {
+            require("attached", !collider.attached, "the crowd cannot follow an entity")?;
+            within("height", height, 0.001, 10_000.0)?;
+            teams.iter().try_for_each(|team| within("teams", u32::from(*team), 0, Traits::TEAM))
+        }
         Solid::Plane { position, normal } => place("position", position).and(direction("normal", normal)),
         Solid::Sphere { position, radius } => {
             place("position", position).and(within("radius", radius, SMALL, LARGE))

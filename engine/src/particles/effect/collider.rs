@@ -63,6 +63,18 @@ pub enum Solid {
     },
     /// Everything below the [ground's heights](crate::navigation::Ground::set_heights), or below zero if it has none.
     Terrain,
+    /// The [ground's walls](crate::navigation::Ground::add_wall), and those of its map.
+    Walls {
+        /// Of each wall, over the ground at its middle.
+        height: f32,
+    },
+    /// The steered agents. Each is an upright capsule of its own radius.
+    Crowd {
+        /// From the ground to the top of each capsule.
+        height: f32,
+        /// Only the agents of these [teams](crate::steering::Steer::team) count. If it is empty, all do.
+        teams: Vec<u8>,
+    },
 }
 
 impl Solid {

@@ -8,23 +8,24 @@ pub(crate) mod look;
 pub(crate) mod parameter;
 pub(crate) mod programs;
 pub(crate) mod raw;
+mod reload;
 pub(crate) mod rules;
+mod scaling;
 pub(crate) mod schedule;
 pub(crate) mod varying;
 
 use std::sync::Arc;
 
-use self::check::{LARGE, LEAST_RATE, MOST_BURST, MOST_CAPACITY, MOST_RIBBON, SMALL};
 use self::parameter::Parameter;
 use self::programs::ParticlePrograms;
 use self::rules::{
-    EmitterRules, HAS_BODY, HAS_DEATH_EVENTS, HAS_HIT_EVENTS, HAS_KILL_FORMULA, HAS_SLOT_SEARCH,
+    EmitterRules, HAS_BODY, HAS_CROWD, HAS_DEATH_EVENTS, HAS_KILL_FORMULA, HAS_SLOT_SEARCH, HAS_STRIKES,
+    NOTES_HITS,
 };
 use self::schedule::Schedule;
 use self::varying::{EntityInputs, EntityPrograms};
 use super::clock::TICKS_PER_SECOND;
-use super::{Draw, RawEmitter, Trigger};
-use crate::base::error::ensure;
+use super::{RawEmitter, Trigger};
 use crate::base::fault::{Checked, Fault};
 use crate::base::names::choose;
 use crate::{Error, Result};
@@ -53,6 +54,9 @@ struct Inner {
     parameters: Vec<Parameter>,
     baked: Vec<Baked>,
     span: u64,
+    length: Option<u64>,
+    /// Of all its emitters.
+    features: u32,
     longest_step: u32,
 }
 
@@ -69,8 +73,7 @@ pub(crate) struct Baked {
 
 impl PartialEq for Effect {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-            || (self.0.emitters == other.0.emitters && self.0.parameters == other.0.parameters)
+        self.is(other) || (self.0.emitters == other.0.emitters && self.0.parameters == other.0.parameters)
     }
 }
 
@@ -92,6 +95,15 @@ impl Effect {
     }
 
     pub(crate) fn checked(emitters: Vec<RawEmitter>, parameters: Vec<Parameter>) -> Checked<Self> {
+        Self::bake(emitters, parameters, |_| true)
+    }
+
+    /// `may_be_ring` is given the index of each emitter.
+    fn bake(
+        emitters: Vec<RawEmitter>,
+        parameters: Vec<Parameter>,
+        may_be_ring: impl Fn(usize) -> bool,
+    ) -> Checked<Self> {
         parameter::check_all(&parameters)?;
         check::effect(&emitters)?;
         let names = Vec::from_iter(parameters.iter().map(|parameter| &*parameter.name));
@@ -111,7 +123,12 @@ impl Effect {
             let of_entities = EntityPrograms::new(emitter, &names, start).map_err(in_emitter)?;
             let usual_rate = of_entities.rate(start).unwrap_or(emitter.rate);
             let schedule = Schedule::new(emitter);
-            let rules = EmitterRules::new(emitter, &schedule, children.map(|(_, on)| on), parameters.len());
+            let rules = EmitterRules::new(
+                emitter,
+                may_be_ring(index).then_some(&schedule),
+                children.map(|(_, on)| on),
+                parameters.len(),
+            );
             let parent = parent_of(emitter);
             spans.push(u64::from(rules.longest_life()) + parent.map_or(0, |(parent, _)| spans[parent]));
             longest_step = longest_step.min(longest_step_of(
@@ -122,7 +139,12 @@ impl Effect {
             baked.push(Baked { rules, schedule, parent, of_particles, of_entities, usual_rate });
         }
         let span = spans.into_iter().max().unwrap_or(0);
-        Ok(Self(Arc::new(Inner { emitters, parameters, baked, span, longest_step })))
+        let last_birth = emitters.iter().zip(&baked).try_fold(0, |last: u64, (emitter, baked)| {
+            Some(last.max(baked.schedule.end(emitter.rate > 0.0).filter(|_| !emitter.follows_crowd())?))
+        });
+        let length = last_birth.map(|last_birth| last_birth + span);
+        let features = baked.iter().fold(0, |all, baked| all | baked.rules.features);
+        Ok(Self(Arc::new(Inner { emitters, parameters, baked, span, length, features, longest_step })))
     }
 
     /// What it was made from. To change an effect, edit a copy of these and make another.
@@ -143,97 +165,6 @@ impl Effect {
         choose("parameter", name, self.parameters().iter().map(|parameter| (&*parameter.name, parameter)))
     }
 
-    /// About how many particles one entity has alive once it has played for long, or with only single
-    /// bursts, just after them. It takes every particle to live out its time and to collide once, and a
-    /// rate that is a formula to stay as it starts.
-    pub fn steady_count(&self) -> u64 {
-        self.expected().round() as u64
-    }
-
-    fn expected(&self) -> f64 {
-        // For each emitter, the births a second that go on and the births that happen once.
-        let mut births: Vec<(f64, f64)> = Vec::new();
-        let mut alive = 0.0;
-        for (emitter, baked) in self.0.emitters.iter().zip(&self.0.baked) {
-            let ticks = f64::from(baked.rules.least_life + baked.rules.longest_life()) / 2.0;
-            let life = ticks / f64::from(TICKS_PER_SECOND);
-            let (mut rate, mut once) = match (baked.parent, emitter.duration) {
-                (Some((parent, _)), _) => {
-                    let births_per_event = f64::from(baked.rules.births_per_event);
-                    (births[parent].0 * births_per_event, births[parent].1 * births_per_event)
-                }
-                // Nothing tells how often agents strike, so its capacity is taken to be right.
-                _ if emitter.per_strike > 0 => (f64::from(emitter.capacity) / life, 0.0),
-                // Likewise for a formula that starts at zero.
-                _ if baked.usual_rate == 0.0 && emitter.rate > 0.0 => {
-                    (f64::from(emitter.capacity) / life, 0.0)
-                }
-                (None, Some(duration)) => (0.0, baked.usual_rate * life.min(duration.into())),
-                (None, None) => (baked.usual_rate, 0.0),
-            };
-            for burst in &emitter.bursts {
-                match burst.every {
-                    Some(every) => rate += f64::from(burst.count) / f64::from(every),
-                    None => once += f64::from(burst.count),
-                }
-            }
-            births.push((rate, once));
-            alive += (rate * life).max(once).min(emitter.capacity.into());
-        }
-        alive
-    }
-
-    /// The effect with its rates, bursts and capacities scaled so that its
-    /// [`steady_count`](Self::steady_count) is about `count`.
-    ///
-    /// Sprites and points change size to cover as much of the picture as before, but at most double.
-    ///
-    /// # Errors
-    /// [`Error::TooMany`] if an emitter cannot be that large; [`Error::Invalid`] if the effect has no
-    /// births to scale.
-    pub fn scaled_to(&self, count: u64) -> Result<Self> {
-        let expected = self.expected();
-        ensure!(
-            expected > 0.0 || count == 0,
-            "the effect has no births, so it cannot have {count} particles"
-        );
-        let factor = if count == 0 { 0.0 } else { count as f64 / expected };
-        let mut emitters = self.0.emitters.clone();
-        for emitter in &mut emitters {
-            let mut factor = factor;
-            match emitter.look.draw {
-                Draw::Ribbon(_) => factor = factor.min(f64::from(MOST_RIBBON / emitter.capacity)),
-                Draw::Points | Draw::Sprites(_) if emitter.body.is_none() => {
-                    let growth = factor.sqrt().recip().min(2.0) as f32;
-                    emitter.size = [emitter.size.min, emitter.size.max]
-                        .map(|size| (size * growth).clamp(SMALL, LARGE))
-                        .into();
-                }
-                _ => {}
-            }
-            let fits = f64::from(MOST_CAPACITY) / f64::from(emitter.capacity) * expected;
-            let capacity = (f64::from(emitter.capacity) * factor - 1e-6).ceil();
-            if capacity > f64::from(MOST_CAPACITY) {
-                Error::check_fit("particles", "one emitter", count, fits as u64)?;
-            }
-            // However few the parents, there is room for all the births of one event.
-            let least = emitter.births_per_event().clamp(1, emitter.capacity);
-            emitter.capacity = (capacity as u32).max(least);
-            emitter.rate *= factor;
-            if emitter.rate < LEAST_RATE && emitter.formulas.rate.is_none() {
-                emitter.rate = 0.0;
-            }
-            for burst in &mut emitter.bursts {
-                // Rounded down, as the capacity is rounded up, so that what fitted still does.
-                let count = (f64::from(burst.count) * factor + 1e-6)
-                    .floor()
-                    .max(f64::from(factor > 0.0 && burst.count > 0));
-                burst.count = (count as u32).min(MOST_BURST + 1);
-            }
-        }
-        Self::with_parameters(emitters, self.0.parameters.clone())
-    }
-
     /// The bytes of particle state that each entity playing it needs, on any path.
     pub fn bytes(&self) -> u64 {
         self.0
@@ -246,6 +177,32 @@ impl Effect {
     /// Whether an emitter has its births [at strikes](RawEmitter::per_strike).
     pub fn follows_strikes(&self) -> bool {
         self.0.emitters.iter().any(|emitter| emitter.per_strike > 0)
+    }
+
+    /// Whether an emitter collides with the crowd, or has its births at the crowd's strikes or clip events. If the crowd
+    /// is on the GPU path, the particles must then be so too.
+    pub fn needs_crowd(&self) -> bool {
+        self.has(HAS_STRIKES | HAS_CROWD)
+    }
+
+    /// Whether its births come to an end, as those of a [one-shot](crate::Simulation::play) must.
+    pub fn ends(&self) -> bool {
+        self.0.length.is_some()
+    }
+
+    /// The ticks of playing after which no particle is left. `None` if the births go on for ever.
+    pub(crate) fn length(&self) -> Option<u64> {
+        self.0.length
+    }
+
+    /// Whether any emitter has any of `features`.
+    pub(crate) fn has(&self, features: u32) -> bool {
+        self.0.features & features != 0
+    }
+
+    /// Whether one is a clone of the other. Two that are only equal may find their slots in different ways.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub(crate) fn baked(&self) -> &[Baked] {
@@ -284,7 +241,7 @@ fn longest_step_of(rules: &EmitterRules, programs: &ParticlePrograms, rate: f64)
         // A slot reports one death of old age a step.
         (rules.has(HAS_DEATH_EVENTS), rules.least_life),
         // A ring skips the births that it overwrites within a step, which would lose their collisions.
-        (rules.has(HAS_HIT_EVENTS), rules.longest_life()),
+        (rules.has(NOTES_HITS), rules.longest_life()),
         // A formula is taken once in a step, and one that damps the velocity is stable only in short ones.
         (programs.acceleration.is_some() || rules.has(HAS_KILL_FORMULA), TICKS_PER_SECOND / 30),
         // Bodies loop over parts of a step, and no shader may loop for long.

@@ -51,6 +51,8 @@ pub struct RawEmitter {
     /// Above zero, it has neither `rate` nor `bursts`, but so many births at the feet of each agent that is
     /// [struck](crate::ClipEvent::STRIKE). The velocity that they can inherit is the strike's direction.
     pub per_strike: u32,
+    /// The same for the residents that pass an event of their clips.
+    pub on_event: Option<EventBirths>,
     /// From birth to death.
     pub lifetime: Between,
     /// The centre of `shape`.
@@ -75,8 +77,10 @@ pub struct RawEmitter {
     pub spin: Between,
     /// They add up.
     pub forces: Vec<Force>,
-    /// At most eight.
+    /// At most eight, of which the walls count as two.
     pub colliders: Vec<Collider>,
+    /// Whether its collisions come back as [`Simulation::hits`](crate::Simulation::hits).
+    pub report_hits: bool,
     /// Makes each particle a rigid box with these edges, times its `size`.
     pub body: Option<Vec3>,
     /// How it is drawn.
@@ -119,6 +123,7 @@ impl RawEmitter {
             bursts: Vec::new(),
             parent: None,
             per_strike: 0,
+            on_event: None,
             lifetime: lifetime.into(),
             position: Vec3::ZERO,
             shape: Shape::Point,
@@ -132,15 +137,40 @@ impl RawEmitter {
             spin: 0.0.into(),
             forces: Vec::new(),
             colliders: Vec::new(),
+            report_hits: false,
             body: None,
             look: Look::default(),
             formulas: Formulas::default(),
         }
     }
 
-    /// Zero unless its births follow a parent's particles or strikes.
+    /// Zero unless its births follow a parent's particles or the crowd.
     pub(crate) fn births_per_event(&self) -> u32 {
-        self.parent.as_ref().map_or(self.per_strike, |parent| parent.count)
+        let of_crowd = self.on_event.as_ref().map_or(self.per_strike, |births| births.count);
+        self.parent.as_ref().map_or(of_crowd, |parent| parent.count)
+    }
+
+    /// Whether it has its births at strikes or at clip events.
+    pub(crate) fn follows_crowd(&self) -> bool {
+        self.per_strike > 0 || self.on_event.is_some()
+    }
+}
+
+/// Births at the feet of each [resident](crate::Resident) that passes a [`ClipEvent`](crate::ClipEvent). The velocity
+/// that they can inherit is the unit vector along which it faces.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EventBirths {
+    /// The event's name.
+    pub name: String,
+    /// Births each time.
+    pub count: u32,
+}
+
+impl EventBirths {
+    /// `count` births whenever a resident passes the event `name`.
+    pub fn new(name: impl Into<String>, count: u32) -> Self {
+        Self { name: name.into(), count }
     }
 }
 

@@ -14,7 +14,7 @@ thread_local! {
     static DUE: Cell<Vec<(u64, u32)>> = Cell::default();
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(crate) struct Schedule {
     /// Ticks between steady births, with 32 bits of fraction. Zero for none, or if the rate is a formula.
     period: u64,
@@ -23,7 +23,7 @@ pub(crate) struct Schedule {
     bursts: Vec<Repeat>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct Repeat {
     tick: u64,
     every: Option<u64>,
@@ -111,6 +111,18 @@ impl Schedule {
             cursor.wait = cursor.next.saturating_sub(self.running_time(until)) as f64 / period as f64;
         }
         births
+    }
+
+    /// The tick after its last birth. `None` if they go on for ever. `has_rate` says whether there are steady ones.
+    pub fn end(&self, has_rate: bool) -> Option<u64> {
+        let of_bursts = self.bursts.iter().map(|burst| burst.every.map_or(burst.tick + 1, |_| u64::MAX));
+        Some(of_bursts.chain(has_rate.then_some(self.end)).max().unwrap_or(0)).filter(|end| *end < u64::MAX)
+    }
+
+    /// Has a cursor that has come through `played` ticks of another schedule go on in this one.
+    pub fn resume(&self, cursor: &mut Cursor, played: u64) {
+        let now = self.running_time(played);
+        cursor.next = cursor.next.clamp(now, now + u128::from(self.period));
     }
 
     /// How long the steady births have been going on at a tick, with 32 bits of fraction.

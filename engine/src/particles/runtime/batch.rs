@@ -6,17 +6,19 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use hecs::Entity;
 
 use super::cpu;
+use super::hit::RawHit;
 use super::instance::EffectInstance;
+use super::surroundings::{CrowdEvents, Surroundings};
 use crate::base::error::ensure;
 use crate::base::path::Cpu;
 use crate::base::slots::Slots;
-use crate::navigation::HeightMap;
 use crate::particles::Effect;
 use crate::particles::clock::TICKS_PER_SECOND;
 use crate::particles::effect::check::MOST_CAPACITY;
-use crate::particles::effect::rules::{HAS_STRIKES, MOST_EVENTS, ShapeKind};
+use crate::particles::effect::rules::{HAS_REPORTS, HAS_STRIKES, HAS_WALLS, MOST_EVENTS, ShapeKind};
 use crate::particles::effect::schedule::Cursor;
 use crate::particles::state::step::*;
+use crate::steering::grid::Grid;
 use crate::{Error, Result};
 
 /// A step of more parts would seem to hang.
@@ -36,14 +38,6 @@ const MOST_SITES: u32 = 1 << 16;
 /// numbers. It appends none if the entity has no surface.
 pub(crate) type Sites<'a> = dyn FnMut(Entity, u32, &mut dyn Iterator<Item = u32>, &mut Vec<Event>) + 'a;
 
-/// What a step of particles reads of the crowd and its ground.
-#[derive(Clone, Copy)]
-pub(crate) struct Surroundings<'a> {
-    pub heights: Option<&'a HeightMap>,
-    /// `None` while the device has them.
-    pub strikes: Option<&'a [Event]>,
-}
-
 /// Who holds the particles that the queued steps start from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Holder {
@@ -58,6 +52,8 @@ pub(crate) enum Holder {
 pub(crate) struct EffectBatch {
     /// Unique in the process.
     pub serial: u64,
+    /// The same, but a new one follows each reload.
+    pub revision: u64,
     pub effect: Effect,
     pub instances: Vec<Option<EffectInstance>>,
     slots: Slots,
@@ -74,13 +70,20 @@ pub(crate) struct EffectBatch {
     pub queued: Vec<Step>,
     /// The latest that one did.
     pub last: Option<Step>,
+    /// Those that a CPU path has found, until they are delivered.
+    pub hits: Vec<RawHit>,
+}
+
+fn next_serial() -> u64 {
+    static SERIALS: AtomicU64 = AtomicU64::new(0);
+    SERIALS.fetch_add(1, Ordering::Relaxed)
 }
 
 impl EffectBatch {
     pub fn new(effect: Effect) -> Self {
-        static SERIALS: AtomicU64 = AtomicU64::new(0);
         Self {
-            serial: SERIALS.fetch_add(1, Ordering::Relaxed),
+            serial: next_serial(),
+            revision: next_serial(),
             pools: effect.baked().iter().map(|_| cpu::ParticlePool::default()).collect(),
             effect,
             instances: Vec::new(),
@@ -91,6 +94,7 @@ impl EffectBatch {
             steps: 0,
             queued: Vec::new(),
             last: None,
+            hits: Vec::new(),
         }
     }
 
@@ -117,11 +121,34 @@ impl EffectBatch {
         Ok(slot)
     }
 
-    /// Has a CPU path go on from where the GPU path is. The device must not be the only holder.
-    pub fn take_over(&mut self, cpu: Cpu) -> Result<()> {
+    /// Has its particles go on under another effect, if that can take them over. Returns whether it can.
+    pub fn reload(&mut self, effect: &Effect) -> bool {
+        let Some(effect) = effect.continuing(&self.effect) else { return false };
+        for (instance, cursors) in self.instances.iter_mut().zip(self.cursors.chunks_mut(self.pools.len())) {
+            let Some(instance) = instance else { continue };
+            instance.reload(&self.effect, &effect);
+            for (cursor, baked) in cursors.iter_mut().zip(effect.baked()) {
+                baked.schedule.resume(cursor, instance.played);
+            }
+        }
+        self.effect = effect;
+        self.revision = next_serial();
+        true
+    }
+
+    /// Whether nothing is left to play, or to report.
+    pub fn is_spent(&self) -> bool {
+        self.instances.is_empty()
+            && self.hits.is_empty()
+            && (self.queued.is_empty() || !self.effect.has(HAS_REPORTS))
+    }
+
+    /// Has a CPU path go on from where the GPU path is. The device must not be the only holder. The steps that wait all
+    /// meet the `crowd` of the step with that number.
+    pub fn take_over(&mut self, cpu: Cpu, crowd: (Option<&Grid>, u64)) -> Result<()> {
         let instances = self.queued.iter().map(|step| step.orders[0].instances.len()).max();
         self.reserve(instances.unwrap_or(0))?;
-        std::mem::take(&mut self.queued).into_iter().for_each(|step| self.carry_out(cpu, step));
+        std::mem::take(&mut self.queued).into_iter().for_each(|step| self.carry_out(cpu, step, crowd));
         Ok(())
     }
 
@@ -131,8 +158,13 @@ impl EffectBatch {
         })
     }
 
-    fn carry_out(&mut self, cpu: Cpu, mut step: Step) {
-        cpu::step(cpu, &self.effect, &mut self.pools, &mut step);
+    fn carry_out(&mut self, cpu: Cpu, mut step: Step, (crowd, crowd_step): (Option<&Grid>, u64)) {
+        cpu::step(cpu, &mut self.pools, &mut step, crowd);
+        for (emitter, pool) in self.pools.iter_mut().enumerate() {
+            let records = pool.hits.drain(..);
+            self.hits
+                .extend(records.filter_map(|record| RawHit::new(&record, &step.origin, emitter, crowd_step)));
+        }
         self.last = Some(step);
         self.holder = Holder::Cpu;
     }
@@ -156,23 +188,24 @@ impl EffectBatch {
             "an effect would cut this step into over {MOST_PARTS} parts; take shorter steps"
         );
         if self.instances.iter().flatten().any(|instance| instance.warm) {
+            let around = Surroundings { events: Some(CrowdEvents::NONE), ..around };
             let span = self.effect.span();
             let length = (span / WARM_STEPS).max(WARM_TICKS).min(longest);
             for _ in 0..span.div_ceil(length).min(10 * WARM_STEPS) {
-                self.advance(cpu, length as u32, None, Surroundings { strikes: Some(&[]), ..around }, sites);
+                self.advance(cpu, length as u32, None, around, sites);
             }
         }
         for part in 0..parts {
             let length = ticks * (part + 1) / parts - ticks * part / parts;
             self.advance(cpu, length as u32, Some(1.0 / (parts - part) as f32), around, sites);
             // The first part has them all.
-            around.strikes = Some(&[]);
+            around.events = Some(CrowdEvents::NONE);
             self.time += length;
         }
         self.instances.truncate(self.slots.end());
         for instance in self.instances.iter_mut().flatten() {
             instance.wanted = false;
-            instance.playing = false;
+            instance.playing = instance.owner.is_none();
             instance.warm = false;
         }
         Ok(())
@@ -191,14 +224,19 @@ impl EffectBatch {
         let baked = self.effect.baked();
         let spare = self.last.take().map(|step| step.orders);
         let mut orders = spare.unwrap_or_else(|| vec![EmitterStep::default(); baked.len()]);
-        for (orders, baked) in orders.iter_mut().zip(baked) {
+        for ((orders, baked), emitter) in orders.iter_mut().zip(baked).zip(self.effect.emitters()) {
             orders.rules = baked.rules.for_step(self.time, ticks, self.instances.len());
+            orders.rules.serial = self.steps as u32;
             orders.instances.clear();
             orders.runs.clear();
             orders.values.clear();
             orders.sites.clear();
-            orders.sites.extend(around.strikes.filter(|_| baked.rules.has(HAS_STRIKES)).unwrap_or_default());
+            orders.sites.extend(around.events.map_or(&[][..], |events| events.of(emitter)));
         }
+        let reporting = if self.effect.has(HAS_REPORTS) { &self.instances[..] } else { &[] };
+        let owners = reporting.iter().map(|instance| instance.as_ref()?.owner).collect();
+        let origin =
+            StepOrigin { effect: self.effect.clone(), number: stride.map(|_| around.number), owners };
         let slots = self.instances.iter_mut().zip(self.cursors.chunks_mut(baked.len()));
         for (index, (slot, cursors)) in slots.enumerate() {
             let mut shared: InstanceStep = bytemuck::Zeroable::zeroed();
@@ -238,15 +276,16 @@ impl EffectBatch {
                     cursor.head = (cursor.head + record.births) % baked.rules.capacity;
                 }
                 if instance.playing && baked.rules.has(HAS_STRIKES) {
-                    record.takes_strikes = around.strikes.is_none().into();
+                    record.takes_strikes = around.events.is_none().into();
                     record.event_count = orders.sites.len() as u32;
                     record.births = record.event_count * baked.rules.births_per_event;
                 }
-                if baked.rules.shape() == ShapeKind::Surface && record.births > 0 {
+                let is_on_surface = baked.rules.shape() == ShapeKind::Surface && record.births > 0;
+                if let Some(owner) = instance.owner.filter(|_| is_on_surface) {
                     record.first_event = orders.sites.len() as u32;
                     let count = record.births.min(MOST_SITES).min(MOST_EVENTS - record.first_event);
                     let mut ids = (0..count).map(|birth| record.first_id.wrapping_add(birth));
-                    sites(instance.owner, record.key, &mut ids, &mut orders.sites);
+                    sites(owner, record.key, &mut ids, &mut orders.sites);
                     record.event_count = orders.sites.len() as u32 - record.first_event;
                 }
                 let most = if baked.parent.is_some() || record.takes_strikes != 0 {
@@ -267,9 +306,10 @@ impl EffectBatch {
             orders.rules.first_value = (size_of_val(&*orders.runs) / 4) as u32;
         }
         self.steps += 1;
-        let step = Step { orders, heights: around.heights.cloned() };
+        let walls = around.walls.filter(|_| self.effect.has(HAS_WALLS)).cloned();
+        let step = Step { orders, heights: around.heights.cloned(), walls, origin };
         match cpu {
-            Some(cpu) => self.carry_out(cpu, step),
+            Some(cpu) => self.carry_out(cpu, step, (around.crowd, around.number)),
             None => self.queued.push(step),
         }
     }

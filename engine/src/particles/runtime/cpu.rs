@@ -10,12 +10,13 @@ use crate::navigation::HeightMap;
 use crate::particles::clock::seconds;
 use crate::particles::effect::programs::ParticlePrograms;
 use crate::particles::effect::rules::*;
-use crate::particles::scalar::{Glide, Outcome, Span};
-use crate::particles::state::step::{EmitterStep, Event, MODE_CLEAR, MODE_SKIP, Step};
+use crate::particles::scalar::{Glide, Nearby, Outcome, Span};
+use crate::particles::state::step::{EmitterStep, Event, HitRecord, MODE_CLEAR, MODE_SKIP, Step};
 use crate::particles::state::store::{Batch, Store};
 use crate::particles::state::vacancies::{Admission, Vacancies};
-use crate::particles::{Effect, Tally, simd};
+use crate::particles::{Tally, simd};
 use crate::profile::zone;
+use crate::steering::grid::Grid;
 
 /// Slots a task. Long enough for the prefetcher to get going; it does not affect results.
 const BATCH: usize = 1 << 14;
@@ -29,6 +30,8 @@ pub(crate) struct ParticlePool {
     pub newest: Vec<u32>,
     /// Those of the last step for each [`Trigger`](crate::particles::Trigger), in the order of their slots.
     events: [Events; 2],
+    /// Those of the last step, if the emitter reports them.
+    pub hits: Vec<HitRecord>,
     /// Of each batch in the last step.
     reports: Vec<Report>,
     /// Each entity's idle and freed slots in the last step, if it looked for any.
@@ -72,11 +75,13 @@ struct Job<'a> {
     events: &'a [Event],
     /// `None` unless the ground has heights and is one of its obstacles.
     heights: Option<&'a HeightMap>,
+    nearby: Nearby<'a>,
 }
 
 /// The pools must have room for the step's entities.
-pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [ParticlePool], step: &mut Step) {
+pub(super) fn step(cpu: Cpu, pools: &mut [ParticlePool], step: &mut Step, crowd: Option<&Grid>) {
     zone!(Particles, "particles");
+    let effect = &step.origin.effect;
     for (index, orders) in step.orders.iter_mut().enumerate() {
         let (earlier, [pool, ..]) = pools.split_at_mut(index) else { unreachable!("an emitter has a pool") };
         let events = match effect.baked()[index].parent {
@@ -88,12 +93,17 @@ pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [ParticlePool], step: 
             None => &orders.sites,
         };
         let heights = step.heights.as_ref().filter(|_| orders.rules.has(HAS_TERRAIN));
-        let job = Job { cpu, orders, programs: &effect.baked()[index].of_particles, events, heights };
+        let nearby = Nearby {
+            heights: step.heights.as_ref(),
+            walls: step.walls.as_deref().filter(|_| orders.rules.has(HAS_WALLS)),
+            crowd: crowd.filter(|_| orders.rules.has(HAS_CROWD) && step.origin.number.is_some()),
+        };
+        let job = Job { cpu, orders, programs: &effect.baked()[index].of_particles, events, heights, nearby };
         pool.update(job);
         if orders.rules.has(HAS_SLOT_SEARCH) && orders.instances.iter().any(|instance| instance.births > 0) {
             pool.fill_vacancies(job);
         }
-        pool.collect();
+        pool.collect(&orders.rules);
     }
 }
 
@@ -172,7 +182,7 @@ impl ParticlePool {
         }
     }
 
-    fn collect(&mut self) {
+    fn collect(&mut self, rules: &EmitterRules) {
         for events in &mut self.events {
             events.slots.clear();
             events.list.clear();
@@ -180,6 +190,9 @@ impl ParticlePool {
         for (batch, Report { outcome, .. }) in self.reports.iter().enumerate() {
             self.tally.alive = self.tally.alive + outcome.born - outcome.died;
             self.tally.invalid += outcome.invalid;
+            let member = |slot: usize| (batch * BATCH + slot) as u32 / rules.stride;
+            self.hits
+                .extend(outcome.hits.iter().map(|(slot, hit)| HitRecord { member: member(*slot), ..*hit }));
             for (all, found) in self.events.iter_mut().zip(&outcome.events) {
                 all.slots.extend(found.iter().map(|(slot, ..)| batch * BATCH + slot));
                 all.list.extend(found.iter().map(|(.., event)| event));
@@ -253,6 +266,7 @@ impl Job<'_> {
                     values,
                     turn,
                     heights: self.heights,
+                    nearby: self.nearby,
                     glide: &glide,
                     batch: &mut batch,
                     outcome,
@@ -266,11 +280,7 @@ impl Job<'_> {
         let slots = part.slots.clone();
         match self.cpu {
             _ if span.instance.mode == MODE_CLEAR => span.clear(slots),
-            _ if span.rules.has(HAS_BODY)
-                && (span.heights.is_some() || span.programs.acceleration.is_some()) =>
-            {
-                span.update(slots)
-            }
+            _ if span.rules.has(HAS_BODY) && !simd::suits_bodies(span) => span.update(slots),
             Cpu::Scalar => span.update(slots),
             Cpu::Simd(set) => {
                 fearless_simd::dispatch!(set.level(), simd => simd::update(simd, span, slots.clone(), aside));

@@ -11,7 +11,8 @@ use crate::particles::effect::{Baked, Effect};
 /// It outlasts its entity until its particles have died.
 #[derive(Debug)]
 pub(crate) struct EffectInstance {
-    pub owner: Entity,
+    /// `None` for a one-shot.
+    pub owner: Option<Entity>,
     key: u32,
     /// Its own clock, which wraps.
     pub now: u32,
@@ -21,6 +22,8 @@ pub(crate) struct EffectInstance {
     idle: u64,
     /// The ticks for which it has been playing since it last was not.
     unbroken: u64,
+    /// After a reload, the old effect's particles are dead once it has played for so long.
+    least_played: u64,
     /// The ticks since it started, whether it has been playing or not.
     elapsed: u64,
     /// One for each of the effect's.
@@ -37,7 +40,7 @@ pub(crate) struct EffectInstance {
 }
 
 impl EffectInstance {
-    pub fn new(owner: Entity, key: u32, frame: Frame) -> Self {
+    pub fn new(owner: Option<Entity>, key: u32, frame: Frame) -> Self {
         Self {
             owner,
             key,
@@ -45,12 +48,13 @@ impl EffectInstance {
             played: 0,
             idle: 0,
             unbroken: 0,
+            least_played: 0,
             elapsed: 0,
             parameters: Vec::new(),
             before: frame,
             after: frame,
             playing: true,
-            wanted: true,
+            wanted: false,
             linger: true,
             warm: false,
         }
@@ -102,7 +106,25 @@ impl EffectInstance {
         }
     }
 
+    /// Goes on under another effect. The parameters that both have keep their values.
+    pub fn reload(&mut self, old: &Effect, new: &Effect) {
+        let parameters = new.parameters().iter().map(|parameter| {
+            let known = old.parameters().iter().position(|other| other.name == parameter.name);
+            known
+                .map_or(parameter.default, |index| self.parameters[index].clamp(parameter.min, parameter.max))
+        });
+        self.parameters = parameters.collect();
+        // The old effect may have killed some of the young.
+        self.unbroken = 0;
+        self.least_played = self.played + new.span();
+    }
+
+    /// Whether the effect's births are over, and its particles dead.
+    pub fn has_played_out(&self, effect: &Effect) -> bool {
+        effect.length().is_some_and(|length| self.played > length.max(self.least_played))
+    }
+
     pub fn is_done(&self, effect: &Effect) -> bool {
-        !self.wanted && (!self.linger || self.idle > effect.span())
+        !self.wanted && (!self.linger || self.idle > effect.span() || self.has_played_out(effect))
     }
 }

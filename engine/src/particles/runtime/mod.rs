@@ -2,6 +2,8 @@
 
 pub(crate) mod batch;
 pub(crate) mod cpu;
+pub(crate) mod hit;
 pub(crate) mod instance;
 pub(crate) mod read;
+pub(crate) mod surroundings;
 pub(crate) mod tally;

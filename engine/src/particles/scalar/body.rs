@@ -69,10 +69,10 @@ pub(super) fn advance(
         let gain = state.velocity - before.velocity;
         let later = (parts - done) as f32;
         let part = Part { before, half_box, mobility, gain, dt: glide.dt, drift, later };
-        let (approach, kill) = part.collide(obstacles, state);
+        let (approach, kill, obstacle) = part.collide(obstacles, state);
         if kill || (approach > IMPACT_SPEED && hit.is_none()) {
             let share = done as f32 / parts as f32;
-            hit = Some(Hit { share, position: state.position, velocity: state.velocity, kill });
+            hit = Some(Hit { share, position: state.position, velocity: state.velocity, kill, obstacle });
         }
         if kill {
             break;
@@ -97,9 +97,10 @@ fn tumble(state: &mut State, mobility: Vec3, dt: f32) {
 
 impl Part {
     /// Each obstacle acts once, in the order met, and again if another pushes the box into it. Returns the fastest
-    /// approach, and whether the box is killed.
-    fn collide(&self, obstacles: &[Obstacle], state: &mut State) -> (f32, bool) {
+    /// approach, whether the box is killed, and the index of the obstacle that did either.
+    fn collide(&self, obstacles: &[Obstacle], state: &mut State) -> (f32, bool, usize) {
         let mut fastest = 0.0_f32;
+        let mut hardest = 0;
         let mut acted = 0_u32;
         // The last contact's normal, and how far along it the box's centre must stay.
         let mut support: Option<(Vec3, f32)> = None;
@@ -134,12 +135,15 @@ impl Part {
                 );
             }
             state.velocity += carried;
-            fastest = fastest.max(approach.unwrap_or(0.0));
+            if let Some(approach) = approach.filter(|approach| *approach > fastest) {
+                fastest = approach;
+                hardest = index;
+            }
             if obstacle.kill != 0 && approach.is_some() {
-                return (fastest, true);
+                return (fastest, true, index);
             }
         }
-        (fastest, false)
+        (fastest, false, hardest)
     }
 
     /// The obstacle at the end of the part, and the box's move as seen from there.

@@ -102,7 +102,13 @@ pub(super) fn sweep(
         let kill = obstacle.kill != 0;
         leg.velocity += normal * blow;
         if kill || approach > IMPACT_SPEED {
-            hit = Some(Hit { share: leg.share, position: leg.position, velocity: leg.velocity, kill });
+            hit = Some(Hit {
+                share: leg.share,
+                position: leg.position,
+                velocity: leg.velocity,
+                kill,
+                obstacle: index,
+            });
         }
         if kill || turn == MOST_TURNS {
             state.position = touch.point;

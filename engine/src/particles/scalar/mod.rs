@@ -8,27 +8,30 @@ mod collide;
 mod contact;
 mod flight;
 mod formulas;
+mod nearby;
 mod touch;
 
 use std::ops::Range;
 
-use glam::{Quat, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec3};
 
 pub(super) use body::{BOUNCE_SPEED, CONTACT_PASSES, REST_SPEED, inertia};
 pub(super) use collide::{IMPACT_SPEED, LEAST_GIVE};
 pub(super) use contact::{SKIN, corner};
 pub(super) use flight::{Glide, LATTICE, SERIES, SERIES_LIMIT, TINY};
 pub(super) use formulas::entity_input;
+pub(super) use nearby::{Nearby, Way};
 pub(super) use touch::{LEAST_TOLERANCE, ROUNDING};
 
 use self::formulas::{Fate, FormulaForce};
+use self::nearby::Placed;
 use super::Trigger;
 use super::clock::{seconds, stamp, ticks_left};
 use super::effect::programs::ParticlePrograms;
 use super::effect::rules::column;
 use super::effect::rules::*;
 use super::state::random::ParticleRandom;
-use super::state::step::{Event, InstanceStep};
+use super::state::step::{Event, HitRecord, InstanceStep};
 use super::state::store::Batch;
 use super::state::vacancies::GroupMasks;
 use crate::navigation::HeightMap;
@@ -51,6 +54,8 @@ struct Hit {
     /// After the bounce.
     velocity: Vec3,
     kill: bool,
+    /// Its index.
+    obstacle: usize,
 }
 
 /// What a step did to some slots, besides moving them.
@@ -62,6 +67,8 @@ pub(super) struct Outcome {
     pub invalid: u64,
     /// For each [`Trigger`], with the slot in the batch and how many came before.
     pub events: [Vec<(usize, usize, Event)>; 2],
+    /// Those that are reported, with the slot in the batch. They do not know their member yet.
+    pub hits: Vec<(usize, HitRecord)>,
 }
 
 impl Outcome {
@@ -70,6 +77,7 @@ impl Outcome {
         self.born = 0;
         self.died = 0;
         self.invalid = 0;
+        self.hits.clear();
         self.events.iter_mut().for_each(Vec::clear);
     }
 
@@ -91,6 +99,7 @@ pub(super) struct Span<'a, 'b> {
     pub turn: Option<Quat>,
     /// `None` unless the ground has heights and is one of the obstacles.
     pub heights: Option<&'a HeightMap>,
+    pub nearby: Nearby<'a>,
     /// For a whole step and the least mass.
     pub glide: &'a Glide,
     pub batch: &'a mut Batch<'b>,
@@ -151,18 +160,31 @@ impl Span<'_, '_> {
     #[inline(always)]
     fn live(&mut self, slot: usize, mut state: State, start: u32, mut end: u32) {
         let rules = self.rules;
-        if end < rules.ticks && !rules.has(HAS_DEATH_EVENTS | HAS_HIT_EVENTS) {
+        if end < rules.ticks && !rules.has(HAS_DEATH_EVENTS | NOTES_HITS) {
             self.outcome.died += 1;
             return;
         }
         let length = end.min(rules.ticks) - start;
         let formula =
             self.programs.acceleration.as_ref().map(|compiled| (compiled, self.subject(slot, start, end)));
+        let velocity = state.velocity;
         let hit = self.advance(slot, &mut state, length, formula);
         if rules.has(HAS_FORMULAS) && !state.is_finite() {
             return self.discard(slot);
         }
-        if let Some(hit) = hit {
+        if let Some((hit, agent)) = hit {
+            if rules.has(HAS_REPORTS) {
+                let position = hit.position;
+                let record = HitRecord {
+                    position,
+                    velocity,
+                    id: self.id(slot),
+                    agent,
+                    member: 0,
+                    serial: rules.serial,
+                };
+                self.outcome.hits.push((slot, record));
+            }
             let tick = start + ((hit.share * length as f32) as u32).min(length.saturating_sub(1));
             if rules.has(HAS_HIT_EVENTS) {
                 let hits = &mut self.batch.columns[rules.visible_columns()][slot];
@@ -200,44 +222,58 @@ impl Span<'_, '_> {
         }
     }
 
+    /// Returns the collision, and the slot of the agent if it was with one.
     #[inline(always)]
-    fn advance(&self, slot: usize, state: &mut State, length: u32, formula: FormulaForce<'_>) -> Option<Hit> {
+    fn advance(
+        &self,
+        slot: usize,
+        state: &mut State,
+        length: u32,
+        formula: FormulaForce<'_>,
+    ) -> Option<(Hit, u32)> {
         let rules = self.rules;
         let random = || ParticleRandom::new(self.instance.key, self.id(slot));
         let mass =
             if rules.has(HAS_MASS_RANGE) { random().within(STREAM_MASS, rules.mass) } else { rules.mass.x };
         let drift = self.drift(state.position, length);
+        let before = *state;
         if rules.has(HAS_BODY) {
             let half_box = rules.half_box * random().within(STREAM_SIZE, rules.size);
             // On a copy, so that a point's state can stay in registers.
-            let mut body = *state;
-            let placed = self.obstacles_over(state.position + state.velocity * seconds(length));
-            let obstacles =
-                placed.as_ref().map_or(rules.obstacles(), |placed| &placed[..rules.obstacles().len()]);
+            let mut body = before;
+            let to = before.position + before.velocity * seconds(length);
+            let fall = rules.gravity.length() * seconds(length).powi(2);
+            let placed =
+                self.obstacles_near(Way { from: before.position, to, margin: half_box.length() + fall });
+            let obstacles = placed.as_ref().map_or(rules.obstacles(), |placed| placed.all(rules));
             let hit = body::advance(rules, obstacles, &mut body, (mass, half_box), length, drift, formula);
             *state = body;
-            return hit;
+            return hit.map(|hit| (hit, placed.map_or(NO_AGENT, |placed| placed.agent_of(&hit, rules))));
         }
         let usual = length == rules.ticks && !rules.has(HAS_MASS_RANGE);
         let glide = if usual { *self.glide } else { Glide::new(rules, mass, seconds(length)) };
-        let before = *state;
         let added = formula.map(|(compiled, mut subject)| subject.accelerate(compiled, &glide, &before));
         flight::fly(rules, &glide, state, added);
         if rules.has(HAS_FORMULAS) && !state.is_finite() {
             return None;
         }
-        match self.obstacles_over(state.position) {
-            None => collide::sweep(rules.obstacles(), &before, state, &glide, drift),
-            Some(placed) => collide::sweep(&placed[..rules.obstacles().len()], &before, state, &glide, drift),
+        match self.obstacles_near(Way { from: before.position, to: state.position, margin: 0.0 }) {
+            None => {
+                collide::sweep(rules.obstacles(), &before, state, &glide, drift).map(|hit| (hit, NO_AGENT))
+            }
+            Some(placed) => collide::sweep(placed.all(rules), &before, state, &glide, drift)
+                .map(|hit| (hit, placed.agent_of(&hit, rules))),
         }
     }
 
-    /// The obstacles with the ground as the plane of its triangle under a point. `None` if they are as in the rules.
+    /// `None` if the obstacles are as in the rules.
     #[inline(always)]
-    fn obstacles_over(&self, point: Vec3) -> Option<[Obstacle; MOST_OBSTACLES]> {
-        let (position, extent) = self.heights?.point_and_normal(point.xz());
-        let place = |own: Obstacle| if own.is_terrain() { Obstacle { position, extent, ..own } } else { own };
-        Some(self.rules.obstacles.map(place))
+    fn obstacles_near(&self, way: Way) -> Option<Placed> {
+        if self.heights.is_none() && self.nearby.is_empty() {
+            None
+        } else {
+            self.nearby.place(self.rules, self.heights, way)
+        }
     }
 
     /// How far the obstacles that follow the entity move in `length` ticks, near `position`.

@@ -283,6 +283,6 @@ fn resolve<S: Simd>(
     body.momentum = Vectors::select(rests, still, body.momentum);
     body.orientation = Rotations::select(rests, before.orientation, body.orientation);
 
-    let has_children = fastest.simd_gt(IMPACT_SPEED) & Mask::<S>::splat(simd, rules.has(HAS_HIT_EVENTS));
+    let has_children = fastest.simd_gt(IMPACT_SPEED) & Mask::<S>::splat(simd, rules.has(NOTES_HITS));
     (face.kills & touching.simd_gt(zero)) | has_children
 }

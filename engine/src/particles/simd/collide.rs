@@ -6,12 +6,13 @@ use glam::{Quat, Vec2, Vec3};
 
 use super::WideState;
 use super::flight::Glide;
+use super::nearby::may_meet;
 use super::touch::{Touch, first_touch, meets_edge, tolerance};
 use super::vector::*;
 use crate::navigation::HeightMap;
 use crate::particles::clock::seconds;
 use crate::particles::effect::rules::*;
-use crate::particles::scalar::{IMPACT_SPEED, LEAST_GIVE, Span, TINY};
+use crate::particles::scalar::{IMPACT_SPEED, LEAST_GIVE, Nearby, Span, TINY};
 use crate::particles::state::step::InstanceStep;
 
 /// Whether the span has at most one obstacle, and that is a plane which does not move.
@@ -28,6 +29,7 @@ pub(super) struct Setting<'a> {
     pub instance: &'a InstanceStep,
     turn: Option<Quat>,
     heights: Option<&'a HeightMap>,
+    nearby: Nearby<'a>,
     is_simple: bool,
 }
 
@@ -38,6 +40,7 @@ impl<'a> Setting<'a> {
             instance: span.instance,
             turn: span.turn,
             heights: span.heights,
+            nearby: span.nearby,
             is_simple: is_simple(span),
         }
     }
@@ -77,8 +80,8 @@ struct Contact<S: Simd> {
 }
 
 /// Corrects the free move of the lanes `moving`. Returns those that are left to the scalar kernel, whose `motion`
-/// is then not to be used: they are killed, have children, meet the edge of a box or a ground with heights, or need
-/// too many turns.
+/// is then not to be used: they are killed, have children, meet the edge of a box or a ground with heights, come
+/// near a wall or an agent, or need too many turns.
 /// `SIMPLE` promises [`is_simple`].
 #[inline(always)]
 pub(super) fn sweep<S: Simd, const SIMPLE: bool>(
@@ -96,6 +99,15 @@ pub(super) fn sweep<S: Simd, const SIMPLE: bool>(
         let mut end = *motion;
         let glide = *glide;
         let mut aside = moving & setting.reach_terrain(simd, end.position);
+        if !setting.nearby.is_empty() {
+            aside |= may_meet(
+                simd,
+                &setting.nearby,
+                setting.rules,
+                moving & !aside,
+                [before.position, end.position],
+            );
+        }
         aside |= follow_contacts(simd, setting, moving & !aside, &before, &mut end, &glide, dt);
         if setting.rules.obstacle_count > 1 {
             aside |= moving & setting.reach_terrain(simd, end.position);
@@ -117,7 +129,7 @@ pub(super) fn sweep<S: Simd, const SIMPLE: bool>(
     let friction = splat(simd, plane.friction);
     let (end, _) = respond(&touch, blow, friction, -touch.share + 1.0, glide, dt, *motion);
     *motion = WideState::select(touch.lanes, end, *motion);
-    if setting.rules.has(HAS_HIT_EVENTS) { touch.lanes & approach.simd_gt(IMPACT_SPEED) } else { none }
+    if setting.rules.has(NOTES_HITS) { touch.lanes & approach.simd_gt(IMPACT_SPEED) } else { none }
 }
 
 #[simd]
@@ -136,7 +148,9 @@ fn follow_contacts<S: Simd>(
     // The start of the leg, and the share of the whole move that is left there.
     let mut leg = *before;
     let mut left = splat(simd, 1.0);
-    let is_left_out = |obstacle: &Obstacle| setting.heights.is_some() && obstacle.is_terrain();
+    let is_left_out = |obstacle: &Obstacle| {
+        if obstacle.is_terrain() { setting.heights.is_some() } else { obstacle.radius < 0.0 }
+    };
     let left_out: u32 = rules
         .obstacles()
         .iter()
@@ -170,7 +184,7 @@ fn follow_contacts<S: Simd>(
                 wedge(lies, [earlier.normal, touch.normal], sunk, contact.friction, left * dt, &mut end);
             cleared = (wedged | sunk.simd_le(contact.tolerance)).select(cleared | obstacle, cleared);
         }
-        if rules.has(HAS_HIT_EVENTS) {
+        if rules.has(NOTES_HITS) {
             aside |= lanes & approach.simd_gt(IMPACT_SPEED);
         }
         for (index, obstacle) in rules.obstacles().iter().enumerate() {

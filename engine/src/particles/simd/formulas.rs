@@ -14,6 +14,7 @@ use crate::particles::effect::rules::column;
 use crate::particles::effect::rules::*;
 use crate::particles::formula::Input;
 use crate::particles::scalar::Span;
+use crate::particles::state::vacancies::set_bits;
 
 /// The most lanes of a vector.
 const WIDEST: usize = 16;
@@ -125,7 +126,7 @@ pub(in crate::particles) fn end_step<S: Simd>(
 
 #[cold]
 fn end_lives(span: &mut Span<'_, '_>, first_slot: usize, lanes: u64, killed: u64) {
-    for lane in (0..WIDEST).filter(|lane| lanes >> lane & 1 != 0) {
+    for lane in set_bits(lanes) {
         if killed >> lane & 1 != 0 {
             span.kill(first_slot + lane);
         } else {

@@ -8,6 +8,7 @@ mod flight;
 pub(super) mod formulas;
 mod functions;
 mod interpreter;
+mod nearby;
 mod touch;
 mod vector;
 
@@ -49,9 +50,13 @@ impl<S: Simd> WideState<S> {
     }
 }
 
+/// Whether [`update`] can take the span's rigid bodies.
+pub(super) fn suits_bodies(span: &Span<'_, '_>) -> bool {
+    span.heights.is_none() && span.nearby.is_empty() && span.programs.acceleration.is_none()
+}
+
 /// Takes the particles in `slots`, a whole number of vectors, through the step. Those that die or
-/// have children in it are left as they were, and their slots added to `aside`. A rigid body has no formula
-/// among its forces.
+/// have children in it are left as they were, and their slots added to `aside`.
 pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usize>, aside: &mut Vec<usize>) {
     let rules = span.rules;
     let is_plain =

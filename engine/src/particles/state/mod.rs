@@ -4,3 +4,4 @@ pub(crate) mod random;
 pub(crate) mod step;
 pub(crate) mod store;
 pub(crate) mod vacancies;
+pub(crate) mod walls;

@@ -1,9 +1,14 @@
 //! What the CPU decides about one step, for the kernels of any path to carry out.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
+use hecs::Entity;
 
+use super::walls::WallGrid;
 use crate::navigation::HeightMap;
+use crate::particles::Effect;
 use crate::particles::effect::rules::{EmitterRules, Frame, HAS_ATTACHED};
 use crate::particles::effect::schedule::Run;
 
@@ -37,7 +42,7 @@ pub(crate) struct InstanceStep {
     pub event_count: u32,
     /// In a ring, so many slots before `head` are known to hold particles that outlive the step.
     pub young: u32,
-    /// One if it takes the strikes that the device has listed.
+    /// One if it takes the crowd's events that the device has listed.
     pub takes_strikes: u32,
 }
 
@@ -62,6 +67,21 @@ pub(crate) struct Event {
     pub velocity: Vec3,
     /// What the children's ids are made from.
     pub family: u32,
+}
+
+/// A collision that goes back to the program.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct HitRecord {
+    pub position: Vec3,
+    /// At the start of the move.
+    pub velocity: Vec3,
+    pub id: u32,
+    /// The slot of a body in the flock, or `NO_AGENT`.
+    pub agent: u32,
+    pub member: u32,
+    /// As in the step's rules.
+    pub serial: u32,
 }
 
 /// One emitter of all the entities that play an effect, in one step.
@@ -89,4 +109,16 @@ pub(crate) struct Step {
     /// One for each of the effect's emitters.
     pub orders: Vec<EmitterStep>,
     pub heights: Option<HeightMap>,
+    pub walls: Option<Arc<WallGrid>>,
+    pub origin: StepOrigin,
+}
+
+/// What a step and its hits belong to.
+#[derive(Clone, Debug)]
+pub(crate) struct StepOrigin {
+    pub effect: Effect,
+    /// Of the simulation's step. `None` while it warms up, which meets no agent and reports nothing.
+    pub number: Option<u64>,
+    /// For each instance, if the effect reports hits.
+    pub owners: Vec<Option<Entity>>,
 }

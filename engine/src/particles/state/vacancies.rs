@@ -110,7 +110,8 @@ impl Vacancies {
     }
 }
 
-fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+#[inline]
+pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
         mask &= mask - 1;

@@ -4,11 +4,14 @@ use super::arrivals::Arrivals;
 use super::plan::StepPlan;
 use super::tables::DeviceTables;
 use crate::base::error::ensure;
-use crate::gpu::steering::StrikeList;
+use crate::gpu::particles::{Crowd, CrowdGrid};
+use crate::gpu::steering::GpuFlock;
 use crate::gpu::{Context, Submission, poll};
 use crate::profile::zone;
 use crate::resident::report::{EventRecord, ReportRecord};
 use crate::sim::step_queue::StepQueue;
+use crate::steering::chase::MOST_STRIKES;
+use crate::steering::flock::Flock;
 use crate::{Error, Result, Simulation};
 
 /// The steps that were last recorded, kept until it is known that they were submitted.
@@ -31,9 +34,15 @@ impl DeviceAgents {
         !self.tables.hold_agents() && self.arrivals.events.is_empty() && self.arrivals.answers.is_empty()
     }
 
-    /// Those of the steps that were last recorded.
-    pub fn strikes(&self) -> Option<&StrikeList> {
-        self.tables.flock.as_ref()?.strikes()
+    /// What particles see of the crowd: the steps that were last recorded, or the last step on the CPU.
+    pub(super) fn crowd<'a>(&'a self, flock: &'a Flock, queue: &StepQueue, steps: u64) -> Crowd<'a> {
+        let on_device = self.tables.flock.as_ref();
+        let (grid, step) = if queue.on_device {
+            (on_device.map(|flock| CrowdGrid::Device(flock.grid())), self.tables.step)
+        } else {
+            (flock.grid().map(CrowdGrid::Cpu), steps)
+        };
+        Crowd { grid, step, strikes: on_device.and_then(GpuFlock::strikes), cues: &self.tables.cues }
     }
 
     /// After an error the steps go on waiting, unless they have more agents than the device can ever take. They
@@ -77,6 +86,8 @@ impl DeviceAgents {
         let header = size_of::<EventRecord>() as u64;
         self.tables.event_list.iter().for_each(|list| encoder.clear_buffer(list, 0, Some(header)));
         plan.work.record(context, encoder);
+        self.tables.step = last.number;
+        self.hand_over_cues(encoder, plan.first_cue);
         let Arrivals { bodies, reports, events, answers } = &mut self.arrivals;
         for (step, list, count) in plan.answers {
             answers.request_many(context, encoder, &[&list], count, step);
@@ -91,6 +102,19 @@ impl DeviceAgents {
             events.request_many(context, encoder, &[list], 1 + request.capacity, request);
         }
         self.recorded = Some(Recorded { submission: Submission::new(encoder), steps, tables_before });
+    }
+
+    /// Copies each name's count and records from the list of events to the list that particles read.
+    fn hand_over_cues(&mut self, encoder: &mut wgpu::CommandEncoder, first_cue: usize) {
+        let Some(events) = &self.tables.event_list else { return };
+        let bytes = |records: usize| (records * size_of::<EventRecord>()) as u64;
+        for (index, (_, list)) in self.tables.cues.iter_mut().enumerate() {
+            // The one header has the counts from its second word on, and the other has its count in the fourth.
+            encoder.copy_buffer_to_buffer(events, 4 + 4 * index as u64, &list.buffer, 12, 4);
+            let first = first_cue + index * MOST_STRIKES;
+            encoder.copy_buffer_to_buffer(events, bytes(first), &list.buffer, bytes(1), bytes(MOST_STRIKES));
+            list.step = self.tables.step;
+        }
     }
 
     /// Has the steps of an encoder that the host dropped wait again.

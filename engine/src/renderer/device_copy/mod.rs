@@ -71,6 +71,23 @@ impl DeviceState {
         Ok(state)
     }
 
+    /// Records the particles' steps that wait, or copies what a CPU path has computed.
+    pub fn record_particles(
+        &mut self,
+        context: &Context,
+        encoder: &mut wgpu::CommandEncoder,
+        simulation: &mut Simulation,
+    ) -> Result<()> {
+        let crowd = self.agents.crowd(&simulation.steering.flock, &simulation.queue, simulation.steps);
+        self.particles.record(context, encoder, &mut simulation.particles.batches, crowd)
+    }
+
+    /// Runs those steps, and copies the particles back. It blocks.
+    pub fn download_particles(&mut self, context: &mut Context, simulation: &mut Simulation) -> Result<()> {
+        let crowd = self.agents.crowd(&simulation.steering.flock, &simulation.queue, simulation.steps);
+        self.particles.download(context, &mut simulation.particles.batches, crowd)
+    }
+
     /// For work outside a frame. It fails if the device is lost.
     fn own_context(&self) -> Result<Context> {
         Context::new(&self.device, &self.queue)
@@ -84,6 +101,8 @@ impl DeviceCopy for DeviceState {
 
     fn take_arrivals(&mut self, simulation: &mut Simulation) {
         self.agents.arrivals.deliver(simulation);
+        self.particles.take_counts(&mut simulation.particles.batches);
+        self.particles.hits.deliver(&mut simulation.hits);
     }
 
     fn fetch_agents(&mut self, simulation: &mut Simulation) -> Result<()> {

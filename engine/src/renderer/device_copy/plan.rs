@@ -2,15 +2,18 @@
 
 use super::arrivals::{EventRequest, ReportRequest};
 use super::tables::DeviceTables;
+use crate::animation::program::name_code;
 use crate::gpu::Context;
 use crate::gpu::growth::refitted;
 use crate::gpu::residents::{BlockStep, GpuResidents, ResidentKernels};
-use crate::gpu::steering::GpuFlock;
+use crate::gpu::steering::{GpuFlock, StrikeList};
 use crate::gpu::work::Work;
 use crate::profile::Stage;
+use crate::resident::cue::{CueWatch, MOST_CUE_NAMES};
 use crate::resident::report::{EventRecord, ReportRecord};
 use crate::resident::table::Needs;
 use crate::sim::steering::reports::BodyRequest;
+use crate::steering::chase::MOST_STRIKES;
 use crate::steering::query::record_count;
 use crate::{CharacterId, Result, Simulation};
 
@@ -28,6 +31,8 @@ pub(crate) struct StepPlan {
     pub(super) bodies: Option<(wgpu::Buffer, BodyRequest, usize)>,
     pub(super) reports: Option<ReportRequest>,
     pub(super) events: Option<EventRequest>,
+    /// The record of the list of events at which the particles' part starts.
+    pub(super) first_cue: usize,
     /// For each step with queries: its number, the buffer of its answers, and the records in that.
     pub(super) answers: Vec<(u64, wgpu::Buffer, usize)>,
 }
@@ -41,6 +46,7 @@ impl StepPlan {
             bodies: None,
             reports: None,
             events: None,
+            first_cue: 0,
             answers: Vec::new(),
         };
         plan.reserve_flock(context, simulation)?;
@@ -82,7 +88,14 @@ impl StepPlan {
 
     fn list_steps(&mut self, context: &Context, simulation: &Simulation) -> Result<()> {
         let capacity = event_capacity(context, simulation);
-        fit_list::<EventRecord>(context, &mut self.tables.event_list, capacity + usize::from(capacity > 0));
+        let names = &simulation.residents.cue_names;
+        let records = capacity + names.len() * MOST_STRIKES;
+        fit_list::<EventRecord>(context, &mut self.tables.event_list, records + usize::from(records > 0));
+        self.first_cue = 1 + capacity;
+        if !self.tables.cues.iter().map(|(name, _)| name).eq(names) {
+            self.tables.cues = names.iter().map(|name| (name.clone(), StrikeList::new(context))).collect();
+        }
+        let cue_codes = std::array::from_fn(|index| names.get(index).map_or(0.0, |name| name_code(name)));
         let mut origins = Vec::new();
         for (nth, step) in simulation.queue.steps.iter().enumerate() {
             // A pass for each of thousands of steps would need as many timestamps.
@@ -106,6 +119,8 @@ impl StepPlan {
                     decides: step.decides.into(),
                     origin: origins.len() as u32,
                     event_capacity: capacity as u32,
+                    cue_codes,
+                    cue_seed: CueWatch::seed(step.number, *index),
                     ..Default::default()
                 };
                 residents.step(shared, &mut self.work, table_step, like, simulation.ground().heights());
@@ -166,5 +181,5 @@ fn event_capacity(context: &Context, simulation: &Simulation) -> usize {
     wanted
         .min(context.most::<EventRecord>())
         .next_multiple_of(EVENT_ROOM)
-        .min(context.most::<EventRecord>() - 1)
+        .min(context.most::<EventRecord>() - 1 - MOST_CUE_NAMES * MOST_STRIKES)
 }

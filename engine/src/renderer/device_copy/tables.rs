@@ -3,7 +3,7 @@
 use crate::CharacterId;
 use crate::gpu::Context;
 use crate::gpu::residents::{GpuResidents, ResidentKernels, Shared};
-use crate::gpu::steering::GpuFlock;
+use crate::gpu::steering::{GpuFlock, StrikeList};
 
 /// Clones share the buffers and the kernels.
 #[derive(Clone, Default)]
@@ -15,6 +15,10 @@ pub(crate) struct DeviceTables {
     /// Where a frame's events and reports wait to be copied.
     pub event_list: Option<wgpu::Buffer>,
     pub report_list: Option<wgpu::Buffer>,
+    /// The clip events that particles wait for, by their names.
+    pub cues: Vec<(String, StrikeList)>,
+    /// The number of the last step that was recorded.
+    pub step: u64,
 }
 
 impl DeviceTables {

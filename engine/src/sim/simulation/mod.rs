@@ -1,6 +1,7 @@
 //! The simulation: its settings, its characters, and what a host reads from it.
 
 pub(crate) mod device;
+mod particles;
 mod poses;
 mod queries;
 mod residents;
@@ -13,6 +14,7 @@ use hecs::Entity;
 
 use self::device::DeviceCopy;
 use super::crowd::{CharacterAgents, Crowds};
+use super::hits::Hits;
 use super::particles::Particles;
 use super::residents::Residents;
 use super::scene_graph::SceneGraph;
@@ -22,7 +24,6 @@ use super::{CharacterId, Settings};
 use crate::base::error::ensure;
 use crate::base::path::Cpu;
 use crate::navigation::Ground;
-use crate::particles::{Particle, Tally};
 use crate::pose::Palettes;
 use crate::{Character, Path, Result, Skinning};
 
@@ -39,6 +40,7 @@ pub struct Simulation {
     pub(crate) residents: Residents,
     pub(crate) staged: bool,
     pub(crate) particles: Particles,
+    pub(crate) hits: Hits,
     pub(crate) steering: Steering,
     /// Who had each slot of the flock when an answer last needed to know.
     entities_by_body: Vec<Option<Entity>>,
@@ -59,6 +61,7 @@ impl Simulation {
             residents: Residents::default(),
             staged: false,
             particles: Particles::default(),
+            hits: Hits::default(),
             steering: Steering::default(),
             entities_by_body: Vec::new(),
             graph: SceneGraph::default(),
@@ -79,22 +82,6 @@ impl Simulation {
         if self.steps == 0 && !self.queue.on_device {
             self.crowd_path = path;
         }
-    }
-
-    /// Moves the particles to another path. Every one flies on. Leaving [`Path::Gpu`] waits for the device, to fetch
-    /// them, so the last frame's encoder must have been submitted or dropped.
-    ///
-    /// # Errors
-    /// If the device fails, or they do not fit in memory. They then stay on their path.
-    pub fn set_particle_path(&mut self, path: Path) -> Result<()> {
-        if let Some(cpu) = Cpu::of(path, self.settings.instruction_set) {
-            if let Some(device) = self.device.as_mut().filter(|_| self.settings.particle_path == Path::Gpu) {
-                device.fetch_particles(&mut self.particles.batches)?;
-            }
-            self.particles.take_over(cpu)?;
-        }
-        self.settings.particle_path = path;
-        Ok(())
     }
 
     /// The world that its steered agents walk in.
@@ -162,39 +149,6 @@ impl Simulation {
     /// host's frames in flight and one more. On the CPU paths it is zero.
     pub fn steering_delay(&self) -> f32 {
         self.steering.delay()
-    }
-
-    /// The particles alive, and the births dropped so far. On the GPU path it is a few frames old.
-    pub fn particle_tally(&self) -> Tally {
-        self.particles.tally()
-    }
-
-    /// The same for one emitter of the entity's effect, over all the entities that play that effect. `None` if the
-    /// last step did not play such an emitter for the entity.
-    pub fn emitter_tally(&self, entity: Entity, emitter: usize) -> Option<Tally> {
-        self.particles.tally_of(entity, emitter)
-    }
-
-    /// The bytes that are set aside for particles, where their path computes them.
-    pub fn particle_bytes(&self) -> u64 {
-        match self.device.as_ref().filter(|_| self.settings.particle_path == Path::Gpu) {
-            Some(device) => device.particle_bytes(),
-            None => self
-                .particles
-                .batches
-                .iter()
-                .flat_map(|batch| &batch.pools)
-                .map(|pool| pool.store.bytes())
-                .sum(),
-        }
-    }
-
-    /// The living particles of the entity's effect's emitter number `emitter`, as of the last step.
-    ///
-    /// # Errors
-    /// On the GPU path, if a renderer has not read them back (`read_particles`) since that step.
-    pub fn particles(&self, entity: Entity, emitter: usize) -> Result<impl Iterator<Item = Particle>> {
-        self.particles.of(entity, emitter)
     }
 
     /// How many agents and residents the last step saw, without scenery.

@@ -23,9 +23,19 @@ impl Simulation {
 
     pub(super) fn deliver_answers(&mut self, world: &World) {
         let mut queries = std::mem::take(&mut self.steering.queries);
+        self.with_entities(world, |entity_of| queries.deliver(entity_of));
+        self.steering.queries = queries;
+    }
+
+    /// Gives `work` a function from a slot of the flock to the entity that has it.
+    pub(super) fn with_entities<T>(
+        &mut self,
+        world: &World,
+        work: impl FnOnce(&mut dyn FnMut(u32) -> Option<Entity>) -> T,
+    ) -> T {
         let mut entities = std::mem::take(&mut self.entities_by_body);
         let mut is_current = false;
-        queries.deliver(|body| {
+        let result = work(&mut |body| {
             let known = entities.get(body as usize).copied().flatten();
             let known = known.filter(|entity| self.body_of(world, *entity) == Some(body));
             if known.is_some() || std::mem::replace(&mut is_current, true) {
@@ -34,10 +44,10 @@ impl Simulation {
             entities = self.list_entities(world);
             entities.get(body as usize).copied().flatten()
         });
-        self.steering.queries = queries;
         if entities.len() / 4 <= self.steering.flock.intents.len() {
             self.entities_by_body = entities;
         }
+        result
     }
 
     /// The slot in the flock of an entity's agent.

@@ -8,7 +8,8 @@ use crate::base::path::Cpu;
 use crate::math::random;
 use crate::profile::zone;
 use crate::resident::ResidentEvent;
-use crate::sim::residents::{self, ANIMATOR_SEEDS};
+use crate::resident::cue::CueWatch;
+use crate::sim::residents::{self, ANIMATOR_SEEDS, Residents};
 use crate::sim::scan::Scan;
 use crate::sim::steering::Steering;
 use crate::sim::step_queue::QueuedStep;
@@ -22,11 +23,12 @@ impl Simulation {
     /// # Errors
     /// Nothing happens if `seconds` is negative, not finite or too long to steer, or if too many steps are
     /// waiting for a renderer. An entity with an invalid component is named in the error, and the step is
-    /// complete for all the others. So it is when the error counts events that did not fit on the device.
+    /// complete for all the others. So it is when the error counts events or hits that did not fit on the device.
     pub fn step(&mut self, world: &mut World, seconds: f32) -> Result<()> {
         zone!(Animate, "step");
         self.residents.events.clear();
         self.steering.queries.answers.clear();
+        self.hits.delivered.clear();
         if let Some(device) = &mut self.device {
             device.recover_dropped_steps(&mut self.queue);
         }
@@ -45,12 +47,12 @@ impl Simulation {
         let mut outcome = residents::check_neighbours(world).and(crate::curves::advance(world, seconds));
         let tables =
             self.residents.apply_changes(&mut self.crowds, &mut self.steering.flock, self.settings.seed);
+        outcome = outcome.and(self.residents.watch_for_cues(world, &self.crowds));
         let (flock, moved) = self.steer_and_control(world, cpu, seconds);
         self.deliver_answers(world);
         ResidentEvent::sort(&mut self.residents.events);
         outcome = outcome.and(moved).and(self.place_entities(world, seconds));
-        let strikes = cpu.map(|_| &*self.steering.flock.strikes);
-        outcome = outcome.and(self.particles.step(world, &self.crowds, strikes, &self.settings, seconds));
+        outcome = outcome.and(self.step_particles(world, seconds));
         let step = QueuedStep { number: self.steps, seconds, decides: true, flock, tables };
         self.queue.push(step, self.settings.particle_path == Path::Gpu && !self.particles.batches.is_empty());
 
@@ -118,6 +120,9 @@ impl Simulation {
         }
         let steered = self.steering.gather(world, &self.crowds, self.steps);
         let flock = self.steering.advance(cpu, self.steps, seconds);
+        if self.particles.has_reported {
+            self.hits.note_departures(self.steps, self.steering.flock.departures());
+        }
         self.steering.flock.end_step();
         if cpu.is_some() {
             controlled = controlled.and(self.advance_residents(seconds));
@@ -136,11 +141,11 @@ impl Simulation {
 
     fn advance_residents(&mut self, seconds: f32) -> Result<()> {
         let bodies = &mut self.steering.flock.bodies;
-        let events = &mut self.residents.events;
-        let outcomes = self
-            .crowds
-            .iter_mut()
-            .map(|(_, crowd)| crowd.residents.advance(self.steps, seconds, bodies, events));
+        let Residents { events, cue_names, cues, .. } = &mut self.residents;
+        let outcomes = self.crowds.iter_mut().map(|(id, crowd)| {
+            let watch = CueWatch { names: cue_names, seed: CueWatch::seed(self.steps, id.0 as usize) };
+            crowd.residents.advance(self.steps, seconds, bodies, events, (watch, cues))
+        });
         outcomes.fold(Ok(()), Result::and)
     }
 

@@ -4,7 +4,7 @@ mod follow;
 mod gaps;
 mod links;
 mod obstacles;
-mod queries;
+pub(super) mod queries;
 pub(crate) mod reports;
 pub(super) mod slot;
 

@@ -106,6 +106,6 @@ impl Queries {
 }
 
 /// Where a body is after one step's departures, in which it may move and then leave.
-fn follow(slot: u32, moved: &HashMap<u32, u32>) -> Option<u32> {
+pub(in crate::sim) fn follow(slot: u32, moved: &HashMap<u32, u32>) -> Option<u32> {
     std::iter::successors(Some(slot), |slot| moved.get(slot).copied()).last().filter(|slot| *slot != u32::MAX)
 }

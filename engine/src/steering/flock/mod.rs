@@ -231,6 +231,11 @@ impl Flock {
         }
     }
 
+    /// The agents as the last piece of a step on the CPU found them. `None` if there are none.
+    pub(crate) fn grid(&self) -> Option<&Grid> {
+        Some(&self.grid).filter(|grid| grid.classes != 0 && !self.intents.is_empty())
+    }
+
     /// How many equal pieces a step is cut into.
     pub(crate) fn pieces(seconds: f32) -> u32 {
         (seconds / LONGEST_STEP * 0.999).ceil() as u32

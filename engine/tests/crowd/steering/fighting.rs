@@ -105,6 +105,41 @@ fn a_chaser_fells_one_enemy_after_another_and_each_strike_sprays() {
 }
 
 #[test]
+fn each_resident_that_passes_a_clip_event_has_births_at_its_feet() {
+    let dust = |name: &str| {
+        format!(
+            "[[emitter]]\ncapacity = 999\non_event = {{ name = '{name}', count = 3 }}\nlifetime = 99\ninherit = 0.01"
+        )
+    };
+    let mut ids_of_paths = Vec::new();
+    for mut field in Field::all() {
+        let path = field.path();
+        let character = fighter(&mut field);
+        // Only the second clip has the event.
+        for index in 0..100_u16 {
+            let rotation = throng::glam::Quat::from_rotation_y(std::f32::consts::FRAC_PI_2);
+            let place = Transform { rotation, ..Transform::at(Vec3::new(0.0, 1.0, index.into())) };
+            let spec = ResidentSpec::new(place).playing(throng::Playback::new(index % 2));
+            let resident = field.simulation.add_resident(character, spec).unwrap();
+            field.world.spawn((resident,));
+        }
+        let [unheard, heard] = ["step", ClipEvent::STRIKE].map(|name| field.play(&dust(name)));
+        (0..10).for_each(|_| field.step(0.2));
+        assert_eq!(field.particles(unheard), [], "{path}");
+        let particles = field.particles(heard);
+        assert_eq!(particles.len(), 50 * 2 * 3, "{path}");
+        for particle in &particles {
+            assert!(particle.velocity.distance(Vec3::X * 0.01) < 1e-6, "{path}: {particle:?}");
+            assert_eq!((particle.position.y, particle.position.z.round() % 2.0), (1.0, 1.0), "{path}");
+        }
+        ids_of_paths.extend(
+            (path != Path::Gpu).then(|| Vec::from_iter(particles.iter().map(|particle| particle.id))),
+        );
+    }
+    assert_eq!(ids_of_paths[0], ids_of_paths[1]);
+}
+
+#[test]
 fn what_only_a_resident_or_only_the_device_can_do_is_refused_elsewhere() {
     let mut field = Field::on(Path::Simd).unwrap();
     let agent = Agent::new(fighter(&mut field));

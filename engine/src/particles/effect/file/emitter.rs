@@ -5,9 +5,12 @@ use toml::de::DeValue;
 
 use super::assets::Folder;
 use super::values::set_or_formula;
-use crate::base::fault::Checked;
-use crate::base::toml_table::{KindReader, Read, TomlTable, word};
-use crate::particles::{Between, Burst, Collider, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
+use crate::base::fault::{Checked, within};
+use crate::base::toml_table::{KindReader, Read, TomlTable, list, word};
+use crate::particles::{
+    Between, Burst, Collider, EventBirths, ParentEmitter, RawEmitter, Shape, Solid, Trigger,
+};
+use crate::steering::traits::Traits;
 
 pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<RawEmitter> {
     TomlTable::read(value, |table| {
@@ -22,7 +25,8 @@ pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<
         table.set("bursts", &mut emitter.bursts)?;
         table.set("parent", &mut emitter.parent)?;
         table.set("per_strike", &mut emitter.per_strike)?;
-        if emitter.bursts.is_empty() && emitter.births_per_event() == 0 {
+        table.set("on_event", &mut emitter.on_event)?;
+        if emitter.bursts.is_empty() && emitter.on_event.is_none() && emitter.births_per_event() == 0 {
             table.insist("rate");
         }
         table.insist("lifetime");
@@ -44,6 +48,7 @@ pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<
         emitter.spin = [min, max].map(f32::to_radians).into();
         table.set("forces", &mut emitter.forces)?;
         table.set("colliders", &mut emitter.colliders)?;
+        table.set("report_hits", &mut emitter.report_hits)?;
         table.set("body", &mut emitter.body)?;
         let look = table.with("look", |value| super::look::read(value, folder, &mut emitter.formulas))?;
         emitter.look = look.unwrap_or_default();
@@ -60,6 +65,12 @@ impl Read for Burst {
                 every: table.or("every", None)?,
             })
         })
+    }
+}
+
+impl Read for EventBirths {
+    fn read(value: &DeValue<'_>) -> Checked<Self> {
+        TomlTable::read(value, |table| Ok(Self { name: table.need("name")?, count: table.or("count", 1)? }))
     }
 }
 
@@ -115,6 +126,15 @@ const SOLIDS: &[(&str, KindReader<Solid>)] = &[
         Ok(Solid::Box { position: table.or("position", Vec3::ZERO)?, size: table.need("size")?, rotation })
     }),
     ("ground", |_| Ok(Solid::Terrain)),
+    ("walls", |table| Ok(Solid::Walls { height: table.or("height", 2.0)? })),
+    ("crowd", |table| {
+        let team = |value: &DeValue<'_>| {
+            let team = u32::read(value)?;
+            within("", team, 0, Traits::TEAM).map(|()| team as u8)
+        };
+        let teams = table.with("teams", |value| list(value, team))?.unwrap_or_default();
+        Ok(Solid::Crowd { height: table.or("height", 1.75)?, teams })
+    }),
     ("capsule", |table| {
         Ok(Solid::Capsule { from: table.need("from")?, to: table.need("to")?, radius: table.need("radius")? })
     }),

@@ -10,10 +10,11 @@ use crate::particles::effect::schedule::Schedule;
 use crate::particles::{Between, Collider, Draw, Force, Formulas, RawEmitter, Shape, Solid, Trigger};
 
 impl EmitterRules {
-    /// Bakes a checked emitter, whose sub-emitters wait for `triggers`.
+    /// Bakes a checked emitter, whose sub-emitters wait for `triggers`. Its births may form a ring only if it has a
+    /// `schedule` that shows them to fit.
     pub fn new(
         emitter: &RawEmitter,
-        schedule: &Schedule,
+        schedule: Option<&Schedule>,
         triggers: impl Iterator<Item = Trigger>,
         parameters: usize,
     ) -> Self {
@@ -53,14 +54,13 @@ impl EmitterRules {
             life_choices: ticks(emitter.lifetime.max) as u32 - least_life + 1,
             capacity: emitter.capacity,
             stride: emitter.capacity.next_multiple_of(slot_group),
-            obstacle_count: emitter.colliders.len() as u32,
             ..Self::default()
         };
         for force in &emitter.forces {
             rules.add_force(force);
         }
-        for (obstacle, collider) in rules.obstacles.iter_mut().zip(&emitter.colliders) {
-            *obstacle = Obstacle::new(collider);
+        for collider in &emitter.colliders {
+            rules.add_collider(collider);
         }
         let formulas = &emitter.formulas;
         let has_force = |is_kind: fn(&Force) -> bool| emitter.forces.iter().any(is_kind);
@@ -71,7 +71,9 @@ impl EmitterRules {
         );
         let is_ring = rules.births_per_event == 0
             && formulas.rate.is_none()
-            && schedule.most_within(rules.longest_life()) <= emitter.capacity.into();
+            && schedule.is_some_and(|schedule| {
+                schedule.most_within(rules.longest_life()) <= emitter.capacity.into()
+            });
         let own = [
             (HAS_BODY, emitter.body.is_some()),
             (HAS_MASS_RANGE, rules.mass.y > 0.0),
@@ -80,7 +82,10 @@ impl EmitterRules {
             (HAS_KILL_FORMULA, formulas.kill.is_some()),
             (HAS_VARYING_FORCES, has_force(|force| matches!(force, Force::Varying { .. }))),
             (HAS_PARENT, rules.births_per_event > 0),
-            (HAS_STRIKES, emitter.per_strike > 0),
+            (HAS_STRIKES, emitter.follows_crowd()),
+            (HAS_WALLS, rules.wall_height > 0.0),
+            (HAS_CROWD, rules.agent_height > 0.0),
+            (HAS_REPORTS, emitter.report_hits),
             (HAS_TERRAIN, rules.obstacles().iter().any(Obstacle::is_terrain)),
             (HAS_ATTACHED, emitter.colliders.iter().any(|collider| collider.attached)),
             (HAS_SLOT_SEARCH, !is_ring),
@@ -169,6 +174,27 @@ impl EmitterRules {
         }
     }
 
+    fn add_collider(&mut self, collider: &Collider) {
+        let obstacle = Obstacle::new(collider);
+        self.add_obstacle(obstacle);
+        match collider.solid {
+            Solid::Walls { height } => {
+                self.wall_height = height;
+                self.add_obstacle(Obstacle { radius: Obstacle::WALL_RADII[1], ..obstacle });
+            }
+            Solid::Crowd { height, ref teams } => {
+                self.agent_height = height;
+                self.teams = teams.iter().map(|team| 1 << team).reduce(|a, b| a | b).unwrap_or(u32::MAX);
+            }
+            _ => {}
+        }
+    }
+
+    fn add_obstacle(&mut self, obstacle: Obstacle) {
+        self.obstacles[self.obstacle_count as usize] = obstacle;
+        self.obstacle_count += 1;
+    }
+
     fn add_field(&mut self, field: Field) {
         self.fields[self.field_count as usize] = field;
         self.field_count += 1;
@@ -178,9 +204,12 @@ impl EmitterRules {
 impl Obstacle {
     fn new(collider: &Collider) -> Self {
         let level = Quat::IDENTITY;
+        let far = Vec3::NEG_Y * 1e12;
         let (kind, position, extent, radius, rotation) = match collider.solid {
             Solid::Plane { position, normal } => (SOLID_PLANE, position, normal.normalize(), 0.0, level),
             Solid::Terrain => (SOLID_PLANE, Vec3::ZERO, Vec3::Y, Self::TERRAIN_RADIUS, level),
+            Solid::Walls { .. } => (SOLID_BOX, far, Vec3::ZERO, Self::WALL_RADII[0], level),
+            Solid::Crowd { .. } => (SOLID_CAPSULE, far, Vec3::ZERO, Self::AGENT_RADIUS, level),
             Solid::Sphere { position, radius } => (SOLID_CAPSULE, position, Vec3::ZERO, radius, level),
             Solid::Capsule { from, to, radius } => (SOLID_CAPSULE, from, to - from, radius, level),
             Solid::Box { position, size, rotation } => {

@@ -44,13 +44,28 @@ codes! {
     HAS_ATTACHED = 256;
     /// An obstacle is the ground.
     HAS_TERRAIN = 512;
-    /// Its events are the agents' strikes.
+    /// Its events are the crowd's: strikes, or clip events.
     HAS_STRIKES = 1024;
     /// A formula is worked out for each particle.
     HAS_FORMULAS = 2048;
     HAS_KILL_FORMULA = 4096;
     /// Each entity has built-in forces of its own, among its values.
     HAS_VARYING_FORCES = 8192;
+    /// Two obstacles stand for the walls that are near each particle.
+    HAS_WALLS = 16384;
+    /// One stands for the agent that it meets.
+    HAS_CROWD = 32768;
+    /// Its collisions go back to the program.
+    HAS_REPORTS = 65536;
+    /// Either of these has each collision noted.
+    NOTES_HITS = HAS_HIT_EVENTS | HAS_REPORTS;
+
+    /// What a hit has for its agent, if it was with something else.
+    NO_AGENT = u32::MAX;
+    /// The collisions of one emitter that the device can report in a frame.
+    MOST_HITS = 1 << 14;
+    /// Walls and agents are looked for at most so many cells from the start of a move.
+    FARTHEST_CELLS = 8;
 
     /// The words of an entity's values that precede its fields: gravity, drag, push, stiffness and anchor.
     FORCE_WORDS = 11;

@@ -63,6 +63,9 @@ pub(crate) struct Obstacle {
 impl Obstacle {
     /// Marks the plane that stands for the ground. Each particle meets the plane of the triangle under it instead.
     const TERRAIN_RADIUS: f32 = -1.0;
+    /// These mark the obstacles that stand for two walls and for an agent. Where there is none, they stay far away.
+    pub const WALL_RADII: [f32; 2] = [-2.0, -3.0];
+    pub const AGENT_RADIUS: f32 = -4.0;
 
     #[inline(always)]
     pub fn is_terrain(&self) -> bool {
@@ -135,6 +138,12 @@ pub(crate) struct EmitterRules {
     pub size_column: u32,
     /// How many those are.
     pub look_columns: u32,
+    pub wall_height: f32,
+    pub agent_height: f32,
+    /// A bit for each team that particles meet.
+    pub teams: u32,
+    /// The low bits of the batch's count of steps, which tell the step that a hit is from.
+    pub serial: u32,
     pub unused: [u32; 3],
 }
 
@@ -191,6 +200,12 @@ impl EmitterRules {
     /// Whether an obstacle or a formula may end a life early.
     pub fn kills(&self) -> bool {
         self.has(HAS_KILL_FORMULA) || self.obstacles().iter().any(|obstacle| obstacle.kill != 0)
+    }
+
+    /// How many events of each trigger a slot can have in one step. A particle has one in the step of its birth only by
+    /// an obstacle or a formula, and the one that left the slot in that step may have had one too.
+    pub fn events_per_slot(&self) -> u32 {
+        if self.obstacles().is_empty() && !self.has(HAS_KILL_FORMULA) { 1 } else { 2 }
     }
 
     /// Where a ribbon's links are, if it has them: after the columns that say where a particle is.
