@@ -35,6 +35,19 @@ pub(crate) fn prefer_huge_pages<T>(room: &mut [MaybeUninit<T>]) {
     let _ = room;
 }
 
+/// Asks the cache for the line that lies `ahead` items past the start of `items`. It is a hint, so that need not exist.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch<T>(items: &[T], ahead: usize) {
+    let address = items.as_ptr().wrapping_add(ahead).cast::<i8>();
+    // SAFETY: every x86-64 CPU has the instruction, which reads nothing and never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
+    }
+    let _ = address;
+}
+
 /// Writes rows that stay borrowed for `'a`, and so cannot be read before [`scope`] has fenced.
 pub(crate) struct Writer<'a> {
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]

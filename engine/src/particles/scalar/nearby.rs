@@ -102,7 +102,7 @@ impl Nearby<'_> {
     ) -> Option<Placed> {
         let mut placed = None;
         let mut replace = |index: usize, obstacle: Obstacle, agent: u32| {
-            let placed = placed.get_or_insert_with(|| Placed { obstacles: rules.obstacles, agent });
+            let placed = placed.get_or_insert(Placed { obstacles: rules.obstacles, agent });
             placed.obstacles[index] = obstacle;
             placed.agent = placed.agent.min(agent);
         };

@@ -30,7 +30,10 @@ pub(super) fn is_vacant(span: &Span<'_, '_>, slots: Range<usize>) -> bool {
 
 #[inline(always)]
 fn block_of<'a>(span: &'a Span<'_, '_>, slots: Range<usize>, tick: u32) -> Block<'a> {
-    let columns = std::array::from_fn(|column| &span.batch.columns[column][slots.clone()]);
+    let mut columns: [&[u32]; 8] = [&[]; 8];
+    for (part, column) in columns.iter_mut().zip(&span.batch.columns) {
+        *part = &column[slots.clone()];
+    }
     Block { columns, ticks: Ticks::All(tick), built_in: [&[]; 3] }
 }
 

@@ -185,6 +185,13 @@ fn fill<S: Simd>(simd: S, input: Input, entity: Entity<'_>, block: &Block<'_>, o
             }
         };
     }
+    match (input, block.ticks) {
+        (Input::Time, Ticks::All(tick)) => return out.fill((seconds(tick) + time).to_bits()),
+        (Input::HalfStep, Ticks::All(tick)) => {
+            return out.fill((seconds(rules.ticks - tick) * 0.5).to_bits());
+        }
+        _ => {}
+    }
     match input {
         Input::Position(axis) => out.copy_from_slice(block.columns[column::POSITION + axis]),
         Input::Velocity(axis) => out.copy_from_slice(block.columns[column::VELOCITY + axis]),

@@ -26,6 +26,7 @@ use super::effect::rules::column;
 use super::effect::rules::*;
 use super::scalar::Span;
 use super::state::vacancies::GroupMasks;
+use crate::math::stream::prefetch;
 use crate::math::wide::align_stack;
 
 #[derive(Clone, Copy)]
@@ -112,6 +113,14 @@ fn update_points<S: Simd, const PLAIN: bool, const FORMULA: bool>(
 
     for vector in 0..count / Words::<S>::LEN {
         let slot = vector * Words::<S>::LEN;
+        if FORMULA {
+            // The interpreter reads the next block too fast for memory, which has time to spare during this loop.
+            for axis in 0..3 {
+                prefetch(positions[axis], slot + BLOCK);
+                prefetch(velocities[axis], slot + BLOCK);
+            }
+            prefetch(deaths, slot + BLOCK);
+        }
         let (used, mut moving) = survivors(simd, load(simd, deaths, slot), now, rules.ticks);
         if moving.any_true() {
             let before = WideState {
