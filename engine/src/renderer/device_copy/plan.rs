@@ -3,13 +3,14 @@
 use super::arrivals::{EventRequest, ReportRequest};
 use super::tables::DeviceTables;
 use crate::animation::program::name_code;
+use crate::base::error::ensure;
 use crate::gpu::Context;
 use crate::gpu::growth::refitted;
 use crate::gpu::residents::{BlockStep, GpuResidents, ResidentKernels};
 use crate::gpu::steering::{GpuFlock, StrikeList};
 use crate::gpu::work::Work;
 use crate::profile::Stage;
-use crate::resident::cue::{CueWatch, MOST_CUE_NAMES};
+use crate::resident::cue::CueWatch;
 use crate::resident::report::{EventRecord, ReportRecord};
 use crate::resident::table::Needs;
 use crate::sim::steering::reports::BodyRequest;
@@ -87,9 +88,15 @@ impl StepPlan {
     }
 
     fn list_steps(&mut self, context: &Context, simulation: &Simulation) -> Result<()> {
-        let capacity = event_capacity(context, simulation);
         let names = &simulation.residents.cue_names;
-        let records = capacity + names.len() * MOST_STRIKES;
+        let cues = names.len() * MOST_STRIKES;
+        let most = context.most::<EventRecord>() - 1;
+        ensure!(
+            cues <= most,
+            "a buffer of this device holds {most} events, and effects with on_event need {cues}"
+        );
+        let capacity = event_capacity(simulation, most - cues);
+        let records = capacity + cues;
         fit_list::<EventRecord>(context, &mut self.tables.event_list, records + usize::from(records > 0));
         self.first_cue = 1 + capacity;
         if !self.tables.cues.iter().map(|(name, _)| name).eq(names) {
@@ -169,7 +176,7 @@ fn fit_list<T>(context: &Context, list: &mut Option<wgpu::Buffer>, count: usize)
 }
 
 /// How many events the waiting steps get room for.
-fn event_capacity(context: &Context, simulation: &Simulation) -> usize {
+fn event_capacity(simulation: &Simulation, most: usize) -> usize {
     let seconds: f32 = simulation.queue.steps.iter().map(|step| step.seconds).sum();
     let each_second = simulation.crowds.iter().map(|(id, crowd)| {
         let events: usize = crowd.character.clips().iter().map(|clip| clip.events.len()).sum();
@@ -178,8 +185,5 @@ fn event_capacity(context: &Context, simulation: &Simulation) -> usize {
         listeners * events.min(EVENTS_PER_LISTENER)
     });
     let wanted = each_second.sum::<usize>().saturating_mul(seconds.ceil().max(1.0) as usize);
-    wanted
-        .min(context.most::<EventRecord>())
-        .next_multiple_of(EVENT_ROOM)
-        .min(context.most::<EventRecord>() - 1 - MOST_CUE_NAMES * MOST_STRIKES)
+    wanted.min(most).next_multiple_of(EVENT_ROOM).min(most)
 }
