@@ -13,13 +13,20 @@ const STREAMS_PER_FORMULA: u32 = 1024;
 #[derive(Debug)]
 pub(crate) struct Compiled {
     pub program: Program,
-    pub blocks: BlockProgram,
+    /// For particles that are born at different ticks.
+    pub for_births: BlockProgram,
+    /// For those that are all at the start or the end of a step.
+    pub for_living: BlockProgram,
 }
 
 impl Compiled {
     fn new(builder: &Builder, outputs: &[Node]) -> Self {
         let program = builder.finish(outputs);
-        Self { blocks: BlockProgram::new(&program), program }
+        Self {
+            for_births: BlockProgram::new(&program, false),
+            for_living: BlockProgram::new(&program, true),
+            program,
+        }
     }
 }
 

@@ -14,9 +14,9 @@ pub(crate) enum Opcode {
     Unary(Unary),
     Binary(Binary),
     Ternary(Ternary),
-    /// `c + a * b`.
+    /// `b + a * c`. If one factor is the same in all lanes, it is `c`.
     AddProduct,
-    /// `c - a * b`.
+    /// `b - a * c`, likewise.
     SubtractProduct,
 }
 
@@ -47,9 +47,10 @@ struct Varying {
 }
 
 impl BlockProgram {
-    pub fn new(program: &Program) -> Self {
+    /// With `at_one_instant`, all lanes have the same time and the same step before them.
+    pub fn new(program: &Program, at_one_instant: bool) -> Self {
         let Program { operations, outputs } = program;
-        let is_uniform = find_uniform(operations);
+        let is_uniform = find_uniform(operations, at_one_instant);
         let varying = list_varying(program, &is_uniform);
 
         let mut last_reader = vec![None; operations.len()];
@@ -101,10 +102,11 @@ fn column_of(opcode: Opcode) -> Option<usize> {
     }
 }
 
-fn find_uniform(operations: &[Operation]) -> Vec<bool> {
+fn find_uniform(operations: &[Operation], at_one_instant: bool) -> Vec<bool> {
     let mut is_uniform: Vec<bool> = Vec::new();
     for operation in operations {
         is_uniform.push(match operation {
+            Operation::Input(Input::Time | Input::HalfStep) => at_one_instant,
             Operation::Input(input) => matches!(input, Input::Parameter(_) | Input::Origin(_)),
             _ => operation.operands().iter().all(|operand| is_uniform[*operand]),
         });
@@ -127,6 +129,7 @@ fn list_varying(program: &Program, is_uniform: &[bool]) -> Vec<Varying> {
         }
         _ => None,
     };
+    let uniform_last = |[a, b]: [Node; 2]| if is_uniform[a] { [b, a] } else { [a, b] };
     let mut is_fused = vec![false; operations.len()];
     let mut varying = Vec::new();
     for (node, operation) in operations.iter().enumerate().filter(|(node, _)| !is_uniform[*node]) {
@@ -139,10 +142,10 @@ fn list_varying(program: &Program, is_uniform: &[bool]) -> Vec<Varying> {
             _ => None,
         };
         if let Some((opcode, term, product)) = sum
-            && let Some([a, b]) = lone_product(product)
+            && let Some([a, c]) = lone_product(product).map(uniform_last)
         {
             is_fused[product] = true;
-            varying.push(Varying { node, opcode, operands: vec![a, b, term] });
+            varying.push(Varying { node, opcode, operands: vec![a, term, c] });
             continue;
         }
         let opcode = match *operation {
@@ -152,7 +155,11 @@ fn list_varying(program: &Program, is_uniform: &[bool]) -> Vec<Varying> {
             Operation::Binary(kind, _) => Opcode::Binary(kind),
             Operation::Ternary(kind, _) => Opcode::Ternary(kind),
         };
-        varying.push(Varying { node, opcode, operands: operation.operands().to_vec() });
+        let operands = match *operation {
+            Operation::Binary(Binary::Add | Binary::Multiply, pair) => uniform_last(pair).to_vec(),
+            _ => operation.operands().to_vec(),
+        };
+        varying.push(Varying { node, opcode, operands });
     }
     varying.retain(|varying| !is_fused[varying.node]);
     varying

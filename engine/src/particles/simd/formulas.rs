@@ -45,10 +45,11 @@ pub(super) struct FormulaForce<'a> {
 }
 
 impl<'a> FormulaForce<'a> {
-    pub fn new(span: &Span<'a, '_>, lanes: usize) -> Option<Self> {
-        let Compiled { program, blocks } = span.programs.acceleration.as_ref()?;
-        let reads_built_in = (0..3).any(|axis| program.reads(Input::BuiltIn(axis)));
-        Some(Self { interpreter: Interpreter::new(blocks, span, lanes), reads_built_in })
+    /// The arguments are those of [`Interpreter::new`].
+    pub fn new(span: &Span<'a, '_>, lanes: usize, tick: Option<u32>) -> Option<Self> {
+        let compiled = span.programs.acceleration.as_ref()?;
+        let reads_built_in = (0..3).any(|axis| compiled.program.reads(Input::BuiltIn(axis)));
+        Some(Self { interpreter: Interpreter::new(compiled, span, lanes, tick), reads_built_in })
     }
 }
 
@@ -99,7 +100,7 @@ pub(in crate::particles) fn end_step<S: Simd>(
 ) {
     let rules = span.rules;
     let width = Words::<S>::LEN;
-    let mut interpreter = Interpreter::new(&ending.blocks, span, BLOCK.min(rules.stride as usize));
+    let mut interpreter = Interpreter::new(ending, span, BLOCK.min(rules.stride as usize), Some(rules.ticks));
     for slots in
         stretches.flat_map(|slots| blocks(slots.start / width * width..slots.end.next_multiple_of(width)))
     {
@@ -150,11 +151,11 @@ pub(super) struct BirthFormulas<'a> {
 impl<'a> BirthFormulas<'a> {
     /// `None` if the emitter has no formulas.
     pub fn new(span: &Span<'a, '_>) -> Option<Self> {
-        let interpreter = |compiled: &'a Compiled| Interpreter::new(&compiled.blocks, span, WIDEST);
+        let interpreter = |compiled: &'a Compiled| Interpreter::new(compiled, span, WIDEST, None);
         span.rules.has(HAS_FORMULAS).then(|| Self {
             position: span.programs.position.as_ref().map(interpreter),
             velocity: span.programs.velocity.as_ref().map(interpreter),
-            force: FormulaForce::new(span, WIDEST),
+            force: FormulaForce::new(span, WIDEST, None),
             columns: Default::default(),
             ticks: Default::default(),
         })

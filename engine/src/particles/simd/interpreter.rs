@@ -9,6 +9,7 @@ use fearless_simd_macros::simd;
 use super::vector::*;
 use super::{WideRandom, functions};
 use crate::particles::clock::seconds;
+use crate::particles::effect::programs::Compiled;
 use crate::particles::effect::rules::column;
 use crate::particles::effect::rules::{EmitterRules, ID_MASK, STREAM_LIFE};
 use crate::particles::formula::{Binary, BlockProgram, COLUMNS, Input, Instruction, Opcode, Ternary, Unary};
@@ -53,13 +54,20 @@ pub(super) struct Interpreter<'a> {
 }
 
 impl<'a> Interpreter<'a> {
-    /// For blocks of at most `lanes`.
-    pub fn new(program: &'a BlockProgram, span: &Span<'a, '_>, lanes: usize) -> Self {
+    /// For blocks of at most `lanes`. `tick` is that of all the lanes, or `None` for births, which each have their own.
+    pub fn new(compiled: &'a Compiled, span: &Span<'a, '_>, lanes: usize, tick: Option<u32>) -> Self {
+        let program = if tick.is_some() { &compiled.for_living } else { &compiled.for_births };
+        let tick = tick.unwrap_or(0);
+        let time = entity_input(span.instance, span.values, Input::Time);
         let mut registers = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
         registers.resize(registers.len().max(program.registers), Register([0; BLOCK]));
-        let read = |input| entity_input(span.instance, span.values, input);
+        let read = |input| match input {
+            Input::Time => seconds(tick) + time,
+            Input::HalfStep => seconds(span.rules.ticks - tick) * 0.5,
+            _ => entity_input(span.instance, span.values, input),
+        };
         program.uniform.run(read, |number, value| registers[number].0[..lanes].fill(value.to_bits()));
-        Self { program, rules: span.rules, instance: span.instance, time: read(Input::Time), registers }
+        Self { program, rules: span.rules, instance: span.instance, time, registers }
     }
 
     /// As the last block left it.
@@ -126,6 +134,27 @@ pub(super) fn run<S: Simd>(simd: S, interpreter: &mut Interpreter<'_>, block: &B
                 }
             }};
         }
+        let is_uniform =
+            |nth: usize| (COLUMNS..COLUMNS + program.uniform.outputs.len()).contains(&sources[nth]);
+        // Cheap operations are bound by their loads. So these load their last operands only once, if those are uniform.
+        macro_rules! arithmetic {
+            ($a:ident, $b:ident => $result:expr) => {
+                if is_uniform(1) {
+                    let $b = load_floats(simd, source(1), 0);
+                    each_vector!($a => $result)
+                } else {
+                    each_vector!($a, $b => $result)
+                }
+            };
+            ($a:ident, $b:ident, $c:ident => $result:expr) => {
+                if is_uniform(2) {
+                    let $c = load_floats(simd, source(2), 0);
+                    arithmetic!($a, $b => $result)
+                } else {
+                    each_vector!($a, $b, $c => $result)
+                }
+            };
+        }
         let one = splat(simd, 1.0);
         let zero = splat(simd, 0.0);
         match opcode {
@@ -139,9 +168,9 @@ pub(super) fn run<S: Simd>(simd: S, interpreter: &mut Interpreter<'_>, block: &B
             Opcode::Unary(Unary::Atan) => each_vector!(a => functions::atan(simd, a)),
             Opcode::Unary(Unary::Exp) => each_vector!(a => functions::exp(simd, a)),
             Opcode::Unary(Unary::Log) => each_vector!(a => functions::log(simd, a)),
-            Opcode::Binary(Binary::Add) => each_vector!(a, b => a + b),
-            Opcode::Binary(Binary::Subtract) => each_vector!(a, b => a - b),
-            Opcode::Binary(Binary::Multiply) => each_vector!(a, b => a * b),
+            Opcode::Binary(Binary::Add) => arithmetic!(a, b => a + b),
+            Opcode::Binary(Binary::Subtract) => arithmetic!(a, b => a - b),
+            Opcode::Binary(Binary::Multiply) => arithmetic!(a, b => a * b),
             Opcode::Binary(Binary::Divide) => each_vector!(a, b => a / b),
             Opcode::Binary(Binary::Min) => each_vector!(a, b => a.simd_lt(b).select(a, b)),
             Opcode::Binary(Binary::Max) => each_vector!(a, b => a.simd_gt(b).select(a, b)),
@@ -150,8 +179,8 @@ pub(super) fn run<S: Simd>(simd: S, interpreter: &mut Interpreter<'_>, block: &B
             Opcode::Binary(Binary::Equal) => each_vector!(a, b => a.simd_eq(b).select(one, zero)),
             Opcode::Ternary(Ternary::Select) => each_vector!(a, b, c => a.simd_eq(zero).select(c, b)),
             Opcode::Ternary(Ternary::Noise) => each_vector!(a, b, c => functions::noise(simd, a, b, c)),
-            Opcode::AddProduct => each_vector!(a, b, c => a.mul_add(b, c)),
-            Opcode::SubtractProduct => each_vector!(a, b, c => (-a).mul_add(b, c)),
+            Opcode::AddProduct => arithmetic!(a, b, c => a.mul_add(c, b)),
+            Opcode::SubtractProduct => arithmetic!(a, b, c => (-a).mul_add(c, b)),
         }
     }
 }
@@ -184,13 +213,6 @@ fn fill<S: Simd>(simd: S, input: Input, entity: Entity<'_>, block: &Block<'_>, o
                 store::<S>($result, out, 0);
             }
         };
-    }
-    match (input, block.ticks) {
-        (Input::Time, Ticks::All(tick)) => return out.fill((seconds(tick) + time).to_bits()),
-        (Input::HalfStep, Ticks::All(tick)) => {
-            return out.fill((seconds(rules.ticks - tick) * 0.5).to_bits());
-        }
-        _ => {}
     }
     match input {
         Input::Position(axis) => out.copy_from_slice(block.columns[column::POSITION + axis]),

@@ -64,7 +64,7 @@ pub(super) fn update<S: Simd>(simd: S, span: &mut Span<'_, '_>, slots: Range<usi
         collide::is_simple(span) && rules.field_count == 0 && !rules.has(HAS_MASS_RANGE | HAS_SPRING);
     if rules.has(HAS_BODY) {
         body::update(simd, span, slots, aside);
-    } else if let Some(mut force) = FormulaForce::new(span, BLOCK.min(slots.len())) {
+    } else if let Some(mut force) = FormulaForce::new(span, BLOCK.min(slots.len()), Some(0)) {
         for slots in formulas::blocks(slots) {
             if formulas::is_vacant(span, slots.clone()) {
                 continue;
