@@ -7,7 +7,7 @@ use throng_demos::content::model::{BUILT_IN, Model};
 use throng_demos::scene::{Scene, SceneOptions, View};
 
 use crate::results::{Counts, Key, Settings};
-use crate::workload::Outcome;
+use crate::workload::{Outcome, parameter_settings};
 
 /// All that shapes a scene's work. `samples` is per pixel, and `None` if nothing is drawn.
 pub fn settings(
@@ -62,6 +62,7 @@ pub fn settings(
     }
     if scene.info.particles.is_some() {
         set("effect", options.effect.clone().into());
+        parameter_settings(&options.parameters).for_each(|(name, value)| set(&name, value));
     }
     if scene.info.agents.is_some() && scene.info.particles.is_some() {
         set("particles", scene.particles.into());

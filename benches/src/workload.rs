@@ -101,6 +101,8 @@ pub enum Axis {
     Size,
     /// `--effect`, and the count and path of a scene's particles.
     Effect,
+    /// `--set`.
+    Parameters,
 }
 
 /// A workload's entry in [`workloads::ALL`](crate::workloads::ALL).
@@ -185,6 +187,8 @@ pub struct Case {
     pub skinning: throng::Skinning,
     /// Whether posing runs with its stages apart.
     pub staged: bool,
+    /// Values for the parameters of its effects.
+    pub parameters: Vec<(String, f32)>,
     /// What only a scene uses.
     pub scene: SceneCase,
 }
@@ -204,6 +208,7 @@ impl Case {
             layers: 2,
             skinning: Default::default(),
             staged: false,
+            parameters: Vec::new(),
             scene: SceneCase::default(),
         }
     }
@@ -272,6 +277,13 @@ impl Default for SceneCase {
             size,
         }
     }
+}
+
+/// A setting for each parameter that was set, such as `set.wind`.
+pub fn parameter_settings(parameters: &[(String, f32)]) -> impl Iterator<Item = (String, serde_json::Value)> {
+    // Through its text, so that 0.1 does not become 0.10000000149.
+    let number = |value: f32| value.to_string().parse().unwrap_or_default();
+    parameters.iter().map(move |(name, value)| (format!("set.{}", name.to_lowercase()), number(*value)))
 }
 
 /// A hash for [`Outcome::state_hash`].

@@ -47,6 +47,20 @@ pub fn finite(text: &str) -> Parsed<f32> {
         .ok_or_else(|| "expected a finite number".into())
 }
 
+/// `wind=2,5`: a parameter of an effect, and one value or more.
+pub fn parameter_sweep(text: &str) -> Parsed<(String, Vec<f32>)> {
+    let (name, values) = text.split_once('=').ok_or("expected NAME=VALUE, such as wind=2.5")?;
+    Ok((name.trim().to_owned(), values.split(',').map(finite).collect::<Parsed<_>>()?))
+}
+
+/// The same with one value.
+pub fn parameter(text: &str) -> Parsed<(String, f32)> {
+    match parameter_sweep(text)? {
+        (name, values) if values.len() == 1 => Ok((name, values[0])),
+        _ => Err("expected one value, with a point for a fraction; only bench sweeps a list".into()),
+    }
+}
+
 /// A character's height in metres: `1.8` or `1.8m`.
 pub fn height(text: &str) -> Parsed<f32> {
     let metres =

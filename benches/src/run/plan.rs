@@ -54,6 +54,13 @@ impl Sweep {
     /// # Errors
     /// If a value is out of range, a clip is missing, or an adapter was asked for and is not there.
     pub fn plan(&self, resources: &Resources) -> Result<Plan> {
+        for (index, (name, _)) in self.parameters.iter().enumerate() {
+            if self.parameters[..index].iter().any(|(earlier, _)| earlier.eq_ignore_ascii_case(name)) {
+                return Err(Error::Invalid(format!(
+                    "--set names {name} twice; list its values as {name}=1,2"
+                )));
+            }
+        }
         let sources = self.sources(resources)?;
         let specs = if self.workloads.is_empty() { &*workloads::ALL } else { &self.workloads };
         let mut cases = Vec::new();
@@ -132,6 +139,9 @@ impl Sweep {
         }
         if spec.uses(Axis::Skinning) {
             vary(&mut cases, &self.skinning, |case, method| case.skinning = method);
+        }
+        for (name, values) in self.parameters.iter().filter(|_| spec.uses(Axis::Parameters)) {
+            vary(&mut cases, values, |case, value| case.parameters.push((name.clone(), value)));
         }
         let timed_suite = matches!(self.suite, Some(Suite::Default | Suite::Full));
         let mut usual = spec.count;

@@ -47,6 +47,7 @@ pub struct Sweep {
     pub shadows: Vec<bool>,
     pub sizes: Vec<[u32; 2]>,
     pub effects: Vec<String>,
+    pub parameters: Vec<(String, Vec<f32>)>,
     pub staged: bool,
     pub seed: u64,
 }

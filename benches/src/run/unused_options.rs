@@ -76,6 +76,7 @@ impl Sweep {
             ("--view", self.views.len(), Axis::View),
             ("--size", self.sizes.len(), Axis::Size),
             ("--effect", self.effects.len(), Axis::Effect),
+            ("--set", self.parameters.len(), Axis::Parameters),
         ];
         options.into_iter().filter(|(_, given, _)| *given > 0).map(|(option, _, axis)| (option, axis))
     }

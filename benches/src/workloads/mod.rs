@@ -10,11 +10,13 @@ mod bandwidth;
 mod flow;
 mod ik_goals;
 mod layout;
+mod one_shots;
 mod particles;
 mod path_state;
 mod pose;
 mod pose_input;
 mod pose_stages;
+mod rain;
 mod scene;
 mod skin;
 mod sort;
@@ -48,6 +50,8 @@ static KERNELS: &[&Spec] = &[
     &particles::FORMULA,
     &particles::ATTRACTOR,
     &particles::MANY,
+    &one_shots::ONE_SHOTS,
+    &rain::RAIN,
     &sort::SORT,
     &layout::LAYOUT,
 ];

@@ -13,7 +13,7 @@ use throng_demos::content::effects::EffectSource;
 use crate::device::Frame;
 use crate::resources::Resources;
 use crate::results::{Counts, Settings};
-use crate::workload::{Case, Items, Outcome, STEP, Spec, Workload, worse};
+use crate::workload::{Axis, Case, Items, Outcome, STEP, Spec, Workload, parameter_settings, worse};
 
 const LIFETIME: f32 = 3.0;
 /// About the diagonal of the fountain's box, in metres.
@@ -65,6 +65,7 @@ pub(super) static ATTRACTOR: Spec = Spec {
     count: 100_000,
     full_counts: &[10_000, 100_000, 1_000_000],
     check_count: 2003,
+    axes: &[Axis::Parameters],
     prepare: |case, resources| prepare(Recipe::new(case, 1, Motion::Attractor), resources),
     ..USUAL
 };
@@ -124,6 +125,22 @@ fn prepare(recipe: Recipe, resources: &Resources) -> Result<Box<dyn Workload>> {
     Ok(Box::new(Fountains { playing: recipe.start(gpu.as_ref())?, recipe, gpu, frames: 0 }))
 }
 
+/// An empty world whose particles are on the case's path.
+pub(super) fn runner_for(case: &Case, gpu: Option<&Gpu>) -> Result<ParticleRunner> {
+    let mut settings = throng::Settings::default();
+    settings.particle_path = case.path;
+    settings.seed = case.seed;
+    settings.instruction_set = case.instruction_set.unwrap_or_default();
+    ParticleRunner::new(settings, gpu)
+}
+
+/// Takes one step.
+pub(super) fn frame_of(runner: &mut ParticleRunner) -> Result<Frame> {
+    runner.step(STEP)?;
+    let traffic = (runner.simulation.settings().particle_path == Path::Gpu).then(|| runner.traffic());
+    Ok(Frame { passes: runner.take_pass_times(), traffic })
+}
+
 impl Recipe {
     fn new(case: &Case, emitters: u64, motion: Motion) -> Self {
         Self { case: case.clone(), emitters: emitters.min(case.count), motion }
@@ -132,7 +149,9 @@ impl Recipe {
     /// A fountain that keeps so many particles alive.
     fn fountain(&self, alive: u64) -> Result<Emitter> {
         if self.motion == Motion::Attractor {
-            return Ok(Emitter::new(EffectSource::find("attractor")?.load()?.scaled_to(alive)?).warmed_up());
+            let mut emitter = Emitter::new(EffectSource::find("attractor")?.load()?.scaled_to(alive)?);
+            self.case.parameters.iter().try_for_each(|(name, value)| emitter.set(name, *value))?;
+            return Ok(emitter.warmed_up());
         }
         let mut fountain = RawEmitter::new(
             alive.try_into().unwrap_or(u32::MAX),
@@ -160,11 +179,7 @@ impl Recipe {
 
     /// Brings the fountains to their steady state. The first ones each take one of the particles that are left over.
     fn start(&self, gpu: Option<&Gpu>) -> Result<Playing> {
-        let mut settings = throng::Settings::default();
-        settings.particle_path = self.case.path;
-        settings.seed = self.case.seed;
-        settings.instruction_set = self.case.instruction_set.unwrap_or_default();
-        let mut runner = ParticleRunner::new(settings, gpu)?;
+        let mut runner = runner_for(&self.case, gpu)?;
         let smaller = self.fountain(self.case.count / self.emitters)?;
         let larger = self.fountain(self.case.count.div_ceil(self.emitters))?;
         let spawn = |index: u64| {
@@ -234,10 +249,7 @@ fn largest_error(expected: &Sample, found: &Sample) -> f64 {
 impl Workload for Fountains {
     fn frame(&mut self) -> Result<Frame> {
         self.frames += 1;
-        let runner = &mut self.playing.runner;
-        runner.step(STEP)?;
-        let traffic = self.gpu.is_some().then(|| runner.traffic());
-        Ok(Frame { passes: runner.take_pass_times(), traffic })
+        frame_of(&mut self.playing.runner)
     }
 
     fn check(&mut self) -> Result<Outcome> {
@@ -257,7 +269,8 @@ impl Workload for Fountains {
     }
 
     fn settings(&self) -> Settings {
-        Settings::from([("emitters".into(), self.recipe.emitters.into())])
+        let emitters = ("emitters".into(), self.recipe.emitters.into());
+        parameter_settings(&self.recipe.case.parameters).chain([emitters]).collect()
     }
 }
 

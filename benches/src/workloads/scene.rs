@@ -33,6 +33,7 @@ pub(super) fn spec(scene: &'static SceneInfo, kernels: &[&Spec]) -> Spec {
         (Axis::Resident, WITH_RESIDENTS.contains(&scene.name) || (has_agents && scene.file.is_some())),
         (Axis::View, scene.name == "crowd"),
         (Axis::Effect, scene.particles.is_some()),
+        (Axis::Parameters, scene.particles.is_some()),
     ];
     let is_taken = kernels.iter().any(|kernel| kernel.name == scene.name);
     Spec {
@@ -75,6 +76,7 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
         models: if case.spec.uses(Axis::Model) { resources.models() } else { &[] }.to_vec(),
         clips: if case.spec.uses(Axis::Model) { resources.clips() } else { &[] }.to_vec(),
         effect: asked.effect.clone(),
+        parameters: case.parameters.clone(),
         skinning: case.skinning,
         resident: asked.resident,
         view: asked.view,

@@ -30,13 +30,14 @@ pub const EFFECTS: &[EffectInfo] = effects! {
     "fountain", true, "A jet in a crown of water: gravity, drag and a bounce";
     "smoke", false, "A fire and its smoke: sorted, soft flipbook sprites in curl noise";
     "waterfall", true, "Water that breaks on a box, a sphere and a capsule";
-    "rain", false, "Drops that die on the ground, each in a splash";
+    "rain", false, "Drops that splash on the ground, and on the heads of a crowd";
     "fireworks", false, "Rockets, stars and crackle: two generations of sub-emitters";
     "galaxy", true, "Points of light that wind into spiral arms";
     "swarm", false, "Insects as meshes that face their velocity";
     "debris", false, "Rigid bricks that tumble and come to rest";
     "embers", false, "Sparks from the skin of a running character, and a ribbon";
     "attractor", true, "Lorenz's strange attractor: a force and a colour from formulas, with parameters";
+    "arrows", false, "Volleys that are aimed by formulas, and that wound in the scene battle";
 };
 
 /// The [files](EffectSource::files) of the effects that `names` mean.

@@ -42,6 +42,7 @@ impl ControlsCard {
                     slider(ui, &mut controls.particles, &mut self.particles, [100, most_particles], enabled)
                 });
                 row(ui, "path", |ui| paths(ui, &mut controls.particle_path));
+                super::parameters::sliders(ui, &mut viewer.scene);
             });
         }
         section(ui, "Host", |ui| {

@@ -4,6 +4,7 @@ mod controls;
 mod figures;
 mod frame_graph;
 mod help;
+mod parameters;
 mod shortcuts;
 #[cfg(test)]
 mod tests;

@@ -124,6 +124,18 @@ fn a_count_is_typed_or_dragged_and_is_applied_at_the_end() {
 }
 
 #[test]
+fn a_parameter_s_slider_acts_while_it_is_dragged() {
+    let Some(mut harness) = Harness::new("battle") else { return };
+    let reach = |harness: &Harness| harness.viewer.scene.parameters()[1].1;
+    assert_eq!(reach(&harness), 14.0);
+    harness.find("reach", 0);
+    let rail = harness.find("14.0", 0).left_center() - vec2(60.0, 0.0);
+    harness.button(rail, true);
+    harness.run(vec![Event::PointerMoved(rail + vec2(300.0, 0.0))]);
+    assert_eq!(reach(&harness), 60.0);
+}
+
+#[test]
 fn a_picked_scene_loads_and_its_keys_join_the_help() {
     let Some(mut harness) = Harness::new("grid") else { return };
     harness.click("grid", 0);

@@ -59,10 +59,12 @@ struct Attachment {
 }
 
 impl Attachment {
+    fn effect(&self, world: &World) -> Option<Effect> {
+        Some(world.get::<&Emitter>(self.emitter?).ok()?.effect.clone())
+    }
+
     fn play(&mut self, world: &mut World, effect: Option<&Effect>, warm: bool) {
-        let playing =
-            self.emitter.and_then(|entity| Some(world.get::<&Emitter>(entity).ok()?.effect.clone()));
-        if playing.as_ref() == effect {
+        if self.effect(world).as_ref() == effect {
             return;
         }
         if let Some(old) = self.emitter.take() {
@@ -186,7 +188,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Plays the effect file anew if it has been saved. If it is now broken, the last good effect
+    /// Takes in the effect file if it has been saved, and keeps the particles. If it is now broken, the last good effect
     /// plays on, and the mistake is returned once.
     pub fn reload_effect(&mut self) -> Result<()> {
         let (Some(watch), Some(main)) = (&mut self.watch, &mut self.effects.main) else { return Ok(()) };
@@ -198,13 +200,7 @@ impl Scene {
             main.effect = saved;
             fitted
         })?;
-        if let Some(Ok(emitter)) =
-            main.place.emitter.map(|entity| self.world.query_one_mut::<&mut Emitter>(entity))
-        {
-            // The picture is to show the file as it is now.
-            emitter.effect = fitted;
-            emitter.linger = false;
-        }
-        Ok(())
+        let Some(playing) = main.place.effect(&self.world) else { return Ok(()) };
+        self.simulation.reload_effect(&mut self.world, &playing, &fitted)
     }
 }

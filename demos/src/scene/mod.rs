@@ -2,6 +2,7 @@
 
 pub(crate) mod baked_model;
 pub(crate) mod effects;
+mod emitters;
 pub(crate) mod grip;
 mod idle_actions;
 mod info;
@@ -65,6 +66,7 @@ pub struct Scene {
     pub(crate) script: Option<Script>,
     population: Option<population::Population>,
     effects: effects::SceneEffects,
+    controls: emitters::EmitterControls,
     /// Of its routes and paths.
     outlines: Vec<Vec<throng::glam::Vec3>>,
     /// How far shadows reach past the orbit's target.
@@ -120,11 +122,13 @@ impl Scene {
             script: None,
             population: None,
             effects: effects::SceneEffects::default(),
+            controls: Default::default(),
             outlines: Vec::new(),
             shadow_margin: 40.0,
             seconds: 0.0,
         };
         (info.build)(&mut scene, options)?;
+        options.parameters.iter().try_for_each(|(name, value)| scene.set_parameter(name, *value))?;
         scene.step(0.0)?;
         Ok(scene)
     }
@@ -159,6 +163,7 @@ impl Scene {
             self.script = Some(script);
             outcome?;
         }
+        self.control_emitters();
         self.keys.end_step();
         self.render.lighting.shadow_distance = self.orbit.distance + self.shadow_margin;
         self.simulation.step(&mut self.world, seconds)

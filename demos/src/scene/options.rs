@@ -60,6 +60,8 @@ pub struct SceneOptions {
     pub skinning: throng::Skinning,
     /// A built-in effect or an effect file, in place of the fountain.
     pub effect: Option<String>,
+    /// Values for the parameters of its effects.
+    pub parameters: Vec<(String, f32)>,
     /// Whether the crowd is spawned as residents, or as ordinary components.
     pub resident: bool,
     /// Only the scene `crowd` has more than one.
@@ -87,6 +89,7 @@ impl Default for SceneOptions {
             clips: Vec::new(),
             skinning: Default::default(),
             effect: None,
+            parameters: Vec::new(),
             resident: true,
             view: View::default(),
             settings: Settings::default(),

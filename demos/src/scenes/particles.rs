@@ -32,11 +32,12 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         "swarm" => view(2.8, 0.0, 0.08, 11.0),
         "debris" => view(1.0, 0.0, 0.3, 9.5),
         "embers" => view(1.0, 0.0, 0.22, 6.5),
-        "attractor" => view(3.1, 0.75, 0.05, 9.5),
+        "attractor" => view(3.2, -0.75, 0.05, 9.5),
+        "arrows" => view(6.0, 0.0, 0.1, 24.0),
         _ => frame(&effect)?,
     };
     scene.shadow_margin = 10.0;
-    if !matches!(name, "smoke" | "swarm" | "debris") {
+    if !matches!(name, "smoke" | "swarm" | "debris" | "arrows") {
         night(&mut scene.render.lighting);
     }
     if matches!(name, "galaxy" | "attractor") {

@@ -211,6 +211,7 @@ impl LoadJob {
             self.options.agents = None;
             self.options.particles = None;
             self.options.view = Default::default();
+            self.options.parameters.clear();
         }
     }
 
@@ -220,12 +221,14 @@ impl LoadJob {
         self.options.view = Default::default();
         self.options.agents = None;
         self.options.particles = None;
+        self.options.parameters.clear();
         self.choices.effect = None;
         Ok(())
     }
 
     fn take_effect(&mut self, name: &str) {
         self.choices.effect = Some(name.into());
+        self.options.parameters.clear();
         self.options.particles = None;
         if self.info.particles.is_none() {
             self.go_to(EFFECT_SCENE);

@@ -6,6 +6,7 @@ use throng::embed::Gpu;
 use throng::glam::{Affine3A, Vec3};
 use throng::internal::{Cpu, Palettes, Skinned};
 use throng::particles::Effect;
+use throng::steering::Query;
 use throng::{Agent, Emitter, Layer, Layers, Path, Settings, Transform};
 use throng_demos::canvas::Offscreen;
 use throng_demos::canvas::ParticleRunner;
@@ -170,4 +171,31 @@ fn a_saved_file_is_reloaded_and_a_broken_one_keeps_the_last_good_effect() {
     assert!(message.unwrap().contains("drip.toml: line 4: emitter[0].rate"));
     assert_eq!(after_saving(None), (50, None, true));
     assert_eq!(after_saving(Some("900")), (900, None, false));
+}
+
+#[test]
+fn arrows_fell_the_fighters_of_the_team_that_they_are_aimed_at() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("volley.toml");
+    // Both teams stand where the red arrows land.
+    let group = |team| format!("[[group]]\ncount = 15\narea = [2, -4, 8, 4]\nteam = {team}\nhealth = 1\n");
+    std::fs::write(&path, group(1) + &group(2) + "[[effect]]\neffect = 'arrows'").unwrap();
+    let parameters = vec![("arrows".into(), 400.0), ("reach".into(), 8.0)];
+    let mut options = SceneOptions { parameters, ..SceneOptions::default() };
+    options.settings.particle_path = Path::Simd;
+    let mut scene = build(path.to_str().unwrap(), &options);
+    (0..110).for_each(|_| scene.step(2.0 * STEP).unwrap());
+    let standing = [1, 2].map(|team| {
+        scene.simulation.ask(Query::nearest(Vec3::ZERO, 32).of_teams(&[team])).unwrap();
+        scene.step(STEP).unwrap();
+        scene.simulation.answers()[0].found.len()
+    });
+    assert!(standing[0] == 15 && standing[1] < 10, "{standing:?}");
+}
+
+#[test]
+fn battle_plays_its_effects_unscaled() {
+    let info = throng_demos::scenes::find("battle").unwrap();
+    let own = throng_demos::scenes::scenario::scenario_of(info).unwrap().unwrap().particles();
+    assert_eq!(info.particles, Some([own; 2]));
 }

@@ -33,6 +33,9 @@ pub struct Args {
     /// A built-in effect or an effect file [default: fountain]
     #[arg(long, value_name = "NAME|FILE")]
     effect: Option<String>,
+    /// A parameter of the effect, such as wind=2.5; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::parameter)]
+    set: Vec<(String, f32)>,
     /// The random seed
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -177,7 +180,9 @@ impl Args {
             || !self.models.clips.is_empty()
             || !self.loading.motions.is_empty()
             || self.models.placing.given() > 0;
-        let about_particles = self.particles.is_some_and(|particles| particles > 0) || self.effect.is_some();
+        let about_particles = self.particles.is_some_and(|particles| particles > 0)
+            || self.effect.is_some()
+            || !self.set.is_empty();
         for (what, asked, has) in [
             ("agents", about_agents, self.scene.agents),
             ("particles", about_particles, self.scene.particles),
@@ -195,6 +200,7 @@ impl Args {
             models: self.models.load(&self.loading, !self.scene.keeps_travel, status)?,
             clips: self.models.clips.clone(),
             effect: self.effect.clone(),
+            parameters: self.set.clone(),
             skinning: work.skinning,
             resident: work.resident,
             view: look.view,

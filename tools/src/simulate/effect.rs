@@ -1,8 +1,8 @@
 //! An effect's particles after some time.
 
 use serde::Serialize;
-use throng::particles::Particle;
-use throng::{Error, Result};
+use throng::particles::{Particle, Tally};
+use throng::{Emitter, Error, Result};
 use throng_bench::table::Table;
 use throng_demos::canvas::ParticleRunner;
 use throng_demos::content::effects::{self, EffectSource};
@@ -28,6 +28,7 @@ struct EmitterState<'a> {
     capacity: u32,
     alive: u64,
     dropped: u64,
+    invalid: u64,
     particles: Vec<Listed>,
 }
 
@@ -40,6 +41,8 @@ struct Listed {
     velocity: [f32; 3],
     mass: f32,
     size: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    color: Option<[f32; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     orientation: Option<[f32; 4]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,6 +59,7 @@ impl From<Particle> for Listed {
             velocity: particle.velocity.into(),
             mass: particle.mass,
             size: particle.size,
+            color: particle.color.map(Into::into),
             orientation: particle.orientation.map(Into::into),
             angular_momentum: particle.angular_momentum.map(Into::into),
         }
@@ -72,6 +76,9 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let gpu = args.open_gpu()?;
     let mut runner = ParticleRunner::new(settings, gpu.as_ref())?;
     let entity = runner.play(effect.clone())?;
+    for emitter in runner.world.query_mut::<&mut Emitter>() {
+        args.set.iter().try_for_each(|(name, value)| emitter.set(name, *value))?;
+    }
 
     args.threads.pool()?.install(|| args.steps().try_for_each(|(_, step)| runner.step(step)))?;
     let state_hash = format!("{:016x}", runner.fetch()?.state_hash());
@@ -90,9 +97,16 @@ pub(super) fn run(args: &Args) -> Result<()> {
             (tally.dropped > 0)
                 .then(|| format!("emitter[{index}] was full, and dropped {} births", tally.dropped)),
         );
+        console::warn((tally.invalid > 0).then(|| {
+            format!(
+                "emitter[{index}] lost {} particles to a NaN or an infinity from a formula",
+                tally.invalid
+            )
+        }));
+        let Tally { alive, dropped, invalid, .. } = tally;
         let name = &emitter.name;
         let capacity = emitter.capacity;
-        emitters.push(EmitterState { name, capacity, alive: tally.alive, dropped: tally.dropped, particles });
+        emitters.push(EmitterState { name, capacity, alive, dropped, invalid, particles });
     }
     let state = State { format: 1, time: seconds(args.time), state_hash, emitters };
     args.json.emit(&state, || text(&state))

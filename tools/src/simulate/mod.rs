@@ -29,6 +29,9 @@ pub struct Args {
     /// Scale the effect to about so many alive [default: as it is]
     #[arg(long, value_name = "N", value_parser = values::count_in(0..=usize::MAX))]
     particles: Option<usize>,
+    /// A parameter of the effect, such as wind=2.5; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::parameter)]
+    set: Vec<(String, f32)>,
     /// Where to compute: scalar, simd or gpu
     #[arg(long, default_value = "simd")]
     path: Path,

@@ -41,9 +41,9 @@ struct Listed {
 pub(super) fn run(args: &Args, info: &'static SceneInfo, scenario: &Scenario) -> Result<()> {
     let output = [args.json.of(Kind::Simulation)];
     outputs::check(&output, &scenario.files())?;
-    if args.particles.is_some() {
+    if args.particles.is_some() || !args.set.is_empty() {
         return Err(Error::Invalid(
-            "--particles scales an effect, and for a scenario only its agents are computed".into(),
+            "--particles and --set are for an effect, and for a scenario only its agents are computed".into(),
         ));
     }
     let mut options =

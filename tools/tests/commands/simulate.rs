@@ -38,3 +38,29 @@ fn it_warns_of_dropped_births_and_refuses_mistakes() {
     folder.refuses("simulate rain --particles 10G", "the most that fit is");
     folder.refuses("simulate full.toml --json full.toml", "would be overwritten");
 }
+
+#[test]
+fn a_parameter_is_set_or_swept_and_a_nan_is_counted() {
+    let folder = Folder::new();
+    folder.write(
+        "root.toml",
+        "parameters.x = { default = 4, range = [-1, 9] }\n[[emitter]]\ncapacity = 9\nrate = 5\nlifetime = 1.5\n\
+         position = 'vec3(sqrt(x))'",
+    );
+    let emitter = |options: &str| folder.json(&format!("simulate root.toml {options}"))["emitters"][0].take();
+    assert_eq!(emitter("")["particles"][0]["position"][0], 2.0);
+    assert_eq!(emitter("--set x=9")["particles"][0]["position"][0], 3.0);
+    assert_eq!(emitter("--set x=-1")["invalid"], 5);
+    assert!(folder.run("simulate root.toml --set x=-1", 0).1.contains("lost 5 particles to a NaN"));
+    folder.refuses("simulate root.toml --set x=10", "from -1 to 9, not 10");
+    folder.refuses("simulate root.toml --set y=1", "parameter");
+    folder.refuses("simulate root.toml --set x", "NAME=VALUE");
+
+    if crate::has_gpu() {
+        let rows = folder.rows(
+            "bench particles-scene --effect root.toml --particles 10 --set x=1,9 --path simd --size 64x64 \
+             --frames 2 --repeats 1 --warm-up 1",
+        );
+        assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["settings"]["set.x"])), [1.0, 9.0]);
+    }
+}

@@ -138,6 +138,9 @@ struct Sweeps {
     /// A scene's effect, built in or from a file; may be repeated
     #[arg(long, value_name = "NAME|FILE")]
     effect: Vec<String>,
+    /// A parameter of the effect, such as wind=0,2,5; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::parameter_sweep)]
+    set: Vec<(String, Vec<f32>)>,
 }
 
 #[derive(clap::Args, Debug)]
@@ -196,6 +199,7 @@ impl Args {
             shadows: sweeps.shadows.clone(),
             sizes: sweeps.size.clone(),
             effects: sweeps.effect.clone(),
+            parameters: sweeps.set.clone(),
             staged: self.staged,
             seed: self.seed,
         })

@@ -51,6 +51,8 @@ struct Source {
     /// The way that they face at first, if they have no goal.
     ahead: Vec2,
     leaves: bool,
+    /// `None` unless they fight.
+    health: Option<u16>,
     open: OpenGround,
     rate: Option<f32>,
     count: usize,
@@ -77,6 +79,7 @@ impl Extras {
 pub(super) struct Crowd {
     varieties: Vec<Variety>,
     sources: Vec<Source>,
+    wounds: fighters::Wounds,
     spawned: usize,
 }
 
@@ -84,7 +87,8 @@ impl Crowd {
     /// Spawns the agents that are there from the start. The groups keep their shares of the scene's count.
     pub fn new(scene: &mut Scene, options: &SceneOptions, scenario: &Scenario) -> Result<Self> {
         options.check_steered(scene.agents)?;
-        let mut crowd = Self { varieties: Vec::new(), sources: Vec::new(), spawned: 0 };
+        let mut crowd =
+            Self { varieties: Vec::new(), sources: Vec::new(), wounds: Default::default(), spawned: 0 };
         let mut loaded: Vec<&Group> = Vec::new();
         let mut destinations: Vec<Destination> = Vec::new();
         let mut occupied = Occupied::default();
@@ -138,6 +142,7 @@ impl Crowd {
                 goals,
                 ahead: towards_enemies(scenario, group),
                 leaves,
+                health: group.fighting.as_ref().map(|fighting| fighting.health),
                 open,
                 rate,
                 count,
@@ -187,6 +192,8 @@ impl Crowd {
                 self.spawn(scene, nth, place)?;
             }
         }
+        self.wounds
+            .take_hits(scene, |entity| self.sources[scene.world.get::<&Member>(entity).ok()?.group].health)?;
         self.despawn_arrivals(scene);
         self.ask_for_arrivals(scene)
     }

@@ -1,13 +1,17 @@
 //! Groups with `health`: a state machine has them strike whom they have chased down, and fall.
 
+use std::collections::HashMap;
+
 use throng::animation::{Condition, Fade, Motion, Region, State, StateMachine, Transition};
 use throng::asset::{BakeOptions, RawCharacter};
 use throng::curves::Repeat;
-use throng::{Character, ClipEvent, Error, LayerMode, Mask, Result};
+use throng::hecs::Entity;
+use throng::{Character, ClipEvent, Error, LayerMode, Mask, Resident, Result};
 
 use crate::content::character;
 use crate::content::model::{Model, best_named};
 use crate::scenario::Fighting;
+use crate::scene::Scene;
 
 /// The names of the copies of the two clips that are baked.
 const STRIKING: &str = "striking an enemy";
@@ -15,6 +19,29 @@ const FALLING: &str = "falling in battle";
 
 /// How often a second one who has arrived starts to strike. It keeps a line from striking in step.
 const EAGERNESS: f32 = 4.0;
+
+const FADE_SECONDS: f32 = 0.15;
+
+/// How often each fighter has been hit by a particle. Strikes are counted apart, by its state machine.
+#[derive(Default)]
+pub(super) struct Wounds(HashMap<Entity, u16>);
+
+impl Wounds {
+    /// Takes in the last step's hits. `health_of` gives `None` for an agent that does not fight.
+    pub fn take_hits(&mut self, scene: &Scene, health_of: impl Fn(Entity) -> Option<u16>) -> Result<()> {
+        for entity in scene.simulation.hits().iter().filter_map(|hit| hit.agent) {
+            let Some(health) = health_of(entity) else { continue };
+            let wounds = self.0.entry(entity).or_default();
+            *wounds = wounds.saturating_add(1);
+            if *wounds == health
+                && let Ok(mut resident) = scene.world.get::<&mut Resident>(entity)
+            {
+                resident.enter("fallen", Fade::new(FADE_SECONDS))?;
+            }
+        }
+        Ok(())
+    }
+}
 
 /// Adds the two clips. A strike without an event of that name lands at its middle.
 pub(super) fn add_clips(model: &mut Model, fighting: &Fighting) -> Result<()> {
@@ -52,7 +79,7 @@ pub(super) fn prepare(raw: &mut RawCharacter, bake: &mut BakeOptions) {
 
 /// It plays over the gaits.
 pub(super) fn machine(character: &Character, health: u16) -> Result<StateMachine> {
-    let fade = Fade::new(0.15);
+    let fade = Fade::new(FADE_SECONDS);
     let states = [
         State::new("close", Motion::NOTHING),
         State::new("strike", Motion::clip(character.clip(STRIKING)?)).halting(),

@@ -27,8 +27,8 @@ pub(super) const EVACUATION: SceneInfo = SceneInfo {
 
 pub(super) const BATTLE: SceneInfo = SceneInfo {
     agents: Some([10_000, 2_000]),
-    particles: Some([60_000; 2]),
-    ..SceneInfo::new("battle", "Two armies on hills, who close, strike, bleed and fall", build)
+    particles: Some([62_400; 2]),
+    ..SceneInfo::new("battle", "Two armies on hills, who close under arrows, strike, bleed and fall", build)
 };
 
 /// The files of the scenes that are built in.
@@ -94,23 +94,9 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     scene.render.lighting.haze = scene.render.lighting.haze.min(0.06 / scene.orbit.distance);
     scene.script = Some(Box::new(move |scene, seconds| {
         crowd.update(scene)?;
-        follow_paths(scene);
         density_map.iter_mut().try_for_each(|map| map.update(scene, seconds))
     }));
     Ok(())
-}
-
-/// Pauses the effects that follow strikes while those are on the device and the particles are not.
-fn follow_paths(scene: &mut Scene) {
-    let settings = scene.simulation.settings();
-    let can_play = settings.crowd_path != throng::Path::Gpu || settings.particle_path == throng::Path::Gpu;
-    for emitter in
-        scene.world.query_mut::<&mut Emitter>().into_iter().filter(|emitter| emitter.effect.follows_strikes())
-    {
-        emitter.playing = can_play;
-        scene.status =
-            (!can_play).then(|| "strikes on the gpu path show only with particles on that path".into());
-    }
 }
 
 /// Around all that the scenario has, with a little room.
@@ -128,8 +114,11 @@ fn add_effects(scene: &mut Scene, options: &SceneOptions, scenario: &Scenario) -
     let other = options.effect.as_deref().map(|name| EffectSource::find(name)?.load()).transpose()?;
     let own = scenario.particles();
     let asked = std::mem::take(&mut scene.particles);
-    for (effect, position) in &scenario.effects {
-        let share = effect.steady_count() as f64 / own.max(1) as f64;
+    // One replacement is enough for the effects at one place.
+    for together in scenario.effects.chunk_by(|(_, a), (_, b)| other.is_some() && a == b) {
+        let (effect, position) = &together[0];
+        let steady: u64 = together.iter().map(|(effect, _)| effect.steady_count()).sum();
+        let share = steady as f64 / own.max(1) as f64;
         let count = (asked != own).then_some((asked as f64 * share).round() as usize);
         if count != Some(0) {
             let effect = effects::fit(other.as_ref().unwrap_or(effect).clone(), count, DRAWN_COPIES)?;
