@@ -84,6 +84,7 @@ impl Sweep {
             ("--tone-map", self.tone_map.len(), Axis::Size),
             ("--size", self.sizes.len(), Axis::Size),
             ("--effect", self.effects.len(), Axis::Effect),
+            ("--set", self.parameters.len(), Axis::Parameters),
         ];
         options.into_iter().filter(|(_, given, _)| *given > 0).map(|(option, _, axis)| (option, axis))
     }

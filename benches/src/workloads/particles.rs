@@ -8,11 +8,12 @@ use throng::hecs::Entity;
 use throng::particles::{Collider, Effect, Force, RawEmitter, Shape, Solid};
 use throng::{Emitter, Path, Result, Transform};
 use throng_demos::canvas::ParticleRunner;
+use throng_demos::content::effects::EffectSource;
 
 use crate::device::Frame;
 use crate::resources::Resources;
 use crate::results::{Counts, Settings};
-use crate::workload::{Case, Items, Outcome, STEP, Spec, Workload, worse};
+use crate::workload::{Axis, Case, Items, Outcome, STEP, Spec, Workload, parameter_settings, worse};
 
 const LIFETIME: f32 = 3.0;
 /// About the diagonal of the fountain's box, in metres.
@@ -38,7 +39,7 @@ const USUAL: Spec = Spec {
 pub(super) static PARTICLES: Spec = Spec {
     name: "particles",
     about: "emit and update a fountain at steady state: gravity, drag, a ground bounce",
-    prepare: |case, resources| prepare(Recipe::new(case, 1, false), resources),
+    prepare: |case, resources| prepare(Recipe::new(case, 1, Motion::BuiltIn), resources),
     ..USUAL
 };
 
@@ -46,7 +47,26 @@ pub(super) static CURL: Spec = Spec {
     name: "particles-curl",
     about: "as particles, with curl noise, where arithmetic is the limit",
     full_counts: &[10_000, 100_000, 1_000_000, 10_000_000],
-    prepare: |case, resources| prepare(Recipe::new(case, 1, true), resources),
+    prepare: |case, resources| prepare(Recipe::new(case, 1, Motion::Curl), resources),
+    ..USUAL
+};
+
+pub(super) static FORMULA: Spec = Spec {
+    name: "particles-formula",
+    about: "as particles, with gravity and drag written as a formula",
+    full_counts: &[10_000, 1_000_000, 10_000_000],
+    prepare: |case, resources| prepare(Recipe::new(case, 1, Motion::Formula), resources),
+    ..USUAL
+};
+
+pub(super) static ATTRACTOR: Spec = Spec {
+    name: "particles-attractor",
+    about: "the effect attractor at steady state: formulas for births, force and colour",
+    count: 100_000,
+    full_counts: &[10_000, 100_000, 1_000_000],
+    check_count: 2003,
+    axes: &[Axis::Parameters],
+    prepare: |case, resources| prepare(Recipe::new(case, 1, Motion::Attractor), resources),
     ..USUAL
 };
 
@@ -54,15 +74,24 @@ pub(super) static MANY: Spec = Spec {
     name: "emitters",
     about: "as particles, shared among 2,000 emitters",
     full_counts: &[100_000, 1_000_000, 10_000_000],
-    prepare: |case, resources| prepare(Recipe::new(case, EMITTERS, false), resources),
+    prepare: |case, resources| prepare(Recipe::new(case, EMITTERS, Motion::BuiltIn), resources),
     ..USUAL
 };
+
+/// What moves the particles.
+#[derive(Clone, Copy, PartialEq)]
+enum Motion {
+    BuiltIn,
+    Curl,
+    Formula,
+    Attractor,
+}
 
 /// All that the fountains depend on.
 struct Recipe {
     case: Case,
     emitters: u64,
-    curl: bool,
+    motion: Motion,
 }
 
 /// Fountains that play.
@@ -96,13 +125,34 @@ fn prepare(recipe: Recipe, resources: &Resources) -> Result<Box<dyn Workload>> {
     Ok(Box::new(Fountains { playing: recipe.start(gpu.as_ref())?, recipe, gpu, frames: 0 }))
 }
 
+/// An empty world whose particles are on the case's path.
+pub(super) fn runner_for(case: &Case, gpu: Option<&Gpu>) -> Result<ParticleRunner> {
+    let mut settings = throng::Settings::default();
+    settings.particle_path = case.path;
+    settings.seed = case.seed;
+    settings.instruction_set = case.instruction_set.unwrap_or_default();
+    ParticleRunner::new(settings, gpu)
+}
+
+/// Takes one step.
+pub(super) fn frame_of(runner: &mut ParticleRunner) -> Result<Frame> {
+    runner.step(STEP)?;
+    let traffic = (runner.simulation.settings().particle_path == Path::Gpu).then(|| runner.traffic());
+    Ok(Frame { passes: runner.take_pass_times(), traffic })
+}
+
 impl Recipe {
-    fn new(case: &Case, emitters: u64, curl: bool) -> Self {
-        Self { case: case.clone(), emitters: emitters.min(case.count), curl }
+    fn new(case: &Case, emitters: u64, motion: Motion) -> Self {
+        Self { case: case.clone(), emitters: emitters.min(case.count), motion }
     }
 
     /// A fountain that keeps so many particles alive.
     fn fountain(&self, alive: u64) -> Result<Emitter> {
+        if self.motion == Motion::Attractor {
+            let mut emitter = Emitter::new(EffectSource::find("attractor")?.load()?.scaled_to(alive)?);
+            self.case.parameters.iter().try_for_each(|(name, value)| emitter.set(name, *value))?;
+            return Ok(emitter.warmed_up());
+        }
         let mut fountain = RawEmitter::new(
             alive.try_into().unwrap_or(u32::MAX),
             alive as f64 / f64::from(LIFETIME),
@@ -110,9 +160,12 @@ impl Recipe {
         );
         fountain.shape = Shape::Cone { angle: 0.25, radius: 0.1 };
         fountain.speed = [7.0, TOP_SPEED].into();
-        fountain.forces =
-            vec![Force::Gravity { acceleration: Vec3::NEG_Y * 9.81 }, Force::Drag { coefficient: 0.1 }];
-        fountain.forces.extend(self.curl.then_some(Force::Curl {
+        fountain.forces = if self.motion == Motion::Formula {
+            vec![Force::Formula { acceleration: "vec3(0, -9.81, 0) - 0.1 * velocity".into() }]
+        } else {
+            vec![Force::Gravity { acceleration: Vec3::NEG_Y * 9.81 }, Force::Drag { coefficient: 0.1 }]
+        };
+        fountain.forces.extend((self.motion == Motion::Curl).then_some(Force::Curl {
             strength: 2.0,
             size: 2.0,
             octaves: 1,
@@ -126,11 +179,7 @@ impl Recipe {
 
     /// Brings the fountains to their steady state. The first ones each take one of the particles that are left over.
     fn start(&self, gpu: Option<&Gpu>) -> Result<Playing> {
-        let mut settings = throng::Settings::default();
-        settings.particle_path = self.case.path;
-        settings.seed = self.case.seed;
-        settings.instruction_set = self.case.instruction_set.unwrap_or_default();
-        let mut runner = ParticleRunner::new(settings, gpu)?;
+        let mut runner = runner_for(&self.case, gpu)?;
         let smaller = self.fountain(self.case.count / self.emitters)?;
         let larger = self.fountain(self.case.count.div_ceil(self.emitters))?;
         let spawn = |index: u64| {
@@ -200,10 +249,7 @@ fn largest_error(expected: &Sample, found: &Sample) -> f64 {
 impl Workload for Fountains {
     fn frame(&mut self) -> Result<Frame> {
         self.frames += 1;
-        let runner = &mut self.playing.runner;
-        runner.step(STEP)?;
-        let traffic = self.gpu.is_some().then(|| runner.traffic());
-        Ok(Frame { passes: runner.take_pass_times(), traffic })
+        frame_of(&mut self.playing.runner)
     }
 
     fn check(&mut self) -> Result<Outcome> {
@@ -223,7 +269,8 @@ impl Workload for Fountains {
     }
 
     fn settings(&self) -> Settings {
-        Settings::from([("emitters".into(), self.recipe.emitters.into())])
+        let emitters = ("emitters".into(), self.recipe.emitters.into());
+        parameter_settings(&self.recipe.case.parameters).chain([emitters]).collect()
     }
 }
 
@@ -234,7 +281,7 @@ mod tests {
     #[test]
     fn the_sample_holds_every_age_and_one_wrong_old_particle_shows() {
         let case = Case { count: 3000, ..Case::new(&PARTICLES, Path::Simd) };
-        let playing = Recipe::new(&case, 1, false).start(None).unwrap();
+        let playing = Recipe::new(&case, 1, Motion::BuiltIn).start(None).unwrap();
         let expected = playing.sample(10).unwrap();
         assert_eq!(expected.len(), 300);
         let all = playing.runner.simulation.particles(playing.entities[0], 0).unwrap();

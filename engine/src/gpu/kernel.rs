@@ -18,6 +18,8 @@ pub enum Binding {
     Image,
     /// The `sampler` for such a texture.
     Sampler,
+    /// A `texture_2d<u32>`.
+    Words,
 }
 
 /// How many workgroups to run.
@@ -49,8 +51,18 @@ impl Kernel {
         bindings: &[Binding],
         constants: &[(&str, f64)],
     ) -> Self {
+        Self::of_module(context, &context.shader(shader), entry, bindings, constants)
+    }
+
+    pub(crate) fn of_module(
+        context: &Context,
+        module: &wgpu::ShaderModule,
+        entry: &str,
+        bindings: &[Binding],
+        constants: &[(&str, f64)],
+    ) -> Self {
         let layout = bind_group_layout(context, wgpu::ShaderStages::COMPUTE, bindings);
-        let pipeline = compute_pipeline(context, &context.shader(shader), entry, &[&layout], constants);
+        let pipeline = compute_pipeline(context, module, entry, &[&layout], constants);
         Self { pipeline, layout }
     }
 
@@ -67,6 +79,15 @@ impl Kernel {
         heights: Option<&HeightMap>,
     ) -> wgpu::BindGroup {
         bind_group(context, &self.layout, context.heights(heights).after(buffers))
+    }
+
+    /// Binds any resources.
+    pub(crate) fn bind_resources<'a>(
+        &self,
+        context: &Context,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        bind_group(context, &self.layout, resources)
     }
 
     /// Records one dispatch, unless it is known to be empty.
@@ -173,9 +194,12 @@ impl Binding {
             Self::Read => wgpu::BufferBindingType::Storage { read_only: true },
             Self::Write => wgpu::BufferBindingType::Storage { read_only: false },
             Self::Sampler => return wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-            Self::Texture | Self::Image => {
+            Self::Texture | Self::Image | Self::Words => {
                 return wgpu::BindingType::Texture {
-                    sample_type: wgpu::TextureSampleType::Float { filterable: matches!(self, Self::Image) },
+                    sample_type: match self {
+                        Self::Words => wgpu::TextureSampleType::Uint,
+                        _ => wgpu::TextureSampleType::Float { filterable: matches!(self, Self::Image) },
+                    },
                     view_dimension: wgpu::TextureViewDimension::D2,
                     multisampled: false,
                 };

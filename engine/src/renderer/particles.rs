@@ -25,9 +25,9 @@ impl ParticleRenderer {
         simulation: &mut Simulation,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<()> {
-        let particles = &mut simulation.particles;
-        let device = &mut state.particles;
-        device.record(frame.context, encoder, &mut particles.batches, state.agents.strikes())?;
+        state.record_particles(frame.context, encoder, simulation)?;
+        let particles = &simulation.particles;
+        let device = &state.particles;
         let on_device = particles.batches.iter().any(|batch| batch.holder == Holder::Device);
         self.alive = particles.tally().alive;
         self.counts = on_device.then(|| device.counts.clone());
@@ -49,7 +49,7 @@ impl ParticleRenderer {
                 let is_drawn = options.draw_particles;
                 if (is_drawn || lights.is_some()) && pool.used_chunks().next().is_some() {
                     sources.push(Source {
-                        name: (batch.serial, index),
+                        name: (batch.revision, index),
                         pool,
                         look: &emitter.look,
                         is_drawn,
@@ -70,4 +70,10 @@ impl ParticleRenderer {
     pub fn forget(&mut self) {
         self.draws = ParticleDraws::default();
     }
+}
+
+/// How many sets of shaders have been compiled for the steps of a simulation's particles.
+#[cfg(feature = "test-support")]
+pub fn compiled_particle_programs(simulation: &Simulation) -> usize {
+    DeviceState::of(simulation).map_or(0, |state| state.particles.compiled())
 }

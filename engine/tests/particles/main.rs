@@ -4,17 +4,25 @@
 mod bodies;
 mod capacity;
 mod collisions;
+mod crowd;
 mod drawing;
 mod edges;
 mod emitters;
 mod files;
+mod formula_mistakes;
+mod formulas;
 mod host_shader;
 mod motion;
+mod one_shots;
+mod parameters;
 mod paths;
 mod queue;
+mod random_formulas;
+mod reloading;
 mod runner;
 mod subemitters;
 mod switching;
+mod walls;
 
 use std::sync::LazyLock;
 

@@ -7,6 +7,7 @@ use crate::base::fault::{Checked, require, within};
 use crate::particles::{
     Between, Collider, Curve, Draw, Force, Look, Mesh, RawEmitter, Shape, Solid, Sprite, Texture,
 };
+use crate::steering::traits::Traits;
 
 /// Also the most slots of one emitter over all the entities that play it.
 pub(crate) const MOST_CAPACITY: u32 = 1_000_000_000;
@@ -16,6 +17,7 @@ pub(crate) const MOST_BURST: u32 = 100_000_000;
 pub(crate) const MOST_RIBBON: u32 = 1 << 16;
 pub(crate) const MOST_COLORS: usize = 8;
 const MOST_EMITTERS: usize = 64;
+const MOST_FORMULA_FORCES: usize = 4;
 /// Products of two or three such values stay finite in 32 bits.
 pub(crate) const LARGE: f32 = 1e6;
 pub(crate) const SMALL: f32 = 1e-6;
@@ -64,7 +66,9 @@ fn births(emitter: &RawEmitter, earlier: &[RawEmitter]) -> Checked {
     require("name", !taken(&emitter.name), format_args!("{:?} is already used", emitter.name))?;
     let ribbon = matches!(emitter.look.draw, Draw::Ribbon(_));
     within("capacity", emitter.capacity, 1, if ribbon { MOST_RIBBON } else { MOST_CAPACITY })?;
-    if emitter.rate != 0.0 {
+    if emitter.formulas.rate.is_some() {
+        within("rate", emitter.rate, 0.0, MOST_RATE)?;
+    } else if emitter.rate != 0.0 {
         within("rate", emitter.rate, LEAST_RATE, MOST_RATE)?;
     }
     within("delay", emitter.delay, 0.0, LARGE)?;
@@ -80,6 +84,11 @@ fn births(emitter: &RawEmitter, earlier: &[RawEmitter]) -> Checked {
     });
     require("bursts", in_a_second.sum::<f64>() <= MOST_RATE, "give more than 1e9 births a second")?;
     within("per_strike", emitter.per_strike, 0, 1000)?;
+    if let Some(births) = &emitter.on_event {
+        within("on_event.count", births.count, 1, 1000)?;
+        let is_alone = emitter.parent.is_none() && emitter.per_strike == 0;
+        require("on_event", is_alone, "an emitter follows only one of a parent, strikes and clip events")?;
+    }
     if let Some(parent) = &emitter.parent {
         require(
             "parent.name",
@@ -88,10 +97,14 @@ fn births(emitter: &RawEmitter, earlier: &[RawEmitter]) -> Checked {
         )?;
         within("parent.count", parent.count, 1, 1000)?;
         require("per_strike", emitter.per_strike == 0, "an emitter follows a parent or strikes, not both")?;
-    } else if emitter.per_strike == 0 {
+    } else if !emitter.follows_crowd() {
         return Ok(());
     }
-    require("rate", emitter.rate == 0.0, "a sub-emitter has no rate of its own")?;
+    require(
+        "rate",
+        emitter.rate == 0.0 && emitter.formulas.rate.is_none(),
+        "a sub-emitter has no rate of its own",
+    )?;
     require("delay", emitter.delay == 0.0, "a sub-emitter has no delay of its own")?;
     require("duration", emitter.duration.is_none(), "a sub-emitter has no duration of its own")?;
     require("bursts", emitter.bursts.is_empty(), "a sub-emitter has no bursts of its own")?;
@@ -117,18 +130,37 @@ fn motion(emitter: &RawEmitter) -> Checked {
     )?;
     between("spin", emitter.spin, -1000.0, 1000.0)?;
     vector("body", emitter.body.unwrap_or(Vec3::ONE), 0.001)?;
+    let is_resized = emitter.formulas.size.is_some() && emitter.body.is_some();
+    require("size", !is_resized, "a rigid body keeps its size, so that cannot be a formula; look.scale can")?;
     each("forces", &emitter.forces, 64, |_, each| force(each))?;
-    let fields = emitter.forces.iter().map(|force| match *force {
+    let formulas = emitter.forces.iter().filter(|force| matches!(force, Force::Formula { .. }));
+    require(
+        "forces",
+        formulas.count() <= MOST_FORMULA_FORCES,
+        format_args!("at most {MOST_FORMULA_FORCES} may be of the kind formula"),
+    )?;
+    let fields = emitter.forces.iter().map(|force| match *force.base() {
         Force::Attractor { .. } | Force::Vortex { .. } => 1,
         Force::Curl { octaves, .. } => octaves as usize,
         Force::Gravity { .. } | Force::Drag { .. } | Force::Wind { .. } | Force::Spring { .. } => 0,
+        Force::Formula { .. } | Force::Varying { .. } => 0,
     });
     require(
         "forces",
         fields.sum::<usize>() <= MOST_FIELDS,
         format_args!("attractors, vortices and octaves of curl may number {MOST_FIELDS} in all"),
     )?;
-    each("colliders", &emitter.colliders, MOST_OBSTACLES, |_, each| collider(each))
+    each("colliders", &emitter.colliders, MOST_OBSTACLES, |_, each| collider(each))?;
+    let count =
+        |is_kind: fn(&Solid) -> bool| emitter.colliders.iter().filter(|each| is_kind(&each.solid)).count();
+    let walls = count(|solid| matches!(solid, Solid::Walls { .. }));
+    let crowds = count(|solid| matches!(solid, Solid::Crowd { .. }));
+    require("colliders", walls.max(crowds) <= 1, "the walls and the crowd may each be listed once")?;
+    require(
+        "colliders",
+        emitter.colliders.len() + walls <= MOST_OBSTACLES,
+        format_args!("the limit is {MOST_OBSTACLES}, and the walls count as two"),
+    )
 }
 
 fn shape(shape: &Shape) -> Checked {
@@ -146,8 +178,14 @@ fn shape(shape: &Shape) -> Checked {
     }
 }
 
-fn force(force: &Force) -> Checked {
+/// Formulas, and the numbers that they give, are checked when they are compiled.
+pub(super) fn force(force: &Force) -> Checked {
     match *force {
+        Force::Formula { .. } => Ok(()),
+        Force::Varying { ref force, .. } => {
+            let is_built_in = !matches!(**force, Force::Formula { .. } | Force::Varying { .. });
+            require("kind", is_built_in, "only a built-in force can vary")
+        }
         Force::Gravity { acceleration } => place("acceleration", acceleration),
         Force::Drag { coefficient } => within("coefficient", coefficient, 0.0, LARGE),
         Force::Wind { velocity, coefficient } => {
@@ -184,6 +222,15 @@ fn collider(collider: &Collider) -> Checked {
     within("friction", collider.friction, 0.0, 100.0)?;
     match collider.solid {
         Solid::Terrain => require("attached", !collider.attached, "the ground cannot follow an entity"),
+        Solid::Walls { height } => {
+            require("attached", !collider.attached, "the walls cannot follow an entity")?;
+            within("height", height, 0.001, 10_000.0)
+        }
+        Solid::Crowd { height, ref teams } => {
+            require("attached", !collider.attached, "the crowd cannot follow an entity")?;
+            within("height", height, 0.001, 10_000.0)?;
+            teams.iter().try_for_each(|team| within("teams", u32::from(*team), 0, Traits::TEAM))
+        }
         Solid::Plane { position, normal } => place("position", position).and(direction("normal", normal)),
         Solid::Sphere { position, radius } => {
             place("position", position).and(within("radius", radius, SMALL, LARGE))

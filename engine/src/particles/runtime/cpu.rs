@@ -8,13 +8,15 @@ use crate::base::parallel::spread;
 use crate::base::path::Cpu;
 use crate::navigation::HeightMap;
 use crate::particles::clock::seconds;
-use crate::particles::effect::rules::{HAS_BODY, HAS_LINKS, HAS_SLOT_SEARCH, HAS_TERRAIN, MOST_EVENTS};
-use crate::particles::scalar::{Glide, Outcome, Span};
-use crate::particles::state::step::{EmitterStep, Event, MODE_CLEAR, MODE_SKIP, Step};
+use crate::particles::effect::programs::ParticlePrograms;
+use crate::particles::effect::rules::*;
+use crate::particles::scalar::{Glide, Nearby, Outcome, Span};
+use crate::particles::state::step::{EmitterStep, Event, HitRecord, MODE_CLEAR, MODE_SKIP, Step};
 use crate::particles::state::store::{Batch, Store};
 use crate::particles::state::vacancies::{Admission, Vacancies};
-use crate::particles::{Effect, Tally, simd};
+use crate::particles::{Tally, simd};
 use crate::profile::zone;
+use crate::steering::grid::Grid;
 
 /// Slots a task. Long enough for the prefetcher to get going; it does not affect results.
 const BATCH: usize = 1 << 14;
@@ -28,6 +30,8 @@ pub(crate) struct ParticlePool {
     pub newest: Vec<u32>,
     /// Those of the last step for each [`Trigger`](crate::particles::Trigger), in the order of their slots.
     events: [Events; 2],
+    /// Those of the last step, if the emitter reports them.
+    pub hits: Vec<HitRecord>,
     /// Of each batch in the last step.
     reports: Vec<Report>,
     /// Each entity's idle and freed slots in the last step, if it looked for any.
@@ -67,14 +71,17 @@ struct Part {
 struct Job<'a> {
     cpu: Cpu,
     orders: &'a EmitterStep,
+    programs: &'a ParticlePrograms,
     events: &'a [Event],
     /// `None` unless the ground has heights and is one of its obstacles.
     heights: Option<&'a HeightMap>,
+    nearby: Nearby<'a>,
 }
 
 /// The pools must have room for the step's entities.
-pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [ParticlePool], step: &mut Step) {
+pub(super) fn step(cpu: Cpu, pools: &mut [ParticlePool], step: &mut Step, crowd: Option<&Grid>) {
     zone!(Particles, "particles");
+    let effect = &step.origin.effect;
     for (index, orders) in step.orders.iter_mut().enumerate() {
         let (earlier, [pool, ..]) = pools.split_at_mut(index) else { unreachable!("an emitter has a pool") };
         let events = match effect.baked()[index].parent {
@@ -86,12 +93,17 @@ pub(super) fn step(cpu: Cpu, effect: &Effect, pools: &mut [ParticlePool], step: 
             None => &orders.sites,
         };
         let heights = step.heights.as_ref().filter(|_| orders.rules.has(HAS_TERRAIN));
-        let job = Job { cpu, orders, events, heights };
+        let nearby = Nearby {
+            heights: step.heights.as_ref(),
+            walls: step.walls.as_deref().filter(|_| orders.rules.has(HAS_WALLS)),
+            crowd: crowd.filter(|_| orders.rules.has(HAS_CROWD) && step.origin.number.is_some()),
+        };
+        let job = Job { cpu, orders, programs: &effect.baked()[index].of_particles, events, heights, nearby };
         pool.update(job);
         if orders.rules.has(HAS_SLOT_SEARCH) && orders.instances.iter().any(|instance| instance.births > 0) {
             pool.fill_vacancies(job);
         }
-        pool.collect();
+        pool.collect(&orders.rules);
     }
 }
 
@@ -170,13 +182,17 @@ impl ParticlePool {
         }
     }
 
-    fn collect(&mut self) {
+    fn collect(&mut self, rules: &EmitterRules) {
         for events in &mut self.events {
             events.slots.clear();
             events.list.clear();
         }
         for (batch, Report { outcome, .. }) in self.reports.iter().enumerate() {
             self.tally.alive = self.tally.alive + outcome.born - outcome.died;
+            self.tally.invalid += outcome.invalid;
+            let member = |slot: usize| (batch * BATCH + slot) as u32 / rules.stride;
+            self.hits
+                .extend(outcome.hits.iter().map(|(slot, hit)| HitRecord { member: member(*slot), ..*hit }));
             for (all, found) in self.events.iter_mut().zip(&outcome.events) {
                 all.slots.extend(found.iter().map(|(slot, ..)| batch * BATCH + slot));
                 all.list.extend(found.iter().map(|(.., event)| event));
@@ -218,7 +234,7 @@ impl Job<'_> {
         mut work: impl FnMut(&mut Span<'_, '_>, &Part),
     ) {
         let mut rules = self.orders.rules;
-        let glide = Glide::new(&rules, rules.mass.x, seconds(rules.ticks));
+        let mut glide = Glide::new(&rules, rules.mass.x, seconds(rules.ticks));
         let stride = rules.stride as usize;
         let all = batch.slots.clone();
         for member in all.start / stride..all.end.div_ceil(stride) {
@@ -231,14 +247,26 @@ impl Job<'_> {
             let end = all.end.min(first + stride);
             let slots = start - all.start..end - all.start;
             let part = Part { member, slots, own: (start - first) as u32..(end - first) as u32 };
-            rules.place(&self.orders.rules, &instance.after);
+            let values = self.orders.values_of(member);
+            if rules.has(HAS_VARYING_FORCES) {
+                let mut own = self.orders.rules;
+                own.read_forces(values);
+                rules = own;
+                rules.place(&own, &instance.after);
+                glide = Glide::new(&rules, rules.mass.x, seconds(rules.ticks));
+            } else {
+                rules.place(&self.orders.rules, &instance.after);
+            }
             let turn = instance.turn(&rules);
             work(
                 &mut Span {
                     rules: &rules,
                     instance,
+                    programs: self.programs,
+                    values,
                     turn,
                     heights: self.heights,
+                    nearby: self.nearby,
                     glide: &glide,
                     batch: &mut batch,
                     outcome,
@@ -252,12 +280,21 @@ impl Job<'_> {
         let slots = part.slots.clone();
         match self.cpu {
             _ if span.instance.mode == MODE_CLEAR => span.clear(slots),
-            _ if span.heights.is_some() && span.rules.has(HAS_BODY) => span.update(slots),
+            _ if span.rules.has(HAS_BODY) && !simd::suits_bodies(span) => span.update(slots),
             Cpu::Scalar => span.update(slots),
             Cpu::Simd(set) => {
-                fearless_simd::dispatch!(set.level(), simd => simd::update(simd, span, slots, aside));
+                fearless_simd::dispatch!(set.level(), simd => simd::update(simd, span, slots.clone(), aside));
                 aside.drain(..).for_each(|slot| span.update_slot(slot));
+                self.end_step(span, &mut std::iter::once(slots));
             }
+        }
+    }
+
+    /// Works out the formulas of a step's end for the `stretches` that wide kernels have moved. The scalar kernel does
+    /// that itself.
+    fn end_step(self, span: &mut Span<'_, '_>, stretches: &mut dyn Iterator<Item = Range<usize>>) {
+        if let (Cpu::Simd(set), Some(ending)) = (self.cpu, &self.programs.ending) {
+            fearless_simd::dispatch!(set.level(), simd => simd::formulas::end_step(simd, span, ending, stretches));
         }
     }
 
@@ -279,6 +316,7 @@ impl Job<'_> {
                 Cpu::Simd(set) if simd::birth::suits(span) => {
                     let run = &runs[span.instance.first_run as usize];
                     fearless_simd::dispatch!(set.level(), simd => simd::birth::fill_ring(simd, span, slots.clone(), first, run, aside));
+                    self.end_step(span, &mut std::iter::once(slots.clone()));
                 }
                 _ => aside.extend(slots.clone()),
             }
@@ -294,6 +332,8 @@ impl Job<'_> {
             Cpu::Simd(set) if simd::birth::suits(span) => {
                 let run = &runs[span.instance.first_run as usize];
                 fearless_simd::dispatch!(set.level(), simd => simd::birth::fill_places(simd, span, places, run, aside));
+                let neighbours = places.chunk_by(|(a, _), (b, _)| (1..=16).contains(&b.wrapping_sub(*a)));
+                self.end_step(span, &mut neighbours.map(|near| near[0].0..near[near.len() - 1].0 + 1));
             }
             _ => aside.extend(0..places.len()),
         }

@@ -4,39 +4,54 @@ use glam::{EulerRot, Quat, Vec3};
 use toml::de::DeValue;
 
 use super::assets::Folder;
-use crate::base::fault::Checked;
-use crate::base::toml_table::{KindReader, Read, TomlTable, word};
-use crate::particles::{Between, Burst, Collider, Force, ParentEmitter, RawEmitter, Shape, Solid, Trigger};
+use super::values::set_or_formula;
+use crate::base::fault::{Checked, within};
+use crate::base::toml_table::{KindReader, Read, TomlTable, list, word};
+use crate::particles::{
+    Between, Burst, Collider, EventBirths, ParentEmitter, RawEmitter, Shape, Solid, Trigger,
+};
+use crate::steering::traits::Traits;
 
 pub(super) fn read(value: &DeValue<'_>, folder: Option<&Folder<'_>>) -> Checked<RawEmitter> {
     TomlTable::read(value, |table| {
-        let mut emitter = RawEmitter::new(table.need("capacity")?, table.or("rate", 0.0)?, 0.0);
+        let mut emitter = RawEmitter::new(table.need("capacity")?, 0.0, 0.0);
+        emitter.formulas.rate = set_or_formula(table, "rate", &mut emitter.rate)?;
+        if emitter.formulas.rate.is_some() {
+            emitter.rate = 1.0;
+        }
         table.set("name", &mut emitter.name)?;
         table.set("delay", &mut emitter.delay)?;
         table.set("duration", &mut emitter.duration)?;
         table.set("bursts", &mut emitter.bursts)?;
         table.set("parent", &mut emitter.parent)?;
         table.set("per_strike", &mut emitter.per_strike)?;
-        if emitter.bursts.is_empty() && emitter.births_per_event() == 0 {
+        table.set("on_event", &mut emitter.on_event)?;
+        if emitter.bursts.is_empty() && emitter.on_event.is_none() && emitter.births_per_event() == 0 {
             table.insist("rate");
         }
         table.insist("lifetime");
         table.set("lifetime", &mut emitter.lifetime)?;
-        table.set("position", &mut emitter.position)?;
+        table.set("kill", &mut emitter.formulas.kill)?;
+        emitter.formulas.position = set_or_formula(table, "position", &mut emitter.position)?;
         table.set("shape", &mut emitter.shape)?;
         table.set("axis", &mut emitter.axis)?;
-        table.set("velocity", &mut emitter.velocity)?;
+        emitter.formulas.velocity = set_or_formula(table, "velocity", &mut emitter.velocity)?;
         table.set("speed", &mut emitter.speed)?;
         table.set("swirl", &mut emitter.swirl)?;
         table.set("inherit", &mut emitter.inherit)?;
         table.set("mass", &mut emitter.mass)?;
-        table.set("size", &mut emitter.size)?;
+        emitter.formulas.size = set_or_formula(table, "size", &mut emitter.size)?;
+        if emitter.formulas.size.is_some() {
+            emitter.size = 1.0.into();
+        }
         let Between { min, max } = table.or("spin", emitter.spin)?;
         emitter.spin = [min, max].map(f32::to_radians).into();
         table.set("forces", &mut emitter.forces)?;
         table.set("colliders", &mut emitter.colliders)?;
+        table.set("report_hits", &mut emitter.report_hits)?;
         table.set("body", &mut emitter.body)?;
-        emitter.look = table.with("look", |value| super::look::read(value, folder))?.unwrap_or_default();
+        let look = table.with("look", |value| super::look::read(value, folder, &mut emitter.formulas))?;
+        emitter.look = look.unwrap_or_default();
         Ok(emitter)
     })
 }
@@ -50,6 +65,12 @@ impl Read for Burst {
                 every: table.or("every", None)?,
             })
         })
+    }
+}
+
+impl Read for EventBirths {
+    fn read(value: &DeValue<'_>) -> Checked<Self> {
+        TomlTable::read(value, |table| Ok(Self { name: table.need("name")?, count: table.or("count", 1)? }))
     }
 }
 
@@ -92,47 +113,6 @@ impl Read for Shape {
     }
 }
 
-const FORCES: &[(&str, KindReader<Force>)] = &[
-    ("gravity", |table| Ok(Force::Gravity { acceleration: table.or("acceleration", Vec3::NEG_Y * 9.81)? })),
-    ("drag", |table| Ok(Force::Drag { coefficient: table.need("coefficient")? })),
-    ("wind", |table| {
-        Ok(Force::Wind { velocity: table.need("velocity")?, coefficient: table.need("coefficient")? })
-    }),
-    ("spring", |table| {
-        Ok(Force::Spring { position: table.or("position", Vec3::ZERO)?, stiffness: table.need("stiffness")? })
-    }),
-    ("attractor", |table| {
-        Ok(Force::Attractor {
-            position: table.or("position", Vec3::ZERO)?,
-            strength: table.need("strength")?,
-            radius: table.or("radius", 0.5)?,
-        })
-    }),
-    ("vortex", |table| {
-        Ok(Force::Vortex {
-            position: table.or("position", Vec3::ZERO)?,
-            axis: table.or("axis", Vec3::Y)?,
-            strength: table.or("strength", 0.0)?,
-            pull: table.or("pull", 0.0)?,
-            radius: table.or("radius", 0.5)?,
-        })
-    }),
-    ("curl", |table| {
-        Ok(Force::Curl {
-            strength: table.need("strength")?,
-            size: table.or("size", 1.0)?,
-            octaves: table.or("octaves", 1)?,
-            drift: table.or("drift", Vec3::ZERO)?,
-        })
-    }),
-];
-
-impl Read for Force {
-    fn read(value: &DeValue<'_>) -> Checked<Self> {
-        TomlTable::read(value, |table| table.by_kind("force", FORCES))
-    }
-}
-
 const SOLIDS: &[(&str, KindReader<Solid>)] = &[
     ("plane", |table| {
         Ok(Solid::Plane { position: table.or("position", Vec3::ZERO)?, normal: table.or("normal", Vec3::Y)? })
@@ -146,6 +126,15 @@ const SOLIDS: &[(&str, KindReader<Solid>)] = &[
         Ok(Solid::Box { position: table.or("position", Vec3::ZERO)?, size: table.need("size")?, rotation })
     }),
     ("ground", |_| Ok(Solid::Terrain)),
+    ("walls", |table| Ok(Solid::Walls { height: table.or("height", 2.0)? })),
+    ("crowd", |table| {
+        let team = |value: &DeValue<'_>| {
+            let team = u32::read(value)?;
+            within("", team, 0, Traits::TEAM).map(|()| team as u8)
+        };
+        let teams = table.with("teams", |value| list(value, team))?.unwrap_or_default();
+        Ok(Solid::Crowd { height: table.or("height", 1.75)?, teams })
+    }),
     ("capsule", |table| {
         Ok(Solid::Capsule { from: table.need("from")?, to: table.need("to")?, radius: table.need("radius")? })
     }),

@@ -5,6 +5,7 @@ mod codes;
 pub(crate) mod column;
 mod frame;
 mod kinds;
+mod values;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec2, Vec3};
@@ -62,6 +63,9 @@ pub(crate) struct Obstacle {
 impl Obstacle {
     /// Marks the plane that stands for the ground. Each particle meets the plane of the triangle under it instead.
     const TERRAIN_RADIUS: f32 = -1.0;
+    /// These mark the obstacles that stand for two walls and for an agent. Where there is none, they stay far away.
+    pub const WALL_RADII: [f32; 2] = [-2.0, -3.0];
+    pub const AGENT_RADIUS: f32 = -4.0;
 
     #[inline(always)]
     pub fn is_terrain(&self) -> bool {
@@ -122,6 +126,24 @@ pub(crate) struct EmitterRules {
     pub obstacles: [Obstacle; MOST_OBSTACLES],
     /// The most slots of one entity that births can come to in the step in hand.
     pub birth_width: u32,
+    /// The words of one entity's values, and how many of them precede its forces.
+    pub value_words: u32,
+    pub first_force: u32,
+    /// The word of the device's table at which the values of the step in hand start, after its runs.
+    pub first_value: u32,
+    /// The columns that formulas fill. Each is zero if there is no such formula.
+    pub color_column: u32,
+    pub opacity_column: u32,
+    pub scale_column: u32,
+    pub size_column: u32,
+    /// How many those are.
+    pub look_columns: u32,
+    pub wall_height: f32,
+    pub agent_height: f32,
+    /// A bit for each team that particles meet.
+    pub teams: u32,
+    /// The low bits of the batch's count of steps, which tell the step that a hit is from.
+    pub serial: u32,
     pub unused: [u32; 3],
 }
 
@@ -169,14 +191,21 @@ impl EmitterRules {
 
     /// A bit for each axis along which no particle's velocity ever changes.
     pub fn steady_axes(&self) -> u32 {
-        let only_gravity =
-            self.drag == 0.0 && !self.has(HAS_SPRING) && self.field_count + self.obstacle_count == 0;
+        let only_gravity = self.drag == 0.0
+            && !self.has(HAS_SPRING | HAS_FORMULAS | HAS_VARYING_FORCES)
+            && self.field_count + self.obstacle_count == 0;
         if only_gravity { self.gravity.cmpeq(Vec3::ZERO).bitmask() } else { 0 }
     }
 
-    /// Whether an obstacle may end a life early.
+    /// Whether an obstacle or a formula may end a life early.
     pub fn kills(&self) -> bool {
-        self.obstacles().iter().any(|obstacle| obstacle.kill != 0)
+        self.has(HAS_KILL_FORMULA) || self.obstacles().iter().any(|obstacle| obstacle.kill != 0)
+    }
+
+    /// How many events of each trigger a slot can have in one step. A particle has one in the step of its birth only by
+    /// an obstacle or a formula, and the one that left the slot in that step may have had one too.
+    pub fn events_per_slot(&self) -> u32 {
+        if self.obstacles().is_empty() && !self.has(HAS_KILL_FORMULA) { 1 } else { 2 }
     }
 
     /// Where a ribbon's links are, if it has them: after the columns that say where a particle is.
@@ -184,9 +213,14 @@ impl EmitterRules {
         if self.has(HAS_BODY) { column::AFTER_BODY } else { column::ORIENTATION }
     }
 
+    /// The first of those that formulas fill.
+    pub fn look_column(&self) -> usize {
+        self.link_column() + usize::from(self.has(HAS_LINKS))
+    }
+
     /// All that drawing reads.
     pub fn visible_columns(&self) -> usize {
-        self.link_column() + usize::from(self.has(HAS_LINKS))
+        self.look_column() + self.look_columns as usize
     }
 
     /// All that last from step to step. A count of collisions may follow the visible ones.
