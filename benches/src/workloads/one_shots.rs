@@ -39,21 +39,31 @@ pub(super) static ONE_SHOTS: Spec = Spec {
 struct OneShots {
     runner: ParticleRunner,
     effect: Effect,
-    each_frame: u64,
+    /// How many of those are alive at once, and a smaller one that makes up the count.
+    alive: u64,
+    remainder: Option<Effect>,
+    frames: u64,
+}
+
+fn burst_of(count: u32) -> Result<Effect> {
+    let mut sparks = RawEmitter::new(count, 0.0, (FRAMES_ALIVE as f32 + 0.5) * STEP);
+    sparks.bursts.push(Burst::new(0.0, count));
+    sparks.speed = [1.0, 4.0].into();
+    sparks.forces.push(Force::Gravity { acceleration: GRAVITY });
+    Effect::new(vec![sparks])
 }
 
 fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
     let ended = if case.variant == Some("after") { case.count.min(100_000) * ENDED / 100_000 } else { 0 };
     case.fit(128 + (ended * u64::from(PARTICLES_EACH) * 64 / case.count) as usize)?;
-    let mut sparks = RawEmitter::new(PARTICLES_EACH, 0.0, FRAMES_ALIVE as f32 * STEP);
-    sparks.bursts.push(Burst::new(0.0, PARTICLES_EACH));
-    sparks.speed = [1.0, 4.0].into();
-    sparks.forces.push(Force::Gravity { acceleration: GRAVITY });
+    let remainder = (case.count % u64::from(PARTICLES_EACH)) as u32;
     let gpu = (case.path == Path::Gpu).then(|| resources.gpu()).transpose()?;
     let mut shots = OneShots {
         runner: runner_for(case, gpu)?,
-        effect: Effect::new(vec![sparks])?,
-        each_frame: case.count.div_ceil(u64::from(PARTICLES_EACH * FRAMES_ALIVE)),
+        effect: burst_of(PARTICLES_EACH)?,
+        alive: case.count / u64::from(PARTICLES_EACH),
+        remainder: (remainder > 0).then(|| burst_of(remainder)).transpose()?,
+        frames: 0,
     };
     // The stream goes on meanwhile, so that the effect's buffers are never freed.
     shots.play(ended)?;
@@ -70,7 +80,12 @@ impl OneShots {
 
 impl Workload for OneShots {
     fn frame(&mut self) -> Result<Frame> {
-        self.play(self.each_frame)?;
+        let phase = self.frames % u64::from(FRAMES_ALIVE);
+        self.frames += 1;
+        self.play((self.alive + phase) / u64::from(FRAMES_ALIVE))?;
+        if let Some(effect) = self.remainder.as_ref().filter(|_| phase == 0) {
+            self.runner.simulation.play(effect, Transform::IDENTITY)?;
+        }
         frame_of(&mut self.runner)
     }
 

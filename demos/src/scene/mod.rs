@@ -65,6 +65,8 @@ pub struct Scene {
     pub lines: Lines,
     /// Whether its crowd is spawned as residents.
     resident: bool,
+    /// Whether a user's model gives off light.
+    has_emission: bool,
     pub(crate) script: Option<Script>,
     population: Option<population::Population>,
     effects: effects::SceneEffects,
@@ -128,6 +130,11 @@ impl Scene {
             status: None,
             lines: Lines::default(),
             resident: options.resident,
+            has_emission: options
+                .models
+                .iter()
+                .flat_map(|model| &model.raw.meshes)
+                .any(|mesh| mesh.material.emission.max_element() > 0.0),
             script: None,
             population: None,
             effects: effects::SceneEffects::default(),
@@ -164,7 +171,9 @@ impl Scene {
     /// Whether it is drawn in unbounded light, and then post-processed.
     pub fn needs_hdr(&self) -> bool {
         let RenderOptions { shading, lights, bloom, tone_map, .. } = self.render;
-        let can_be_bright = shading == Some(Shading::Pbr) || (lights && self.simulation.light_count() > 0);
+        let can_be_bright = shading == Some(Shading::Pbr)
+            || self.has_emission
+            || (lights && self.simulation.light_count() > 0);
         self.particles > 0 || bloom || (tone_map && can_be_bright)
     }
 

@@ -77,9 +77,10 @@ struct Square {
 }
 
 impl Square {
-    /// How agent `index` holds a torch, if the next one is that torch.
+    /// How agent `index` holds a torch, if the next one that is no scenery is that torch.
     fn grip_of(&self, variety: &Variety, index: usize) -> Option<&Grip> {
-        let bears = (index + 2).is_multiple_of(self.torch_every) && index + 1 < self.torches_until;
+        let rank = if index < SCENERY { index } else { index - self.scenery.len() };
+        let bears = (rank + 2).is_multiple_of(self.torch_every) && rank + 1 < self.torches_until;
         self.grips.iter().find(|(id, _)| bears && *id == variety.model(index).id).map(|(_, grip)| grip)
     }
 
@@ -88,9 +89,13 @@ impl Square {
         if let Some(prop) = self.scenery.get(index.wrapping_sub(SCENERY)) {
             return Ok(scene.world.spawn(*prop));
         }
-        if let Some(grip) = index.checked_sub(1).and_then(|bearer| self.grip_of(variety, bearer)) {
-            let (mixer, (parent, transform)) = grip.hold(spawned[index - 1]);
-            let _ = scene.world.insert_one(spawned[index - 1], mixer);
+        let before =
+            index.checked_sub(1 + if index == SCENERY + self.scenery.len() { self.scenery.len() } else { 0 });
+        if let Some((bearer, grip)) =
+            before.and_then(|bearer| Some((spawned[bearer], self.grip_of(variety, bearer)?)))
+        {
+            let (mixer, (parent, transform)) = grip.hold(bearer);
+            let _ = scene.world.insert_one(bearer, mixer);
             let torch = scene.world.spawn((self.torch, parent, transform));
             scene.play_secondary_effect(self.flames, torch);
             scene.world.spawn((TORCH_LIGHT, Parent::new(torch), Transform::at(FLAME)));
@@ -178,16 +183,17 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
         scenery.push((brazier, Transform::at(fire)));
     }
 
+    let people = scene.agents - scene.agents.saturating_sub(SCENERY).min(scenery.len());
     let [torch_every, torches_until] = match options.torches {
-        Some(torches) if torches > scene.agents / 2 => {
+        Some(torches) if torches > people / 2 => {
             let agents = scene.agents;
             return Err(throng::Error::Invalid(format!(
                 "{agents} agents have at most {} torches, since each torch and its bearer are two of them",
-                agents / 2
+                people / 2
             )));
         }
         Some(torches) => {
-            let every = scene.agents / torches.max(1);
+            let every = people / torches.max(1);
             [every, every * torches]
         }
         None => [TORCH_EVERY, TORCHES_UNTIL],

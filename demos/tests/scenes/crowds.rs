@@ -108,6 +108,15 @@ fn people_keep_apart_keep_going_and_have_their_idle_actions() {
 }
 
 #[test]
+fn every_number_of_torches_is_lit() {
+    for torches in [2, 4, 9, 18] {
+        let mut scene = build("festival", &SceneOptions { torches: Some(torches), ..small(40, 0) });
+        scene.step(0.1).unwrap();
+        assert_eq!(scene.world.query::<&throng::Light>().with::<&Parent>().iter().len(), torches);
+    }
+}
+
+#[test]
 fn torches_are_upright_in_hands_and_fit_their_bearers() {
     for height in [0.5, 1.75] {
         let mut model = Model::open(None).unwrap();

@@ -72,8 +72,9 @@ pub(crate) enum Cut {
     Below(f32),
     /// A share of the pixels: the vertices' opacity is the share that stays.
     Dithered,
-    /// A share of each pixel. Without an `opacity`, neither that of the image nor that of the vertices counts.
-    Blended { opacity: Option<f32>, transmission: f32 },
+    /// A share of each pixel. Without an `opacity`, neither that of the image nor that of the vertices counts. With a
+    /// `cutoff` above zero, what is less opaque than that is cut away, and the rest counts as wholly opaque.
+    Blended { opacity: Option<f32>, cutoff: f32, transmission: f32 },
 }
 
 /// Row by row from the top.
@@ -209,15 +210,23 @@ impl Surface {
         }
     }
 
-    /// The share of what is behind a point that the point hides. `alpha` is the image's opacity times the vertices'.
-    pub fn coverage(&self, images: &[impl Texels], uvs: [Vec2; 2], alpha: f32) -> f32 {
+    /// How a point looks as a plain blended surface: its colour, and the share of what is behind it that it hides.
+    /// `color` and its opacity are the image's times the vertices'.
+    pub fn blended_look(&self, images: &[impl Texels], uvs: [Vec2; 2], color: Vec4) -> (Vec3, f32) {
+        let albedo = color.truncate();
         match self.cut {
-            Cut::Nothing => 1.0,
-            Cut::Below(cutoff) => f32::from(alpha >= cutoff),
-            Cut::Dithered => alpha,
-            Cut::Blended { opacity, transmission } => {
+            Cut::Nothing => (albedo, 1.0),
+            Cut::Below(cutoff) => (albedo, f32::from(color.w >= cutoff)),
+            Cut::Dithered => (albedo, color.w),
+            Cut::Blended { opacity, cutoff, transmission } => {
+                let alpha = opacity.map_or(1.0, |opacity| opacity * color.w);
+                let alpha = if cutoff > 0.0 { f32::from(alpha >= cutoff) } else { alpha };
+                // The grey part of the transmitted light passes, and the coloured part is scattered.
                 let passing = transmission * self.data(MapKind::Transmission, images, uvs).x;
-                opacity.map_or(1.0, |opacity| opacity * alpha) * (1.0 - passing * (1.0 - GLASS_REFLECTANCE))
+                let grey = (albedo.element_sum() / 3.0).min(1.0);
+                let scattered = albedo.lerp((albedo - grey).max(Vec3::ZERO), passing);
+                let hidden = 1.0 - passing * grey * (1.0 - GLASS_REFLECTANCE);
+                ((scattered + passing * grey * GLASS_REFLECTANCE) / hidden, alpha * hidden)
             }
         }
     }

@@ -109,7 +109,8 @@ impl<'a> Materials<'a> {
                 content = Content::CutOut((cutoff * 255.0).ceil().min(256.0) as u16);
             }
             Cut::Dithered => material.partial = 1,
-            Cut::Blended { opacity, transmission } => {
+            Cut::Blended { opacity, cutoff, transmission } => {
+                material.cutoff = cutoff;
                 material.partial = 1;
                 material.transmission = transmission;
                 if let Some(opacity) = opacity {

@@ -5,18 +5,20 @@ use wgpu::{TextureFormat, TextureUsages};
 use super::{RenderOptions, Renderer};
 use crate::asset::RawImage;
 use crate::base::error::ensure;
-use crate::draw::{Camera, TargetFormat, Targets};
+use crate::draw::{Camera, TargetFormat, Targets, ToneMapper};
 use crate::gpu::{Context, Gpu};
 use crate::{Error, Result, Simulation};
 
 const COLOR: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+const DRAWN: TextureFormat = ToneMapper::SOURCE_FORMAT;
 const SAMPLES: u32 = 4;
 
-/// A renderer that draws off screen, with four samples a pixel.
+/// A renderer that draws off screen, with four samples a pixel. It adds bloom and maps the tones, as its options ask.
 #[derive(Debug)]
 pub struct ImageRenderer {
     /// For its options, its lines and its counts. At first it draws the ground and the sky.
     pub renderer: Renderer,
+    tone_mapper: ToneMapper,
     gpu: Gpu,
 }
 
@@ -27,9 +29,13 @@ impl ImageRenderer {
     /// If the device fails.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let format =
-            TargetFormat { samples: SAMPLES, ..TargetFormat::new(COLOR, TextureFormat::Depth32Float) };
+            TargetFormat { samples: SAMPLES, ..TargetFormat::new(DRAWN, TextureFormat::Depth32Float) };
         let options = RenderOptions { ground: true, sky: true, ..RenderOptions::default() };
-        Ok(Self { renderer: Renderer::new(&gpu.device, &gpu.queue, format, options)?, gpu: gpu.clone() })
+        Ok(Self {
+            renderer: Renderer::new(&gpu.device, &gpu.queue, format, options)?,
+            tone_mapper: ToneMapper::new(&gpu.device, COLOR)?,
+            gpu: gpu.clone(),
+        })
     }
 
     /// Runs the steps that wait, and draws the simulation at the size of the camera's viewport. It waits for the device.
@@ -58,14 +64,15 @@ impl ImageRenderer {
             };
             device.create_texture(&descriptor).create_view(&Default::default())
         };
-        let [color, depth, resolved] = Context::guard(device, || {
+        let [color, depth, resolved, finished] = Context::guard(device, || {
             Ok([
-                target(COLOR, SAMPLES, TextureUsages::empty()),
+                target(DRAWN, SAMPLES, TextureUsages::empty()),
                 target(
                     TextureFormat::Depth32Float,
                     SAMPLES,
                     TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
                 ),
+                target(DRAWN, 1, TextureUsages::TEXTURE_BINDING),
                 target(COLOR, 1, TextureUsages::COPY_SRC),
             ])
         })?;
@@ -77,8 +84,9 @@ impl ImageRenderer {
         let mut encoder = device.create_command_encoder(&Default::default());
         self.renderer.prepare(simulation, camera, &mut encoder)?;
         self.renderer.draw(&targets, &mut encoder)?;
+        self.renderer.post_process(&self.tone_mapper, &resolved, &finished, &mut encoder)?;
         self.gpu.queue.submit([encoder.finish()]);
-        read_texture(&self.gpu, resolved.texture())
+        read_texture(&self.gpu, finished.texture())
     }
 }
 

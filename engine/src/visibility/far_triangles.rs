@@ -54,9 +54,10 @@ fn mean_look(mesh: &Mesh, surface: &Surface, images: &[Image], corners: [usize; 
     for weights in sample_points() {
         let uvs = [0, 1].map(|set| a[set] * weights.x + b[set] * weights.y + c[set] * weights.z);
         let texel = surface.texel(images, uvs);
-        let share = surface.coverage(images, uvs, texel.w * weights.dot(opacities.into()));
         let of_vertices = colors[0] * weights.x + colors[1] * weights.y + colors[2] * weights.z;
-        color += of_vertices * texel.with_w(1.0) * share;
+        let opacity = weights.dot(opacities.into());
+        let (albedo, share) = surface.blended_look(images, uvs, of_vertices.with_w(opacity) * texel);
+        color += albedo.extend(of_vertices.w) * share;
         let of_vertices = first * weights.x + second * weights.y + third * weights.z;
         finish = finish + surface.finish(images, uvs, of_vertices) * share;
         kept += share;

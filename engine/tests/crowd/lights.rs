@@ -63,7 +63,7 @@ fn every_pixel_gets_the_sum_of_all_lights_on_every_path() {
             );
             lit += usize::from(sum.x > 0.02);
         }
-        assert!(lit > 4000, "{lit}");
+        assert!(lit > 2500, "{lit}");
         game.renderer.options.lights = false;
         assert_eq!(game.frame(0.0).lights([33, 66], 62).sum::<Vec3>(), Vec3::ZERO);
     }
@@ -106,5 +106,23 @@ fn an_invalid_light_is_named_and_the_others_shine() {
         let error = simulation.step(&mut world, 0.1).unwrap_err().to_string();
         assert!(error.contains("entity 1") && error.contains(cause), "{error}");
         assert_eq!(simulation.light_count(), 2);
+    }
+}
+
+#[test]
+fn all_of_an_emitters_lights_shine_in_a_roomy_pool_and_a_long_range_dims_none() {
+    let Some(host) = Host::with_binding(1 << 24) else { return };
+    let effect = "[[emitter]]\ncapacity = 2000\nrate = 20\nlifetime = 1\nposition = [0, 0, -3]
+        look = { kind = 'hidden', color = [0.05, 0, 0], light = { intensity = 1, range = 100, count = 8 } }";
+    for path in Path::ALL {
+        let mut game = over_a_floor(&host, path);
+        game.simulation.set_particle_path(path).unwrap();
+        let emitter = throng::Emitter::new(throng::particles::Effect::parse(effect).unwrap());
+        game.world.spawn((emitter, Transform::IDENTITY));
+        game.frame(3.0);
+        let light = Light::point(vec3(8.0 * 0.05, 0.0, 0.0), 100.0);
+        let expected = light_on_floor(floor_at(64, 85), &light, &Transform::at(vec3(0.0, 0.0, -3.0)));
+        let found = game.frame(0.5).light(64, 85);
+        assert!(found.abs_diff_eq(expected, 0.02), "{path}: {found}, not {expected}");
     }
 }

@@ -221,3 +221,44 @@ fn blended_surfaces_cover_by_their_opacity_in_any_order_and_glass_is_clear() {
         assert!((dithered - 0.5).abs() < 0.05, "{path}: {dithered}");
     }
 }
+
+#[test]
+fn coloured_glass_hides_and_scatters_as_much_far_away_as_near() {
+    let Some(host) = Host::with_binding(1 << 24) else { return };
+    let raw = with(ball(), |material| {
+        material.transmission = 1.0;
+        material.color = Vec4::new(0.9, 0.05, 0.05, 1.0);
+    });
+    let mut game = Game::new(&host, Path::Simd);
+    game.eye = Vec3::ZERO;
+    game.renderer.options.lighting.haze = 0.0;
+    game.add(&raw, (0..9_u8).map(|at| vec3(f32::from(at % 3) - 1.0, f32::from(at / 3) - 1.0, -4.0) * 2.0));
+    let [near, far] = [0.01, 4.0].map(|pixel_error| {
+        game.renderer.options.pixel_error = pixel_error;
+        let shot = shoot(&mut game, Shading::Pbr);
+        (shot.lights([0; 2], SIDE).sum::<Vec3>().x, shot.counts.rasterised)
+    });
+    assert_eq!([near.1, far.1], [0, 9]);
+    assert!((0.7..1.3).contains(&(far.0 / near.0)), "{far:?} against {near:?}");
+}
+
+#[test]
+fn a_mask_cuts_away_glass_too() {
+    let Some(host) = Host::with_binding(1 << 22) else { return };
+    let [cut, kept] = [0.4, 0.6].map(|opacity| {
+        let mut raw = with(card(1), |material| {
+            material.transmission = 1.0;
+            material.color = Vec4::new(1.0, 0.0, 0.0, 1.0);
+            material.alpha_cutoff = Some(0.5);
+        });
+        raw.meshes[0].opacities = vec![opacity; raw.meshes[0].positions.len()];
+        let mut game = Game::new(&host, Path::Simd);
+        game.eye = Vec3::ZERO;
+        game.renderer.options.lighting.haze = 0.0;
+        game.wall = 5.0;
+        game.add(&raw, [vec3(0.0, 0.0, -3.0)]);
+        shoot(&mut game, Shading::Pbr).light(64, 64).z
+    });
+    // The wall is blue, and a third of red is grey.
+    assert!(cut > 0.99 && (0.25..0.4).contains(&kept), "{cut} and {kept}");
+}

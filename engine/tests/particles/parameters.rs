@@ -128,3 +128,30 @@ fn a_wrong_name_or_value_is_refused() {
     assert_eq!(error("KNOB", f32::NAN), "the parameter knob must be from -10 to 10, not NaN");
     assert_eq!(emitter.get("knob"), Ok(1.0));
 }
+
+#[test]
+fn a_rate_that_is_raised_or_varies_loses_no_birth_at_any_step() {
+    let raised = "[parameters]\nn = { default = 100, range = [0, 100000] }\n[[emitter]]\ncapacity = 1000\nrate = 'n'
+        lifetime = 2\nposition = [0, 0.1, 0]\nvelocity = [0, -50, 0]\ncolliders = [{ kind = 'plane', kill = true }]";
+    let brief = effect("capacity = 999\nrate = 'time < 0.2 ? 1000 : 0'\nlifetime = 9");
+    for path in paths() {
+        let mut runner = runner(path);
+        let mut emitter = Emitter::new(Effect::parse(raised).unwrap());
+        emitter.set("n", 100_000.0).unwrap();
+        let entity = runner.spawn(emitter);
+        run(&mut runner, 2, 1.0 / 60.0);
+        assert_eq!(runner.tally(entity, 0).dropped, 0, "{path}");
+
+        let (mut runner, entity) = play(path, &brief, 1, 1.0);
+        assert_eq!(runner.particles(entity, 0).unwrap().len(), 200, "{path}");
+    }
+}
+
+#[test]
+fn a_formula_is_held_to_its_range_from_the_start_and_a_rate_counts_by_its_mean() {
+    let pulsing = effect(
+        "capacity = 999\nrate = 'time % 3 < 1 ? 300 : 0'\nlifetime = 3
+        forces = [{ kind = 'attractor', strength = 1, radius = 'time' }]",
+    );
+    assert_eq!(pulsing.steady_count(), 300);
+}

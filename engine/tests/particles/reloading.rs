@@ -72,3 +72,17 @@ fn parameters_keep_their_values_by_name_for_one_shots_too() {
         assert_eq!(runner.simulation.particle_tally().alive, 3, "{path}");
     }
 }
+
+#[test]
+fn a_one_shot_ends_though_its_new_effect_does_not() {
+    let old = effect("capacity = 50\nbursts = [{ count = 5 }]\nlifetime = 0.5");
+    let new = effect("capacity = 50\nbursts = [{ count = 5, every = 0.1 }]\nlifetime = 0.5");
+    for path in paths() {
+        let mut runner = runner(path);
+        runner.simulation.play(&old, Default::default()).unwrap();
+        run(&mut runner, 1, STEP);
+        reload(&mut runner, &old, &new);
+        run(&mut runner, 30, STEP);
+        assert_eq!(runner.simulation.particle_tally().alive, 0, "{path}");
+    }
+}

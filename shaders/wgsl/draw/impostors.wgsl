@@ -46,10 +46,11 @@ struct Card {
     @builtin(position) clip: vec4<f32>,
     @location(0) height: f32,
     @location(1) @interpolate(flat) tint: vec3<f32>,
-    // The shaded colour is `dark + albedo * light`.
+    // Those of a `BodyColor`.
     @location(2) @interpolate(flat) dark: vec3<f32>,
     @location(3) @interpolate(flat) light: vec3<f32>,
-    @location(4) @interpolate(flat) fade: f32,
+    @location(4) @interpolate(flat) bounced: vec3<f32>,
+    @location(5) @interpolate(flat) fade: f32,
 }
 
 fn corner_of(index: u32) -> vec2<f32> {
@@ -105,9 +106,10 @@ fn card(@builtin(vertex_index) index: u32) -> Card {
     let body = shade_body(middle, to_eye, rectangle.across, shape.factors, shape.emission.rgb);
     let tint = unpack4x8unorm(agent.tint);
     if view.show_levels != 0u {
-        return Card(clip, corner.y, vec3(0.0), shape.level_color, vec3(0.0), tint.a);
+        return Card(clip, corner.y, vec3(0.0), shape.level_color, vec3(0.0), vec3(0.0), tint.a);
     }
-    return Card(clip, corner.y, tint.rgb * tint.rgb, body.dark, body.light * variant_of(agent).rgb, tint.a);
+    let variant = variant_of(agent).rgb;
+    return Card(clip, corner.y, tint.rgb * tint.rgb, body.dark, body.light * variant, body.bounced * variant * variant, tint.a);
 }
 
 // Its shadow is that of a rectangle which faces the sun. That stands behind the body, so as not to shade it.
@@ -133,7 +135,7 @@ fn far_caster(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32>
 fn color(in: Card) -> vec4<f32> {
     let slice = u32(clamp(in.height * f32(SLICES), 0.0, f32(SLICES - 1u)));
     let albedo = shape.slices[slice][0].rgb + shape.slices[slice][1].rgb * in.tint;
-    return vec4(to_target(in.dark + albedo * in.light), 1.0);
+    return vec4(to_target(body_color(BodyColor(in.dark, in.light, in.bounced), albedo)), 1.0);
 }
 
 @fragment

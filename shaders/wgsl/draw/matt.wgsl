@@ -77,10 +77,12 @@ fn shade_exactly(albedo: vec3<f32>, position: vec3<f32>, normal: vec3<f32>) -> v
     return hazed(matt_color(rough(albedo), position, normal, vec3(0.0)), position);
 }
 
-// A round body is seen in the mean colour `dark + albedo * light`.
+// A round body is seen in the mean colour `dark + albedo * (light + albedo * bounced)`. The last term is what a rough metal
+// reflects more than once.
 struct BodyColor {
     dark: vec3<f32>,
     light: vec3<f32>,
+    bounced: vec3<f32>,
 }
 
 // The mean light on it is that on its left and its right. `ahead` is its mean normal, and `across` is unit.
@@ -96,9 +98,17 @@ fn shade_body(middle: vec3<f32>, ahead: vec3<f32>, across: vec3<f32>, factors: v
         direct += arrival.color;
     }
     let reflected = mirrored_mean() + direct * ROUND_MIRROR;
-    let black = matt_of(vec3(0.0), factors, emission);
-    let grey = matt_of(vec3(0.5), factors, emission);
-    let dark = black.emission + black.diffuse * scattered + black.sheen * reflected;
-    let middling = grey.emission + grey.diffuse * scattered + grey.sheen * reflected;
-    return BodyColor(hazed(dark, middle), (middling - dark) * (2.0 * clearness(distance(middle, view.eye))));
+    let dark = mean_color(matt_of(vec3(0.0), factors, emission), scattered, reflected);
+    let third = mean_color(matt_of(vec3(1.0 / 3.0), factors, emission), scattered, reflected) - dark;
+    let two_thirds = mean_color(matt_of(vec3(2.0 / 3.0), factors, emission), scattered, reflected) - dark;
+    let clear = clearness(distance(middle, view.eye));
+    return BodyColor(hazed(dark, middle), (6.0 * third - 1.5 * two_thirds) * clear, (4.5 * two_thirds - 9.0 * third) * clear);
+}
+
+fn mean_color(matt: Matt, scattered: vec3<f32>, reflected: vec3<f32>) -> vec3<f32> {
+    return matt.emission + matt.diffuse * scattered + matt.sheen * reflected;
+}
+
+fn body_color(body: BodyColor, albedo: vec3<f32>) -> vec3<f32> {
+    return max(body.dark + albedo * (body.light + albedo * body.bounced), vec3(0.0));
 }

@@ -11,7 +11,7 @@ use throng::Result;
 use throng::embed::Gpu;
 use throng_bench::cli::progress::while_loading;
 use throng_bench::report::{self, Summary};
-use throng_demos::canvas::{Offscreen, Outcome, Picture, Recording, Until};
+use throng_demos::canvas::{Offscreen, Outcome, Picture, Until};
 use throng_demos::content::effects;
 use throng_demos::content::model::Model;
 use throng_demos::scene::{Scene, SceneOptions};
@@ -44,6 +44,7 @@ pub fn run(args: &Args) -> Result<Status> {
         let played = play(args, gpu.as_ref(), scene, options, &mut measurements)?;
         // A file that was dropped on the window is an input too.
         let saved = spare_inputs(args, &played.options, &played.scene).and_then(|()| played.save_picture());
+        let saved = saved.and(played.recorded.clone());
         let failure = played.outcome.state_hash.clone().err();
         let panel_ms =
             played.controls.is_some_and(|controls| controls.panel).then(|| measurements.panel_ms());
@@ -85,6 +86,8 @@ struct Played {
     screenshot: Option<PathBuf>,
     /// If it had a window.
     controls: Option<Controls>,
+    /// A recording that failed is reported once the other outputs are written.
+    recorded: Result<()>,
 }
 
 impl Played {
@@ -128,7 +131,14 @@ fn play(
                 };
                 let FinalState { scene, options, controls, outcome } =
                     display.run(gpu, scene, options, window, measurements)?;
-                return Ok(Played { scene, options, outcome, screenshot, controls: Some(controls) });
+                return Ok(Played {
+                    scene,
+                    options,
+                    outcome,
+                    screenshot,
+                    controls: Some(controls),
+                    recorded: Ok(()),
+                });
             }
             Err(cause) => console::note(format_args!("{cause}, so this runs off screen")),
         }
@@ -138,13 +148,10 @@ fn play(
     host.recording = args.run.record.start(args.run.frames, size)?;
     let outcome = host.run(frames.unwrap_or(Until::Elapsed(OFF_SCREEN)), measurements);
     // What was recorded before a failure is kept.
-    let recorded = host.recording.take().map(Recording::finish).transpose();
+    let recorded = args.run.record.finish(host.recording.take());
     let mut outcome = outcome?;
-    if let Some((pictures, file)) = recorded?.zip(args.run.record.record.as_ref()) {
-        console::note(format_args!("recorded {pictures} pictures as {}", file.display()));
-    }
     if screenshot.is_some() && outcome.state_hash.is_ok() {
         outcome.picture = host.picture()?;
     }
-    Ok(Played { scene: host.scene, options, outcome, screenshot, controls: None })
+    Ok(Played { scene: host.scene, options, outcome, screenshot, controls: None, recorded })
 }

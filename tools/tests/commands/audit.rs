@@ -58,13 +58,13 @@ fn bytes_each(name: &str, row: &Row) -> Option<f64> {
         "skin" | "skin-dqs" => matrices + 16.0 * 24.0,
         // One matrix, and two more that hold the weights of the targets.
         "morph" => 3.0 * 48.0 + 3456.0 * 24.0,
-        "particles" | "particles-curl" | "emitters" => 48.0,
+        "particles" | "particles-curl" | "particles-formula" | "emitters" => 48.0,
         "steer" => (2 * size_of::<throng::internal::Body>() + size_of::<throng::internal::Intent>()) as f64,
         "layout" => 2.0 * 24.0 + 16.0,
         "flow" => 12.0,
         "sort" => 16.0,
         "bandwidth" => 8.0,
-        "arithmetic" => return None,
+        "arithmetic" | "one-shots" | "rain" => return None,
         _ => panic!("the audit does not know the bytes of {name}"),
     })
 }
@@ -126,12 +126,13 @@ fn an_option_changes_the_row_or_is_said_to_have_no_effect() {
     let resources = resources(&[]);
     let draws = has_gpu();
     for spec in workloads::ALL.iter().copied().filter(|spec| draws || spec.scene.is_none()) {
+        let usual = sweep(spec, 9).plan(&resources).unwrap().cases.len();
         for (option, vary) in VARIATIONS {
             let mut sweep = sweep(spec, 9);
             vary(&mut sweep);
             let plan = sweep.plan(&resources).unwrap();
             let warnings = sweep.unused_options(&plan, &resources);
-            if plan.cases.len() == 1 {
+            if plan.cases.len() == usual {
                 assert_eq!(warnings, [format!("{option} has no effect on {}", spec.name)]);
                 continue;
             }

@@ -49,8 +49,9 @@ fn every_kernel_s_state_depends_on_the_seed_and_not_on_the_threads() {
         let rows = folder.rows(&format!("{line} --threads 1,2,5"));
         let hash = &rows[0]["state_hash"];
         assert!(hash.is_string(), "{line}");
-        assert_eq!(rows.len(), 3, "{line}");
-        assert!(rows.iter().all(|row| row["state_hash"] == *hash), "{line}");
+        let variant = &rows[0]["settings"]["variant"];
+        let alike = rows.iter().filter(|row| row["settings"]["variant"] == *variant);
+        assert_eq!(Vec::from_iter(alike.map(|row| &row["state_hash"])), [hash; 3], "{line}");
         assert_ne!(folder.rows(&format!("{line} --seed 2"))[0]["state_hash"], *hash, "{line}");
     }
 }

@@ -25,6 +25,13 @@ fn frames_are_numbered_and_the_last_is_the_screenshot() {
     assert_eq!(open("frames/002.png"), open("last.png"));
     assert_ne!(open("frames/000.png"), open("last.png"));
 
+    let shorter =
+        folder.command(&format!("{DEMO} --record frames/%03d.png --record-every 3")).output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&shorter.stderr)
+            .contains("002.png and any later numbers are from an earlier run")
+    );
+
     for (name, signature) in [("film.gif", &b"GIF89a"[..]), ("film.png", b"\x89PNG")] {
         // The second run replaces the file of the first.
         for _ in 0..2 {
@@ -47,6 +54,7 @@ fn a_recording_replaces_no_file_of_another_kind() {
         "two outputs would both go to f4.png",
     );
     folder.refuses(&format!("{DEMO} --record film.avi"), "must be like frames/%04d.png");
+    folder.refuses(&format!("{DEMO} --model gone.glb --record made/%d.png"), "gone.glb");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
 }
 

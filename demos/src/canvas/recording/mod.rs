@@ -39,12 +39,12 @@ impl RecordingFormat {
         });
         match (&*suffix, numbered) {
             ("png", Some(numbered)) => Ok(numbered),
-            ("png" | "apng", None) => Ok(Self::AnimatedPng),
-            ("gif", None) => Ok(Self::Gif),
-            ("mp4", None) => Ok(Self::Video("mp4")),
-            ("mov", None) => Ok(Self::Video("mov")),
-            ("webm", None) => Ok(Self::Video("webm")),
-            ("mkv", None) => Ok(Self::Video("matroska")),
+            ("png" | "apng", _) => Ok(Self::AnimatedPng),
+            ("gif", _) => Ok(Self::Gif),
+            ("mp4", _) => Ok(Self::Video("mp4")),
+            ("mov", _) => Ok(Self::Video("mov")),
+            ("webm", _) => Ok(Self::Video("webm")),
+            ("mkv", _) => Ok(Self::Video("matroska")),
             _ => Err(Error::Invalid(
                 "a recording's name must be like frames/%04d.png, or end in .png, .gif, .mp4, .mov, .webm or .mkv".into(),
             )
@@ -52,13 +52,17 @@ impl RecordingFormat {
         }
     }
 
-    /// The files that a recording of this name and so many pictures writes.
-    pub fn files<'a>(&'a self, file: &'a Path, pictures: u32) -> impl Iterator<Item = PathBuf> + 'a {
-        let count = if matches!(self, Self::Numbered(..)) { pictures } else { 1 };
-        (0..count).map(|number| self.file_of(file, number))
+    /// The number of the picture that would have the name of `other`, in a recording called `file`.
+    pub fn number_of(&self, file: &Path, other: &Path) -> Option<u32> {
+        let Self::Numbered(before, _, after) = self else { return None };
+        let name = other.file_name()?.to_str()?;
+        // In any letter case, as on Windows and macOS.
+        let number = name.get(before.len()..name.len().checked_sub(after.len())?)?.parse().ok()?;
+        self.file_of(file, number).file_name()?.eq_ignore_ascii_case(name).then_some(number)
     }
 
-    fn file_of(&self, file: &Path, number: u32) -> PathBuf {
+    /// The file that holds a picture, in a recording called `file`.
+    pub fn file_of(&self, file: &Path, number: u32) -> PathBuf {
         match self {
             Self::Numbered(before, digits, after) => {
                 file.with_file_name(format!("{before}{number:0digits$}{after}"))
@@ -85,7 +89,11 @@ impl Recording {
     pub fn start(file: &Path, size: [u32; 2], every: u16, pictures: u32) -> Result<Self> {
         let format = RecordingFormat::of(file)?;
         let mut encoder = None;
-        if !matches!(format, RecordingFormat::Numbered(..)) {
+        if let RecordingFormat::Numbered(..) = format {
+            file.parent()
+                .map_or(Ok(()), std::fs::create_dir_all)
+                .map_err(|cause| failed(file, cause.into()))?;
+        } else {
             let draft = Draft::new(file)?.ok_or_else(|| failed(file, "it is not a regular file".into()))?;
             let started = match format {
                 RecordingFormat::Video(container) => {

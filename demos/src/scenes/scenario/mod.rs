@@ -27,7 +27,7 @@ pub(super) const EVACUATION: SceneInfo = SceneInfo {
 
 pub(super) const BATTLE: SceneInfo = SceneInfo {
     agents: Some([10_000, 2_000]),
-    particles: Some([62_400; 2]),
+    particles: Some([60_800; 2]),
     ..SceneInfo::new("battle", "Two armies on hills, who close under arrows, strike, bleed and fall", build)
 };
 

@@ -131,7 +131,7 @@ pub(super) fn simple(
         |triangle: &[u32; 3]| triangle.iter().all(|index| vertices[*index as usize].opacity >= SOLID);
     let (solid, cut): (Vec<_>, Vec<_>) = indices.as_chunks::<3>().0.iter().copied().partition(is_solid);
     let whole = Surface { double_sided: surface.double_sided, ..Default::default() };
-    let blended = Cut::Blended { opacity: Some(1.0), transmission: 0.0 };
+    let blended = Cut::Blended { opacity: Some(1.0), cutoff: 0.0, transmission: 0.0 };
     let partial =
         Surface { cut: if surface.blended { blended } else { Cut::Dithered }, vertex_opacity: true, ..whole };
     let parts = vec![(whole, solid.into_flattened()), (partial, cut.into_flattened())];

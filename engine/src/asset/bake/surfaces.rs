@@ -49,7 +49,11 @@ pub(super) fn surface_of(mesh: &RawMesh) -> Option<Surface> {
         (material.blended && opacity < 1.0) || ((material.blended || cutoff.is_some()) && varies);
     surface.vertex_opacity = has_opacity && vertex_opacity;
     if transmission > 0.0 || (has_opacity && material.blended) {
-        surface.cut = Cut::Blended { opacity: has_opacity.then_some(opacity.min(1.0)), transmission };
+        surface.cut = Cut::Blended {
+            opacity: has_opacity.then_some(opacity.min(1.0)),
+            cutoff: cutoff.unwrap_or(0.0),
+            transmission,
+        };
     } else if let Some(cutoff) = cutoff.filter(|_| has_opacity) {
         surface.cut = Cut::Below(cutoff / opacity);
     }

@@ -82,11 +82,14 @@ impl Welded {
                     let places = [0.25, 0.5, 0.75]
                         .map(|inward| [0, 1].map(|set| vertex.uvs[set].lerp(middle[set], inward)));
                     let texels = places.map(|uvs| surface.texel(&raw.images, uvs));
-                    let texel = if coverage < 1.0 { kept_color } else { texels.iter().sum::<Vec4>() / 3.0 };
                     let [first, second, third] =
                         places.map(|uvs| surface.finish(&raw.images, uvs, vertex.finish));
                     let finish = (first + second + third) * (1.0 / 3.0);
-                    let color = vertex.color * texel.with_w(1.0);
+                    let color = if coverage < 1.0 {
+                        kept_color.extend(vertex.color.w)
+                    } else {
+                        vertex.color * (texels.iter().sum::<Vec4>() / 3.0).with_w(1.0)
+                    };
                     let normal = if mesh.flat { across.normalize_or(normal) } else { normal };
                     let point = points.entry(point_of(position)).or_insert((position, Vec3::ZERO));
                     point.1 += normal * area;
@@ -175,30 +178,31 @@ fn uvs_at([a, b, c]: [&Vertex; 3], along: Vec2) -> [Vec2; 2] {
     [0, 1].map(|set| a.uvs[set] + (b.uvs[set] - a.uvs[set]) * along.x + (c.uvs[set] - a.uvs[set]) * along.y)
 }
 
-/// The share of what is behind a triangle that it hides, and if that is not all, its mean texel.
+/// The share of what is behind a triangle that it hides, and if that is not all, its mean colour.
 fn cut_out(
     raw: &RawCharacter,
     surface: &Surface,
     corners @ [a, b, c]: [&Vertex; 3],
     most_samples: usize,
     points: &mut impl Iterator<Item = Vec2>,
-) -> (f32, Vec4) {
+) -> (f32, Vec3) {
     if surface.cut == Cut::Nothing {
-        return (1.0, Vec4::ONE);
+        return (1.0, Vec3::ONE);
     }
     let texels = surface.base.map_or(0, |map| raw.images[map.image].pixels.len()) as f32;
     let samples = ((b.uvs[0] - a.uvs[0]).perp_dot(c.uvs[0] - a.uvs[0]).abs() / 2.0 * texels) as usize;
     let samples = samples.clamp(FEWEST_SAMPLES, most_samples);
     let mut kept = 0.0;
-    let mut sum = Vec4::ZERO;
+    let mut sum = Vec3::ZERO;
     for point in points.take(samples) {
         let along = if point.element_sum() > 1.0 { 1.0 - point } else { point };
         let uvs = uvs_at(corners, along);
         let texel = surface.texel(&raw.images, uvs);
         let opacity = a.opacity + (b.opacity - a.opacity) * along.x + (c.opacity - a.opacity) * along.y;
-        let coverage = surface.coverage(&raw.images, uvs, texel.w * opacity);
+        let color = a.color + (b.color - a.color) * along.x + (c.color - a.color) * along.y;
+        let (albedo, coverage) = surface.blended_look(&raw.images, uvs, color.with_w(opacity) * texel);
         kept += coverage;
-        sum += texel * coverage;
+        sum += albedo * coverage;
     }
     (kept / samples as f32, sum / kept.max(f32::MIN_POSITIVE))
 }

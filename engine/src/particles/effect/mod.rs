@@ -57,7 +57,6 @@ struct Inner {
     length: Option<u64>,
     /// Of all its emitters.
     features: u32,
-    longest_step: u32,
 }
 
 #[derive(Debug)]
@@ -67,7 +66,7 @@ pub(crate) struct Baked {
     pub parent: Option<(usize, Trigger)>,
     pub of_particles: ParticlePrograms,
     pub of_entities: EntityPrograms,
-    /// Its births a second at the start, with the parameters' defaults.
+    /// Its births a second at first, with the parameters' defaults.
     usual_rate: f64,
 }
 
@@ -115,13 +114,12 @@ impl Effect {
         };
         let mut baked = Vec::new();
         let mut spans = Vec::new();
-        let mut longest_step = TICKS_PER_SECOND;
         for (index, emitter) in emitters.iter().enumerate() {
             let children = emitters.iter().filter_map(parent_of).filter(|(parent, _)| *parent == index);
             let in_emitter = |fault: Fault| fault.under(&format!("emitter[{index}]"));
             let of_particles = ParticlePrograms::new(emitter, &names).map_err(in_emitter)?;
             let of_entities = EntityPrograms::new(emitter, &names, start).map_err(in_emitter)?;
-            let usual_rate = of_entities.rate(start).unwrap_or(emitter.rate);
+            let usual_rate = of_entities.mean_rate(&defaults, emitter).unwrap_or(emitter.rate);
             let schedule = Schedule::new(emitter);
             let rules = EmitterRules::new(
                 emitter,
@@ -131,11 +129,6 @@ impl Effect {
             );
             let parent = parent_of(emitter);
             spans.push(u64::from(rules.longest_life()) + parent.map_or(0, |(parent, _)| spans[parent]));
-            longest_step = longest_step.min(longest_step_of(
-                &rules,
-                &of_particles,
-                usual_rate + rate_of_bursts(emitter),
-            ));
             baked.push(Baked { rules, schedule, parent, of_particles, of_entities, usual_rate });
         }
         let span = spans.into_iter().max().unwrap_or(0);
@@ -144,7 +137,7 @@ impl Effect {
         });
         let length = last_birth.map(|last_birth| last_birth + span);
         let features = baked.iter().fold(0, |all, baked| all | baked.rules.features);
-        Ok(Self(Arc::new(Inner { emitters, parameters, baked, span, length, features, longest_step })))
+        Ok(Self(Arc::new(Inner { emitters, parameters, baked, span, length, features })))
     }
 
     /// What it was made from. To change an effect, edit a copy of these and make another.
@@ -214,9 +207,13 @@ impl Effect {
         self.0.span
     }
 
-    /// Longer steps are cut into equal parts.
-    pub(crate) fn longest_step(&self) -> u32 {
-        self.0.longest_step
+    /// Longer steps are cut into equal parts. `highest_rate` is asked for each emitter whose rate is a formula.
+    pub(crate) fn longest_step(&self, highest_rate: impl Fn(&Baked) -> f64) -> u32 {
+        let each = self.0.emitters.iter().zip(&self.0.baked).map(|(emitter, baked)| {
+            let rate = if emitter.formulas.rate.is_some() { highest_rate(baked) } else { emitter.rate };
+            longest_step_of(baked, rate + rate_of_bursts(emitter))
+        });
+        each.fold(TICKS_PER_SECOND, u32::min)
     }
 }
 
@@ -228,7 +225,8 @@ fn rate_of_bursts(emitter: &RawEmitter) -> f64 {
 }
 
 /// The most ticks that one emitter can take in one step.
-fn longest_step_of(rules: &EmitterRules, programs: &ParticlePrograms, rate: f64) -> u32 {
+fn longest_step_of(baked: &Baked, rate: f64) -> u32 {
+    let rules = &baked.rules;
     // A particle that dies in the step of its birth still takes a slot for that step. Steps are kept so
     // short that there are no such particles, or so few that they fill about a 500th of the slots.
     let brief_lives = rules.least_life.max(rules.longest_life() / 16);
@@ -243,7 +241,8 @@ fn longest_step_of(rules: &EmitterRules, programs: &ParticlePrograms, rate: f64)
         // A ring skips the births that it overwrites within a step, which would lose their collisions.
         (rules.has(NOTES_HITS), rules.longest_life()),
         // A formula is taken once in a step, and one that damps the velocity is stable only in short ones.
-        (programs.acceleration.is_some() || rules.has(HAS_KILL_FORMULA), TICKS_PER_SECOND / 30),
+        (baked.of_particles.acceleration.is_some() || rules.has(HAS_KILL_FORMULA), TICKS_PER_SECOND / 30),
+        (baked.of_entities.has_rate(), TICKS_PER_SECOND / 30),
         // Bodies loop over parts of a step, and no shader may loop for long.
         (rules.has(HAS_BODY), TICKS_PER_SECOND / 10),
     ];

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 impl Effect {
     /// About how many particles one entity has alive once it has played for long, or with only single
     /// bursts, just after them. It takes every particle to live out its time and to collide once, and a
-    /// rate that is a formula to stay as it starts.
+    /// rate that is a formula to keep its mean of the first 12 s.
     pub fn steady_count(&self) -> u64 {
         self.expected().round() as u64
     }
@@ -29,7 +29,7 @@ impl Effect {
                 }
                 // Nothing tells how often the crowd has its events, so its capacity is taken to be right.
                 _ if emitter.follows_crowd() => (f64::from(emitter.capacity) / life, 0.0),
-                // Likewise for a formula that starts at zero.
+                // Likewise for a formula that stays at zero.
                 _ if baked.usual_rate == 0.0 && emitter.rate > 0.0 => {
                     (f64::from(emitter.capacity) / life, 0.0)
                 }

@@ -70,6 +70,20 @@ impl EntityPrograms {
         Some(if rate >= LEAST_RATE { rate.min(MOST_RATE) } else { 0.0 })
     }
 
+    pub fn has_rate(&self) -> bool {
+        self.rate.is_some()
+    }
+
+    /// The mean of that rate over the first seconds of the emitter's births.
+    pub fn mean_rate(&self, parameters: &[f32], emitter: &RawEmitter) -> Option<f64> {
+        const SAMPLES: u16 = 240;
+        const SECONDS: f32 = 12.0;
+        let seconds = emitter.duration.unwrap_or(SECONDS).min(SECONDS);
+        let time = |sample: u16| emitter.delay + seconds * (f32::from(sample) + 0.5) / f32::from(SAMPLES);
+        let rates = (0..SAMPLES).map(|sample| self.rate(EntityInputs { time: time(sample), parameters }));
+        Some(rates.sum::<Option<f64>>()? / f64::from(SAMPLES))
+    }
+
     /// The built-in forces. There are none unless one varies.
     pub fn forces(&self, inputs: EntityInputs<'_>) -> impl Iterator<Item = Force> {
         self.forces.iter().map(move |force| force.at(inputs))
@@ -84,9 +98,8 @@ impl VaryingForce {
         for (key, text) in formulas {
             let compile = |wanted| program_of(names, text, wanted).map_err(|fault| fault.under(key));
             let program = match usual.key_mut(key) {
-                Some(Key::Float(float, _)) => {
-                    compile(Type::Float).inspect(|program| *float = start.evaluate(program).x)
-                }
+                Some(Key::Float(float, least)) => compile(Type::Float)
+                    .inspect(|program| *float = start.evaluate(program).x.clamp(least, LARGE)),
                 Some(Key::Vector(vector)) => {
                     compile(Type::Vector).inspect(|program| *vector = start.evaluate(program))
                 }

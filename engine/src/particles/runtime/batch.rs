@@ -181,7 +181,12 @@ impl EffectBatch {
             // Before anything changes, so that a refusal leaves the state whole.
             self.reserve(self.instances.len())?;
         }
-        let longest = u64::from(self.effect.longest_step());
+        let longest = u64::from(self.effect.longest_step(|baked| {
+            let at = [0, ticks / 2, ticks].map(|ticks| u32::try_from(ticks).unwrap_or(u32::MAX));
+            let inputs =
+                self.instances.iter().flatten().flat_map(|instance| at.map(|ticks| instance.inputs(ticks)));
+            inputs.filter_map(|inputs| baked.of_entities.rate(inputs)).fold(0.0, f64::max)
+        }));
         let parts = ticks.div_ceil(longest);
         ensure!(
             parts <= MOST_PARTS,
@@ -205,7 +210,7 @@ impl EffectBatch {
         self.instances.truncate(self.slots.end());
         for instance in self.instances.iter_mut().flatten() {
             instance.wanted = false;
-            instance.playing = instance.owner.is_none();
+            instance.playing = instance.owner.is_none() && self.effect.ends();
             instance.warm = false;
         }
         Ok(())

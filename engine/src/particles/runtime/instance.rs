@@ -114,6 +114,8 @@ impl EffectInstance {
                 .map_or(parameter.default, |index| self.parameters[index].clamp(parameter.min, parameter.max))
         });
         self.parameters = parameters.collect();
+        // Nothing could stop a one-shot whose births no longer end.
+        self.playing &= self.owner.is_some() || new.ends();
         // The old effect may have killed some of the young.
         self.unbroken = 0;
         self.least_played = self.played + new.span();

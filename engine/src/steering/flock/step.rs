@@ -79,8 +79,9 @@ impl Flock {
         }
         let planes = &navigator.planes;
         corners.resize(if planes.grid.exists() { bodies.len() } else { 0 }, Corners::UNKNOWN);
-        let mut known = Vec::from_iter(corners.chunks_mut(BATCH).map(Some));
-        known.resize_with(bodies.len().div_ceil(BATCH), || None);
+        let without_walls = corners.len().div_ceil(BATCH)..bodies.len().div_ceil(BATCH);
+        let known =
+            corners.par_chunks_mut(BATCH).map(Some).chain(without_walls.into_par_iter().map(|_| None));
         let tables = GoalTables { routes: &table.entries, ways: &navigator.ways.table, planes };
         let batches =
             (bodies.par_chunks_mut(BATCH), intents.par_chunks(BATCH), grid.places.par_chunks(BATCH), known);

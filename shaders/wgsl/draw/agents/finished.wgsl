@@ -152,8 +152,10 @@ fn finished(in: Finished, @builtin(front_facing) front: bool) -> @location(0) ve
 @fragment
 fn finished_cut_out(in: Finished, @builtin(front_facing) front: bool) -> @location(0) vec4<f32> {
     let part = sample_part(in, front);
-    let coverage = coverage_of(alpha_of(part.opacity, in.albedo.a), part.passing);
-    if is_cut_away(in.clip.xy, in.uvs.xy, part.opacity, in.albedo.a, select(coverage, step(OPAQUE, coverage), BLENDED), in.dither) {
+    let alpha = alpha_of(part.opacity, in.albedo.a);
+    let dithered = coverage_of(alpha, part.passing * dot(part.albedo, vec3(1.0 / 3.0)));
+    let coverage = select(dithered, step(OPAQUE, coverage_of(alpha, part.passing)), BLENDED);
+    if is_cut_away(in.clip.xy, in.uvs.xy, part.opacity, in.albedo.a, coverage, in.dither) {
         discard;
     }
     return opaque_color(in, part);

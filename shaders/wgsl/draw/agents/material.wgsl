@@ -63,7 +63,8 @@ fn place_in(map: u32, uvs: vec4<f32>) -> vec2<f32> {
 
 // Of a partial surface. `sampled` is the image's opacity, and `opacity` the vertices'.
 fn alpha_of(sampled: f32, opacity: f32) -> f32 {
-    return material.opacity * mix(1.0, sampled, material.image_opacity) * opacity;
+    let alpha = material.opacity * mix(1.0, sampled, material.image_opacity) * opacity;
+    return select(alpha, step(material.cutoff, alpha), material.cutoff > 0.0);
 }
 
 // The share of what is behind it that it hides. `passing` is the share of light that is transmitted.

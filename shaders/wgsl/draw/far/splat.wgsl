@@ -85,10 +85,9 @@ fn splat(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) grid:
     let densities = vec2(middle_and_share.w, 1.0 - middle_and_share.w) * (area / (4.0 * radii.x * radii.y));
     let facing = rotate(rotation, areas * seen_areas / max(length(seen_areas), 1e-20));
     let body = shade_body(middle, facing / max(length(facing), 1e-20), view.right, shape.factors, shape.emission.rgb);
-    let light = body.light * variant.rgb;
     let colors = poses[row + 3u];
-    let first_color = min((body.dark + albedo_of_half(colors.xy, tint.rgb) * light) / brightest(), vec3(BRIGHTEST_SHARE));
-    let second_color = min((body.dark + albedo_of_half(colors.zw, tint.rgb) * light) / brightest(), vec3(BRIGHTEST_SHARE));
+    let first_color = min(body_color(body, albedo_of_half(colors.xy, tint.rgb) * variant.rgb) / brightest(), vec3(BRIGHTEST_SHARE));
+    let second_color = min(body_color(body, albedo_of_half(colors.zw, tint.rgb) * variant.rgb) / brightest(), vec3(BRIGHTEST_SHARE));
 
     // Rounding at random keeps the sum right when each agent gives less than one step.
     let rounding = fract(dot(agent.position.xz, vec2(12.9898, 7.8233)));

@@ -6,7 +6,7 @@ const SKY_SHARE: f32 = 0.7;
 const CASCADE_FADE: f32 = 0.75;
 // In texels. Looking a shadow up this far off a surface keeps that from shadowing itself.
 const SHADOW_LIFT: f32 = 1.2;
-// A light gets no brighter within this share of its range.
+// A light gets no brighter within this share of its range, or within one unit if that is less.
 const LIGHT_CORE: f32 = 0.06;
 
 @group(0) @binding(1) var shadow_map: texture_depth_2d_array;
@@ -106,7 +106,7 @@ fn arrival_of(list: vec2<u32>, nth: u32, position: vec3<f32>) -> Arrival {
     let cone = saturate(color.w - dot(bitcast<vec3<f32>>(light_lists[first + 2u].xyz), direction));
     // The window is the one that glTF's KHR_lights_punctual suggests.
     let window = 1.0 - (squared / reach) * (squared / reach);
-    return Arrival(direction, color.rgb * (cone * cone * window / max(squared, LIGHT_CORE * LIGHT_CORE * reach)), true);
+    return Arrival(direction, color.rgb * (cone * cone * window / max(squared, min(LIGHT_CORE * LIGHT_CORE * reach, 1.0))), true);
 }
 
 // From the sun and the other lights together, whatever their directions.

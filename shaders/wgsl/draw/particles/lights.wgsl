@@ -1,5 +1,8 @@
 // Makes lights of some of a chunk's particles. The lights of the others stay as they were cleared, and so are out.
 
+// The most slots in which one light looks for a living particle.
+const MOST_PROBES: u32 = 256u;
+
 struct EmitterLights {
     // The number of the emitter's first light, and how many it has over all its entities.
     first: u32,
@@ -22,10 +25,24 @@ fn shine(
     let light = group_index(group, grid) * SLOT_GROUP + lane;
     let count = min(emitter_lights.count, rules.capacity);
     let nth = light % emitter_lights.count;
+    if light >= emitter_lights.total || nth >= count {
+        return;
+    }
+    // The slots are rows of `count`, and each light has a column. So a run of living particles lights them all. Each
+    // starts at another row, so that in a full pool they are of different ages.
+    let rows = rules.capacity / count;
+    let probes = min(rows, MOST_PROBES);
     // A slot of an earlier chunk wraps round, and so is past this one's end.
-    let slot = light / emitter_lights.count * rules.stride + nth * (rules.capacity / count) - chunk.first;
-    let left = remaining(slot);
-    if light >= emitter_lights.total || nth >= count || left < 0 {
+    let first_slot = light / emitter_lights.count * rules.stride + nth - chunk.first;
+    var slot = 0u;
+    var left = -1;
+    for (var probe = 0u; probe <= probes && left < 0; probe++) {
+        // The last is the first row, which a pool that searches for slots fills first.
+        let row = select((nth * rows / count + probe * (rows / probes)) % rows, 0u, probe == probes);
+        slot = first_slot + row * count;
+        left = remaining(slot);
+    }
+    if left < 0 {
         return;
     }
     let seen = see(slot, left);
