@@ -1,11 +1,12 @@
 //! One workload's use of the GPU: its frames, allocations and transfers.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use throng::Result;
 use throng::embed::{Gpu, Traffic, wgpu};
 use throng::internal::Context;
 use throng::profile::{PassTime, zone};
+use web_time::Instant;
 
 /// What the GPU did in a frame. The default suits a frame without it.
 #[derive(Clone, Debug, Default)]

@@ -7,14 +7,23 @@
 //! `run::Sweep` turns options into cases, `run::measure` times them into `results::Results`, `compare` judges those
 //! and `report` shows them. To add a built-in workload, see `workloads`.
 
+#![cfg_attr(
+    target_family = "wasm",
+    allow(dead_code, unused_imports, reason = "much serves only the commands")
+)]
+
 #[doc(hidden)]
 pub mod analysis;
 #[doc(hidden)]
+#[cfg(not(target_family = "wasm"))]
 pub mod cli;
 #[doc(hidden)]
+#[cfg(not(target_family = "wasm"))]
 pub mod commands;
 #[doc(hidden)]
+#[cfg(not(target_family = "wasm"))]
 pub mod compare;
+#[cfg(not(target_family = "wasm"))]
 mod custom;
 #[doc(hidden)]
 pub mod device;
@@ -44,6 +53,7 @@ pub mod workload;
 #[doc(hidden)]
 pub mod workloads;
 
+#[cfg(not(target_family = "wasm"))]
 pub use custom::{Benchmark, Check, Context, Program, Result};
 /// Marks the rest of the enclosing block as a named zone: a stage of the frame in the results, and a zone in
 /// `--trace` and in Tracy.

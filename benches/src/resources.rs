@@ -9,7 +9,7 @@ use throng::embed::{Gpu, GpuOptions};
 use throng::internal::Context;
 use throng::{Character, Error, Result};
 use throng_demos::content::model::Model;
-use throng_demos::system::workers::thread_pool;
+use throng_demos::system::{memory, workers};
 
 use crate::device::Device;
 use crate::generated_rig::RigShape;
@@ -81,7 +81,8 @@ impl Resources {
 
     /// Opens the device, once.
     pub fn gpu(&self) -> Result<&Gpu> {
-        self.gpu.get_or_init(|| Gpu::open(&self.gpu_options)).as_ref().map_err(Error::clone)
+        let open = || Gpu::open(&self.gpu_options).inspect(memory::count_device);
+        self.gpu.get_or_init(open).as_ref().map_err(Error::clone)
     }
 
     /// A second device on the same adapter, for scenes. Once a device has drawn, lavapipe 22 stamps both
@@ -104,8 +105,11 @@ impl Resources {
 
     /// Runs `work` on a pool of `threads` workers.
     pub fn on_threads<T: Send>(&self, threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        if !workers::HAS_THREADS {
+            return work();
+        }
         let known = lock(&self.pools).get(&threads).cloned();
-        let pool = known.map_or_else(|| thread_pool(threads).map(Arc::new), Ok)?;
+        let pool = known.map_or_else(|| workers::thread_pool(threads).map(Arc::new), Ok)?;
         lock(&self.pools).insert(threads, Arc::clone(&pool));
         pool.install(work)
     }

@@ -6,6 +6,7 @@ use throng::embed::{Occlusion, Raster, SkinIn};
 use throng::internal::Cpu;
 use throng::{InstructionSet, Path, Result};
 use throng_demos::scene::{PictureOptions, SceneOptions, View};
+use throng_demos::system::memory;
 
 use crate::device::Frame;
 use crate::resources::{CharacterSource, Resources};
@@ -136,7 +137,7 @@ pub struct Spec {
     pub scene: Option<&'static str>,
     /// Allocates it and brings it to a steady state. This runs anew for every repeat, so that only
     /// one case holds memory at a time. It refuses what would not fit, with
-    /// [`throng_demos::system::memory::check`].
+    /// [`memory::check`].
     pub prepare: fn(&Case, &Resources) -> Result<Box<dyn Workload>>,
 }
 
@@ -227,7 +228,9 @@ impl Case {
 
     /// Refuses the count unless memory holds it at `bytes_each`, and returns it.
     pub fn fit(&self, bytes_each: usize) -> Result<usize> {
-        throng_demos::system::memory::check(self.spec.items.name(), self.count, bytes_each as u64)?;
+        let system = bytes_each as u64;
+        let each = memory::Cost { system, device: if self.path == Path::Gpu { system } else { 0 } };
+        memory::check(self.spec.items.name(), self.count, each)?;
         Ok(self.count as usize)
     }
 }

@@ -2,15 +2,20 @@
 //!
 //! This crate serves the `throng` command. Unlike the engine's, its interface may change in any release.
 
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports, reason = "much serves only the window"))]
+
 pub mod canvas;
 pub mod content;
 pub mod input;
+pub mod page;
+#[cfg(not(target_family = "wasm"))]
 mod panel;
 pub mod scenario;
 pub mod scene;
 pub mod scenes;
 pub mod system;
 pub mod viewer;
+#[cfg(not(target_family = "wasm"))]
 pub mod window;
 
 // The manual's examples name it by this path.

@@ -5,6 +5,7 @@ pub use toml::de::DeValue as TomlValue;
 #[cfg(feature = "gpu")]
 pub use self::device::*;
 pub use crate::base::fault::{Checked, Fault, require, within};
+pub use crate::base::fs;
 pub use crate::base::path::Cpu;
 pub use crate::base::text::{decode_text, read_text};
 pub use crate::base::toml_table::{KindReader, Read, TomlTable, list, read_toml};

@@ -15,7 +15,7 @@ pub use crate::renderer::particles::compiled_particle_programs;
 pub fn test_gpu(options: &GpuOptions) -> Option<Gpu> {
     // Drivers and layers can crash when one thread makes an instance while another drops one.
     static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(instance);
-    let error = match Gpu::open_on(INSTANCE.clone(), options) {
+    let error = match Gpu::open_on(INSTANCE.clone(), None, options) {
         Ok(gpu) => return Some(gpu),
         Err(error) => error,
     };

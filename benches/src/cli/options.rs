@@ -151,7 +151,7 @@ impl Device {
     }
 
     pub fn open(&self) -> Result<Gpu> {
-        Gpu::open(&self.options())
+        Gpu::open(&self.options()).inspect(throng_demos::system::memory::count_device)
     }
 }
 

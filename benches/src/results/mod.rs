@@ -76,7 +76,7 @@ impl Results {
     pub fn new(gpu: Option<&Gpu>) -> Self {
         Self {
             format: FORMAT,
-            unix_time: std::time::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs()),
+            unix_time: web_time::UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs()),
             machine: Machine::detect(gpu),
             build: Build::current(),
             results: Vec::new(),

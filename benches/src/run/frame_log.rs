@@ -1,11 +1,12 @@
 //! Gathers frames into a row.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use throng::embed::Traffic;
 use throng::profile::{PassTime, StageTimes};
 use throng::{Result, profile};
+use web_time::Instant;
 
 use crate::resources::Resources;
 use crate::results::{Flag, Key, Row};
@@ -36,7 +37,7 @@ impl FrameLog {
         for pass in passes {
             *self.passes_ms.entry(pass.name.clone()).or_default() += ms(pass);
         }
-        self.gpu_ms.extend(passes.iter().map(ms).reduce(|a, b| a + b));
+        self.gpu_ms.extend((!passes.is_empty()).then(|| PassTime::busy_seconds(passes) * 1e3));
     }
 
     /// Times one frame, which joins the last repeat, and returns its milliseconds.

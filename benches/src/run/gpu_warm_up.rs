@@ -2,11 +2,12 @@
 //!
 //! A card idles at a fraction of it while a case is set up, and a few short frames do not rouse it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use throng::Result;
 use throng::embed::wgpu;
 use throng::internal::{Binding, Groups, Kernel};
+use web_time::Instant;
 
 use crate::resources::Resources;
 use crate::workload::Case;

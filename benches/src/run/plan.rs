@@ -3,6 +3,7 @@
 use throng::embed::Gpu;
 use throng::{Error, InstructionSet, Path, Result};
 use throng_demos::scenes;
+use throng_demos::system::adapter::AdapterClass;
 use throng_demos::system::workers::cores;
 
 use super::sweep::{Suite, Sweep};
@@ -146,13 +147,12 @@ impl Sweep {
         let timed_suite = matches!(self.suite, Some(Suite::Default | Suite::Full));
         let mut usual = spec.count;
         if let Some(scene) = spec.scene.map(scenes::find).transpose()? {
-            let modest = resources.gpu().is_ok_and(Gpu::is_software);
-            if modest && timed_suite {
+            let adapter = AdapterClass::of(resources.gpu().ok());
+            if adapter.is_software() && timed_suite {
                 cases.iter_mut().for_each(|case| case.scene.size = SOFTWARE_SIZE);
             }
             self.vary_scene(spec, &mut cases);
-            usual =
-                scene.agents.or(scene.particles).map_or(usual, |counts| counts[usize::from(modest)] as u64);
+            usual = scene.agents.or(scene.particles).map_or(usual, |counts| adapter.count(counts) as u64);
         }
         vary(&mut cases, &self.loads(spec, usual, counts), |case, (count, threads)| {
             case.count = count;

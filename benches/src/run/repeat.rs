@@ -1,8 +1,7 @@
 //! One repeat of one case: setting it up, warming it up and timing its frames.
 
-use std::time::Instant;
-
 use throng::{Error, Result};
+use web_time::Instant;
 
 use super::frame_log::{FrameLog, key, milliseconds};
 use super::gpu_warm_up::warm_up_gpu;

@@ -3,9 +3,8 @@
 //! Each round runs every case once, in alternating order, so a machine that warms up or gets busy
 //! slows all of them alike, and the scatter between rounds shows in every interval.
 
-use std::time::Instant;
-
 use throng::Error;
+use web_time::Instant;
 
 use super::fresh_process::{Job, Relaunch};
 use super::plan::Plan;

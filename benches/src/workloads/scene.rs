@@ -84,9 +84,7 @@ fn prepare(case: &Case, resources: &Resources) -> Result<Box<dyn Workload>> {
         torches: asked.torches,
         picture: asked.picture,
         size: asked.size,
-        modest: gpu.is_software(),
-        most_steered: Renderer::most_steered(&gpu.device),
-        ..SceneOptions::default()
+        ..SceneOptions::for_gpu(Some(gpu))
     };
     options.settings.crowd_path = case.path;
     options.settings.particle_path = asked.particle_path.unwrap_or(case.path);

@@ -1,9 +1,10 @@
 //! A run of frames: when it stops, how it is timed, and what it measured.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use throng::embed::{Counts, Traffic};
 use throng::profile::{PassTime, StageTimes};
+use web_time::Instant;
 
 use super::picture::Picture;
 

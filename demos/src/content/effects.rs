@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use throng::Result;
 use throng::particles::{Effect, Shape};
 
+use crate::system::memory::{self, Cost};
+
 /// One of [`EFFECTS`].
 #[derive(Debug)]
 pub struct EffectInfo {
@@ -82,20 +84,16 @@ impl EffectSource {
 }
 
 /// Scales `effect` to `count` particles if one is given, and refuses what memory cannot hold.
-/// `copies` is how many times over the particles' state takes memory.
-pub fn fit(effect: Effect, count: Option<usize>, copies: u64) -> Result<Effect> {
+/// `copies` is how many times over the particles' state takes each kind of memory.
+pub fn fit(effect: Effect, count: Option<usize>, copies: Cost) -> Result<Effect> {
     let own = effect.steady_count().max(1);
     let Some(count) = count.map(|count| count as u64) else {
         let slots: u64 = effect.emitters().iter().map(|emitter| u64::from(emitter.capacity)).sum();
-        return crate::system::memory::check("slots for particles", slots, copies * 32).map(|()| effect);
+        return memory::check("slots for particles", slots, copies.times(32)).map(|()| effect);
     };
     // Judged at a size where padding does not count.
     let sample = effect.scaled_to(own.max(100_000).min(count.max(1)))?;
-    crate::system::memory::check(
-        "particles",
-        count,
-        copies * sample.bytes().div_ceil(sample.steady_count().max(1)),
-    )?;
+    memory::check("particles", count, copies.times(sample.bytes().div_ceil(sample.steady_count().max(1))))?;
     effect.scaled_to(count)
 }
 
@@ -105,4 +103,4 @@ pub fn wants_surface(effect: &Effect) -> bool {
 }
 
 /// A drawn particle is in the simulation, perhaps again on the device, and in a larger list of quads.
-pub const DRAWN_COPIES: u64 = 4;
+pub const DRAWN_COPIES: Cost = Cost { system: 4, device: 3 };

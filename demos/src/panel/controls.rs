@@ -30,8 +30,8 @@ impl ControlsCard {
             clock(ui, viewer);
         });
         // The sliders end far past what the adapter draws smoothly. More can be typed.
-        let most_agents = if viewer.options.modest { 10_000 } else { 2_000_000 };
-        let most_particles = if viewer.options.modest { 1_000_000 } else { 20_000_000 };
+        let most_agents = if viewer.options.adapter.is_software() { 10_000 } else { 2_000_000 };
+        let most_particles = if viewer.options.adapter.is_software() { 1_000_000 } else { 20_000_000 };
         if viewer.scene.info.agents.is_some() || viewer.scene.agents > 0 {
             section(ui, "Crowd", |ui| self.crowd(ui, viewer, most_agents));
         }

@@ -9,6 +9,7 @@ use super::frame_graph;
 use super::widgets::{CAUTION, TEXT, WEAK, section};
 use crate::system::counts::grouped;
 use crate::viewer::Viewer;
+use crate::viewer::figures::milliseconds;
 
 const CPU: Color32 = Color32::from_rgb(90, 165, 255);
 const GPU: Color32 = Color32::from_rgb(255, 160, 70);
@@ -76,7 +77,7 @@ fn stages(ui: &mut Ui, viewer: &Viewer) {
     let of_engine =
         |stage: &&Stage| !matches!(stage, Stage::Script | Stage::Wait) && times(**stage) != [None; 2];
     let mut engine = Vec::from_iter(viewer.figures.zones.keys().filter(of_engine).copied());
-    let total = [0, 1].map(|side| engine.iter().filter_map(|stage| times(*stage)[side]).reduce(|a, b| a + b));
+    let total = [engine.iter().filter_map(|stage| times(*stage)[0]).reduce(|a, b| a + b), reading.gpu_total];
     // Their zones open even where there is nothing to do.
     engine.retain(|stage| {
         viewer.scene.info.particles.is_some() || !matches!(stage, Stage::Particles | Stage::DrawParticles)
@@ -165,15 +166,6 @@ fn counts(ui: &mut Ui, viewer: &Viewer) {
         figure(ui, "particles alive", grouped(counts.particles));
     }
     figure(ui, "draw calls, dispatches", format!("{}, {}", traffic.draws, traffic.dispatches));
-}
-
-fn milliseconds(ms: Option<f64>) -> String {
-    match ms {
-        None => "–".into(),
-        Some(ms @ ..9.995) => format!("{ms:.2}"),
-        Some(ms @ ..99.95) => format!("{ms:.1}"),
-        Some(ms) => format!("{ms:.0}"),
-    }
 }
 
 fn bytes(count: u64) -> String {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use throng::glam::{Quat, Vec2, Vec3};
 use throng::internal::{
-    Checked, Fault, Read, TomlTable, TomlValue, list, read_text, read_toml, require, within,
+    Checked, Fault, Read, TomlTable, TomlValue, fs, list, read_text, read_toml, require, within,
 };
 use throng::navigation::Area;
 use throng::particles::Effect;
@@ -70,8 +70,8 @@ impl Folder {
         let name = String::read(value)?;
         // A file that was written on Windows has its separators.
         let path = self.path.join(name.replace('\\', "/"));
-        let metadata =
-            path.metadata().map_err(|cause| Fault::new("", format_args!("cannot read {name:?}: {cause}")))?;
+        let metadata = fs::metadata(&path)
+            .map_err(|cause| Fault::new("", format_args!("cannot read {name:?}: {cause}")))?;
         // Opening a pipe would wait for ever.
         require("", metadata.is_file(), format_args!("cannot read {name:?}: it is not a regular file"))?;
         self.named.borrow_mut().push(path.clone());
@@ -92,7 +92,7 @@ impl Scenario {
         let has_table = |root: &TomlValue<'_>| {
             Ok(root.as_table().is_some_and(|table| table.keys().any(|key| is_table(key.get_ref()))))
         };
-        file.is_file()
+        fs::metadata(file).is_ok_and(|metadata| metadata.is_file())
             && read_text(file, "a scenario file").and_then(|text| read_toml(&text, has_table)) == Ok(true)
     }
 

@@ -15,7 +15,7 @@ pub struct SceneInfo {
     pub name: &'static str,
     /// One line.
     pub about: &'static str,
-    /// Its agents by default, on a hardware adapter and on a software one; `None` if it has none.
+    /// Its agents by default, on a graphics card and on a software one; `None` if it has none.
     pub agents: Option<[usize; 2]>,
     /// The same for its particles.
     pub particles: Option<[usize; 2]>,

@@ -102,13 +102,13 @@ impl Scene {
             )));
         }
         let count = |defaults: Option<[usize; 2]>, asked: Option<usize>| {
-            defaults.map_or(0, |defaults| asked.unwrap_or(defaults[usize::from(options.modest)]))
+            defaults.map_or(0, |defaults| asked.unwrap_or(options.adapter.count(defaults)))
         };
         let mut render = options.render;
-        options.picture.apply_to(&mut render, options.modest);
+        options.picture.apply_to(&mut render, options.adapter.is_software());
         render.ground = true;
         render.sky = true;
-        if options.modest {
+        if options.adapter.is_software() {
             render.shadow_map_size = render.shadow_map_size.min(1024);
         }
         let mut scene = Self {

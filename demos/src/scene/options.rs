@@ -1,15 +1,20 @@
 //! What a user may choose about a scene, and what those choices cost in memory.
 
-use throng::embed::{RenderOptions, SkinIn};
+use throng::embed::{Gpu, RenderOptions, Renderer, SkinIn};
 use throng::glam::Vec3;
 use throng::{Character, Path, Settings, SkinMatrix};
 
 use super::PictureOptions;
 use crate::content::model::Model;
+use crate::system::adapter::AdapterClass;
+use crate::system::memory::Cost;
 
 /// An agent's components and its places in the engine's arrays, with room for their growth. It is set by the
 /// dearest: a steered one on the GPU path of a software adapter.
 const AGENT_BYTES: usize = 1900;
+
+/// What a steered resident takes on the device, with its share of the lists that culling makes.
+const DEVICE_AGENT_BYTES: usize = 512;
 
 /// Where the camera of the scene `crowd` is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,8 +82,8 @@ pub struct SceneOptions {
     pub picture: PictureOptions,
     /// The picture's width and height.
     pub size: [u32; 2],
-    /// Whether the default counts, the shading and the shadow map are those for a software adapter.
-    pub modest: bool,
+    /// It decides the default counts, the shading and the shadow map.
+    pub adapter: AdapterClass,
     /// Whether it will be drawn. If not, every agent is posed in full, which takes more memory.
     pub drawn: bool,
     /// The most agents that the `gpu` path can steer on the device.
@@ -102,7 +107,7 @@ impl Default for SceneOptions {
             render: RenderOptions::default(),
             picture: PictureOptions::default(),
             size: [1280, 720],
-            modest: false,
+            adapter: AdapterClass::default(),
             drawn: true,
             most_steered: usize::MAX,
         }
@@ -110,6 +115,16 @@ impl Default for SceneOptions {
 }
 
 impl SceneOptions {
+    /// The defaults for a device, or for none.
+    pub fn for_gpu(gpu: Option<&Gpu>) -> Self {
+        Self {
+            adapter: AdapterClass::of(gpu),
+            drawn: gpu.is_some(),
+            most_steered: gpu.map_or(usize::MAX, |gpu| Renderer::most_steered(&gpu.device)),
+            ..Self::default()
+        }
+    }
+
     /// Refuses more steered agents than the device takes, before any is spawned.
     pub(crate) fn check_steered(&self, agents: usize) -> throng::Result<()> {
         if self.settings.crowd_path == Path::Gpu && agents > self.most_steered {
@@ -122,18 +137,18 @@ impl SceneOptions {
     }
 
     /// What one more agent costs. With levels of detail the pools have a budget, and do not count.
-    pub(crate) fn agent_bytes(&self, character: &Character) -> usize {
+    pub(crate) fn agent_bytes(&self, character: &Character) -> Cost {
         let matrices = character.matrix_count().next_multiple_of(4) * size_of::<SkinMatrix>();
         let vertices = character.levels()[0].vertices * size_of::<[Vec3; 2]>();
         // What the CPU computes is held three times: by it, in transit and on the device.
         let copies = if self.settings.crowd_path == Path::Gpu { 1 } else { 3 };
-        AGENT_BYTES
-            + match self.render.skin_in {
-                _ if !self.drawn => matrices,
-                _ if self.render.lod => 0,
-                SkinIn::Vertex => copies * matrices,
-                SkinIn::Cpu => copies * (matrices + vertices),
-                _ => copies * matrices + vertices,
-            }
+        let (system, device) = match self.render.skin_in {
+            _ if !self.drawn => (matrices, 0),
+            _ if self.render.lod => (0, 0),
+            SkinIn::Vertex => (copies * matrices, matrices),
+            SkinIn::Cpu => (copies * (matrices + vertices), matrices + vertices),
+            _ => (copies * matrices + vertices, matrices + vertices),
+        };
+        Cost { system: (AGENT_BYTES + system) as u64, device: (DEVICE_AGENT_BYTES + device) as u64 }
     }
 }

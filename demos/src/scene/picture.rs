@@ -44,14 +44,14 @@ impl PictureOptions {
         }
     }
 
-    /// With `modest`, the defaults are those for a software adapter.
-    pub fn apply_to(self, render: &mut RenderOptions, modest: bool) {
-        render.shading = Some(self.shading.unwrap_or(Shading::usual(modest)));
+    /// With `is_software`, the defaults are those for a software adapter.
+    pub fn apply_to(self, render: &mut RenderOptions, is_software: bool) {
+        render.shading = Some(self.shading.unwrap_or(Shading::usual(is_software)));
         render.shading_lod = self.shading_lod;
         render.blending = self.blending;
         render.lights = self.lights;
-        render.cascades = self.cascades.unwrap_or(if modest { 1 } else { 4 });
-        render.bloom = self.bloom.unwrap_or(!modest);
+        render.cascades = self.cascades.unwrap_or(if is_software { 1 } else { 4 });
+        render.bloom = self.bloom.unwrap_or(!is_software);
         render.tone_map = self.tone_map;
     }
 }

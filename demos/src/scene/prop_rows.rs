@@ -22,7 +22,7 @@ pub(crate) fn arrange(
     characters: Vec<Character>,
     phase: fn(usize) -> f32,
 ) -> Result<()> {
-    memory::check("agents", scene.agents as u64, options.agent_bytes(&characters[0]) as u64)?;
+    memory::check("agents", scene.agents as u64, options.agent_bytes(&characters[0]))?;
     let ids: Vec<_> =
         characters.into_iter().map(|character| scene.simulation.add_character(character)).collect();
     let half = (ROW - 1) as f32 * SPACING / 2.0;

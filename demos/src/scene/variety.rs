@@ -10,7 +10,7 @@ use super::spawn::NewAgent;
 use super::{Scene, SceneOptions};
 use crate::content::character::{RUN_SPEED, WALK_SPEED};
 use crate::content::model::Model;
-use crate::system::memory;
+use crate::system::memory::{self, Cost};
 
 /// How much slower or faster a gait may be played to keep its feet planted. Past that they slide.
 const PACES: std::ops::RangeInclusive<f32> = 0.6..=1.8;
@@ -69,7 +69,7 @@ pub(crate) struct Variety {
     models: Vec<BakedModel>,
     seed: u64,
     /// What one more agent costs.
-    pub bytes: u64,
+    pub bytes: Cost,
 }
 
 impl Variety {
@@ -96,8 +96,9 @@ impl Variety {
             .chain(built_in)
             .map(|model| BakedModel::new(scene, options, model, clip_set, prepare))
             .collect::<Result<_>>()?;
-        let bytes: usize = models.iter().map(|model| options.agent_bytes(&model.character)).sum();
-        let bytes = (bytes / models.len()) as u64;
+        let costs = || models.iter().map(|model| options.agent_bytes(&model.character));
+        let mean = |part: fn(Cost) -> u64| costs().map(part).sum::<u64>() / models.len() as u64;
+        let bytes = Cost { system: mean(|cost| cost.system), device: mean(|cost| cost.device) };
         memory::check("agents", scene.agents as u64, bytes)?;
         Ok(Self { models, seed: options.settings.seed, bytes })
     }

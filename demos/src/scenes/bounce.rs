@@ -66,8 +66,9 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let mut bake = BakeOptions::default();
     bake.posable = raw.joints[2..].iter().map(|joint| joint.name.clone()).collect();
     let character = raw.bake(&bake)?.with_skinning(options.skinning);
-    let bytes = options.agent_bytes(&character) + 200 * TAIL_JOINTS;
-    memory::check("agents", scene.agents as u64, bytes as u64)?;
+    let mut bytes = options.agent_bytes(&character);
+    bytes.system += 200 * TAIL_JOINTS as u64;
+    memory::check("agents", scene.agents as u64, bytes)?;
 
     let [root, tip] = [0, TAIL_JOINTS - 1].map(|link| character.joint(&bake.posable[link]));
     let mut tail = Spring::new(&character, root?, tip?)?;

@@ -109,7 +109,10 @@ pub fn is_file_name(name: &str) -> bool {
 pub fn hash(files: &[PathBuf]) -> Result<Option<String>> {
     let mut hasher = twox_hash::XxHash3_64::new();
     for file in files {
-        hasher.write(&std::fs::read(file).map_err(|cause| Error::Invalid(cause.to_string()).in_file(file))?);
+        hasher.write(
+            &throng::internal::fs::read(file)
+                .map_err(|cause| Error::Invalid(cause.to_string()).in_file(file))?,
+        );
     }
     Ok((!files.is_empty()).then(|| format!("{:016x}", hasher.finish())))
 }

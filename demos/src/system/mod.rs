@@ -1,5 +1,6 @@
-//! Files, memory and worker threads, counts as text, and the status of a load.
+//! Files, memory, adapters and worker threads, counts as text, and the status of a load.
 
+pub mod adapter;
 pub(crate) mod cache;
 pub mod counts;
 pub mod files;

@@ -3,6 +3,9 @@
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use throng::{Error, Result, profile};
 
+/// Whether threads can be started. In a browser they cannot, and all work is done by its caller.
+pub const HAS_THREADS: bool = !cfg!(target_family = "wasm");
+
 /// The hardware threads that this process may use.
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)

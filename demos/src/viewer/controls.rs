@@ -83,7 +83,7 @@ impl Controls {
             scene.simulation.set_skinning(self.skinning);
         }
         self.set_drawing(&mut scene.render);
-        self.picture.apply_to(&mut scene.render, options.modest);
+        self.picture.apply_to(&mut scene.render, options.adapter.is_software());
         self.describe(options);
         Ok(())
     }
@@ -128,9 +128,9 @@ impl Viewer {
             controls.describe(&mut options);
             let each =
                 self.scene.simulation.characters().map(|(_, character)| options.agent_bytes(character));
-            each.max().unwrap_or(0) as u64
+            each.fold(memory::Cost::default(), memory::Cost::max)
         });
-        memory::check_beyond("agents", wanted.agents as u64, then, now * self.applied.agents as u64)
+        memory::check_beyond("agents", wanted.agents as u64, then, now.times(self.applied.agents as u64))
     }
 
     /// Whatever fails, `applied` says what holds.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use throng::embed::{Counts, Gpu, Traffic, wgpu};
-use throng::profile::Stage;
+use throng::profile::{PassTime, Stage};
 
 use crate::canvas::Times;
 
@@ -25,6 +25,8 @@ pub(crate) struct Reading {
     /// For a mean frame. A stage that did not run is missing.
     pub cpu: ByStage,
     pub gpu: ByStage,
+    /// The GPU's milliseconds for all stages. It is less than their sum where passes overlap.
+    pub gpu_total: Option<f64>,
     /// The CPU's and the GPU's milliseconds for the panel, which is in no stage.
     pub panel: [Option<f64>; 2],
     /// Whether the GPU has finished frames and given no times for them.
@@ -42,6 +44,7 @@ struct Sums {
     cpu: ByStage,
     gpu_frames: u32,
     gpu: ByStage,
+    gpu_total: f64,
     panel_ms: Option<f64>,
     panel_gpu_ms: Vec<f64>,
 }
@@ -100,6 +103,7 @@ impl Figures {
             *sums.gpu.entry(pass.stage).or_default() += (pass.seconds.end - pass.seconds.start) * 1e3;
             self.zones.entry(pass.stage).or_default().insert(pass.name.clone());
         }
+        sums.gpu_total += times.passes.iter().map(PassTime::busy_seconds).sum::<f64>() * 1e3;
         if let Some(ms) = times.panel_ms {
             *sums.panel_ms.get_or_insert(0.0) += ms;
         }
@@ -126,6 +130,7 @@ impl Figures {
         self.reading = Reading {
             p50: rank(50),
             p99: rank(99),
+            gpu_total: (!sums.gpu.is_empty()).then(|| sums.gpu_total / f64::from(sums.gpu_frames)),
             cpu: mean(sums.cpu, sums.frames),
             gpu: mean(sums.gpu, sums.gpu_frames),
             panel: [sums.panel_ms.map(|ms| ms / f64::from(sums.frames)), panel_gpu],
@@ -143,5 +148,15 @@ impl Figures {
         });
         self.reading.device_memory =
             self.device.generate_allocator_report().map(|report| report.total_allocated_bytes);
+    }
+}
+
+/// A time with about three digits, or a dash for none.
+pub(crate) fn milliseconds(ms: Option<f64>) -> String {
+    match ms {
+        None => "–".into(),
+        Some(ms @ ..9.995) => format!("{ms:.2}"),
+        Some(ms @ ..99.95) => format!("{ms:.1}"),
+        Some(ms) => format!("{ms:.0}"),
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
-use std::time::Instant;
 
 use throng::{Error, Result};
+use web_time::Instant;
 
 use crate::content::model::Model;
 use crate::scenario::Scenario;
@@ -93,6 +93,11 @@ impl Loader {
             .find_map(|request| if let LoadRequest::Scene(info) = request { Some(*info) } else { None })
     }
 
+    /// The file of the user's model, if one has been chosen.
+    pub fn model_file(&self) -> Option<PathBuf> {
+        self.choices.models.first()?.files().into_iter().next()
+    }
+
     /// The name of what is being loaded.
     pub fn busy_with(&self) -> Option<String> {
         self.pending().next().map(|request| match request {
@@ -131,6 +136,9 @@ impl Loader {
         };
         let asked = request.clone();
         let staged = self.staged;
+        if !workers::HAS_THREADS {
+            return Some(job.run(asked));
+        }
         // In a pool of its own, since the only worker of the viewer's may be the window's thread.
         let thread = std::thread::Builder::new().name("loader".into()).spawn(move || {
             let mut loaded = workers::thread_pool(threads)?.install(|| job.run(asked))?;

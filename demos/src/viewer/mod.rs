@@ -10,13 +10,14 @@ mod picking;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rayon::ThreadPool;
 use throng::embed::{Gpu, wgpu};
 use throng::glam::Vec2;
 use throng::profile::zone;
 use throng::{Error, Result};
+use web_time::Instant;
 
 use self::camera::CameraControl;
 pub(crate) use self::camera::Gesture;
@@ -36,6 +37,9 @@ use crate::system::files::FileWatch;
 
 /// How often an effect's or a scenario's files are looked at.
 const WATCH_PERIOD: Duration = Duration::from_millis(500);
+
+/// After a longer frame than this, in seconds, the scene falls behind the clock rather than leaping.
+pub(crate) const LONGEST_STEP: f32 = 0.25;
 
 /// How a viewer starts.
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,9 @@
 //! The messages that a viewer has for its user.
 
 use std::fmt::{self, Display};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 /// More would bury the scene. A [`RunObserver`](crate::canvas::RunObserver) is told them all.
 const MOST_SHOWN: usize = 4;

@@ -32,6 +32,7 @@ impl Keyboard {
     }
 
     fn press(&mut self, event: &KeyEvent, panel: &mut Panel, viewer: &mut Viewer) {
+        panel.quits |= self.modifiers.super_key() && meaning(&event.logical_key) == Some(Key::Char('q'));
         // Such as Alt and Tab, which are the desktop's. Windows reports AltGr as Control and Alt together.
         if self.modifiers.super_key() || self.modifiers.control_key() != self.modifiers.alt_key() {
             return;

@@ -1,5 +1,6 @@
 //! Runs the viewer in a window.
 
+mod adapter_choice;
 mod egui_overlay;
 mod keyboard;
 mod mouse;
@@ -7,14 +8,16 @@ mod surface;
 
 use std::time::{Duration, Instant};
 
-use throng::embed::Gpu;
+use throng::embed::{Gpu, GpuOptions};
 use throng::profile::{frame_mark, zone};
 use throng::{Error, Result};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
+use self::adapter_choice::AdapterChoice;
 use self::egui_overlay::EguiOverlay;
 use self::keyboard::Keyboard;
 use self::mouse::Mouse;
@@ -22,14 +25,15 @@ use self::surface::WindowSurface;
 use crate::canvas::{Canvas, FrameClock, RunObserver, Times, Until};
 use crate::panel::Panel;
 use crate::scene::{STEP, Scene, SceneOptions};
-use crate::viewer::{FinalState, LoadRequest, Viewer, ViewerOptions};
-
-/// After a longer frame than this, in seconds, the scene falls behind the clock rather than leaping.
-const LONGEST_STEP: f32 = 0.25;
+use crate::viewer::{FinalState, LONGEST_STEP, LoadRequest, Viewer, ViewerOptions};
 
 /// How often the title's figures change, and how soon a hidden window is looked at again.
 const TITLE_PERIOD: Duration = Duration::from_millis(500);
 const HIDDEN_PERIOD: Duration = Duration::from_millis(30);
+
+/// While a window is dragged, Windows goes on delivering redraws but never waits for events. Other systems may hold
+/// redraws to the display's rate, so there a frame is drawn before each wait.
+const DRAWS_ON_REDRAW: bool = cfg!(windows);
 
 /// How to run a window.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +61,13 @@ impl Display {
         // winit panics where a display's libraries are missing, which is only one more way to have none.
         let hook = std::panic::take_hook();
         std::panic::set_hook(Box::new(|_| {}));
-        let opened = std::panic::catch_unwind(EventLoop::new);
+        let opened = std::panic::catch_unwind(|| {
+            let mut builder = EventLoop::builder();
+            // The menu's Quit ends the process before its outputs are written. Without it, Cmd+Q arrives as a key.
+            #[cfg(target_os = "macos")]
+            winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+            builder.build()
+        });
         std::panic::set_hook(hook);
         match opened {
             Ok(opened) => opened.map(Self).map_err(|_| Error::Invalid("no display could be opened".into())),
@@ -67,18 +77,35 @@ impl Display {
         }
     }
 
+    /// Opens a device that can present to this display's windows, if any can.
+    pub fn open_gpu(&mut self, options: &GpuOptions) -> Result<Gpu> {
+        let mut choice = AdapterChoice { options, gpu: None };
+        // On macOS every adapter can.
+        if !cfg!(target_os = "macos") {
+            self.0.run_app_on_demand(&mut choice).map_err(window_failed)?;
+        }
+        choice.gpu.unwrap_or_else(|| Gpu::open(options)).inspect(crate::system::memory::count_device)
+    }
+
     /// Shows `scene`, which was built with `built_with`, until the options or the user end it.
     pub fn run(
-        self,
+        mut self,
         gpu: &Gpu,
         scene: Scene,
         built_with: SceneOptions,
         options: WindowOptions,
         observer: &mut dyn RunObserver,
     ) -> Result<FinalState> {
-        let mut app =
-            App { gpu, unopened: Some((scene, built_with)), options, observer, open: None, failure: None };
-        self.0.run_app(&mut app).map_err(|cause| Error::Invalid(format!("the window failed: {cause}")))?;
+        let mut app = App {
+            gpu,
+            unopened: Some((scene, built_with)),
+            options,
+            observer,
+            open: None,
+            has_redrawn: false,
+            failure: None,
+        };
+        self.0.run_app_on_demand(&mut app).map_err(window_failed)?;
         let Some(open) = app.open else {
             return Err(app.failure.unwrap_or_else(|| Error::Invalid("the window never opened".into())));
         };
@@ -90,12 +117,18 @@ impl Display {
     }
 }
 
+fn window_failed(cause: winit::error::EventLoopError) -> Error {
+    Error::Invalid(format!("the window failed: {cause}"))
+}
+
 struct App<'a> {
     gpu: &'a Gpu,
     unopened: Option<(Scene, SceneOptions)>,
     options: WindowOptions,
     observer: &'a mut dyn RunObserver,
     open: Option<OpenWindow>,
+    /// Whether a redraw has had its frame since the last wait.
+    has_redrawn: bool,
     failure: Option<Error>,
 }
 
@@ -201,6 +234,8 @@ impl OpenWindow {
             self.viewer.camera.follow(gesture, &mut self.viewer.scene);
         }
         match event {
+            // The time that the system took to move the window belongs to no frame.
+            WindowEvent::Moved(_) => self.clock.last = Instant::now(),
             WindowEvent::HoveredFile(_) => self.panel.file_hovers = true,
             WindowEvent::HoveredFileCancelled => self.panel.file_hovers = false,
             WindowEvent::DroppedFile(file) => {
@@ -217,6 +252,30 @@ impl App<'_> {
         self.failure = Some(error);
         event_loop.exit();
     }
+
+    /// Draws a frame, or ends the run.
+    fn advance(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(open) = &mut self.open else { return };
+        let until = self.options.until;
+        if event_loop.exiting()
+            || open.panel.quits
+            || self.observer.interrupts()
+            || until.reached(&open.clock)
+        {
+            return event_loop.exit();
+        }
+        match open.frame(until, self.observer) {
+            Ok(is_shown) => {
+                let flow =
+                    if is_shown { ControlFlow::Poll } else { ControlFlow::wait_duration(HIDDEN_PERIOD) };
+                event_loop.set_control_flow(flow);
+                if DRAWS_ON_REDRAW && is_shown {
+                    open.surface.window.request_redraw();
+                }
+            }
+            Err(error) => self.fail(event_loop, error),
+        }
+    }
 }
 
 impl ApplicationHandler for App<'_> {
@@ -228,28 +287,25 @@ impl ApplicationHandler for App<'_> {
         }
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
+        // The window that the adapter was chosen with has a last event too.
+        if self.open.as_ref().is_some_and(|open| open.surface.window.id() != window) {
+            return;
+        }
         match (event, &mut self.open) {
-            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => event_loop.exit(),
+            (WindowEvent::CloseRequested | WindowEvent::Destroyed, Some(_)) => event_loop.exit(),
+            (WindowEvent::RedrawRequested, _) if DRAWS_ON_REDRAW => {
+                self.has_redrawn = true;
+                self.advance(event_loop);
+            }
             (event, Some(open)) => open.handle_event(event),
             _ => {}
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(open) = &mut self.open else { return };
-        let until = self.options.until;
-        if event_loop.exiting()
-            || open.panel.quits
-            || self.observer.interrupts()
-            || until.reached(&open.clock)
-        {
-            return event_loop.exit();
-        }
-        match open.frame(until, self.observer) {
-            Ok(true) => event_loop.set_control_flow(ControlFlow::Poll),
-            Ok(false) => event_loop.set_control_flow(ControlFlow::wait_duration(HIDDEN_PERIOD)),
-            Err(error) => self.fail(event_loop, error),
+        if !std::mem::take(&mut self.has_redrawn) {
+            self.advance(event_loop);
         }
     }
 }

@@ -123,8 +123,12 @@ fn births_on_a_surface_follow_the_pose_and_the_area() {
 }
 
 fn scene(effect: &str, particles: Option<usize>) -> Scene {
-    let options =
-        SceneOptions { effect: Some(effect.into()), particles, modest: true, ..SceneOptions::default() };
+    let options = SceneOptions {
+        effect: Some(effect.into()),
+        particles,
+        adapter: throng_demos::system::adapter::AdapterClass::Software,
+        ..SceneOptions::default()
+    };
     build("particles", &options)
 }
 

@@ -69,9 +69,11 @@ impl RawCharacter {
 
     #[cfg(not(feature = "fbx"))]
     fn from_fbx(_: &[u8], _: Option<&Path>) -> Result<Self> {
-        Err(crate::Error::Invalid(
-            "this is an FBX file, and the engine was built without the feature `fbx`".into(),
-        ))
+        Err(crate::Error::Invalid(if cfg!(target_family = "wasm") {
+            "this is an FBX file, which cannot be read in a browser; export it as glTF".into()
+        } else {
+            "this is an FBX file, and the engine was built without the feature `fbx`".into()
+        }))
     }
 }
 

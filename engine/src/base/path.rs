@@ -67,6 +67,8 @@ impl InstructionSet {
             ("sse2", best.as_sse2().map(Simd::level)),
             #[cfg(target_arch = "aarch64")]
             ("neon", best.as_neon().map(Simd::level)),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            ("simd128", best.as_wasm_simd128().map(Simd::level)),
         ];
         let mut sets: Vec<_> =
             found.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect();

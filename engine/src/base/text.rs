@@ -32,7 +32,7 @@ pub(crate) fn is_garbled(text: &str) -> bool {
 /// Reads a TOML file that a person writes. `kind` says what it should be, with its article.
 pub fn read_text(path: &Path, kind: &str) -> Result<String> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)
+    super::fs::File::open(path)
         .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::Invalid(error.to_string()))?;
     ensure!(bytes.len() as u64 <= MOST_BYTES, "it is too large for {kind}");

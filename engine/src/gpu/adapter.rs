@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::loss::{device_error, lost};
+use super::waiting::{block_on, wait};
 use crate::{Error, Result};
 
 /// With these the compute rasteriser takes one pass, and otherwise two.
@@ -52,17 +53,35 @@ impl Gpu {
     /// # Errors
     /// [`Error::NoAdapter`] if none matches, [`Error::Device`] if it will not open.
     pub fn open(options: &GpuOptions) -> Result<Self> {
-        Self::open_on(instance(), options)
+        Self::open_on(instance(), None, options)
     }
 
-    pub(crate) fn open_on(instance: wgpu::Instance, options: &GpuOptions) -> Result<Self> {
-        let adapter = choose(ranked_adapters(&instance), options.adapter.as_deref())?;
+    /// The same, but prefers an adapter that can present to `window`. In a laptop with two GPUs, only one may.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
+    pub fn open_for_window<'window>(
+        window: impl Into<wgpu::SurfaceTarget<'window>>,
+        options: &GpuOptions,
+    ) -> Result<Self> {
+        let instance = instance();
+        let surface = instance.create_surface(window).ok();
+        Self::open_on(instance, surface.as_ref(), options)
+    }
+
+    pub(crate) fn open_on(
+        instance: wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+        options: &GpuOptions,
+    ) -> Result<Self> {
+        let mut adapters = ranked_adapters(&instance);
+        adapters.sort_by_key(|adapter| surface.is_some_and(|surface| !adapter.is_surface_supported(surface)));
+        let adapter = choose(adapters, options.adapter.as_deref())?;
         let mut descriptor = device_descriptor(&adapter);
         if options.webgpu_limits {
             descriptor.required_limits = wgpu::Limits::default();
         }
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
+        let (device, queue) = block_on(adapter.request_device(&descriptor)).map_err(device_error)?;
 
         let failure = Arc::new(Mutex::new(None));
         let shared = Arc::clone(&failure);
@@ -86,6 +105,11 @@ impl Gpu {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
+    /// The bytes of a graphics card's own memory. `None` if the adapter shares the system's, or does not say.
+    pub fn own_memory(&self) -> Option<u64> {
+        super::memory::own_memory(&self.adapter)
+    }
+
     /// Returns the first failure that the device has reported, if any.
     pub fn check(&self) -> Result<()> {
         self.failure.lock().unwrap_or_else(PoisonError::into_inner).clone().map_or(Ok(()), Err)
@@ -93,16 +117,16 @@ impl Gpu {
 
     /// Blocks until all submitted work is done, then does as [`check`](Self::check).
     pub fn wait(&self) -> Result<()> {
-        self.wait_until(wgpu::PollType::wait_indefinitely())
+        self.wait_until(None)
     }
 
     /// The same for the work up to one submission, which is how a host limits its frames in flight.
     pub fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        self.wait_until(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
+        self.wait_until(Some(submission))
     }
 
-    fn wait_until(&self, until: wgpu::PollType) -> Result<()> {
-        let polled = super::poll(&self.device, until);
+    fn wait_until(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let polled = wait(&self.device, &self.queue, submission);
         self.check().and(polled)
     }
 }
@@ -117,7 +141,13 @@ pub(crate) fn instance() -> wgpu::Instance {
 }
 
 fn ranked_adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    // A browser shows one adapter, which it chooses by what is asked of it.
+    if cfg!(target_family = "wasm") {
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        let wanted = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        return Vec::from_iter(block_on(instance.request_adapter(&wanted)));
+    }
+    let mut adapters = block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
         wgpu::DeviceType::DiscreteGpu => 0,
         wgpu::DeviceType::IntegratedGpu => 1,
@@ -131,6 +161,8 @@ fn choose(mut adapters: Vec<wgpu::Adapter>, name: Option<&str>) -> Result<wgpu::
     if adapters.is_empty() {
         let advice = if cfg!(target_os = "linux") {
             "install your GPU's Vulkan driver, or a software one (Debian, Ubuntu: apt install mesa-vulkan-drivers)"
+        } else if cfg!(target_family = "wasm") {
+            "use a browser that has WebGPU"
         } else {
             "install your GPU's current driver"
         };

@@ -1,19 +1,18 @@
 //! A borrowed device, with the bookkeeping that every pass shares: traffic and timestamps.
 
-use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use bytemuck::Pod;
 use wgpu::util::DeviceExt;
-use wgpu_profiler::{GpuProfiler, GpuProfilerQuery, GpuProfilerSettings};
 
 use super::heights::GpuHeights;
-use super::loss::{LossProbe, device_error, poll};
+use super::loss::{LossProbe, device_error};
+use super::times::PassTimer;
 use crate::Result;
 use crate::navigation::HeightMap;
-use crate::profile::{GpuTimeline, PassTime, Stage, plot};
+use crate::profile::{PassTime, Stage, plot};
 
 /// No binding is made larger than this even where the device allows it, so that byte offsets fit
 /// 32 bits and a dispatch over one binding stays far below the systems' GPU timeouts.
@@ -37,17 +36,12 @@ pub struct Traffic {
 pub struct Context {
     /// The host's device.
     pub device: wgpu::Device,
-    /// The host's queue. The engine writes buffers through it and, in a frame, never submits.
+    /// The host's queue. The engine writes buffers through it and, in a frame, submits only on Metal, to resolve timestamps.
     pub queue: wgpu::Queue,
     loss_probe: LossProbe,
     /// Tells it from every other.
     pub(crate) serial: u64,
-    profiler: GpuProfiler,
-    /// By the name of a pass, which is all that the profiler gives back.
-    pass_stages: Mutex<HashMap<String, Stage>>,
-    timeline: GpuTimeline,
-    /// Of finished frames, the oldest first.
-    times: VecDeque<Vec<PassTime>>,
+    timer: PassTimer,
     /// Those of a flat ground, and those of the last map that was asked for.
     heights: Mutex<[Option<GpuHeights>; 2]>,
     uploaded_bytes: AtomicU64,
@@ -58,20 +52,12 @@ pub struct Context {
 impl Context {
     /// Borrows a device.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
-        let settings = GpuProfilerSettings {
-            enable_debug_groups: false,
-            max_num_pending_frames: GpuTimeline::PENDING_FRAMES,
-            ..Default::default()
-        };
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
             loss_probe: LossProbe::new(device)?,
             serial: SERIALS.fetch_add(1, Relaxed),
-            profiler: GpuProfiler::new(device, settings).map_err(device_error)?,
-            pass_stages: Mutex::default(),
-            timeline: GpuTimeline::default(),
-            times: VecDeque::new(),
+            timer: PassTimer::new(device, queue)?,
             heights: Mutex::default(),
             uploaded_bytes: AtomicU64::new(0),
             dispatches: AtomicU64::new(0),
@@ -103,7 +89,12 @@ impl Context {
     }
 
     /// Runs `work`, and turns what wgpu reports meanwhile (a failed allocation, say) into an error.
+    ///
+    /// A browser reports only later, and no frame may wait for that. There the device's owner gets the error.
     pub fn guard<T>(device: &wgpu::Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if cfg!(target_family = "wasm") {
+            return work();
+        }
         let filters =
             [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| device.push_error_scope(filter));
@@ -164,9 +155,14 @@ impl Context {
             encoder.copy_buffer_to_buffer(buffer, bytes.start, &staging, 0, size);
             encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., |_| {});
             self.queue.submit([encoder.finish()]);
-            poll(&self.device, wgpu::PollType::wait_indefinitely())?;
+            self.wait()?;
             Ok(bytemuck::pod_collect_to_vec(&staging.get_mapped_range(..).map_err(device_error)?))
         })
+    }
+
+    /// Blocks until all submitted work is done.
+    pub(crate) fn wait(&self) -> Result<()> {
+        super::waiting::wait(&self.device, &self.queue, None)
     }
 
     /// A buffer that the GPU copies to and the CPU maps.
@@ -187,13 +183,13 @@ impl Context {
         name: &str,
         record: impl FnOnce(&mut wgpu::ComputePass<'_>),
     ) {
-        let query = self.begin_pass(encoder, stage, name);
+        let query = self.timer.begin_pass(encoder, stage, name);
         let timestamp_writes = query.compute_pass_timestamp_writes();
         record(
             &mut encoder
                 .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes }),
         );
-        self.profiler.end_query(encoder, query);
+        self.timer.end_pass(encoder, query);
     }
 
     /// Records a timed render pass, named by its label.
@@ -204,23 +200,17 @@ impl Context {
         descriptor: wgpu::RenderPassDescriptor<'_>,
         record: impl FnOnce(&mut wgpu::RenderPass<'_>),
     ) {
-        let query = self.begin_pass(encoder, stage, descriptor.label.unwrap_or_default());
+        let query = self.timer.begin_pass(encoder, stage, descriptor.label.unwrap_or_default());
         let timestamp_writes = query.render_pass_timestamp_writes();
         record(
             &mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor { timestamp_writes, ..descriptor }),
         );
-        self.profiler.end_query(encoder, query);
-    }
-
-    fn begin_pass(&self, encoder: &mut wgpu::CommandEncoder, stage: Stage, name: &str) -> GpuProfilerQuery {
-        self.pass_stages.lock().unwrap_or_else(PoisonError::into_inner).insert(name.into(), stage);
-        self.profiler.begin_pass_query(name, encoder)
+        self.timer.end_pass(encoder, query);
     }
 
     /// Must follow the last pass of an encoder, or its timestamps are lost.
     pub fn resolve_times(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        self.profiler.resolve_queries(encoder);
-        self.timeline.recorded();
+        self.timer.end_encoder(encoder);
     }
 
     /// Fails if the device is lost.
@@ -231,13 +221,7 @@ impl Context {
     /// Closes a frame whose encoders have been submitted, and returns its traffic.
     pub fn end_frame(&mut self) -> Result<Traffic> {
         self.loss_probe.check()?;
-        // Profilers get the passes even of a host that never asks for them.
-        while let Some(times) = self.finished_times() {
-            self.times.drain(..(self.times.len() + 1).saturating_sub(GpuTimeline::PENDING_FRAMES));
-            self.times.push_back(times);
-        }
-        self.profiler.end_frame().map_err(device_error)?;
-        self.timeline.end_frame();
+        self.timer.end_frame()?;
         let traffic = self.traffic();
         plot!("uploaded bytes", traffic.uploaded_bytes);
         plot!("dispatches", traffic.dispatches);
@@ -261,21 +245,7 @@ impl Context {
     ///
     /// The list is empty where timestamps are missing, or advertised but zero as on some Metal devices.
     pub fn take_times(&mut self) -> Option<Vec<PassTime>> {
-        self.times.pop_front().or_else(|| self.finished_times())
-    }
-
-    fn finished_times(&mut self) -> Option<Vec<PassTime>> {
-        // The profiler would panic on its own buffers.
-        self.loss_probe.check().ok()?;
-        let passes = self.profiler.process_finished_frame(self.queue.get_timestamp_period())?;
-        let stages = self.pass_stages.get_mut().unwrap_or_else(PoisonError::into_inner);
-        let timed = passes.into_iter().filter_map(|pass| {
-            Some(PassTime { stage: *stages.get(&pass.label)?, name: pass.label, seconds: pass.time? })
-        });
-        let times: Vec<_> =
-            timed.filter(|pass| pass.seconds.start > 0.0 && pass.seconds.end >= pass.seconds.start).collect();
-        self.timeline.finished(&times);
-        Some(times)
+        self.timer.kept().or_else(|| self.loss_probe.check().ok().and_then(|()| self.timer.finished()))
     }
 
     pub(super) fn count_upload(&self, bytes: usize) {

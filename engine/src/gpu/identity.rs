@@ -3,8 +3,9 @@
 /// wgpu's `==` compares numbers that each instance counts by itself, so the first devices of two instances are
 /// equal. An error scope belongs to one device, though. So this makes an error on `new`, and sees whose scope gets it.
 pub(crate) fn same_device(old: &wgpu::Device, new: &wgpu::Device) -> bool {
-    if old != new {
-        return false;
+    // In a browser the numbers are counted for the whole page.
+    if old != new || cfg!(target_family = "wasm") {
+        return old == new;
     }
     let of_new = new.push_error_scope(wgpu::ErrorFilter::Validation);
     let of_old = old.push_error_scope(wgpu::ErrorFilter::Validation);

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::fmt::Display;
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 
 use crate::{Error, Result};
 
@@ -11,12 +11,14 @@ use crate::{Error, Result};
 const POLL_PANIC: &str = "Error in Device::poll";
 
 /// As `Device::poll`, with a lost device as an error.
-pub(crate) fn poll(device: &wgpu::Device, until: wgpu::PollType) -> Result<()> {
+#[cfg(not(target_family = "wasm"))]
+pub(super) fn poll(device: &wgpu::Device, until: wgpu::PollType) -> Result<()> {
     catch_loss(|| device.poll(until))?.map(drop).map_err(device_error)
 }
 
+#[cfg(not(target_family = "wasm"))]
 fn catch_loss<T>(poll: impl FnOnce() -> T) -> Result<T> {
-    panic::catch_unwind(AssertUnwindSafe(poll)).or_else(|payload| match cause_of(&*payload) {
+    panic::catch_unwind(panic::AssertUnwindSafe(poll)).or_else(|payload| match cause_of(&*payload) {
         Some(cause) => Err(device_error(cause)),
         None => panic::resume_unwind(payload),
     })
@@ -34,18 +36,22 @@ pub(super) fn lost() -> Error {
 
 /// Tells whether a borrowed device is lost, which wgpu reports only to its owner. It is a mapped buffer:
 /// a lost device makes none, and wgpu takes away those that it had.
-pub(super) struct LossProbe(wgpu::Buffer);
+/// A browser does neither at once, so there it finds nothing.
+pub(super) struct LossProbe(Option<wgpu::Buffer>);
 
 impl LossProbe {
     pub fn new(device: &wgpu::Device) -> Result<Self> {
+        if cfg!(target_family = "wasm") {
+            return Ok(Self(None));
+        }
         let scope = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let probe = Self(device.create_buffer(&wgpu::BufferDescriptor {
+        let probe = Self(Some(device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("loss probe"),
             size: wgpu::MAP_ALIGNMENT,
             // Any other would be mapped through a staging buffer, which wgpu leaks with a destroyed device.
             usage: wgpu::BufferUsages::MAP_WRITE | wgpu::BufferUsages::COPY_SRC,
             mapped_at_creation: true,
-        }));
+        })));
         match pollster::block_on(scope.pop()) {
             Some(error) => Err(device_error(error)),
             None => probe.check().map(|()| probe),
@@ -53,7 +59,7 @@ impl LossProbe {
     }
 
     pub fn check(&self) -> Result<()> {
-        self.0.get_mapped_range(..).map(drop).map_err(|_| lost())
+        self.0.iter().try_for_each(|buffer| buffer.get_mapped_range(..).map(drop).map_err(|_| lost()))
     }
 }
 

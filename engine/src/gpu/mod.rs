@@ -10,6 +10,7 @@ mod kernel;
 #[cfg(test)]
 pub(crate) mod layout_check;
 mod loss;
+mod memory;
 mod moves;
 pub(crate) mod navigation;
 pub(crate) mod particles;
@@ -17,7 +18,9 @@ mod readback;
 pub(crate) mod residents;
 pub(crate) mod steering;
 mod submission;
+mod times;
 mod transfer;
+mod waiting;
 pub(crate) mod work;
 
 pub(crate) use adapter::ATOMICS_64;
@@ -28,6 +31,5 @@ pub(crate) use identity::same_device;
 pub use kernel::{Binding, Groups, Kernel};
 pub(crate) use kernel::{bind_group, bind_group_layout, compute_pipeline, pipeline_layout, resource_layout};
 pub use loss::hide_poll_panics;
-pub(crate) use loss::poll;
 pub(crate) use readback::Readback;
 pub(crate) use submission::Submission;

@@ -100,8 +100,7 @@ impl Context {
             for index in 0..pieces {
                 let submission_index = next.take();
                 next = (index + 1 < pieces).then(|| request(index + 1));
-                let until_copied = wgpu::PollType::Wait { submission_index, timeout: None };
-                super::poll(&self.device, until_copied)?;
+                super::waiting::wait(&self.device, &self.queue, submission_index)?;
                 let staging = &staging[index % 2];
                 take(index * piece, &staging.get_mapped_range(..length(index)).map_err(device_error)?);
                 staging.unmap();

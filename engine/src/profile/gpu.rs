@@ -21,6 +21,21 @@ pub struct PassTime {
     pub seconds: Range<f64>,
 }
 
+impl PassTime {
+    /// The seconds in which any of `passes` ran. Their sum would be too large where they overlap, as they do on Metal.
+    pub fn busy_seconds<'a>(passes: impl IntoIterator<Item = &'a Self>) -> f64 {
+        let mut spans = Vec::from_iter(passes.into_iter().map(|pass| &pass.seconds));
+        spans.sort_by(|a, b| a.start.total_cmp(&b.start));
+        let mut counted_until = f64::NEG_INFINITY;
+        let mut busy = 0.0;
+        for span in spans {
+            busy += (span.end - span.start.max(counted_until)).max(0.0);
+            counted_until = counted_until.max(span.end);
+        }
+        busy
+    }
+}
+
 /// Follows the frames of one `wgpu_profiler::GpuProfiler`.
 #[derive(Default)]
 pub(crate) struct GpuTimeline {
@@ -97,6 +112,12 @@ fn send_to_tracy(name: &str, start: i64, end: i64) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn overlapping_passes_count_once_and_gaps_not_at_all() {
+        let pass = |seconds| PassTime { name: String::new(), stage: crate::profile::Stage::Other, seconds };
+        assert_eq!(PassTime::busy_seconds(&[3.0..6.0, 1.0..4.0, 2.0..3.0, 8.0..9.0].map(pass)), 6.0);
+    }
 
     #[test]
     fn passes_land_between_their_recording_and_their_reading() {

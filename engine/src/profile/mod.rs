@@ -11,7 +11,8 @@ mod trace;
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
+
+use web_time::Instant;
 
 #[cfg(feature = "gpu")]
 pub(crate) use gpu::GpuTimeline;

@@ -7,6 +7,7 @@ use throng::{Error, InstructionSet, Path, Result};
 use throng_demos::scene::{PictureOptions, SceneInfo, SceneOptions};
 use throng_demos::scenes;
 use throng_demos::system::status::LoadStatus;
+use throng_demos::window::Display;
 
 use super::record::Record;
 use crate::options::{Device, Loading, Models, Threads};
@@ -183,8 +184,13 @@ impl Args {
         }
     }
 
+    /// Whether it runs in a window if it can.
+    pub fn wants_window(&self) -> bool {
+        !self.run.headless && self.run.record.record.is_none()
+    }
+
     /// The device; `None` if there is no adapter and no option needs one.
-    pub fn open_gpu(&self) -> Result<Option<Gpu>> {
+    pub fn open_gpu(&self, display: Option<&mut Display>) -> Result<Option<Gpu>> {
         let work = &self.work;
         let paths = [work.crowd_path.or(work.path), work.particle_path.or(work.path)];
         let needed = paths.contains(&Some(Path::Gpu))
@@ -192,7 +198,8 @@ impl Args {
             || work.skin_in == SkinIn::Compute
             || self.run.screenshot.is_some()
             || self.run.record.record.is_some();
-        match work.device.open() {
+        let options = work.device.options();
+        match display.map_or_else(|| work.device.open(), |display| display.open_gpu(&options)) {
             Err(Error::NoAdapter(advice)) if !needed => {
                 console::note(format_args!("nothing will be drawn, only simulated on the CPU: {advice}"));
                 Ok(None)
@@ -245,10 +252,7 @@ impl Args {
                 tone_map: look.tone_map,
             },
             size: look.size.unwrap_or(USUAL_SIZE),
-            modest: gpu.is_none_or(Gpu::is_software),
-            drawn: gpu.is_some(),
-            most_steered: gpu.map_or(usize::MAX, |gpu| Renderer::most_steered(&gpu.device)),
-            ..Default::default()
+            ..SceneOptions::for_gpu(gpu)
         };
         let settings = &mut options.settings;
         let render = &mut options.render;

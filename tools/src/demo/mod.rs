@@ -29,7 +29,8 @@ pub fn run(args: &Args) -> Result<Status> {
     args.check_outputs()?;
     // A window must stay on the main thread, so its work cannot be installed in a pool of its own.
     args.work.threads.start_global_pool()?;
-    let gpu = args.open_gpu()?;
+    let mut display = args.wants_window().then(Display::open);
+    let gpu = args.open_gpu(display.as_mut().and_then(|display| display.as_mut().ok()))?;
     let (mut scene, options) = while_loading(|status| -> Result<_> {
         let options = args.scene_options(gpu.as_ref(), status)?;
         status.set("Baking and building the scene");
@@ -41,7 +42,7 @@ pub fn run(args: &Args) -> Result<Status> {
 
     args.run.profiling.run(|| {
         let mut measurements = Measurements::start();
-        let played = play(args, gpu.as_ref(), scene, options, &mut measurements)?;
+        let played = play(args, gpu.as_ref(), display, scene, options, &mut measurements)?;
         // A file that was dropped on the window is an input too.
         let saved = spare_inputs(args, &played.options, &played.scene).and_then(|()| played.save_picture());
         let failure = played.outcome.state_hash.clone().err();
@@ -101,6 +102,7 @@ impl Played {
 fn play(
     args: &Args,
     gpu: Option<&Gpu>,
+    display: Option<Result<Display>>,
     scene: Scene,
     options: SceneOptions,
     measurements: &mut Measurements,
@@ -109,8 +111,8 @@ fn play(
     let samples = args.look.msaa.map(|on| if on { 4 } else { 1 });
     let frames = args.run.record.frames(args.run.frames).map(|frames| Until::Frames(frames as u64));
     let mut screenshot = args.run.screenshot.clone();
-    if let Some(gpu) = gpu.filter(|_| !args.run.headless && args.run.record.record.is_none()) {
-        match Display::open() {
+    if let Some((gpu, display)) = gpu.zip(display) {
+        match display {
             Ok(display) => {
                 console::note("H shows the keys, Tab shows or hides the panel, and Escape quits");
                 let window = WindowOptions {

@@ -6,6 +6,7 @@ use throng::{Emitter, Error, Result};
 use throng_bench::table::Table;
 use throng_demos::canvas::ParticleRunner;
 use throng_demos::content::effects::{self, EffectSource};
+use throng_demos::system::memory::Cost;
 
 use super::{Args, seconds};
 use crate::console;
@@ -70,10 +71,12 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let source = EffectSource::find(&args.name)?;
     outputs::check(&[args.json.of(Kind::Simulation)], &source.files())?;
     let listed = args.json.json.is_some();
-    let effect = effects::fit(source.load()?, args.particles, if listed { LISTED_COPIES } else { 3 })?;
+    let effect = source.load()?;
     let mut settings = args.settings();
     settings.particle_path = args.path;
     let gpu = args.open_gpu()?;
+    let copies = Cost { system: if listed { LISTED_COPIES } else { 3 }, device: gpu.is_some().into() };
+    let effect = effects::fit(effect, args.particles, copies)?;
     let mut runner = ParticleRunner::new(settings, gpu.as_ref())?;
     let entity = runner.play(effect.clone())?;
     for emitter in runner.world.query_mut::<&mut Emitter>() {

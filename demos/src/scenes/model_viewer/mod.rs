@@ -74,7 +74,7 @@ fn build(scene: &mut Scene, options: &SceneOptions) -> Result<()> {
     let character = model.bake(&bake)?.with_skinning(options.skinning);
     scene.warnings.extend(character.warnings().iter().map(|warning| format!("{}: {warning}", model.name)));
     scene.clips.extend(character.clips().iter().map(|clip| clip.name.clone()));
-    memory::check("agents", scene.agents as u64, options.agent_bytes(&character) as u64)?;
+    memory::check("agents", scene.agents as u64, options.agent_bytes(&character))?;
 
     let mut skeleton = PosedSkeleton::new(&model.raw, &character)?;
     let has_mesh = character.levels()[0].triangles > 0;

@@ -165,7 +165,7 @@ fn every_scene_can_be_picked_and_keeps_the_controls() {
         colored.show_levels = true;
         assert!(!scene.render.cull);
         assert_eq!(scene.render, colored);
-        assert_eq!(viewer.controls.agents, info.agents.map_or(0, |[_, modest]| modest), "{}", info.name);
+        assert_eq!(viewer.controls.agents, info.agents.map_or(0, |[_, software]| software), "{}", info.name);
     }
 }
 

@@ -16,7 +16,8 @@ pub(crate) fn viewer(scene: &str, adjust: impl FnOnce(&mut SceneOptions)) -> Opt
         std::sync::LazyLock::new(|| throng::test_support::test_gpu(&Default::default()));
     let gpu = GPU.as_ref()?;
     let size = [240, 160];
-    let mut options = SceneOptions { size, modest: true, ..Default::default() };
+    let mut options =
+        SceneOptions { size, adapter: crate::system::adapter::AdapterClass::Software, ..Default::default() };
     options.settings.particle_path = Path::Gpu;
     options.render.shadows = false;
     adjust(&mut options);

@@ -1,7 +1,6 @@
 //! Resolves URIs and relative paths to bytes: data URIs and regular files, nothing else.
 
 use std::cell::RefCell;
-use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -12,6 +11,7 @@ use super::formats::refuse_other_formats;
 use super::limits::Budget;
 use super::report::{excerpt, invalid};
 use crate::base::error::ensure;
+use crate::base::fs::{self, File};
 use crate::{Error, Result};
 
 /// Outside the model's folder a file must be named as what it is asked for. Otherwise a model
@@ -67,9 +67,9 @@ impl<'a> Files<'a> {
     fn find(&self, uri: &str) -> Result<(&Path, PathBuf)> {
         let decoded = relative_path(&percent_decode_str(uri).decode_utf8_lossy())?;
         let folder = self.folder.ok_or_else(|| invalid("no folder was given to find it in"))?;
-        let path = folder.join(&decoded).canonicalize().or_else(|error| {
+        let path = fs::canonicalize(folder.join(&decoded)).or_else(|error| {
             // Some exporters do not encode a name that has a percent sign in it.
-            let unencoded = folder.join(relative_path(uri)?).canonicalize().ok();
+            let unencoded = fs::canonicalize(folder.join(relative_path(uri)?)).ok();
             unencoded.or_else(|| in_any_case(folder, &decoded)).ok_or_else(|| io_error(error))
         })?;
         Ok((folder, path))
@@ -80,7 +80,7 @@ impl<'a> Files<'a> {
         let suffix = path.extension().unwrap_or_default();
         ensure!(
             suffixes.iter().any(|allowed| suffix.eq_ignore_ascii_case(allowed))
-                || path.starts_with(folder.canonicalize().map_err(io_error)?),
+                || path.starts_with(fs::canonicalize(folder).map_err(io_error)?),
             "it is outside the model's folder, and is not a .{} file",
             suffixes.join(" or .")
         );

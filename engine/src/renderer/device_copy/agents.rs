@@ -6,7 +6,7 @@ use super::tables::DeviceTables;
 use crate::base::error::ensure;
 use crate::gpu::particles::{Crowd, CrowdGrid};
 use crate::gpu::steering::GpuFlock;
-use crate::gpu::{Context, Submission, poll};
+use crate::gpu::{Context, Submission};
 use crate::profile::zone;
 use crate::resident::report::{EventRecord, ReportRecord};
 use crate::sim::step_queue::StepQueue;
@@ -128,7 +128,7 @@ impl DeviceAgents {
     /// Blocks until the device has run the recorded steps, and takes in all that they sent back.
     pub fn wait(&mut self, context: &Context, simulation: &mut Simulation) -> Result<()> {
         self.recover_dropped_steps(&mut simulation.queue);
-        poll(&context.device, wgpu::PollType::wait_indefinitely())?;
+        context.wait()?;
         context.check_device()?;
         ensure!(
             self.recorded.as_ref().is_none_or(|recorded| recorded.submission.finished()),

@@ -24,7 +24,7 @@ pub(super) fn load<T>(
     let folder = folder.ok_or_else(|| fault("only an effect that is loaded from a file can name files"))?;
     let path = folder.path.join(name);
     // Opening a pipe would wait for ever.
-    if !path.metadata().map_err(|error| fault(&error.to_string()))?.is_file() {
+    if !crate::base::fs::metadata(&path).map_err(|error| fault(&error.to_string()))?.is_file() {
         return Err(fault("it is not a regular file"));
     }
     let mut opened = folder.opened.borrow_mut();
