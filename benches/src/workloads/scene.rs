@@ -1,7 +1,6 @@
 //! A scene's whole frame, drawing included, until the GPU has finished it.
 
 use throng::Result;
-use throng::embed::Renderer;
 use throng::profile::zone;
 use throng_demos::canvas::Offscreen;
 use throng_demos::scene::{Scene, SceneInfo, SceneOptions};

@@ -7,6 +7,8 @@ mod bvh;
 mod cache;
 mod choices;
 mod combine;
+#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+mod cpp_allocator;
 mod curve;
 mod difference;
 #[cfg(feature = "fbx")]

@@ -4,4 +4,4 @@
 pub use std::fs::{File, canonicalize, metadata, read};
 
 #[cfg(target_family = "wasm")]
-pub use super::page_files::{File, add_file, canonicalize, metadata, read};
+pub use super::page_files::{File, Metadata, add_file, canonicalize, metadata, read};

@@ -39,17 +39,22 @@ impl Read for File {
     }
 }
 
+/// What is known of a file.
 pub struct Metadata(u64);
 
 impl Metadata {
+    /// Its bytes.
+    #[expect(clippy::len_without_is_empty, reason = "it stands in for the type of `std::fs`")]
     pub fn len(&self) -> u64 {
         self.0
     }
 
+    /// Always.
     pub fn is_file(&self) -> bool {
         true
     }
 
+    /// Never.
     pub fn is_dir(&self) -> bool {
         false
     }

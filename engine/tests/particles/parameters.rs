@@ -142,7 +142,7 @@ fn a_rate_that_is_raised_or_varies_loses_no_birth_at_any_step() {
         run(&mut runner, 2, 1.0 / 60.0);
         assert_eq!(runner.tally(entity, 0).dropped, 0, "{path}");
 
-        let (mut runner, entity) = play(path, &brief, 1, 1.0);
+        let (runner, entity) = play(path, &brief, 1, 1.0);
         assert_eq!(runner.particles(entity, 0).unwrap().len(), 200, "{path}");
     }
 }

@@ -35,5 +35,5 @@ fn far_pose(first: u32, plane: u32) -> u32 {
         }
     }
     let share = second.weight / max(heaviest.weight + second.weight, LEAST_WEIGHT);
-    return far_row(heaviest) | far_row(second) << 12u | u32(share * 255.0 + 0.5) << 24u;
+    return far_row(heaviest) | (far_row(second) << 12u) | (u32(share * 255.0 + 0.5) << 24u);
 }

@@ -71,7 +71,7 @@ fn solve_tile(job: u32, phase: u32, thread: u32) {
     }
     workgroupBarrier();
     let next = (settings.list + 1u) % LISTS;
-    if thread < 5u && (atomicLoad(&due) >> thread & 1u) != 0u {
+    if thread < 5u && ((atomicLoad(&due) >> thread) & 1u) != 0u {
         enqueue(phase * LISTS + next, field, beside(tile, thread));
     } else if thread == 5u && phase == RAISE {
         enqueue(LOWER * LISTS + next, field, tile);

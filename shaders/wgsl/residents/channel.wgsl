@@ -36,7 +36,7 @@ fn region_count(machine: u32) -> u32 {
 fn region_of(machine: u32, index: u32) -> Region {
     let first = vec4<u32>(table[machine + 1u + 2u * index]);
     let second = vec4<u32>(table[machine + 2u + 2u * index]);
-    return Region(first.x << 20u | first.y << 24u, machine + first.z, machine + first.w, second.x, PARAMETER_PLANE + second.y);
+    return Region((first.x << 20u) | (first.y << 24u), machine + first.z, machine + first.w, second.x, PARAMETER_PLANE + second.y);
 }
 
 fn voice_count(header: vec4<u32>) -> u32 {

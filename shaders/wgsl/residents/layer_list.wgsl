@@ -41,7 +41,7 @@ fn trim_layers() {
 // As `Layers::new`: the blended layers come first and their weights sum to one. `flags` may hold EDITED.
 fn store_layers(flags: u32) {
     var total = 0.0;
-    var shared_bits = flags | pushed_count << 16u;
+    var shared_bits = flags | (pushed_count << 16u);
     for (var index = 0u; index < pushed_count; index++) {
         if index >= base_layers {
             pushed[index].weight = max(pushed[index].weight - weight_floor, LEAST_WEIGHT);

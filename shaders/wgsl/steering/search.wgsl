@@ -66,7 +66,7 @@ fn list(query: Query, nth: u32, found: Candidate) {
 }
 
 fn consider(query: Query, reach: f32, agent: Neighbour) {
-    if (query.teams >> (agent.traits & TEAM) & 1u) == 0u {
+    if ((query.teams >> (agent.traits & TEAM)) & 1u) == 0u {
         return;
     }
     let foot = vec3(agent.position.x, bodies[agent.slot].height, agent.position.y);

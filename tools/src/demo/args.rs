@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use throng::embed::{Gpu, Renderer, SkinIn};
+use throng::embed::{Gpu, SkinIn};
 use throng::{Error, InstructionSet, Path, Result};
 use throng_demos::scene::{PictureOptions, SceneInfo, SceneOptions};
 use throng_demos::scenes;

@@ -12,7 +12,7 @@ fn pack_surface(color: vec3<f32>, normal: vec3<f32>, kind: u32) -> u32 {
     let n = normal / max(abs(normal.x) + abs(normal.y) + abs(normal.z), 1e-20);
     let folded = select(n.xz, (1.0 - abs(n.zx)) * select(vec2(-1.0), vec2(1.0), n.xz >= vec2(0.0)), n.y < 0.0);
     let place = vec2<u32>(folded * 15.0 + 15.5);
-    return roots.r | roots.g << 6u | roots.b << 12u | place.x << 18u | place.y << 23u | kind << 28u;
+    return roots.r | (roots.g << 6u) | (roots.b << 12u) | (place.x << 18u) | (place.y << 23u) | (kind << 28u);
 }
 
 // A luminous one is lit here, by the sun and the sky and without shadows.
