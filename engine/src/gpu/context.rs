@@ -10,6 +10,7 @@ use wgpu::util::DeviceExt;
 use super::heights::GpuHeights;
 use super::loss::{LossProbe, device_error};
 use super::times::PassTimer;
+use super::uniforms::Uniforms;
 use crate::Result;
 use crate::navigation::HeightMap;
 use crate::profile::{PassTime, Stage, plot};
@@ -42,6 +43,7 @@ pub struct Context {
     /// Tells it from every other.
     pub(crate) serial: u64,
     timer: PassTimer,
+    pub(super) uniforms: Uniforms,
     /// Those of a flat ground, and those of the last map that was asked for.
     heights: Mutex<[Option<GpuHeights>; 2]>,
     uploaded_bytes: AtomicU64,
@@ -58,6 +60,7 @@ impl Context {
             loss_probe: LossProbe::new(device)?,
             serial: SERIALS.fetch_add(1, Relaxed),
             timer: PassTimer::new(device, queue)?,
+            uniforms: Uniforms::of(device),
             heights: Mutex::default(),
             uploaded_bytes: AtomicU64::new(0),
             dispatches: AtomicU64::new(0),
@@ -112,7 +115,7 @@ impl Context {
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),
             size: bytes.max(1).next_multiple_of(256),
-            usage: usage | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST,
+            usage: self.uniforms.usage(usage) | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST,
             mapped_at_creation: false,
         })
     }
@@ -271,7 +274,7 @@ impl Context {
     pub(crate) fn printed_shader(&self, name: &str, source: &str) -> wgpu::ShaderModule {
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: Some(name),
-            source: wgpu::ShaderSource::Wgsl(source.into()),
+            source: wgpu::ShaderSource::Wgsl(self.uniforms.shader(source)),
         };
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..Default::default() };
         // SAFETY: these are the engine's own shaders, in which every loop counts to an integer, halves a

@@ -54,7 +54,7 @@ impl GpuHeights {
         let shape = BufferInitDescriptor {
             label: Some("height shape"),
             contents: bytemuck::bytes_of(&shape),
-            usage: wgpu::BufferUsages::UNIFORM,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE,
         };
         Self {
             map: map.cloned(),

@@ -169,7 +169,12 @@ pub(crate) fn resource_layout(
 ) -> wgpu::BindGroupLayout {
     let entries: Vec<_> = (0..)
         .zip(types)
-        .map(|(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None })
+        .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty: context.uniforms.binding(ty),
+            count: None,
+        })
         .collect();
     context
         .device

@@ -20,6 +20,7 @@ pub(crate) mod steering;
 mod submission;
 mod times;
 mod transfer;
+mod uniforms;
 mod waiting;
 pub(crate) mod work;
 
