@@ -88,7 +88,7 @@ fn a_variant_holds_at_every_distance_on_every_path() {
     let Some(gpu) = throng::test_support::test_gpu(&Default::default()) else { return };
     let mut images = ImageRenderer::new(&gpu).unwrap();
     let options = &mut images.renderer.options;
-    [options.ground, options.sky, options.shadows] = [false; 3];
+    [options.ground, options.sky, options.shadows, options.bloom, options.tone_map] = [false; 5];
     options.lighting.haze = 0.0;
     let character = bake(&figure());
     for (path, is_resident) in

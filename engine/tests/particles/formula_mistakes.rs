@@ -62,7 +62,10 @@ fn each_key_says_what_its_formula_may_read_and_give() {
         ("kill = 'age'", "kill: column 1: expected a bool, but this is a float"),
         ("look.color = 'knob'", "look.color: column 1: expected a vec3, but this is a float"),
         ("size = 'age'\nbody = [1, 1, 1]", "size: a rigid body keeps its size"),
-        ("forces = [{ kind = 'drag', coefficient = 'knob - 2' }]", "forces[0].coefficient: must be from 0"),
+        (
+            "forces = [{ kind = 'drag', coefficient = 'sqrt(knob - 2)' }]",
+            "forces[0].coefficient: must be from 0",
+        ),
         (
             "forces = [{ kind = 'wind', velocity = 'knob', coefficient = 1 }]",
             "forces[0].velocity: column 1: expected a vec3",

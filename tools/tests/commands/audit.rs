@@ -58,7 +58,7 @@ fn bytes_each(name: &str, row: &Row) -> Option<f64> {
         "skin" | "skin-dqs" => matrices + 16.0 * 24.0,
         // One matrix, and two more that hold the weights of the targets.
         "morph" => 3.0 * 48.0 + 3456.0 * 24.0,
-        "particles" | "particles-curl" | "particles-formula" | "emitters" => 48.0,
+        "particles" | "particles-curl" | "particles-formula" | "particles-attractor" | "emitters" => 48.0,
         "steer" => (2 * size_of::<throng::internal::Body>() + size_of::<throng::internal::Intent>()) as f64,
         "layout" => 2.0 * 24.0 + 16.0,
         "flow" => 12.0,
