@@ -59,8 +59,11 @@ impl Relaunch {
         };
         // Linux keeps this link good even if a build has replaced the program's file meanwhile.
         let own_file = std::path::Path::new("/proc/self/exe");
-        let program =
-            if own_file.exists() { own_file.into() } else { std::env::current_exe().map_err(failed)? };
+        let program = if cfg!(target_os = "linux") && own_file.exists() {
+            own_file.into()
+        } else {
+            std::env::current_exe().map_err(failed)?
+        };
         let mut command = Command::new(program);
         command.args(&self.arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().map_err(failed)?;
