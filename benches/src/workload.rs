@@ -229,7 +229,9 @@ impl Case {
     /// Refuses the count unless memory holds it at `bytes_each`, and returns it.
     pub fn fit(&self, bytes_each: usize) -> Result<usize> {
         let system = bytes_each as u64;
-        let each = memory::Cost { system, device: if self.path == Path::Gpu { system } else { 0 } };
+        // The rest is the check's copies and their staging, so no count that a card holds is refused.
+        let on_device = system / 4;
+        let each = memory::Cost { system, device: if self.path == Path::Gpu { on_device } else { 0 } };
         memory::check(self.spec.items.name(), self.count, each)?;
         Ok(self.count as usize)
     }

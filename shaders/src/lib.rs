@@ -101,17 +101,20 @@ shaders! {
         "steering/carry"
     ];
     /// Carries out the commands of residents.
-    RESIDENT_APPLY = ["common/dispatch", "residents/state", "residents/channel", "residents/apply"];
+    RESIDENT_APPLY = [
+        "common/trigonometry", "common/dispatch", "residents/state", "residents/channel", "residents/apply"
+    ];
     /// Runs the controllers of residents.
     RESIDENT_CONTROL = [
-        "common/dispatch", "crowd/instance", "crowd/layer", "crowd/edit", "steering/records", "steering/gaits",
-        "navigation/heights", "residents/state", "residents/channel", "residents/span", "residents/events",
-        "residents/root", "residents/layer_list", "residents/motion", "residents/machine", "residents/control"
+        "common/trigonometry", "common/dispatch", "crowd/instance", "crowd/layer", "crowd/edit", "steering/records",
+        "steering/gaits", "navigation/heights", "residents/state", "residents/channel", "residents/span",
+        "residents/events", "residents/root", "residents/layer_list", "residents/motion", "residents/machine",
+        "residents/control"
     ];
     /// Gathers the reports of watched residents.
     RESIDENT_REPORT = [
-        "common/dispatch", "crowd/layer", "steering/records", "residents/state", "residents/channel",
-        "residents/report"
+        "common/trigonometry", "common/dispatch", "crowd/layer", "steering/records", "residents/state",
+        "residents/channel", "residents/report"
     ];
     /// Agents as meshes, and their shadows.
     AGENTS = [
@@ -185,10 +188,10 @@ shaders! {
     LINES = ["draw/view", "draw/lines"];
     /// Moves particles through a step, and gives birth.
     PARTICLE_STEP = [
-        "common/dispatch", "particles/data", "particles/slots", "particles/random", "particles/rotation",
-        "particles/prefix", "particles/marks", "particles/flight", "particles/touch", "particles/collide",
-        "particles/contact", "particles/body", "particles/update", "particles/vacancies", "particles/emit",
-        "navigation/heights", "steering/tuning", "particles/nearby", "particles/values",
+        "common/trigonometry", "common/dispatch", "particles/data", "particles/slots", "particles/random",
+        "particles/rotation", "particles/prefix", "particles/marks", "particles/flight", "particles/touch",
+        "particles/collide", "particles/contact", "particles/body", "particles/update", "particles/vacancies",
+        "particles/emit", "navigation/heights", "steering/tuning", "particles/nearby", "particles/values",
         "particles/formulas", "particles/no_formulas"
     ];
     /// Lists the deaths or collisions that have children.
@@ -211,14 +214,14 @@ shaders! {
     SORT = ["common/dispatch", "particles/prefix", "particles/sort"];
     /// Lists the sprites, ribbons and meshes to draw.
     PARTICLE_GATHER = [
-        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
-        "particles/rotation", "draw/lights/layout", "draw/lights/arrivals", "draw/particles/look",
+        "common/trigonometry", "common/dispatch", "draw/view", "particles/data", "particles/slots",
+        "particles/random", "particles/rotation", "draw/lights/layout", "draw/lights/arrivals", "draw/particles/look",
         "draw/particles/records", "draw/particles/gather"
     ];
     /// Makes lights of particles.
     PARTICLE_LIGHTS = [
-        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
-        "draw/lights/layout", "draw/particles/look", "draw/particles/lights"
+        "common/trigonometry", "common/dispatch", "draw/view", "particles/data", "particles/slots",
+        "particles/random", "draw/lights/layout", "draw/particles/look", "draw/particles/lights"
     ];
     /// Sprites and ribbons.
     PARTICLE_QUADS = [
@@ -232,13 +235,15 @@ shaders! {
     ];
     /// Particles as points of light.
     PARTICLE_POINTS = [
-        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
-        "draw/particles/look", "draw/depth", "draw/depth_single", "draw/particles/smoke", "draw/particles/points"
+        "common/trigonometry", "common/dispatch", "draw/view", "particles/data", "particles/slots",
+        "particles/random", "draw/particles/look", "draw/depth", "draw/depth_single", "draw/particles/smoke",
+        "draw/particles/points"
     ];
     /// The same, for a multisampled depth target.
     PARTICLE_POINTS_MSAA = [
-        "common/dispatch", "draw/view", "particles/data", "particles/slots", "particles/random",
-        "draw/particles/look", "draw/depth", "draw/depth_multi", "draw/particles/smoke", "draw/particles/points"
+        "common/trigonometry", "common/dispatch", "draw/view", "particles/data", "particles/slots",
+        "particles/random", "draw/particles/look", "draw/depth", "draw/depth_multi", "draw/particles/smoke",
+        "draw/particles/points"
     ];
     /// Adds the points' light to the picture.
     PARTICLE_GLOW = ["draw/view", "draw/particles/glow"];

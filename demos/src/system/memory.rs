@@ -5,9 +5,6 @@ use std::sync::OnceLock;
 use throng::embed::Gpu;
 use throng::{Error, Result};
 
-/// A browser gives a page at most twice as much, and no single allocation may be larger.
-const BROWSER_BYTES: u64 = 1 << 31;
-
 /// Of the graphics card that this process uses, if it has memory of its own.
 static DEVICE_BYTES: OnceLock<u64> = OnceLock::new();
 
@@ -46,10 +43,16 @@ pub fn count_device(gpu: &Gpu) {
 }
 
 /// The bytes that this process may still take, where the system says.
+#[cfg(target_arch = "wasm32")]
 pub fn available() -> Option<u64> {
-    if cfg!(target_family = "wasm") {
-        return Some(BROWSER_BYTES);
-    }
+    /// A module has 4 GiB, in pages of 64 KiB, and no allocation may be over half of that.
+    const ALL: u64 = 1 << 32;
+    Some((ALL - ((core::arch::wasm32::memory_size::<0>() as u64) << 16)).min(ALL / 2))
+}
+
+/// The bytes that this process may still take, where the system says.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn available() -> Option<u64> {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     // A container's page cache gives way, so only what its processes hold counts against its limit.

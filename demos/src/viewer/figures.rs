@@ -99,8 +99,13 @@ impl Figures {
             *sums.cpu.entry(stage).or_default() += time.as_secs_f64() * 1e3;
             self.zones.entry(stage).or_default().insert(name.into());
         }
+        for passes in &times.passes {
+            for stage in BTreeSet::from_iter(passes.iter().map(|pass| pass.stage)) {
+                let own = passes.iter().filter(|pass| pass.stage == stage);
+                *sums.gpu.entry(stage).or_default() += PassTime::busy_seconds(own) * 1e3;
+            }
+        }
         for pass in times.passes.iter().flatten() {
-            *sums.gpu.entry(pass.stage).or_default() += (pass.seconds.end - pass.seconds.start) * 1e3;
             self.zones.entry(pass.stage).or_default().insert(pass.name.clone());
         }
         sums.gpu_total += times.passes.iter().map(PassTime::busy_seconds).sum::<f64>() * 1e3;

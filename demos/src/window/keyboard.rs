@@ -21,6 +21,7 @@ impl Keyboard {
             WindowEvent::KeyboardInput { event, .. } if !event.state.is_pressed() => {
                 self.release(viewer, |physical| physical == event.physical_key)
             }
+            WindowEvent::KeyboardInput { event, .. } if self.is_cmd_q(event) => panel.quits = true,
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !typing => {
                 self.press(event, panel, viewer)
             }
@@ -31,8 +32,13 @@ impl Keyboard {
         }
     }
 
+    fn is_cmd_q(&self, event: &KeyEvent) -> bool {
+        cfg!(target_os = "macos")
+            && self.modifiers.super_key()
+            && meaning(&event.logical_key) == Some(Key::Char('q'))
+    }
+
     fn press(&mut self, event: &KeyEvent, panel: &mut Panel, viewer: &mut Viewer) {
-        panel.quits |= self.modifiers.super_key() && meaning(&event.logical_key) == Some(Key::Char('q'));
         // Such as Alt and Tab, which are the desktop's. Windows reports AltGr as Control and Alt together.
         if self.modifiers.super_key() || self.modifiers.control_key() != self.modifiers.alt_key() {
             return;

@@ -1,9 +1,10 @@
 //! Times passes with the device's timestamps.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use wgpu_profiler::{GpuProfiler, GpuProfilerQuery, GpuProfilerSettings};
+use wgpu_profiler::{GpuProfiler, GpuProfilerQuery, GpuProfilerSettings, GpuTimerQueryResult};
 
 use super::loss::device_error;
 use crate::Result;
@@ -17,29 +18,78 @@ pub(super) struct PassTimer {
     timeline: GpuTimeline,
     /// Of finished frames, the oldest first.
     times: VecDeque<Vec<PassTime>>,
-    /// On Metal, a timestamp that is resolved in its own command buffer can be zero, or that of an earlier frame. So
-    /// there they are resolved in one of their own, on this device.
-    resolves_on: Option<wgpu::Device>,
-    /// When the last frame that had times began.
-    last_start: f64,
+    /// Only on Metal.
+    late: Option<LateResolving>,
+}
+
+/// On Metal, a timestamp that is resolved before its frame has finished can be zero, or that of an earlier frame. So there
+/// each frame has a profiler of its own, which is resolved afterwards.
+struct LateResolving {
+    device: wgpu::Device,
+    /// The oldest first, each with whether its frame has finished.
+    running: VecDeque<(GpuProfiler, Arc<AtomicBool>)>,
+    resolving: VecDeque<GpuProfiler>,
+    spare: Vec<GpuProfiler>,
+    /// When the passes of the last frame began.
+    last_starts: Vec<f64>,
+}
+
+fn new_profiler(device: &wgpu::Device) -> Result<GpuProfiler> {
+    let settings = GpuProfilerSettings {
+        enable_debug_groups: false,
+        max_num_pending_frames: GpuTimeline::PENDING_FRAMES,
+        ..Default::default()
+    };
+    GpuProfiler::new(device, settings).map_err(device_error)
+}
+
+impl LateResolving {
+    fn new(device: &wgpu::Device) -> Self {
+        Self {
+            device: device.clone(),
+            running: VecDeque::new(),
+            resolving: VecDeque::new(),
+            spare: Vec::new(),
+            last_starts: Vec::new(),
+        }
+    }
+
+    /// Takes the profiler of a frame that has been submitted, and leaves another in its place.
+    fn end_frame(&mut self, queue: &wgpu::Queue, profiler: &mut GpuProfiler) -> Result<()> {
+        let next = self.spare.pop().map_or_else(|| new_profiler(&self.device), Ok)?;
+        let has_finished = Arc::new(AtomicBool::new(false));
+        // As the profiler does, it gives up the newest frame if too many wait.
+        self.running.truncate((GpuTimeline::PENDING_FRAMES - 1).saturating_sub(self.resolving.len()));
+        self.running.push_back((std::mem::replace(profiler, next), Arc::clone(&has_finished)));
+        queue.on_submitted_work_done(move || has_finished.store(true, Ordering::Release));
+        Ok(())
+    }
+
+    fn finished(&mut self, queue: &wgpu::Queue) -> Option<Vec<GpuTimerQueryResult>> {
+        while let Some((mut profiler, _)) =
+            self.running.pop_front_if(|(_, done)| done.load(Ordering::Acquire))
+        {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            profiler.resolve_queries(&mut encoder);
+            queue.submit([encoder.finish()]);
+            self.resolving.extend(profiler.end_frame().ok().map(|()| profiler));
+        }
+        let passes = self.resolving.front_mut()?.process_finished_frame(queue.get_timestamp_period())?;
+        self.spare.extend(self.resolving.pop_front());
+        Some(passes)
+    }
 }
 
 impl PassTimer {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
-        let settings = GpuProfilerSettings {
-            enable_debug_groups: false,
-            max_num_pending_frames: GpuTimeline::PENDING_FRAMES,
-            ..Default::default()
-        };
         let is_metal = cfg!(target_vendor = "apple") && device.adapter_info().backend == wgpu::Backend::Metal;
         Ok(Self {
             queue: queue.clone(),
-            profiler: GpuProfiler::new(device, settings).map_err(device_error)?,
+            profiler: new_profiler(device)?,
             stages: Mutex::default(),
             timeline: GpuTimeline::default(),
             times: VecDeque::new(),
-            resolves_on: is_metal.then(|| device.clone()),
-            last_start: 0.0,
+            late: is_metal.then(|| LateResolving::new(device)),
         })
     }
 
@@ -58,7 +108,7 @@ impl PassTimer {
     }
 
     pub fn end_encoder(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        if self.resolves_on.is_none() {
+        if self.late.is_none() {
             self.profiler.resolve_queries(encoder);
         }
         self.timeline.recorded();
@@ -71,12 +121,10 @@ impl PassTimer {
             self.times.drain(..(self.times.len() + 1).saturating_sub(GpuTimeline::PENDING_FRAMES));
             self.times.push_back(times);
         }
-        if let Some(device) = &self.resolves_on {
-            let mut encoder = device.create_command_encoder(&Default::default());
-            self.profiler.resolve_queries(&mut encoder);
-            self.queue.submit([encoder.finish()]);
+        match &mut self.late {
+            Some(late) => late.end_frame(&self.queue, &mut self.profiler)?,
+            None => self.profiler.end_frame().map_err(device_error)?,
         }
-        self.profiler.end_frame().map_err(device_error)?;
         self.timeline.end_frame();
         Ok(())
     }
@@ -88,27 +136,31 @@ impl PassTimer {
 
     /// The oldest frame that has finished since. The device must not be lost, or the profiler panics.
     pub fn finished(&mut self) -> Option<Vec<PassTime>> {
-        let passes = self.profiler.process_finished_frame(self.queue.get_timestamp_period())?;
+        let passes = match &mut self.late {
+            Some(late) => late.finished(&self.queue)?,
+            None => self.profiler.process_finished_frame(self.queue.get_timestamp_period())?,
+        };
         let stages = self.stages.get_mut().unwrap_or_else(PoisonError::into_inner);
         let timed = passes.into_iter().filter_map(|pass| {
             Some(PassTime { stage: *stages.get(&pass.label)?, name: pass.label, seconds: pass.time? })
         });
-        let times = believable(timed.collect(), &mut self.last_start);
+        let mut times: Vec<_> =
+            timed.filter(|pass| pass.seconds.start > 0.0 && pass.seconds.end >= pass.seconds.start).collect();
+        if self.late.as_mut().is_some_and(|late| is_stale(&times, &mut late.last_starts)) {
+            times.clear();
+        }
         self.timeline.finished(&times);
         Some(times)
     }
 }
 
-/// Leaves out the passes whose times are zero, run backwards, or are from before the last frame began.
-fn believable(mut passes: Vec<PassTime>, last_start: &mut f64) -> Vec<PassTime> {
-    passes.retain(|pass| {
-        pass.seconds.start > 0.0
-            && pass.seconds.start >= *last_start
-            && pass.seconds.end >= pass.seconds.start
-    });
-    // If none is left the clock may have started again, so the next frame is not held against it.
-    *last_start = passes.iter().map(|pass| pass.seconds.start).reduce(f64::min).unwrap_or(0.0);
-    passes
+/// Whether a pass began at the very time that one of the last frame did, or before all of those.
+fn is_stale(passes: &[PassTime], last_starts: &mut Vec<f64>) -> bool {
+    let starts = Vec::from_iter(passes.iter().map(|pass| pass.seconds.start));
+    let earliest = last_starts.iter().copied().reduce(f64::min).unwrap_or(0.0);
+    let is_stale = starts.iter().any(|start| *start < earliest || last_starts.contains(start));
+    *last_starts = starts;
+    is_stale
 }
 
 #[cfg(test)]
@@ -116,29 +168,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn zero_and_stale_times_are_left_out() {
-        let mut last_start = 0.0;
-        let mut kept = |frame: &[std::ops::Range<f64>]| {
-            let passes = frame.iter().map(|seconds| PassTime {
-                name: String::new(),
-                stage: Stage::Other,
-                seconds: seconds.clone(),
-            });
-            Vec::from_iter(
-                believable(passes.collect(), &mut last_start).iter().map(|pass| pass.seconds.start),
-            )
-        };
-        assert_eq!(kept(&[5.0..6.0, 0.0..0.0, 6.0..0.0]), [5.0]);
-        assert_eq!(kept(&[7.0..8.0, 3.0..4.0]), [7.0]);
-        assert_eq!(kept(&[1.0..2.0, 2.0..3.0]), [0.0; 0]);
-        assert_eq!(kept(&[3.0..4.0, 4.0..5.0]), [3.0, 4.0]);
+    fn a_frame_with_an_earlier_ones_timestamp_is_stale() {
+        let mut last_starts = Vec::new();
+        let frames = [[5.0, 6.0], [7.0, 6.0], [9.0, 10.0], [11.0, 3.0], [13.0, 14.0]].map(|starts| {
+            let pass =
+                |start| PassTime { name: String::new(), stage: Stage::Other, seconds: start..start + 1.0 };
+            is_stale(&starts.map(pass), &mut last_starts)
+        });
+        assert_eq!(frames, [false, true, false, true, false]);
     }
 
     #[test]
-    fn times_arrive_when_they_are_resolved_in_a_command_buffer_of_their_own() {
+    fn times_arrive_when_they_are_resolved_after_their_frame() {
         let Some(gpu) = crate::test_support::test_gpu(&Default::default()) else { return };
         let mut timer = PassTimer::new(&gpu.device, &gpu.queue).unwrap();
-        timer.resolves_on = Some(gpu.device.clone());
+        timer.late = Some(LateResolving::new(&gpu.device));
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let query = timer.begin_pass(&mut encoder, Stage::Other, "empty");
         let timestamp_writes = query.compute_pass_timestamp_writes();
@@ -148,7 +192,8 @@ mod tests {
         gpu.queue.submit([encoder.finish()]);
         timer.end_frame().unwrap();
         gpu.wait().unwrap();
+        let times = timer.finished().or_else(|| gpu.wait().ok().and_then(|()| timer.finished()));
         let has_timestamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
-        assert_eq!(timer.finished().unwrap().len(), usize::from(has_timestamps));
+        assert_eq!(times.unwrap().len(), usize::from(has_timestamps));
     }
 }

@@ -1,6 +1,6 @@
 //! Puts the GPU's passes on the CPU's timeline.
 //!
-//! The engine may neither submit nor wait, so it cannot ask the GPU what time it is. But a pass starts
+//! The engine may not wait, so it cannot ask the GPU what time it is. But a pass starts
 //! after it was recorded and ends before its time is read, which pins the offset between the clocks
 //! from both sides: to within the cost of a submission, once one has found the GPU idle.
 

@@ -42,7 +42,7 @@ use crate::{CharacterId, Result, Simulation};
 /// Runs a [`Simulation`]'s GPU work and draws it, on a device that the host owns.
 ///
 /// A frame is [`prepare`](Self::prepare), then [`draw`](Self::draw), then the host's submit, which
-/// must come before the next `prepare`. The renderer itself neither submits nor waits.
+/// must come before the next `prepare`. The renderer itself never waits, and submits only on Metal, to resolve timestamps.
 pub struct Renderer {
     /// Read by each `prepare` and `draw`.
     pub options: RenderOptions,

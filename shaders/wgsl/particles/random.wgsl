@@ -31,8 +31,8 @@ fn life_of(random: u32) -> u32 {
 }
 
 fn bearing(random: u32, stream: u32) -> vec3<f32> {
-    let angle = TAU * (unit(random, stream) - 0.5);
-    return vec3(cos(angle), 0.0, sin(angle));
+    let point = cosine_and_sine(TAU * (unit(random, stream) - 0.5));
+    return vec3(point.x, 0.0, point.y);
 }
 
 fn tilt(towards: vec3<f32>, fall: f32) -> vec3<f32> {

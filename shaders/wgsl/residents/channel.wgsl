@@ -65,7 +65,7 @@ fn ease(easing: u32, u: f32) -> f32 {
             return min(u * u * u * (10.0 + u * (6.0 * u - 15.0)), 1.0);
         }
         case SINE_EASING: {
-            return saturate((1.0 - cos(3.14159265 * u)) / 2.0);
+            return saturate((1.0 - cosine_of(3.14159265 * u)) / 2.0);
         }
         case LINEAR_EASING, default: {
             return u;

@@ -107,7 +107,7 @@ fn control(@builtin(workgroup_id) group: vec3<u32>, @builtin(num_workgroups) gri
     if (flags & ROOT_MOTION) != 0u {
         let travel = total_travel();
         place += vec4(rotate(rotation, travel.xyz * place.w), 0.0);
-        rotation = normalize(quaternion_product(rotation, vec4(0.0, sin(travel.w / 2.0), 0.0, cos(travel.w / 2.0))));
+        rotation = normalize(quaternion_product(rotation, vec4(0.0, sine_of(travel.w / 2.0), 0.0, cosine_of(travel.w / 2.0))));
     }
     if steered || (flags & ROOT_MOTION) != 0u {
         store_floats(PLACE_PLANE, place);

@@ -6,7 +6,8 @@ var<private> blended_travel: vec4<f32>;
 var<private> covering_travel: vec4<f32>;
 
 fn turn_by_yaw(yaw: f32, v: vec3<f32>) -> vec3<f32> {
-    return vec3(cos(yaw) * v.x + sin(yaw) * v.z, v.y, cos(yaw) * v.z - sin(yaw) * v.x);
+    let turn = cosine_and_sine(yaw);
+    return vec3(turn.x * v.x + turn.y * v.z, v.y, turn.x * v.z - turn.y * v.x);
 }
 
 fn travel_on(first: vec4<f32>, next: vec4<f32>) -> vec4<f32> {

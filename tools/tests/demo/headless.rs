@@ -114,3 +114,31 @@ fn a_models_buffer_is_in_its_hash_and_is_never_overwritten() {
     }
     assert_eq!(std::fs::read(folder.path().join("a.bin")).unwrap(), [0x3f; 36]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_does_not_grow_with_the_frames() {
+    if !has_adapter() {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let [few, many] = [10, 70].map(|frames| {
+        let arguments =
+            format!("demo festival --headless --size 32x18 --agents 20 --particles 500 --frames {frames}");
+        let mut child =
+            throng(folder.path(), &arguments).stdout(std::process::Stdio::null()).spawn().unwrap();
+        let mut peak_kb = 0;
+        while child.try_wait().unwrap().is_none() {
+            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let peak = status
+                .lines()
+                .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
+            peak_kb = peak.unwrap_or(peak_kb);
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        assert!(child.wait().unwrap().success());
+        peak_kb
+    });
+    // Lavapipe 22 leaks over ten megabytes in each of these frames if it is given uniforms.
+    assert!(few > 10_000 && many < few + 100_000, "{few} kB and then {many} kB");
+}

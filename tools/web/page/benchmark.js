@@ -35,6 +35,7 @@ export async function runBenchmark(files, model, adapter) {
   const engine = new Engine(showMessage);
   /** @type {Promise<void>} */
   const stopped = new Promise((resolve) => (element("stop", HTMLButtonElement).onclick = () => resolve()));
+  save.hidden = report.hidden = true;
   progress.removeAttribute("value");
   setText("case", "Baking");
   showRunning(true);

@@ -23,13 +23,31 @@ function useModel(name) {
 }
 
 /**
+ * The names of the files that no effect or scenario among them refers to.
+ * @param {File[]} chosen
+ */
+async function namedByNoOther(chosen) {
+  const named = new Set();
+  for (const file of chosen.filter((file) => /\.toml$/i.test(file.name))) {
+    const parts = (await file.text()).toLowerCase().split(/["'/\\]/);
+    parts.filter((part) => part !== file.name.toLowerCase()).forEach((part) => named.add(part));
+  }
+  return chosen.map((file) => file.name).filter((name) => !named.has(name.toLowerCase()));
+}
+
+/**
  * @param {File[]} chosen
  * @param {Viewer | undefined} viewer
  */
 async function open(chosen, viewer) {
   clearNotices();
-  if (chosen.reduce((bytes, file) => bytes + file.size, 0) > MOST_BYTES) {
-    addNotice(new Error(`this page takes at most ${MOST_BYTES / 1e6} MB of files at once`));
+  if (element("run", HTMLButtonElement).disabled) {
+    addNotice("Files cannot be opened while the benchmark runs.");
+    return;
+  }
+  const all = new Map([...files, ...chosen.map((file) => /** @type {const} */ ([file.name, file]))]);
+  if ([...all.values()].reduce((bytes, file) => bytes + file.size, 0) > MOST_BYTES) {
+    addNotice(new Error(`this page holds at most ${MOST_BYTES / 1e6} MB of files; load it again to forget the earlier ones`));
     return;
   }
   /** @type {File[]} */
@@ -43,7 +61,7 @@ async function open(chosen, viewer) {
     }
   }
   copies.forEach((file) => files.set(file.name, file));
-  const names = copies.map((file) => file.name);
+  const names = await namedByNoOther(copies);
   const models = names.filter((name) => MODEL.test(name));
   const known = [...models, ...names.filter((name) => MOTION_OR_TOML.test(name))];
   if (viewer !== undefined) {
@@ -93,10 +111,12 @@ async function start() {
   const run = element("run", HTMLButtonElement);
   run.disabled = false;
   run.onclick = async () => {
-    run.disabled = true;
+    const builtIn = element("built-in", HTMLButtonElement);
+    run.disabled = builtIn.disabled = true;
     clearNotices();
     await viewer?.pause(true);
     await runBenchmark([...files.values()], model, adapter);
+    builtIn.disabled = false;
     await viewer?.pause(false);
   };
 }

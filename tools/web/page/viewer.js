@@ -6,6 +6,8 @@ import { Engine } from "./engine.js";
 
 /** A larger picture would mostly time the filling of pixels. */
 const MOST_WIDTH = 1920;
+/** The picture keeps its size until the window has kept its own for so long. */
+const RESIZE_DELAY_MS = 250;
 const PIXELS_A_NOTCH = 100;
 
 const canvas = element("picture", HTMLCanvasElement);
@@ -63,6 +65,8 @@ export class Viewer {
 
   async #run() {
     let size = pictureSize();
+    let resized = -Infinity;
+    addEventListener("resize", () => (resized = performance.now()));
     const offscreen = canvas.transferControlToOffscreen();
     await this.#engine.send({ kind: "view", canvas: offscreen, size }, [offscreen]);
     for (;;) {
@@ -70,7 +74,7 @@ export class Viewer {
       if (this.#isPaused) {
         continue;
       }
-      if (pictureSize()[0] !== size[0]) {
+      if (pictureSize()[0] !== size[0] && performance.now() - resized > RESIZE_DELAY_MS) {
         size = pictureSize();
         await this.#ask({ kind: "resize", size });
       }

@@ -183,6 +183,9 @@ test("it draws the festival, takes a model, and times three paths", () =>
     await page.screenshot({ path: join(OUTPUT, "festival.png") });
 
     const corpus = process.env.THRONG_CORPUS;
+    if (!corpus) {
+      console.log("SKIPPED: a triangle stands in for Fox.glb, since THRONG_CORPUS is not set");
+    }
     const files = corpus ? { "Fox.glb": readFileSync(join(corpus, "gltf/khronos/Fox.glb")) } : triangle();
     const model = Object.keys(files)[0];
     await drop(page, files);
@@ -219,6 +222,14 @@ test("it changes paths and counts, plays an effect, and shows names and mistakes
     await expectText(page, "#model", `${MARKUP}.gltf`);
     await drop(page, { "seven.toml": "[[emitter]]\ncapacity = 7\nbursts = [{ count = 7 }]\nlifetime = 999" });
     await expectText(page, "#figures", /particles alive7$/);
+
+    // A file that another names is not opened by itself.
+    const burst = (/** @type {number} */ count) => `[[emitter]]\ncapacity = 9\nbursts = [{ count = ${count} }]\nlifetime = 999`;
+    const scenario = "[[effect]]\neffect = 'parts/two.toml'\n[[effect]]\neffect = 'three.toml'\nposition = [1, 0, 0]";
+    await drop(page, { "two.toml": burst(2), "both.toml": scenario, "three.toml": burst(3) });
+    await expectText(page, "#figures", /particles alive5$/);
+    await page.selectOption("#scene", "particles");
+    await settle(page);
 
     await drop(page, { [`${MARKUP}.glb`]: "no model" });
     await page.locator("#notices li", { hasText: `error: ${MARKUP}.glb: ` }).waitFor();
