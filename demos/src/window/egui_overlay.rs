@@ -94,6 +94,12 @@ impl EguiOverlay {
     ) -> Result<()> {
         // egui and the profiler panic on a lost device.
         self.gpu.check()?;
+        // A driver may block here too until the scene is drawn.
+        let view = times.stages.measure(|| {
+            zone!(Wait, "present");
+            image
+                .create_view(&wgpu::TextureViewDescriptor { format: Some(self.format), ..Default::default() })
+        });
         let start = Instant::now();
         let device = &self.gpu.device;
         let queue = &self.gpu.queue;
@@ -110,8 +116,6 @@ impl EguiOverlay {
         };
         let mut encoder = device.create_command_encoder(&Default::default());
         let uploads = self.renderer.update_buffers(device, queue, &mut encoder, &meshes, &screen);
-        let view = image
-            .create_view(&wgpu::TextureViewDescriptor { format: Some(self.format), ..Default::default() });
         let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
         let color =
             wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops };
