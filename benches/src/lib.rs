@@ -9,7 +9,7 @@
 
 #![cfg_attr(
     target_family = "wasm",
-    allow(dead_code, unused_imports, reason = "much serves only the commands")
+    allow(dead_code, unused_imports, clippy::drop_non_drop, reason = "much serves only the commands")
 )]
 
 #[doc(hidden)]

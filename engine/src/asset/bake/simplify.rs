@@ -89,7 +89,7 @@ pub(super) fn chain(surface: &Welded, moves: &[Affine3A]) -> Result<Vec<Simpler>
             &weights,
             stride,
             locks,
-            target,
+            target.min(indices.len()),
             1.0,
             options,
             Some(error),
